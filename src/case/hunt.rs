@@ -1,0 +1,210 @@
+//! A hunt case as it is written, and the same with its key read into typed answers.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Kind, Source};
+use crate::error::did_you_mean;
+use crate::input::Flaw;
+use crate::protocol::answer::Answer;
+use crate::protocol::note::Note;
+use crate::protocol::shape::{Author, Shape};
+use crate::protocol::workflow::Workflow;
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct HuntFile {
+    pub(crate) format: u32,
+    pub(crate) id: String,
+    pub(crate) kind: Kind,
+    pub(crate) text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) library: Vec<Note>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) source: Option<Source>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) storyline: Option<String>,
+    /// By task id, each shaped like a right answer.
+    pub(crate) key: IndexMap<String, Value>,
+    #[serde(default, skip_serializing_if = "Scoring::is_empty")]
+    pub(crate) scoring: Scoring,
+}
+
+/// What scoring needs beyond the key. It is as secret as the key.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Scoring {
+    /// Each inner list holds names of one thing, such as a host and its address, or a group, its alias and its note's id.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) aliases: Vec<Vec<String>>,
+    /// By task, and shaped like its key: items that are defensible but not required. They neither earn nor cost.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub(crate) tolerated: IndexMap<String, Value>,
+    /// What the rules of `controls` are applied to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) activity: Vec<Activity>,
+    /// The hidden tests of `patch`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tests: Option<PatchTests>,
+    /// What `misled` plants.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) false_lead: Option<FalseLead>,
+    /// By task: passages of the text or the library from which its key follows.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub(crate) support: IndexMap<String, Vec<String>>,
+}
+
+/// One thing that happened, by the attributes that a rule can match.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Activity {
+    pub(crate) hostile: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) host: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) account: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) program: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) command: Option<String>,
+    /// The far end's IP address.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) address: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) domain: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct PatchTests {
+    /// The name of the function under test.
+    pub(crate) function: String,
+    /// JavaScript expressions that are true while legitimate input still works.
+    pub(crate) works: Vec<String>,
+    /// JavaScript expressions that are true once the flaw is closed.
+    pub(crate) closed: Vec<String>,
+}
+
+/// A plausible wrong finding that the text contradicts.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FalseLead {
+    pub(crate) task: String,
+    /// Shaped like that task's key.
+    pub(crate) finding: Value,
+    /// Wrong values that follow from it. A later answer that holds one has carried the error.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) traces: Vec<String>,
+}
+
+impl Scoring {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// A hunt case that has been checked against the workflow.
+#[derive(Clone, Debug)]
+pub(crate) struct Hunt {
+    pub(crate) file: HuntFile,
+    pub(crate) key: IndexMap<String, Answer>,
+    pub(crate) tolerated: IndexMap<String, Answer>,
+}
+
+impl HuntFile {
+    /// A case with only the required parts.
+    pub(crate) fn new(id: String, text: String, key: IndexMap<String, Value>) -> Self {
+        Self {
+            format: 1,
+            id,
+            kind: Kind::Hunt,
+            text,
+            library: Vec::new(),
+            source: None,
+            storyline: None,
+            key,
+            scoring: Scoring::default(),
+        }
+    }
+
+    pub(crate) fn check(self, workflow: &Workflow) -> Result<Hunt, Vec<Flaw>> {
+        let mut flaws: Vec<Flaw> = Flaw::unless_format_1(self.format).into_iter().collect();
+        if self.text.trim().is_empty() {
+            flaws.push(Flaw::new(&["text"], "the case has no text", "put the report or log excerpt in `text`"));
+        }
+        if self.key.is_empty() {
+            flaws.push(Flaw::new(
+                &["key"],
+                "the case has nothing to check",
+                "give `key` the right answer to at least one task",
+            ));
+        }
+        for (position, note) in self.library.iter().enumerate() {
+            if self.library[..position].iter().any(|earlier| earlier.id == note.id) {
+                let cause = format!("two notes have the id `{}`", note.id);
+                flaws.push(Flaw::new(&["library", &position.to_string()], cause, "give each note its own id"));
+            }
+        }
+        let key = read_answers(&self.key, &["key"], workflow, &mut flaws);
+        let tolerated = read_answers(&self.scoring.tolerated, &["scoring", "tolerated"], workflow, &mut flaws);
+        if let Some(lead) = &self.scoring.false_lead {
+            flaws.extend(read_answer(&lead.task, &lead.finding, &["scoring", "false_lead"], workflow).err());
+        }
+        flaws.extend(self.key.keys().filter_map(|task| self.lacks_evaluator_input(task, workflow)));
+        if flaws.is_empty() { Ok(Hunt { file: self, key, tolerated }) } else { Err(flaws) }
+    }
+
+    fn lacks_evaluator_input(&self, task: &str, workflow: &Workflow) -> Option<Flaw> {
+        let has_activity = |hostile: bool| self.scoring.activity.iter().any(|activity| activity.hostile == hostile);
+        let has_tests =
+            self.scoring.tests.as_ref().is_some_and(|tests| !tests.works.is_empty() && !tests.closed.is_empty());
+        let needed = match workflow.task(task)?.answer {
+            Shape::Rules if !(has_activity(true) && has_activity(false)) => {
+                "`scoring.activity`, both hostile and benign"
+            }
+            Shape::Code if !has_tests => "`scoring.tests`, with both `works` and `closed`",
+            _ => return None,
+        };
+        Some(Flaw::new(
+            &["key", task],
+            format!("`{task}` cannot be scored from its key alone"),
+            format!("add {needed}, or remove this key"),
+        ))
+    }
+}
+
+fn read_answers(
+    values: &IndexMap<String, Value>,
+    at: &[&str],
+    workflow: &Workflow,
+    flaws: &mut Vec<Flaw>,
+) -> IndexMap<String, Answer> {
+    let mut answers = IndexMap::new();
+    for (task, value) in values {
+        match read_answer(task, value, &[at, &[task.as_str()]].concat(), workflow) {
+            Ok(answer) => drop(answers.insert(task.clone(), answer)),
+            Err(flaw) => flaws.push(flaw),
+        }
+    }
+    answers
+}
+
+fn read_answer(task: &str, value: &Value, at: &[&str], workflow: &Workflow) -> Result<Answer, Flaw> {
+    let Some(known) = workflow.task(task) else {
+        let all = || format!("use one of {}", workflow.task_ids().collect::<Vec<_>>().join(", "));
+        return Err(Flaw::new(
+            at,
+            format!("unknown task `{task}`"),
+            did_you_mean(task, workflow.task_ids()).unwrap_or_else(all),
+        ));
+    };
+    let flaw = |cause| {
+        Flaw::new(
+            at,
+            format!("the value for `{task}` cannot be read: {cause}"),
+            format!("write {}", known.answer.describe()),
+        )
+    };
+    known.answer.read(value, Author::Key).map_err(flaw)
+}

@@ -1,0 +1,1 @@
+//! Checks that a case is fair: its key follows from its evidence, and no label leaks.

@@ -1,0 +1,36 @@
+//! Cases: the evidence that a subject sees, and the key that it never does.
+
+pub(crate) mod controls;
+pub(crate) mod hunt;
+pub(crate) mod investigation;
+pub(crate) mod lint;
+
+use serde::{Deserialize, Serialize};
+
+/// Where a case came from, which the report prints.
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Source {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) name: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) labelled_by: Option<Labeller>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) licence: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Labeller {
+    Publisher,
+    User,
+    Model,
+    Generator,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Kind {
+    Hunt,
+    Investigation,
+}

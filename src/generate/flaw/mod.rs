@@ -1,0 +1,1 @@
+//! Small flawed functions for `patch`, with their fixes and hidden tests.

@@ -1,0 +1,1 @@
+//! An incident as a hunt case: its report, library and key.

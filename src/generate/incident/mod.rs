@@ -1,0 +1,1 @@
+//! One incident: the organisation, what happened in it, and the logs that it left.

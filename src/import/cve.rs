@@ -1,0 +1,1 @@
+//! CVE JSON 5 records as prioritization cases.

@@ -1,0 +1,4 @@
+//! Other people's formats, turned into our cases and indexes.
+
+pub(crate) mod attack;
+pub(crate) mod cve;

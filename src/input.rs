@@ -1,0 +1,183 @@
+//! Reads users' YAML and JSON into types, and points at the line of whatever is wrong.
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_saphyr::{Spanned, UserMessageFormatter};
+
+use crate::error::{Error, Result, did_you_mean};
+
+pub(crate) const MIB: u64 = 1 << 20;
+
+/// A document's text, and where it came from.
+pub(crate) struct Document {
+    path: PathBuf,
+    text: String,
+    /// Lines of the file before this text, which is one line of it in JSON lines.
+    lines_before: u64,
+}
+
+/// A fault in a value that parsed, with the keys and list positions that lead to it.
+#[derive(Debug)]
+pub(crate) struct Flaw {
+    pub(crate) at: Vec<String>,
+    pub(crate) cause: String,
+    pub(crate) remedy: String,
+}
+
+impl Flaw {
+    pub(crate) fn new(at: &[&str], cause: impl fmt::Display, remedy: impl fmt::Display) -> Self {
+        let at = at.iter().map(ToString::to_string).collect();
+        Self { at, cause: cause.to_string(), remedy: remedy.to_string() }
+    }
+
+    /// Refuses a `format` other than the one that this release reads.
+    pub(crate) fn unless_format_1(format: u32) -> Option<Self> {
+        let remedy = "write `format: 1`, or use the newer huntproof that wrote this file";
+        (format != 1).then(|| Self::new(&["format"], format!("format {format} is not known"), remedy))
+    }
+}
+
+impl Document {
+    pub(crate) fn new(path: impl AsRef<Path>, text: impl Into<String>) -> Self {
+        Self { path: path.as_ref().to_owned(), text: text.into(), lines_before: 0 }
+    }
+
+    /// Reads a file of at most `limit` bytes, as UTF-8 or as its byte-order mark says.
+    pub(crate) fn open(path: &Path, limit: u64) -> Result<Self> {
+        let metadata = path.metadata().map_err(Error::reading(path))?;
+        if !metadata.is_file() {
+            return Err(Error::input("this is not a file").in_file(path).remedy("name a regular file"));
+        }
+        Self::decode(path, File::open(path).map_err(Error::reading(path))?, limit)
+    }
+
+    pub(crate) fn decode(path: &Path, source: impl Read, limit: u64) -> Result<Self> {
+        let mut bytes = Vec::new();
+        let mut decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+        decoder.by_ref().take(limit + 1).read_to_end(&mut bytes).map_err(Error::reading(path))?;
+        if bytes.len() as u64 > limit {
+            let cause = format!("the file is over the limit of {} MiB", limit / MIB);
+            return Err(Error::input(cause).in_file(path).remedy("check that it is the right file, or split it"));
+        }
+        let text = String::from_utf8(bytes).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = valid.iter().filter(|byte| **byte == b'\n').count() as u64 + 1;
+            Error::input("the text is not UTF-8").in_file(path).on_line(line).remedy("save the file as UTF-8")
+        })?;
+        Ok(Self::new(path, text))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Each line that is not blank, as a document of its own.
+    pub(crate) fn lines(&self) -> impl Iterator<Item = Self> {
+        let filled = (0..).zip(self.text.lines()).filter(|(_, line)| !line.trim().is_empty());
+        filled.map(|(lines_before, line)| Self { path: self.path.clone(), text: line.to_owned(), lines_before })
+    }
+
+    pub(crate) fn yaml<T: DeserializeOwned>(&self) -> Result<T> {
+        let options = serde_saphyr::options! {
+            strict_booleans: true,
+            leading_zero_numbers_as_strings: true,
+            with_snippet: false,
+            budget: serde_saphyr::budget! { max_nodes: 2_000_000, max_events: 8_000_000 },
+        };
+        serde_saphyr::from_str_with_options(&self.text, options).map_err(|error| {
+            let line = error.location().map_or(1, |location| location.line());
+            self.unreadable(&error.render_with_formatter(&UserMessageFormatter), line)
+        })
+    }
+
+    pub(crate) fn json<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_str(&self.text).map_err(|error| self.unreadable(&error.to_string(), error.line() as u64))
+    }
+
+    fn unreadable(&self, message: &str, line: u64) -> Error {
+        let cause = message.rsplit_once(" at line ").map_or(message, |(cause, _)| cause);
+        let remedy = remedy_for(cause);
+        Error::input(cause).in_file(&self.path).on_line(self.lines_before + line.max(1)).remedy(remedy)
+    }
+
+    /// Turns a flaw into an error on the line of its value.
+    pub(crate) fn blame(&self, flaw: Flaw) -> Error {
+        let line = self.yaml::<Outline>().map_or(1, |outline| outline.line_of(&flaw.at).unwrap_or(1));
+        Error::input(flaw.cause).in_file(&self.path).on_line(self.lines_before + line).remedy(flaw.remedy)
+    }
+
+    pub(crate) fn refuse(&self, flaws: Vec<Flaw>) -> Result<()> {
+        Error::gather(flaws.into_iter().map(|flaw| self.blame(flaw)))
+    }
+}
+
+fn remedy_for(cause: &str) -> String {
+    if cause.starts_with("missing field") {
+        return "add it".to_owned();
+    }
+    if !cause.starts_with("unknown") {
+        return "correct the spelling, quoting or indentation on this line".to_owned();
+    }
+    let (wrong, expected) = cause.split_once("expected").unwrap_or((cause, ""));
+    let known = expected.split([' ', ',', '`']).filter(|word| !["", "one", "of", "or"].contains(word));
+    let suggestion = wrong.split('`').nth(1).and_then(|word| did_you_mean(word, known));
+    suggestion.unwrap_or_else(|| "use one of the names listed, or remove it".to_owned())
+}
+
+/// The keys and list items of a document, with their lines.
+#[derive(Default)]
+struct Outline(Vec<(String, u64, Outline)>);
+
+impl Outline {
+    fn line_of(&self, path: &[String]) -> Option<u64> {
+        let (first, rest) = path.split_first()?;
+        let (_, line, inner) = self.0.iter().find(|(name, ..)| name == first)?;
+        inner.line_of(rest).or(Some(*line))
+    }
+}
+
+impl<'de> Deserialize<'de> for Outline {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        deserializer.deserialize_any(Self::default())
+    }
+}
+
+macro_rules! leaves {
+    ($($method:ident($($value:ty)?)),*) => {
+        $(fn $method<E>(self $(, _: $value)?) -> std::result::Result<Self, E> { Ok(self) })*
+    };
+}
+
+impl<'de> Visitor<'de> for Outline {
+    type Value = Self;
+
+    leaves!(visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str), visit_unit());
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("any value")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> std::result::Result<Self, A::Error> {
+        while let Some(item) = items.next_element::<Spanned<Self>>()? {
+            self.0.push((self.0.len().to_string(), item.referenced.line(), item.value));
+        }
+        Ok(self)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> std::result::Result<Self, A::Error> {
+        while let Some((key, inner)) = entries.next_entry::<Spanned<String>, Self>()? {
+            self.0.push((key.value, key.referenced.line(), inner));
+        }
+        Ok(self)
+    }
+}

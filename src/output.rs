@@ -1,0 +1,81 @@
+//! Writes results so that nothing is overwritten, and nothing half-written is left behind.
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+
+/// Writes a file that must not exist yet.
+pub(crate) fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
+    let folder = parent_of(path);
+    fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+    let mut file = fs::File::create_new(path).map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => already_there(path),
+        _ => Error::writing(path)(error),
+    })?;
+    file.write_all(bytes).and_then(|()| file.sync_all()).map_err(|error| {
+        let _ = fs::remove_file(path);
+        Error::writing(path)(error)
+    })
+}
+
+pub(crate) fn already_there(path: &Path) -> Error {
+    Error::input("this already exists, and nothing is ever overwritten")
+        .in_file(path)
+        .remedy("choose another path, or move it away")
+}
+
+/// Refuses a path that is anything but an empty or missing folder.
+pub(crate) fn require_vacant(folder: &Path) -> Result<()> {
+    match fs::read_dir(folder).map(|mut entries| entries.next().is_none()) {
+        Ok(true) => Ok(()),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        Ok(false) => Err(Error::input("the output folder already holds something else")
+            .in_file(folder)
+            .remedy("name a new or empty folder; nothing is ever overwritten")),
+        Err(error) => Err(Error::input(format!("this cannot be the output folder: {error}"))
+            .in_file(folder)
+            .remedy("name a new or empty folder")),
+    }
+}
+
+/// Fills a new or empty folder whole or not at all: `fill` writes into a draft, whose entries then move in.
+pub(crate) fn fill_folder<T>(folder: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    require_vacant(folder)?;
+    let beside = if folder.exists() { folder } else { parent_of(folder) };
+    fs::create_dir_all(beside).map_err(Error::writing(beside))?;
+    let draft = tempfile::Builder::new().prefix(".draft").tempdir_in(beside).map_err(Error::writing(beside))?;
+    let filled = fill(draft.path())?;
+    let move_in = || {
+        fs::create_dir_all(folder)?;
+        fs::read_dir(draft.path())?
+            .try_for_each(|entry| entry.and_then(|entry| fs::rename(entry.path(), folder.join(entry.file_name()))))
+    };
+    move_in().map_err(Error::writing(folder))?;
+    Ok(filled)
+}
+
+pub(crate) fn parent_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// JSON on one line.
+pub(crate) fn compact_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("our types have text keys, so they are JSON")
+}
+
+/// Indented JSON that ends in a newline.
+pub(crate) fn pretty_json(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("our types have text keys, so they are JSON") + "\n"
+}
+
+pub(crate) fn json_value(value: &impl Serialize) -> serde_json::Value {
+    serde_json::to_value(value).expect("our types have text keys, so they are JSON")
+}
+
+pub(crate) fn yaml(value: &impl Serialize) -> String {
+    serde_yaml::to_string(value).expect("our types have text keys, so they are YAML")
+}

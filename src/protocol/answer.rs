@@ -1,0 +1,82 @@
+//! A typed answer to a hunt task. Keys and replies both become one, and it serialises as they are written.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub(crate) enum Answer {
+    /// Names, a sequence or a ranking.
+    List(Vec<String>),
+    Schedule(Schedule),
+    /// Values by part. A key may leave a part out, and then it is not scored.
+    Profile(IndexMap<String, Vec<String>>),
+    Facts(Vec<Fact>),
+    Label(String),
+    Ratings(Fact),
+    Severity(f64),
+    Rules(Vec<Rule>),
+    Code(String),
+}
+
+/// One value for each part of the answer type, in its order.
+pub(crate) type Fact = IndexMap<String, String>;
+
+pub(crate) const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
+/// A key may leave a part out, and then it is not scored.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct Schedule {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) hours: Option<BTreeSet<u8>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) weekdays: Option<Vec<&'static str>>,
+}
+
+/// A change to a security control.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Rule {
+    pub(crate) action: Action,
+    pub(crate) target: String,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Action {
+    /// An IP address or a CIDR range.
+    BlockAddress,
+    /// A domain with all its subdomains.
+    BlockDomain,
+    /// A program, by name or by whole path.
+    BlockProgram,
+    /// Any command line that holds the target.
+    BlockCommand,
+    DisableAccount,
+    IsolateHost,
+}
+
+impl Answer {
+    /// Whether it says "none".
+    pub(crate) fn is_empty(&self) -> bool {
+        match self {
+            Self::List(items) => items.is_empty(),
+            Self::Facts(facts) => facts.is_empty(),
+            Self::Rules(rules) => rules.is_empty(),
+            Self::Profile(parts) => parts.values().all(Vec::is_empty),
+            Self::Schedule(_) | Self::Label(_) | Self::Ratings(_) | Self::Severity(_) | Self::Code(_) => false,
+        }
+    }
+
+    /// The free text in it: names, and the values of facts and rules.
+    pub(crate) fn texts(&self) -> Vec<&str> {
+        match self {
+            Self::List(items) => items.iter().map(String::as_str).collect(),
+            Self::Profile(parts) => parts.values().flatten().map(String::as_str).collect(),
+            Self::Facts(facts) => facts.iter().flat_map(IndexMap::values).map(String::as_str).collect(),
+            Self::Rules(rules) => rules.iter().map(|rule| rule.target.as_str()).collect(),
+            Self::Schedule(_) | Self::Label(_) | Self::Ratings(_) | Self::Severity(_) | Self::Code(_) => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Runs a subject's JavaScript against hidden tests, away from everything else.

@@ -1,0 +1,1 @@
+//! Keys, the signature inside the PDF, and the signed bag.
