@@ -4,3 +4,4 @@ pub(crate) mod attack;
 pub(crate) mod canonical;
 pub(crate) mod cvss;
 pub(crate) mod patterns;
+pub(crate) mod time;
