@@ -208,6 +208,7 @@ mod tests {
             ("new Promise(() => { for (;;) {} }); return null;", "too many steps"),
             ("const all = []; for (;;) all.push(new ArrayBuffer(1 << 20));", "out of memory"),
             ("let all = null; for (;;) all = [all, all, all, all, all, all, all, all];", "out of memory"),
+            ("for (let text = 'a'; ; ) text += text;", "the patch failed"),
             ("return 1 + half(n);", "call stack"),
         ] {
             let report = report(&format!("function half(n) {{ if (n < 0) {{ {body} }} return {{ n: n / 2 }}; }}"));

@@ -3,7 +3,9 @@
   const { ownKeys, getOwnPropertyDescriptor, apply } = Reflect;
   const { is } = Object;
   const shared = [Object, Object.prototype, Array.prototype, Function.prototype];
-  const exhaustions = [InternalError.prototype, RangeError.prototype];
+  const internalError = InternalError.prototype;
+  const rangeError = RangeError.prototype;
+  const tooMuch = { __proto__: null, "Maximum call stack size exceeded": 1, "invalid string length": 1 };
   const prototypeOf = Object.getPrototypeOf;
 
   function snapshot() {
@@ -28,7 +30,7 @@
   function isExhaustion(error) {
     if (error === null || error === undefined) return true;
     const kind = prototypeOf(error);
-    return kind === exhaustions[0] || (kind === exhaustions[1] && error.message === "Maximum call stack size exceeded");
+    return kind === internalError || (kind === rangeError && error.message in tooMuch);
   }
 
   function call(patched, request) {
