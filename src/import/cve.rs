@@ -1,1 +1,0 @@
-//! CVE JSON 5 records as prioritization cases.
