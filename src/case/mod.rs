@@ -1,6 +1,8 @@
 //! Cases: the evidence that a subject sees, and the key that it never does.
 
 pub(crate) mod controls;
+#[cfg(test)]
+mod examples;
 pub(crate) mod hunt;
 pub(crate) mod investigation;
 pub(crate) mod lint;
