@@ -9,6 +9,7 @@ mod generate;
 mod import;
 mod input;
 mod output;
+mod pdf;
 mod protocol;
 mod sandbox;
 mod seal;

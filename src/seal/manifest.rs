@@ -1,0 +1,74 @@
+//! A BagIt manifest, in the one form that `sha256sum -c` also reads.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufRead};
+
+use sha2::{Digest, Sha256};
+
+use super::printable;
+use crate::error::Error;
+
+const MOST_FAULTS: usize = 100;
+
+/// The SHA-256 of each file, by name.
+#[derive(Debug, Default)]
+pub(super) struct Manifest(pub(super) BTreeMap<String, String>);
+
+impl Manifest {
+    /// Gives the lines that are sound, and a fault for each of the others.
+    pub(super) fn parse(file: &str, bytes: &[u8], belongs: fn(&str) -> bool) -> (Self, Vec<Error>) {
+        let (mut manifest, mut faults) = (Self::default(), Vec::new());
+        for (number, line) in (1..).zip(bytes.split_inclusive(|byte| *byte == b'\n')) {
+            let cause = match entry(line) {
+                None => "the line is not a SHA-256, two spaces and a name".to_owned(),
+                Some((_, name)) if !is_plain_name(name) || !belongs(name) => {
+                    format!("this manifest may not list `{}`", printable(name))
+                }
+                Some((_, name)) if manifest.0.contains_key(name) => format!("`{}` is listed twice", printable(name)),
+                Some((digest, name)) => {
+                    manifest.0.insert(name.to_owned(), digest.to_owned());
+                    continue;
+                }
+            };
+            faults.push(Error::unverified(cause).in_file(file).on_line(number));
+            if faults.len() == MOST_FAULTS {
+                break;
+            }
+        }
+        (manifest, faults)
+    }
+
+    pub(super) fn to_text(&self) -> String {
+        self.0.iter().map(|(name, digest)| format!("{digest}  {name}\n")).collect()
+    }
+}
+
+fn entry(line: &[u8]) -> Option<(&str, &str)> {
+    let (digest, name) = str::from_utf8(line).ok()?.strip_suffix('\n')?.split_once("  ")?;
+    let is_digest = digest.len() == 64 && digest.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+    is_digest.then_some((digest, name))
+}
+
+/// A relative name that stays inside the package, and that neither BagIt nor `sha256sum` would escape or trim.
+pub(super) fn is_plain_name(name: &str) -> bool {
+    let lower = name.to_ascii_lowercase();
+    name.split('/').all(|part| !["", ".", ".."].contains(&part))
+        && name.trim() == name
+        && !name.contains(|character: char| character.is_control() || "\\\u{2028}\u{2029}\u{FFFD}".contains(character))
+        && !["%0a", "%0d", "%25"].iter().any(|escape| lower.contains(escape))
+}
+
+/// The SHA-256 and the length of a stream.
+pub(super) fn measure(reader: &mut dyn BufRead) -> io::Result<(String, u64)> {
+    let (mut hasher, mut length) = (Sha256::new(), 0);
+    loop {
+        let chunk = reader.fill_buf()?;
+        if chunk.is_empty() {
+            return Ok((hex::encode(hasher.finalize()), length));
+        }
+        hasher.update(chunk);
+        let used = chunk.len();
+        reader.consume(used);
+        length += used as u64;
+    }
+}
