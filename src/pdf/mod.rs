@@ -1,6 +1,8 @@
 //! Typesets a Typst template and its data as PDF/A-3a and PDF/UA-1, from memory alone.
 
 mod legible;
+#[cfg(test)]
+mod tests;
 mod world;
 
 use chrono::{DateTime, Datelike, Timelike, Utc};

@@ -12,6 +12,8 @@ pub(crate) mod pades;
 mod pem;
 mod signer;
 mod store;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use certificate::{Certificate, Identity};
 pub(crate) use package::Package;
