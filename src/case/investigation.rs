@@ -1,5 +1,8 @@
 //! An investigation case: an alert, the logs around it, and what was true.
 
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -39,6 +42,9 @@ pub(crate) struct Key {
     pub(crate) affected: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) chain: Option<Vec<ChainStep>>,
+    /// In a benign case, the harmless steps around the alert, earliest first. The last holds the evidence that clears it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) trail: Option<Vec<TrailStep>>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize)]
@@ -65,4 +71,65 @@ pub(crate) struct ChainStep {
     pub(crate) table: String,
     /// The lines of that table's file that show the step, counted from 1.
     pub(crate) lines: Vec<u64>,
+    /// Other techniques that an analyst could defend.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) also: Vec<String>,
+    /// The time of its first event.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) time: Option<DateTime<Utc>>,
+    /// The host that the attacker holds when the step ends.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) host: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) account: Option<String>,
+    /// A value that this step and the one at `from` both show, and that nothing nearer the alert does. It may be a
+    /// whole field or part of one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) link: Option<String>,
+    /// The position, from 0, of the step that this one is pivoted from. The alert's step has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) from: Option<usize>,
+    /// All its lines, by table, `lines` included.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) events: BTreeMap<String, Vec<u64>>,
+    /// The attacker's outside addresses and domains that it shows.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) indicators: Vec<String>,
+    /// What it installs and a responder would remove, as the logs name it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) persistence: Option<String>,
+    /// Whether data left or was harmed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) damage: bool,
+    /// Whether it happened on a server or as an administrator.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) privileged: bool,
+}
+
+/// A harmless step. Its fields mean what those of a [`ChainStep`] do.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TrailStep {
+    pub(crate) time: DateTime<Utc>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) host: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) account: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) link: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) from: Option<usize>,
+    pub(crate) events: BTreeMap<String, Vec<u64>>,
+}
+
+impl Priority {
+    /// An attack is medium. Damage raises it by one, and so does reaching a server or an administrator's account.
+    pub(crate) fn of<'a>(steps: impl IntoIterator<Item = &'a ChainStep>) -> Self {
+        let either = |(damage, privileged), step: &ChainStep| (damage || step.damage, privileged || step.privileged);
+        match steps.into_iter().fold((false, false), either) {
+            (true, true) => Self::Critical,
+            (false, false) => Self::Medium,
+            _ => Self::High,
+        }
+    }
 }

@@ -78,12 +78,16 @@ impl Dice {
         text
     }
 
-    /// A version 4 UUID.
     pub(crate) fn uuid(&mut self) -> String {
-        let (high, low) = (self.bits(), self.bits());
-        let (version, variant) = (0x4000 | high & 0xfff, 0x8000 | low >> 50);
-        format!("{:08x}-{:04x}-{version:04x}-{variant:04x}-{:012x}", high >> 32, high >> 16 & 0xffff, low << 16 >> 16)
+        uuid(u128::from(self.bits()) << 64 | u128::from(self.bits()))
     }
+}
+
+/// The version 4 UUID with these random bits.
+pub(super) fn uuid(bits: u128) -> String {
+    let (high, low) = ((bits >> 64) as u64, bits as u64);
+    let (version, variant) = (0x4000 | high & 0xfff, 0x8000 | low >> 50);
+    format!("{:08x}-{:04x}-{version:04x}-{variant:04x}-{:012x}", high >> 32, high >> 16 & 0xffff, low << 16 >> 16)
 }
 
 #[cfg(test)]

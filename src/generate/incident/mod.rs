@@ -1,14 +1,33 @@
 //! The incident engine: a storyline and a seed become one truth, and from it logs and a key.
+//!
+//! `library` reads the YAML, `world` invents the organisation, and `scene` plays steps in it. `intrusion` arranges
+//! them for a hunt. `investigation` arranges them as a `chain`, and surrounds that with `background`.
 
+mod background;
+mod chain;
 mod dice;
+mod intrusion;
+mod investigation;
+mod library;
+mod names;
+mod scene;
+#[cfg(test)]
+mod tests;
 mod truth;
+mod world;
 
-use std::path::PathBuf;
+pub(crate) use self::dice::Dice;
+use self::investigation::Design;
+pub(crate) use self::investigation::{DEFAULT_EVENTS, Investigation, PIVOTS};
+use self::library::Storyline;
+pub(crate) use self::library::Storylines;
+pub(crate) use self::truth::*;
+use crate::case::investigation::Verdict;
+use crate::error::{Error, Result};
+use crate::input::Flaw;
 
-pub(crate) use dice::Dice;
-pub(crate) use truth::*;
-
-use crate::error::Result;
+/// How often a user's storyline or routine is tried when it is loaded.
+const REHEARSALS: u64 = 8;
 
 /// Which case of which suite to make.
 #[derive(Clone, Copy, Debug)]
@@ -31,22 +50,57 @@ impl Recipe<'_> {
     }
 }
 
-/// The library of steps, and the storylines made of them.
-pub(crate) struct Storylines {}
+/// The intrusion for a hunt, of 9 to 14 steps. It is cheap, since it has no background.
+pub(crate) fn build(storylines: &Storylines, recipe: &Recipe<'_>) -> Result<Incident> {
+    let storyline = storylines.in_turn(recipe.seed, recipe.index);
+    intrusion::build(storylines, storyline, recipe).map_err(|fault| fault.error(storyline))
+}
 
 impl Storylines {
-    /// The built-in files, and then those in `folders`.
-    pub(crate) fn load(_folders: &[PathBuf]) -> Result<Self> {
-        todo!()
-    }
-
-    /// Every class of incident, once each.
-    pub(crate) fn classes(&self) -> Vec<&str> {
-        todo!()
+    /// The storylines take turns, in an order that the seed fixes.
+    fn in_turn(&self, seed: &str, place: u64) -> &Storyline {
+        let order = Dice::new(&["order", seed]).sample(&self.storylines, usize::MAX);
+        order[(place % order.len() as u64) as usize]
     }
 }
 
-/// The intrusion for a hunt, of 9 to 14 steps. It is cheap, since it has no background.
-pub(crate) fn build(_storylines: &Storylines, _recipe: &Recipe<'_>) -> Result<Incident> {
-    todo!()
+/// Tries a storyline at every length and under both verdicts.
+fn rehearse(library: &Storylines, storyline: &Storyline) -> Played<()> {
+    for index in 0..REHEARSALS {
+        let recipe = Recipe { seed: "rehearsal", nonce: "", index };
+        intrusion::build(library, storyline, &recipe)?;
+        for (pivots, verdict) in
+            PIVOTS.into_iter().flat_map(|pivots| [(pivots, Verdict::Malicious), (pivots, Verdict::Benign)])
+        {
+            Investigation::designed(library, &recipe, Design { storyline, verdict, pivots })?;
+        }
+    }
+    Ok(())
+}
+
+/// Why steps that are sound one by one cannot be played together.
+#[derive(Debug)]
+struct Fault {
+    cause: String,
+    remedy: &'static str,
+}
+
+type Played<T> = std::result::Result<T, Fault>;
+
+impl Fault {
+    fn new(cause: impl Into<String>, remedy: &'static str) -> Self {
+        Self { cause: cause.into(), remedy }
+    }
+
+    fn within(self, place: &str) -> Self {
+        Self { cause: format!("{place}: {}", self.cause), ..self }
+    }
+
+    fn flaw(self, at: &[&str]) -> Flaw {
+        Flaw::new(at, self.cause, self.remedy)
+    }
+
+    fn error(self, storyline: &Storyline) -> Error {
+        Error::input(format!("storyline `{}`: {}", storyline.id, self.cause)).remedy(self.remedy)
+    }
 }

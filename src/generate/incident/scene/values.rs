@@ -1,0 +1,273 @@
+//! Casts hosts, accounts and sites, and fills templates with them.
+
+use super::{Opening, Scene, timestamp};
+use crate::generate::incident::library::action::Action;
+use crate::generate::incident::library::script::{Role, Script};
+use crate::generate::incident::library::template::{Piece, Template, split_name};
+use crate::generate::incident::library::{Start, Storyline};
+use crate::generate::incident::names::{PAPERS, TRADES, WORDS, capitalised};
+use crate::generate::incident::world::Site;
+use crate::generate::incident::{AccountRole, Fault, Host, HostRole, Played};
+
+pub(crate) const BUILT_IN_VALUES: [&str; 28] = [
+    "host",
+    "origin",
+    "dc",
+    "files",
+    "user",
+    "home",
+    "org",
+    "domain",
+    "netbios",
+    "aws",
+    "date",
+    "lsass",
+    "anyone",
+    "anywhere",
+    "word",
+    "name",
+    "Name",
+    "paper",
+    "number",
+    "hex",
+    "uuid",
+    "blob",
+    "encoded",
+    "key_id",
+    "shell",
+    "first_host",
+    "first_user",
+    "reason",
+];
+
+const LONGEST_TEXT: usize = 4000;
+const BASE64: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+#[derive(Clone)]
+pub(super) enum Value<'a> {
+    Text(String),
+    Host(&'a Host),
+    Account(String),
+    Site(&'a Site),
+}
+
+impl<'a> Scene<'a> {
+    /// A person starts at their own workstation.
+    pub(in crate::generate::incident) fn cast_opening(&mut self, start: Start) -> Opening<'a> {
+        let account = self.cast_account(start.account);
+        let desk = self.world.desk(account).filter(|_| start.host == HostRole::Workstation);
+        self.taken.iter_mut().for_each(|taken| taken.extend(desk.map(|desk| desk.name.as_str())));
+        Opening { host: desk.unwrap_or_else(|| self.cast_host(start.host)), account, reason: "" }
+    }
+
+    pub(in crate::generate::incident) fn cast_for(&mut self, storyline: &'a Storyline) -> Opening<'a> {
+        Opening { reason: &storyline.reason, ..self.cast_opening(storyline.start) }
+    }
+
+    fn cast_host(&mut self, role: HostRole) -> &'a Host {
+        let hosts: Vec<&Host> = self.world.organisation.hosts.iter().filter(|host| host.role == role).collect();
+        self.least_used(&hosts, |host| &host.name)
+    }
+
+    fn cast_account(&mut self, role: AccountRole) -> &'a str {
+        let accounts = self.world.organisation.accounts.iter().filter(|account| account.role == role);
+        &self.least_used(&Vec::from_iter(accounts), |account| &account.name).name
+    }
+
+    /// Anyone but the actor. Storylines take the least used first, so that each hop reaches something new.
+    fn least_used<T>(&mut self, all: &[&'a T], name: impl Fn(&'a T) -> &'a str) -> &'a T {
+        let first = self.structure.index(all.len());
+        let Some(taken) = &mut self.taken else {
+            let own = name(all[first]) == self.actor.host.name || name(all[first]) == self.actor.account;
+            return all[(first + usize::from(own)) % all.len()];
+        };
+        let uses = |item: &&'a T| match name(item) {
+            name if taken.first() == Some(&name) || name == self.actor.host.name => usize::MAX,
+            name => taken.iter().filter(|used| **used == name).count(),
+        };
+        let chosen = all[first..].iter().chain(&all[..first]).copied().min_by_key(uses).unwrap_or(all[first]);
+        taken.push(name(chosen));
+        chosen
+    }
+
+    pub(super) fn cast_outside(&mut self) -> &'a Site {
+        if self.taken.is_none() {
+            return self.structure.pick(&self.world.familiar);
+        }
+        let site = &self.world.spare[self.outside.len() % self.world.spare.len()];
+        self.outside.push(site);
+        site
+    }
+
+    /// A few sites get most visits, and many get one.
+    fn cast_familiar(&mut self) -> &'a Site {
+        let reach = *self.structure.pick(&[8, 30, self.world.familiar.len()]);
+        &self.world.familiar[self.structure.index(reach)]
+    }
+
+    fn cast(&mut self, role: Role) -> Value<'a> {
+        let host = |scene: &mut Self, role| Value::Host(scene.cast_host(role));
+        let account = |scene: &mut Self, role| Value::Account(scene.cast_account(role).to_owned());
+        match role {
+            Role::Workstation => host(self, HostRole::Workstation),
+            Role::DomainController => host(self, HostRole::DomainController),
+            Role::FileServer => host(self, HostRole::FileServer),
+            Role::AppServer => host(self, HostRole::AppServer),
+            Role::WebServer => host(self, HostRole::WebServer),
+            Role::LinuxWeb => host(self, HostRole::LinuxWeb),
+            Role::LinuxServer => host(self, HostRole::LinuxServer),
+            Role::BuildServer => host(self, HostRole::BuildServer),
+            Role::Staff => account(self, AccountRole::Staff),
+            Role::Developer => account(self, AccountRole::Developer),
+            Role::Admin => account(self, AccountRole::Admin),
+            Role::Service => account(self, AccountRole::Service),
+            Role::Outside => Value::Site(self.cast_outside()),
+            Role::Familiar => Value::Site(self.cast_familiar()),
+        }
+    }
+
+    pub(super) fn define(&mut self, script: &'a Script) -> Played<()> {
+        let kept: Vec<&String> =
+            script.keeps.iter().filter(|name| self.actor.values.contains_key(name.as_str())).collect();
+        for (name, role) in script.cast.iter().filter(|(name, _)| !kept.contains(name)) {
+            let value = self.cast(*role);
+            if let Value::Site(site) = value {
+                self.take.tokens.extend([site.domain.clone(), site.address.clone()]);
+                self.take.defined.push(name.clone());
+            }
+            self.actor.values.insert(name, value);
+        }
+        for (name, template) in script.values.iter().filter(|(name, _)| !kept.contains(name)) {
+            let text = self.fill(template)?;
+            if template.names().next().is_some() {
+                self.take.tokens.push(text.clone());
+                self.take.defined.push(name.clone());
+            }
+            self.actor.values.insert(name, Value::Text(text));
+        }
+        Ok(())
+    }
+
+    pub(super) fn option(&mut self, action: &Action, name: &str) -> Played<Option<String>> {
+        action.option(name).map(|template| self.fill(template)).transpose()
+    }
+
+    pub(super) fn option_or(&mut self, action: &Action, name: &str, default: &str) -> Played<String> {
+        Ok(self.option(action, name)?.unwrap_or_else(|| default.to_owned()))
+    }
+
+    pub(super) fn fill(&mut self, template: &Template) -> Played<String> {
+        let mut text = String::new();
+        for piece in &template.0 {
+            match piece {
+                Piece::Text(literal) => text += literal,
+                Piece::Choice(choices) => text += self.structure.pick(choices).as_str(),
+                Piece::Value(name) => text += &self.value(name)?,
+            }
+            if text.len() > LONGEST_TEXT {
+                return Err(Fault::new(format!("a text grows past {LONGEST_TEXT} bytes"), "shorten it"));
+            }
+        }
+        Ok(text)
+    }
+
+    fn value(&mut self, full_name: &str) -> Played<String> {
+        let (name, facet) = split_name(full_name);
+        let value = self.actor.values.get(name).cloned().or_else(|| self.built_in(name)).ok_or_else(|| {
+            Fault::new(
+                format!("no earlier step sets `<{name}>`"),
+                "put a step that sets it before, and not as optional",
+            )
+        })?;
+        let organisation = &self.world.organisation;
+        let person = |name: &str| self.world.account_number(name);
+        let text = match (value, facet) {
+            (Value::Text(text) | Value::Account(text), "") => Some(text),
+            (Value::Text(path), "file") => Some(super::host::file_name(&path).to_owned()),
+            (Value::Host(host), "") => Some(host.name.clone()),
+            (Value::Host(host), "address") => Some(host.address.clone()),
+            (Value::Site(site), "") => Some(site.domain.clone()),
+            (Value::Site(site), "address") => Some(site.address.clone()),
+            (Value::Account(name), "mail") => Some(self.mail_address(&name)),
+            (Value::Account(name), "name") => {
+                person(&name).map(|number| organisation.accounts[number].full_name.clone())
+            }
+            (Value::Account(name), "address") => person(&name).map(|number| self.world.homes[number].clone()),
+            (Value::Account(name), "desk") => self.world.desk(&name).map(|desk| desk.name.clone()),
+            (Value::Account(name), "device") => Some(self.world.lasting_uuid("device", &name)),
+            _ => None,
+        };
+        text.ok_or_else(|| Fault::new(format!("`<{name}>` has no `{facet}`"), "see the values in docs/storylines.md"))
+    }
+
+    fn built_in(&mut self, name: &str) -> Option<Value<'a>> {
+        let (world, dice) = (self.world, &mut self.surface);
+        let organisation = &world.organisation;
+        Some(Value::Text(match name {
+            "host" => return Some(Value::Host(self.actor.host)),
+            "origin" => return Some(Value::Host(self.actor.origin)),
+            "dc" => return Some(Value::Host(world.main_host(HostRole::DomainController))),
+            "files" => return Some(Value::Host(world.main_host(HostRole::FileServer))),
+            "user" => return Some(Value::Account(self.actor.account.clone())),
+            "anyone" => return Some(Value::Account(self.someone())),
+            "anywhere" => return Some(Value::Site(self.cast_familiar())),
+            "first_host" => return Some(Value::Host(self.actor.opening.host)),
+            "first_user" => return Some(Value::Account(self.actor.opening.account.to_owned())),
+            "reason" => self.actor.opening.reason.to_owned(),
+            "home" => self.home(),
+            "shell" => super::host::file_name(&self.shell().image).to_owned(),
+            "org" => organisation.name.clone(),
+            "domain" => organisation.domain.clone(),
+            "netbios" => organisation.netbios.clone(),
+            "aws" => world.aws_account.clone(),
+            "date" => timestamp(super::instant(self.now))[..10].to_owned(),
+            "lsass" => self.resident("lsass.exe").pid.to_string(),
+            "word" => (*dice.pick(&WORDS)).to_owned(),
+            "name" => format!("{}{}{}", dice.pick(&WORDS), dice.pick(&TRADES), dice.between(10, 99)),
+            "Name" => {
+                let (word, trade) = (*dice.pick(&WORDS), *dice.pick(&TRADES));
+                format!("{}{}{}", capitalised(word), capitalised(trade), dice.between(10, 99))
+            }
+            "paper" => format!("{}_{}", dice.pick(&PAPERS), dice.between(10_000, 99_999)),
+            "number" => dice.between(100_000, 999_999).to_string(),
+            "hex" => dice.hex(8),
+            "uuid" => dice.uuid(),
+            "blob" => dice.text("abcdefghijklmnopqrstuvwxyz234567", 40),
+            "encoded" => encoded_command(&format!("Invoke-Command {{ Write-Output '{}' }}", dice.hex(12))),
+            "key_id" => super::cloud::key_id("AKIA", dice.bits()),
+            _ => return None,
+        }))
+    }
+
+    /// A person other than the actor.
+    fn someone(&mut self) -> String {
+        let people = self.world.organisation.accounts.iter();
+        let others =
+            people.filter(|account| account.role != AccountRole::Service && account.name != self.actor.account);
+        self.structure.pick(&Vec::from_iter(others)).name.clone()
+    }
+
+    pub(super) fn mail_address(&self, account: &str) -> String {
+        format!("{account}@{}", self.world.organisation.domain)
+    }
+}
+
+/// Base64 of UTF-16, as PowerShell's `-EncodedCommand` takes it.
+fn encoded_command(script: &str) -> String {
+    let bytes: Vec<u8> = script.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let mut text = String::new();
+    for chunk in bytes.chunks(3) {
+        let group = chunk.iter().zip([16, 8, 0]).fold(0, |group, (byte, shift)| group | usize::from(*byte) << shift);
+        let digit = |place: usize| char::from(BASE64.as_bytes()[group >> (18 - 6 * place) & 63]);
+        text.extend((0..4).map(|place| if place <= chunk.len() { digit(place) } else { '=' }));
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn commands_are_encoded_as_powershell_expects() {
+        assert_eq!(["dir", "ls", "a"].map(super::encoded_command), ["ZABpAHIA", "bABzAA==", "YQA="]);
+    }
+}
