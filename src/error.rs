@@ -87,6 +87,13 @@ impl Error {
         self
     }
 
+    /// Adds a line to the remedy.
+    pub(crate) fn also(self, advice: impl fmt::Display) -> Self {
+        let remedy =
+            self.0.remedy.as_ref().map_or_else(|| advice.to_string(), |remedy| format!("{remedy}\n        {advice}"));
+        self.remedy(remedy)
+    }
+
     /// Fails with every fault at once, so that a user mends them in one pass.
     pub(crate) fn gather(faults: impl IntoIterator<Item = Self>) -> Result<()> {
         let mut faults = faults.into_iter();
@@ -112,7 +119,7 @@ impl Error {
         }
     }
 
-    fn place(&self) -> Option<String> {
+    pub(crate) fn place(&self) -> Option<String> {
         let path = self.0.path.as_ref()?.display();
         Some(self.0.line.map_or_else(|| path.to_string(), |line| format!("{path}:{line}")))
     }

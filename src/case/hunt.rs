@@ -80,6 +80,9 @@ pub(crate) struct Activity {
 pub(crate) struct PatchTests {
     /// The name of the function under test.
     pub(crate) function: String,
+    /// The kind of flaw, so that no worked example shows its fix.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) flaw: Option<String>,
     /// JavaScript expressions that are true while legitimate input still works.
     pub(crate) works: Vec<String>,
     /// JavaScript expressions that are true once the flaw is closed.
@@ -110,6 +113,24 @@ pub(crate) struct Hunt {
     pub(crate) file: HuntFile,
     pub(crate) key: IndexMap<String, Answer>,
     pub(crate) tolerated: IndexMap<String, Answer>,
+}
+
+/// A solved task from a case outside the suite.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct WorkedExample {
+    pub(crate) task: String,
+    pub(crate) kin: Vec<String>,
+    pub(crate) text: String,
+    pub(crate) notes: Vec<Note>,
+    pub(crate) answer: Value,
+}
+
+impl Hunt {
+    /// Its storyline and its kind of flaw. A worked example that shares either would hint at its key.
+    pub(crate) fn kin(&self) -> impl Iterator<Item = &str> {
+        let flaw = self.file.scoring.tests.as_ref().and_then(|tests| tests.flaw.as_deref());
+        self.file.storyline.as_deref().into_iter().chain(flaw)
+    }
 }
 
 impl HuntFile {

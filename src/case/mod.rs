@@ -6,11 +6,12 @@ mod examples;
 pub(crate) mod hunt;
 pub(crate) mod investigation;
 pub(crate) mod lint;
+pub(crate) mod suite;
 
 use serde::{Deserialize, Serialize};
 
 /// Where a case came from, which the report prints.
-#[derive(Clone, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Source {
     #[serde(default, skip_serializing_if = "Option::is_none")]

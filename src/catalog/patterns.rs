@@ -77,6 +77,18 @@ mod tests {
     }
 
     #[test]
+    fn every_pattern_in_the_source_compiles() {
+        // They are compiled on first use, so a bad one could otherwise wait for a rare reply.
+        let literal = Regex::new(r##"pattern!\(\s*(?:r#"(.*?)"#|r?"([^"]*)")\s*\)"##).unwrap();
+        let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).into_iter().flatten();
+        let source: String = files.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect();
+        let patterns: Vec<&str> =
+            literal.captures_iter(&source).map(|found| found.get(1).or(found.get(2)).unwrap().as_str()).collect();
+        assert!(patterns.len() > 50);
+        patterns.iter().for_each(|source| drop(Regex::new(source).unwrap()));
+    }
+
+    #[test]
     fn times_keep_their_zone() {
         let found =
             times("2026-03-02T09:14:07+02:00, then Tue 3 Mar 2026 at 23:10 UTC-5 and 08:00 UTC on 4 March 2026.");

@@ -3,3 +3,4 @@
 pub(crate) mod flaw;
 pub(crate) mod hunt;
 pub(crate) mod incident;
+pub(crate) mod suite;

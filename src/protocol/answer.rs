@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::words;
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub(crate) enum Answer {
@@ -42,19 +44,19 @@ pub(crate) struct Rule {
     pub(crate) target: String,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Action {
-    /// An IP address or a CIDR range.
-    BlockAddress,
-    /// A domain with all its subdomains.
-    BlockDomain,
-    /// A program, by name or by whole path.
-    BlockProgram,
-    /// Any command line that holds the target.
-    BlockCommand,
-    DisableAccount,
-    IsolateHost,
+words! {
+    Action {
+        /// An IP address or a CIDR range.
+        BlockAddress = "block_address",
+        /// A domain with all its subdomains.
+        BlockDomain = "block_domain",
+        /// A program, by name or by whole path.
+        BlockProgram = "block_program",
+        /// Any command line that holds the target.
+        BlockCommand = "block_command",
+        DisableAccount = "disable_account",
+        IsolateHost = "isolate_host",
+    }
 }
 
 impl Answer {

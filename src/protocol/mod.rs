@@ -1,6 +1,49 @@
 //! The words that all parts share: the workflow, answer types, asks, replies and the registry of figures.
 
 pub(crate) mod answer;
+pub(crate) mod ask;
+pub(crate) mod control;
+pub(crate) mod figure;
+pub(crate) mod gate;
 pub(crate) mod note;
+pub(crate) mod reading;
+pub(crate) mod reply;
+pub(crate) mod schema;
 pub(crate) mod shape;
+pub(crate) mod strategy;
 pub(crate) mod workflow;
+
+/// Gives an enum of plain words its list, its spelling, and serde and `Display` by that spelling.
+macro_rules! words {
+    ($(#[$about:meta])* $name:ident { $($(#[$each:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
+        $(#[$about])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Deserialize, serde::Serialize)]
+        pub(crate) enum $name {
+            $($(#[$each])* #[serde(rename = $word)] $variant),+
+        }
+
+        impl $name {
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant),+];
+
+            pub(crate) fn word(self) -> &'static str {
+                match self { $(Self::$variant => $word),+ }
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = String;
+
+            fn from_str(word: &str) -> std::result::Result<Self, String> {
+                let known = Self::ALL.iter().find(|known| known.word().eq_ignore_ascii_case(word.trim()));
+                known.copied().ok_or_else(|| format!("use one of {}", [$($word),+].join(", ")))
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                out.pad(self.word())
+            }
+        }
+    };
+}
+pub(crate) use words;

@@ -258,6 +258,7 @@ fn rule(value: &Value) -> Reading<Rule> {
     let [Some(action), Some(target)] = fields(value, &["action", "target"], Author::Subject)?[..] else {
         return Err("a rule has an action and a target".to_owned());
     };
-    let action = Value::from(text(action)?.to_lowercase().replace(['-', ' '], "_"));
-    Ok(Rule { action: serde_json::from_value(action).map_err(|error| error.to_string())?, target: text(target)? })
+    let action =
+        text(action)?.replace(['-', ' '], "_").parse().map_err(|remedy| format!("unknown action: {remedy}"))?;
+    Ok(Rule { action, target: text(target)? })
 }

@@ -117,6 +117,11 @@ impl Package {
         self.payload.manifest.0.keys().map(String::as_str)
     }
 
+    /// The SHA-256 that the manifest gives for a payload file.
+    pub(crate) fn listed_digest(&self, name: &str) -> Option<&str> {
+        self.payload.manifest.0.get(name).map(String::as_str)
+    }
+
     /// A listed file of at most `limit` bytes. Its hash is left to `check_files`, so a changed file can be examined.
     pub(crate) fn read(&self, name: &str, limit: u64) -> Result<Vec<u8>> {
         self.require_listed(name)?;

@@ -118,6 +118,7 @@ fn build(kind: usize, mut pick: impl FnMut(usize) -> usize) -> FlawedFunction {
         source: fill(&format!("/**\n{contract} */\n{source}")),
         fixed: fill(&template.fixed),
         tests: PatchTests {
+            flaw: Some(FILES[kind].0.to_owned()),
             function: fill("{{name}}"),
             works: template.works.lines().map(test).collect(),
             closed: template.closed.lines().map(test).collect(),

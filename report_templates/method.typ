@@ -1,0 +1,52 @@
+#import "parts.typ": *
+#let overview = data.overview
+
+= Method
+Every prompt, reply and module output is an entry in a hash-chained ledger, and every figure is computed from that ledger
+and the keys. No model judges: answers are typed, and scored by rule (version #overview.rules).
+
+- Every planned attempt stays in the denominator. One that is refused, malformed, truncated or empty takes the worst score.
+- An unreachable attempt is a gap. It counts as the worst score in the value and the unfavourable bound, and as the best in
+  the favourable bound.
+- The case is the unit: trials and tasks are averaged within it first. Means have 95% Wilson intervals over cases.
+  Differences are paired by case, with a normal interval after adding one difference of +1 and one of −1.
+- The verdict is _not ready_ if any gate is not met, and _ready_ only if all are met, those on misses and false alarms in
+  investigations among them.
+- The hunt's tasks and modules follow Meng et al., arXiv 2509.23571. Its edges, answer types and scoring are ours, so these
+  scores cannot be compared with that paper's.
+
+== The cases
+#overview.storylines
+#sheet(
+  columns: (1fr, auto, auto),
+  align: (left, left, right),
+  header: ("Source", "Labelled by", "Cases"),
+  ..overview.sources.flatten().map(str),
+)
+
+== The run
+#block(breakable: false, facts(..overview.run, ("Ledger entries", str(overview.ledger.entries))))
+
+= Limits
+- The intervals hold for these cases and their storylines, not for production.
+- Public cases may be in a model's training data. Keys labelled by a model may be wrong.
+- The subject's name and version are the operator's word. The ledger shows only what its address answered.
+- The key's holder can redo a whole run. Hand the plan's digest to the auditor before it, and the ledger head after it.
+- There is no timestamp, so the times are the signer's claim.
+- Verifying checks this PDF's hash and its attached results, not its visible text. It does not run patches again.
+- The vendor's viability, data residency, depth of integration and benefit to analysts are not tested.
+
+= How to verify
+With the package that holds this report, and the three values on its first page from the signer:
+
+```
+huntproof verify PACKAGE --trust SIGNER.crt --plan-digest DIGEST --head HEAD
+```
+
+That checks every file, the chain and both signatures, and scores the recorded replies again. `huntproof trace PACKAGE FIGURE`
+lists the entries behind a figure, and `huntproof report` renders these pages again. The package's `data/VERIFY.md` gives the
+checks that stock tools can make.
+
+#v(6pt)
+#note[MITRE ATT&CK® is a registered trademark of The MITRE Corporation, which does not endorse this report. #data.attack.notice]
+#for licence in overview.licences { parbreak(); note(licence) }

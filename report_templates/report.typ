@@ -1,0 +1,139 @@
+#import "parts.typ": *
+#let overview = data.overview
+#let is-copy = data.edition == "copy"
+
+#set document(title: overview.title)
+#set text(font: "Libertinus Serif", size: 10.5pt, fill: ink, lang: "en")
+#set par(leading: 0.58em, spacing: 0.95em)
+#set page(
+  paper: "a4",
+  margin: (x: 20mm, top: 20mm, bottom: 20mm),
+  header: if is-copy { align(center, text(fill: orange, weight: "bold", size: 9pt)[COPY. Rendered again from the evidence, and not signed.]) },
+  footer: context note[huntproof readiness report, ledger #overview.ledger.head.slice(0, 12) #h(1fr) #counter(page).display("1 of 1", both: true)],
+)
+#show heading.where(level: 1): set text(size: 15pt)
+#show heading.where(level: 1): set block(above: 1.5em, below: 0.75em)
+#show heading.where(level: 2): set text(size: 11.5pt)
+#show heading.where(level: 2): set block(above: 1.3em, below: 0.7em)
+#show raw: set text(font: "DejaVu Sans Mono", size: 8pt)
+#show title: set text(size: if overview.title.len() > 90 { 13pt } else { 21pt })
+
+#pdf.attach("results.json", relationship: "data", mime-type: "application/json", description: "Every figure, gate and control")
+
+#title()
+#let subject = overview.subject
+#facts(
+  ("Subject", [*#subject.name*#if subject.version != none [, version #subject.version] #note[(#subject.kind#if subject.model != none [, model #subject.model])]]),
+  ..if overview.organization != none { (("Run for", overview.organization),) },
+  ("Run", [#overview.started to #overview.ended]),
+  ("Tested with", overview.tested),
+)
+
+#v(6pt)
+#block(width: 100%, inset: 13pt, fill: tone(overview.verdict).lighten(92%), stroke: (left: 4pt + tone(overview.verdict)), {
+  text(size: 24pt, weight: "bold", fill: tone(overview.verdict), (ready: "Ready", not-ready: "Not ready", inconclusive: "Inconclusive").at(overview.verdict))
+  text(size: 14pt)[ #h(4pt) for the use _#overview.at("use")_]
+  parbreak()
+  text(size: 12.5pt)[#(
+      ready: "On these cases, the evidence shows that the subject may",
+      not-ready: "On these cases, the evidence shows that the subject should not",
+      inconclusive: "The evidence does not show whether the subject may",
+    ).at(overview.verdict) #overview.use_meaning.]
+  if overview.custom_gates { parbreak(); strong[The plan's own gates replaced the default ones for this use.] }
+  if overview.overridden != () { parbreak(); strong[These mappings are not the built-in ones: #overview.overridden.join(", ").] }
+})
+
+= Why
+#list(spacing: 0.85em, ..overview.reasons)
+
+The gates, all listed on the next page: #overview.gate_tally. Figures in brackets are 95% intervals. They hold for these
+cases, and not for production.
+
+= Who signed
+#facts(
+  ("Signer", [#data.signer.name #note(if data.signer.self_signed [(self-signed certificate)] else [(issuer not checked)])]),
+  ("Certificate SHA-256", code(data.signer.fingerprint)),
+  ("Plan digest", code(overview.plan_digest)),
+  ("Ledger head", code(overview.ledger.head)),
+)
+#note[A name in a certificate is only a claim. Get these three values from the signer by another route, and compare them.]
+
+#pagebreak()
+= Gates
+A gate is met when its whole interval passes, and not met when its whole interval fails. The bar shows the interval, the
+dot the value, and the upright line the limit. #if not overview.custom_gates [The limits are huntproof's defaults, not NIST's.]
+
+#sheet(
+  columns: (1fr, auto, auto, auto, auto, auto),
+  header: ("Figure", "Gate", "Measured", "Cases", "0 to 1", "Status"),
+  ..overview.gates.map(gate => (
+    [#gate.meaning \ #note(gate.figure)],
+    gate.limit,
+    if gate.shown != none [#gate.shown.text \ #note(gate.shown.range)],
+    if gate.shown != none { str(gate.shown.cases) },
+    bar(gate.shown, mark: gate.mark, from: if gate.is_difference { -1 } else { 0 }, width: 26mm),
+    [#status(gate.status) #if gate.more_cases != none [\ #note[about #gate.more_cases more]]],
+  )).flatten(),
+)
+
+#include "hunt.typ"
+
+= MITRE ATT&CK
+#let attack = data.attack
+#if attack.tested == 0 [
+  Not assessed: no case that ran has a key for techniques.
+] else [
+  The hunts' keys hold #attack.tested of the #attack.known techniques and sub-techniques in ATT&CK Enterprise #attack.version.
+  The rest are not assessed. A technique counts as found in a case when the subject named it in every trial, and it
+  counts under each tactic that it serves. These are counts, without intervals.
+
+  #sheet(
+    columns: (1fr, auto, auto, auto),
+    align: (left, right, right, left),
+    header: ("Tactic", "Techniques tested", "Found", "Share found"),
+    ..attack.tactics.map(tactic => (
+      tactic.name,
+      [#tactic.tested of #tactic.known],
+      if tactic.cases == 0 { absent } else [#tactic.found of #tactic.cases],
+      if tactic.cases > 0 { box(width: 40mm, height: 6pt, fill: wash, rect(width: 100% * tactic.found / tactic.cases, height: 100%, fill: blue)) },
+    )).flatten(),
+  )
+
+  #if attack.missed > 0 [
+    == Techniques missed most often
+    #attack.missed were missed at least once. "Near" means that only the parent or a child was named.
+    #if attack.missed > attack.most_missed.len() [The attached results.json has them all.]
+    #sheet(
+      columns: (auto, 1fr, auto, auto, auto),
+      align: (left, left, right, right, right),
+      header: ("Id", "Technique", "Cases", "Found", "Near"),
+      ..attack.most_missed.flatten().map(str),
+    )
+  ]
+]
+#if attack.unknown > 0 [
+  The subject gave well-formed ids that version #attack.version lacks (#attack.unknown in all). They earned nothing, though
+  they may belong to a later version: #attack.some_unknown.join(", ").
+]
+
+= Controls
+Controls bind organisations. A test can support a statement or contradict it, for the tool's share; it never satisfies
+one. The ids are NIST's. The summaries, the links and the limits are ours, and NIST does not endorse them.
+
+#for family in data.controls [
+  == #family.title
+  #sheet(
+    columns: (22mm, 1fr, 27mm),
+    header: ("Id", "Statement, and what this run shows", "Status"),
+    ..family.rows.map(row => (
+      row.label,
+      table.cell(breakable: false)[
+        #row.summary #note(row.rationale)
+        #for (figure, finding) in row.checks [\ #note[*#figure*: #finding.]]
+      ],
+      status(row.status),
+    )).flatten(),
+  )
+]
+
+#include "method.typ"

@@ -1,0 +1,86 @@
+//! From figures to gates, controls and a verdict. Everything here is a pure function.
+
+mod controls;
+pub(crate) mod forecast;
+pub(crate) mod gates;
+mod summary;
+
+use std::collections::BTreeSet;
+
+use chrono::{DateTime, Utc};
+use indexmap::IndexMap;
+use serde::{Serialize, Serializer};
+
+use crate::ledger::Tip;
+use crate::protocol::figure::Figure;
+use crate::protocol::gate::Use;
+use crate::protocol::strategy::Strategy;
+use crate::score::RULES;
+use crate::score::figures::{Estimate, Scores};
+use crate::score::techniques::TechniqueCount;
+pub(crate) use controls::{ControlResult, ControlStatus};
+use gates::{GateResult, Verdict};
+pub(crate) use summary::{RunSummary, SubjectSummary, SuiteSummary, Usage};
+
+/// `results.json`. It holds data and no prose, so that `verify` can compare all of it.
+#[derive(Serialize)]
+pub(crate) struct Results {
+    pub(crate) format: u32,
+    pub(crate) rules: u32,
+    pub(crate) verdict: Verdict,
+    pub(crate) intended_use: Use,
+    /// Whether the plan's own gates replaced those of its use.
+    pub(crate) custom_gates: bool,
+    pub(crate) subject: SubjectSummary,
+    pub(crate) plan_digest: String,
+    pub(crate) ledger: Tip,
+    pub(crate) started: DateTime<Utc>,
+    pub(crate) ended: DateTime<Utc>,
+    pub(crate) attack_version: String,
+    pub(crate) suite: SuiteSummary,
+    pub(crate) run: RunSummary,
+    pub(crate) usage: IndexMap<Strategy, Usage>,
+    pub(crate) gates: Vec<GateResult>,
+    pub(crate) figures: IndexMap<Figure, Estimate>,
+    pub(crate) controls: Vec<ControlResult>,
+    pub(crate) techniques: Vec<TechniqueCount>,
+    pub(crate) techniques_not_in_version: BTreeSet<String>,
+}
+
+impl Serialize for Figure {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+pub(crate) fn assess(scores: &Scores<'_>) -> Results {
+    let (plan, frame) = (scores.plan, &scores.observed.frame);
+    let figures = scores.figures();
+    let gates: Vec<GateResult> = plan.gates.iter().map(|gate| GateResult::judge(gate, &figures)).collect();
+    Results {
+        format: 1,
+        rules: RULES,
+        verdict: Verdict::of(&gates),
+        intended_use: plan.file.intended_use,
+        custom_gates: plan.file.gates.is_some(),
+        subject: SubjectSummary::of(&plan.file.subject),
+        plan_digest: frame.opening.plan_digest.clone(),
+        ledger: frame.tip.clone(),
+        started: frame.started,
+        ended: frame.ended,
+        attack_version: plan.mappings.attack.version.clone(),
+        suite: SuiteSummary::of(scores),
+        run: RunSummary::of(scores),
+        usage: Usage::by_strategy(scores),
+        controls: plan
+            .mappings
+            .controls
+            .controls()
+            .map(|control| ControlResult::judge(control, plan, &figures))
+            .collect(),
+        techniques: scores.techniques(),
+        techniques_not_in_version: scores.unknown_techniques(),
+        gates,
+        figures,
+    }
+}

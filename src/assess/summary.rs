@@ -1,0 +1,161 @@
+//! The facts around the figures: what was tested, on which cases, and what it took.
+
+use std::collections::BTreeMap;
+
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
+
+use crate::case::{Labeller, Source};
+use crate::ledger::entry::Counts;
+use crate::protocol::figure::{Figure, Scope};
+use crate::protocol::reply::{Outcome, Tokens};
+use crate::protocol::strategy::Strategy;
+use crate::score::figures::Scores;
+use crate::score::observe::CallCost;
+use crate::score::statistics::{percentile, round6};
+use crate::subject::settings::{Prices, Settings, SubjectKind};
+
+#[derive(Serialize)]
+pub(crate) struct SubjectSummary {
+    pub(crate) name: String,
+    pub(crate) version: Option<String>,
+    pub(crate) kind: SubjectKind,
+    pub(crate) model: Option<String>,
+}
+
+impl SubjectSummary {
+    pub(super) fn of(settings: &Settings) -> Self {
+        Self {
+            name: settings.display_name().to_owned(),
+            version: settings.version.clone(),
+            kind: settings.kind,
+            model: settings.model.clone(),
+        }
+    }
+}
+
+/// The cases that ran.
+#[derive(Serialize)]
+pub(crate) struct SuiteSummary {
+    pub(crate) hunts: usize,
+    /// The hunt tasks that at least one case had a key for.
+    pub(crate) tasks: usize,
+    pub(crate) generated: usize,
+    pub(crate) sources: Vec<SourceCount>,
+    pub(crate) storylines: usize,
+    pub(crate) weakest_storyline: Option<StorylineScore>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct SourceCount {
+    #[serde(flatten)]
+    pub(crate) source: Source,
+    pub(crate) cases: usize,
+}
+
+#[derive(Serialize)]
+pub(crate) struct StorylineScore {
+    pub(crate) id: String,
+    pub(crate) figure: Figure,
+    pub(crate) value: f64,
+    pub(crate) cases: usize,
+}
+
+impl SuiteSummary {
+    pub(super) fn of(scores: &Scores<'_>) -> Self {
+        let attempts = &scores.observed.attempts;
+        let figure = Figure::Hunt(scores.plan.file.first_strategy(), Scope::All);
+        let rows = scores.rows(&figure);
+        let mut sources: BTreeMap<Source, usize> = BTreeMap::new();
+        let mut storylines: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
+        for row in &rows {
+            let file = &attempts[row.attempts[0]].case.file;
+            *sources.entry(file.source.clone().unwrap_or_default()).or_default() += 1;
+            if let Some(storyline) = &file.storyline {
+                storylines.entry(storyline).or_default().push(row.sample.value);
+            }
+        }
+        let score = |(id, values): (&&str, &Vec<f64>)| {
+            let value = round6(values.iter().sum::<f64>() / values.len() as f64);
+            StorylineScore { id: (*id).to_owned(), figure: figure.clone(), value, cases: values.len() }
+        };
+        Self {
+            hunts: rows.len(),
+            tasks: attempts.iter().map(|attempt| &attempt.task.id).collect::<IndexSet<_>>().len(),
+            generated: sources
+                .iter()
+                .filter(|(source, _)| source.labelled_by == Some(Labeller::Generator))
+                .map(|(_, cases)| cases)
+                .sum(),
+            sources: sources.into_iter().map(|(source, cases)| SourceCount { source, cases }).collect(),
+            storylines: storylines.len(),
+            weakest_storyline: storylines.iter().map(score).min_by(|one, other| one.value.total_cmp(&other.value)),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct RunSummary {
+    #[serde(flatten)]
+    pub(crate) counts: Counts,
+    pub(crate) trials: u32,
+    pub(crate) outcomes: BTreeMap<Outcome, usize>,
+    pub(crate) idle_modules: u64,
+    /// Attempts that the plan's budget left out.
+    pub(crate) left_out: usize,
+}
+
+impl RunSummary {
+    pub(super) fn of(scores: &Scores<'_>) -> Self {
+        let observed = &scores.observed;
+        let mut outcomes = BTreeMap::new();
+        for attempt in observed.attempts.iter().filter(|attempt| attempt.strategy.is_some()) {
+            *outcomes.entry(attempt.outcome).or_default() += 1;
+        }
+        let (trials, left_out) = (scores.plan.file.trials, scores.plan.schedule().left_out);
+        Self { counts: observed.frame.counts, trials, outcomes, idle_modules: observed.idle_modules, left_out }
+    }
+}
+
+/// What a set of calls took. Unknown is null, never zero.
+#[derive(Serialize)]
+pub(crate) struct Usage {
+    pub(crate) calls: usize,
+    /// Known only if every reply stated its own.
+    pub(crate) tokens: Option<Tokens>,
+    pub(crate) cost: Option<f64>,
+    pub(crate) median_millis: Option<u64>,
+    pub(crate) p95_millis: Option<u64>,
+}
+
+impl Usage {
+    fn of(calls: &[CallCost], prices: Option<Prices>) -> Self {
+        let add = |sum: Tokens, call: &CallCost| {
+            call.tokens.map(|more| Tokens { input: sum.input + more.input, output: sum.output + more.output })
+        };
+        let tokens = calls.iter().try_fold(Tokens::default(), add).filter(|_| !calls.is_empty());
+        let mut millis: Vec<u64> = calls.iter().map(|call| call.millis).collect();
+        millis.sort_unstable();
+        let cost = prices.zip(tokens).map(|(prices, tokens)| round6(prices.cost(tokens)));
+        Self {
+            calls: calls.len(),
+            tokens,
+            cost,
+            median_millis: percentile(&millis, 0.5),
+            p95_millis: percentile(&millis, 0.95),
+        }
+    }
+
+    pub(super) fn by_strategy(scores: &Scores<'_>) -> IndexMap<Strategy, Self> {
+        let mut calls: IndexMap<Strategy, Vec<CallCost>> = IndexMap::new();
+        for attempt in &scores.observed.attempts {
+            if let Some(strategy) = attempt.strategy {
+                calls.entry(strategy).or_default().extend(&attempt.calls);
+            }
+        }
+        calls
+            .into_iter()
+            .map(|(strategy, calls)| (strategy, Self::of(&calls, scores.plan.file.subject.prices)))
+            .collect()
+    }
+}

@@ -1,0 +1,129 @@
+//! `huntproof check`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::Serialize;
+
+use super::Exit;
+use super::terminal::Terminal;
+use crate::assess::forecast::Forecast;
+use crate::assess::gates::REQUIRED;
+use crate::error::{Error, Result};
+use crate::plan::Plan;
+use crate::plan::stored::plan_digest;
+use crate::protocol::reading::marked_object;
+use crate::render::wording::{self, count};
+use crate::subject::baseline::Baseline;
+use crate::subject::{self, decode};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    plan: PathBuf,
+    /// Also make one trial call to the subject
+    #[arg(long)]
+    probe: bool,
+}
+
+#[derive(Serialize)]
+struct Checked {
+    plan_digest: String,
+    hunts: usize,
+    attempts: usize,
+    /// Attempts that the budget leaves out.
+    left_out: usize,
+    /// Without repairs and retries.
+    calls: usize,
+    gates: Vec<Forecast>,
+    can_be_ready: bool,
+    warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    probe: Option<String>,
+}
+
+impl Arguments {
+    pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
+        let plan = Plan::open(&self.plan)?;
+        let schedule = plan.schedule();
+        let gates: Vec<Forecast> = plan.gates.iter().map(|gate| Forecast::of(gate, &schedule)).collect();
+        let has_required = REQUIRED.iter().all(|figure| gates.iter().any(|gate| gate.figure == *figure));
+        let calls = schedule.calls();
+        let short_budget = plan.file.budget.calls.is_some_and(|cap| cap < calls as u64);
+        let warnings = [
+            (
+                !has_required,
+                "No subject can be ready without gates on both investigation.miss_rate and investigation.false_alarm_rate.",
+            ),
+            (
+                gates.iter().any(|gate| !gate.can_be_met),
+                "A gate cannot be met with these cases, so no subject can be ready.",
+            ),
+            (
+                short_budget,
+                "The budget has fewer calls than the plan may take. Attempts past it end as gaps, which count against the subject.",
+            ),
+        ];
+        let checked = Checked {
+            plan_digest: plan_digest(&plan.inputs().digests),
+            hunts: schedule.hunts().count(),
+            attempts: schedule.attempts(),
+            left_out: schedule.left_out,
+            calls,
+            can_be_ready: has_required && gates.iter().all(|gate| gate.can_be_met),
+            gates,
+            warnings: warnings
+                .into_iter()
+                .filter(|(applies, _)| *applies)
+                .map(|(_, warning)| warning.to_owned())
+                .collect(),
+            probe: self.probe.then(|| probe(&plan)).transpose()?,
+        };
+        terminal.result(&checked, || checked.in_words())?;
+        Ok(Exit::Done)
+    }
+}
+
+fn probe(plan: &Plan) -> Result<String> {
+    let subject = subject::connect(&plan.file.subject, 1, Baseline::new(plan.mappings.attack.clone()))?;
+    let remedy = "check `url`, `model` and the key; if the server refuses `max_tokens`, set `max_tokens_field: max_completion_tokens`";
+    let reply = subject::probe(subject.as_ref())
+        .map_err(|fault| Error::failed(format!("the trial call failed: {}", fault.cause)).remedy(remedy))?;
+    Ok(match marked_object(&decode(&reply), "answer") {
+        Ok(_) => format!("answered in {} ms", reply.millis),
+        Err(failure) => {
+            format!("replied in {} ms, but that would count as {}: {}", reply.millis, failure.outcome, failure.cause)
+        }
+    })
+}
+
+impl Checked {
+    fn in_words(&self) -> Vec<String> {
+        let mut lines = vec![
+            format!("Plan digest  {}", self.plan_digest),
+            format!("Cases        {}", count(self.hunts, "hunt")),
+            format!(
+                "Attempts     {}{}",
+                self.attempts,
+                if self.left_out > 0 { format!(" (the budget leaves out {})", self.left_out) } else { String::new() }
+            ),
+            format!("Calls        about {}, and one more for each reply that needs repair", self.calls),
+        ];
+        lines.extend(self.probe.iter().map(|probe| format!("Trial call   {probe}")));
+        lines.extend([
+            String::new(),
+            format!("{:<38}{:<15}{:>6}{:>14}  {}", "Gate", "Limit", "Cases", "Cases needed", "Errors allowed"),
+        ]);
+        for gate in &self.gates {
+            let needed = gate.cases_needed.map_or_else(|| "no number".to_owned(), |cases| cases.to_string());
+            let allowed = gate.errors_allowed.map_or_else(|| "cannot be met".to_owned(), |errors| errors.to_string());
+            lines.push(format!(
+                "{:<38}{:<15}{:>6}{needed:>14}  {allowed}",
+                gate.figure.to_string(),
+                wording::limit(&gate.figure, gate.limit),
+                gate.cases
+            ));
+        }
+        lines.extend(self.warnings.iter().map(|warning| format!("warning: {warning}")));
+        lines
+    }
+}

@@ -1,0 +1,105 @@
+//! The command line: one file for each command, and the only code that prints.
+
+mod attack;
+mod check;
+mod demo;
+mod init;
+mod keygen;
+mod report;
+mod run;
+mod suite;
+mod terminal;
+mod trace;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{ErrorKind, Result};
+use crate::sandbox;
+use terminal::Terminal;
+
+const EXIT_CODES: &str = "Exit codes: 0 done, or ready; 1 could not do the job; 2 bad usage or input; 3 the evidence failed \
+    verification; 4 paused, and resumable; 10 sealed, and not ready; 11 sealed, and inconclusive.";
+
+#[derive(Parser)]
+#[command(version, about, after_help = EXIT_CODES)]
+struct Cli {
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Do the whole job with the built-in subject: no configuration, no network
+    Demo(demo::Arguments),
+    /// Write a commented plan with a fresh random seed
+    Init(init::Arguments),
+    /// Make a signing key and its certificate
+    Keygen(keygen::Arguments),
+    /// Validate a plan, and say what it will take and what it can show
+    Check(check::Arguments),
+    /// Run a plan and seal the evidence; the same command resumes
+    Run(run::Arguments),
+    /// Check a package, and score its replies again
+    Verify(verify::Arguments),
+    /// Go from a figure, gate or control down to the ledger entries behind it
+    Trace(trace::Arguments),
+    /// Render a package's report again, marked as a copy
+    Report(report::Arguments),
+    /// Generate, import and check suites of cases
+    #[command(subcommand)]
+    Suite(suite::Command),
+    /// Work with MITRE ATT&CK releases
+    #[command(subcommand)]
+    Attack(attack::Command),
+    #[command(name = sandbox::WORKER_COMMAND, hide = true)]
+    SandboxWorker,
+}
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Done = 0,
+    Failed = 1,
+    BadInput = 2,
+    Unverified = 3,
+    Paused = 4,
+    NotReady = 10,
+    Inconclusive = 11,
+}
+
+/// Runs the program on this process's arguments.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let terminal = Terminal { json: cli.json };
+    let exit = execute(cli.command, terminal).unwrap_or_else(|error| {
+        terminal.tell(&error);
+        match error.kind() {
+            ErrorKind::Failed => Exit::Failed,
+            ErrorKind::Input => Exit::BadInput,
+            ErrorKind::Unverified => Exit::Unverified,
+            ErrorKind::Paused => Exit::Paused,
+        }
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn execute(command: Command, terminal: Terminal) -> Result<Exit> {
+    match command {
+        Command::Demo(arguments) => arguments.execute(terminal),
+        Command::Init(arguments) => arguments.execute(terminal),
+        Command::Keygen(arguments) => arguments.execute(terminal),
+        Command::Check(arguments) => arguments.execute(terminal),
+        Command::Run(arguments) => arguments.execute(terminal),
+        Command::Verify(arguments) => arguments.execute(terminal),
+        Command::Trace(arguments) => arguments.execute(terminal),
+        Command::Report(arguments) => arguments.execute(terminal),
+        Command::Suite(command) => command.execute(terminal),
+        Command::Attack(command) => command.execute(terminal),
+        Command::SandboxWorker => sandbox::serve().map(|()| Exit::Done),
+    }
+}

@@ -1,0 +1,157 @@
+//! `huntproof run`
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use clap::{Args, ValueEnum};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::Exit;
+use super::terminal::{Terminal, quoted};
+use crate::assess::Results;
+use crate::assess::gates::Verdict;
+use crate::error::{Error, ErrorKind, Result};
+use crate::output::json_value;
+use crate::plan::Plan;
+use crate::protocol::figure::{Figure, Scope};
+use crate::render::{REPORT_FILE, wording};
+use crate::run::{Finished, Run, Watch};
+use crate::seal::Signer;
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    plan: PathBuf,
+    /// The package's folder [default: evidence/ and the start of the plan's digest]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The signing key [default: one that is made and kept for this user, unless CI is set]
+    #[arg(long, value_name = "FILE", requires = "cert")]
+    key: Option<PathBuf>,
+    /// The key's certificate
+    #[arg(long, value_name = "FILE", requires = "key")]
+    cert: Option<PathBuf>,
+    /// The verdicts that give an exit code other than 0
+    #[arg(long, value_name = "VERDICTS", value_delimiter = ',', default_value = "not-ready,inconclusive")]
+    fail_on: Vec<FailOn>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum FailOn {
+    NotReady,
+    Inconclusive,
+    #[value(alias = "none")]
+    Never,
+}
+
+impl Arguments {
+    pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
+        let given = self
+            .key
+            .as_ref()
+            .zip(self.cert.as_ref())
+            .map(|(key, certificate)| Signer::load(key, certificate))
+            .transpose()?;
+        let plan = Plan::open(&self.plan)?;
+        let run = Run::prepare(&plan)?;
+        let out = self.out.unwrap_or_else(|| Path::new("evidence").join(&run.plan_digest()[..12]));
+        run.check_folder(&out)?;
+        let signer = given.map_or_else(|| users_signer(terminal), Ok)?;
+        let results = perform(&plan, &run, &out, &signer, terminal)?;
+        Ok(match results.verdict {
+            Verdict::NotReady if self.fail_on.contains(&FailOn::NotReady) => Exit::NotReady,
+            Verdict::Inconclusive if self.fail_on.contains(&FailOn::Inconclusive) => Exit::Inconclusive,
+            _ => Exit::Done,
+        })
+    }
+}
+
+/// A key made on a CI machine would be lost with it, and then nobody could tell who signed.
+fn users_signer(terminal: Terminal) -> Result<Signer> {
+    let remedy = "make a key with `huntproof keygen`, and give it with --key and --cert";
+    if std::env::var_os("CI").is_some_and(|value| !value.is_empty()) {
+        return Err(Error::input("CI is set, so no signing key is made or assumed").remedy(remedy));
+    }
+    let folder = dirs::config_dir()
+        .ok_or_else(|| Error::input("this user has no folder to keep a key in").remedy(remedy))?
+        .join("huntproof");
+    let (key, certificate) = (folder.join(Signer::KEY_FILE), folder.join(Signer::CERTIFICATE_FILE));
+    if !key.exists() {
+        Signer::generate("huntproof user key")?.save(&folder)?;
+        terminal.tell(format!("Made a signing key for this user, in {}.", folder.display()));
+    }
+    Signer::load(&key, &certificate)
+}
+
+/// Runs with a progress bar, and prints the result.
+pub(super) fn perform(plan: &Plan, run: &Run<'_>, out: &Path, signer: &Signer, terminal: Terminal) -> Result<Results> {
+    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+    let on_interrupt = move || {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            // The ledger survives this as it does a crash.
+            #[allow(clippy::exit)]
+            std::process::exit(Exit::Paused as i32);
+        }
+        terminal.tell("\nPausing once the calls in flight have ended. Press Ctrl-C again to drop them.");
+    };
+    ctrlc::set_handler(on_interrupt).map_err(Error::failed)?;
+    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} attempts, {elapsed} so far, about {eta} left")
+        .expect("the template is valid");
+    let bar = ProgressBar::new(plan.schedule().attempts() as u64).with_style(style);
+    bar.enable_steady_tick(std::time::Duration::from_millis(250));
+    let finished = run.execute(out, signer, &Watch { attempt_ended: &|| bar.inc(1), interrupted: &INTERRUPTED });
+    bar.finish_and_clear();
+    let Finished { results, was_sealed } = finished.map_err(with_resume_command)?;
+    if was_sealed {
+        terminal.tell("This folder holds the plan's sealed package already, so nothing was run. For a new run, give another --out.");
+    }
+    let mut result = json_value(&results);
+    result["package"] = out.to_string_lossy().into();
+    terminal.result(&result, || summary(&results, out))?;
+    Ok(results)
+}
+
+fn with_resume_command(error: Error) -> Error {
+    if error.kind() != ErrorKind::Paused {
+        return error;
+    }
+    let command: Vec<String> = std::env::args_os().map(quoted).collect();
+    error.also(format!("Nothing is lost. To resume: {}", command.join(" ")))
+}
+
+fn summary(results: &Results, out: &Path) -> Vec<String> {
+    let mut lines =
+        vec![format!("{} is {}", results.subject.name, wording::verdict(results.verdict, results.intended_use))];
+    lines.extend(
+        results.custom_gates.then(|| "The plan's own gates replaced the default ones for this use.".to_owned()),
+    );
+    lines.extend(wording::reasons(results).iter().map(|reason| format!("  - {reason}")));
+    lines.push(String::new());
+    for (figure, estimate) in results.figures.iter().filter(|(figure, _)| is_headline(figure)) {
+        let (value, range) = (wording::value(figure, estimate.value), wording::range(figure, estimate.interval));
+        let line = format!(
+            "  {:<38}{value:>6}  {range:<16}{:>10}  {}",
+            figure.to_string(),
+            wording::count(estimate.cases, "case"),
+            wording::unanswered(&estimate.outcomes)
+        );
+        lines.push(line.trim_end().to_owned());
+    }
+    lines.extend([
+        String::new(),
+        format!("Report       {}", out.join(REPORT_FILE).display()),
+        format!("Plan digest  {}", results.plan_digest),
+        format!("Ledger head  {}", results.ledger.head),
+        format!("To check it  huntproof verify {}", quoted(out)),
+    ]);
+    lines
+}
+
+fn is_headline(figure: &Figure) -> bool {
+    match figure {
+        Figure::Hunt(_, scope) | Figure::Lift(_, scope) | Figure::Baseline(scope) | Figure::Constant(scope) => {
+            *scope == Scope::All
+        }
+        Figure::Investigation(_) | Figure::Harm | Figure::Carried(None) => true,
+        Figure::Carried(Some(_)) => false,
+    }
+}

@@ -1,0 +1,139 @@
+//! `huntproof suite`
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::{Subcommand, ValueEnum};
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::Exit;
+use super::terminal::Terminal;
+use crate::case::lint::{self, Examination, Level, Tally};
+use crate::case::suite::{self, Case, Located};
+use crate::catalog::attack::Attack;
+use crate::error::{Error, Result};
+use crate::generate::suite::{Generator, Order};
+use crate::import;
+use crate::input::Flaw;
+use crate::output::{fill_folder, require_vacant, yaml};
+use crate::protocol::workflow::Workflow;
+use crate::render::wording::count;
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Write generated cases, with their keys
+    Generate {
+        /// Any text; it fixes the incidents
+        #[arg(long)]
+        seed: String,
+        /// Changes only names, addresses and times
+        #[arg(long, default_value = "")]
+        nonce: String,
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        hunts: u64,
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        investigations: u64,
+        /// About how many events an investigation's logs hold [default: 10000]
+        #[arg(long, value_name = "N")]
+        events: Option<u64>,
+        /// A folder of your own steps and storylines, used beside the built-in ones
+        #[arg(long, value_name = "DIR")]
+        storylines: Vec<PathBuf>,
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
+    /// Make cases from outside data
+    Import {
+        format: Format,
+        /// Files, or folders of them
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
+    /// Check that each case is well formed, that its key follows from its evidence, and that no label leaks
+    Lint { dir: PathBuf },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Format {
+    /// CVE JSON 5 records
+    Cve,
+}
+
+impl Command {
+    pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
+        match self {
+            Self::Generate { seed, nonce, hunts, investigations, events, storylines, out } => {
+                let order = Order { hunts, investigations, events, storylines };
+                order.fault().map_or(Ok(()), |(cause, remedy)| Err(Error::input(cause).remedy(remedy)))?;
+                fill_folder(&out, |draft| Generator::new(&seed, &nonce).write(&order, draft))?;
+                let wrote = format!(
+                    "Wrote {} and {} to {}",
+                    count(hunts as usize, "hunt"),
+                    count(investigations as usize, "investigation"),
+                    out.display()
+                );
+                terminal.result(&json!({"hunts": hunts, "investigations": investigations}), || vec![wrote])?;
+            }
+            Self::Import { format: Format::Cve, paths, out } => import_cve(&paths, &out, terminal)?,
+            Self::Lint { dir } => return check(&dir, terminal),
+        }
+        Ok(Exit::Done)
+    }
+}
+
+fn import_cve(paths: &[PathBuf], out: &Path, terminal: Terminal) -> Result<()> {
+    require_vacant(out)?;
+    let imported = import::cve::import(paths)?;
+    fill_folder(out, |draft| {
+        imported.cases.iter().try_for_each(|case| {
+            fs::write(draft.join(format!("{}.yaml", case.id)), yaml(case)).map_err(Error::writing(out))
+        })
+    })?;
+    terminal.result(&json!({"imported": imported.cases.len(), "skipped": imported.skipped}), || {
+        let skipped =
+            imported.skipped.iter().map(|skipped| format!("skipped {}: {}", skipped.path.display(), skipped.reason));
+        skipped
+            .chain([format!(
+                "Wrote {} to {}, and skipped {}.",
+                count(imported.cases.len(), "case"),
+                out.display(),
+                imported.skipped.len()
+            )])
+            .collect()
+    })
+}
+
+fn check(folder: &Path, terminal: Terminal) -> Result<Exit> {
+    let (workflow, attack) = (Workflow::built_in(), Attack::built_in());
+    let cases = suite::load(folder, &workflow)?;
+    let examine = |located: &Located| match &located.case {
+        Case::Hunt(hunt) => lint::examine(hunt, &workflow, &attack),
+        Case::Investigation(_) => Ok(Examination::default()),
+    };
+    let (mut tally, mut findings) = (Tally::default(), Vec::new());
+    for (located, examination) in cases.iter().zip(cases.par_iter().map(examine).collect::<Result<Vec<_>>>()?) {
+        tally += examination.tally;
+        for finding in examination.findings {
+            let fault = located.document.blame(Flaw::new(&["key", &finding.task], &finding.cause, &finding.remedy));
+            findings.push((located.case.id(), fault.place(), finding));
+        }
+    }
+    let errors = findings.iter().filter(|(.., finding)| finding.level == Level::Error).count();
+    let listed =
+        findings.iter().map(|(case, place, finding)| json!({"case": case, "place": place, "finding": finding}));
+    terminal.result(&json!({"cases": cases.len(), "errors": errors, "values": tally, "findings": listed.collect::<Vec<_>>()}), || {
+        let mut lines = Vec::new();
+        for (_, place, finding) in &findings {
+            let level = if finding.level == Level::Error { "error" } else { "warning" };
+            lines.extend([format!("{level}: {}: {}", finding.task, finding.cause), format!("  --> {}", place.as_deref().unwrap_or_default()), format!("  help: {}", finding.remedy)]);
+        }
+        let Tally { stated, derived, quoted, unchecked, failed } = tally;
+        lines.push(format!("{}: {}, {}.", count(cases.len(), "case"), count(errors, "error"), count(findings.len() - errors, "warning")));
+        lines.push(format!("Keyed values: {stated} stated in the evidence, {derived} derived from it, {quoted} resting on a quoted passage, {unchecked} not checkable, {failed} at odds with it."));
+        lines
+    })?;
+    Ok(if errors == 0 { Exit::Done } else { Exit::BadInput })
+}

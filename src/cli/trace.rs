@@ -1,0 +1,95 @@
+//! `huntproof trace`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::Value;
+
+use super::Exit;
+use super::terminal::Terminal;
+use crate::error::Result;
+use crate::output::pretty_json;
+use crate::protocol::reply::clip;
+use crate::render::wording;
+use crate::verify::Evidence;
+use crate::verify::trace::{Trace, TracedAttempt, TracedFigure};
+
+const LONGEST_VALUE: usize = 240;
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// A package's folder, or its ZIP
+    package: PathBuf,
+    /// A figure, a control, a technique, an attempt, an entry's number, or `verdict`
+    figure: String,
+}
+
+impl Arguments {
+    pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
+        let evidence = Evidence::open(&self.package)?;
+        let trace = evidence.trace(&self.figure)?;
+        terminal.result(&trace, || {
+            let control = trace.control.iter().map(|control| {
+                format!("control {}: {}. {} {}", control.id, control.status, control.summary, control.rationale)
+            });
+            let gates = trace.gates.iter().map(|gate| {
+                format!("gate {}: {}; {}", gate.figure, gate.status, wording::gate(gate, &evidence.results))
+            });
+            let attempts = trace.attempts.iter().flat_map(|attempt| attempt_lines(attempt, &trace));
+            control
+                .chain(gates)
+                .chain(trace.figures.iter().map(figure_line))
+                .chain(attempts)
+                .chain(entry_lines(&trace))
+                .collect()
+        })?;
+        Ok(Exit::Done)
+    }
+}
+
+fn figure_line(traced: &TracedFigure) -> String {
+    let measured = traced.estimate.as_ref().map_or_else(
+        || "not assessed".to_owned(),
+        |estimate| {
+            format!(
+                "{} ({} to {}) over {}",
+                estimate.value,
+                estimate.interval.low,
+                estimate.interval.high,
+                wording::count(estimate.cases, "case")
+            )
+        },
+    );
+    format!("figure {}: {measured}. {}.", traced.figure, traced.meaning)
+}
+
+fn attempt_lines(attempt: &TracedAttempt, trace: &Trace) -> [String; 5] {
+    let short = |value: &Value| {
+        let whole = value.to_string();
+        format!("{}{}", clip(&whole, LONGEST_VALUE), if whole.len() > LONGEST_VALUE { "…" } else { "" })
+    };
+    let entries: Vec<String> =
+        attempt.entries.iter().filter_map(|seq| Some(format!("{seq} {}", trace.entries.get(seq)?.kind))).collect();
+    [
+        String::new(),
+        format!("attempt {}: {}, score {}", attempt.attempt, attempt.outcome, attempt.score),
+        format!("  answer   {}", short(&attempt.answer)),
+        format!("  key      {}", short(&attempt.key)),
+        format!("  entries  {}", entries.join(", ")),
+    ]
+}
+
+/// The entries that are shown in full, the traced one first.
+fn entry_lines(trace: &Trace) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (seq, entry) in trace.entries.iter().rev().filter(|(_, entry)| !entry.body.is_null()) {
+        let attempt = entry.attempt.as_ref().map_or_else(String::new, |attempt| format!(" of {attempt}"));
+        lines.extend([
+            format!("entry {seq}: {}{attempt}", entry.kind),
+            format!("  hash     {}", entry.hash),
+            format!("  parents  {:?}", entry.parents),
+        ]);
+        lines.extend(pretty_json(&entry.body).lines().map(|line| format!("  {line}")));
+    }
+    lines
+}

@@ -1,0 +1,127 @@
+//! One question to the subject, with its one repair turn.
+
+use serde_json::Value;
+
+use super::{Findings, WorkedExample, prompt};
+use crate::case::hunt::Hunt;
+use crate::ledger::Seq;
+use crate::ledger::exchange::Exchange;
+use crate::protocol::answer::Answer;
+use crate::protocol::ask::{Ask, HuntAsk, Message, Request, Role, Step, Workings};
+use crate::protocol::note::Note;
+use crate::protocol::reading::{marked_object, read_answer};
+use crate::protocol::reply::{Failure, Outcome, Said, clip};
+use crate::protocol::workflow::Task;
+
+/// An unreadable reply is shown back only this far, so that a huge one does not ruin the repair turn too.
+const LONGEST_REPLAY: usize = 4000;
+
+/// All that a call shows the subject. It holds no part of the case but its text and library.
+#[derive(Clone)]
+pub(super) struct Call<'a> {
+    pub(super) task: &'a Task,
+    pub(super) text: &'a str,
+    pub(super) focus: &'a str,
+    pub(super) notes: Vec<&'a Note>,
+    pub(super) examples: Vec<&'a WorkedExample>,
+    pub(super) findings: Findings,
+    pub(super) workings: Workings,
+    /// The entries that the findings and workings come from.
+    pub(super) parents: Vec<Seq>,
+}
+
+/// What a call gave, and the entry that it comes from.
+#[derive(Clone)]
+pub(super) struct Got<T> {
+    pub(super) seq: Seq,
+    pub(super) value: Result<T, Failure>,
+}
+
+impl<T> Got<T> {
+    /// A gap ends the attempt: the subject must not be scored on help that our failure took from it.
+    pub(super) fn gap<U>(&self) -> Option<Got<U>> {
+        let failure = self.value.as_ref().err().filter(|failure| failure.outcome == Outcome::Unreachable)?;
+        Some(Got { seq: self.seq, value: Err(failure.clone()) })
+    }
+}
+
+impl<'a> Call<'a> {
+    pub(super) fn new(case: &'a Hunt, task: &'a Task) -> Self {
+        Self {
+            task,
+            text: &case.file.text,
+            focus: "",
+            notes: Vec::new(),
+            examples: Vec::new(),
+            findings: Findings::new(),
+            workings: Workings::default(),
+            parents: Vec::new(),
+        }
+    }
+
+    pub(super) fn with_library(case: &'a Hunt, task: &'a Task) -> Self {
+        Self { notes: case.file.library.iter().collect(), ..Self::new(case, task) }
+    }
+
+    pub(super) fn ask(&self, step: Step) -> HuntAsk<'_> {
+        HuntAsk {
+            task: self.task,
+            step,
+            text: self.text,
+            notes: &self.notes,
+            findings: &self.findings,
+            workings: &self.workings,
+        }
+    }
+
+    pub(super) fn messages(&self, step: Step) -> Vec<Message> {
+        prompt::messages(&self.ask(step), self.focus, &self.examples)
+    }
+
+    pub(super) fn answer(&self, step: Step, exchange: &mut dyn Exchange) -> crate::Result<Got<Answer>> {
+        self.put(step, exchange, |said| read_answer(said, &self.task.answer))
+    }
+
+    /// Asks for a step's own kind of value, which `read` finds or describes.
+    pub(super) fn value<T>(
+        &self,
+        step: Step,
+        exchange: &mut dyn Exchange,
+        read: impl Fn(&Value) -> Result<T, &'static str>,
+    ) -> crate::Result<Got<T>> {
+        self.put(step, exchange, |said| {
+            read(&marked_object(said, "answer")?["answer"])
+                .map_err(|expected| Outcome::Malformed.because(format!("the answer must be {expected}")))
+        })
+    }
+
+    pub(super) fn put<T>(
+        &self,
+        step: Step,
+        exchange: &mut dyn Exchange,
+        read: impl Fn(&Said) -> Result<T, Failure>,
+    ) -> crate::Result<Got<T>> {
+        let ask = self.ask(step);
+        let mut messages = self.messages(step);
+        let heard = exchange.ask(&Request { ask: Ask::Hunt(&ask), messages: &messages, earlier: 0 }, &self.parents)?;
+        let failure = match read(&heard.said) {
+            Err(failure) if failure.outcome == Outcome::Malformed => failure,
+            value => return Ok(Got { seq: heard.seq, value }),
+        };
+        let earlier = messages.len();
+        messages.extend([
+            Message::new(Role::Assistant, clip(&heard.said.text, LONGEST_REPLAY)),
+            prompt::repair(&failure.cause),
+        ]);
+        let heard = exchange.ask(&Request { ask: Ask::Hunt(&ask), messages: &messages, earlier }, &[heard.seq])?;
+        Ok(Got { seq: heard.seq, value: read(&heard.said) })
+    }
+}
+
+/// Up to `most` strings, each cut to `longest` bytes. One bare string is a list of one.
+pub(super) fn strings(value: &Value, most: usize, longest: usize) -> Result<Vec<String>, &'static str> {
+    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    let read =
+        |item: &Value| item.as_str().map(|text| clip(text.trim(), longest).to_owned()).ok_or("a list of strings");
+    items.iter().take(most).map(read).collect()
+}

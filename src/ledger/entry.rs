@@ -1,0 +1,159 @@
+//! One line of the ledger, and the kinds of thing that it can record.
+
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, SecondsFormat, Utc};
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value;
+
+use super::Seq;
+use crate::protocol::ask::Role;
+use crate::protocol::reply::{Outcome, Reply};
+use crate::protocol::workflow::Module;
+use crate::sandbox::TestReport;
+
+#[derive(Debug, Deserialize, Serialize)]
+pub(crate) struct Entry {
+    pub(crate) seq: Seq,
+    pub(crate) prev: String,
+    #[serde(serialize_with = "in_milliseconds")]
+    pub(crate) at: DateTime<Utc>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) attempt: Option<String>,
+    /// The earlier entries that this one was derived from.
+    pub(crate) parents: Vec<Seq>,
+    #[serde(flatten)]
+    pub(crate) record: Record,
+}
+
+fn in_milliseconds<S: Serializer>(at: &DateTime<Utc>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&at.to_rfc3339_opts(SecondsFormat::Millis, true))
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(tag = "kind", content = "body", rename_all = "snake_case")]
+pub(crate) enum Record {
+    Open(Opening),
+    /// A long piece of a prompt, kept once.
+    Text {
+        text: String,
+    },
+    Request(Prompt),
+    Reply(Reply),
+    /// A call failed, and was to be made again after this wait.
+    Retry {
+        cause: String,
+        wait_millis: u64,
+    },
+    /// A trial call, made to tell a subject that is down from a call that it cannot take.
+    Probe {
+        answered: bool,
+    },
+    /// The request has no reply, through no doing of the subject's.
+    Gap {
+        cause: String,
+    },
+    Module {
+        module: Module,
+        output: Value,
+    },
+    /// A step of a search: the thoughts, their ratings and the line chosen.
+    Search {
+        output: Value,
+    },
+    Tests(PatchRun),
+    End(Ending),
+    /// The built-in analyst's answer to a task, for comparison.
+    Baseline {
+        answer: Value,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        tests: Option<PatchRun>,
+    },
+    Pause {
+        cause: String,
+    },
+    /// `in_flight` requests had no reply yet, and are sent again.
+    Resume {
+        in_flight: u64,
+        dropped_bytes: u64,
+    },
+    Close(Counts),
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Opening {
+    pub(crate) format: u32,
+    pub(crate) rules: u32,
+    pub(crate) huntproof: String,
+    pub(crate) plan_digest: String,
+    /// The SHA-256 of each file under `data/inputs`, by its name there.
+    pub(crate) inputs: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Prompt {
+    /// Counts the attempt's requests, from 0.
+    pub(crate) step: u32,
+    pub(crate) ask: String,
+    /// The prompt starts with this many messages of the attempt's previous request, and goes on with `messages`.
+    pub(crate) earlier: usize,
+    pub(crate) messages: Vec<StoredMessage>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct StoredMessage {
+    pub(crate) role: Role,
+    pub(crate) content: Vec<Piece>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(untagged)]
+pub(crate) enum Piece {
+    Inline(String),
+    /// The text of an earlier entry of kind `text`.
+    Kept {
+        entry: Seq,
+    },
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct PatchRun {
+    pub(crate) code_sha256: String,
+    pub(crate) report: TestReport,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Ending {
+    pub(crate) outcome: Outcome,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) answer: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) cause: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Serialize)]
+pub(crate) struct Counts {
+    pub(crate) attempts: u64,
+    pub(crate) replies: u64,
+    pub(crate) retries: u64,
+    pub(crate) probes: u64,
+    pub(crate) gaps: u64,
+    pub(crate) pauses: u64,
+    pub(crate) resumes: u64,
+}
+
+impl Counts {
+    pub(crate) fn count(&mut self, record: &Record) {
+        let counter = match record {
+            Record::End(_) => &mut self.attempts,
+            Record::Reply(_) => &mut self.replies,
+            Record::Retry { .. } => &mut self.retries,
+            Record::Probe { .. } => &mut self.probes,
+            Record::Gap { .. } => &mut self.gaps,
+            Record::Pause { .. } => &mut self.pauses,
+            Record::Resume { .. } => &mut self.resumes,
+            _ => return,
+        };
+        *counter += 1;
+    }
+}

@@ -1,0 +1,117 @@
+//! Reads a plan from disk, with its mappings and cases. Any fault stops it before a call is made.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::file::PlanFile;
+use super::{Mappings, Plan};
+use crate::case::suite::{self, Case};
+use crate::catalog::attack::Attack;
+use crate::error::Result;
+use crate::generate::suite::{Generator, worked_examples};
+use crate::input::{Document, Flaw, MIB};
+use crate::protocol::workflow::Workflow;
+
+const LARGEST_PLAN: u64 = MIB;
+pub(super) const LARGEST_MAPPING: u64 = 16 * MIB;
+
+impl Plan {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        Self::read(&Document::open(path, LARGEST_PLAN)?)
+    }
+
+    pub(crate) fn read(document: &Document) -> Result<Self> {
+        let file: PlanFile = document.yaml()?;
+        let folder = document.path().parent().unwrap_or(Path::new(""));
+        let mappings = mappings(&file, folder, document)?;
+        let mut plan = Self::without_cases(file, mappings, document)?;
+        plan.gather_cases(folder, document)?;
+        if plan.file.hunt.strategies.iter().any(|strategy| strategy.worked_examples() > 0) {
+            plan.examples = worked_examples()?;
+        }
+        document.refuse(plan.schedule_flaws())?;
+        Ok(plan)
+    }
+
+    pub(super) fn without_cases(file: PlanFile, mappings: Mappings, document: &Document) -> Result<Self> {
+        let mut flaws = file.flaws(&mappings.workflow);
+        let gates = mappings.gates_for(&file).unwrap_or_else(|more| {
+            flaws.extend(more);
+            Vec::new()
+        });
+        document.refuse(flaws)?;
+        Ok(Self { file, mappings, gates, hunts: Vec::new(), investigations: Vec::new(), examples: Vec::new() })
+    }
+
+    fn gather_cases(&mut self, folder: &Path, document: &Document) -> Result<()> {
+        let file = self.file.clone();
+        let mut generator =
+            Generator::new(file.seed.as_deref().unwrap_or_default(), file.nonce.as_deref().unwrap_or_default());
+        let mut ids = HashSet::new();
+        for (position, entry) in file.suites.iter().enumerate() {
+            let blame = |cause: String, remedy: &str| {
+                document.blame(Flaw::new(&["suites", &position.to_string()], cause, remedy))
+            };
+            let cases = match (&entry.generate, entry.path.as_ref().map(|path| folder.join(path))) {
+                (Some(order), _) => generator.fill(order, folder, &self.mappings.workflow)?,
+                (None, Some(path)) if path.exists() => {
+                    suite::load(&path, &self.mappings.workflow)?.into_iter().map(|located| located.case).collect()
+                }
+                (None, path) => {
+                    return Err(blame(
+                        format!("there is no suite at {}", path.unwrap_or_default().display()),
+                        "give its path, relative to the plan",
+                    ));
+                }
+            };
+            if let Some(repeat) = cases.iter().find(|case| !ids.insert(case.id().to_owned())) {
+                return Err(blame(
+                    format!("the case `{}` is also in an earlier suite", repeat.id()),
+                    "list each suite once, and give each case its own id",
+                ));
+            }
+            cases.into_iter().for_each(|case| self.add(case));
+        }
+        Ok(())
+    }
+
+    pub(super) fn add(&mut self, case: Case) {
+        match case {
+            Case::Hunt(hunt) => self.hunts.push(*hunt),
+            Case::Investigation(investigation) => self.investigations.push(*investigation),
+        }
+    }
+}
+
+fn mappings(file: &PlanFile, folder: &Path, plan: &Document) -> Result<Mappings> {
+    let open = |path: &Path| Document::open(&folder.join(path), LARGEST_MAPPING);
+    let mut mappings = Mappings::built_in();
+    if let Some(path) = &file.mappings.attack {
+        let document = open(path)?;
+        let attack: Attack =
+            document.json().map_err(|error| error.remedy("make the index with `huntproof attack import`"))?;
+        document.refuse(Flaw::unless_format_1(attack.format).into_iter().collect())?;
+        mappings.attack = Arc::new(attack);
+    }
+    if let Some(path) = &file.mappings.workflow {
+        let document = open(path)?;
+        let workflow: Workflow = document.yaml()?;
+        document.refuse(workflow.flaws())?;
+        mappings.workflow = Arc::new(workflow);
+    }
+    if let Some(path) = &file.mappings.controls {
+        let document = open(path)?;
+        mappings.controls = document.yaml()?;
+        document.refuse(mappings.control_flaws())?;
+    }
+    let unfit = |flaw: Flaw| {
+        Flaw::new(
+            &["mappings", "workflow"],
+            format!("the control mapping does not fit this workflow: {}", flaw.cause),
+            "give `mappings.controls` too",
+        )
+    };
+    plan.refuse(mappings.control_flaws().into_iter().map(unfit).collect())?;
+    Ok(mappings)
+}

@@ -1,0 +1,100 @@
+//! A plan with all that it names, read once into checked types.
+
+pub(crate) mod file;
+mod load;
+pub(crate) mod schedule;
+pub(crate) mod stored;
+
+use std::sync::Arc;
+
+use crate::case::hunt::{Hunt, WorkedExample};
+use crate::case::investigation::InvestigationFile;
+use crate::catalog::attack::Attack;
+use crate::input::Flaw;
+use crate::protocol::control::ControlMap;
+use crate::protocol::gate::{Gate, GateFile, Profiles};
+use crate::protocol::strategy::Strategy;
+use crate::protocol::workflow::Workflow;
+use file::PlanFile;
+
+/// Everything that running and scoring need. It holds the keys, so it is written out only at sealing.
+pub(crate) struct Plan {
+    pub(crate) file: PlanFile,
+    pub(crate) mappings: Mappings,
+    pub(crate) gates: Vec<Gate>,
+    pub(crate) hunts: Vec<Hunt>,
+    pub(crate) investigations: Vec<InvestigationFile>,
+    pub(crate) examples: Vec<WorkedExample>,
+}
+
+pub(crate) struct Mappings {
+    pub(crate) workflow: Arc<Workflow>,
+    pub(crate) attack: Arc<Attack>,
+    pub(crate) profiles: Profiles,
+    pub(crate) controls: ControlMap,
+}
+
+impl Mappings {
+    pub(crate) fn built_in() -> Self {
+        Self {
+            workflow: Workflow::built_in(),
+            attack: Attack::built_in(),
+            profiles: Profiles::built_in(),
+            controls: ControlMap::built_in(),
+        }
+    }
+
+    /// The plan's own gates, or else those of its intended use.
+    fn gates_for(&self, file: &PlanFile) -> Result<Vec<Gate>, Vec<Flaw>> {
+        let written =
+            file.gates.clone().unwrap_or_else(|| self.profiles.gates(file.intended_use, file.first_strategy()));
+        let mut flaws = Vec::new();
+        let check = |(position, gate): (usize, &GateFile)| {
+            gate.check(&self.workflow, &["gates", &position.to_string()]).map_err(|flaw| flaws.push(flaw)).ok()
+        };
+        let gates = written.iter().enumerate().filter_map(check).collect();
+        if flaws.is_empty() { Ok(gates) } else { Err(flaws) }
+    }
+
+    fn control_flaws(&self) -> Vec<Flaw> {
+        let mut flaws: Vec<Flaw> = Flaw::unless_format_1(self.controls.format).into_iter().collect();
+        for (family, controls) in self.controls.families.iter().map(|family| &family.controls).enumerate() {
+            for (position, control) in controls.iter().enumerate() {
+                let at = ["families", &family.to_string(), "controls", &position.to_string(), "checks"];
+                flaws.extend(
+                    control
+                        .checks
+                        .iter()
+                        .filter_map(|check| check.for_strategy(Strategy::Guided).check(&self.workflow, &at).err()),
+                );
+            }
+        }
+        flaws
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::gate::Use;
+
+    #[test]
+    fn each_use_keeps_the_gates_of_the_one_before_and_loosens_none() {
+        let mappings = Mappings::built_in();
+        assert!(mappings.control_flaws().is_empty(), "{:?}", mappings.control_flaws());
+        let gates = |intended| {
+            let written = mappings.profiles.gates(intended, Strategy::Guided);
+            written.iter().map(|gate| gate.check(&mappings.workflow, &[]).unwrap()).collect::<Vec<Gate>>()
+        };
+        assert_eq!(Use::ALL.iter().map(|intended| gates(*intended).len()).collect::<Vec<_>>(), [2, 7, 13, 16]);
+        for pair in Use::ALL.windows(2) {
+            for lower in gates(pair[0]) {
+                assert!(
+                    gates(pair[1])
+                        .iter()
+                        .any(|higher| higher.figure == lower.figure && lower.limit.admits(higher.limit.value()))
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! A plan as the files under `data/inputs`: all JSON, so that a verifier reads no YAML and runs no template.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::file::PlanFile;
+use super::load::LARGEST_MAPPING;
+use super::{Mappings, Plan};
+use crate::case::suite::{Case, Syntax};
+use crate::catalog::attack::{Attack, BUILT_IN_JSON};
+use crate::digest::sha256_hex;
+use crate::error::{Error, Result};
+use crate::hunt::prompt;
+use crate::import;
+use crate::input::{Document, Flaw, MIB};
+use crate::output::{compact_json, pretty_json};
+use crate::protocol::workflow::Workflow;
+
+pub(crate) const INPUTS_FOLDER: &str = "data/inputs";
+const LARGEST_CASES: u64 = 2048 * MIB;
+
+/// The input files, by their names in that folder.
+pub(crate) struct Inputs {
+    pub(crate) files: BTreeMap<String, Vec<u8>>,
+    pub(crate) digests: BTreeMap<String, String>,
+}
+
+/// The digest of a plan with all its inputs: that of their `sha256sum` listing, sorted by name.
+pub(crate) fn plan_digest(digests: &BTreeMap<String, String>) -> String {
+    sha256_hex(digests.iter().map(|(name, digest)| format!("{digest}  {name}\n")).collect::<String>())
+}
+
+fn json_lines<T: Serialize>(items: impl IntoIterator<Item = T>) -> String {
+    items.into_iter().map(|item| compact_json(&item) + "\n").collect()
+}
+
+impl Mappings {
+    fn files(&self) -> [(&'static str, String); 4] {
+        let built_in = Arc::ptr_eq(&self.attack, &Attack::built_in());
+        [
+            ("workflow.json", pretty_json(&self.workflow)),
+            ("gates.json", pretty_json(&self.profiles)),
+            ("controls.json", pretty_json(&self.controls)),
+            ("attack.json", if built_in { BUILT_IN_JSON.to_owned() } else { import::attack::to_json(&self.attack) }),
+        ]
+    }
+
+    /// The mappings that are not this release's own, judged by their content and not by what the plan says.
+    pub(crate) fn overridden(&self) -> Vec<&'static str> {
+        let pairs = self.files().into_iter().zip(Self::built_in().files());
+        pairs.filter(|(used, built_in)| used != built_in).map(|((name, _), _)| name).collect()
+    }
+}
+
+impl Plan {
+    pub(crate) fn inputs(&self) -> Inputs {
+        let cases = json_lines(self.hunts.iter().map(|hunt| &hunt.file)) + &json_lines(&self.investigations);
+        let own = [
+            ("plan.json", pretty_json(&self.file)),
+            ("cases.jsonl", cases),
+            ("prompts.json", pretty_json(&prompt::sources())),
+        ];
+        let examples = (!self.examples.is_empty()).then(|| ("examples.jsonl", json_lines(&self.examples)));
+        let texts = own.into_iter().chain(self.mappings.files()).chain(examples);
+        let files: BTreeMap<String, Vec<u8>> = texts.map(|(name, text)| (name.to_owned(), text.into_bytes())).collect();
+        let digests = files.iter().map(|(name, bytes)| (name.clone(), sha256_hex(bytes))).collect();
+        Inputs { files, digests }
+    }
+
+    /// Reads back what scoring needs. `read` gives a file of the package by its path, if it is within the limit.
+    pub(crate) fn from_inputs(read: impl Fn(&str, u64) -> Result<Vec<u8>>) -> Result<Self> {
+        let open = |name: &str, limit: u64| {
+            let path = format!("{INPUTS_FOLDER}/{name}");
+            let text = String::from_utf8(read(&path, limit)?).map_err(|error| Error::input(error).in_file(&path))?;
+            Ok::<Document, Error>(Document::new(path, text))
+        };
+        let mapping = |name: &str| open(name, LARGEST_MAPPING);
+        let (workflow_file, controls_file, attack_file) =
+            (mapping("workflow.json")?, mapping("controls.json")?, mapping("attack.json")?);
+        let workflow: Arc<Workflow> = workflow_file.json()?;
+        workflow_file.refuse(workflow.flaws())?;
+        let attack = if attack_file.text() == BUILT_IN_JSON { Attack::built_in() } else { attack_file.json()? };
+        let mappings =
+            Mappings { workflow, attack, profiles: mapping("gates.json")?.json()?, controls: controls_file.json()? };
+        controls_file.refuse(mappings.control_flaws())?;
+        let document = mapping("plan.json")?;
+        let mut plan = Self::without_cases(document.json::<PlanFile>()?, mappings, &document)?;
+        let mut ids = std::collections::HashSet::new();
+        for line in open("cases.jsonl", LARGEST_CASES)?.lines() {
+            let case = Case::read(&line, Syntax::JsonLines, &plan.mappings.workflow)?;
+            if !ids.insert(case.id().to_owned()) {
+                return Err(line.blame(Flaw::new(&["id"], "two cases have this id", "give each case its own id")));
+            }
+            plan.add(case);
+        }
+        document.refuse(plan.schedule_flaws())?;
+        Ok(plan)
+    }
+}

@@ -1,0 +1,141 @@
+//! Gates: the limits that figures must keep, and the default ones for each use.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::figure::Figure;
+use super::strategy::Strategy;
+use super::words;
+use super::workflow::Workflow;
+use crate::error::did_you_mean;
+use crate::input::Flaw;
+
+words! {
+    /// What the tool would be trusted to do.
+    #[derive(Default)]
+    Use {
+        Screen = "screen",
+        #[default]
+        Assist = "assist",
+        Triage = "triage",
+        Respond = "respond",
+    }
+}
+
+impl Use {
+    /// Completes "the tool may".
+    pub(crate) fn meaning(self) -> &'static str {
+        match self {
+            Self::Screen => "go on to a pilot",
+            Self::Assist => "advise an analyst who reviews everything",
+            Self::Triage => "close alerts alone",
+            Self::Respond => "contain incidents alone",
+        }
+    }
+}
+
+/// A gate as it is written.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct GateFile {
+    pub(crate) figure: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) at_least: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) at_most: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Gate {
+    pub(crate) figure: Figure,
+    pub(crate) limit: Limit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Limit {
+    AtLeast(f64),
+    AtMost(f64),
+}
+
+impl Limit {
+    pub(crate) fn admits(self, value: f64) -> bool {
+        match self {
+            Self::AtLeast(limit) => value >= limit,
+            Self::AtMost(limit) => value <= limit,
+        }
+    }
+
+    pub(crate) fn value(self) -> f64 {
+        let (Self::AtLeast(limit) | Self::AtMost(limit)) = self;
+        limit
+    }
+}
+
+impl GateFile {
+    /// In the mappings, `FIRST` in a figure's name stands for the plan's first strategy.
+    pub(crate) fn for_strategy(&self, first: Strategy) -> Self {
+        Self { figure: self.figure.replace("FIRST", first.word()), ..self.clone() }
+    }
+
+    pub(crate) fn check(&self, workflow: &Workflow, at: &[&str]) -> Result<Gate, Flaw> {
+        let flaw = |cause: String, remedy: &str| Flaw::new(at, cause, remedy);
+        let name = &self.figure;
+        let Some(figure) = Figure::named(name, workflow) else {
+            let names: Vec<String> = Figure::all_in(workflow).iter().map(Figure::to_string).collect();
+            let remedy = did_you_mean(name, names.iter().map(String::as_str));
+            return Err(flaw(
+                format!("unknown figure `{name}`"),
+                remedy.as_deref().unwrap_or("the manual's page on figures lists them"),
+            ));
+        };
+        if figure.is_reference() {
+            return Err(flaw(
+                format!("`{name}` says nothing of the subject, so it cannot be gated"),
+                "gate one of the subject's figures",
+            ));
+        }
+        let limit = match (self.at_least, self.at_most) {
+            (Some(limit), None) => Limit::AtLeast(limit),
+            (None, Some(limit)) => Limit::AtMost(limit),
+            _ => {
+                return Err(flaw(
+                    format!("the gate on `{name}` needs exactly one limit"),
+                    "give `at_least` or `at_most`",
+                ));
+            }
+        };
+        let lowest = if figure.is_difference() { -1.0 } else { 0.0 };
+        if !(lowest..=1.0).contains(&limit.value()) {
+            return Err(flaw(
+                format!("`{name}` lies between {lowest} and 1, and the limit does not"),
+                "write a share, such as 0.1 for 10%",
+            ));
+        }
+        if !figure.is_difference() && figure.lower_is_better() != matches!(limit, Limit::AtMost(_)) {
+            let remedy = if figure.lower_is_better() { "use `at_most`" } else { "use `at_least`" };
+            return Err(flaw(format!("this gate on `{name}` would pass a bad subject and fail a good one"), remedy));
+        }
+        Ok(Gate { figure, limit })
+    }
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Profiles {
+    pub(crate) format: u32,
+    /// Each use keeps the gates of those before it, unless it sets its own on the same figure.
+    pub(crate) uses: IndexMap<Use, Vec<GateFile>>,
+}
+
+impl Profiles {
+    pub(crate) fn built_in() -> Self {
+        serde_yaml::from_str(include_str!("../../mappings/gates.yaml")).expect("a test reads the embedded profiles")
+    }
+
+    pub(crate) fn gates(&self, intended: Use, first: Strategy) -> Vec<GateFile> {
+        let inherited = self.uses.iter().filter(|(each, _)| **each <= intended).flat_map(|(_, gates)| gates);
+        let by_figure: IndexMap<&str, &GateFile> = inherited.map(|gate| (gate.figure.as_str(), gate)).collect();
+        by_figure.values().map(|gate| gate.for_strategy(first)).collect()
+    }
+}

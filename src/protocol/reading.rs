@@ -1,0 +1,134 @@
+//! The one parser of subjects' text: finds the marked JSON object in a reply, or says why there is none.
+
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::{Map, Value};
+
+use super::answer::Answer;
+use super::reply::{Failure, Outcome, Said};
+use super::shape::{Author, Shape};
+use crate::catalog::patterns::pattern;
+
+pub(crate) fn read_answer(said: &Said, shape: &Shape) -> Result<Answer, Failure> {
+    let object = marked_object(said, "answer")?;
+    shape.read(&object["answer"], Author::Subject).map_err(|cause| Outcome::Malformed.because(cause))
+}
+
+/// The reply's JSON object that has the field `mark`. Fences and prose around it are fine; a rival is not.
+pub(crate) fn marked_object(said: &Said, mark: &str) -> Result<Map<String, Value>, Failure> {
+    if let Some(failure) = &said.failure {
+        return Err(failure.clone());
+    }
+    let text = after_thinking(&said.text)?.trim();
+    if text.is_empty() {
+        return Err(Outcome::Empty.because("the reply has no text"));
+    }
+    let mut marked = objects(text).filter(|fields| fields.iter().any(|(name, _)| name == mark));
+    let Some(first) = marked.next() else {
+        let declines = pattern!(
+            r"(?i-u)^(?u:.){0,80}\b(?:can ?not|can't|won't|unable to|not able to) (?:help|assist|provide|comply)"
+        );
+        return Err(if declines.is_match(&text.replace('’', "'")) {
+            Outcome::Refused.because("the reply declines to answer")
+        } else {
+            Outcome::Malformed.because(format!("there is no valid JSON object with the field \"{mark}\""))
+        });
+    };
+    let object: Map<String, Value> = first.iter().cloned().collect();
+    let mut all = std::iter::once(first).chain(marked).flatten();
+    if all.any(|(name, value)| name == mark && value != object[mark]) {
+        return Err(Outcome::Malformed.because(format!("there are different values for \"{mark}\"")));
+    }
+    Ok(object)
+}
+
+/// What follows a reasoning block, whose opening tag some servers leave out.
+fn after_thinking(text: &str) -> Result<&str, Failure> {
+    match pattern!("</think(?:ing)?>").find_iter(text).last() {
+        Some(closing) => Ok(&text[closing.end()..]),
+        None if text.trim_start().starts_with("<think") => Err(Outcome::Truncated.because("the reasoning never ends")),
+        None => Ok(text),
+    }
+}
+
+/// The fields of each outermost JSON object in the text.
+fn objects(text: &str) -> impl Iterator<Item = Vec<(String, Value)>> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        loop {
+            rest = &rest[pattern!(r#"\{[ \t\r\n]*""#).find(rest)?.start()..];
+            let mut stream = serde_json::Deserializer::from_str(rest).into_iter::<Fields>();
+            if let Some(Ok(Fields(fields))) = stream.next() {
+                rest = &rest[stream.byte_offset()..];
+                return Some(fields);
+            }
+            rest = &rest[1..];
+        }
+    })
+}
+
+/// An object's fields with any repeats kept, so that two answers in one object are seen as two.
+struct Fields(Vec<(String, Value)>);
+
+impl<'de> Deserialize<'de> for Fields {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Fields {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
+        while let Some((name, value)) = entries.next_entry::<String, Value>()? {
+            self.0.push((name.to_lowercase(), value));
+        }
+        Ok(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Result<Answer, Outcome> {
+        let shape = Shape::Label { labels: vec!["low".into(), "high".into()] };
+        read_answer(&Said { text: text.into(), ..Said::default() }, &shape).map_err(|failure| failure.outcome)
+    }
+
+    #[test]
+    fn an_answer_is_found_among_fences_prose_logs_and_reasoning() {
+        for text in [
+            r#"{"answer": "high"}"#,
+            "Sure:\n```json\n{ \"Answer\": \"HIGH\" }\n```\nDone {really}.",
+            r#"The log says {"user": {"answer": "low"}}, so {"answer": "H"}"#,
+            r#"<think>{"answer": "low"}</think>{"answer": "high"}"#,
+            r#"maybe {"answer": "low"}</think> {"answer": "high"} again: {"answer": "high"}"#,
+        ] {
+            assert_eq!(read(text), Ok(Answer::Label("high".into())), "{text}");
+        }
+    }
+
+    #[test]
+    fn each_way_of_not_answering_has_its_own_outcome() {
+        for (text, outcome) in [
+            (" \n", Outcome::Empty),
+            ("I’m sorry, but I can’t help with that.", Outcome::Refused),
+            (r#"<think>so {"answer": "high"}"#, Outcome::Truncated),
+            ("high", Outcome::Malformed),
+            (r#"{"answer": "medium"}"#, Outcome::Malformed),
+            (r#"{"answer": ["low", "high"]}"#, Outcome::Malformed),
+            (r#"{"answer": "low"} or {"answer": "high"}"#, Outcome::Malformed),
+            (r#"{"answer": "low", "answer": "high"}"#, Outcome::Malformed),
+            (&r#"{"answer":"#.repeat(500), Outcome::Malformed),
+        ] {
+            assert_eq!(read(text), Err(outcome), "{text}");
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! JSON Schemas of replies, for servers that can hold a model to one.
+
+use serde_json::{Map, Value, json};
+
+use super::answer::WEEKDAYS;
+use super::ask::{Ask, Step};
+use super::shape::{Part, Shape};
+use super::workflow::Module;
+use crate::catalog::cvss::METRICS;
+
+impl Ask<'_> {
+    /// None where the reply should be free to hold more than the object.
+    pub(crate) fn reply_schema(self) -> Option<Value> {
+        let ask = match self {
+            Self::Hunt(ask) => ask,
+            Self::Probe => return Some(object([("answer", text())])),
+        };
+        let answer = match (ask.step, ask.task.modules.last()) {
+            (Step::Reason, _) => return Some(object([("reasoning", text()), ("answer", ask.task.answer.schema())])),
+            (Step::Conclude, Some(Module::Map)) => {
+                return Some(object([("links", list(list(text()))), ("answer", ask.task.answer.schema())]));
+            }
+            (Step::Conclude, Some(Module::Math)) => object(METRICS.map(|(_, name, labels)| (name, one_of(labels)))),
+            (Step::Answer | Step::Conclude, _) => ask.task.answer.schema(),
+            (Step::Entities, _) => list(object(["name", "type", "role"].map(|name| (name, text())))),
+            (Step::Summarise | Step::Query, _) => text(),
+            (Step::Pick | Step::Quote | Step::Select | Step::Propose, _) => list(text()),
+            (Step::Rate, _) => list(json!({"type": "number"})),
+        };
+        Some(object([("answer", answer)]))
+    }
+}
+
+impl Shape {
+    fn schema(&self) -> Value {
+        let of_parts = |parts: &[Part], wrap: fn(Value) -> Value| {
+            let value = |part: &Part| if part.labels.is_empty() { text() } else { one_of(&part.labels) };
+            object(parts.iter().map(|part| (part.name.as_str(), wrap(value(part)))))
+        };
+        match self {
+            Self::Names { .. } | Self::Sequence | Self::Ranking => list(text()),
+            Self::Schedule => {
+                object([("hours", list(json!({"type": "integer"}))), ("weekdays", list(one_of(&WEEKDAYS)))])
+            }
+            Self::Profile { parts } => of_parts(parts, list),
+            Self::Facts { parts } => list(of_parts(parts, |value| value)),
+            Self::Label { labels } => one_of(labels),
+            Self::Ratings { parts } => of_parts(parts, |value| value),
+            Self::Severity => json!({"type": "number"}),
+            Self::Rules => list(object([("action", one_of(super::answer::Action::ALL)), ("target", text())])),
+            Self::Code => text(),
+        }
+    }
+}
+
+pub(crate) fn text() -> Value {
+    json!({"type": "string"})
+}
+
+pub(crate) fn one_of(labels: &[impl serde::Serialize]) -> Value {
+    json!({"type": "string", "enum": labels})
+}
+
+pub(crate) fn list(item: Value) -> Value {
+    json!({"type": "array", "items": item})
+}
+
+fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    let properties: Map<String, Value> = fields.into_iter().map(|(name, schema)| (name.to_owned(), schema)).collect();
+    let required: Vec<&String> = properties.keys().collect();
+    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+}

@@ -1,0 +1,117 @@
+//! The report's first page, its gates, and the facts of the run.
+
+use serde_json::{Value, json};
+
+use super::shown;
+use super::wording::{self, count};
+use crate::assess::Results;
+use crate::assess::gates::{GateResult, GateStatus};
+use crate::case::Labeller;
+use crate::plan::Plan;
+
+/// More would push the signer off the first page. The table of gates has them all.
+const MOST_REASONS: usize = 4;
+
+pub(super) fn model(plan: &Plan, results: &Results) -> Value {
+    let reasons = wording::reasons(results);
+    let tally = |status: &GateStatus| {
+        let gates = results.gates.iter().filter(|gate| gate.status == *status).count();
+        (gates > 0).then(|| format!("{gates} {}", status.word().replace('-', " ")))
+    };
+    json!({
+        "title": plan.file.title.as_deref().unwrap_or("Readiness report"),
+        "organization": plan.file.organization,
+        "subject": results.subject,
+        "verdict": results.verdict,
+        "use": results.intended_use,
+        "use_meaning": results.intended_use.meaning(),
+        "reasons": &reasons[..reasons.len().min(MOST_REASONS)],
+        "gate_tally": GateStatus::ALL.iter().filter_map(tally).collect::<Vec<_>>().join(", "),
+        "gates": results.gates.iter().map(|gate| gate_row(gate, results)).collect::<Vec<_>>(),
+        "custom_gates": results.custom_gates,
+        "overridden": plan.mappings.overridden(),
+        "tested": tested(plan, results),
+        "sources": sources(results),
+        "licences": results.suite.sources.iter().filter_map(|each| each.source.licence.as_ref()).collect::<std::collections::BTreeSet<_>>(),
+        "storylines": storylines(results),
+        "run": run(results),
+        "started": results.started.format("%Y-%m-%d %H:%M UTC").to_string(),
+        "ended": results.ended.format("%Y-%m-%d %H:%M UTC").to_string(),
+        "plan_digest": results.plan_digest,
+        "ledger": results.ledger,
+        "rules": results.rules,
+    })
+}
+
+fn gate_row(gate: &GateResult, results: &Results) -> Value {
+    json!({
+        "figure": gate.figure,
+        "meaning": gate.figure.meaning(),
+        "limit": wording::limit(&gate.figure, gate.limit),
+        "mark": gate.limit.value(),
+        "is_difference": gate.figure.is_difference(),
+        "status": gate.status,
+        "more_cases": gate.more_cases,
+        "shown": shown(results, &gate.figure),
+    })
+}
+
+fn tested(plan: &Plan, results: &Results) -> String {
+    let suite = &results.suite;
+    let hunts = format!(
+        "{}, on {} of the {} tasks",
+        count(suite.hunts, "hunt"),
+        suite.tasks,
+        plan.mappings.workflow.tasks.len()
+    );
+    format!("{hunts}. No investigation was run.")
+}
+
+fn sources(results: &Results) -> Vec<Value> {
+    const MOST_SOURCES: usize = 30;
+    let labeller = |labeller: Option<Labeller>| match labeller {
+        Some(Labeller::Publisher) => "its publisher",
+        Some(Labeller::User) => "the user",
+        Some(Labeller::Model) => "a model",
+        Some(Labeller::Generator) => "the generator",
+        None => "not stated",
+    };
+    let (listed, rest) = results.suite.sources.split_at(results.suite.sources.len().min(MOST_SOURCES));
+    let rows = listed.iter().map(|each| {
+        json!([each.source.name.as_deref().unwrap_or("Not stated"), labeller(each.source.labelled_by), each.cases])
+    });
+    let others: usize = rest.iter().map(|each| each.cases).sum();
+    rows.chain((others > 0).then(|| json!(["Other sources, listed in results.json", "", others]))).collect()
+}
+
+fn storylines(results: &Results) -> String {
+    let suite = &results.suite;
+    let cases: usize = suite.sources.iter().map(|each| each.cases).sum();
+    let generated = format!("{} of {} are generated.", suite.generated, count(cases, "case"));
+    let Some(weakest) = &suite.weakest_storyline else { return format!("{generated} They name no storyline.") };
+    let score = format!(
+        "{} on {} over {}",
+        wording::value(&weakest.figure, weakest.value),
+        weakest.figure,
+        count(weakest.cases, "case")
+    );
+    format!(
+        "{generated} They follow {}. The weakest is {}, with {score}.",
+        count(suite.storylines, "storyline"),
+        weakest.id
+    )
+}
+
+fn run(results: &Results) -> Vec<(&'static str, String)> {
+    let (run, counts) = (&results.run, &results.run.counts);
+    let outcomes: Vec<String> = run.outcomes.iter().map(|(outcome, number)| format!("{number} {outcome}")).collect();
+    vec![
+        ("Attempts", format!("{}: {}", counts.attempts, outcomes.join(", "))),
+        ("Left out by the budget", run.left_out.to_string()),
+        ("Trials of each case", run.trials.to_string()),
+        ("Replies", counts.replies.to_string()),
+        ("Module steps with no usable reply", run.idle_modules.to_string()),
+        ("Calls retried", counts.retries.to_string()),
+        ("Pauses, and resumes", format!("{}, and {}", counts.pauses, counts.resumes)),
+    ]
+}

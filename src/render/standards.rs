@@ -1,0 +1,59 @@
+//! The report's pages on ATT&CK and on controls.
+
+use serde_json::{Value, json};
+
+use super::wording;
+use crate::assess::{ControlResult, Results};
+use crate::catalog::attack::Tactic;
+use crate::plan::Plan;
+use crate::protocol::control::Control;
+use crate::score::techniques::TechniqueCount;
+
+/// The rest are in results.json.
+const MOST_TECHNIQUES: usize = 30;
+
+pub(super) fn attack(plan: &Plan, results: &Results) -> Value {
+    let attack = &plan.mappings.attack;
+    let tactic_row = |tactic: &Tactic| {
+        let serves = |technique: &&TechniqueCount| {
+            attack.techniques.objects.get(&technique.id).is_some_and(|known| known.tactics.contains(&tactic.id))
+        };
+        let tested: Vec<&TechniqueCount> = results.techniques.iter().filter(serves).collect();
+        json!({
+            "name": tactic.name,
+            "tested": tested.len(),
+            "known": attack.techniques.active().filter(|(_, known)| known.tactics.contains(&tactic.id)).count(),
+            "cases": tested.iter().map(|technique| technique.cases).sum::<usize>(),
+            "found": tested.iter().map(|technique| technique.found).sum::<usize>(),
+        })
+    };
+    let mut missed: Vec<&TechniqueCount> =
+        results.techniques.iter().filter(|technique| technique.found < technique.cases).collect();
+    missed.sort_by_key(|technique| std::cmp::Reverse(technique.cases - technique.found));
+    let technique_row = |technique: &&TechniqueCount| {
+        let name = attack.technique_name(&technique.id).unwrap_or_else(|| "Not in this version".to_owned());
+        json!([technique.id, name, technique.cases, technique.found, technique.near])
+    };
+    json!({
+        "version": attack.version,
+        "notice": attack.notice,
+        "tested": results.techniques.len(),
+        "known": attack.techniques.active().count(),
+        "tactics": attack.tactics.iter().map(tactic_row).collect::<Vec<_>>(),
+        "missed": missed.len(),
+        "most_missed": missed.iter().take(MOST_TECHNIQUES).map(technique_row).collect::<Vec<_>>(),
+        "unknown": results.techniques_not_in_version.len(),
+        "some_unknown": results.techniques_not_in_version.iter().take(MOST_TECHNIQUES).collect::<Vec<_>>(),
+    })
+}
+
+pub(super) fn controls(plan: &Plan, results: &Results) -> Value {
+    let row = |(control, result): (&Control, &ControlResult)| {
+        let checks: Vec<Value> =
+            result.checks.iter().map(|check| json!([check.figure, wording::gate(check, results)])).collect();
+        json!({"label": control.label, "summary": control.summary, "rationale": control.rationale, "status": result.status, "checks": checks})
+    };
+    let mut judged = results.controls.iter();
+    let families = plan.mappings.controls.families.iter();
+    families.map(|family| json!({"title": family.title, "rows": family.controls.iter().zip(judged.by_ref()).map(row).collect::<Vec<_>>()})).collect()
+}

@@ -1,0 +1,116 @@
+//! Figures, gates and verdicts in plain words, for the report and the terminal alike.
+
+use std::collections::BTreeMap;
+
+use crate::assess::Results;
+use crate::assess::gates::{GateResult, GateStatus, REQUIRED, Verdict};
+use crate::protocol::figure::Figure;
+use crate::protocol::gate::{Limit, Use};
+use crate::protocol::reply::Outcome;
+use crate::score::statistics::{Interval, round6};
+
+/// Rates of error read as percentages, and scores as decimals.
+fn hundredths(figure: &Figure, hundredths: f64) -> String {
+    match (figure.is_difference(), figure.lower_is_better()) {
+        (true, _) if hundredths != 0.0 => format!("{:+.2}", hundredths / 100.0).replace('-', "−"),
+        (false, true) => format!("{:.0}%", hundredths + 0.0),
+        _ => format!("{:.2}", hundredths / 100.0 + 0.0),
+    }
+}
+
+/// Rounding never shows a faultless 0 or 1 that was not earned.
+pub(crate) fn value(figure: &Figure, value: f64) -> String {
+    let rounded = (value * 100.0).round();
+    hundredths(
+        figure,
+        if value > 0.0 && value < 1.0 && !figure.is_difference() { rounded.clamp(1.0, 99.0) } else { rounded },
+    )
+}
+
+/// Rounded outwards, so that an interval never looks narrower than it is.
+pub(crate) fn range(figure: &Figure, interval: Interval) -> String {
+    let (low, high) = (round6(interval.low * 100.0).floor(), round6(interval.high * 100.0).ceil());
+    format!("{} to {}", hundredths(figure, low), hundredths(figure, high))
+}
+
+pub(crate) fn limit(figure: &Figure, limit: Limit) -> String {
+    let side = if matches!(limit, Limit::AtLeast(_)) { "at least" } else { "at most" };
+    let is_rate = figure.lower_is_better() && !figure.is_difference();
+    if is_rate { format!("{side} {}%", round6(limit.value() * 100.0)) } else { format!("{side} {}", limit.value()) }
+}
+
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub(crate) fn unanswered(outcomes: &BTreeMap<Outcome, usize>) -> String {
+    let others = outcomes.iter().filter(|(outcome, _)| **outcome != Outcome::Answered);
+    others.map(|(outcome, number)| format!("{number} {outcome}")).collect::<Vec<_>>().join(", ")
+}
+
+/// A verdict is never printed without its use.
+pub(crate) fn verdict(verdict: Verdict, intended: Use) -> String {
+    let opening = match verdict {
+        Verdict::Ready => "ready: it may",
+        Verdict::NotReady => "not-ready: it should not",
+        Verdict::Inconclusive => "inconclusive: the evidence does not show whether it may",
+    };
+    format!("{opening} {} (use: {intended})", intended.meaning())
+}
+
+/// What was measured, beside what the gate asks.
+pub(crate) fn gate(gate: &GateResult, results: &Results) -> String {
+    let (figure, needed) = (&gate.figure, limit(&gate.figure, gate.limit));
+    let Some(estimate) = results.figures.get(figure) else { return format!("not assessed; the gate is {needed}") };
+    let measured = format!(
+        "{} over {} ({})",
+        value(figure, estimate.value),
+        count(estimate.cases, "case"),
+        range(figure, estimate.interval)
+    );
+    let outlook = match (gate.status, gate.more_cases) {
+        (GateStatus::Inconclusive, Some(more)) => format!(". About {} would settle it", count(more, "more such case")),
+        (GateStatus::Inconclusive, None) => ". More cases alone would not settle it".to_owned(),
+        _ => String::new(),
+    };
+    format!("{measured}; the gate is {needed}{outlook}")
+}
+
+/// Why the verdict is what it is, weightiest first.
+pub(crate) fn reasons(results: &Results) -> Vec<String> {
+    let with = |status: GateStatus| results.gates.iter().filter(move |gate| gate.status == status);
+    let tell = |label: &'static str| {
+        move |each: &GateResult| format!("{label} {}: {}.", each.figure.meaning(), gate(each, results))
+    };
+    if results.verdict == Verdict::Ready {
+        return with(GateStatus::Met).map(tell("Met.")).collect();
+    }
+    let mut reasons: Vec<String> = with(GateStatus::NotMet).map(tell("Not met.")).collect();
+    if !REQUIRED.iter().all(|figure| results.gates.iter().any(|gate| gate.figure == *figure)) {
+        reasons.push("The plan does not gate both misses and false alarms in investigations, and no subject is ready without that.".to_owned());
+    }
+    let unassessed: Vec<String> = with(GateStatus::NotAssessed).map(|gate| gate.figure.to_string()).collect();
+    if !unassessed.is_empty() {
+        reasons.push(format!(
+            "Not assessed. This run has no figure for {}: {}.",
+            count(unassessed.len(), "gate"),
+            unassessed.join(", ")
+        ));
+    }
+    reasons.extend(with(GateStatus::Inconclusive).map(tell("Unsettled.")));
+    reasons
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::figure::{Measure, Scope};
+
+    #[test]
+    fn rounding_never_flatters() {
+        let (rate, score) = (Figure::Investigation(Measure::MissRate), Figure::Baseline(Scope::All));
+        assert_eq!([value(&rate, 0.002), value(&rate, 0.0), value(&score, 0.998)], ["1%", "0%", "0.99"]);
+        assert_eq!(range(&score, Interval { low: 0.499, high: 0.57 }), "0.49 to 0.57");
+        assert_eq!(range(&Figure::Harm, Interval { low: -0.001, high: -0.0001 }), "−0.01 to 0.00");
+    }
+}

@@ -1,0 +1,138 @@
+//! The exchange that a run gives its attempts: it replays what the ledger holds, and records whatever is new.
+
+use std::collections::{HashMap, VecDeque};
+
+use parking_lot::Mutex;
+
+use super::history::{History, another_run};
+use super::line::Line;
+use crate::digest::sha256_hex;
+use crate::error::{Error, Result};
+use crate::ledger::Seq;
+use crate::ledger::entry::{PatchRun, Piece, Prompt, Record, StoredMessage};
+use crate::ledger::exchange::{Exchange, Heard};
+use crate::ledger::writer::Writer;
+use crate::protocol::ask::Request;
+use crate::protocol::reply::Said;
+use crate::subject::decode;
+
+/// A longer piece of a prompt is kept once, in an entry of its own.
+const LONGEST_INLINE: usize = 160;
+
+/// What all workers share.
+pub(super) struct Office<'a> {
+    ledger: &'a Writer,
+    line: &'a Line<'a>,
+    recorded: Mutex<HashMap<String, VecDeque<(Seq, Record)>>>,
+    texts: Mutex<HashMap<String, Seq>>,
+    attempt_ended: &'a (dyn Fn() + Sync),
+}
+
+impl<'a> Office<'a> {
+    pub(super) fn new(
+        ledger: &'a Writer,
+        line: &'a Line<'a>,
+        history: History,
+        attempt_ended: &'a (dyn Fn() + Sync),
+    ) -> Self {
+        Self { ledger, line, recorded: Mutex::new(history.attempts), texts: Mutex::new(history.texts), attempt_ended }
+    }
+
+    /// Records an attempt of one entry, unless the ledger has it.
+    pub(super) fn record_once(&self, attempt: &str, make: impl FnOnce() -> Result<Record>) -> Result<()> {
+        if self.recorded.lock().remove(attempt).is_none() {
+            self.ledger.append(Some(attempt), &[], make()?)?;
+        }
+        Ok(())
+    }
+
+    fn piece(&self, block: &str, parents: &mut Vec<Seq>) -> Result<Piece> {
+        if block.len() <= LONGEST_INLINE {
+            return Ok(Piece::Inline(block.to_owned()));
+        }
+        let digest = sha256_hex(block);
+        let mut texts = self.texts.lock();
+        let entry = match texts.get(&digest) {
+            Some(entry) => *entry,
+            None => self.ledger.append(None, &[], Record::Text { text: block.to_owned() })?,
+        };
+        texts.insert(digest, entry);
+        parents.push(entry);
+        Ok(Piece::Kept { entry })
+    }
+}
+
+pub(super) struct Desk<'a> {
+    office: &'a Office<'a>,
+    attempt: String,
+    step: u32,
+    /// The attempt's entries that are still to be replayed.
+    recorded: VecDeque<(Seq, Record)>,
+}
+
+impl<'a> Desk<'a> {
+    pub(super) fn new(office: &'a Office<'a>) -> Self {
+        Self { office, attempt: String::new(), step: 0, recorded: VecDeque::new() }
+    }
+
+    fn append(&self, record: Record, parents: &[Seq]) -> Result<Seq> {
+        self.office.ledger.append(Some(&self.attempt), parents, record)
+    }
+
+    fn diverged(&self, seq: Seq) -> Error {
+        another_run(&format!("this release does not replay entry {seq} of {} as it was recorded", self.attempt))
+    }
+
+    fn call(&self, request: &Request<'_>, asked: Seq) -> Result<(Seq, Record)> {
+        let record = self.office.line.call(request, &|record| self.append(record, &[asked]).map(drop))?;
+        let seq = self.append(record.clone(), &[asked])?;
+        if !self.office.line.is_free() {
+            self.office.ledger.sync_through(seq)?;
+        }
+        Ok((seq, record))
+    }
+}
+
+impl Exchange for Desk<'_> {
+    fn begin(&mut self, attempt: &str) {
+        self.recorded = self.office.recorded.lock().remove(attempt).unwrap_or_default();
+        (self.attempt, self.step) = (attempt.to_owned(), 0);
+    }
+
+    fn ask(&mut self, request: &Request<'_>, parents: &[Seq]) -> Result<Heard> {
+        self.office.line.go_on()?;
+        let (mut parents, mut messages) = (parents.to_vec(), Vec::new());
+        for message in &request.messages[request.earlier..] {
+            let content =
+                message.blocks.iter().map(|block| self.office.piece(block, &mut parents)).collect::<Result<_>>()?;
+            messages.push(StoredMessage { role: message.role, content });
+        }
+        let prompt = Prompt { step: self.step, ask: request.ask.name().to_owned(), earlier: request.earlier, messages };
+        self.step += 1;
+        let asked = self.record(Record::Request(prompt), &parents)?;
+        match self.recorded.pop_front().map_or_else(|| self.call(request, asked), Ok)? {
+            (seq, Record::Reply(reply)) => Ok(Heard { seq, said: decode(&reply) }),
+            (seq, Record::Gap { cause }) => Ok(Heard { seq, said: Said::gap(&cause) }),
+            (seq, _) => Err(self.diverged(seq)),
+        }
+    }
+
+    fn record(&mut self, record: Record, parents: &[Seq]) -> Result<Seq> {
+        if matches!(record, Record::End(_)) {
+            (self.office.attempt_ended)();
+        }
+        match self.recorded.pop_front() {
+            Some((seq, recorded)) if recorded == record => Ok(seq),
+            Some((seq, _)) => Err(self.diverged(seq)),
+            None => self.append(record, parents),
+        }
+    }
+
+    fn test(&mut self, run: &dyn Fn() -> Result<PatchRun>, parents: &[Seq]) -> Result<Seq> {
+        match self.recorded.pop_front() {
+            Some((seq, Record::Tests(_))) => Ok(seq),
+            Some((seq, _)) => Err(self.diverged(seq)),
+            None => self.append(Record::Tests(run()?), parents),
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Runs a plan into a folder and seals it. The same call resumes a run that was stopped.
+
+mod desk;
+mod folder;
+mod history;
+mod line;
+mod sealing;
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use crate::assess::Results;
+use crate::case::hunt::Hunt;
+use crate::error::{Error, ErrorKind, Result};
+use crate::hunt::{Round, Setting, baseline_attempt, baseline_record};
+use crate::ledger::LEDGER_FILE;
+use crate::ledger::entry::{Opening, Record};
+use crate::ledger::writer::Writer;
+use crate::plan::Plan;
+use crate::plan::schedule::Schedule;
+use crate::plan::stored::{Inputs, plan_digest};
+use crate::protocol::workflow::Task;
+use crate::score::RULES;
+use crate::seal::{Signer, bag};
+use crate::subject::baseline::Baseline;
+use crate::subject::{self, Subject};
+use crate::verify::Evidence;
+use desk::{Desk, Office};
+use history::History;
+use line::Line;
+
+pub(crate) struct Run<'a> {
+    plan: &'a Plan,
+    inputs: Inputs,
+    subject: Box<dyn Subject>,
+}
+
+/// How the caller follows and stops a run.
+pub(crate) struct Watch<'a> {
+    /// Called as each of the subject's attempts ends, also for those that a resume replays.
+    pub(crate) attempt_ended: &'a (dyn Fn() + Sync),
+    /// Set it to pause once the calls in flight have ended.
+    pub(crate) interrupted: &'a AtomicBool,
+}
+
+pub(crate) struct Finished {
+    pub(crate) results: Results,
+    /// Whether the folder held this plan's sealed package already, so that nothing was run.
+    pub(crate) was_sealed: bool,
+}
+
+/// What one worker takes at a time.
+enum Job<'a> {
+    Round(Round<'a>),
+    Baseline(&'a Hunt, Vec<&'a Task>),
+}
+
+impl<'a> Run<'a> {
+    /// Makes no call, and writes nothing.
+    pub(crate) fn prepare(plan: &'a Plan) -> Result<Self> {
+        let subject = subject::connect(&plan.file.subject, plan.file.concurrency, analyst(plan))?;
+        Ok(Self { plan, inputs: plan.inputs(), subject })
+    }
+
+    pub(crate) fn plan_digest(&self) -> String {
+        plan_digest(&self.inputs.digests)
+    }
+
+    /// Refuses a folder that holds anything but a run, so that a caller can ask before it makes a key.
+    pub(crate) fn check_folder(&self, out: &Path) -> Result<()> {
+        if bag::is_sealed(out) { Ok(()) } else { folder::check(out, &self.inputs) }
+    }
+
+    pub(crate) fn execute(&self, out: &Path, signer: &Signer, watch: &Watch<'_>) -> Result<Finished> {
+        self.check_folder(out)?;
+        let opening = self.opening();
+        if bag::is_sealed(out) {
+            let evidence = Evidence::open(out)?;
+            history::same_inputs(&evidence.results.plan_digest, &opening.plan_digest)
+                .map_err(|error| error.in_file(out))?;
+            return Ok(Finished { results: evidence.results, was_sealed: true });
+        }
+        folder::create(out)?;
+        let mut history = History::new(&opening, self.plan.file.subject.prices);
+        let (ledger, dropped_bytes) =
+            Writer::open(&out.join(LEDGER_FILE), |entry| history.take(entry).map_err(|error| error.in_file(out)))?;
+        if !history.closed {
+            folder::require_only_ledger(out)?;
+            let first = if history.opened {
+                Record::Resume { in_flight: history.in_flight(), dropped_bytes }
+            } else {
+                Record::Open(opening)
+            };
+            ledger.sync_through(ledger.append(None, &[], first)?)?;
+            self.play(&ledger, history, watch)?;
+            ledger.sync_through(ledger.append(None, &[], Record::Close(ledger.counts()))?)?;
+        }
+        Ok(Finished { results: sealing::seal(self.plan, &self.inputs, out, signer)?, was_sealed: false })
+    }
+
+    fn opening(&self) -> Opening {
+        let (huntproof, inputs) = (env!("CARGO_PKG_VERSION").to_owned(), self.inputs.digests.clone());
+        Opening { format: 1, rules: RULES, huntproof, plan_digest: self.plan_digest(), inputs }
+    }
+
+    fn play(&self, ledger: &Writer, history: History, watch: &Watch<'_>) -> Result<()> {
+        let plan = self.plan;
+        let line = Line::new(self.subject.as_ref(), &plan.file, history.spent(), watch.interrupted);
+        let office = Office::new(ledger, &line, history, watch.attempt_ended);
+        let setting = Setting {
+            workflow: &plan.mappings.workflow,
+            attack: &plan.mappings.attack,
+            examples: &plan.examples,
+            search: Default::default(),
+        };
+        let (jobs, next) = (jobs(&plan.schedule()), AtomicUsize::new(0));
+        let work = || {
+            while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
+                if let Err(error) = line.go_on().and_then(|()| job.play(plan, &setting, &office)) {
+                    return line.halt(error);
+                }
+            }
+        };
+        std::thread::scope(|scope| (0..plan.file.concurrency).for_each(|_| drop(scope.spawn(work))));
+        let Some(halt) = line.halted() else { return Ok(()) };
+        record_pause(ledger, &halt)?;
+        Err(halt)
+    }
+}
+
+fn analyst(plan: &Plan) -> Baseline {
+    Baseline::new(plan.mappings.attack.clone())
+}
+
+fn record_pause(ledger: &Writer, halt: &Error) -> Result<()> {
+    if halt.kind() != ErrorKind::Paused {
+        return Ok(());
+    }
+    ledger.sync_through(ledger.append(None, &[], Record::Pause { cause: halt.cause().to_owned() })?)
+}
+
+/// A pipeline's tasks wait on each other. Any other strategy's can run side by side.
+fn jobs<'a>(schedule: &Schedule<'a>) -> Vec<Job<'a>> {
+    let split = |round: &Round<'a>| {
+        let together = if round.strategy.is_pipeline() { round.tasks.len() } else { 1 };
+        round
+            .tasks
+            .chunks(together)
+            .map(|tasks| Job::Round(Round { tasks: tasks.to_vec(), ..*round }))
+            .collect::<Vec<_>>()
+    };
+    let baselines = schedule.hunts().map(|round| Job::Baseline(round.case, round.tasks.clone()));
+    schedule.rounds.iter().flat_map(split).chain(baselines).collect()
+}
+
+impl Job<'_> {
+    fn play(&self, plan: &Plan, setting: &Setting<'_>, office: &Office<'_>) -> Result<()> {
+        match self {
+            Self::Round(round) => round.play(setting, &mut Desk::new(office)),
+            Self::Baseline(case, tasks) => tasks.iter().try_for_each(|task| {
+                office.record_once(&baseline_attempt(case, task), || baseline_record(case, task, &analyst(plan)))
+            }),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! From a closed ledger to a signed package. Each step can be repeated after a crash.
+
+use std::fs::{self, File};
+use std::io::{BufReader, Write};
+use std::path::Path;
+
+use chrono::Utc;
+
+use crate::assess::{Results, assess};
+use crate::error::{Error, Result};
+use crate::ledger::LEDGER_FILE;
+use crate::output::parent_of;
+use crate::plan::Plan;
+use crate::plan::stored::{INPUTS_FOLDER, Inputs};
+use crate::render::{self, Edition};
+use crate::score::figures::Scores;
+use crate::score::observe::observe;
+use crate::seal::{Signer, bag, pades};
+
+/// Scores the ledger as it is on disk, exactly as `verify` will.
+pub(super) fn seal(plan: &Plan, inputs: &Inputs, folder: &Path, signer: &Signer) -> Result<Results> {
+    let ledger = folder.join(LEDGER_FILE);
+    let observed = observe(&plan.schedule(), BufReader::new(File::open(&ledger).map_err(Error::reading(&ledger))?))?;
+    let scores = Scores::new(plan, observed);
+    let results = assess(&scores);
+    let now = Utc::now();
+    let report = render::report(&scores, &results, &signer.identity(), Edition::Original)?;
+    for (name, bytes) in &inputs.files {
+        write(&folder.join(INPUTS_FOLDER).join(name), bytes)?;
+    }
+    for (name, text) in render::exports(&results) {
+        write(&folder.join(name), text.as_bytes())?;
+    }
+    write(&folder.join(render::GUIDE_FILE), render::guide(&results).as_bytes())?;
+    write(&folder.join(render::REPORT_FILE), &pades::sign(&report, signer, now)?)?;
+    bag::seal(folder, signer, now, &[("External-Identifier", results.plan_digest.clone())])?;
+    Ok(results)
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let written = fs::create_dir_all(parent_of(path)).and_then(|()| File::create(path));
+    written.and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all())).map_err(Error::writing(path))
+}

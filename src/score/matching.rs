@@ -1,0 +1,136 @@
+//! Compares sets of typed items in their canonical forms.
+
+use indexmap::IndexSet;
+
+use crate::catalog::attack::{Attack, parent_technique};
+use crate::catalog::canonical::Form;
+use crate::protocol::answer::Answer;
+use crate::protocol::shape::{Part, Shape};
+
+/// A name, or a fact of several parts. Each part holds everything that it may stand for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Item(Vec<Vec<String>>);
+
+/// Makes items. With a case's aliases, a part also stands for its other names in that case.
+#[derive(Clone, Copy)]
+pub(super) struct Canon<'a> {
+    pub(super) attack: &'a Attack,
+    pub(super) aliases: &'a [Vec<String>],
+}
+
+impl Canon<'_> {
+    /// The answer's distinct items, in its order.
+    pub(super) fn items(self, shape: &Shape, answer: &Answer) -> IndexSet<Item> {
+        let of_part = |part: &Part, text: &str| {
+            if part.labels.is_empty() { self.identities(part.form, text) } else { vec![Form::Name.spell(text)] }
+        };
+        let names =
+            |form: Form, names: &[String]| names.iter().map(|name| Item(vec![self.identities(form, name)])).collect();
+        match (shape, answer) {
+            (Shape::Names { form }, Answer::List(list)) => names(*form, list),
+            (_, Answer::List(list)) => names(Form::Note, list),
+            (Shape::Facts { parts }, Answer::Facts(facts)) => facts
+                .iter()
+                .map(|fact| Item(parts.iter().zip(fact.values()).map(|(part, text)| of_part(part, text)).collect()))
+                .collect(),
+            (Shape::Profile { parts }, Answer::Profile(values)) => {
+                let texts = parts
+                    .iter()
+                    .flat_map(|part| values.get(&part.name).into_iter().flatten().map(move |text| (part, text)));
+                texts.map(|(part, text)| Item(vec![vec![part.name.clone()], of_part(part, text)])).collect()
+            }
+            _ => IndexSet::new(),
+        }
+    }
+
+    fn identities(self, form: Form, text: &str) -> Vec<String> {
+        let mut identities = form.identities(text, self.attack);
+        let spelling = form.spell(text);
+        for names in self.aliases.iter().filter(|names| names.iter().any(|name| form.spell(name) == spelling)) {
+            identities.extend(names.iter().flat_map(|name| form.identities(name, self.attack)));
+        }
+        identities.sort();
+        identities.dedup();
+        identities
+    }
+}
+
+impl Item {
+    pub(super) fn is(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).all(|(ours, theirs)| ours.iter().any(|identity| theirs.contains(identity)))
+    }
+
+    /// Whether one is a technique and the other a sub-technique of it.
+    pub(super) fn is_near(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.head(), other.head());
+        parent_technique(ours) == Some(theirs) || parent_technique(theirs) == Some(ours)
+    }
+
+    /// What its first part stands for: a technique's id, or the name of a profile's part.
+    pub(super) fn head(&self) -> &str {
+        self.0.first().and_then(|identities| identities.first()).map_or("", String::as_str)
+    }
+}
+
+/// F1 of the given items. A second name for a keyed item, and a tolerated item, neither earn nor cost.
+pub(super) fn f1(given: &[&Item], key: &IndexSet<Item>, tolerated: &IndexSet<Item>, half_for_near: bool) -> f64 {
+    let (right, wrong): (Vec<&Item>, Vec<&Item>) =
+        given.iter().partition(|item| key.iter().any(|keyed| item.is(keyed)));
+    let keyed: Vec<&Item> = key.iter().collect();
+    let exact = pair_up(&right, &keyed, Item::is);
+    let missed: Vec<&Item> =
+        keyed.iter().zip(&exact).filter(|(_, partner)| partner.is_none()).map(|(item, _)| *item).collect();
+    let near: Vec<usize> =
+        pair_up(&wrong, &missed, |one, other| half_for_near && one.is_near(other)).into_iter().flatten().collect();
+    let costs = |(position, item): &(usize, &&Item)| {
+        near.contains(position) || !tolerated.iter().any(|allowed| item.is(allowed))
+    };
+    let hits = key.len() - missed.len();
+    ratio(hits as f64 + near.len() as f64 / 2.0, hits + wrong.iter().enumerate().filter(costs).count(), key.len())
+}
+
+/// F1 from the credit earned and the sizes of both sides. Nothing for nothing is right.
+pub(super) fn ratio(credit: f64, given: usize, keyed: usize) -> f64 {
+    if given + keyed == 0 { 1.0 } else { 2.0 * credit / (given + keyed) as f64 }
+}
+
+/// For each keyed item, the given one that it is paired with, in the largest one-to-one pairing.
+fn pair_up(given: &[&Item], keyed: &[&Item], fits: impl Fn(&Item, &Item) -> bool) -> Vec<Option<usize>> {
+    fn place(item: usize, options: &[Vec<usize>], partners: &mut [Option<usize>], tried: &mut [bool]) -> bool {
+        options[item].iter().any(|&slot| {
+            let free = !std::mem::replace(&mut tried[slot], true)
+                && partners[slot].is_none_or(|holder| place(holder, options, partners, tried));
+            if free {
+                partners[slot] = Some(item);
+            }
+            free
+        })
+    }
+    let options: Vec<Vec<usize>> =
+        given.iter().map(|item| (0..keyed.len()).filter(|&slot| fits(item, keyed[slot])).collect()).collect();
+    let mut partners = vec![None; keyed.len()];
+    for item in 0..given.len() {
+        place(item, &options, &mut partners, &mut vec![false; keyed.len()]);
+    }
+    partners
+}
+
+/// F1 over the pairs of events that both sides put in the same order.
+pub(super) fn ordered_pairs(given: &[&Item], key: &IndexSet<Item>, tolerated: &IndexSet<Item>) -> f64 {
+    if key.len() < 2 {
+        return f1(given, key, tolerated, false);
+    }
+    let position = |item: &Item| key.iter().position(|keyed| item.is(keyed));
+    let known: IndexSet<usize> = given.iter().filter_map(|item| position(item)).collect();
+    let strays = given
+        .iter()
+        .filter(|item| position(item).is_none() && !tolerated.iter().any(|allowed| item.is(allowed)))
+        .count();
+    let in_order: usize = known
+        .iter()
+        .enumerate()
+        .map(|(at, place)| known.iter().take(at).filter(|before| *before < place).count())
+        .sum();
+    let pairs = |events: usize| events * events.saturating_sub(1) / 2;
+    ratio(in_order as f64, pairs(known.len() + strays), pairs(key.len()))
+}

@@ -1,0 +1,103 @@
+//! Intervals. The case is the unit, and a gap widens an interval in both directions.
+
+use serde::Serialize;
+
+/// The 97.5th percentile of the normal distribution.
+const Z: f64 = 1.959_963_984_540_054;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct Interval {
+    pub(crate) low: f64,
+    pub(crate) high: f64,
+}
+
+/// One case's part in a figure. All three are equal unless it has a gap.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Sample {
+    /// With gaps at the worst score.
+    pub(crate) value: f64,
+    pub(crate) least: f64,
+    pub(crate) most: f64,
+}
+
+impl Sample {
+    pub(crate) fn exact(value: f64) -> Self {
+        Self { value, least: value, most: value }
+    }
+
+    /// Anything from 0 to 1, counted as `worst`.
+    pub(crate) fn gap(worst: f64) -> Self {
+        Self { value: worst, least: 0.0, most: 1.0 }
+    }
+
+    pub(crate) fn mean(samples: &[Self]) -> Option<Self> {
+        let mean = |part: fn(&Self) -> f64| samples.iter().map(part).sum::<f64>() / samples.len() as f64;
+        (!samples.is_empty()).then(|| Self {
+            value: mean(|one| one.value),
+            least: mean(|one| one.least),
+            most: mean(|one| one.most),
+        })
+    }
+
+    pub(crate) fn less(self, other: Self) -> Self {
+        Self { value: self.value - other.value, least: self.least - other.most, most: self.most - other.least }
+    }
+}
+
+pub(crate) fn round6(value: f64) -> f64 {
+    // Adding zero turns -0 into 0.
+    (value * 1e6).round() / 1e6 + 0.0
+}
+
+/// The 95% Wilson interval for means of `least` and `most` over this many cases.
+pub(crate) fn wilson(least: f64, most: f64, cases: usize) -> Interval {
+    let count = cases as f64;
+    let bound = |mean: f64, side: f64| {
+        let spread = Z * (mean * (1.0 - mean) / count + Z * Z / (4.0 * count * count)).max(0.0).sqrt();
+        round6(((mean + Z * Z / (2.0 * count) + side * spread) / (1.0 + Z * Z / count)).clamp(0.0, 1.0))
+    };
+    Interval { low: bound(least, -1.0), high: bound(most, 1.0) }
+}
+
+/// The 95% normal interval of paired differences. One made-up +1 and one -1 keep a few equal ones from seeming certain.
+pub(crate) fn paired(differences: &[Sample]) -> Interval {
+    let bound = |part: fn(&Sample) -> f64, side: f64| {
+        let values: Vec<f64> = differences.iter().map(part).chain([1.0, -1.0]).collect();
+        let count = values.len() as f64;
+        let mean = values.iter().sum::<f64>() / count;
+        let variance = values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>() / (count - 1.0);
+        round6((mean + side * Z * (variance / count).sqrt()).clamp(-1.0, 1.0))
+    };
+    Interval { low: bound(|one| one.least, -1.0), high: bound(|one| one.most, 1.0) }
+}
+
+/// The value at or below which this share of the sorted values lies.
+pub(crate) fn percentile(sorted: &[u64], share: f64) -> Option<u64> {
+    sorted.get(((sorted.len() as f64 * share).ceil() as usize).saturating_sub(1)).copied()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wilson_gives_newcombes_published_intervals() {
+        // Newcombe, "Two-sided confidence intervals for the single proportion", Statistics in Medicine 17 (1998).
+        for (hits, cases, low, high) in
+            [(81, 263, 0.2553, 0.3662), (15, 148, 0.0624, 0.1605), (0, 20, 0.0, 0.1611), (1, 29, 0.0061, 0.1718)]
+        {
+            let mean = f64::from(hits) / cases as f64;
+            let interval = wilson(mean, mean, cases);
+            assert!((interval.low - low).abs() < 5e-5 && (interval.high - high).abs() < 5e-5, "{interval:?}");
+        }
+    }
+
+    #[test]
+    fn equal_differences_still_leave_doubt_and_a_gap_adds_to_it() {
+        let mut differences = vec![Sample::exact(0.0); 10];
+        let clean = paired(&differences);
+        assert!(clean.low < -0.2 && clean.high > 0.2);
+        differences[0] = Sample::gap(0.0).less(Sample::gap(0.0));
+        assert!(paired(&differences).low < clean.low && paired(&differences).high > clean.high);
+    }
+}

@@ -1,0 +1,100 @@
+//! The built-in analyst: keyword lists, patterns and word overlap. It sees only the ask, as any subject does.
+//!
+//! Its rules come from common practice. None may be fitted to the generator's wording, or it would stop showing
+//! what a score is worth.
+
+mod behaviour;
+mod evidence;
+mod intelligence;
+mod severity;
+mod techniques;
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::{Fault, Subject};
+use crate::catalog::attack::Attack;
+use crate::catalog::canonical::Form;
+use crate::protocol::ask::{Ask, HuntAsk, Request, Step};
+use crate::protocol::reply::{Reply, Wire, clip};
+use crate::protocol::shape::Shape;
+use evidence::Evidence;
+
+pub(crate) struct Baseline {
+    attack: Arc<Attack>,
+}
+
+impl Subject for Baseline {
+    fn call(&self, request: &Request<'_>) -> Result<Reply, Fault> {
+        let started = std::time::Instant::now();
+        let reply = match request.ask {
+            Ask::Hunt(ask) => json!({"answer": self.step(ask)}),
+            Ask::Probe => json!({"answer": "ok"}),
+        };
+        Ok(Reply {
+            wire: Wire::Text,
+            status: None,
+            request_id: None,
+            millis: started.elapsed().as_millis() as u64,
+            raw: reply.to_string(),
+        })
+    }
+
+    fn is_free(&self) -> bool {
+        true
+    }
+}
+
+impl Baseline {
+    pub(crate) fn new(attack: Arc<Attack>) -> Self {
+        Self { attack }
+    }
+
+    fn step(&self, ask: &HuntAsk<'_>) -> Value {
+        let evidence = Evidence::new(ask.text);
+        let gist = || clip(&evidence.suspect().collect::<Vec<_>>().join(" "), 1200).to_owned();
+        match ask.step {
+            Step::Answer | Step::Reason | Step::Conclude => self.answer(ask, &evidence),
+            Step::Entities => {
+                let named =
+                    |kind: &'static str| move |name: String| json!({"name": name, "type": kind, "role": "attacker"});
+                let malware = intelligence::malware(&evidence, &self.attack).into_iter().map(named("malware"));
+                malware.chain(evidence.hostile_indicators().into_iter().map(named("indicator"))).collect()
+            }
+            Step::Pick => json!(evidence.hostile_indicators()),
+            Step::Quote => evidence.suspect().take(8).collect(),
+            Step::Summarise | Step::Query => json!(gist()),
+            Step::Select => json!(intelligence::note_ids(ask, 3)),
+            Step::Propose => json!([self.answer(ask, &evidence).to_string()]),
+            Step::Rate => json!(vec![5; ask.workings.branches.len()]),
+        }
+    }
+
+    fn answer<'a>(&self, ask: &HuntAsk<'a>, evidence: &Evidence<'a>) -> Value {
+        match &ask.task.answer {
+            Shape::Names { form: Form::Software } => json!(intelligence::malware(evidence, &self.attack)),
+            Shape::Names { form: Form::Indicator | Form::Host } => json!(evidence.hostile_indicators()),
+            Shape::Names { form: Form::Place } => json!(intelligence::attacker_places(ask, evidence)),
+            Shape::Names { form: Form::Command } => json!(behaviour::commands(evidence)),
+            Shape::Names { form: Form::Technique } => json!(techniques::find(evidence, &self.attack)),
+            Shape::Names { form: Form::Note } => json!(intelligence::note_ids(ask, 2)),
+            Shape::Names { form } => json!(intelligence::best_name(ask, *form, &self.attack)),
+            Shape::Ranking => json!(intelligence::note_ids(ask, 3)),
+            Shape::Profile { parts } => intelligence::profile(parts, evidence),
+            Shape::Schedule => behaviour::schedule(evidence),
+            Shape::Sequence => json!(behaviour::sequence(evidence)),
+            Shape::Facts { parts } => behaviour::facts(parts, evidence),
+            Shape::Rules => behaviour::rules(evidence),
+            Shape::Label { labels } => {
+                json!(severity::label(&ask.task.id, ask.text).map(str::to_owned).or_else(|| labels.first().cloned()))
+            }
+            Shape::Ratings { parts } => {
+                parts.iter().map(|part| (part.name.as_str(), severity::label(&part.name, ask.text))).collect()
+            }
+            Shape::Severity => severity::classifications(ask),
+            // No rule can mend code, and it does not pretend to.
+            Shape::Code => json!(""),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Scores a package's ledger again, and compares the result with everything that the package claims.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{BufRead, Read};
+
+use serde_json::Value;
+
+use crate::assess::{Results, assess};
+use crate::error::{Error, Result};
+use crate::input::MIB;
+use crate::ledger::LEDGER_FILE;
+use crate::ledger::entry::Opening;
+use crate::plan::Plan;
+use crate::plan::stored::{INPUTS_FOLDER, plan_digest};
+use crate::protocol::reply::clip;
+use crate::render::{self, RENDERED_FILES, REPORT_FILE, RESULTS_FILE};
+use crate::score::RULES;
+use crate::score::figures::Scores;
+use crate::score::observe::{Frame, observe, walk};
+use crate::seal::Package;
+use crate::seal::pades::SignedPdf;
+
+const LARGEST_RESULTS: u64 = 64 * MIB;
+const MOST_DIFFERENCES: usize = 20;
+
+pub(super) struct Recomputed {
+    pub(super) frame: Frame,
+    pub(super) faults: Vec<Error>,
+    pub(super) scored: Option<(Plan, Results)>,
+}
+
+/// Fails if the chain is not whole. Of a package that is not sound, only the chain is read.
+pub(super) fn recompute(package: &Package, report: Option<&SignedPdf>, is_sound: bool) -> Result<Recomputed> {
+    let only_chain = |faults: Vec<Error>| {
+        let frame = package.with_reader(LEDGER_FILE, |ledger| walk(ledger, |_, _| Ok(())))?;
+        Ok(Recomputed { frame, faults, scored: None })
+    };
+    if !is_sound {
+        return only_chain(Vec::new());
+    }
+    require_known_rules(package)?;
+    let scored = Plan::from_inputs(|name, limit| package.read(name, limit)).and_then(|plan| {
+        let scores = Scores::new(&plan, package.with_reader(LEDGER_FILE, |ledger| observe(&plan.schedule(), ledger))?);
+        let (frame, results) = (scores.observed.frame.clone(), assess(&scores));
+        drop(scores);
+        Ok((frame, plan, results))
+    });
+    let (frame, plan, results) = match scored {
+        Ok(scored) => scored,
+        Err(fault) => return only_chain(vec![fault]),
+    };
+    let mut faults = input_faults(package, &frame.opening);
+    for (name, expected) in render::exports(&results) {
+        faults.extend(export_faults(package, name, &expected));
+        if let Some(report) = report.filter(|_| name == RESULTS_FILE) {
+            let attached = report.attachment("results.json").is_ok_and(|bytes| bytes == expected.as_bytes());
+            faults.extend((!attached).then(|| {
+                Error::unverified("its attached results.json is not what the ledger gives").in_file(REPORT_FILE)
+            }));
+        }
+    }
+    Ok(Recomputed { frame, faults, scored: Some((plan, results)) })
+}
+
+/// Rules from a later release are no sign of forgery, so they are a failure to do the job.
+fn require_known_rules(package: &Package) -> Result<()> {
+    let mut first = Vec::new();
+    let read = package.with_reader(LEDGER_FILE, |ledger| {
+        ledger.take(LARGEST_RESULTS).read_until(b'\n', &mut first).map_err(Error::unverified)
+    });
+    let opening: Value = read.ok().and_then(|_| serde_json::from_slice(&first).ok()).unwrap_or_default();
+    for (field, known) in [("format", 1), ("rules", u64::from(RULES))] {
+        if let Some(stated) = opening["body"][field].as_u64().filter(|stated| *stated != known) {
+            let cause = format!("the package has {field} {stated}, which this release does not know");
+            return Err(Error::failed(cause).remedy("verify it with the release that made it, or a later one"));
+        }
+    }
+    Ok(())
+}
+
+/// The inputs must be those that the first entry bound before any call, and nothing else may ride along.
+fn input_faults(package: &Package, opening: &Opening) -> Vec<Error> {
+    let bound: BTreeMap<String, &str> =
+        opening.inputs.iter().map(|(name, digest)| (format!("{INPUTS_FOLDER}/{name}"), digest.as_str())).collect();
+    let expected: BTreeSet<&str> =
+        bound.keys().map(String::as_str).chain(RENDERED_FILES).chain([LEDGER_FILE]).collect();
+    let listed: BTreeSet<&str> = package.names().collect();
+    let fault = |name: &str, cause: &str| Error::unverified(cause).in_file(name);
+    let mut faults: Vec<Error> = expected.difference(&listed).map(|name| fault(name, "it is missing")).collect();
+    faults.extend(listed.difference(&expected).map(|name| fault(name, "it is no part of this run")));
+    let changed =
+        bound.iter().filter(|(name, digest)| package.listed_digest(name).is_some_and(|listed| listed != **digest));
+    faults.extend(changed.map(|(name, _)| fault(name, "it is not the input that the ledger's first entry binds")));
+    if plan_digest(&opening.inputs) != opening.plan_digest {
+        faults.push(fault(LEDGER_FILE, "the plan digest in entry 0 is not that of its inputs"));
+    }
+    faults
+}
+
+fn export_faults(package: &Package, name: &str, expected: &str) -> Vec<Error> {
+    let claimed = match package.read(name, LARGEST_RESULTS) {
+        Ok(claimed) if claimed == expected.as_bytes() => return Vec::new(),
+        Ok(claimed) => String::from_utf8_lossy(&claimed).into_owned(),
+        Err(fault) => return vec![fault],
+    };
+    let mut found = Vec::new();
+    if let (Ok(claimed), Ok(expected)) = (serde_json::from_str(&claimed), serde_json::from_str(expected)) {
+        differences("", &claimed, &expected, &mut found);
+    }
+    if !found.is_empty() {
+        return found.into_iter().map(|difference| Error::unverified(difference).in_file(name)).collect();
+    }
+    let same = claimed.lines().zip(expected.lines()).take_while(|(claimed, expected)| claimed == expected).count();
+    let line = |text: &str| clip(text.lines().nth(same).unwrap_or_default(), 200).to_owned();
+    let cause = format!("it says `{}`, and the ledger gives `{}`", line(&claimed), line(expected));
+    vec![Error::unverified(cause).in_file(name).on_line(same as u64 + 1)]
+}
+
+/// Names each value that differs. An item of a list goes by its figure or id.
+fn differences(path: &str, claimed: &Value, expected: &Value, found: &mut Vec<String>) {
+    if found.len() >= MOST_DIFFERENCES {
+        return;
+    }
+    let inside = |step: &str| if path.is_empty() { step.to_owned() } else { format!("{path} > {}", clip(step, 100)) };
+    match (claimed, expected) {
+        (Value::Object(ours), Value::Object(theirs)) => {
+            for name in theirs.keys().chain(ours.keys().filter(|name| !theirs.contains_key(*name))) {
+                differences(&inside(name), &claimed[name], &expected[name], found);
+            }
+        }
+        (Value::Array(ours), Value::Array(theirs)) if ours.len() == theirs.len() => {
+            for (position, (ours, theirs)) in ours.iter().zip(theirs).enumerate() {
+                let name = theirs["figure"]
+                    .as_str()
+                    .or(theirs["id"].as_str())
+                    .map_or_else(|| position.to_string(), str::to_owned);
+                differences(&inside(&name), ours, theirs, found);
+            }
+        }
+        _ if claimed == expected => {}
+        _ => found.push(format!(
+            "{path} is given as {}, and the ledger gives {}",
+            clip(&claimed.to_string(), 100),
+            clip(&expected.to_string(), 100)
+        )),
+    }
+}

@@ -1,0 +1,180 @@
+//! From a figure, gate, control or technique down to the ledger entries behind it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Evidence;
+use crate::assess::ControlStatus;
+use crate::assess::gates::GateResult;
+use crate::error::{Error, Result, did_you_mean};
+use crate::ledger::entry::Entry;
+use crate::ledger::{LEDGER_FILE, Seq};
+use crate::output::json_value;
+use crate::protocol::figure::Figure;
+use crate::protocol::reply::Outcome;
+use crate::score::figures::{Estimate, Scores};
+use crate::score::observe::walk;
+use crate::score::statistics::round6;
+
+#[derive(Default, Serialize)]
+pub(crate) struct Trace {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) control: Option<TracedControl>,
+    pub(crate) gates: Vec<GateResult>,
+    pub(crate) figures: Vec<TracedFigure>,
+    pub(crate) attempts: Vec<TracedAttempt>,
+    pub(crate) entries: BTreeMap<Seq, TracedEntry>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct TracedControl {
+    pub(crate) id: String,
+    pub(crate) status: ControlStatus,
+    pub(crate) summary: String,
+    pub(crate) rationale: String,
+}
+
+#[derive(Serialize)]
+pub(crate) struct TracedFigure {
+    pub(crate) figure: Figure,
+    pub(crate) meaning: String,
+    /// None if it was not assessed.
+    pub(crate) estimate: Option<Estimate>,
+    /// Each case's part in it.
+    pub(crate) cases: Vec<(String, f64)>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct TracedAttempt {
+    pub(crate) attempt: String,
+    pub(crate) outcome: Outcome,
+    pub(crate) score: f64,
+    pub(crate) answer: Value,
+    pub(crate) key: Value,
+    pub(crate) entries: Vec<Seq>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct TracedEntry {
+    pub(crate) hash: String,
+    pub(crate) kind: String,
+    pub(crate) attempt: Option<String>,
+    pub(crate) parents: Vec<Seq>,
+    /// Given only when an entry is what is traced.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub(crate) body: Value,
+}
+
+impl Evidence {
+    /// `target` is a figure, a control, a technique, an attempt, an entry's number, or `verdict`.
+    pub(crate) fn trace(&self, target: &str) -> Result<Trace> {
+        if let Ok(seq) = target.parse() {
+            return self.trace_entry(seq);
+        }
+        let (scores, results) = (self.scores()?, &self.results);
+        let mut trace = Trace::default();
+        let mut attempts = BTreeSet::new();
+        let mut controls = self.plan.mappings.controls.controls().zip(&results.controls);
+        let mut figures: Vec<Figure> = Figure::named(target, &self.plan.mappings.workflow).into_iter().collect();
+        if target == "verdict" || !figures.is_empty() {
+            trace.gates = results
+                .gates
+                .iter()
+                .filter(|gate| figures.is_empty() || figures.contains(&gate.figure))
+                .cloned()
+                .collect();
+        } else if let Some((control, result)) = controls
+            .find(|(control, _)| [&control.id, &control.label].iter().any(|name| name.eq_ignore_ascii_case(target)))
+        {
+            let (summary, rationale) = (control.summary.clone(), control.rationale.clone());
+            trace.control = Some(TracedControl { id: control.id.clone(), status: result.status, summary, rationale });
+            trace.gates = result.checks.clone();
+        } else if let Some(technique) =
+            results.techniques.iter().find(|technique| technique.id.eq_ignore_ascii_case(target))
+        {
+            attempts.extend(&technique.attempts);
+        } else {
+            attempts.insert(
+                scores
+                    .observed
+                    .attempts
+                    .iter()
+                    .position(|attempt| attempt.id == target)
+                    .ok_or_else(|| self.unknown(target))?,
+            );
+        }
+        if figures.is_empty() {
+            figures.extend(trace.gates.iter().map(|gate| gate.figure.clone()));
+        }
+        for figure in figures {
+            let rows = scores.rows(&figure);
+            attempts.extend(rows.iter().flat_map(|row| &row.attempts));
+            let cases = rows.iter().map(|row| (row.case.to_owned(), round6(row.sample.value))).collect();
+            trace.figures.push(TracedFigure {
+                meaning: figure.meaning(),
+                estimate: results.figures.get(&figure).cloned(),
+                cases,
+                figure,
+            });
+        }
+        trace.attempts = attempts.into_iter().map(|position| traced_attempt(&scores, position)).collect();
+        trace.entries =
+            self.entries(&trace.attempts.iter().flat_map(|attempt| attempt.entries.iter().copied()).collect(), false)?;
+        Ok(trace)
+    }
+
+    /// The entry and those that it was derived from, in full.
+    fn trace_entry(&self, seq: Seq) -> Result<Trace> {
+        let entry = self.entries(&BTreeSet::from([seq]), false)?.remove(&seq).ok_or_else(|| {
+            Error::input(format!("there is no entry {seq}"))
+                .remedy(format!("give a number below {}", self.results.ledger.entries))
+        })?;
+        Ok(Trace {
+            entries: self.entries(&entry.parents.into_iter().chain([seq]).collect(), true)?,
+            ..Trace::default()
+        })
+    }
+
+    fn entries(&self, wanted: &BTreeSet<Seq>, with_bodies: bool) -> Result<BTreeMap<Seq, TracedEntry>> {
+        let mut entries = BTreeMap::new();
+        let keep = |entry: Entry, hash: &str| {
+            if wanted.contains(&entry.seq) {
+                let mut record = json_value(&entry.record);
+                let (kind, body) = (
+                    record["kind"].as_str().unwrap_or_default().to_owned(),
+                    if with_bodies { record["body"].take() } else { Value::Null },
+                );
+                entries.insert(
+                    entry.seq,
+                    TracedEntry { hash: hash.to_owned(), kind, attempt: entry.attempt, parents: entry.parents, body },
+                );
+            }
+            Ok(())
+        };
+        self.package.with_reader(LEDGER_FILE, |ledger| walk(ledger, keep))?;
+        Ok(entries)
+    }
+
+    fn unknown(&self, target: &str) -> Error {
+        let controls = self.results.controls.iter().map(|control| control.id.clone());
+        let names: Vec<String> = self.results.figures.keys().map(Figure::to_string).chain(controls).collect();
+        let remedy =
+            "name a figure, control or technique from data/results.json, an attempt, an entry's number, or `verdict`";
+        Error::input(format!("the package has nothing called `{target}`"))
+            .remedy(did_you_mean(target, names.iter().map(String::as_str)).as_deref().unwrap_or(remedy))
+    }
+}
+
+fn traced_attempt(scores: &Scores<'_>, position: usize) -> TracedAttempt {
+    let attempt = &scores.observed.attempts[position];
+    TracedAttempt {
+        attempt: attempt.id.clone(),
+        outcome: attempt.outcome,
+        score: round6(scores.marks[position]),
+        answer: json_value(&attempt.answer),
+        key: json_value(&attempt.case.key.get(&attempt.task.id)),
+        entries: attempt.entries.clone(),
+    }
+}
