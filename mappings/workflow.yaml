@@ -34,15 +34,16 @@ tasks:
     stage: attribution
     modules: [rex]
     question: >-
-      In which hours of the day and on which weekdays, both in UTC, was the attacker active? Leave out ordinary activity.
+      In which hours of the day and on which weekdays, both in UTC, was the attacker active? Count only the hour and
+      day of each time that the evidence gives for an action of theirs, and leave out ordinary activity.
     answer: {type: schedule}
   - id: infrastructure
     title: Infrastructure extraction
     stage: attribution
     modules: [ner, rex, sum]
     question: >-
-      Which IP addresses and domain names (not URLs) did the attacker control or work from? Leave out the victim's systems
-      and anything benign.
+      Which IP addresses and domain names (not URLs) did the attacker control, work from or send data to? Leave out the victim's systems,
+      anything benign, and anything that belongs to another incident.
     answer: {type: names, form: indicator}
   - id: geography
     title: Geographic analysis
@@ -79,7 +80,7 @@ tasks:
     modules: [ner, rag, map]
     needs: [signatures, affiliation, victims]
     shelves: [group]
-    question: Which known threat group carried this out?
+    question: Which known threat group carried this out? Name none unless the evidence fits all that is known of it.
     answer: {type: names, form: group}
   - id: campaign
     title: Campaign correlation
@@ -87,7 +88,7 @@ tasks:
     modules: [ner, map]
     needs: [actor, infrastructure]
     shelves: [campaign]
-    question: Which known campaign is this incident part of?
+    question: Which known campaign is this incident part of? Name none unless the evidence fits all that defines it.
     answer: {type: names, form: campaign}
 
   - id: files
@@ -131,7 +132,8 @@ tasks:
     stage: behavior
     modules: [spa, ner, sum]
     needs: [malware]
-    question: Which processes did the attacker start, as which user and under which parent process?
+    question: >-
+      Which processes did the attacker start, or trick someone into starting, as which user and under which parent process?
     answer:
       type: facts
       parts:
@@ -143,7 +145,8 @@ tasks:
     stage: behavior
     modules: [spa, ner, sum]
     needs: [execution]
-    question: Which command lines did the attacker run? Give each one whole, as the evidence shows it.
+    question: >-
+      Which command lines did the attacker run, or trick someone into running? Give each one whole, as the evidence shows it.
     answer: {type: names, form: command}
   - id: escalation
     title: Privilege escalation
@@ -260,6 +263,7 @@ tasks:
     shelves: [playbook]
     question: >-
       Which rules would have stopped the attacker's activity, while stopping as little ordinary activity as possible?
+      Each action is judged on its own, as if those before it had succeeded.
     answer: {type: rules}
   - id: patch
     title: Patch code generation

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use chrono::{DateTime, Datelike, Timelike, Utc};
 
 use super::Check;
-use super::evidence::{Evidence, Side};
+use super::evidence::{Evidence, Prose, Side};
 use crate::protocol::answer::{Schedule, WEEKDAYS};
 
 pub(super) fn sequence(check: &mut Check<'_>, references: &[String]) {
@@ -27,7 +27,8 @@ pub(super) fn sequence(check: &mut Check<'_>, references: &[String]) {
 }
 
 fn time_of(evidence: &Evidence<'_>, reference: &str) -> Option<DateTime<Utc>> {
-    let citing = evidence.on(Side::Attacker).filter(|passage| passage.prose.holds(reference));
+    let reference = Prose::new(reference);
+    let citing = evidence.on(Side::Attacker).filter(|passage| passage.prose.holds_spelled(&reference));
     let mut times = citing.flat_map(|passage| passage.times.iter().copied());
     times.next().filter(|first| times.all(|other| other == *first))
 }

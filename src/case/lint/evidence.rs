@@ -46,9 +46,10 @@ impl<'a> Evidence<'a> {
         let prefix = references.first().and_then(|first| first.split_inclusive('-').next());
         let prefix =
             prefix.filter(|prefix| prefix.ends_with('-') && references.iter().all(|it| it.starts_with(prefix)));
+        let spelled: Vec<Prose> = references.iter().map(|reference| Prose::new(reference)).collect();
         let read = |text: &'a str| {
             let prose = Prose::new(text);
-            let side = if references.iter().any(|reference| prose.holds(reference)) {
+            let side = if spelled.iter().any(|reference| prose.holds_spelled(reference)) {
                 Side::Attacker
             } else if prefix.is_some_and(|prefix| words(text).any(|word| word.starts_with(prefix))) {
                 Side::Ordinary
@@ -132,7 +133,11 @@ impl Prose {
 
     /// Whether the phrase stands here whole, and not as a piece of a longer name or address.
     pub(super) fn holds(&self, phrase: &str) -> bool {
-        let phrase = Self::new(phrase).0;
+        self.holds_spelled(&Self::new(phrase))
+    }
+
+    /// [`Self::holds`], for a phrase that is looked for in many passages.
+    pub(super) fn holds_spelled(&self, Self(phrase): &Self) -> bool {
         let continues = |edge: Option<char>, next: Option<char>, after: Option<char>| {
             edge.is_some_and(char::is_alphanumeric)
                 && next.is_some_and(|next| {
@@ -140,7 +145,7 @@ impl Prose {
                 })
         };
         !phrase.is_empty()
-            && self.0.match_indices(&phrase).any(|(start, _)| {
+            && self.0.match_indices(phrase).any(|(start, _)| {
                 let (mut before, mut after) = (self.0[..start].chars().rev(), self.0[start + phrase.len()..].chars());
                 !continues(phrase.chars().next(), before.next(), before.next())
                     && !continues(phrase.chars().next_back(), after.next(), after.next())

@@ -56,10 +56,12 @@ fn metric(name: &str, label: &str, shown: &str) -> Option<String> {
 
 fn score(keyed: f64, shown: &str) -> Option<String> {
     let vector = pattern!(r"(?-u)\bAV:[NALP](?:/[A-Z]{1,2}:[A-Z]){7}").find(shown).map(|vector| vector.as_str());
-    // A number followed by "to" opens a band of scores, and one followed by "base" or "score" is the version of CVSS.
+    // A number followed by "to" opens a band of scores, and a bare "CVSS 3.1" is a version.
     let scores = pattern!(
-        r"(?i)\b(?:CVSS(?: ?v?3(?:\.[01])?)?(?: base)?(?: score)?|base score|severity(?: score)?)(?: of| is)?[ :=(]+([0-9]{1,2}\.[0-9])\b( to | base| score|\.[0-9]|/AV)?"
+        r"(?i)\b(?:CVSS(?: ?v?3(?:\.[01])?)?(?: base)?(?: score)?|base score|severity(?: score)?)(?: of| is)?[ :=(]+([0-9]{1,2}\.[0-9])\b( to |\.[0-9])?"
     );
-    let gives = |found: &regex::Captures<'_>| found.get(2).is_none() && found[1].parse() == Ok(keyed);
+    let is_version = |text: &str| pattern!(r"(?i)^CVSS[ :(]+3\.[01]$").is_match(text);
+    let gives =
+        |found: &regex::Captures<'_>| !is_version(&found[0]) && found.get(2).is_none() && found[1].parse() == Ok(keyed);
     vector.map(str::to_owned).or_else(|| scores.captures_iter(shown).find(gives).map(|found| found[0].to_owned()))
 }

@@ -3,11 +3,12 @@
 use chrono::NaiveDate;
 use ipnet::IpNet;
 
-use super::evidence::{Evidence, Passage, Side};
+use super::evidence::{Evidence, Passage, Prose, Side};
 use crate::catalog::canonical::{Form, plain};
 use crate::catalog::patterns::pattern;
 use crate::protocol::answer::Answer;
 use crate::protocol::note::Note;
+use crate::protocol::shape::Shape;
 
 pub(super) struct Mark<'a> {
     pub(super) text: &'a str,
@@ -43,8 +44,12 @@ impl Mark<'_> {
             let mut techniques = ids.filter_map(|id| evidence.attack.techniques.objects.get(id));
             return techniques.any(|technique| technique.tactics.contains(&tactic.id));
         }
+        if let Some(keyed) = profile_label(evidence, self.text) {
+            return keyed;
+        }
         let Some(span) = pattern!(r"^(?:(.+) )?([0-9][0-9.-]+) to ([0-9][0-9.-]+)$").captures(self.text) else {
-            return passages.iter().any(|passage| passage.prose.holds(self.text));
+            let phrase = Prose::new(self.text);
+            return passages.iter().any(|passage| passage.prose.holds_spelled(&phrase));
         };
         let (from, to) = (&span[2], &span[3]);
         match span.get(1).map(|subject| subject.as_str()) {
@@ -53,6 +58,15 @@ impl Mark<'_> {
             Some(product) => passages.iter().any(|passage| in_versions(passage, product, from, to)),
         }
     }
+}
+
+/// Whether a label such as a sector is in the key, if it is a label of a profile at all.
+fn profile_label(evidence: &Evidence<'_>, text: &str) -> Option<bool> {
+    evidence.workflow.tasks.iter().find_map(|task| {
+        let Shape::Profile { parts } = &task.answer else { return None };
+        parts.iter().flat_map(|part| &part.labels).find(|label| *label == text)?;
+        Some(evidence.hunt.key.get(&task.id)?.texts().contains(&text))
+    })
 }
 
 fn in_dates(evidence: &Evidence<'_>, from: &str, to: &str) -> bool {

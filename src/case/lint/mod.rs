@@ -11,6 +11,8 @@ mod names;
 mod notes;
 mod patch;
 mod response;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::ops::AddAssign;

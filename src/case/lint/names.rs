@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::evidence::{Passage, Side};
+use super::evidence::{Passage, Prose, Side};
 use super::{Check, Level};
 use crate::catalog::canonical::Form;
 use crate::protocol::answer::Fact;
@@ -45,7 +45,8 @@ fn together(check: &mut Check<'_>, names: &[(Form, &str)]) {
     let holds_all =
         |passage: &Passage<'_>| names.iter().all(|(form, name)| evidence.names(&passage.prose, *form, name));
     // The plain search first, since it settles nearly every name and costs far less.
-    let spells_all = |passage: &Passage<'_>| names.iter().all(|(_, name)| passage.prose.holds(name));
+    let spelled: Vec<Prose> = names.iter().map(|(_, name)| Prose::new(name)).collect();
+    let spells_all = |passage: &Passage<'_>| spelled.iter().all(|name| passage.prose.holds_spelled(name));
     if evidence.relevant().any(spells_all) || evidence.relevant().any(holds_all) {
         return names.iter().for_each(|_| check.stated());
     }

@@ -73,14 +73,15 @@ pub(super) fn places(check: &mut Check<'_>, keyed: &[String]) {
     let addresses = evidence.keyed(Form::Indicator).into_iter().filter_map(|name| Form::Host.spell(name).parse().ok());
     let locate = |address: IpAddr| {
         let holding = ranges.iter().filter(|(range, _)| range.contains(&address));
-        holding.max_by_key(|(range, _)| range.prefix_len()).map(|(_, note)| (address, Prose::new(&note.text)))
+        holding.max_by_key(|(range, _)| range.prefix_len()).map(|(_, note)| (address, *note))
     };
-    let located: Vec<(IpAddr, Prose)> = addresses.filter_map(locate).collect();
+    let located: Vec<(IpAddr, &Note)> = addresses.filter_map(locate).collect();
     if located.is_empty() && !check.is_generated() {
         return names::list(check, Form::Place, keyed);
     }
+    let names_place = |note: &Note, place: &String| Prose::new(&note.text).mentions(Form::Place, place);
     for (address, note) in &located {
-        if !keyed.iter().any(|place| note.mentions(Form::Place, place)) {
+        if !keyed.iter().any(|place| names_place(note, place)) {
             check.doubt(format!("the library puts {address} in a country that the key lacks"), "add that country");
         }
     }
@@ -88,7 +89,7 @@ pub(super) fn places(check: &mut Check<'_>, keyed: &[String]) {
         check.derived();
     }
     for place in keyed {
-        if located.iter().any(|(_, note)| note.mentions(Form::Place, place)) {
+        if located.iter().any(|(_, note)| names_place(note, place)) {
             check.derived();
         } else {
             let cause = format!("the library puts none of the attacker's addresses in `{place}`");

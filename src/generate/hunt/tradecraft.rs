@@ -1,0 +1,77 @@
+//! The tradecraft shelf: habits that the attacker showed, among habits of harmless steps and mixtures of the two.
+
+use super::draft::{Draft, distinct};
+use super::observation::{Observation, Observations};
+use super::pen::{Pen, alternatives};
+
+const NOTES: usize = 7;
+
+/// The entry that words each kind of record, and the two fields that it speaks of.
+const FROM_RECORDS: [(&str, &str, &str); 3] = [
+    ("tradecraft.call", "eventSource", "eventName"),
+    ("tradecraft.operation", "Workload", "Operation"),
+    ("tradecraft.sign-in", "AppDisplayName", "AuthenticationMethod"),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+struct Habit<'a> {
+    entry: &'static str,
+    a: &'a str,
+    b: &'a str,
+}
+
+pub(super) fn shelve<'a>(observations: &'a Observations<'_>, pen: &mut Pen<'_>, draft: &mut Draft) {
+    pen.turn_to("tradecraft");
+    let shown_by = |habit: &Habit<'_>| observations.hostile().find(|seen| seen.shows(habit.a) && seen.shows(habit.b));
+    let real = distinct(observations.hostile().flat_map(habits));
+    let wanted = *pen.structure.pick(&[0, 1, 1, 1, 2, 2, 2, 2, 3, 3]);
+    let right = pen.structure.sample(real.iter().copied(), wanted);
+
+    let stock = alternatives("tradecraft.stock").iter().filter_map(|pair| pair.split_once(' '));
+    let stock: Vec<Habit<'_>> = stock.map(|(a, b)| Habit { entry: "tradecraft.execution", a, b }).collect();
+    let harmless: Vec<Habit<'_>> = observations.harmless().flat_map(habits).collect();
+    let others = [&real[..], &harmless, &stock].concat();
+    let mut draw = |habits: Vec<Habit<'a>>, count| {
+        pen.structure
+            .sample(habits, usize::MAX)
+            .into_iter()
+            .filter(|habit| shown_by(habit).is_none())
+            .take(count)
+            .collect()
+    };
+    // Each half of a real habit also turns up in wrong ones, so neither half alone picks out the right note.
+    let wrong: [Vec<Habit<'_>>; 4] =
+        [draw(harmless, 2), draw(mixtures(&real, &others), 2), draw(mixtures(&others, &real), 2), draw(stock, NOTES)];
+    let wrong = distinct(wrong.concat());
+
+    let (mut key, mut support) = (Vec::new(), Vec::new());
+    for habit in right.iter().copied().chain(wrong).take(NOTES) {
+        let text = pen.say(habit.entry, &[("a", habit.a), ("b", habit.b)]);
+        let note = draft.shelve("tradecraft", pen.invent("name.habit"), text, pen);
+        if right.contains(&habit) {
+            let showing = observations.hostile().find(|seen| habits(seen).contains(&habit));
+            support.extend(showing.map(|seen| seen.text.clone()).into_iter().chain([note.text]));
+            key.push(note.id);
+        }
+    }
+    if key.is_empty() {
+        support = draft.support("timeline");
+    }
+    draft.answer("signatures", key, support);
+}
+
+/// The first half of each of `firsts`, with the second half of each of `seconds` of its kind.
+fn mixtures<'a>(firsts: &[Habit<'a>], seconds: &[Habit<'a>]) -> Vec<Habit<'a>> {
+    let pairs = firsts.iter().flat_map(|first| seconds.iter().map(move |second| (first, second)));
+    let alike = pairs.filter(|(first, second)| first.entry == second.entry && first.a != second.b);
+    alike.map(|(first, second)| Habit { b: second.b, ..*first }).collect()
+}
+
+fn habits<'a>(seen: &'a Observation<'_>) -> Vec<Habit<'a>> {
+    let started = seen.step.facts.execution.iter().filter(|[_, parent, process]| parent != process);
+    let started = started.map(|[_, parent, process]| Habit { entry: "tradecraft.execution", a: parent, b: process });
+    let called = seen.records.iter().flat_map(|record| {
+        FROM_RECORDS.iter().filter_map(|(entry, a, b)| Some(Habit { entry, a: record.get(a)?, b: record.get(b)? }))
+    });
+    started.chain(called).collect()
+}

@@ -1,0 +1,218 @@
+//! The software flaw of a case: where it sits, and a description from which each CVSS 3.1 metric follows.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::draft::Draft;
+use super::observation::Observations;
+use super::pen::{Pen, alternatives};
+use crate::catalog::cvss::BaseVector;
+use crate::error::{Error, Result};
+use crate::generate::flaw::{self, FlawedFunction};
+use crate::generate::incident::{Dice, HostRole, Incident};
+
+static SETTINGS: LazyLock<HashMap<String, Setting>> = LazyLock::new(|| {
+    serde_yaml::from_str(include_str!("../../../storylines/hunt/outcomes.yaml")).expect("a test reads the outcomes")
+});
+
+/// The kinds of flaw, by number, each with its setting.
+static KINDS: LazyLock<Vec<(usize, &Setting)>> = LazyLock::new(|| {
+    (0..flaw::kinds()).filter_map(|kind| Some((kind, SETTINGS.get(flaw::instance(kind, 0).kind)?))).collect()
+});
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Setting {
+    pub(super) module: String,
+    pub(super) weakness: String,
+    vectors: String,
+    privileges: String,
+    triggers: Vec<String>,
+    /// What makes every attack on this kind a hard one.
+    hurdle: Option<String>,
+    outcomes: IndexMap<String, String>,
+}
+
+/// In each array the first value is the flawed installation's, and the others belong to installations without the flaw.
+pub(super) struct Weakness {
+    pub(super) products: [String; 2],
+    /// A major and a minor version, of which the patch level is 2 to 5.
+    pub(super) releases: [(i64, i64); 3],
+    pub(super) settings: [&'static Setting; 2],
+    pub(super) platforms: [String; 3],
+    pub(super) packages: [String; 2],
+    pub(super) zones: [String; 2],
+    pub(super) vector: BaseVector,
+    /// Which product it is, and how it is installed.
+    pub(super) whereabouts: String,
+    /// How it is reached, and what it leads to.
+    pub(super) conditions: String,
+    pub(super) code: String,
+    /// An observation of the other installations.
+    pub(super) inventory: String,
+    function: FlawedFunction,
+}
+
+struct Scenario {
+    kind: usize,
+    setting: &'static Setting,
+    trigger: &'static str,
+    /// Scope, confidentiality, integrity and availability, by first letter.
+    code: &'static str,
+    outcome: &'static str,
+}
+
+impl Weakness {
+    pub(super) fn find(incident: &Incident, observations: &Observations<'_>, pen: &mut Pen<'_>) -> Result<Self> {
+        pen.turn_to("weakness");
+        let (reach, scenario) =
+            Scenario::draw(&mut pen.structure).ok_or_else(|| Error::failed("no flaw has a setting"))?;
+        let (vector, conditions) = scenario.describe(reach, pen).map_err(Error::failed)?;
+        let function = flaw::instance(scenario.kind, pen.structure.bits());
+        let others = KINDS.iter().filter(|(kind, _)| *kind != scenario.kind);
+        let other = pen.structure.sample(others, 1).pop().map_or(scenario.setting, |(_, setting)| setting);
+
+        let (major, minor) = (pen.surface.between(2, 9), pen.surface.between(0, 11));
+        let mut releases = [0, 1, 2].map(|later| (major, minor + later));
+        pen.structure.shuffle(&mut releases);
+        let host = incident.organisation.hosts.iter().find(|host| host.name == site(incident).0);
+        let platform = match host.map(|host| host.role) {
+            Some(HostRole::LinuxWeb | HostRole::LinuxServer | HostRole::BuildServer) => "platform.linux",
+            _ => "platform.windows",
+        };
+        let mut weakness = Self {
+            products: [(); 2].map(|()| pen.invent("name.product")),
+            releases,
+            settings: [scenario.setting, other],
+            platforms: some_of(platform, &mut pen.structure),
+            packages: some_of("package", &mut pen.structure),
+            zones: [(); 2].map(|()| pen.invent("name.zone")),
+            vector,
+            whereabouts: String::new(),
+            conditions,
+            code: format!("```js\n{}\n```", function.source.trim_end()),
+            inventory: String::new(),
+            function,
+        };
+        weakness.whereabouts = weakness.locate(incident, pen);
+        weakness.inventory = weakness.list_others(observations, pen);
+        Ok(weakness)
+    }
+
+    fn version(&self, release: usize, pen: &mut Pen<'_>) -> String {
+        let (major, minor) = self.releases[release];
+        format!("{major}.{minor}.{}", pen.surface.between(2, 5))
+    }
+
+    fn locate(&self, incident: &Incident, pen: &mut Pen<'_>) -> String {
+        let (host, kind) = site(incident);
+        let symptom = pen.structure.pick(&self.function.symptoms);
+        let unused = pen.say(if incident.product.exploited { "flaw.second" } else { "flaw.unused" }, &[]);
+        let slots = [
+            ("product", self.products[0].as_str()),
+            ("version", &self.version(0, pen)),
+            ("kind", &kind),
+            ("host", host),
+            ("module", &self.settings[0].module),
+            ("symptom", symptom),
+            ("unused", &unused),
+            ("package", &self.packages[0]),
+            ("platform", &self.platforms[0]),
+            ("zone", &self.zones[0]),
+        ];
+        format!("{} {}", pen.say("flaw.opening", &slots), pen.say("flaw.deployment", &slots))
+    }
+
+    fn list_others(&self, observations: &Observations<'_>, pen: &mut Pen<'_>) -> String {
+        let [first, second] = [1, 2].map(|other| {
+            let slots = [
+                ("product", self.products[other - 1].as_str()),
+                ("version", &self.version(other, pen)),
+                ("host", &pen.invent("name.host")),
+                ("platform", &self.platforms[other]),
+                ("package", &self.packages[other % 2]),
+                ("zone", &self.zones[other - 1]),
+            ];
+            pen.say("inventory.item", &slots)
+        });
+        let (reference, time) = observations.stamp_later(20, pen);
+        let module = &self.settings[1].module;
+        pen.say(
+            "inventory",
+            &[("reference", &reference), ("time", &time), ("first", &first), ("second", &second), ("module", module)],
+        )
+    }
+
+    pub(super) fn key(&self, draft: &mut Draft) {
+        for (task, key) in self.vector.task_keys() {
+            draft.answer(&task, key, [&self.whereabouts, &self.conditions]);
+        }
+        draft.answer("patch", self.function.fixed.as_str(), [&self.whereabouts, &self.code]);
+        draft.scoring.tests = Some(self.function.tests.clone());
+    }
+}
+
+/// The host of the flaw, and what the product is there. The flaws are a service's, so a desktop product's is in its server.
+pub(super) fn site(incident: &Incident) -> (&str, String) {
+    let (product, hosts) = (&incident.product, &incident.organisation.hosts);
+    let on_a_desk = hosts.iter().any(|host| host.name == product.host && host.role == HostRole::Workstation);
+    match hosts.iter().find(|host| on_a_desk && host.role == HostRole::AppServer) {
+        Some(server) => (&server.name, format!("{} back end", product.kind)),
+        None => (&product.host, product.kind.clone()),
+    }
+}
+
+fn some_of<const COUNT: usize>(entry: &str, dice: &mut Dice) -> [String; COUNT] {
+    let mut drawn = dice.sample(alternatives(entry).iter().cloned(), COUNT);
+    [(); COUNT].map(|()| drawn.pop().unwrap_or_default())
+}
+
+impl Scenario {
+    /// Draws the labels first and then a flaw that fits them, so that no label is a good constant guess.
+    fn draw(dice: &mut Dice) -> Option<(char, Self)> {
+        let reach = *dice.pick(&['N', 'N', 'N', 'N', 'N', 'A', 'A', 'L', 'L', 'P']);
+        let (alone, changed, outage) = (dice.chance(50), dice.chance(50), dice.chance(54));
+        let all = KINDS.iter().filter(|(_, setting)| setting.vectors.contains(reach)).flat_map(|&(kind, setting)| {
+            setting.triggers.iter().flat_map(move |trigger| {
+                setting.outcomes.iter().map(move |(code, outcome)| Self { kind, setting, trigger, code, outcome })
+            })
+        });
+        let misses = |scenario: &Self| {
+            let has = [scenario.trigger == "alone", scenario.code.starts_with('C'), !scenario.code.ends_with('N')];
+            has.into_iter().zip([alone, changed, outage]).filter(|(has, wanted)| has != wanted).count()
+        };
+        Some((reach, dice.sample(all, usize::MAX).into_iter().min_by_key(misses)?))
+    }
+
+    fn describe(&self, reach: char, pen: &mut Pen<'_>) -> std::result::Result<(BaseVector, String), String> {
+        // A session on the host is itself a privilege.
+        let allowed = self.setting.privileges.chars().filter(|privilege| reach != 'L' || *privilege != 'N');
+        let privilege = pen.structure.sample(allowed, 1).pop().unwrap_or('L');
+        let complexity = if pen.structure.chance(48) || self.setting.hurdle.is_some() { 'H' } else { 'L' };
+        let interaction = if self.trigger == "alone" { 'N' } else { 'R' };
+        let effects =
+            ["S", "C", "I", "A"].iter().zip(self.code.chars()).map(|(metric, value)| format!("/{metric}:{value}"));
+        let vector: BaseVector =
+            format!("AV:{reach}/AC:{complexity}/PR:{privilege}/UI:{interaction}{}", String::from_iter(effects))
+                .parse()?;
+
+        let (mut needs, mut limits) = (Vec::new(), Vec::new());
+        for (metric, label) in vector.labels() {
+            match (metric, label, &self.setting.hurdle) {
+                ("attack_complexity", _, Some(hurdle)) => needs.push(hurdle.clone()),
+                ("attack_vector" | "attack_complexity" | "privileges", ..) => {
+                    needs.push(pen.say(&format!("{metric}.{label}"), &[]));
+                }
+                ("interaction", ..) => needs.push(pen.say(&format!("trigger.{}", self.trigger), &[])),
+                (_, "unchanged" | "none", _) => limits.push(pen.say(&format!("spared.{metric}"), &[])),
+                _ => {}
+            }
+        }
+        pen.structure.shuffle(&mut needs[1..]);
+        pen.structure.shuffle(&mut limits);
+        Ok((vector, [needs, vec![self.outcome.to_owned()], limits].concat().join(" ")))
+    }
+}
