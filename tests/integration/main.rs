@@ -1,0 +1,8 @@
+//! Drives the real binary in scratch folders, against mock servers on loopback.
+//!
+//! `cargo test` needs no set-up. The ignored tests are slow or read outside data: `cargo test -- --ignored`.
+#![allow(clippy::unwrap_used, clippy::print_stdout, unreachable_pub)]
+
+mod support;
+
+mod prompts;

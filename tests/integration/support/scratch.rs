@@ -1,0 +1,135 @@
+//! A folder in which the binary runs, with a home and a signing key of its own.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::sync::Arc;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::package::Package;
+
+/// Runs `plan.yaml` into `package`, signed with the scratch folder's key.
+pub const RUN: [&str; 8] =
+    ["run", "plan.yaml", "--out", "package", "--key", "keys/signer.key", "--cert", "keys/signer.crt"];
+
+/// The folder goes with the last clone.
+#[derive(Clone)]
+pub struct Scratch(Arc<TempDir>);
+
+impl Scratch {
+    pub fn empty() -> Self {
+        Self(TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap().into())
+    }
+
+    /// Holds `plan.yaml`, the cases in `cases/`, and a key in `keys/`.
+    pub fn with_plan(plan: &Value, cases: &[Value]) -> Self {
+        let scratch = Self::empty();
+        scratch.huntproof(&["keygen", "--name", "Test Signer", "--out", "keys"]).exits(0);
+        scratch.write_plan(plan);
+        scratch.write_cases(cases);
+        scratch
+    }
+
+    pub fn root(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.root().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    pub fn write_plan(&self, plan: &Value) {
+        self.write("plan.yaml", serde_yaml::to_string(plan).unwrap());
+    }
+
+    pub fn write_cases(&self, cases: &[Value]) {
+        self.write("cases/cases.jsonl", cases.iter().map(|case| format!("{case}\n")).collect::<String>());
+    }
+
+    /// The binary, with nothing of the user's configuration and with `CI` unset.
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_huntproof"));
+        command.args(arguments).current_dir(self.root()).stdin(Stdio::null()).env_remove("CI");
+        command.env("HOME", self.path("home")).env("XDG_CONFIG_HOME", self.path("home/.config"));
+        command
+    }
+
+    pub fn huntproof(&self, arguments: &[&str]) -> Ended {
+        Ended::of(&mut self.command(arguments))
+    }
+
+    pub fn run(&self) -> Ended {
+        self.huntproof(&RUN)
+    }
+
+    /// Runs the plan to a sealed package, whatever its verdict.
+    #[track_caller]
+    pub fn seal(&self) -> Package {
+        self.huntproof(&[&RUN[..], &["--fail-on", "never"]].concat()).exits(0);
+        self.package()
+    }
+
+    pub fn package(&self) -> Package {
+        self.package_in("package")
+    }
+
+    pub fn package_in(&self, name: &str) -> Package {
+        Package { folder: self.path(name), scratch: self.clone() }
+    }
+}
+
+/// How a command ended. Each assertion shows all that it printed.
+#[derive(Debug)]
+pub struct Ended {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Ended {
+    fn from(output: Output) -> Self {
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code(), stdout, stderr }
+    }
+}
+
+impl Ended {
+    pub fn of(command: &mut Command) -> Self {
+        command.output().unwrap().into()
+    }
+
+    pub fn printed(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "it printed:\n{}", self.printed());
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, words: &str) -> Self {
+        assert!(self.printed().contains(words), "`{words}` is not in:\n{}", self.printed());
+        self
+    }
+
+    #[track_caller]
+    pub fn never_says(self, words: &str) -> Self {
+        assert!(!self.printed().contains(words), "`{words}` is in:\n{}", self.printed());
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}, in:\n{}", self.printed()))
+    }
+}
