@@ -79,8 +79,7 @@ impl<'a> Generator<'a> {
 
     fn hunt(&self, storylines: &Storylines, index: u64) -> Result<HuntFile> {
         let recipe = self.recipe(index);
-        incident::build(storylines, &recipe)?;
-        Err(Error::failed("hunts cannot be generated yet"))
+        super::hunt::case(&incident::build(storylines, &recipe)?, &recipe)
     }
 
     /// The cases, in memory. Folders of storylines are relative to `folder`.
@@ -138,6 +137,19 @@ fn checked(mut file: HuntFile, workflow: &Workflow) -> Result<Hunt> {
     })
 }
 
+/// Solved tasks for `icl5` and `icl10`, from cases of a seed of their own. It holds a line break, as no plan's seed may.
 pub(crate) fn worked_examples() -> Result<Vec<WorkedExample>> {
-    Err(Error::failed("worked examples cannot be generated yet"))
+    const CASES: u64 = 20;
+    let (workflow, storylines, generator) =
+        (Workflow::built_in(), Storylines::load(&[])?, Generator::new("worked\nexamples", ""));
+    let mut examples = Vec::new();
+    for index in 0..CASES {
+        let hunt = checked(generator.hunt(&storylines, index)?, &workflow)?;
+        let kin: Vec<String> = hunt.kin().map(str::to_owned).collect();
+        examples.extend(workflow.tasks.iter().filter_map(|task| {
+            let super::hunt::Example { text, notes, answer } = super::hunt::example(&hunt, task)?;
+            Some(WorkedExample { task: task.id.clone(), kin: kin.clone(), text, notes, answer })
+        }));
+    }
+    Ok(examples)
 }
