@@ -3,7 +3,7 @@ format: 1
 parts:
   mailbox-work: [go-through-mail | bury-replies | add-authenticator | list-people | search-sites | share-with-anyone | grant-mailbox | purge-sent]
   mailbox-hop: [mail-colleague, colleague-signs-in, mailbox-work, 'mailbox-work?', 'mailbox-work?']
-  mailbox-intrusion: ['mailbox-work?', 'mailbox-work?', 'mailbox-work?', mailbox-hop*, 'make-tenant-admin?']
+  mailbox-intrusion: ['mailbox-work?', 'mailbox-work?', 'mailbox-work?', mailbox-hop*, 'mail-administrator > colleague-signs-in > make-tenant-admin ?']
   aws-survey: [list-identities | list-buckets | list-instances]
   aws-take: [fetch-secret | attach-admin-policy | open-security-group | stop-detector | command-instance]
   aws-hop: ['aws-survey?', aws-take, 'new-user-key > use-new-key | plant-function ?']
@@ -149,6 +149,13 @@ steps:
       - {audit: Send, object: <user.mail>, detail: 'Recipient=<victim.mail>; Link=https://<remote>/doc'}
       - {mail: 'Please review: <paper>', to: <victim.mail>, url: 'https://<remote>/doc'}
     says: ['From the real mailbox of <user>, <victim> was asked to open a page at <remote>.', '<victim> got a link to <remote> that truly came from the account of <user>.']
+  mail-administrator:
+    technique: T1534
+    cast: {remote: outside, victim: admin}
+    events:
+      - {audit: Send, object: <user.mail>, detail: 'Recipient=<victim.mail>; Link=https://<remote>/error'}
+      - {mail: 'Can you look at this error?', to: <victim.mail>, url: 'https://<remote>/error'}
+    says: ['A plea for help, from the real mailbox of <user>, led <victim> to <remote>.', '<victim> was asked, in the name of <user>, to look at a page on <remote>.']
   colleague-signs-in:
     technique: T1550.004
     also: [T1557, T1078.004, T1539]

@@ -92,10 +92,15 @@ impl<'a> Investigation<'a> {
         Self::designed(library, recipe, design).map_err(|fault| fault.error(design.storyline))
     }
 
+    /// Once in very many cases a link's value also turns up by chance elsewhere in the chain. New values mend that.
     pub(super) fn designed(library: &'a Storylines, recipe: &Recipe<'a>, design: Design<'a>) -> Played<Self> {
+        Self::played(library, recipe, design, "values").or_else(|_| Self::played(library, recipe, design, "new values"))
+    }
+
+    fn played(library: &'a Storylines, recipe: &Recipe<'a>, design: Design<'a>, values: &str) -> Played<Self> {
         let world = World::new(recipe, "investigation");
         let (mut structure, mut surface) = (recipe.structure("investigation"), recipe.surface("investigation"));
-        let mut scene = Scene::for_storylines(library, &world, structure.fork("scene"), surface.fork("scene"));
+        let mut scene = Scene::for_storylines(library, &world, structure.fork("scene"), surface.fork(values));
 
         // All that the alert shows is settled before the verdict has any say.
         let day = structure.between(1, 4);

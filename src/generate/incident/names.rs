@@ -73,7 +73,7 @@ pool!(WORDS: "alder amber aspen atlas basalt beacon birch bright brook cedar cin
     ridge river sable sage sierra slate spruce summit tern thistle tidal topaz umber vale vista willow wren zephyr");
 pool!(TRADES: "apps base box cast cloud core data desk docs drive edge files flow forge grid host hub labs line link
     mail media metrics net news pay point portal post share shop soft stack store sync ware web works");
-pool!(PREFIXES: "api app assets cdn eu files go img login my portal secure static status update us www www www");
+pool!(PREFIXES: "app eu go hub my online portal secure us www www www www");
 pool!(PAPERS: "Agenda Budget Contract Forecast Invoice Minutes Offer Order Payroll Pricing Proposal Quote Remittance
     Review Roadmap Rota Statement Summary Tender Timesheet");
 
@@ -88,8 +88,9 @@ pub(super) fn domain(dice: &mut Dice) -> String {
     format!("{word}{joint}{trade}.{}", dice.pick(&["example", "test"]))
 }
 
-/// The IPv4 addresses that RFC 5737 reserves, in random order.
+/// Addresses that RFC 5737 reserves, in random order. All end in three digits, so that none starts with another.
 pub(super) fn outside_addresses(dice: &mut Dice) -> impl Iterator<Item = String> + use<> {
-    let all = ["192.0.2", "198.51.100", "203.0.113"].into_iter().flat_map(|net| (2..255).map(move |last| (net, last)));
+    let all =
+        ["192.0.2", "198.51.100", "203.0.113"].into_iter().flat_map(|net| (100..255).map(move |last| (net, last)));
     dice.sample(all, usize::MAX).into_iter().map(|(net, last)| format!("{net}.{last}"))
 }

@@ -99,9 +99,8 @@ fn every_fact_is_shown_by_the_events_of_its_step() {
         let Facts { files, network, credentials, execution, commands, evasion, .. } = &step.facts;
         let named = [files, network, credentials, evasion].into_iter().flatten().map(|[_, name]| name);
         let claimed = named.chain(execution.iter().flatten()).chain(commands).chain(&step.persistence);
-        let claimed = claimed.chain(step.tool.iter().map(|tool| &tool.program)).chain(&step.host).chain(&step.account);
-        let on_the_network = |name: &String| Some(name) == step.host.as_ref() || Some(name) == step.account.as_ref();
-        unshown.extend(claimed.filter(|name| !step.shows(name) && !on_the_network(name)).map(|name| (&step.id, name)));
+        let claimed = claimed.chain(step.tool.iter().map(|tool| &tool.program));
+        unshown.extend(claimed.filter(|name| !step.shows(name)).map(|name| (&step.id, name)));
         assert!(step.host.is_some() || step.account.is_some(), "{}", step.id);
     }
     assert!(unshown.is_empty(), "{unshown:#?}");
@@ -117,8 +116,8 @@ fn sentences_state_no_label() {
         let name = attack.techniques.objects[step.technique.as_ref().unwrap()].name.to_lowercase();
         assert!(step.sentences.len() >= 2);
         for sentence in &step.sentences {
-            let mut words = sentence.split(' ').filter(|word| !word.contains(['/', '\\']) && !word.contains(".exe"));
-            let prose = words.by_ref().collect::<Vec<_>>().join(" ").to_lowercase();
+            let words = sentence.split(' ').filter(|word| !word.contains(['/', '\\']) && !word.contains(".exe"));
+            let prose = words.collect::<Vec<_>>().join(" ").to_lowercase();
             assert!(!labels.is_match(sentence) && !mentions(&prose, &name), "{}: {sentence}", step.id);
         }
     }
@@ -137,19 +136,14 @@ fn harmless_steps_have_no_labels_and_share_no_indicator() {
 
 #[test]
 fn verdicts_lengths_and_storylines_are_independent() {
-    let mut cells = BTreeSet::new();
-    let count = LIBRARY.ids().count() as u64;
-    for index in 0..12 * count {
+    let count = LIBRARY.storylines.len();
+    let mut cells: BTreeMap<(&str, bool, usize), u32> = BTreeMap::new();
+    for index in 0..12 * count as u64 {
         let Design { storyline, verdict, pivots } = Design::of(&LIBRARY, &recipe(index));
-        let seen = cells
-            .iter()
-            .filter(|(id, benign, length, _)| {
-                (*id, *benign, *length) == (&storyline.id, verdict == Verdict::Benign, pivots)
-            })
-            .count();
-        assert!(seen < if verdict == Verdict::Benign { 1 } else { 2 });
-        cells.insert((&storyline.id, verdict == Verdict::Benign, pivots, index));
+        *cells.entry((&storyline.id, verdict == Verdict::Benign, pivots)).or_default() += 1;
     }
+    assert_eq!(cells.len(), count * 2 * PIVOTS.len());
+    assert!(cells.iter().all(|(&(_, benign, _), &cases)| cases == if benign { 1 } else { 2 }));
 }
 
 #[test]
@@ -182,12 +176,13 @@ fn chains_can_be_walked_link_by_link() {
 
 #[test]
 fn the_alert_and_its_own_events_are_alike_under_both_verdicts() {
-    const TELLING: [&str; 13] = [
+    const TELLING: [&str; 14] = [
         "EventID",
         "Computer",
         "Image",
         "User",
         "ParentImage",
+        "ParentCommandLine",
         "IntegrityLevel",
         "auid",
         "uid",
@@ -204,11 +199,7 @@ fn the_alert_and_its_own_events_are_alike_under_both_verdicts() {
                 Investigation::designed(&LIBRARY, &recipe(7), Design { storyline, verdict, pivots }).unwrap().chain;
             let first = chain.steps[chain.alerting].events[0].fields();
             let names: Vec<String> = first.keys().cloned().collect();
-            let telling = TELLING
-                .iter()
-                .chain(&["ParentCommandLine"])
-                .filter(|name| **name != "uid" || first.contains_key("auid"));
-            (chain.alert, chain.alerting, names, Vec::from_iter(telling.map(|name| first.get(*name).cloned())))
+            (chain.alert, chain.alerting, names, TELLING.map(|name| first.get(name).cloned()))
         };
         assert_eq!(seen(Verdict::Malicious), seen(Verdict::Benign), "{}", storyline.id);
     }
@@ -276,7 +267,7 @@ fn the_same_recipe_gives_the_same_bytes_everywhere() {
         HUNTS.iter().take(20).flat_map(|hunt| &hunt.steps).flat_map(|step| &step.events).map(|event| &event.line);
     let digest = crate::digest::sha256_hex(crate::output::compact_json(&(cases, Vec::from_iter(hunts))));
     assert_eq!(
-        digest, "358d2ab2de45a005970ab6947c0a8cf899012ac568b48c30f421b37646dddb82",
+        digest, "77c3333e81fac8c7ee9fdf525f7f72c73ec991674c1fa9ddd4207d26589a6fdb",
         "the storylines or the engine changed"
     );
 }
@@ -356,6 +347,7 @@ fn a_bad_file_is_refused_at_its_line_with_a_remedy() {
         ("- run:", "- rnu:", "- rnu:", "did you mean `run`?"),
         ("- create: <copy>", "- create: <cpoy>", "<cpoy>", "did you mean `copy`?"),
         ("- create: <copy>", "- {create: <copy>, times: 9999999}", "9999999", "from 1 to 50"),
+        ("times: 5, wait: 10", "times: 9, wait: 60", "events:", "could last over 180 seconds"),
         ("[financial]", "[greed]", "greed", "use one of financial"),
         ("[windows-intrusion]", "[windows-intrusoin]", "intrusoin", "did you mean `windows-intrusion`?"),
         ("[windows-intrusion]", "[]", "stolen-laptop:", "mark stages as optional"),
@@ -382,7 +374,7 @@ fn a_folder_without_storylines_is_refused() {
 #[ignore = "writes a suite to $SUITE_DIR, for .ci/sigma_check.py"]
 fn write_a_suite() {
     let folder = std::env::var("SUITE_DIR").unwrap();
-    let (folder, started) = (Path::new(&folder), std::time::Instant::now());
+    let folder = Path::new(&folder);
     std::fs::create_dir_all(folder.join("logs")).unwrap();
     for index in 0..120 {
         let (file, logs) = generate(&recipe(index), DEFAULT_EVENTS);
@@ -391,5 +383,14 @@ fn write_a_suite() {
         }
         std::fs::write(folder.join(format!("{}.json", file.id)), crate::output::pretty_json(&file)).unwrap();
     }
-    dbg!(started.elapsed());
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn thousands_of_cases_can_be_made() {
+    for index in 0..4000 {
+        let recipe = Recipe { seed: "many", nonce: "", index };
+        build(&LIBRARY, &recipe).unwrap();
+        Investigation::new(&LIBRARY, &recipe).unwrap();
+    }
 }

@@ -14,6 +14,8 @@ use crate::protocol::shape::Shape;
 use crate::protocol::workflow::Workflow;
 
 const MOST_EVENTS: usize = 40;
+/// A step must end before the next is due.
+const MOST_SECONDS: u32 = 180;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -118,6 +120,10 @@ impl Script {
                 }
                 Err(fault) => refuse(&at, fault),
             }
+        }
+        if self.actions.iter().map(|action| action.times * (action.wait + 3)).sum::<u32>() > MOST_SECONDS {
+            let cause = format!("it could last over {MOST_SECONDS} seconds, at three an event");
+            refuse(&["events"], (cause, "lower `times` or `wait`, or split the step".into()));
         }
         unknown_names(self.values.values(), known).for_each(|fault| refuse(&["let"], fault));
         unknown_names(self.says.iter(), known).for_each(|fault| refuse(&["says"], fault));

@@ -10,6 +10,8 @@ use crate::generate::incident::{AccountRole, Fault, Host, Played, Table};
 
 /// What Linux audit logs for a process that no login started.
 const NO_SESSION: i64 = 4_294_967_295;
+/// This Security event names the client as its target, and has no subject.
+const KERBEROS_TICKET: i64 = 4769;
 const PID_MAX: i64 = 4_194_304;
 
 pub(super) struct Process {
@@ -156,6 +158,10 @@ impl Scene<'_> {
     fn security(&mut self, id: i64, fields: &str) {
         let logon = self.logon();
         let (domain, name) = self.windows_name();
+        if id == KERBEROS_TICKET {
+            let head = row!("EventID": id, "Computer": self.actor.host.name, "TargetUserName": name, "TargetDomainName": domain);
+            return self.emit(Table::Security, &(head + fields));
+        }
         let head = row!(
             "EventID": id, "Computer": self.actor.host.name, "SubjectUserSid": self.sid(), "SubjectUserName": name,
             "SubjectDomainName": domain, "SubjectLogonId": format!("{:#x}", logon.id),
