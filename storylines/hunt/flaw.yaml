@@ -9,7 +9,7 @@ flaw.opening:
     {product} version {version}, {symptom}. {unused}
   - "{host} runs {product} release {version} as its {kind}. In the {module} module, {symptom}. {unused}"
 flaw.unused: [Nothing shows that the attacker used it., The attacker does not appear to have found it., It played no part in the intrusion.]
-flaw.second: [It is not the opening that the attacker used., The attacker came in by a different one.]
+flaw.second: [It is not the opening that the attacker used., The intrusion made use of a different weakness.]
 flaw.deployment:
   - That copy is installed as a {package} on {platform}, in zone {zone}.
   - The host is in zone {zone} and runs {platform}; the product came as a {package}.

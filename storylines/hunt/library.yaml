@@ -4,8 +4,10 @@ tradecraft.execution: ["Starts `{b}` as a child of `{a}`.", "`{a}` is made to la
 tradecraft.call: ["Calls `{b}` on `{a}`.", "Sends `{a}` the request `{b}`."]
 tradecraft.operation: ["Performs `{b}` in `{a}`.", "Leaves a `{b}` record in the audit log of `{a}`."]
 tradecraft.sign-in: ["Signs in to `{a}`, with the method logged as `{b}`.", "Shows up at `{a}` with the sign-in method `{b}`."]
-# A parent and a child, for when the report offers too few look-alikes.
-tradecraft.stock: [excel.exe mshta.exe, outlook.exe wscript.exe, sqlservr.exe cmd.exe, java.exe certutil.exe, spoolsv.exe net.exe, httpd perl, postgres wget, onenote.exe hh.exe, mmc.exe regsvr32.exe, redis-server curl]
+# Habits of other intruders, each as its two details.
+tradecraft.execution.stock: [excel.exe mshta.exe, outlook.exe wscript.exe, sqlservr.exe cmd.exe, java.exe certutil.exe, spoolsv.exe net.exe, httpd perl, postgres wget, onenote.exe hh.exe, mmc.exe regsvr32.exe, redis-server curl]
+tradecraft.call.stock: [iam.amazonaws.com CreateLoginProfile, iam.amazonaws.com UpdateAssumeRolePolicy, ec2.amazonaws.com CreateKeyPair, ec2.amazonaws.com GetPasswordData, s3.amazonaws.com PutBucketAcl, sts.amazonaws.com GetFederationToken, lambda.amazonaws.com CreateFunction]
+tradecraft.operation.stock: [Exchange New-TransportRule, Exchange Add-RecipientPermission, Exchange New-MailboxExportRequest, Exchange Set-CASMailbox, SharePoint SiteCollectionAdminAdded, SharePoint CompanyLinkCreated]
 
 network.block:
   - "`{range}` is assigned to AS{number} and hosted in {country}."

@@ -28,6 +28,7 @@ sql-injection:
   triggers: [alone, queued]
   outcomes:
     UHHH: Testers dumped, rewrote and dropped all of the product's tables, which stopped it until a restore.
+    ULNN: The product's database account sees only a small table of public listings, from which testers read a few unpublished rows.
     UHNL: >-
       Testers read all of the product's tables, password hashes included. Heavy statements also slow searches for
       others, though all are still served.
@@ -69,6 +70,7 @@ prototype-pollution:
   triggers: [alone, queued]
   outcomes:
     UHHH: Testers took over the product's process, read and changed all its data, and could keep it down at will.
+    UHHN: Testers switched off the product's permission checks, and read and changed all of its records.
     UNLH: >-
       Testers changed a few harmless display defaults, and could make every request fail until the product was restarted.
     ULLL: >-
@@ -135,6 +137,9 @@ shell-injection:
     ULLL: >-
       The command runs in the product's throwaway work area. Testers saw and changed a few scratch files of no value and
       slowed other conversions, which still finished.
+    CLLN: >-
+      The line is run on a print server that another team controls. Testers saw and renamed a few stale job files there,
+      and could reach nothing else.
     CHHH: >-
       The line is run outside the product's sandbox, by the host's job runner. Testers gained full control of the host
       and of other teams' workloads on it, to read, change or halt.
@@ -171,6 +176,7 @@ url-allow-list:
   outcomes:
     CHNN: >-
       Testers made the server query the secrets vault, a separate system with its own access rules, and got back all its keys.
+    ULNN: Outbound filtering leaves only the product's own status page in reach, from which testers learned a few version numbers.
     CLNL: >-
       Testers made the server call another team's monitoring system, behind its own firewall. They learned a few host
       names and slowed it somewhat.

@@ -18,7 +18,7 @@ observations.note:
   - Entries are in the order in which they were collected, with times as each source gave them. Not all are the attacker's. {trimmed}
   - These were pasted in as they came, from consoles in several time zones, and have not been sorted or cleared. {trimmed}
   - The sweep returned the entries below, unsorted. Some may be ordinary work. {trimmed}
-trimmed: ["Within an entry, a record leaves out the host, user or program if it is that of the record before."]
+trimmed: ["Within an entry, a record leaves out who acted, with what and from where, if that is as in the record before."]
 analysis.heading: [Analysis so far, Follow-up, Enrichment and lab results]
 reference.prefix: [EV, OBS, REF, ITEM]
 
@@ -105,8 +105,8 @@ motive.espionage:
   - No demand has been made and nothing has been sold or published. A recovered tasking note asks for long-term plans and for silence.
   - The national CERT believes that the intruder quietly gathers confidential material for a foreign government. No money was sought.
 motive.disruption:
-  - No payment was sought and no cause proclaimed. A recovered tasking note measures success by days of downtime.
-  - The intruder offered no way to pay or recover, and in a chat log passed on by police speaks only of halting operations.
+  - A recovered tasking note measures success by days of downtime alone, and treats any demand or slogan as cover.
+  - In a chat log passed on by police, the culprit wants neither money nor a hearing, only to bring operations to a halt.
 motive.ideology:
   - An activist channel claimed the act, with proof, as a protest against the organisation's policies. It asks for no money.
   - The intruder published a manifesto that presents the act as part of a political cause.

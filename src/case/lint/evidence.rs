@@ -17,12 +17,11 @@ pub(super) struct Evidence<'a> {
     pub(super) workflow: &'a Workflow,
     pub(super) attack: &'a Attack,
     pub(super) whole: Prose,
-    pub(super) passages: Vec<Passage<'a>>,
+    pub(super) passages: Vec<Passage>,
 }
 
 /// A paragraph, or one row of a table.
-pub(super) struct Passage<'a> {
-    pub(super) text: &'a str,
+pub(super) struct Passage {
     pub(super) prose: Prose,
     pub(super) side: Side,
     pub(super) times: Vec<DateTime<Utc>>,
@@ -56,12 +55,7 @@ impl<'a> Evidence<'a> {
             } else {
                 Side::Background
             };
-            Passage {
-                text,
-                prose,
-                side,
-                times: times(text).iter().filter_map(|written| time::parse(written)).collect(),
-            }
+            Passage { prose, side, times: times(text).iter().filter_map(|written| time::parse(written)).collect() }
         };
         let passages = cut(&hunt.file.text).map(read).collect();
         Self { hunt, workflow, attack, whole: Prose::new(&hunt.file.text), passages }
@@ -76,12 +70,12 @@ impl<'a> Evidence<'a> {
         !passage.trim().is_empty() && (holds(&self.hunt.file.text) || self.notes(task).any(|note| holds(&note.text)))
     }
 
-    pub(super) fn on(&self, side: Side) -> impl Iterator<Item = &Passage<'a>> {
+    pub(super) fn on(&self, side: Side) -> impl Iterator<Item = &Passage> {
         self.passages.iter().filter(move |passage| passage.side == side)
     }
 
     /// The passages that may bear on the attacker.
-    pub(super) fn relevant(&self) -> impl Iterator<Item = &Passage<'a>> {
+    pub(super) fn relevant(&self) -> impl Iterator<Item = &Passage> {
         self.passages.iter().filter(|passage| passage.side != Side::Ordinary)
     }
 

@@ -34,11 +34,11 @@ impl Mark<'_> {
         self.text.parse().ok()
     }
 
-    pub(super) fn agrees(&self, evidence: &Evidence<'_>, passages: &[&Passage<'_>]) -> bool {
+    pub(super) fn agrees(&self, evidence: &Evidence<'_>, passages: &[&Passage]) -> bool {
         self.is_shown(evidence, passages) == self.wanted
     }
 
-    fn is_shown(&self, evidence: &Evidence<'_>, passages: &[&Passage<'_>]) -> bool {
+    fn is_shown(&self, evidence: &Evidence<'_>, passages: &[&Passage]) -> bool {
         if let Some(tactic) = evidence.attack.tactics.iter().find(|tactic| tactic.name == self.text) {
             let ids = evidence.keyed(Form::Technique).into_iter();
             let mut techniques = ids.filter_map(|id| evidence.attack.techniques.objects.get(id));
@@ -78,7 +78,7 @@ fn in_scores(key: &Answer, from: &str, to: &str) -> bool {
     matches!((key, from.parse(), to.parse()), (Answer::Severity(score), Ok(from), Ok(to)) if (from..=to).contains(score))
 }
 
-fn in_versions(passage: &Passage<'_>, product: &str, from: &str, to: &str) -> bool {
+fn in_versions(passage: &Passage, product: &str, from: &str, to: &str) -> bool {
     let numbers = |version: &str| version.split('.').map_while(|part| part.parse().ok()).collect::<Vec<u32>>();
     let mut after_product = passage.prose.as_str().split(&plain(product)).skip(1).collect::<Vec<_>>().into_iter();
     after_product.any(|rest| {

@@ -42,11 +42,10 @@ pub(super) fn facts(check: &mut Check<'_>, parts: &[Part], facts: &[Fact]) {
 /// Proves that one passage, and not one about ordinary activity, holds all the names.
 fn together(check: &mut Check<'_>, names: &[(Form, &str)]) {
     let evidence = check.evidence;
-    let holds_all =
-        |passage: &Passage<'_>| names.iter().all(|(form, name)| evidence.names(&passage.prose, *form, name));
+    let holds_all = |passage: &Passage| names.iter().all(|(form, name)| evidence.names(&passage.prose, *form, name));
     // The plain search first, since it settles nearly every name and costs far less.
     let spelled: Vec<Prose> = names.iter().map(|(_, name)| Prose::new(name)).collect();
-    let spells_all = |passage: &Passage<'_>| spelled.iter().all(|name| passage.prose.holds_spelled(name));
+    let spells_all = |passage: &Passage| spelled.iter().all(|name| passage.prose.holds_spelled(name));
     if evidence.relevant().any(spells_all) || evidence.relevant().any(holds_all) {
         return names.iter().for_each(|_| check.stated());
     }

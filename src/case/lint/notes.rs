@@ -57,7 +57,7 @@ pub(super) fn check(check: &mut Check<'_>, form: Form, keyed: &[String]) {
 
 fn fits(evidence: &Evidence<'_>, note: &Note, one_event: bool) -> bool {
     let marks = marks(note);
-    let agree = |passages: &[&Passage<'_>]| marks.iter().all(|mark| mark.agrees(evidence, passages));
+    let agree = |passages: &[&Passage]| marks.iter().all(|mark| mark.agrees(evidence, passages));
     match one_event {
         _ if marks.is_empty() => false,
         true => evidence.on(Side::Attacker).any(|passage| agree(&[passage])),

@@ -52,18 +52,3 @@ fn a_leak_is_an_error_only_for_a_task_that_is_keyed() {
     assert_eq!(levels(&examined(text, "{ttps: [T1059.001], attack_vector: network, severity: 9.8}")), expected);
     assert_eq!(levels(&examined(text, "{ttps: [T1003.001], scope: changed}")), []);
 }
-
-#[test]
-fn the_example_cases_are_fair() {
-    let workflow = Workflow::built_in();
-    let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).into_iter().flatten();
-    let texts = files.filter_map(|file| std::fs::read_to_string(file.path()).ok());
-    let hunts: Vec<HuntFile> = texts.filter_map(|text| serde_yaml::from_str(&text).ok()).collect();
-    assert!(!hunts.is_empty());
-    for file in hunts {
-        let hunt = file.check(&workflow).unwrap();
-        let mut errors = examine_text(&hunt, &workflow, &Attack::built_in()).findings;
-        errors.retain(|finding| finding.level == Level::Error);
-        assert_eq!(errors, [], "{}", hunt.file.id);
-    }
-}

@@ -10,7 +10,7 @@ use super::draft::{Draft, distinct};
 use super::observation::{Observation, Observations};
 use super::record::{Record, mentions};
 use crate::catalog::patterns::{indicators, pattern};
-use crate::generate::incident::{Facts, Incident, Organisation, Step};
+use crate::generate::incident::{Facts, Incident, Organisation, Step, Table};
 use crate::protocol::answer::WEEKDAYS;
 
 const FINANCIAL_THEFT: &str = "T1657";
@@ -71,12 +71,31 @@ fn tolerate(incident: &Incident, observations: &Observations<'_>, draft: &mut Dr
         steps().flat_map(|step| &step.facts.commands).filter_map(|command| Some(command.split_once(' ')?.1));
     let path = pattern!(r#"(?:^|[ "'=:@,])((?:[A-Za-z]:\\|\\\\|/[a-z]+/|~/)[^ "',;|]+)"#);
     let paths = arguments.flat_map(|arguments| path.captures_iter(arguments).map(|found| found[1].to_owned()));
+    // So did a request for a document in the cloud or on a web server.
+    let records = observations.hostile().flat_map(|seen| &seen.records);
+    let documents = records.filter_map(|record| record.get("ObjectId").or(record.get("cs_uri_stem")));
+    let paths = paths.chain(documents.filter(|name| name.starts_with('/')).map(str::to_owned));
     let touched = paths
         .flat_map(|path| ["create", "modify", "read"].map(|operation| json!({"operation": operation, "path": path})));
     draft.tolerate("files", touched.collect::<Vec<_>>());
 
     let deleted = steps().flat_map(|step| &step.facts.files).filter(|[operation, _]| operation == "delete");
     draft.tolerate("evasion", deleted.map(|[_, path]| json!({"method": "delete-files", "target": path})));
+
+    // An address that the attacker only worked from is still where commands came from and data went.
+    let is_destination = |name: &String| steps().flat_map(|step| &step.facts.network).any(|[_, keyed]| keyed == name);
+    let sources = steps().filter(|step| step.facts.network.is_empty()).flat_map(|step| &step.indicators);
+    let uses = |name| {
+        ["phishing", "command-and-control", "exfiltration"]
+            .map(|purpose| json!({"purpose": purpose, "destination": name}))
+    };
+    draft.tolerate("network", sources.filter(|name| !is_destination(name)).flat_map(uses));
+
+    // A relayed sign-in gives up both a password and a session.
+    let is_relayed = |method: &String| ["phishing", "token-theft"].contains(&method.as_str());
+    let relayed = steps().flat_map(|step| &step.facts.credentials).filter(|[method, _]| is_relayed(method));
+    let both = |source| ["phishing", "token-theft"].map(|method| json!({"method": method, "source": source}));
+    draft.tolerate("credentials", relayed.flat_map(|[_, source]| both(source)));
 }
 
 /// Whether an address or domain is from the pools that stand for the internet.
@@ -104,25 +123,28 @@ fn incidental_techniques(step: &Step) -> impl Iterator<Item = &str> {
     ids.copied()
 }
 
-/// Ties each domain to its address, and each file that a fact names to its other spelling.
+/// Ties each domain to its address, and the short name of a fact's target to its long one.
 fn alias(incident: &Incident, seen: &Observation<'_>, draft: &mut Draft) {
     let adversary = &incident.adversary;
-    for event in &seen.step.events {
+    for event in seen.step.events.iter().filter(|event| matches!(event.table, Table::Dns | Table::Proxy)) {
         let among =
             |names: &[String]| names.iter().filter(|name| mentions(&event.line, name)).cloned().collect::<Vec<_>>();
-        if let ([domain], [address]) = (&among(&adversary.domains)[..], &among(&adversary.addresses)[..])
-            && !mentions(&event.line, "SenderIPv4")
-        {
+        if let ([domain], [address]) = (&among(&adversary.domains)[..], &among(&adversary.addresses)[..]) {
             draft.alias([domain, address]);
         }
     }
-    let file_name = |path: &str| path.rsplit(['\\', '/']).next().unwrap_or_default().to_owned();
-    let is_path = |value: &&str| pattern!(r"^(?:[A-Za-z]:\\|/)[^=]*$").is_match(value);
     for [_, target] in seen.step.facts.credentials.iter().chain(&seen.step.facts.evasion) {
-        let mut paths =
-            [target.as_str()].into_iter().chain(seen.records.iter().flat_map(Record::values)).filter(is_path);
-        if let Some(path) = paths.find(|path| path == target || file_name(path).eq_ignore_ascii_case(target)) {
-            draft.alias([path, &file_name(path)]);
-        }
+        let mut long = [target.as_str()].into_iter().chain(seen.records.iter().flat_map(Record::values));
+        let both = long.find_map(|long| {
+            let short = short_name(long)?;
+            [long, short].iter().any(|name| name.eq_ignore_ascii_case(target)).then_some([long, short])
+        });
+        draft.alias(both.into_iter().flatten());
     }
+}
+
+/// The last part of a path or registry key, or the name of an AWS service.
+fn short_name(long: &str) -> Option<&str> {
+    let is_path = pattern!(r"^(?:[A-Za-z]:\\|HK[A-Z]+\\|/)[^=]*$").is_match(long);
+    if is_path { long.rsplit(['\\', '/']).next() } else { long.strip_suffix(".amazonaws.com") }
 }

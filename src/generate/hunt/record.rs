@@ -33,6 +33,23 @@ const KIND_FIELDS: [&str; 10] = [
 const HOST: &[&str] = &["Computer", "node"];
 const USER: &[&str] = &["User", "uid", "SubjectUserName"];
 const IMAGE: &[&str] = &["Image", "exe", "ProcessName"];
+const PATH: &[&str] = &["TargetFilename", "ObjectName", "name"];
+const CALLER: [&str; 14] = [
+    "sourceIPAddress",
+    "userIdentity_arn",
+    "userIdentity_accessKeyId",
+    "userAgent",
+    "UserId",
+    "ClientIP",
+    "UserPrincipalName",
+    "DeviceId",
+    "UserAgent",
+    "c_ip",
+    "cs_username",
+    "cs_user_agent",
+    "s_computername",
+    "id_orig_h",
+];
 
 pub(super) struct Record {
     table: Table,
@@ -52,7 +69,7 @@ pub(super) fn excerpt(step: &Step) -> Vec<Record> {
     for (position, record) in main.into_iter().chain(plumbing) {
         let before = unshown.len();
         unshown.retain(|value| !record.shows(value));
-        let needed = unshown.len() < before || record.is_process();
+        let needed = unshown.len() < before || record.is_process() || record.touches_a_file();
         match kept.iter_mut().rfind(|(_, earlier)| earlier.kind == record.kind) {
             Some((_, earlier)) if !needed || earlier.fields == record.fields => earlier.more += 1,
             None if !needed && !lone && record.is_plumbing() => {}
@@ -63,15 +80,16 @@ pub(super) fn excerpt(step: &Step) -> Vec<Record> {
     without_repeats(kept.into_iter().map(|(_, record)| record).collect())
 }
 
-/// Drops the host, user and program of a record where they are those of the record before.
+/// Drops who acted, with what and from where, when that is as in the record before. A new process keeps all but its host.
 fn without_repeats(mut records: Vec<Record>) -> Vec<Record> {
-    let mut last: [Option<String>; 3] = Default::default();
+    let groups: Vec<&[&str]> = [HOST, USER, IMAGE].into_iter().chain(CALLER.chunks(1)).collect();
+    let mut last = vec![None; groups.len()];
     for record in &mut records {
-        let keeps_all_but_host = record.is_process();
-        for (names, last) in [HOST, USER, IMAGE].into_iter().zip(&mut last) {
-            let value =
-                record.first_of(names).map(|value| if names == USER { Form::Account } else { Form::Path }.spell(value));
-            if value.is_some() && value == *last && (names == HOST || !keeps_all_but_host) {
+        let is_process = record.is_process();
+        for (&names, last) in groups.iter().zip(&mut last) {
+            let form = if names == USER { Form::Account } else { Form::Path };
+            let value = record.first_of(names).map(|value| form.spell(value));
+            if value.is_some() && value == *last && (names == HOST || !is_process) {
                 record.fields.retain(|(name, _)| !names.contains(&name.as_str()));
             }
             *last = value;
@@ -93,7 +111,9 @@ impl Record {
         let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let all = event.fields();
         let kind = KIND_FIELDS.iter().filter_map(|name| all.get(*name)).map(text).collect::<Vec<_>>().join(" ");
-        let fields = all.iter().map(|(name, value)| (name.clone(), text(value)));
+        // The AWS client's user agent goes on to list its whole runtime.
+        let clipped = |value: String| value.split(" md/").next().unwrap_or_default().to_owned();
+        let fields = all.iter().map(|(name, value)| (name.clone(), clipped(text(value))));
         let fields = fields.filter(|(name, value)| matters(event.table, name, value, &all)).collect();
         Self { table: event.table, fields, kind: format!("{} {kind}", event.table.name()), more: 0 }
     }
@@ -116,6 +136,10 @@ impl Record {
 
     fn is_process(&self) -> bool {
         ["sysmon 1", "auditd execve exec"].contains(&self.kind.as_str())
+    }
+
+    fn touches_a_file(&self) -> bool {
+        self.first_of(PATH).is_some()
     }
 
     /// A look-up or socket that only accompanies a connection.
@@ -153,7 +177,9 @@ impl Record {
             ("auditd openat file_modify", _) | ("security 4663", Some("WriteData")) => "record.modify",
             _ => {
                 let fields: Vec<String> = self.fields.iter().map(|(name, value)| format!("{name} {value}")).collect();
-                let slots = [("table", self.table.name()), ("fields", &fields.join(", ")), ("more", &self.tally())];
+                let fields = fields.join(", ");
+                let slots =
+                    [("table", self.table.name()), ("fields", fields.trim_end_matches('.')), ("more", &self.tally())];
                 return pen.say("record.other", &slots);
             }
         };
@@ -162,11 +188,11 @@ impl Record {
         let slots = [
             ("place", place.as_str()),
             ("user", field(USER)),
-            ("image", self.first_of(IMAGE).map_or("It", familiar_name)),
+            ("image", self.first_of(IMAGE).map_or("That process", familiar_name)),
             ("original", field(&["OriginalFileName"])),
             ("parent", familiar_name(field(&["ParentImage", "parent_exe"]))),
             ("command", field(&["CommandLine", "proctitle"])),
-            ("path", field(&["TargetFilename", "ObjectName", "name"])),
+            ("path", field(PATH)),
             ("level", &self.get("IntegrityLevel").map(|level| format!(" at {level} integrity")).unwrap_or_default()),
             ("more", &self.tally()),
         ];

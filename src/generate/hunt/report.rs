@@ -25,6 +25,10 @@ pub(super) fn write(
     let (background, motive) = (background(incident, pen)?, worded("motive", &incident.adversary.motive, pen)?);
     let victims = json!({"sectors": [organisation.sector], "places": [organisation.country], "motive": [incident.adversary.motive]});
     draft.answer("victims", victims, [&background, &motive]);
+    // Harm done for a cause or a grudge is also meant to disrupt.
+    if ["ideology", "grievance"].contains(&incident.adversary.motive.as_str()) {
+        draft.scoring.tolerated.insert("victims".to_owned(), json!({"motive": ["disruption"]}));
+    }
 
     let mut analysis: Vec<&str> = intelligence.families.iter().map(|(_, finding)| finding.as_str()).collect();
     analysis.extend(intelligence.lookup.as_deref().into_iter().chain([motive.as_str()]));

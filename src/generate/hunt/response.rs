@@ -11,9 +11,11 @@ const NOTES: usize = 10;
 const CONDITIONS: usize = 3;
 const BANDS: [&str; 2] = ["0.1 to 6.9", "7.0 to 10.0"];
 
+type Sign = fn(&Step) -> bool;
+
 /// Tactics whose presence an analyst can judge from a report, each with a sign that it may be there though no
 /// technique says so. Nearly any step might be called discovery.
-const TACTICS: [(&str, fn(&Step) -> bool); 8] = [
+const TACTICS: [(&str, Sign); 8] = [
     ("Credential Access", |step| !step.facts.credentials.is_empty()),
     ("Lateral Movement", |step| connects(step, &["lateral-movement"])),
     ("Command and Control", |step| connects(step, &["command-and-control", "download", "exfiltration"])),

@@ -5,6 +5,7 @@ use super::observation::{Observation, Observations};
 use super::pen::{Pen, alternatives};
 
 const NOTES: usize = 7;
+const EXECUTION: &str = "tradecraft.execution";
 
 /// The entry that words each kind of record, and the two fields that it speaks of.
 const FROM_RECORDS: [(&str, &str, &str); 3] = [
@@ -27,10 +28,9 @@ pub(super) fn shelve<'a>(observations: &'a Observations<'_>, pen: &mut Pen<'_>, 
     let wanted = *pen.structure.pick(&[0, 1, 1, 1, 2, 2, 2, 2, 3, 3]);
     let right = pen.structure.sample(real.iter().copied(), wanted);
 
-    let stock = alternatives("tradecraft.stock").iter().filter_map(|pair| pair.split_once(' '));
-    let stock: Vec<Habit<'_>> = stock.map(|(a, b)| Habit { entry: "tradecraft.execution", a, b }).collect();
+    let usual: Vec<Habit<'_>> = distinct(real.iter().map(|habit| habit.entry)).into_iter().flat_map(stock).collect();
     let harmless: Vec<Habit<'_>> = observations.harmless().flat_map(habits).collect();
-    let others = [&real[..], &harmless, &stock].concat();
+    let others = [&real[..], &harmless, &usual].concat();
     let mut draw = |habits: Vec<Habit<'a>>, count| {
         pen.structure
             .sample(habits, usize::MAX)
@@ -40,8 +40,13 @@ pub(super) fn shelve<'a>(observations: &'a Observations<'_>, pen: &mut Pen<'_>, 
             .collect()
     };
     // Each half of a real habit also turns up in wrong ones, so neither half alone picks out the right note.
-    let wrong: [Vec<Habit<'_>>; 4] =
-        [draw(harmless, 2), draw(mixtures(&real, &others), 2), draw(mixtures(&others, &real), 2), draw(stock, NOTES)];
+    let wrong: [Vec<Habit<'_>>; 5] = [
+        draw(harmless, 2),
+        draw(mixtures(&real, &others), 2),
+        draw(mixtures(&others, &real), 2),
+        draw(usual, NOTES),
+        draw(stock(EXECUTION), NOTES),
+    ];
     let wrong = distinct(wrong.concat());
 
     let (mut key, mut support) = (Vec::new(), Vec::new());
@@ -60,16 +65,21 @@ pub(super) fn shelve<'a>(observations: &'a Observations<'_>, pen: &mut Pen<'_>, 
     draft.answer("signatures", key, support);
 }
 
-/// The first half of each of `firsts`, with the second half of each of `seconds` of its kind.
+fn stock<'a>(entry: &'static str) -> Vec<Habit<'a>> {
+    let pairs = alternatives(&format!("{entry}.stock")).iter().filter_map(|pair| pair.split_once(' '));
+    pairs.map(|(a, b)| Habit { entry, a, b }).collect()
+}
+
+/// Each parent in `firsts` with each child in `seconds`. Other habits do not mix: a call belongs to one service.
 fn mixtures<'a>(firsts: &[Habit<'a>], seconds: &[Habit<'a>]) -> Vec<Habit<'a>> {
     let pairs = firsts.iter().flat_map(|first| seconds.iter().map(move |second| (first, second)));
-    let alike = pairs.filter(|(first, second)| first.entry == second.entry && first.a != second.b);
+    let alike = pairs.filter(|(first, second)| [first.entry, second.entry] == [EXECUTION; 2] && first.a != second.b);
     alike.map(|(first, second)| Habit { b: second.b, ..*first }).collect()
 }
 
 fn habits<'a>(seen: &'a Observation<'_>) -> Vec<Habit<'a>> {
     let started = seen.step.facts.execution.iter().filter(|[_, parent, process]| parent != process);
-    let started = started.map(|[_, parent, process]| Habit { entry: "tradecraft.execution", a: parent, b: process });
+    let started = started.map(|[_, parent, process]| Habit { entry: EXECUTION, a: parent, b: process });
     let called = seen.records.iter().flat_map(|record| {
         FROM_RECORDS.iter().filter_map(|(entry, a, b)| Some(Habit { entry, a: record.get(a)?, b: record.get(b)? }))
     });

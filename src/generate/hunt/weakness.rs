@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::draft::Draft;
+use super::draft::{Draft, distinct};
 use super::observation::Observations;
 use super::pen::{Pen, alternatives};
 use crate::catalog::cvss::BaseVector;
@@ -184,7 +184,12 @@ impl Scenario {
             let has = [scenario.trigger == "alone", scenario.code.starts_with('C'), !scenario.code.ends_with('N')];
             has.into_iter().zip([alone, changed, outage]).filter(|(has, wanted)| has != wanted).count()
         };
-        Some((reach, dice.sample(all, usize::MAX).into_iter().min_by_key(misses)?))
+        let all = dice.sample(all, usize::MAX);
+        let fewest = all.iter().map(misses).min()?;
+        // By kind first, or kinds with many outcomes would crowd out the rest.
+        let kinds = distinct(all.iter().filter(|scenario| misses(scenario) == fewest).map(|scenario| scenario.kind));
+        let kind = *dice.pick(&kinds);
+        Some((reach, all.into_iter().find(|scenario| scenario.kind == kind && misses(scenario) == fewest)?))
     }
 
     fn describe(&self, reach: char, pen: &mut Pen<'_>) -> std::result::Result<(BaseVector, String), String> {
@@ -214,5 +219,19 @@ impl Scenario {
         pen.structure.shuffle(&mut needs[1..]);
         pen.structure.shuffle(&mut limits);
         Ok((vector, [needs, vec![self.outcome.to_owned()], limits].concat().join(" ")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_of_flaw_is_drawn_and_none_dominates() {
+        const DRAWS: usize = 2000;
+        let mut dice = Dice::new(&["weakness"]);
+        let mut counts = vec![0; flaw::kinds()];
+        (0..DRAWS).for_each(|_| counts[Scenario::draw(&mut dice).unwrap().1.kind] += 1);
+        assert!(counts.iter().all(|count| (1..DRAWS / 5).contains(count)), "{counts:?}");
     }
 }
