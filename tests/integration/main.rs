@@ -5,4 +5,12 @@
 
 mod support;
 
+mod bad_input;
+mod calls;
+mod commands;
+mod generated;
+mod outcomes;
 mod prompts;
+mod references;
+mod resuming;
+mod tampering;

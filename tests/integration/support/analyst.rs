@@ -55,10 +55,10 @@ impl Question<'_> {
 }
 
 /// A handler that passes each scored call to `answer`, and gives every other call a well-formed reply.
-pub fn handler(
-    cases: &[Value],
-    answer: impl Fn(&Question<'_>) -> Response + Send + Sync + 'static,
-) -> impl Fn(&Chat) -> Response + Send + Sync + 'static {
+pub fn handler<F>(cases: &[Value], answer: F) -> impl Fn(&Chat) -> Response + Send + Sync + use<F>
+where
+    F: Fn(&Question<'_>) -> Response + Send + Sync,
+{
     let by_text: HashMap<String, Value> = cases.iter().map(|case| (text(&case["text"]).into(), case.clone())).collect();
     move |chat| match asked(chat) {
         Some((task, instruction)) if instruction.starts_with("For now") => Response::answer(working(task, instruction)),
