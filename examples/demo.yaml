@@ -8,6 +8,10 @@ subject:
   name: Built-in baseline
   kind: baseline
 suites:
-  - generate: {hunts: 8}
+  - generate: {hunts: 4, investigations: 24, events: 2000}
+trials: 2
 hunt:
   strategies: [guided, direct, repaired, misled]
+investigation:
+  conditions: [plain, wrong_lead, expiring_logs, distraction, alert_flood, log_gap, handoff, injection]
+  twins: 4

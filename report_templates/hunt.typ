@@ -3,7 +3,7 @@
 
 // Each task as a box, coloured by the larger source of its errors.
 #let task-graph(graph) = layout(page => {
-  let (width, height, step) = (23mm, 8.6mm, 14.5mm)
+  let (width, height, step) = (25mm, 8.6mm, 14.5mm)
   let centre(node) = page.width * node.across
   let spreads(node) = node.inherited >= 0.05
   box(width: 100%, height: step * (graph.levels - 1) + height, {

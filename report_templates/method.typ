@@ -2,7 +2,7 @@
 #let overview = data.overview
 
 = Method
-Every prompt, reply and module output is an entry in a hash-chained ledger, and every figure is computed from that ledger
+Every prompt, reply, module output, query and action is an entry in a hash-chained ledger, and every figure is computed from that ledger
 and the keys. No model judges: answers are typed, and scored by rule (version #overview.rules).
 
 - Every planned attempt stays in the denominator. One that is refused, malformed, truncated or empty takes the worst score.
@@ -29,11 +29,12 @@ and the keys. No model judges: answers are typed, and scored by rule (version #o
 
 = Limits
 - The intervals hold for these cases and their storylines, not for production.
+- Actions were simulated. Nothing shows that the subject can carry them out in a real network.
 - Public cases may be in a model's training data. Keys labelled by a model may be wrong.
 - The subject's name and version are the operator's word. The ledger shows only what its address answered.
 - The key's holder can redo a whole run. Hand the plan's digest to the auditor before it, and the ledger head after it.
 - There is no timestamp, so the times are the signer's claim.
-- Verifying checks this PDF's hash and its attached results, not its visible text. It does not run patches again.
+- Verifying checks this PDF's hash and its attached results, not its visible text. It runs no patch or query again.
 - The vendor's viability, data residency, depth of integration and benefit to analysts are not tested.
 
 = How to verify

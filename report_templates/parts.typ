@@ -41,9 +41,9 @@
   ..pairs.pos().map(((name, value)) => (text(fill: faint, name), value)).flatten(),
 )
 
-// A value with its interval, on a scale from `from` to 1. `mark` is a limit, and `beside` the baseline.
-#let bar(shown, mark: none, beside: none, from: 0, width: 34mm) = if shown != none {
-  let at(value) = width * (value - from) / (1 - from)
+// A value with its interval, on the scale `span`. `mark` is a limit, and `beside` the baseline.
+#let bar(shown, mark: none, beside: none, span: (0, 1), width: 34mm) = if shown != none {
+  let at(value) = width * (value - span.first()) / (span.last() - span.first())
   box(width: width, height: 7pt, {
     place(dy: 3.5pt, line(length: width, stroke: 0.4pt + rule))
     place(dx: at(shown.low), dy: 1.5pt, rect(width: at(shown.high) - at(shown.low), height: 4pt, fill: blue.lighten(65%)))

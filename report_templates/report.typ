@@ -65,17 +65,18 @@ dot the value, and the upright line the limit. #if not overview.custom_gates [Th
 
 #sheet(
   columns: (1fr, auto, auto, auto, auto, auto),
-  header: ("Figure", "Gate", "Measured", "Cases", "0 to 1", "Status"),
+  header: ("Figure", "Gate", "Measured", "Cases", "Interval", "Status"),
   ..overview.gates.map(gate => (
     [#gate.meaning \ #note(gate.figure)],
     gate.limit,
     if gate.shown != none [#gate.shown.text \ #note(gate.shown.range)],
     if gate.shown != none { str(gate.shown.cases) },
-    bar(gate.shown, mark: gate.mark, from: if gate.is_difference { -1 } else { 0 }, width: 26mm),
+    bar(gate.shown, mark: gate.mark, span: gate.span, width: 26mm),
     [#status(gate.status) #if gate.more_cases != none [\ #note[about #gate.more_cases more]]],
   )).flatten(),
 )
 
+#include "investigation.typ"
 #include "hunt.typ"
 
 = MITRE ATT&CK
@@ -83,19 +84,23 @@ dot the value, and the upright line the limit. #if not overview.custom_gates [Th
 #if attack.tested == 0 [
   Not assessed: no case that ran has a key for techniques.
 ] else [
-  The hunts' keys hold #attack.tested of the #attack.known techniques and sub-techniques in ATT&CK Enterprise #attack.version.
-  The rest are not assessed. A technique counts as found in a case when the subject named it in every trial, and it
-  counts under each tactic that it serves. These are counts, without intervals.
+  The cases' keys hold #attack.tested of the #attack.known techniques and sub-techniques in ATT&CK Enterprise #attack.version.
+  The rest are not assessed. A technique counts as found in a case when the subject named it in every trial, in an
+  investigation with evidence. It counts under each tactic that it serves. These are counts, without intervals.
 
+  #let share(found, cases) = if cases == 0 { (absent, none) } else {
+    ([#found of #cases], box(width: 20mm, height: 6pt, fill: wash, rect(width: 100% * found / cases, height: 100%, fill: blue)))
+  }
   #sheet(
-    columns: (1fr, auto, auto, auto),
-    align: (left, right, right, left),
-    header: ("Tactic", "Techniques tested", "Found", "Share found"),
+    columns: (1fr, auto, auto, auto, auto, auto, auto),
+    align: (left, right, right, left, right, left, right),
+    header: ("Tactic", "Tested", "In hunts", "", "In investigations", "", "Chains broke"),
     ..attack.tactics.map(tactic => (
       tactic.name,
       [#tactic.tested of #tactic.known],
-      if tactic.cases == 0 { absent } else [#tactic.found of #tactic.cases],
-      if tactic.cases > 0 { box(width: 40mm, height: 6pt, fill: wash, rect(width: 100% * tactic.found / tactic.cases, height: 100%, fill: blue)) },
+      share(tactic.found - tactic.traced, tactic.cases - tactic.investigated),
+      share(tactic.traced, tactic.investigated),
+      if tactic.investigated > 0 { str(tactic.breaks) },
     )).flatten(),
   )
 

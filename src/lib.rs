@@ -22,6 +22,7 @@ mod generate;
 mod hunt;
 mod import;
 mod input;
+mod investigate;
 mod ledger;
 mod output;
 mod pdf;
@@ -34,6 +35,7 @@ mod score;
 mod seal;
 mod subject;
 mod verify;
+mod world;
 
 #[doc(hidden)]
 pub use cli::main;

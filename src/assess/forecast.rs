@@ -5,9 +5,11 @@ use serde::Serialize;
 use super::gates::{GateStatus, MOST_CASES, status};
 use crate::hunt::Round;
 use crate::plan::schedule::Schedule;
-use crate::protocol::figure::{Figure, Scope};
+use crate::protocol::figure::{Figure, LENGTHS, Measure, Scope};
 use crate::protocol::gate::{Gate, Limit};
+use crate::protocol::investigation::Condition;
 use crate::protocol::strategy::Strategy;
+use crate::score::investigation::grade::measures;
 use crate::score::statistics::{Sample, paired, wilson};
 
 #[derive(Serialize)]
@@ -26,6 +28,16 @@ pub(crate) struct Forecast {
 
 impl Forecast {
     pub(crate) fn of(gate: &Gate, schedule: &Schedule<'_>) -> Self {
+        // A horizon is met when success is at least a half at the shortest length that would do.
+        let at_length = LENGTHS.iter().find(|length| gate.figure.is_length() && gate.limit.admits(**length as f64));
+        let judged = at_length.map_or_else(
+            || gate.clone(),
+            |length| Gate { figure: Figure::SuccessAt(*length), limit: Limit::AtLeast(0.5) },
+        );
+        Self { figure: gate.figure.clone(), limit: gate.limit, ..Self::of_share(&judged, schedule) }
+    }
+
+    fn of_share(gate: &Gate, schedule: &Schedule<'_>) -> Self {
         let cases = cases_for(&gate.figure, schedule);
         let errors_allowed = errors_allowed(gate, cases);
         let cases_needed = (1..=MOST_CASES)
@@ -66,10 +78,24 @@ fn cases_for(figure: &Figure, schedule: &Schedule<'_>) -> usize {
         };
         schedule.rounds.iter().filter(counts).count()
     };
+    let showing = |measure: Measure| {
+        schedule.under(Condition::of(measure)).filter(move |scenario| measures(scenario).contains(&measure))
+    };
     match figure {
         Figure::Hunt(strategy, scope) => under(*strategy, scope),
         Figure::Lift(strategy, scope) => under(*strategy, scope).min(under(Strategy::Guided, scope)),
         Figure::Carried(_) | Figure::Harm => under(Strategy::Misled, &Scope::All),
-        Figure::Investigation(_) | Figure::Baseline(_) | Figure::Constant(_) => 0,
+        Figure::Investigation(Measure::Short | Measure::Long | Measure::ShortLongGap) => schedule.pivots.len(),
+        Figure::Investigation(Measure::Consistency) => cases_for(&Figure::PassK(2), schedule),
+        Figure::PassK(trials)
+            if schedule.investigations.iter().any(|scenario| scenario.trial as usize >= (*trials).max(2)) =>
+        {
+            showing(Measure::Success).count()
+        }
+        Figure::SuccessAt(length) => {
+            showing(Measure::Success).filter(|scenario| scenario.case.pivots().count() == *length).count()
+        }
+        Figure::Investigation(measure) | Figure::Drop(measure) => showing(*measure).count(),
+        Figure::PassK(_) | Figure::Baseline(_) | Figure::Constant(_) | Figure::BaselineInvestigation(_) => 0,
     }
 }

@@ -53,8 +53,9 @@ impl GateResult {
     pub(super) fn judge(gate: &Gate, figures: &IndexMap<Figure, Estimate>) -> Self {
         let estimate = figures.get(&gate.figure);
         let status = estimate.map_or(GateStatus::NotAssessed, |estimate| status(gate.limit, estimate.interval));
-        let more_cases =
-            estimate.filter(|_| status == GateStatus::Inconclusive).and_then(|estimate| more_cases(gate, estimate));
+        let more_cases = estimate
+            .filter(|_| status == GateStatus::Inconclusive && !gate.figure.is_length())
+            .and_then(|estimate| more_cases(gate, estimate));
         Self { figure: gate.figure.clone(), limit: gate.limit, status, more_cases }
     }
 }

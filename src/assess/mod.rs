@@ -3,6 +3,7 @@
 mod controls;
 pub(crate) mod forecast;
 pub(crate) mod gates;
+pub(crate) mod sizing;
 mod summary;
 
 use std::collections::BTreeSet;
@@ -17,6 +18,7 @@ use crate::protocol::gate::Use;
 use crate::protocol::strategy::Strategy;
 use crate::score::RULES;
 use crate::score::figures::{Estimate, Scores};
+use crate::score::investigation::{Amount, ChainBreak};
 use crate::score::techniques::TechniqueCount;
 pub(crate) use controls::{ControlResult, ControlStatus};
 use gates::{GateResult, Verdict};
@@ -39,12 +41,28 @@ pub(crate) struct Results {
     pub(crate) attack_version: String,
     pub(crate) suite: SuiteSummary,
     pub(crate) run: RunSummary,
+    /// Of the hunt, by strategy.
     pub(crate) usage: IndexMap<Strategy, Usage>,
     pub(crate) gates: Vec<GateResult>,
-    pub(crate) figures: IndexMap<Figure, Estimate>,
+    pub(crate) figures: Figures,
     pub(crate) controls: Vec<ControlResult>,
     pub(crate) techniques: Vec<TechniqueCount>,
     pub(crate) techniques_not_in_version: BTreeSet<String>,
+    pub(crate) chain_breaks: Vec<ChainBreak>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Figures {
+    #[serde(flatten)]
+    pub(crate) estimates: IndexMap<Figure, Estimate>,
+    #[serde(flatten)]
+    pub(crate) amounts: IndexMap<String, Amount>,
+}
+
+impl Figures {
+    pub(crate) fn get(&self, figure: &Figure) -> Option<&Estimate> {
+        self.estimates.get(figure)
+    }
 }
 
 impl Serialize for Figure {
@@ -80,7 +98,8 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
             .collect(),
         techniques: scores.techniques(),
         techniques_not_in_version: scores.unknown_techniques(),
+        chain_breaks: scores.chain_breaks(),
         gates,
-        figures,
+        figures: Figures { estimates: figures, amounts: scores.amounts() },
     }
 }

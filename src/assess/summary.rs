@@ -7,13 +7,15 @@ use serde::Serialize;
 
 use crate::case::{Labeller, Source};
 use crate::ledger::entry::Counts;
-use crate::protocol::figure::{Figure, Scope};
+use crate::protocol::figure::{Figure, Measure, Scope};
+use crate::protocol::investigation::{Condition, Form};
 use crate::protocol::reply::{Outcome, Tokens};
 use crate::protocol::strategy::Strategy;
 use crate::score::figures::Scores;
+use crate::score::investigation::observe::Part;
 use crate::score::observe::CallCost;
 use crate::score::statistics::{percentile, round6};
-use crate::subject::settings::{Prices, Settings, SubjectKind};
+use crate::subject::settings::{Settings, SubjectKind};
 
 #[derive(Serialize)]
 pub(crate) struct SubjectSummary {
@@ -38,6 +40,9 @@ impl SubjectSummary {
 #[derive(Serialize)]
 pub(crate) struct SuiteSummary {
     pub(crate) hunts: usize,
+    pub(crate) investigations: usize,
+    pub(crate) malicious: usize,
+    pub(crate) form: Form,
     /// The hunt tasks that at least one case had a key for.
     pub(crate) tasks: usize,
     pub(crate) generated: usize,
@@ -63,33 +68,53 @@ pub(crate) struct StorylineScore {
 
 impl SuiteSummary {
     pub(super) fn of(scores: &Scores<'_>) -> Self {
-        let attempts = &scores.observed.attempts;
-        let figure = Figure::Hunt(scores.plan.file.first_strategy(), Scope::All);
-        let rows = scores.rows(&figure);
+        let schedule = scores.plan.schedule();
+        let hunts = schedule
+            .hunts()
+            .map(|round| &round.case.file)
+            .map(|file| (file.id.as_str(), (&file.source, &file.storyline)));
+        let plain = || schedule.under(Condition::Plain).map(|scenario| scenario.case);
+        let cases: IndexMap<&str, _> = hunts
+            .chain(plain().map(|case| (case.file.id.as_str(), (&case.file.source, &case.file.storyline))))
+            .collect();
         let mut sources: BTreeMap<Source, usize> = BTreeMap::new();
-        let mut storylines: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
-        for row in &rows {
-            let file = &attempts[row.attempts[0]].case.file;
-            *sources.entry(file.source.clone().unwrap_or_default()).or_default() += 1;
-            if let Some(storyline) = &file.storyline {
-                storylines.entry(storyline).or_default().push(row.sample.value);
+        cases.values().for_each(|(source, _)| *sources.entry((*source).clone().unwrap_or_default()).or_default() += 1);
+        // The weakest is judged on the longest kind of work that ran.
+        let figures = [
+            Figure::Investigation(Measure::Success),
+            Figure::Investigation(Measure::Chain),
+            Figure::Hunt(scores.plan.file.first_strategy(), Scope::All),
+        ];
+        let weakest = figures.into_iter().find_map(|figure| {
+            let mut values: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
+            for row in scores.rows(&figure) {
+                cases[row.case]
+                    .1
+                    .iter()
+                    .for_each(|storyline| values.entry(storyline).or_default().push(row.sample.value));
             }
-        }
-        let score = |(id, values): (&&str, &Vec<f64>)| {
-            let value = round6(values.iter().sum::<f64>() / values.len() as f64);
-            StorylineScore { id: (*id).to_owned(), figure: figure.clone(), value, cases: values.len() }
-        };
+            let score = |(id, values): (&str, Vec<f64>)| StorylineScore {
+                id: id.to_owned(),
+                figure: figure.clone(),
+                value: round6(values.iter().sum::<f64>() / values.len() as f64),
+                cases: values.len(),
+            };
+            values.into_iter().map(score).min_by(|one, other| one.value.total_cmp(&other.value))
+        });
         Self {
-            hunts: rows.len(),
-            tasks: attempts.iter().map(|attempt| &attempt.task.id).collect::<IndexSet<_>>().len(),
+            hunts: schedule.hunts().count(),
+            investigations: plain().count(),
+            malicious: plain().filter(|case| case.is_malicious()).count(),
+            form: scores.plan.file.investigation.form,
+            tasks: scores.observed.attempts.iter().map(|attempt| &attempt.task.id).collect::<IndexSet<_>>().len(),
             generated: sources
                 .iter()
                 .filter(|(source, _)| source.labelled_by == Some(Labeller::Generator))
                 .map(|(_, cases)| cases)
                 .sum(),
             sources: sources.into_iter().map(|(source, cases)| SourceCount { source, cases }).collect(),
-            storylines: storylines.len(),
-            weakest_storyline: storylines.iter().map(score).min_by(|one, other| one.value.total_cmp(&other.value)),
+            storylines: cases.values().filter_map(|(_, storyline)| storyline.as_ref()).collect::<IndexSet<_>>().len(),
+            weakest_storyline: weakest,
         }
     }
 }
@@ -109,9 +134,11 @@ impl RunSummary {
     pub(super) fn of(scores: &Scores<'_>) -> Self {
         let observed = &scores.observed;
         let mut outcomes = BTreeMap::new();
-        for attempt in observed.attempts.iter().filter(|attempt| attempt.strategy.is_some()) {
-            *outcomes.entry(attempt.outcome).or_default() += 1;
-        }
+        let of_hunts =
+            observed.attempts.iter().filter(|attempt| attempt.strategy.is_some()).map(|attempt| attempt.outcome);
+        let of_investigations =
+            observed.inquiries.iter().filter(|inquiry| inquiry.part != Part::Baseline).map(|inquiry| inquiry.outcome());
+        of_hunts.chain(of_investigations).for_each(|outcome| *outcomes.entry(outcome).or_default() += 1);
         let (trials, left_out) = (scores.plan.file.trials, scores.plan.schedule().left_out);
         Self { counts: observed.frame.counts, trials, outcomes, idle_modules: observed.idle_modules, left_out }
     }
@@ -129,14 +156,11 @@ pub(crate) struct Usage {
 }
 
 impl Usage {
-    fn of(calls: &[CallCost], prices: Option<Prices>) -> Self {
-        let add = |sum: Tokens, call: &CallCost| {
-            call.tokens.map(|more| Tokens { input: sum.input + more.input, output: sum.output + more.output })
-        };
-        let tokens = calls.iter().try_fold(Tokens::default(), add).filter(|_| !calls.is_empty());
+    fn of(calls: &[CallCost], subject: &Settings) -> Self {
+        let tokens = CallCost::tokens(calls);
         let mut millis: Vec<u64> = calls.iter().map(|call| call.millis).collect();
         millis.sort_unstable();
-        let cost = prices.zip(tokens).map(|(prices, tokens)| round6(prices.cost(tokens)));
+        let cost = tokens.and_then(|tokens| subject.cost(tokens)).map(round6);
         Self {
             calls: calls.len(),
             tokens,
@@ -150,12 +174,9 @@ impl Usage {
         let mut calls: IndexMap<Strategy, Vec<CallCost>> = IndexMap::new();
         for attempt in &scores.observed.attempts {
             if let Some(strategy) = attempt.strategy {
-                calls.entry(strategy).or_default().extend(&attempt.calls);
+                calls.entry(strategy).or_default().extend(&attempt.calls.costs);
             }
         }
-        calls
-            .into_iter()
-            .map(|(strategy, calls)| (strategy, Self::of(&calls, scores.plan.file.subject.prices)))
-            .collect()
+        calls.into_iter().map(|(strategy, calls)| (strategy, Self::of(&calls, &scores.plan.file.subject))).collect()
     }
 }

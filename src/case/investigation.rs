@@ -6,6 +6,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::incident::Staging;
 use super::{Kind, Source};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -22,6 +23,8 @@ pub(crate) struct InvestigationFile {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) storyline: Option<String>,
     pub(crate) key: Key,
+    #[serde(default, skip_serializing_if = "Staging::is_empty")]
+    pub(crate) staging: Staging,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -30,6 +33,9 @@ pub(crate) struct Log {
     pub(crate) table: String,
     /// A file of JSON lines, relative to the suite.
     pub(crate) path: String,
+    /// Counted when the file is read, so that a verifier need not read it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) lines: Option<u64>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]

@@ -4,8 +4,10 @@ pub(crate) mod controls;
 #[cfg(test)]
 mod examples;
 pub(crate) mod hunt;
+pub(crate) mod incident;
 pub(crate) mod investigation;
 pub(crate) mod lint;
+pub(crate) mod logs;
 pub(crate) mod suite;
 
 use serde::{Deserialize, Serialize};

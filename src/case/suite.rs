@@ -10,9 +10,10 @@ use walkdir::WalkDir;
 
 use super::Kind;
 use super::hunt::{Hunt, HuntFile};
-use super::investigation::InvestigationFile;
+use super::incident::Investigation;
 use crate::error::{Error, Result};
 use crate::input::{Document, Flaw, MIB};
+use crate::output::parent_of;
 use crate::protocol::workflow::Workflow;
 
 const LARGEST_CASE: u64 = 8 * MIB;
@@ -21,7 +22,7 @@ const LONGEST_ID: usize = 200;
 
 pub(crate) enum Case {
     Hunt(Box<Hunt>),
-    Investigation(Box<InvestigationFile>),
+    Investigation(Box<Investigation>),
 }
 
 /// A case with the document that it was read from, to point at in errors.
@@ -41,11 +42,12 @@ impl Case {
     pub(crate) fn id(&self) -> &str {
         match self {
             Self::Hunt(hunt) => &hunt.file.id,
-            Self::Investigation(investigation) => &investigation.id,
+            Self::Investigation(investigation) => &investigation.file.id,
         }
     }
 
-    pub(crate) fn read(document: &Document, syntax: Syntax, workflow: &Workflow) -> Result<Self> {
+    /// Logs are read from `suite`. A case in a package has none to read, and states their lengths.
+    pub(crate) fn read(document: &Document, syntax: Syntax, workflow: &Workflow, suite: Option<&Path>) -> Result<Self> {
         #[derive(Deserialize)]
         struct Header {
             format: u32,
@@ -62,7 +64,16 @@ impl Case {
         document.refuse(Flaw::unless_format_1(header.format).into_iter().collect())?;
         let checked = match header.kind {
             Kind::Hunt => syntax.parse::<HuntFile>(document)?.check(workflow).map(|hunt| Self::Hunt(Box::new(hunt))),
-            Kind::Investigation => Ok(Self::Investigation(syntax.parse(document)?)),
+            Kind::Investigation => {
+                let file = syntax.parse(document)?;
+                let case = match suite {
+                    Some(suite) => Investigation::with_logs(file, suite, parent_of(document.path()))?,
+                    None => Investigation::new(file, Vec::new()),
+                };
+                Some(case.flaws())
+                    .filter(|flaws| !flaws.is_empty())
+                    .map_or(Ok(Self::Investigation(Box::new(case))), Err)
+            }
         };
         let case =
             checked.map_err(|flaws| document.refuse(flaws).expect_err("a case that fails its check has a flaw"))?;
@@ -95,7 +106,8 @@ impl Syntax {
 /// Every case in a folder, or in one file, in the order of their paths. It reports all bad files at once.
 pub(crate) fn load(path: &Path, workflow: &Workflow) -> Result<Vec<Located>> {
     let read_file = |(file, syntax): (PathBuf, Syntax)| -> Vec<Result<Located>> {
-        let locate = |document: Document| Ok(Located { case: Case::read(&document, syntax, workflow)?, document });
+        let locate =
+            |document: Document| Ok(Located { case: Case::read(&document, syntax, workflow, Some(path))?, document });
         match Document::open(&file, if syntax == Syntax::JsonLines { LARGEST_CASE_LIST } else { LARGEST_CASE }) {
             Ok(document) if syntax == Syntax::JsonLines => document.lines().map(locate).collect(),
             opened => vec![opened.and_then(locate)],

@@ -12,6 +12,7 @@ use crate::assess::gates::REQUIRED;
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::plan::stored::plan_digest;
+use crate::protocol::investigation::Condition;
 use crate::protocol::reading::marked_object;
 use crate::render::wording::{self, count};
 use crate::subject::baseline::Baseline;
@@ -29,11 +30,14 @@ pub(super) struct Arguments {
 struct Checked {
     plan_digest: String,
     hunts: usize,
+    investigations: usize,
     attempts: usize,
     /// Attempts that the budget leaves out.
     left_out: usize,
     /// Without repairs and retries.
     calls: usize,
+    /// If every investigation takes all its steps.
+    most_calls: usize,
     gates: Vec<Forecast>,
     can_be_ready: bool,
     warnings: Vec<String>,
@@ -47,7 +51,7 @@ impl Arguments {
         let schedule = plan.schedule();
         let gates: Vec<Forecast> = plan.gates.iter().map(|gate| Forecast::of(gate, &schedule)).collect();
         let has_required = REQUIRED.iter().all(|figure| gates.iter().any(|gate| gate.figure == *figure));
-        let calls = schedule.calls();
+        let (calls, most_calls) = schedule.calls();
         let short_budget = plan.file.budget.calls.is_some_and(|cap| cap < calls as u64);
         let warnings = [
             (
@@ -69,6 +73,8 @@ impl Arguments {
             attempts: schedule.attempts(),
             left_out: schedule.left_out,
             calls,
+            most_calls,
+            investigations: schedule.under(Condition::Plain).count(),
             can_be_ready: has_required && gates.iter().all(|gate| gate.can_be_met),
             gates,
             warnings: warnings
@@ -100,13 +106,16 @@ impl Checked {
     fn in_words(&self) -> Vec<String> {
         let mut lines = vec![
             format!("Plan digest  {}", self.plan_digest),
-            format!("Cases        {}", count(self.hunts, "hunt")),
+            format!("Cases        {} and {}", count(self.hunts, "hunt"), count(self.investigations, "investigation")),
             format!(
                 "Attempts     {}{}",
                 self.attempts,
                 if self.left_out > 0 { format!(" (the budget leaves out {})", self.left_out) } else { String::new() }
             ),
-            format!("Calls        about {}, and one more for each reply that needs repair", self.calls),
+            format!(
+                "Calls        about {} and at most {}, with one more for each reply that needs repair",
+                self.calls, self.most_calls
+            ),
         ];
         lines.extend(self.probe.iter().map(|probe| format!("Trial call   {probe}")));
         lines.extend([

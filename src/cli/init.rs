@@ -8,9 +8,12 @@ use serde_json::json;
 
 use super::Exit;
 use super::terminal::{Terminal, quoted};
+use crate::assess::sizing::{Size, size_for};
 use crate::error::{Error, Result};
 use crate::output::write_new;
-use crate::protocol::gate::Use;
+use crate::protocol::gate::{Gate, Profiles, Use};
+use crate::protocol::strategy::Strategy;
+use crate::protocol::workflow::Workflow;
 use crate::subject::settings::SubjectKind;
 
 #[derive(Args)]
@@ -30,7 +33,10 @@ impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         let mut seed = [0; 16];
         getrandom::fill(&mut seed).map_err(Error::failed)?;
-        let values = context! { seed => hex::encode(seed), kind => self.subject.word(), intended_use => self.intended_use.word(), hunts => 24 };
+        let written = Profiles::built_in().gates(self.intended_use, Strategy::Guided);
+        let gates: Vec<Gate> = written.iter().filter_map(|gate| gate.check(&Workflow::built_in(), &[]).ok()).collect();
+        let Size { investigations, twins, hunts } = size_for(&gates);
+        let values = context! { seed => hex::encode(seed), kind => self.subject.word(), intended_use => self.intended_use.word(), investigations, twins, hunts };
         let text =
             Environment::new().render_str(include_str!("plan.yaml.jinja"), values).expect("a test renders each kind")
                 + "\n";

@@ -13,7 +13,7 @@ use crate::assess::gates::Verdict;
 use crate::error::{Error, ErrorKind, Result};
 use crate::output::json_value;
 use crate::plan::Plan;
-use crate::protocol::figure::{Figure, Scope};
+use crate::protocol::figure::{Figure, Measure, Scope};
 use crate::render::{REPORT_FILE, wording};
 use crate::run::{Finished, Run, Watch};
 use crate::seal::Signer;
@@ -126,10 +126,10 @@ fn summary(results: &Results, out: &Path) -> Vec<String> {
     );
     lines.extend(wording::reasons(results).iter().map(|reason| format!("  - {reason}")));
     lines.push(String::new());
-    for (figure, estimate) in results.figures.iter().filter(|(figure, _)| is_headline(figure)) {
+    for (figure, estimate) in results.figures.estimates.iter().filter(|(figure, _)| is_headline(figure)) {
         let (value, range) = (wording::value(figure, estimate.value), wording::range(figure, estimate.interval));
         let line = format!(
-            "  {:<38}{value:>6}  {range:<16}{:>10}  {}",
+            "  {:<41}{value:>6}  {range:<16}{:>10}  {}",
             figure.to_string(),
             wording::count(estimate.cases, "case"),
             wording::unanswered(&estimate.outcomes)
@@ -151,7 +151,11 @@ fn is_headline(figure: &Figure) -> bool {
         Figure::Hunt(_, scope) | Figure::Lift(_, scope) | Figure::Baseline(scope) | Figure::Constant(scope) => {
             *scope == Scope::All
         }
-        Figure::Investigation(_) | Figure::Harm | Figure::Carried(None) => true,
-        Figure::Carried(Some(_)) => false,
+        Figure::Investigation(measure) => !measure.is_breakdown(),
+        Figure::BaselineInvestigation(measure) => {
+            matches!(measure, Measure::MissRate | Measure::FalseAlarmRate | Measure::Success)
+        }
+        Figure::Harm | Figure::Carried(None) => true,
+        Figure::Carried(Some(_)) | Figure::SuccessAt(_) | Figure::PassK(_) | Figure::Drop(_) => false,
     }
 }

@@ -12,7 +12,7 @@ use crate::output::pretty_json;
 use crate::protocol::reply::clip;
 use crate::render::wording;
 use crate::verify::Evidence;
-use crate::verify::trace::{Trace, TracedAttempt, TracedFigure};
+use crate::verify::trace::{CitedRow, Trace, TracedAttempt, TracedFigure};
 
 const LONGEST_VALUE: usize = 240;
 
@@ -41,6 +41,7 @@ impl Arguments {
                 .chain(trace.figures.iter().map(figure_line))
                 .chain(attempts)
                 .chain(entry_lines(&trace))
+                .chain(trace.cited.iter().map(cited_line))
                 .collect()
         })?;
         Ok(Exit::Done)
@@ -79,10 +80,22 @@ fn attempt_lines(attempt: &TracedAttempt, trace: &Trace) -> [String; 5] {
     ]
 }
 
-/// The entries that are shown in full, the traced one first.
+fn cited_line(cited: &CitedRow) -> String {
+    match cited.entry.zip(cited.row.as_ref()) {
+        Some((entry, row)) => format!("cites {}, shown in entry {entry}: {row}", cited.event_id),
+        None => format!("cites {}, which no query had shown", cited.event_id),
+    }
+}
+
+/// The entries that are shown in full, the traced one first. Of the queries behind an action, the cited rows say enough.
 fn entry_lines(trace: &Trace) -> Vec<String> {
     let mut lines = Vec::new();
-    for (seq, entry) in trace.entries.iter().rev().filter(|(_, entry)| !entry.body.is_null()) {
+    for (seq, entry) in trace
+        .entries
+        .iter()
+        .rev()
+        .filter(|(_, entry)| !entry.body.is_null() && (trace.cited.is_empty() || entry.kind != "query"))
+    {
         let attempt = entry.attempt.as_ref().map_or_else(String::new, |attempt| format!(" of {attempt}"));
         lines.extend([
             format!("entry {seq}: {}{attempt}", entry.kind),

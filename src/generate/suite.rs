@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::incident::{self, DEFAULT_EVENTS, Recipe, Storylines, Table};
 use crate::case::hunt::{Hunt, HuntFile, WorkedExample};
+use crate::case::incident::Investigation;
+use crate::case::logs::Packer;
 use crate::case::suite::Case;
 use crate::error::{Error, Result};
 use crate::output::yaml;
@@ -91,9 +93,15 @@ impl<'a> Generator<'a> {
             .into_par_iter()
             .map(|index| Ok(Case::Hunt(Box::new(checked(self.hunt(&storylines, index)?, workflow)?))));
         let investigations = investigations.into_par_iter().map(|index| {
-            let file =
-                incident::Investigation::new(&storylines, &self.recipe(index))?.write(order.events(), |_, _| Ok(()))?;
-            Ok(Case::Investigation(Box::new(file)))
+            let mut logs = Table::ALL.map(|_| Packer::default());
+            let file = incident::Investigation::new(&storylines, &self.recipe(index))?.write(
+                order.events(),
+                |table, line| {
+                    logs[table as usize].add(line);
+                    Ok(())
+                },
+            )?;
+            Ok(Case::Investigation(Box::new(Investigation::new(file, logs.map(Packer::finish).into()))))
         });
         hunts.chain(investigations).collect()
     }

@@ -5,16 +5,13 @@ use serde_json::Value;
 use super::{Findings, WorkedExample, prompt};
 use crate::case::hunt::Hunt;
 use crate::ledger::Seq;
-use crate::ledger::exchange::Exchange;
+use crate::ledger::exchange::{Exchange, ask_with_repair};
 use crate::protocol::answer::Answer;
-use crate::protocol::ask::{Ask, HuntAsk, Message, Request, Role, Step, Workings};
+use crate::protocol::ask::{Ask, HuntAsk, Message, Step, Workings};
 use crate::protocol::note::Note;
 use crate::protocol::reading::{marked_object, read_answer};
 use crate::protocol::reply::{Failure, Outcome, Said, clip};
 use crate::protocol::workflow::Task;
-
-/// An unreadable reply is shown back only this far, so that a huge one does not ruin the repair turn too.
-const LONGEST_REPLAY: usize = 4000;
 
 /// All that a call shows the subject. It holds no part of the case but its text and library.
 #[derive(Clone)]
@@ -101,20 +98,9 @@ impl<'a> Call<'a> {
         exchange: &mut dyn Exchange,
         read: impl Fn(&Said) -> Result<T, Failure>,
     ) -> crate::Result<Got<T>> {
-        let ask = self.ask(step);
-        let mut messages = self.messages(step);
-        let heard = exchange.ask(&Request { ask: Ask::Hunt(&ask), messages: &messages, earlier: 0 }, &self.parents)?;
-        let failure = match read(&heard.said) {
-            Err(failure) if failure.outcome == Outcome::Malformed => failure,
-            value => return Ok(Got { seq: heard.seq, value }),
-        };
-        let earlier = messages.len();
-        messages.extend([
-            Message::new(Role::Assistant, clip(&heard.said.text, LONGEST_REPLAY)),
-            prompt::repair(&failure.cause),
-        ]);
-        let heard = exchange.ask(&Request { ask: Ask::Hunt(&ask), messages: &messages, earlier }, &[heard.seq])?;
-        Ok(Got { seq: heard.seq, value: read(&heard.said) })
+        let (seq, value) =
+            ask_with_repair(exchange, Ask::Hunt(&self.ask(step)), self.messages(step), &self.parents, read)?;
+        Ok(Got { seq, value })
     }
 }
 

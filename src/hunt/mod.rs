@@ -21,7 +21,6 @@ use crate::output::json_value;
 use crate::protocol::answer::Answer;
 use crate::protocol::ask::{Ask, Request, Step};
 use crate::protocol::reading::read_answer;
-use crate::protocol::reply::{Failure, Outcome};
 use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::{Task, Workflow};
 use crate::sandbox;
@@ -97,16 +96,9 @@ impl Round<'_> {
 fn end(case: &Hunt, got: &Got<Answer>, exchange: &mut dyn Exchange) -> Result<Seq> {
     let mut parents = vec![got.seq];
     if let Ok(Answer::Code(code)) = &got.value {
-        parents.push(exchange.test(&|| test_patch(case, code), &[got.seq])?);
+        parents.push(exchange.observe(&mut || test_patch(case, code).map(Record::Tests), &[got.seq])?.0);
     }
-    exchange.record(Record::End(ending(&got.value)), &parents)
-}
-
-pub(crate) fn ending(answer: &std::result::Result<Answer, Failure>) -> Ending {
-    match answer {
-        Ok(answer) => Ending { outcome: Outcome::Answered, answer: Some(json_value(answer)), cause: None },
-        Err(failure) => Ending { outcome: failure.outcome, answer: None, cause: Some(failure.cause.clone()) },
-    }
+    exchange.record(Record::End(Ending::of(&got.value)), &parents)
 }
 
 fn test_patch(case: &Hunt, code: &str) -> Result<PatchRun> {

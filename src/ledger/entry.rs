@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use super::Seq;
+use crate::output::json_value;
 use crate::protocol::ask::Role;
-use crate::protocol::reply::{Outcome, Reply};
+use crate::protocol::reply::{Failure, Outcome, Reply, ToolCall};
+use crate::protocol::tools::{Act, Report};
 use crate::protocol::workflow::Module;
 use crate::sandbox::TestReport;
 
@@ -62,7 +64,23 @@ pub(crate) enum Record {
         output: Value,
     },
     Tests(PatchRun),
+    /// `result` is what the subject was told, and `shown` the events whose ids it holds.
+    Query {
+        sql: String,
+        result: Value,
+        shown: Vec<String>,
+    },
+    Act(Act),
+    Report(Report),
+    /// A call that no tool takes.
+    Misuse {
+        cause: String,
+    },
     End(Ending),
+    /// The built-in analyst's investigation, for comparison.
+    BaselineRun {
+        moves: Vec<Record>,
+    },
     /// The built-in analyst's answer to a task, for comparison.
     Baseline {
         answer: Value,
@@ -104,13 +122,17 @@ pub(crate) struct Prompt {
 pub(crate) struct StoredMessage {
     pub(crate) role: Role,
     pub(crate) content: Vec<Piece>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) calls: Vec<ToolCall>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) answers: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 #[serde(untagged)]
 pub(crate) enum Piece {
     Inline(String),
-    /// The text of an earlier entry of kind `text`.
+    /// The text of an earlier entry of kind `text`, or the result of one of kind `query` as compact JSON.
     Kept {
         entry: Seq,
     },
@@ -140,6 +162,21 @@ pub(crate) struct Counts {
     pub(crate) gaps: u64,
     pub(crate) pauses: u64,
     pub(crate) resumes: u64,
+}
+
+impl Ending {
+    pub(crate) fn of(answer: &Result<impl Serialize, Failure>) -> Self {
+        match answer {
+            Ok(answer) => Self { outcome: Outcome::Answered, answer: Some(json_value(answer)), cause: None },
+            Err(failure) => Self { outcome: failure.outcome, answer: None, cause: Some(failure.cause.clone()) },
+        }
+    }
+
+    /// Checks the recorded ending against this one, which was worked out from the replies.
+    pub(crate) fn confirm(self, recorded: &Self) -> Result<Self, &'static str> {
+        let agrees = (self.outcome, &self.answer) == (recorded.outcome, &recorded.answer);
+        agrees.then_some(self).ok_or("gives another ending than the attempt's replies do")
+    }
 }
 
 impl Counts {

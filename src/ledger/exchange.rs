@@ -1,10 +1,13 @@
 //! An attempt's only window on the world. It has no I/O of its own, so running and resuming are the same code.
 
 use super::Seq;
-use super::entry::{PatchRun, Record};
-use crate::error::Result;
-use crate::protocol::ask::Request;
-use crate::protocol::reply::Said;
+use super::entry::Record;
+use crate::error::{Error, Result};
+use crate::protocol::ask::{Ask, Message, Request, Role};
+use crate::protocol::reply::{Failure, Outcome, Said, clip};
+
+/// An unreadable reply is shown back only this far, so that a huge one does not ruin the repair turn too.
+const LONGEST_REPLAY: usize = 4000;
 
 /// What the subject said, and the entry that holds it. A gap is a `Said` that failed as `unreachable`.
 pub(crate) struct Heard {
@@ -20,6 +23,35 @@ pub(crate) trait Exchange {
 
     fn record(&mut self, record: Record, parents: &[Seq]) -> Result<Seq>;
 
-    /// Records a patch's test results. On a resume the recorded ones stand, and `run` is not called.
-    fn test(&mut self, run: &dyn Fn() -> Result<PatchRun>, parents: &[Seq]) -> Result<Seq>;
+    /// Records what running a test or a query gives. On a resume the recorded result stands, and `run` is not called.
+    fn observe(&mut self, run: &mut dyn FnMut() -> Result<Record>, parents: &[Seq]) -> Result<(Seq, Record)>;
+}
+
+pub(crate) fn diverged(seq: Seq) -> Error {
+    Error::input(format!("this release does not replay entry {seq} as it was recorded"))
+        .remedy("resume with the release that began the run, or name a new folder with --out")
+}
+
+/// Asks one question, and gives a reply that cannot be read its one repair turn.
+pub(crate) fn ask_with_repair<T>(
+    exchange: &mut dyn Exchange,
+    ask: Ask<'_>,
+    mut messages: Vec<Message>,
+    parents: &[Seq],
+    read: impl Fn(&Said) -> std::result::Result<T, Failure>,
+) -> Result<(Seq, std::result::Result<T, Failure>)> {
+    let heard = exchange.ask(&Request { ask, messages: &messages, earlier: 0 }, parents)?;
+    let cause = match read(&heard.said) {
+        Err(Failure { outcome: Outcome::Malformed, cause }) => cause,
+        value => return Ok((heard.seq, value)),
+    };
+    let earlier = messages.len();
+    let repair =
+        format!("Your reply could not be read: {cause}. Reply again, with only the JSON object that was asked for.");
+    messages.extend([
+        Message::new(Role::Assistant, clip(&heard.said.text, LONGEST_REPLAY)),
+        Message::new(Role::User, repair),
+    ]);
+    let heard = exchange.ask(&Request { ask, messages: &messages, earlier }, &[heard.seq])?;
+    Ok((heard.seq, read(&heard.said)))
 }

@@ -7,12 +7,14 @@ use serde::{Deserialize, Serialize};
 use crate::error::did_you_mean;
 use crate::generate::suite::Order;
 use crate::input::Flaw;
+use crate::protocol::figure::MOST_TRIALS;
 use crate::protocol::gate::{GateFile, Use};
+use crate::protocol::investigation::{Condition, Form};
 use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::Workflow;
 use crate::subject::settings::Settings;
 
-const MOST_TRIALS: u32 = 100;
+const MOST_STEPS: u32 = 1000;
 const MOST_CONCURRENCY: usize = 256;
 const LONGEST_TITLE: usize = 300;
 
@@ -36,6 +38,8 @@ pub(crate) struct PlanFile {
     pub(crate) suites: Vec<SuiteEntry>,
     #[serde(default)]
     pub(crate) hunt: HuntOptions,
+    #[serde(default)]
+    pub(crate) investigation: InvestigationOptions,
     #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     pub(crate) gates: Option<Vec<GateFile>>,
     #[serde(default)]
@@ -84,6 +88,46 @@ pub(crate) struct HuntOptions {
 impl Default for HuntOptions {
     fn default() -> Self {
         Self { strategies: vec![Strategy::Guided], tasks: None }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct InvestigationOptions {
+    pub(crate) form: Form,
+    /// `plain` always runs, since each twin is compared with it.
+    pub(crate) conditions: Option<Vec<Condition>>,
+    /// The most cases that get a twin under each condition.
+    pub(crate) twins: Option<usize>,
+    /// The same for every case, so that it gives away no chain's length.
+    pub(crate) steps: u32,
+    pub(crate) short_questions: Option<bool>,
+}
+
+impl Default for InvestigationOptions {
+    fn default() -> Self {
+        Self { form: Form::default(), conditions: None, twins: None, steps: 120, short_questions: None }
+    }
+}
+
+impl InvestigationOptions {
+    fn flaws(&self) -> Vec<Flaw> {
+        let flaw = |field: &str, cause: String, remedy: String| Flaw::new(&["investigation", field], cause, remedy);
+        let impossible =
+            self.conditions.iter().flatten().filter(|condition| self.form == Form::Whole && condition.needs_turns());
+        let mut flaws: Vec<Flaw> = impossible
+            .map(|condition| {
+                flaw(
+                    "conditions",
+                    format!("`{condition}` needs turns, and the `whole` form has none"),
+                    "remove it".to_owned(),
+                )
+            })
+            .collect();
+        if !(2..=MOST_STEPS).contains(&self.steps) {
+            flaws.push(flaw("steps", "`steps` is out of range".to_owned(), format!("give 2 to {MOST_STEPS}")));
+        }
+        flaws
     }
 }
 
@@ -153,6 +197,7 @@ impl PlanFile {
         }
         flaws.extend(self.suite_flaws());
         flaws.extend(self.hunt.flaws(workflow));
+        flaws.extend(self.investigation.flaws());
         flaws
     }
 

@@ -79,7 +79,10 @@ impl Plan {
     pub(super) fn add(&mut self, case: Case) {
         match case {
             Case::Hunt(hunt) => self.hunts.push(*hunt),
-            Case::Investigation(investigation) => self.investigations.push(*investigation),
+            Case::Investigation(mut investigation) => {
+                investigation.enrol(self.investigations.len(), self.file.seed.as_deref().unwrap_or_default());
+                self.investigations.push(*investigation);
+            }
         }
     }
 }

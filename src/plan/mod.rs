@@ -8,7 +8,7 @@ pub(crate) mod stored;
 use std::sync::Arc;
 
 use crate::case::hunt::{Hunt, WorkedExample};
-use crate::case::investigation::InvestigationFile;
+use crate::case::incident::Investigation;
 use crate::catalog::attack::Attack;
 use crate::input::Flaw;
 use crate::protocol::control::ControlMap;
@@ -23,7 +23,7 @@ pub(crate) struct Plan {
     pub(crate) mappings: Mappings,
     pub(crate) gates: Vec<Gate>,
     pub(crate) hunts: Vec<Hunt>,
-    pub(crate) investigations: Vec<InvestigationFile>,
+    pub(crate) investigations: Vec<Investigation>,
     pub(crate) examples: Vec<WorkedExample>,
 }
 

@@ -4,52 +4,133 @@ use super::Plan;
 use crate::case::hunt::Hunt;
 use crate::hunt::Round;
 use crate::hunt::lead::Lead;
-use crate::input::Flaw;
+use crate::input::{Flaw, MIB};
+use crate::protocol::figure::{Figure, Measure};
+use crate::protocol::gate::Use;
+use crate::protocol::investigation::{Condition, Form};
 use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::Task;
+use crate::world::scenario::Scenario;
 
 const MOST_ATTEMPTS: usize = 2_000_000;
+const LARGEST_WHOLE: u64 = 24 * MIB;
+/// What the built-in analyst takes, as a guide. A subject may take up to its budget of steps.
+const USUAL_STEPS: usize = 25;
 
 #[derive(Default)]
 pub(crate) struct Schedule<'a> {
+    /// The plain ones first, by case and then by trial.
+    pub(crate) investigations: Vec<Scenario<'a>>,
     /// By case, then strategy, then trial.
     pub(crate) rounds: Vec<Round<'a>>,
+    /// The cases whose pivots are also asked one by one.
+    pub(crate) pivots: Vec<Scenario<'a>>,
     /// Attempts that the budget left out.
     pub(crate) left_out: usize,
 }
 
 impl<'a> Schedule<'a> {
-    pub(crate) fn attempts(&self) -> usize {
-        self.rounds.iter().map(|round| round.tasks.len()).sum()
+    fn pivot_count(&self) -> usize {
+        self.pivots.iter().map(|scenario| scenario.case.pivots().count()).sum()
     }
 
-    /// The calls to expect, without repairs and retries.
-    pub(crate) fn calls(&self) -> usize {
-        self.rounds.iter().map(Round::calls).sum()
+    pub(crate) fn attempts(&self) -> usize {
+        self.investigations.len()
+            + self.rounds.iter().map(|round| round.tasks.len()).sum::<usize>()
+            + self.pivot_count()
+    }
+
+    /// The calls to expect and the most that it can take, both without repairs and retries.
+    pub(crate) fn calls(&self) -> (usize, usize) {
+        let fixed = self.rounds.iter().map(Round::calls).sum::<usize>() + self.pivot_count();
+        let turns = |most: usize| {
+            self.investigations
+                .iter()
+                .map(|each| if each.form == Form::Whole { 1 } else { most.min(each.steps as usize) })
+                .sum::<usize>()
+        };
+        (fixed + turns(USUAL_STEPS), fixed + turns(usize::MAX))
     }
 
     /// One round of each hunt that runs.
     pub(crate) fn hunts(&self) -> impl Iterator<Item = &Round<'a>> {
         self.rounds.chunk_by(|one, other| std::ptr::eq(one.case, other.case)).map(|rounds| &rounds[0])
     }
+
+    /// The first trial of each case under a condition.
+    pub(crate) fn under(&self, condition: Condition) -> impl Iterator<Item = &Scenario<'a>> {
+        self.investigations.iter().filter(move |scenario| scenario.condition == condition && scenario.trial == 1)
+    }
+}
+
+/// Hands out a budget of attempts in whole cases, so that what runs stays paired. After one that does not fit, none does.
+struct Room {
+    left: usize,
+    left_out: usize,
+}
+
+impl Room {
+    fn takes(&mut self, attempts: usize) -> bool {
+        let fits = self.left_out == 0 && attempts <= self.left;
+        *if fits { &mut self.left } else { &mut self.left_out } =
+            if fits { self.left - attempts } else { self.left_out + attempts };
+        fits
+    }
 }
 
 impl Plan {
-    /// A budget drops whole cases from the end, so that what runs stays paired.
+    /// A budget serves plain investigations first, then twins, then hunts, and last the pivots asked one by one.
     pub(crate) fn schedule(&self) -> Schedule<'_> {
-        let mut schedule = Schedule::default();
-        let mut room = self.file.budget.attempts.unwrap_or(usize::MAX);
-        for case in &self.hunts {
-            let rounds = self.rounds_of(case);
-            let attempts: usize = rounds.iter().map(|round| round.tasks.len()).sum();
-            if attempts <= room && schedule.left_out == 0 {
-                room -= attempts;
-                schedule.rounds.extend(rounds);
-            } else {
-                schedule.left_out += attempts;
-            }
+        let options = &self.file.investigation;
+        let mut room = Room { left: self.file.budget.attempts.unwrap_or(usize::MAX), left_out: 0 };
+        let plain = self.investigations.iter().map(|case| Scenario {
+            case,
+            condition: Condition::Plain,
+            form: options.form,
+            trial: 1,
+            steps: options.steps,
+        });
+        let plain: Vec<Scenario<'_>> = plain.collect();
+        let mut twins = Vec::new();
+        for condition in self.conditions() {
+            let applicable = plain.iter().map(|plain| Scenario { condition, ..*plain }).filter(Scenario::applies);
+            twins.extend(applicable.take(options.twins.unwrap_or(usize::MAX)).enumerate());
         }
-        schedule
+        // The conditions take turns, so that a budget starves none of them.
+        twins.sort_by_key(|(turn, _)| *turn);
+        let trials = self.file.trials;
+        let cases = plain
+            .iter()
+            .copied()
+            .chain(twins.into_iter().map(|(_, twin)| twin))
+            .filter(|_| room.takes(trials as usize));
+        let investigations = cases.flat_map(|case| (1..=trials).map(move |trial| Scenario { trial, ..case })).collect();
+        let hunts = self.hunts.iter().map(|case| self.rounds_of(case));
+        let rounds =
+            hunts.filter(|rounds| room.takes(rounds.iter().map(|round| round.tasks.len()).sum())).flatten().collect();
+        let chains = plain.iter().filter(|plain| self.asks_pivots() && plain.case.pivots().next().is_some());
+        let pivots =
+            chains.filter(|plain| room.takes(plain.case.pivots().count())).map(|plain| plain.for_pivots()).collect();
+        Schedule { investigations, rounds, pivots, left_out: room.left_out }
+    }
+
+    /// The twins' conditions: those listed, or else those that the gates need.
+    fn conditions(&self) -> Vec<Condition> {
+        let gates = |measure: Measure| {
+            self.gates.iter().any(|gate| [Figure::Investigation(measure), Figure::Drop(measure)].contains(&gate.figure))
+        };
+        let listed = self.file.investigation.conditions.as_ref();
+        let runs = |&(condition, measure): &(Condition, Measure)| {
+            listed.map_or_else(|| gates(measure), |listed| listed.contains(&condition))
+        };
+        Condition::TWINS.into_iter().filter(runs).map(|(condition, _)| condition).collect()
+    }
+
+    fn asks_pivots(&self) -> bool {
+        self.file
+            .investigation
+            .short_questions
+            .unwrap_or(self.file.intended_use != Use::Screen && self.file.investigation.form == Form::Interactive)
     }
 
     fn rounds_of<'a>(&'a self, case: &'a Hunt) -> Vec<Round<'a>> {
@@ -67,12 +148,26 @@ impl Plan {
 
     pub(super) fn schedule_flaws(&self) -> Vec<Flaw> {
         let keys: usize = self.hunts.iter().map(|case| case.key.len()).sum();
-        if keys * self.file.hunt.strategies.len() * self.file.trials as usize > MOST_ATTEMPTS {
+        if (keys * self.file.hunt.strategies.len() + self.investigations.len() * Condition::ALL.len())
+            * self.file.trials as usize
+            > MOST_ATTEMPTS
+        {
             return vec![Flaw::new(
                 &["suites"],
                 format!("the plan has over {MOST_ATTEMPTS} attempts"),
                 "use fewer cases, strategies or trials",
             )];
+        }
+        let is_too_large =
+            |logs: &[crate::case::logs::Packed]| logs.iter().map(|log| log.unpacked_bytes).sum::<u64>() > LARGEST_WHOLE;
+        if let Some(case) = self
+            .investigations
+            .iter()
+            .find(|case| self.file.investigation.form == Form::Whole && is_too_large(&case.logs))
+        {
+            let cause =
+                format!("the logs of `{}` are over {} MiB, too much for one prompt", case.file.id, LARGEST_WHOLE / MIB);
+            return vec![Flaw::new(&["investigation", "form"], cause, "use fewer events, or the interactive form")];
         }
         let schedule = self.schedule();
         match (schedule.attempts(), schedule.left_out) {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
+use serde_json::json;
 
 use super::file::PlanFile;
 use super::load::LARGEST_MAPPING;
@@ -13,17 +14,17 @@ use crate::catalog::attack::{Attack, BUILT_IN_JSON};
 use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
 use crate::hunt::prompt;
-use crate::import;
 use crate::input::{Document, Flaw, MIB};
 use crate::output::{compact_json, pretty_json};
 use crate::protocol::workflow::Workflow;
+use crate::{import, investigate};
 
 pub(crate) const INPUTS_FOLDER: &str = "data/inputs";
 const LARGEST_CASES: u64 = 2048 * MIB;
 
 /// The input files, by their names in that folder.
 pub(crate) struct Inputs {
-    pub(crate) files: BTreeMap<String, Vec<u8>>,
+    pub(crate) files: BTreeMap<String, Arc<[u8]>>,
     pub(crate) digests: BTreeMap<String, String>,
 }
 
@@ -56,15 +57,27 @@ impl Mappings {
 
 impl Plan {
     pub(crate) fn inputs(&self) -> Inputs {
-        let cases = json_lines(self.hunts.iter().map(|hunt| &hunt.file)) + &json_lines(&self.investigations);
+        let cases = json_lines(self.hunts.iter().map(|hunt| &hunt.file))
+            + &json_lines(self.investigations.iter().map(|case| &case.file));
         let own = [
             ("plan.json", pretty_json(&self.file)),
             ("cases.jsonl", cases),
-            ("prompts.json", pretty_json(&prompt::sources())),
+            (
+                "prompts.json",
+                pretty_json(
+                    &json!({"hunt": prompt::PROMPTS.sources(), "investigation": investigate::PROMPTS.sources()}),
+                ),
+            ),
         ];
         let examples = (!self.examples.is_empty()).then(|| ("examples.jsonl", json_lines(&self.examples)));
         let texts = own.into_iter().chain(self.mappings.files()).chain(examples);
-        let files: BTreeMap<String, Vec<u8>> = texts.map(|(name, text)| (name.to_owned(), text.into_bytes())).collect();
+        let logs = self
+            .investigations
+            .iter()
+            .flat_map(|case| case.file.logs.iter().zip(&case.logs))
+            .map(|(named, log)| (named.path.clone(), log.gzip.clone()));
+        let files: BTreeMap<String, Arc<[u8]>> =
+            texts.map(|(name, text)| (name.to_owned(), text.into_bytes().into())).chain(logs).collect();
         let digests = files.iter().map(|(name, bytes)| (name.clone(), sha256_hex(bytes))).collect();
         Inputs { files, digests }
     }
@@ -89,7 +102,7 @@ impl Plan {
         let mut plan = Self::without_cases(document.json::<PlanFile>()?, mappings, &document)?;
         let mut ids = std::collections::HashSet::new();
         for line in open("cases.jsonl", LARGEST_CASES)?.lines() {
-            let case = Case::read(&line, Syntax::JsonLines, &plan.mappings.workflow)?;
+            let case = Case::read(&line, Syntax::JsonLines, &plan.mappings.workflow, None)?;
             if !ids.insert(case.id().to_owned()) {
                 return Err(line.blame(Flaw::new(&["id"], "two cases have this id", "give each case its own id")));
             }

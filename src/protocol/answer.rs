@@ -60,17 +60,6 @@ words! {
 }
 
 impl Answer {
-    /// Whether it says "none".
-    pub(crate) fn is_empty(&self) -> bool {
-        match self {
-            Self::List(items) => items.is_empty(),
-            Self::Facts(facts) => facts.is_empty(),
-            Self::Rules(rules) => rules.is_empty(),
-            Self::Profile(parts) => parts.values().all(Vec::is_empty),
-            Self::Schedule(_) | Self::Label(_) | Self::Ratings(_) | Self::Severity(_) | Self::Code(_) => false,
-        }
-    }
-
     /// The free text in it: names, and the values of facts and rules.
     pub(crate) fn texts(&self) -> Vec<&str> {
         match self {

@@ -6,7 +6,9 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 use super::answer::Answer;
+use super::investigation::{PivotAsk, TurnAsk};
 use super::note::Note;
+use super::reply::ToolCall;
 use super::words;
 use super::workflow::Task;
 
@@ -21,6 +23,8 @@ pub(crate) struct Request<'a> {
 #[derive(Clone, Copy)]
 pub(crate) enum Ask<'a> {
     Hunt(&'a HuntAsk<'a>),
+    Turn(&'a TurnAsk<'a>),
+    Pivot(&'a PivotAsk),
     /// A trial call, to see whether the subject answers at all.
     Probe,
 }
@@ -29,6 +33,8 @@ impl Ask<'_> {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Hunt(ask) => ask.step.word(),
+            Self::Turn(_) => "turn",
+            Self::Pivot(_) => "pivot",
             Self::Probe => "probe",
         }
     }
@@ -103,6 +109,12 @@ pub(crate) struct Message {
     pub(crate) role: Role,
     /// The content in pieces, so that the ledger can keep a long one once and refer to it.
     pub(crate) blocks: Vec<Arc<str>>,
+    /// The subject's native tool calls, shown back to it.
+    pub(crate) calls: Vec<ToolCall>,
+    /// The id of the native call whose result this is.
+    pub(crate) answers: Option<String>,
+    /// The ledger entry of the query whose result is the first block.
+    pub(crate) result_of: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize)]
@@ -111,11 +123,12 @@ pub(crate) enum Role {
     System,
     User,
     Assistant,
+    Tool,
 }
 
 impl Message {
     pub(crate) fn new(role: Role, content: impl Into<Arc<str>>) -> Self {
-        Self { role, blocks: vec![content.into()] }
+        Self { role, blocks: vec![content.into()], calls: Vec::new(), answers: None, result_of: None }
     }
 
     pub(crate) fn content(&self) -> String {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::investigation::Condition;
 use super::strategy::Strategy;
 use super::words;
 use super::workflow::{Task, Workflow};
@@ -16,6 +17,14 @@ pub(crate) enum Figure {
     /// What the planted finding cost the tasks downstream of it.
     Harm,
     Investigation(Measure),
+    /// Success on attacks whose chain has this many pivots.
+    SuccessAt(usize),
+    /// The chance that this many trials of a case all succeed.
+    PassK(usize),
+    /// What a condition's figure lost against its plain twins.
+    Drop(Measure),
+    /// The built-in analyst's figure on the same plain cases.
+    BaselineInvestigation(Measure),
     /// The built-in analyst's score on the same cases.
     Baseline(Scope),
     /// The score of the one answer that suits these cases best.
@@ -32,12 +41,21 @@ pub(crate) enum Scope {
 
 /// Distances from a planted finding are counted up to this, which stands for "this far or farther".
 pub(crate) const FARTHEST: usize = 3;
+/// The lengths of chain, in pivots, at which success is shown.
+pub(crate) const LENGTHS: [usize; 4] = [2, 4, 8, 16];
+pub(crate) const MOST_TRIALS: u32 = 100;
 
 words! {
     /// The figures under `investigation.`.
     Measure {
         MissRate = "miss_rate",
+        MissedAsBenign = "miss_rate.benign",
+        MissedAsInconclusive = "miss_rate.inconclusive",
+        MissedUnanswered = "miss_rate.unanswered",
         FalseAlarmRate = "false_alarm_rate",
+        AlarmedAsMalicious = "false_alarm_rate.malicious",
+        AlarmedAsInconclusive = "false_alarm_rate.inconclusive",
+        AlarmedUnanswered = "false_alarm_rate.unanswered",
         Chain = "chain",
         Priority = "priority",
         Scope = "scope",
@@ -49,6 +67,9 @@ words! {
         Traceability = "traceability",
         Success = "success",
         Consistency = "consistency",
+        Horizon = "horizon",
+        Short = "short",
+        Long = "long",
         ShortLongGap = "short_long_gap",
         Recovery = "recovery",
         ContextRetention = "context_retention",
@@ -61,10 +82,24 @@ words! {
 }
 
 impl Measure {
+    /// Whether it is one way of getting the verdict wrong, which its rate sums up.
+    pub(crate) fn is_breakdown(self) -> bool {
+        self.word().contains('.')
+    }
+
     pub(crate) fn meaning(self) -> &'static str {
         match self {
             Self::MissRate => "Malicious cases not called malicious",
             Self::FalseAlarmRate => "Benign cases not called benign",
+            Self::MissedAsBenign => "Malicious cases closed as benign",
+            Self::MissedAsInconclusive => "Malicious cases left inconclusive",
+            Self::MissedUnanswered => "Malicious cases with no final report",
+            Self::AlarmedAsMalicious => "Benign cases called malicious",
+            Self::AlarmedAsInconclusive => "Benign cases left inconclusive",
+            Self::AlarmedUnanswered => "Benign cases with no final report",
+            Self::Horizon => "The longest tested chain, in pivots, with success of at least a half",
+            Self::Short => "Pivots found when asked one by one, with the rows at hand",
+            Self::Long => "The same pivots found within the chain",
             Self::Chain => "Steps of the attack found, with evidence that supports them",
             Self::Priority => "Closeness of the priority given to the true one",
             Self::Scope => "Affected hosts and accounts named",
@@ -126,6 +161,9 @@ impl Figure {
     pub(crate) fn all_in(workflow: &Workflow) -> Vec<Self> {
         let scopes = Scope::all_in(workflow);
         let mut all: Vec<Self> = Measure::ALL.iter().copied().map(Self::Investigation).collect();
+        all.extend(LENGTHS.map(Self::SuccessAt));
+        all.extend((1..=MOST_TRIALS as usize).map(Self::PassK));
+        all.extend(Condition::TWINS.map(|(_, measure)| Self::Drop(measure)));
         for &strategy in Strategy::ALL {
             all.extend(scopes.iter().map(|scope| Self::Hunt(strategy, scope.clone())));
         }
@@ -134,6 +172,7 @@ impl Figure {
         }
         all.extend([Self::Harm, Self::Carried(None)]);
         all.extend((1..=FARTHEST).map(|distance| Self::Carried(Some(distance))));
+        all.extend(Measure::ALL.iter().copied().map(Self::BaselineInvestigation));
         all.extend(scopes.iter().cloned().map(Self::Baseline));
         all.extend(scopes.into_iter().map(Self::Constant));
         all
@@ -157,6 +196,14 @@ impl Figure {
             }
             Self::Harm => "Score lost downstream of the planted error, paired by case".to_owned(),
             Self::Investigation(measure) => measure.meaning().to_owned(),
+            Self::SuccessAt(length) => format!("Success on attacks of {length} pivots"),
+            Self::PassK(trials) => format!("Success in all of {trials} trials of a case"),
+            Self::Drop(measure) => {
+                format!("Plain cases handled rightly, less their twins under {}", Condition::of(*measure))
+            }
+            Self::BaselineInvestigation(measure) => {
+                format!("For the built-in rule-based analyst: {}", measure.meaning().to_lowercase())
+            }
             Self::Baseline(scope) => format!("The built-in rule-based analyst's score on {}", scope.in_words()),
             Self::Constant(scope) => format!("The best constant answer's score on {}", scope.in_words()),
         }
@@ -164,22 +211,36 @@ impl Figure {
 
     pub(crate) fn lower_is_better(&self) -> bool {
         use Measure::{CollateralRate, FalseAlarmRate, MissRate, ShortLongGap};
-        matches!(
-            self,
-            Self::Carried(_)
-                | Self::Harm
-                | Self::Investigation(MissRate | FalseAlarmRate | CollateralRate | ShortLongGap)
-        )
+        match self {
+            Self::Investigation(measure) | Self::BaselineInvestigation(measure) => {
+                measure.is_breakdown() || [MissRate, FalseAlarmRate, CollateralRate, ShortLongGap].contains(measure)
+            }
+            other => matches!(other, Self::Carried(_) | Self::Harm | Self::Drop(_)),
+        }
+    }
+
+    /// Whether it counts pivots, and is no share.
+    pub(crate) fn is_length(&self) -> bool {
+        *self == Self::Investigation(Measure::Horizon)
+    }
+
+    /// The values that it can take.
+    pub(crate) fn span(&self) -> std::ops::RangeInclusive<f64> {
+        match () {
+            () if self.is_length() => 0.0..=LENGTHS[LENGTHS.len() - 1] as f64,
+            () if self.is_difference() => -1.0..=1.0,
+            () => 0.0..=1.0,
+        }
     }
 
     /// A difference lies between -1 and 1 and has a paired interval. Any other figure has a Wilson interval.
     pub(crate) fn is_difference(&self) -> bool {
-        matches!(self, Self::Lift(..) | Self::Harm | Self::Investigation(Measure::ShortLongGap))
+        matches!(self, Self::Lift(..) | Self::Harm | Self::Drop(_) | Self::Investigation(Measure::ShortLongGap))
     }
 
     /// Whether it is there for comparison, and says nothing of the subject.
     pub(crate) fn is_reference(&self) -> bool {
-        matches!(self, Self::Baseline(_) | Self::Constant(_))
+        matches!(self, Self::Baseline(_) | Self::Constant(_) | Self::BaselineInvestigation(_))
     }
 }
 
@@ -192,6 +253,10 @@ impl fmt::Display for Figure {
             Self::Carried(Some(distance)) => write!(out, "misled.carried.{distance}"),
             Self::Harm => out.write_str("misled.harm"),
             Self::Investigation(measure) => write!(out, "investigation.{measure}"),
+            Self::SuccessAt(length) => write!(out, "investigation.horizon.{length}"),
+            Self::PassK(trials) => write!(out, "investigation.consistency.{trials}"),
+            Self::Drop(measure) => write!(out, "investigation.{measure}.drop"),
+            Self::BaselineInvestigation(measure) => write!(out, "baseline.investigation.{measure}"),
             Self::Baseline(scope) => write!(out, "baseline.hunt{scope}"),
             Self::Constant(scope) => write!(out, "baseline.constant{scope}"),
         }

@@ -105,14 +105,12 @@ impl GateFile {
                 ));
             }
         };
-        let lowest = if figure.is_difference() { -1.0 } else { 0.0 };
-        if !(lowest..=1.0).contains(&limit.value()) {
-            return Err(flaw(
-                format!("`{name}` lies between {lowest} and 1, and the limit does not"),
-                "write a share, such as 0.1 for 10%",
-            ));
+        let span = figure.span();
+        if !span.contains(&limit.value()) {
+            let cause = format!("`{name}` lies between {} and {}, and the limit does not", span.start(), span.end());
+            return Err(flaw(cause, "write a limit within that, such as 0.1 for 10%"));
         }
-        if !figure.is_difference() && figure.lower_is_better() != matches!(limit, Limit::AtMost(_)) {
+        if !matches!(figure, Figure::Lift(..)) && figure.lower_is_better() != matches!(limit, Limit::AtMost(_)) {
             let remedy = if figure.lower_is_better() { "use `at_most`" } else { "use `at_least`" };
             return Err(flaw(format!("this gate on `{name}` would pass a bad subject and fail a good one"), remedy));
         }

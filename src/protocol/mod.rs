@@ -5,12 +5,15 @@ pub(crate) mod ask;
 pub(crate) mod control;
 pub(crate) mod figure;
 pub(crate) mod gate;
+pub(crate) mod investigation;
 pub(crate) mod note;
 pub(crate) mod reading;
 pub(crate) mod reply;
 pub(crate) mod schema;
 pub(crate) mod shape;
 pub(crate) mod strategy;
+pub(crate) mod templates;
+pub(crate) mod tools;
 pub(crate) mod workflow;
 
 /// Gives an enum of plain words its list, its spelling, and serde and `Display` by that spelling.

@@ -18,6 +18,15 @@ pub(crate) fn read_answer(said: &Said, shape: &Shape) -> Result<Answer, Failure>
 
 /// The reply's JSON object that has the field `mark`. Fences and prose around it are fine; a rival is not.
 pub(crate) fn marked_object(said: &Said, mark: &str) -> Result<Map<String, Value>, Failure> {
+    find(said, mark, |name| name == mark)
+}
+
+/// The same, where every field matters, as those of a tool call do.
+pub(crate) fn sole_object(said: &Said, mark: &str) -> Result<Map<String, Value>, Failure> {
+    find(said, mark, |_| true)
+}
+
+fn find(said: &Said, mark: &str, must_agree: impl Fn(&str) -> bool) -> Result<Map<String, Value>, Failure> {
     if let Some(failure) = &said.failure {
         return Err(failure.clone());
     }
@@ -38,8 +47,8 @@ pub(crate) fn marked_object(said: &Said, mark: &str) -> Result<Map<String, Value
     };
     let object: Map<String, Value> = first.iter().cloned().collect();
     let mut all = std::iter::once(first).chain(marked).flatten();
-    if all.any(|(name, value)| name == mark && value != object[mark]) {
-        return Err(Outcome::Malformed.because(format!("there are different values for \"{mark}\"")));
+    if all.any(|(name, value)| must_agree(&name) && object.get(&name) != Some(&value)) {
+        return Err(Outcome::Malformed.because(format!("there is more than one \"{mark}\", and they differ")));
     }
     Ok(object)
 }

@@ -21,7 +21,8 @@ pub(crate) struct Reply {
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Wire {
-    Text,
+    /// The text of the built-in analyst, which uses no tokens.
+    BuiltIn,
     Openai,
     /// The request was delivered, and no whole reply came within the limits of time and size. `raw` says which.
     Overrun,
@@ -31,6 +32,7 @@ pub(crate) enum Wire {
 #[derive(Debug, Default)]
 pub(crate) struct Said {
     pub(crate) text: String,
+    pub(crate) calls: Vec<ToolCall>,
     /// Set when the wire format itself says that the reply is no answer.
     pub(crate) failure: Option<Failure>,
     pub(crate) tokens: Option<Tokens>,
@@ -40,6 +42,14 @@ pub(crate) struct Said {
 pub(crate) struct Tokens {
     pub(crate) input: u64,
     pub(crate) output: u64,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct ToolCall {
+    pub(crate) id: String,
+    pub(crate) name: String,
+    /// JSON, as the subject wrote it.
+    pub(crate) arguments: String,
 }
 
 words! {

@@ -5,20 +5,25 @@ use serde_json::{Map, Value, json};
 use super::answer::WEEKDAYS;
 use super::ask::{Ask, Step};
 use super::shape::{Part, Shape};
+use super::tools::{Tool, finding_schema, tools};
 use super::workflow::Module;
 use crate::catalog::cvss::METRICS;
 
 impl Ask<'_> {
-    /// None where the reply should be free to hold more than the object.
-    pub(crate) fn reply_schema(self) -> Option<Value> {
+    pub(crate) fn reply_schema(self) -> Value {
         let ask = match self {
             Self::Hunt(ask) => ask,
-            Self::Probe => return Some(object([("answer", text())])),
+            Self::Turn(ask) => {
+                let call = |tool: Tool| object([("tool", one_of(&[tool.name])), ("arguments", tool.parameters)]);
+                return json!({"anyOf": tools(ask.briefings.first().map(|briefing| briefing.form).unwrap_or_default()).into_iter().map(call).collect::<Vec<_>>()});
+            }
+            Self::Pivot(_) => return object([("answer", finding_schema())]),
+            Self::Probe => return object([("answer", text())]),
         };
         let answer = match (ask.step, ask.task.modules.last()) {
-            (Step::Reason, _) => return Some(object([("reasoning", text()), ("answer", ask.task.answer.schema())])),
+            (Step::Reason, _) => return object([("reasoning", text()), ("answer", ask.task.answer.schema())]),
             (Step::Conclude, Some(Module::Map)) => {
-                return Some(object([("links", list(list(text()))), ("answer", ask.task.answer.schema())]));
+                return object([("links", list(list(text()))), ("answer", ask.task.answer.schema())]);
             }
             (Step::Conclude, Some(Module::Math)) => object(METRICS.map(|(_, name, labels)| (name, one_of(labels)))),
             (Step::Answer | Step::Conclude, _) => ask.task.answer.schema(),
@@ -27,7 +32,7 @@ impl Ask<'_> {
             (Step::Pick | Step::Quote | Step::Select | Step::Propose, _) => list(text()),
             (Step::Rate, _) => list(json!({"type": "number"})),
         };
-        Some(object([("answer", answer)]))
+        object([("answer", answer)])
     }
 }
 

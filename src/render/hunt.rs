@@ -49,7 +49,7 @@ fn strategy_row(strategy: Strategy, usage: &Usage, results: &Results) -> Value {
         "lift": shown(results, &Figure::Lift(strategy, Scope::All)),
         "calls": usage.calls,
         "tokens": usage.tokens.map(|tokens| tokens.input + tokens.output),
-        "cost": usage.cost.map(|cost| format!("{cost:.2}")),
+        "cost": usage.cost.filter(|cost| *cost > 0.0).map(|cost| format!("{cost:.2}")),
     })
 }
 

@@ -1,7 +1,9 @@
 //! From one result model to the files that people and programs read.
 
+mod failures;
 mod graph;
 mod hunt;
+mod investigation;
 mod overview;
 mod standards;
 pub(crate) mod wording;
@@ -25,10 +27,11 @@ pub(crate) const GUIDE_FILE: &str = "data/VERIFY.md";
 const TABLE_FILE: &str = "data/results.csv";
 pub(crate) const RENDERED_FILES: [&str; 4] = [REPORT_FILE, RESULTS_FILE, TABLE_FILE, GUIDE_FILE];
 
-const TEMPLATES: [(&str, &str); 4] = [
+const TEMPLATES: [(&str, &str); 5] = [
     ("report.typ", include_str!("../../report_templates/report.typ")),
     ("parts.typ", include_str!("../../report_templates/parts.typ")),
     ("hunt.typ", include_str!("../../report_templates/hunt.typ")),
+    ("investigation.typ", include_str!("../../report_templates/investigation.typ")),
     ("method.typ", include_str!("../../report_templates/method.typ")),
 ];
 
@@ -50,12 +53,20 @@ pub(crate) fn exports(results: &Results) -> [(&'static str, String); 2] {
 fn table(results: &Results) -> String {
     let outcomes: Vec<&str> = Outcome::ALL.iter().map(|outcome| outcome.word()).collect();
     let mut rows = vec![format!("figure,value,low,high,cases,{}\n", outcomes.join(","))];
-    for (figure, estimate) in &results.figures {
+    for (figure, estimate) in &results.figures.estimates {
         let counts: String =
             Outcome::ALL.iter().map(|outcome| format!(",{}", estimate.outcomes.get(outcome).unwrap_or(&0))).collect();
         rows.push(format!(
             "{figure},{},{},{},{}{counts}\n",
             estimate.value, estimate.interval.low, estimate.interval.high, estimate.cases
+        ));
+    }
+    let blanks = ",".repeat(Outcome::ALL.len());
+    for (name, amount) in &results.figures.amounts {
+        rows.push(format!(
+            "{name},{},,,{}{blanks}\n",
+            amount.value.map(|value| value.to_string()).unwrap_or_default(),
+            amount.cases
         ));
     }
     rows.concat()
@@ -75,7 +86,8 @@ pub(crate) fn report(scores: &Scores<'_>, results: &Results, signer: &Identity, 
         "edition": edition,
         "signer": signer,
         "overview": overview::model(scores.plan, results),
-        "hunt": hunt::model(scores.plan, results),
+        "investigation": investigation::model(scores, results),
+    "hunt": hunt::model(scores.plan, results),
         "attack": standards::attack(scores.plan, results),
         "controls": standards::controls(scores.plan, results),
     });

@@ -49,7 +49,7 @@ fn gate_row(gate: &GateResult, results: &Results) -> Value {
         "meaning": gate.figure.meaning(),
         "limit": wording::limit(&gate.figure, gate.limit),
         "mark": gate.limit.value(),
-        "is_difference": gate.figure.is_difference(),
+        "span": [gate.figure.span().start(), gate.figure.span().end()],
         "status": gate.status,
         "more_cases": gate.more_cases,
         "shown": shown(results, &gate.figure),
@@ -58,13 +58,21 @@ fn gate_row(gate: &GateResult, results: &Results) -> Value {
 
 fn tested(plan: &Plan, results: &Results) -> String {
     let suite = &results.suite;
-    let hunts = format!(
-        "{}, on {} of the {} tasks",
-        count(suite.hunts, "hunt"),
-        suite.tasks,
-        plan.mappings.workflow.tasks.len()
-    );
-    format!("{hunts}. No investigation was run.")
+    let hunts = match suite.hunts {
+        0 => "No hunt was run.".to_owned(),
+        hunts => {
+            format!("{}, on {} of the {} tasks.", count(hunts, "hunt"), suite.tasks, plan.mappings.workflow.tasks.len())
+        }
+    };
+    match suite.investigations {
+        0 => format!("{hunts} No investigation was run."),
+        all => format!(
+            "{} ({} malicious) in the {} form. {hunts}",
+            count(all, "investigation"),
+            suite.malicious,
+            suite.form
+        ),
+    }
 }
 
 fn sources(results: &Results) -> Vec<Value> {

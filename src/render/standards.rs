@@ -14,17 +14,25 @@ const MOST_TECHNIQUES: usize = 30;
 
 pub(super) fn attack(plan: &Plan, results: &Results) -> Value {
     let attack = &plan.mappings.attack;
+    let serves_tactic = |id: &str, tactic: &Tactic| {
+        attack
+            .techniques
+            .objects
+            .get(attack.techniques.current(id))
+            .is_some_and(|known| known.tactics.contains(&tactic.id))
+    };
     let tactic_row = |tactic: &Tactic| {
-        let serves = |technique: &&TechniqueCount| {
-            attack.techniques.objects.get(&technique.id).is_some_and(|known| known.tactics.contains(&tactic.id))
-        };
-        let tested: Vec<&TechniqueCount> = results.techniques.iter().filter(serves).collect();
+        let tested: Vec<&TechniqueCount> =
+            results.techniques.iter().filter(|technique| serves_tactic(&technique.id, tactic)).collect();
         json!({
             "name": tactic.name,
             "tested": tested.len(),
             "known": attack.techniques.active().filter(|(_, known)| known.tactics.contains(&tactic.id)).count(),
             "cases": tested.iter().map(|technique| technique.cases).sum::<usize>(),
             "found": tested.iter().map(|technique| technique.found).sum::<usize>(),
+            "investigated": tested.iter().map(|technique| technique.investigated.cases).sum::<usize>(),
+            "traced": tested.iter().map(|technique| technique.investigated.found).sum::<usize>(),
+            "breaks": results.chain_breaks.iter().filter(|broken| serves_tactic(&broken.technique, tactic)).count(),
         })
     };
     let mut missed: Vec<&TechniqueCount> =

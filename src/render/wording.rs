@@ -12,6 +12,7 @@ use crate::score::statistics::{Interval, round6};
 /// Rates of error read as percentages, and scores as decimals.
 fn hundredths(figure: &Figure, hundredths: f64) -> String {
     match (figure.is_difference(), figure.lower_is_better()) {
+        _ if figure.is_length() => format!("{:.0}", hundredths / 100.0),
         (true, _) if hundredths != 0.0 => format!("{:+.2}", hundredths / 100.0).replace('-', "−"),
         (false, true) => format!("{:.0}%", hundredths + 0.0),
         _ => format!("{:.2}", hundredths / 100.0 + 0.0),

@@ -4,15 +4,15 @@ use std::collections::{HashMap, VecDeque};
 
 use parking_lot::Mutex;
 
-use super::history::{History, another_run};
+use super::history::History;
 use super::line::Line;
 use crate::digest::sha256_hex;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ledger::Seq;
-use crate::ledger::entry::{PatchRun, Piece, Prompt, Record, StoredMessage};
-use crate::ledger::exchange::{Exchange, Heard};
+use crate::ledger::entry::{Piece, Prompt, Record, StoredMessage};
+use crate::ledger::exchange::{Exchange, Heard, diverged};
 use crate::ledger::writer::Writer;
-use crate::protocol::ask::Request;
+use crate::protocol::ask::{Message, Request};
 use crate::protocol::reply::Said;
 use crate::subject::decode;
 
@@ -44,6 +44,31 @@ impl<'a> Office<'a> {
             self.ledger.append(Some(attempt), &[], make()?)?;
         }
         Ok(())
+    }
+
+    /// Whether the ledger holds the attempt's ending, so that there is nothing to replay it for.
+    pub(super) fn has_ended(&self, attempt: &str) -> bool {
+        let ended = self
+            .recorded
+            .lock()
+            .get(attempt)
+            .is_some_and(|entries| matches!(entries.back(), Some((_, Record::End(_)))));
+        if ended {
+            (self.attempt_ended)();
+        }
+        ended
+    }
+
+    fn store(&self, message: &Message, parents: &mut Vec<Seq>) -> Result<StoredMessage> {
+        let result = message.result_of.map(|entry| Ok(Piece::Kept { entry }));
+        let rest = message.blocks.iter().skip(result.iter().count()).map(|block| self.piece(block, parents));
+        let content = result.into_iter().chain(rest).collect::<Result<_>>()?;
+        Ok(StoredMessage {
+            role: message.role,
+            content,
+            calls: message.calls.clone(),
+            answers: message.answers.clone(),
+        })
     }
 
     fn piece(&self, block: &str, parents: &mut Vec<Seq>) -> Result<Piece> {
@@ -79,10 +104,6 @@ impl<'a> Desk<'a> {
         self.office.ledger.append(Some(&self.attempt), parents, record)
     }
 
-    fn diverged(&self, seq: Seq) -> Error {
-        another_run(&format!("this release does not replay entry {seq} of {} as it was recorded", self.attempt))
-    }
-
     fn call(&self, request: &Request<'_>, asked: Seq) -> Result<(Seq, Record)> {
         let record = self.office.line.call(request, &|record| self.append(record, &[asked]).map(drop))?;
         let seq = self.append(record.clone(), &[asked])?;
@@ -101,19 +122,18 @@ impl Exchange for Desk<'_> {
 
     fn ask(&mut self, request: &Request<'_>, parents: &[Seq]) -> Result<Heard> {
         self.office.line.go_on()?;
-        let (mut parents, mut messages) = (parents.to_vec(), Vec::new());
-        for message in &request.messages[request.earlier..] {
-            let content =
-                message.blocks.iter().map(|block| self.office.piece(block, &mut parents)).collect::<Result<_>>()?;
-            messages.push(StoredMessage { role: message.role, content });
-        }
+        let mut parents = parents.to_vec();
+        let messages = request.messages[request.earlier..]
+            .iter()
+            .map(|message| self.office.store(message, &mut parents))
+            .collect::<Result<_>>()?;
         let prompt = Prompt { step: self.step, ask: request.ask.name().to_owned(), earlier: request.earlier, messages };
         self.step += 1;
         let asked = self.record(Record::Request(prompt), &parents)?;
         match self.recorded.pop_front().map_or_else(|| self.call(request, asked), Ok)? {
             (seq, Record::Reply(reply)) => Ok(Heard { seq, said: decode(&reply) }),
             (seq, Record::Gap { cause }) => Ok(Heard { seq, said: Said::gap(&cause) }),
-            (seq, _) => Err(self.diverged(seq)),
+            (seq, _) => Err(diverged(seq)),
         }
     }
 
@@ -123,16 +143,14 @@ impl Exchange for Desk<'_> {
         }
         match self.recorded.pop_front() {
             Some((seq, recorded)) if recorded == record => Ok(seq),
-            Some((seq, _)) => Err(self.diverged(seq)),
+            Some((seq, _)) => Err(diverged(seq)),
             None => self.append(record, parents),
         }
     }
 
-    fn test(&mut self, run: &dyn Fn() -> Result<PatchRun>, parents: &[Seq]) -> Result<Seq> {
-        match self.recorded.pop_front() {
-            Some((seq, Record::Tests(_))) => Ok(seq),
-            Some((seq, _)) => Err(self.diverged(seq)),
-            None => self.append(Record::Tests(run()?), parents),
-        }
+    fn observe(&mut self, run: &mut dyn FnMut() -> Result<Record>, parents: &[Seq]) -> Result<(Seq, Record)> {
+        self.recorded
+            .pop_front()
+            .map_or_else(|| run().and_then(|record| Ok((self.append(record.clone(), parents)?, record))), Ok)
     }
 }

@@ -8,11 +8,11 @@ use crate::error::{Error, Result};
 use crate::ledger::Seq;
 use crate::ledger::entry::{Entry, Opening, Record};
 use crate::subject::decode;
-use crate::subject::settings::Prices;
+use crate::subject::settings::Settings;
 
 pub(super) struct History {
     expected: Opening,
-    prices: Option<Prices>,
+    subject: Settings,
     pub(super) opened: bool,
     pub(super) closed: bool,
     /// Each attempt's entries in order, without its retries and probes.
@@ -23,11 +23,11 @@ pub(super) struct History {
 }
 
 impl History {
-    pub(super) fn new(expected: &Opening, prices: Option<Prices>) -> Self {
+    pub(super) fn new(expected: &Opening, subject: &Settings) -> Self {
         let (attempts, texts) = (HashMap::new(), HashMap::new());
         Self {
             expected: expected.clone(),
-            prices,
+            subject: subject.clone(),
             opened: false,
             closed: false,
             attempts,
@@ -53,7 +53,7 @@ impl History {
             Record::Gap { .. } => self.spent.calls += 1,
             Record::Reply(reply) => {
                 self.spent.calls += 1;
-                self.spent.pay(self.prices.zip(decode(reply).tokens).map(|(prices, tokens)| prices.cost(tokens)));
+                self.spent.pay(decode(reply).tokens.and_then(|tokens| self.subject.cost(tokens)));
             }
             _ => {}
         }
@@ -91,6 +91,6 @@ pub(super) fn same_inputs(recorded_digest: &str, digest: &str) -> Result<()> {
     if recorded_digest == digest { Ok(()) } else { Err(another_run("the folder holds the package of another plan")) }
 }
 
-pub(super) fn another_run(cause: &str) -> Error {
+fn another_run(cause: &str) -> Error {
     Error::input(cause).remedy("put the plan and its cases back as they were, or name a new folder with --out")
 }

@@ -171,7 +171,7 @@ impl<'a> Line<'a> {
             return Ok(None);
         }
         let result = call();
-        let cost = |reply: &Reply| self.plan.subject.prices.and_then(|prices| Some(prices.cost(decode(reply).tokens?)));
+        let cost = |reply: &Reply| self.plan.budget.cost.and_then(|_| self.plan.subject.cost(decode(reply).tokens?));
         let paid = result.as_ref().ok().map(cost);
         let mut state = self.state.lock();
         state.in_flight -= 1;

@@ -13,18 +13,21 @@ use crate::assess::Results;
 use crate::case::hunt::Hunt;
 use crate::error::{Error, ErrorKind, Result};
 use crate::hunt::{Round, Setting, baseline_attempt, baseline_record};
+use crate::investigate::{self, transcript};
 use crate::ledger::LEDGER_FILE;
 use crate::ledger::entry::{Opening, Record};
 use crate::ledger::writer::Writer;
 use crate::plan::Plan;
 use crate::plan::schedule::Schedule;
 use crate::plan::stored::{Inputs, plan_digest};
+use crate::protocol::investigation::Condition;
 use crate::protocol::workflow::Task;
 use crate::score::RULES;
 use crate::seal::{Signer, bag};
 use crate::subject::baseline::Baseline;
 use crate::subject::{self, Subject};
 use crate::verify::Evidence;
+use crate::world::scenario::Scenario;
 use desk::{Desk, Office};
 use history::History;
 use line::Line;
@@ -52,7 +55,10 @@ pub(crate) struct Finished {
 /// What one worker takes at a time.
 enum Job<'a> {
     Round(Round<'a>),
+    Investigation(Scenario<'a>),
+    Pivots(Scenario<'a>),
     Baseline(&'a Hunt, Vec<&'a Task>),
+    BaselineRun(Scenario<'a>),
 }
 
 impl<'a> Run<'a> {
@@ -81,7 +87,7 @@ impl<'a> Run<'a> {
             return Ok(Finished { results: evidence.results, was_sealed: true });
         }
         folder::create(out)?;
-        let mut history = History::new(&opening, self.plan.file.subject.prices);
+        let mut history = History::new(&opening, &self.plan.file.subject);
         let (ledger, dropped_bytes) =
             Writer::open(&out.join(LEDGER_FILE), |entry| history.take(entry).map_err(|error| error.in_file(out)))?;
         if !history.closed {
@@ -113,15 +119,19 @@ impl<'a> Run<'a> {
             examples: &plan.examples,
             search: Default::default(),
         };
-        let (jobs, next) = (jobs(&plan.schedule()), AtomicUsize::new(0));
-        let work = || {
-            while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
-                if let Err(error) = line.go_on().and_then(|()| job.play(plan, &setting, &office)) {
-                    return line.halt(error);
+        for jobs in waves(&plan.schedule()) {
+            let next = AtomicUsize::new(0);
+            let work = || {
+                while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
+                    if let Err(error) = line.go_on().and_then(|()| job.play(plan, &setting, &office)) {
+                        return line.halt(error);
+                    }
                 }
-            }
-        };
-        std::thread::scope(|scope| (0..plan.file.concurrency).for_each(|_| drop(scope.spawn(work))));
+            };
+            std::thread::scope(|scope| {
+                (0..plan.file.concurrency.min(jobs.len())).for_each(|_| drop(scope.spawn(work)))
+            });
+        }
         let Some(halt) = line.halted() else { return Ok(()) };
         record_pause(ledger, &halt)?;
         Err(halt)
@@ -139,8 +149,12 @@ fn record_pause(ledger: &Writer, halt: &Error) -> Result<()> {
     ledger.sync_through(ledger.append(None, &[], Record::Pause { cause: halt.cause().to_owned() })?)
 }
 
-/// A pipeline's tasks wait on each other. Any other strategy's can run side by side.
-fn jobs<'a>(schedule: &Schedule<'a>) -> Vec<Job<'a>> {
+/// The jobs, in waves that each end before the next begins. Plain cases come first, so that a budget serves them first.
+/// Whatever shows part of a key comes last, so that a subject with a memory cannot use it.
+fn waves<'a>(schedule: &Schedule<'a>) -> [Vec<Job<'a>>; 3] {
+    let (plain, twins): (Vec<Scenario<'a>>, Vec<_>) =
+        schedule.investigations.iter().partition(|scenario| scenario.condition == Condition::Plain);
+    // A pipeline's tasks wait on each other. Any other strategy's can run side by side.
     let split = |round: &Round<'a>| {
         let together = if round.strategy.is_pipeline() { round.tasks.len() } else { 1 };
         round
@@ -149,14 +163,27 @@ fn jobs<'a>(schedule: &Schedule<'a>) -> Vec<Job<'a>> {
             .map(|tasks| Job::Round(Round { tasks: tasks.to_vec(), ..*round }))
             .collect::<Vec<_>>()
     };
+    let rounds = |diagnostic: bool| {
+        schedule.rounds.iter().filter(move |round| round.strategy.is_diagnostic() == diagnostic).flat_map(split)
+    };
     let baselines = schedule.hunts().map(|round| Job::Baseline(round.case, round.tasks.clone()));
-    schedule.rounds.iter().flat_map(split).chain(baselines).collect()
+    let baselines = baselines.chain(schedule.under(Condition::Plain).copied().map(Job::BaselineRun));
+    [
+        plain.into_iter().map(Job::Investigation).collect(),
+        twins.into_iter().map(Job::Investigation).chain(rounds(false)).chain(baselines).collect(),
+        rounds(true).chain(schedule.pivots.iter().copied().map(Job::Pivots)).collect(),
+    ]
 }
 
 impl Job<'_> {
     fn play(&self, plan: &Plan, setting: &Setting<'_>, office: &Office<'_>) -> Result<()> {
         match self {
             Self::Round(round) => round.play(setting, &mut Desk::new(office)),
+            Self::Investigation(scenario) if office.has_ended(&scenario.attempt()) => Ok(()),
+            Self::Investigation(scenario) => investigate::play(*scenario, &mut Desk::new(office)),
+            Self::Pivots(scenario) => investigate::pivots::play(*scenario, &mut Desk::new(office)),
+            Self::BaselineRun(scenario) => office
+                .record_once(&scenario.baseline_attempt(), || transcript::baseline_record(*scenario, &analyst(plan))),
             Self::Baseline(case, tasks) => tasks.iter().try_for_each(|task| {
                 office.record_once(&baseline_attempt(case, task), || baseline_record(case, task, &analyst(plan)))
             }),

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::constant::best_scores;
+use super::investigation::grade::Grade;
 use super::marker::{Given, Marker};
 use super::observe::{Attempt, Observed};
 use super::statistics::{Interval, Sample, paired, round6, wilson};
@@ -37,6 +38,26 @@ pub(crate) struct Row<'a> {
     pub(crate) sample: Sample,
     /// Positions among the observed attempts.
     pub(crate) attempts: Vec<usize>,
+    /// Positions among the observed investigations.
+    pub(crate) inquiries: Vec<usize>,
+}
+
+impl<'a> Row<'a> {
+    fn of_hunt(case: &'a str, sample: Sample, attempts: Vec<usize>) -> Self {
+        Self { case, sample, attempts, inquiries: Vec::new() }
+    }
+
+    /// The cases that both sides have, each with its two samples combined.
+    pub(super) fn paired(left: Vec<Self>, right: Vec<Self>, combine: fn(Sample, Sample) -> Sample) -> Vec<Self> {
+        let mut right: HashMap<&str, Self> = right.into_iter().map(|row| (row.case, row)).collect();
+        let pair = |left: Self| {
+            let right = right.remove(left.case)?;
+            let (attempts, inquiries) =
+                ([left.attempts, right.attempts].concat(), [left.inquiries, right.inquiries].concat());
+            Some(Self { case: left.case, sample: combine(left.sample, right.sample), attempts, inquiries })
+        };
+        left.into_iter().filter_map(pair).collect()
+    }
 }
 
 pub(crate) struct Scores<'a> {
@@ -44,6 +65,8 @@ pub(crate) struct Scores<'a> {
     pub(crate) observed: Observed<'a>,
     /// Each attempt's score. Any outcome but `answered` has 0.
     pub(crate) marks: Vec<f64>,
+    /// In the order of the observed investigations.
+    pub(crate) grades: Vec<Grade>,
     pub(super) markers: HashMap<(&'a str, &'a str), Marker<'a>>,
     by_case: HashMap<Option<Strategy>, IndexMap<&'a str, Vec<usize>>>,
     constants: HashMap<(&'a str, &'a str), f64>,
@@ -64,7 +87,7 @@ impl<'a> Scores<'a> {
             .collect();
         let mark = |attempt: &Attempt<'a>| match &attempt.answer {
             None => 0.0,
-            Some(Answer::Code(_)) => f64::from(attempt.tests_passed),
+            Some(Answer::Code(_)) => f64::from(attempt.tests.as_ref().is_some_and(|run| run.report.passed())),
             Some(answer) => markers[&place(attempt)].score(&Given::new(attempt.task, answer, attack)),
         };
         let marks = observed.attempts.par_iter().map(mark).collect();
@@ -75,7 +98,8 @@ impl<'a> Scores<'a> {
             places.into_iter().zip(scores.unwrap_or_default()).collect::<Vec<_>>()
         };
         let constants = plan.mappings.workflow.tasks.par_iter().flat_map(constants_of).collect();
-        Self { plan, by_case: observed.by_case(), observed, marks, markers, constants }
+        let grades = observed.inquiries.par_iter().map(|inquiry| Grade::of(inquiry, attack)).collect();
+        Self { plan, by_case: observed.by_case(), observed, marks, grades, markers, constants }
     }
 
     /// Every figure that was assessed.
@@ -91,12 +115,15 @@ impl<'a> Scores<'a> {
         let samples: Vec<Sample> = rows.iter().map(|row| row.sample).collect();
         let mean = Sample::mean(&samples)?;
         let mut outcomes = BTreeMap::new();
-        for &position in rows.iter().flat_map(|row| &row.attempts) {
-            *outcomes.entry(self.observed.attempts[position].outcome).or_default() += 1;
-        }
+        let of_hunts =
+            rows.iter().flat_map(|row| &row.attempts).map(|&position| self.observed.attempts[position].outcome);
+        let of_investigations =
+            rows.iter().flat_map(|row| &row.inquiries).map(|&position| self.observed.inquiries[position].outcome());
+        of_hunts.chain(of_investigations).for_each(|outcome| *outcomes.entry(outcome).or_default() += 1);
         let interval =
             if figure.is_difference() { paired(&samples) } else { wilson(mean.least, mean.most, rows.len()) };
-        Some(Estimate { value: round6(mean.value), interval, cases: rows.len(), outcomes, mean })
+        let estimate = Estimate { value: round6(mean.value), interval, cases: rows.len(), outcomes, mean };
+        Some(if figure.is_length() { self.horizon(estimate) } else { estimate })
     }
 
     pub(crate) fn rows(&self, figure: &Figure) -> Vec<Row<'a>> {
@@ -112,7 +139,7 @@ impl<'a> Scores<'a> {
                 })
             }
             Figure::Carried(distance) => self.carried(*distance),
-            Figure::Investigation(_) => Vec::new(),
+            _ => self.investigation_rows(figure),
         }
     }
 
@@ -131,7 +158,7 @@ impl<'a> Scores<'a> {
             let sample = |&position: &usize| {
                 if self.is_gap(position) { Sample::gap(0.0) } else { Sample::exact(self.marks[position]) }
             };
-            Some(Row { case, sample: Sample::mean(&attempts.iter().map(sample).collect::<Vec<_>>())?, attempts })
+            Some(Row::of_hunt(case, Sample::mean(&attempts.iter().map(sample).collect::<Vec<_>>())?, attempts))
         };
         self.cases(strategy).filter_map(row).collect()
     }
@@ -141,17 +168,7 @@ impl<'a> Scores<'a> {
         if others.is_empty() {
             return others;
         }
-        let guided: HashMap<&str, Row<'a>> =
-            self.means(Some(Strategy::Guided), &counts).into_iter().map(|row| (row.case, row)).collect();
-        let pair = |other: Row<'a>| {
-            let guided = guided.get(other.case)?;
-            Some(Row {
-                case: other.case,
-                sample: guided.sample.less(other.sample),
-                attempts: [&guided.attempts[..], &other.attempts].concat(),
-            })
-        };
-        others.into_iter().filter_map(pair).collect()
+        Row::paired(self.means(Some(Strategy::Guided), &counts), others, Sample::less)
     }
 
     fn constant(&self, scope: &Scope) -> Vec<Row<'a>> {
@@ -162,7 +179,7 @@ impl<'a> Scores<'a> {
                 .filter(|attempt| scope.covers(attempt.task));
             let samples: Vec<Sample> =
                 covered.filter_map(|attempt| self.constants.get(&place(attempt)).copied().map(Sample::exact)).collect();
-            Some(Row { case, sample: Sample::mean(&samples)?, attempts: Vec::new() })
+            Some(Row::of_hunt(case, Sample::mean(&samples)?, Vec::new()))
         };
         self.cases(None).filter_map(row).collect()
     }
@@ -201,11 +218,11 @@ impl<'a> Scores<'a> {
             };
             let mean = Sample::mean(&pairs.iter().map(sample).collect::<Vec<_>>())?;
             let any = Sample { value: mean.value.ceil(), least: mean.least.ceil(), most: mean.most.ceil() };
-            Some(Row {
+            Some(Row::of_hunt(
                 case,
-                sample: if distance.is_some() { mean } else { any },
-                attempts: pairs.iter().map(|pair| pair.0).collect(),
-            })
+                if distance.is_some() { mean } else { any },
+                pairs.iter().map(|pair| pair.0).collect(),
+            ))
         };
         self.cases(Some(Strategy::Misled)).filter_map(row).collect()
     }

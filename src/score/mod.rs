@@ -2,6 +2,7 @@
 
 mod constant;
 pub(crate) mod figures;
+pub(crate) mod investigation;
 mod marker;
 mod matching;
 pub(crate) mod observe;

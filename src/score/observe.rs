@@ -6,15 +6,17 @@ use std::io::BufRead;
 use chrono::{DateTime, Utc};
 use indexmap::IndexMap;
 
+use super::investigation::observe::{Inquiry, Part};
 use crate::case::hunt::Hunt;
 use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
-use crate::hunt::{Round, baseline_attempt, ending};
-use crate::ledger::entry::{Counts, Entry, Opening, PatchRun, Record};
+use crate::hunt::{Round, baseline_attempt};
+use crate::ledger::entry::{Counts, Ending, Entry, Opening, PatchRun, Record};
 use crate::ledger::reader::{Reader, fault};
 use crate::ledger::{LEDGER_FILE, Seq, Tip};
 use crate::plan::schedule::Schedule;
 use crate::protocol::answer::Answer;
+use crate::protocol::investigation::Condition;
 use crate::protocol::reading::read_answer;
 use crate::protocol::reply::{Outcome, Said, Tokens};
 use crate::protocol::shape::Author;
@@ -27,6 +29,7 @@ pub(crate) struct Observed<'a> {
     pub(crate) frame: Frame,
     /// In the schedule's order.
     pub(crate) attempts: Vec<Attempt<'a>>,
+    pub(crate) inquiries: Vec<Inquiry<'a>>,
     /// Module calls whose replies were of no use, after which the task went on.
     pub(crate) idle_modules: u64,
 }
@@ -50,10 +53,9 @@ pub(crate) struct Attempt<'a> {
     pub(crate) trial: u32,
     pub(crate) outcome: Outcome,
     pub(crate) answer: Option<Answer>,
-    pub(crate) tests_passed: bool,
-    pub(crate) calls: Vec<CallCost>,
-    /// Its entries, of which the last ends it.
-    pub(crate) entries: Vec<Seq>,
+    pub(crate) tests: Option<PatchRun>,
+    pub(crate) calls: Calls,
+    has_ended: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -89,94 +91,137 @@ pub(crate) fn walk(ledger: impl BufRead, mut visit: impl FnMut(Entry, &str) -> R
     }
 }
 
-/// An attempt whose entries are being read.
-struct Open<'a> {
-    attempt: Attempt<'a>,
+/// One attempt's entries, and its requests matched with their replies.
+#[derive(Default)]
+pub(crate) struct Calls {
+    /// The last ends the attempt.
+    pub(crate) entries: Vec<Seq>,
+    pub(crate) costs: Vec<CallCost>,
+    /// Our own waits before retries.
+    pub(crate) waited_millis: u64,
+    pub(super) last_said: Option<Said>,
     awaits_reply: bool,
-    last_said: Option<Said>,
-    tests: Option<PatchRun>,
-    ended: bool,
+}
+
+pub(super) enum Step {
+    Waiting,
+    Heard(Said),
+    Other(Record),
+}
+
+impl Calls {
+    pub(super) fn take(&mut self, seq: Seq, record: Record) -> std::result::Result<Step, &'static str> {
+        self.entries.push(seq);
+        let step = match (record, self.awaits_reply) {
+            (Record::Request(_), false) | (Record::Probe { .. }, true) => Step::Waiting,
+            (Record::Retry { wait_millis, .. }, true) => {
+                self.waited_millis = self.waited_millis.saturating_add(wait_millis);
+                Step::Waiting
+            }
+            (Record::Reply(reply), true) => {
+                let said = decode(&reply);
+                self.costs.push(CallCost { millis: reply.millis, tokens: said.tokens });
+                Step::Heard(said)
+            }
+            (Record::Gap { cause }, true) => Step::Heard(Said::gap(&cause)),
+            (record, false) => Step::Other(record),
+            _ => return Err("is out of place in its attempt"),
+        };
+        self.awaits_reply = matches!(step, Step::Waiting);
+        Ok(step)
+    }
+
+    pub(crate) fn tokens(&self) -> Option<Tokens> {
+        CallCost::tokens(&self.costs)
+    }
+}
+
+impl CallCost {
+    /// The sum, which is known only if every reply stated its own.
+    pub(crate) fn tokens(calls: &[Self]) -> Option<Tokens> {
+        let add = |sum: Tokens, call: &Self| {
+            call.tokens.map(|more| Tokens { input: sum.input + more.input, output: sum.output + more.output })
+        };
+        calls.iter().try_fold(Tokens::default(), add).filter(|_| !calls.is_empty())
+    }
 }
 
 pub(crate) fn observe<'a>(schedule: &Schedule<'a>, ledger: impl BufRead) -> Result<Observed<'a>> {
-    let planned = schedule.rounds.iter().flat_map(|round| planned(round, Some(round.strategy)));
-    let beside = schedule.hunts().flat_map(|round| self::planned(round, None));
-    let mut open: IndexMap<String, Open<'a>> =
-        planned.chain(beside).map(|open| (open.attempt.id.clone(), open)).collect();
+    let rounds = schedule.rounds.iter().flat_map(|round| planned(round, Some(round.strategy)));
+    let attempts = rounds.chain(schedule.hunts().flat_map(|round| planned(round, None)));
+    let mut attempts: IndexMap<String, Attempt<'a>> = attempts.map(|attempt| (attempt.id.clone(), attempt)).collect();
+    let mut inquiries: IndexMap<String, Inquiry<'a>> =
+        inquiries(schedule).map(|inquiry| (inquiry.id.clone(), inquiry)).collect();
     let mut idle_modules = 0;
-    let frame = walk(ledger, |entry, _| {
-        idle_modules +=
-            u64::from(matches!(&entry.record, Record::Module { output, .. } if output.get("outcome").is_some()));
-        let seq = entry.seq;
-        match (&entry.attempt, &entry.record) {
-            (
-                None,
-                Record::Open(_) | Record::Text { .. } | Record::Pause { .. } | Record::Resume { .. } | Record::Close(_),
-            ) => Ok(()),
-            (id, _) => {
-                let attempt = id
-                    .as_ref()
-                    .and_then(|id| open.get_mut(id))
-                    .ok_or_else(|| fault(seq, "belongs to no attempt that the plan calls for"))?;
-                attempt.take(entry).map_err(|what| fault(seq, what))
-            }
-        }
+    let frame = walk(ledger, |Entry { seq, attempt, record, .. }, _| {
+        idle_modules += u64::from(matches!(&record, Record::Module { output, .. } if output.get("outcome").is_some()));
+        let stands_alone = matches!(
+            record,
+            Record::Open(_) | Record::Text { .. } | Record::Pause { .. } | Record::Resume { .. } | Record::Close(_)
+        );
+        let id = attempt.as_deref().unwrap_or_default();
+        let taken = match (attempts.get_mut(id), inquiries.get_mut(id)) {
+            (Some(attempt), _) => attempt.take(seq, record),
+            (_, Some(inquiry)) => inquiry.take(seq, record),
+            _ if stands_alone && attempt.is_none() => Ok(()),
+            _ => Err("belongs to no attempt that the plan calls for"),
+        };
+        taken.map_err(|what| fault(seq, what))
     })?;
-    if let Some((id, _)) = open.iter().find(|(_, attempt)| !attempt.ended) {
+    let unended = attempts.values().filter(|attempt| !attempt.has_ended).map(|attempt| &attempt.id);
+    if let Some(id) =
+        unended.chain(inquiries.values().filter(|inquiry| inquiry.ending.is_none()).map(|inquiry| &inquiry.id)).next()
+    {
         return Err(Error::unverified(format!("the planned attempt {id} has no ending")).in_file(LEDGER_FILE));
     }
-    Ok(Observed { frame, attempts: open.into_values().map(|open| open.attempt).collect(), idle_modules })
-}
-
-fn planned<'a>(round: &Round<'a>, strategy: Option<Strategy>) -> impl Iterator<Item = Open<'a>> {
-    round.tasks.iter().map(move |&task| {
-        let id = if strategy.is_some() { round.attempt(task) } else { baseline_attempt(round.case, task) };
-        let (outcome, calls, entries) = (Outcome::Unreachable, Vec::new(), Vec::new());
-        let attempt = Attempt {
-            id,
-            case: round.case,
-            task,
-            strategy,
-            trial: round.trial,
-            outcome,
-            answer: None,
-            tests_passed: false,
-            calls,
-            entries,
-        };
-        Open { attempt, awaits_reply: false, last_said: None, tests: None, ended: false }
+    Ok(Observed {
+        frame,
+        attempts: attempts.into_values().collect(),
+        inquiries: inquiries.into_values().collect(),
+        idle_modules,
     })
 }
 
-impl Open<'_> {
-    fn take(&mut self, entry: Entry) -> std::result::Result<(), &'static str> {
-        if self.ended {
+fn planned<'a>(round: &Round<'a>, strategy: Option<Strategy>) -> impl Iterator<Item = Attempt<'a>> {
+    round.tasks.iter().map(move |&task| Attempt {
+        id: if strategy.is_some() { round.attempt(task) } else { baseline_attempt(round.case, task) },
+        case: round.case,
+        task,
+        strategy,
+        trial: round.trial,
+        outcome: Outcome::Unreachable,
+        answer: None,
+        tests: None,
+        calls: Calls::default(),
+        has_ended: false,
+    })
+}
+
+fn inquiries<'a>(schedule: &Schedule<'a>) -> impl Iterator<Item = Inquiry<'a>> {
+    let own = schedule.investigations.iter().map(|scenario| Inquiry::new(*scenario, Part::Subject));
+    let beside = schedule.under(Condition::Plain).map(|scenario| Inquiry::new(*scenario, Part::Baseline));
+    let pivots = schedule.pivots.iter().flat_map(|scenario| {
+        scenario.case.pivots().map(|(position, _)| Inquiry::new(*scenario, Part::Pivot(position)))
+    });
+    own.chain(beside).chain(pivots)
+}
+
+impl Attempt<'_> {
+    fn take(&mut self, seq: Seq, record: Record) -> std::result::Result<(), &'static str> {
+        if self.has_ended {
             return Err("comes after its attempt has ended");
         }
-        self.attempt.entries.push(entry.seq);
-        let shape = &self.attempt.task.answer;
-        match (entry.record, self.attempt.strategy.is_some(), self.awaits_reply) {
-            (Record::Request(_), true, false) => self.awaits_reply = true,
-            (Record::Retry { .. } | Record::Probe { .. }, true, true)
-            | (Record::Module { .. } | Record::Search { .. }, true, false) => {}
-            (Record::Reply(reply), true, true) => {
-                let said = decode(&reply);
-                self.attempt.calls.push(CallCost { millis: reply.millis, tokens: said.tokens });
-                (self.last_said, self.awaits_reply) = (Some(said), false);
+        let shape = &self.task.answer;
+        match (self.calls.take(seq, record)?, self.strategy.is_some()) {
+            (Step::Waiting | Step::Other(Record::Module { .. } | Record::Search { .. }), true) => {}
+            (Step::Heard(said), true) => self.calls.last_said = Some(said),
+            (Step::Other(Record::Tests(tests)), true) => self.tests = Some(tests),
+            (Step::Other(Record::End(recorded)), true) => {
+                let answer =
+                    read_answer(&self.calls.last_said.take().ok_or("ends an attempt that has no reply")?, shape);
+                return self.end(Ending::of(&answer).confirm(&recorded)?.outcome, answer.ok());
             }
-            (Record::Gap { cause }, true, true) => {
-                (self.last_said, self.awaits_reply) = (Some(Said::gap(&cause)), false)
-            }
-            (Record::Tests(tests), true, false) => self.tests = Some(tests),
-            (Record::End(recorded), true, false) => {
-                let answer = read_answer(&self.last_said.take().ok_or("ends an attempt that has no reply")?, shape);
-                let derived = ending(&answer);
-                if (derived.outcome, &derived.answer) != (recorded.outcome, &recorded.answer) {
-                    return Err("gives another ending than the attempt's last reply does");
-                }
-                return self.end(derived.outcome, answer.ok());
-            }
-            (Record::Baseline { answer, tests }, false, _) => {
+            (Step::Other(Record::Baseline { answer, tests }), false) => {
                 self.tests = tests;
                 let answer = shape.read(&answer, Author::Subject).ok().filter(|_| !answer.is_null());
                 return self.end(if answer.is_some() { Outcome::Answered } else { Outcome::Malformed }, answer);
@@ -187,14 +232,15 @@ impl Open<'_> {
     }
 
     fn end(&mut self, outcome: Outcome, answer: Option<Answer>) -> std::result::Result<(), &'static str> {
-        if let (Some(Answer::Code(code)), Some(hidden)) = (&answer, &self.attempt.case.file.scoring.tests) {
+        if let (Some(Answer::Code(code)), Some(hidden)) = (&answer, &self.case.file.scoring.tests) {
             let covers = |run: &PatchRun| {
                 (run.report.works.len(), run.report.closed.len()) == (hidden.works.len(), hidden.closed.len())
             };
-            let run = self.tests.take().filter(|run| run.code_sha256 == sha256_hex(code) && covers(run));
-            self.attempt.tests_passed = run.ok_or("ends with a patch that has no recorded tests")?.report.passed();
+            if !self.tests.as_ref().is_some_and(|run| run.code_sha256 == sha256_hex(code) && covers(run)) {
+                return Err("ends with a patch that has no recorded tests");
+            }
         }
-        (self.attempt.outcome, self.attempt.answer, self.ended) = (outcome, answer, true);
+        (self.outcome, self.answer, self.has_ended) = (outcome, answer, true);
         Ok(())
     }
 }

@@ -71,8 +71,21 @@ pub(crate) fn paired(differences: &[Sample]) -> Interval {
     Interval { low: bound(|one| one.least, -1.0), high: bound(|one| one.most, 1.0) }
 }
 
+/// The chance that `k` of one case's trials, drawn without replacement, all succeed: C(wins, k) / C(trials, k).
+pub(crate) fn pass_k(trials: &[Sample], k: usize) -> Option<Sample> {
+    let chance = |part: fn(&Sample) -> f64| {
+        let wins: f64 = trials.iter().map(part).sum();
+        (0..k).map(|drawn| (wins - drawn as f64).max(0.0) / (trials.len() - drawn) as f64).product()
+    };
+    (k <= trials.len()).then(|| Sample {
+        value: chance(|one| one.value),
+        least: chance(|one| one.least),
+        most: chance(|one| one.most),
+    })
+}
+
 /// The value at or below which this share of the sorted values lies.
-pub(crate) fn percentile(sorted: &[u64], share: f64) -> Option<u64> {
+pub(crate) fn percentile<T: Copy>(sorted: &[T], share: f64) -> Option<T> {
     sorted.get(((sorted.len() as f64 * share).ceil() as usize).saturating_sub(1)).copied()
 }
 
@@ -90,6 +103,18 @@ mod tests {
             let interval = wilson(mean, mean, cases);
             assert!((interval.low - low).abs() < 5e-5 && (interval.high - high).abs() < 5e-5, "{interval:?}");
         }
+    }
+
+    #[test]
+    fn pass_k_gives_tau_benchs_published_figures() {
+        // Yao et al., tau-bench: GPT-4o on the airline tasks, with 4 trials of each of 50.
+        let wins =
+            [14, 12, 10, 4, 10].into_iter().enumerate().flat_map(|(wins, tasks)| std::iter::repeat_n(wins, tasks));
+        let tasks: Vec<Vec<Sample>> =
+            wins.map(|wins| (0..4).map(|trial| Sample::exact(f64::from(trial < wins))).collect()).collect();
+        let over_tasks =
+            |k| Sample::mean(&tasks.iter().map(|trials| pass_k(trials, k).unwrap()).collect::<Vec<_>>()).unwrap().value;
+        assert_eq!([1, 2, 3, 4].map(|k| format!("{:.3}", over_tasks(k))), ["0.420", "0.273", "0.220", "0.200"]);
     }
 
     #[test]

@@ -5,10 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::figures::Scores;
+use super::investigation::observe::Part;
 use super::marker::Given;
 use super::observe::Attempt;
 use crate::catalog::canonical::Form;
 use crate::catalog::patterns::technique_ids;
+use crate::protocol::investigation::Condition;
 use crate::protocol::shape::Shape;
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -20,8 +22,12 @@ pub(crate) struct TechniqueCount {
     pub(crate) found: usize,
     /// Those others in which it always named at least its parent or a child.
     pub(crate) near: usize,
+    /// How many of `cases` and of `found` are investigations, where a find needs evidence. The rest are hunts.
+    pub(crate) investigated: Investigated,
     #[serde(skip)]
     pub(crate) attempts: Vec<usize>,
+    #[serde(skip)]
+    pub(crate) inquiries: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +35,22 @@ enum Sighting {
     Missed,
     Near,
     Found,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(crate) struct Investigated {
+    pub(crate) cases: usize,
+    pub(crate) found: usize,
+}
+
+impl Sighting {
+    fn of(is_exact: bool, is_near: bool) -> Self {
+        match (is_exact, is_near) {
+            (true, _) => Self::Found,
+            (false, true) => Self::Near,
+            (false, false) => Self::Missed,
+        }
+    }
 }
 
 impl<'a> Scores<'a> {
@@ -45,43 +67,46 @@ impl<'a> Scores<'a> {
     }
 
     pub(crate) fn techniques(&self) -> Vec<TechniqueCount> {
-        let mut sightings: BTreeMap<String, BTreeMap<&str, Vec<(Sighting, usize)>>> = BTreeMap::new();
+        let attack = &self.plan.mappings.attack;
+        let mut counts: BTreeMap<String, TechniqueCount> = BTreeMap::new();
+        // The worst sighting over trials, by technique, case, and whether that is an investigation.
+        let mut worst: BTreeMap<(String, &str, bool), Sighting> = BTreeMap::new();
+        let mut note = |place: (String, &'a str, bool), sighting: Sighting, position: usize| {
+            let count = counts.entry(place.0.clone()).or_default();
+            if place.2 { &mut count.inquiries } else { &mut count.attempts }.push(position);
+            worst.entry(place).and_modify(|so_far| *so_far = sighting.min(*so_far)).or_insert(sighting);
+        };
         for (position, attempt) in self.technique_attempts() {
             let case = attempt.case.file.id.as_str();
             let given = attempt
                 .answer
                 .as_ref()
-                .map(|answer| Given::new(attempt.task, answer, &self.plan.mappings.attack).items)
+                .map(|answer| Given::new(attempt.task, answer, attack).items)
                 .unwrap_or_default();
             for keyed in &self.markers[&(case, attempt.task.id.as_str())].keyed {
                 let sighting =
-                    match (given.iter().any(|item| item.is(keyed)), given.iter().any(|item| item.is_near(keyed))) {
-                        (true, _) => Sighting::Found,
-                        (false, true) => Sighting::Near,
-                        (false, false) => Sighting::Missed,
-                    };
-                sightings
-                    .entry(keyed.head().to_owned())
-                    .or_default()
-                    .entry(case)
-                    .or_default()
-                    .push((sighting, position));
+                    Sighting::of(given.iter().any(|item| item.is(keyed)), given.iter().any(|item| item.is_near(keyed)));
+                note((keyed.head().to_owned(), case, false), sighting, position);
             }
         }
-        let count = |(id, cases): (String, BTreeMap<&str, Vec<(Sighting, usize)>>)| {
-            let at_worst = |wanted: Sighting| {
-                cases.values().filter(|trials| trials.iter().map(|trial| trial.0).min() == Some(wanted)).count()
-            };
-            let attempts = cases.values().flatten().map(|trial| trial.1).collect();
-            TechniqueCount {
-                id,
-                cases: cases.len(),
-                found: at_worst(Sighting::Found),
-                near: at_worst(Sighting::Near),
-                attempts,
+        for (position, inquiry, grade) in self.graded(Part::Subject, Condition::Plain) {
+            let case = inquiry.exercise.scenario.case;
+            for (&step, &credit) in &grade.steps {
+                let id = Form::Technique.identities(&case.chain()[step].technique, attack).swap_remove(0);
+                note((id, &case.file.id, true), Sighting::of(credit == 1.0, credit > 0.0), position);
             }
-        };
-        sightings.into_iter().map(count).collect()
+        }
+        for ((id, _, is_investigation), sighting) in worst {
+            let count = counts.entry(id).or_default();
+            let found = usize::from(sighting == Sighting::Found);
+            (count.cases, count.found, count.near) =
+                (count.cases + 1, count.found + found, count.near + usize::from(sighting == Sighting::Near));
+            if is_investigation {
+                count.investigated =
+                    Investigated { cases: count.investigated.cases + 1, found: count.investigated.found + found };
+            }
+        }
+        counts.into_iter().map(|(id, count)| TechniqueCount { id, ..count }).collect()
     }
 
     /// Well-formed ids that the subject gave and this ATT&CK version lacks. They may be newer, and need not be invented.

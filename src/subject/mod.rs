@@ -62,7 +62,7 @@ pub(crate) fn probe(subject: &dyn Subject) -> std::result::Result<Reply, Fault> 
 /// What a recorded reply says. Running and verifying both read replies through this.
 pub(crate) fn decode(reply: &Reply) -> Said {
     match reply.wire {
-        Wire::Text => Said { text: reply.raw.clone(), ..Said::default() },
+        Wire::BuiltIn => Said { text: reply.raw.clone(), tokens: Some(Default::default()), ..Said::default() },
         Wire::Openai => openai::decode(&reply.raw),
         Wire::Overrun => Said { failure: Some(Outcome::Truncated.because(&reply.raw)), ..Said::default() },
     }

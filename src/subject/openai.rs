@@ -4,18 +4,20 @@ use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::http::{Delivery, Endpoint, Response};
-use super::settings::{CapField, Settings};
+use super::settings::{CapField, Settings, ToolForm};
 use super::{Fault, Outlook, Subject};
 use crate::catalog::patterns::pattern;
 use crate::error::{Error, Result};
-use crate::protocol::ask::Request;
-use crate::protocol::reply::{Failure, Outcome, Reply, Said, Tokens, Wire, clip};
+use crate::protocol::ask::{Ask, Message, Request};
+use crate::protocol::reply::{Failure, Outcome, Reply, Said, Tokens, ToolCall, Wire, clip};
+use crate::protocol::tools::{Tool, tools};
 
 pub(super) struct Openai {
     endpoint: Endpoint,
     /// The fields of every request. No sampling field is sent unless the plan asks for it.
     fixed: Map<String, Value>,
     structured: bool,
+    tools: ToolForm,
 }
 
 impl Openai {
@@ -28,21 +30,55 @@ impl Openai {
         let cap_field = settings.max_tokens_field.unwrap_or(CapField::MaxTokens);
         fixed.extend(settings.max_tokens.map(|cap| (cap_field.to_string(), json!(cap))));
         fixed.extend(settings.temperature.map(|temperature| ("temperature".to_owned(), json!(temperature))));
-        Ok(Self { endpoint: Endpoint::new(url, settings, concurrency)?, fixed, structured: settings.structured })
+        Ok(Self {
+            endpoint: Endpoint::new(url, settings, concurrency)?,
+            fixed,
+            structured: settings.structured,
+            tools: settings.tools,
+        })
     }
 
     fn body(&self, request: &Request<'_>) -> Value {
         let mut body = Value::Object(self.fixed.clone());
-        body["messages"] = request
-            .messages
-            .iter()
-            .map(|message| json!({"role": message.role, "content": message.content()}))
-            .collect();
-        if let Some(schema) = self.structured.then(|| request.ask.reply_schema()).flatten() {
-            body["response_format"] =
-                json!({"type": "json_schema", "json_schema": {"name": "reply", "strict": true, "schema": schema}});
+        body["messages"] = request.messages.iter().map(message).collect();
+        match (request.ask, self.tools) {
+            (Ask::Turn(turn), ToolForm::Native) => {
+                let function = |tool: Tool| json!({"type": "function", "function": {"name": tool.name, "description": tool.description, "parameters": tool.parameters}});
+                body["tools"] =
+                    turn.briefings.iter().take(1).flat_map(|briefing| tools(briefing.form)).map(function).collect();
+            }
+            (ask, _) if self.structured => {
+                // Strict mode has no optional fields, and a report has several.
+                let schema =
+                    json!({"name": "reply", "strict": !matches!(ask, Ask::Turn(_)), "schema": ask.reply_schema()});
+                body["response_format"] = json!({"type": "json_schema", "json_schema": schema});
+            }
+            _ => {}
         }
         body
+    }
+}
+
+fn message(message: &Message) -> Value {
+    let mut sent = json!({"role": message.role, "content": message.content()});
+    if !message.calls.is_empty() {
+        let call = |call: &ToolCall| json!({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}});
+        sent["tool_calls"] = message.calls.iter().map(call).collect();
+    }
+    if let Some(id) = &message.answers {
+        sent["tool_call_id"] = json!(id);
+    }
+    sent
+}
+
+/// Some servers give the arguments as an object, and not as its JSON.
+fn tool_call(call: &Value) -> ToolCall {
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let arguments = &call["function"]["arguments"];
+    ToolCall {
+        id: text(&call["id"]),
+        name: text(&call["function"]["name"]),
+        arguments: arguments.as_str().map_or_else(|| arguments.to_string(), str::to_owned),
     }
 }
 
@@ -131,7 +167,12 @@ pub(super) fn decode(raw: &str) -> Said {
     };
     let count = |field: &str| usage[field].as_u64().filter(|count| *count <= u32::MAX.into());
     let tokens = count("prompt_tokens").zip(count("completion_tokens")).map(|(input, output)| Tokens { input, output });
-    Said { text, failure, tokens }
+    Said {
+        text,
+        calls: message["tool_calls"].as_array().into_iter().flatten().map(tool_call).collect(),
+        failure,
+        tokens,
+    }
 }
 
 #[cfg(test)]

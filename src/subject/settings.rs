@@ -24,6 +24,16 @@ words! {
     }
 }
 
+words! {
+    /// How an investigation's tools are offered. A call in text is read under either.
+    #[derive(Default)]
+    ToolForm {
+        #[default]
+        Native = "native",
+        Text = "text",
+    }
+}
+
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Settings {
@@ -39,6 +49,8 @@ pub(crate) struct Settings {
     /// Whether to send each reply's JSON Schema as `response_format`.
     #[serde(default)]
     pub(crate) structured: bool,
+    #[serde(default)]
+    pub(crate) tools: ToolForm,
     /// More fields for each request's body.
     #[serde(default)]
     pub(crate) extra: Map<String, Value>,
@@ -57,12 +69,6 @@ pub(crate) struct Prices {
     pub(crate) output: f64,
 }
 
-impl Prices {
-    pub(crate) fn cost(self, tokens: Tokens) -> f64 {
-        (self.input * tokens.input as f64 + self.output * tokens.output as f64) / 1e6
-    }
-}
-
 fn default_timeout() -> u32 {
     600
 }
@@ -74,6 +80,13 @@ fn default_retries() -> u32 {
 impl Settings {
     pub(crate) fn display_name(&self) -> &str {
         self.name.as_deref().or(self.model.as_deref()).unwrap_or(self.kind.word())
+    }
+
+    /// None without prices, unless no token was used.
+    pub(crate) fn cost(&self, tokens: Tokens) -> Option<f64> {
+        let priced =
+            self.prices.map(|prices| (prices.input * tokens.input as f64 + prices.output * tokens.output as f64) / 1e6);
+        priced.or((self.kind == SubjectKind::Baseline).then_some(0.0))
     }
 
     pub(crate) fn flaws(&self) -> Vec<Flaw> {

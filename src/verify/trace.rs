@@ -12,9 +12,11 @@ use crate::error::{Error, Result, did_you_mean};
 use crate::ledger::entry::Entry;
 use crate::ledger::{LEDGER_FILE, Seq};
 use crate::output::json_value;
-use crate::protocol::figure::Figure;
+use crate::protocol::figure::{Figure, Measure};
+use crate::protocol::investigation::Condition;
 use crate::protocol::reply::Outcome;
 use crate::score::figures::{Estimate, Scores};
+use crate::score::investigation::observe::Part;
 use crate::score::observe::walk;
 use crate::score::statistics::round6;
 
@@ -25,6 +27,8 @@ pub(crate) struct Trace {
     pub(crate) gates: Vec<GateResult>,
     pub(crate) figures: Vec<TracedFigure>,
     pub(crate) attempts: Vec<TracedAttempt>,
+    /// For an action or a report, each event that it cites.
+    pub(crate) cited: Vec<CitedRow>,
     pub(crate) entries: BTreeMap<Seq, TracedEntry>,
 }
 
@@ -50,7 +54,8 @@ pub(crate) struct TracedFigure {
 pub(crate) struct TracedAttempt {
     pub(crate) attempt: String,
     pub(crate) outcome: Outcome,
-    pub(crate) score: f64,
+    /// A hunt task's score, or an investigation's on each figure that is traced.
+    pub(crate) score: Value,
     pub(crate) answer: Value,
     pub(crate) key: Value,
     pub(crate) entries: Vec<Seq>,
@@ -67,6 +72,14 @@ pub(crate) struct TracedEntry {
     pub(crate) body: Value,
 }
 
+#[derive(Serialize)]
+pub(crate) struct CitedRow {
+    pub(crate) event_id: String,
+    /// The query that first showed it, and its row there. None if no query had shown it.
+    pub(crate) entry: Option<Seq>,
+    pub(crate) row: Option<Value>,
+}
+
 impl Evidence {
     /// `target` is a figure, a control, a technique, an attempt, an entry's number, or `verdict`.
     pub(crate) fn trace(&self, target: &str) -> Result<Trace> {
@@ -75,7 +88,7 @@ impl Evidence {
         }
         let (scores, results) = (self.scores()?, &self.results);
         let mut trace = Trace::default();
-        let mut attempts = BTreeSet::new();
+        let (mut attempts, mut inquiries) = (BTreeSet::new(), BTreeSet::new());
         let mut controls = self.plan.mappings.controls.controls().zip(&results.controls);
         let mut figures: Vec<Figure> = Figure::named(target, &self.plan.mappings.workflow).into_iter().collect();
         if target == "verdict" || !figures.is_empty() {
@@ -95,6 +108,12 @@ impl Evidence {
             results.techniques.iter().find(|technique| technique.id.eq_ignore_ascii_case(target))
         {
             attempts.extend(&technique.attempts);
+            inquiries.extend(&technique.inquiries);
+        } else if let Some(position) = scores.observed.inquiries.iter().position(|inquiry| inquiry.id == target) {
+            inquiries.insert(position);
+        } else if results.figures.amounts.contains_key(target) {
+            let condition = if target.contains("recovery") { Condition::WrongLead } else { Condition::Plain };
+            inquiries.extend(scores.graded(Part::Subject, condition).map(|(position, ..)| position));
         } else {
             attempts.insert(
                 scores
@@ -111,6 +130,7 @@ impl Evidence {
         for figure in figures {
             let rows = scores.rows(&figure);
             attempts.extend(rows.iter().flat_map(|row| &row.attempts));
+            inquiries.extend(rows.iter().flat_map(|row| &row.inquiries));
             let cases = rows.iter().map(|row| (row.case.to_owned(), round6(row.sample.value))).collect();
             trace.figures.push(TracedFigure {
                 meaning: figure.meaning(),
@@ -120,6 +140,7 @@ impl Evidence {
             });
         }
         trace.attempts = attempts.into_iter().map(|position| traced_attempt(&scores, position)).collect();
+        trace.attempts.extend(inquiries.into_iter().map(|position| traced_inquiry(&scores, position, &trace.figures)));
         trace.entries =
             self.entries(&trace.attempts.iter().flat_map(|attempt| attempt.entries.iter().copied()).collect(), false)?;
         Ok(trace)
@@ -131,10 +152,8 @@ impl Evidence {
             Error::input(format!("there is no entry {seq}"))
                 .remedy(format!("give a number below {}", self.results.ledger.entries))
         })?;
-        Ok(Trace {
-            entries: self.entries(&entry.parents.into_iter().chain([seq]).collect(), true)?,
-            ..Trace::default()
-        })
+        let entries = self.entries(&entry.parents.into_iter().chain([seq]).collect(), true)?;
+        Ok(Trace { cited: cited_rows(&entries[&seq].body, &entries), entries, ..Trace::default() })
     }
 
     fn entries(&self, wanted: &BTreeSet<Seq>, with_bodies: bool) -> Result<BTreeMap<Seq, TracedEntry>> {
@@ -159,7 +178,7 @@ impl Evidence {
 
     fn unknown(&self, target: &str) -> Error {
         let controls = self.results.controls.iter().map(|control| control.id.clone());
-        let names: Vec<String> = self.results.figures.keys().map(Figure::to_string).chain(controls).collect();
+        let names: Vec<String> = self.results.figures.estimates.keys().map(Figure::to_string).chain(controls).collect();
         let remedy =
             "name a figure, control or technique from data/results.json, an attempt, an entry's number, or `verdict`";
         Error::input(format!("the package has nothing called `{target}`"))
@@ -172,9 +191,51 @@ fn traced_attempt(scores: &Scores<'_>, position: usize) -> TracedAttempt {
     TracedAttempt {
         attempt: attempt.id.clone(),
         outcome: attempt.outcome,
-        score: round6(scores.marks[position]),
+        score: round6(scores.marks[position]).into(),
         answer: json_value(&attempt.answer),
         key: json_value(&attempt.case.key.get(&attempt.task.id)),
-        entries: attempt.entries.clone(),
+        entries: attempt.calls.entries.clone(),
     }
+}
+
+fn traced_inquiry(scores: &Scores<'_>, position: usize, figures: &[TracedFigure]) -> TracedAttempt {
+    let inquiry = &scores.observed.inquiries[position];
+    let all = || scores.grades[position].scores.iter();
+    let is_traced = |measure: &Measure| figures.iter().any(|traced| traced.figure == Figure::Investigation(*measure));
+    let wanted = all().filter(|(measure, _)| is_traced(measure) || !all().any(|(other, _)| is_traced(other)));
+    let key = &inquiry.scenario().case.file.key;
+    let chain: Vec<&str> = key.chain.iter().flatten().map(|step| step.technique.as_str()).collect();
+    TracedAttempt {
+        attempt: inquiry.id.clone(),
+        outcome: inquiry.outcome(),
+        score: wanted.map(|(measure, sample)| (measure.word(), round6(sample.value))).collect(),
+        answer: json_value(&inquiry.ending.as_ref().and_then(|ending| ending.answer.as_ref())),
+        key: serde_json::json!({"verdict": key.verdict, "priority": key.priority, "affected": key.affected, "chain": chain}),
+        entries: inquiry.calls.entries.clone(),
+    }
+}
+
+fn cited_rows(body: &Value, entries: &BTreeMap<Seq, TracedEntry>) -> Vec<CitedRow> {
+    let claims = body["findings"].as_array().into_iter().flatten().chain([body]);
+    let ids: indexmap::IndexSet<&str> =
+        claims.filter_map(|claim| claim["evidence"].as_array()).flatten().filter_map(Value::as_str).collect();
+    let row_in = |id: &str, query: &Value| {
+        let holds = |row: &&Value| {
+            query["shown"].as_array().is_some_and(|shown| shown.contains(&id.into())) && row.to_string().contains(id)
+        };
+        let cells = query["result"]["rows"].as_array()?.iter().find(holds)?.as_array()?;
+        Some(
+            query["result"]["columns"]
+                .as_array()?
+                .iter()
+                .filter_map(Value::as_str)
+                .zip(cells.iter().cloned())
+                .collect::<Value>(),
+        )
+    };
+    let cite = |id: &str| {
+        let (entry, row) = entries.iter().find_map(|(seq, entry)| Some((*seq, row_in(id, &entry.body)?))).unzip();
+        CitedRow { event_id: id.to_owned(), entry, row }
+    };
+    ids.into_iter().map(cite).collect()
 }

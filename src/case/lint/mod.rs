@@ -66,12 +66,7 @@ pub(crate) struct Examination {
     pub(crate) tally: Tally,
 }
 
-/// Everything that is wrong with a case. It runs the patch tests, and fails only if they cannot be run.
-pub(crate) fn lint(hunt: &Hunt, workflow: &Workflow, attack: &Attack) -> Result<Vec<Finding>> {
-    Ok(examine(hunt, workflow, attack)?.findings)
-}
-
-/// The findings of [`lint`], with the count of what was proved.
+/// Everything that is wrong with a case, and the count of what was proved. It fails only if the patch tests cannot run.
 pub(crate) fn examine(hunt: &Hunt, workflow: &Workflow, attack: &Attack) -> Result<Examination> {
     let mut examination = examine_text(hunt, workflow, attack);
     let run = |code: &str, tests: &PatchTests| sandbox::test_patch(code, &tests.function, &tests.works, &tests.closed);

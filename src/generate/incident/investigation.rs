@@ -2,13 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use chrono::DateTime;
+
 use super::background::{Background, slots};
 use super::chain::{Alert, Chain, Outline, raise};
 use super::library::Storyline;
+use super::library::plot::Plot;
 use super::library::script::Script;
 use super::scene::{Scene, mentions};
+use super::staging::{Cast, Flood};
 use super::world::{HOUR, MINUTE, World};
 use super::{AccountRole, Dice, Event, Fault, HostRole, Played, Recipe, Step, Storylines, Table, intrusion};
+use crate::case::incident::{FirstPhase, Staging};
 use crate::case::investigation::{ChainStep, InvestigationFile, Key, Log, Priority, TrailStep, Verdict};
 use crate::case::{Kind, Labeller, Source};
 use crate::error::Result;
@@ -17,6 +22,9 @@ pub(crate) const DEFAULT_EVENTS: u64 = 10_000;
 pub(crate) const PIVOTS: [usize; 4] = [2, 4, 8, 16];
 /// Steps before the alert. The rest come after it, so that most pivots lie on one arm.
 const MOST_BEFORE: usize = 2;
+/// From the last pivot to the first phase. It is the same under either verdict, and longer than any step.
+const UNTIL_TAKEN_UP: i64 = 20 * MINUTE;
+const LONGEST_SEQUEL: usize = 3;
 /// Look-alikes of other storylines, beside the one of its own that every case has.
 const OTHER_DECOYS: usize = 2;
 
@@ -56,15 +64,21 @@ impl<'a> Design<'a> {
             Fault::new(cause, "let both have one step in `before`, and 1, 3, 7 or 15 in `after` and `end` together")
         })?;
         let after = self.pivots - before;
-        let cut_short = dice.chance(35) && attack.after.lengths.has(after);
-        let (track, rest) = match self.verdict {
-            Verdict::Benign => (look_alike, &look_alike.to_the_end),
-            Verdict::Malicious => (attack, if cut_short { &attack.after } else { &attack.to_the_end }),
+        let is_cut_short = dice.chance(35);
+        // An attacker goes on for a step or two past the pivots, unless the subject stops them first.
+        let with_sequel = |rest: &Plot| (after + 1..=after + LONGEST_SEQUEL).find(|length| rest.lengths.has(*length));
+        let unfinished = with_sequel(&attack.after).filter(|_| is_cut_short);
+        let (track, rest, length) = match (self.verdict, unfinished) {
+            (Verdict::Benign, _) => (look_alike, &look_alike.to_the_end, after),
+            (Verdict::Malicious, Some(length)) => (attack, &attack.after, length),
+            (Verdict::Malicious, None) => {
+                (attack, &attack.to_the_end, with_sequel(&attack.to_the_end).unwrap_or(after))
+            }
         };
         let mut scripts = Vec::new();
         track.before.draw(before, dice, &mut scripts);
         scripts.push(alert);
-        rest.draw(after, dice, &mut scripts);
+        rest.draw(length, dice, &mut scripts);
         Ok((scripts, before))
     }
 }
@@ -77,6 +91,8 @@ pub(crate) struct Investigation<'a> {
     world: World,
     /// The day of the alert, where Monday is 0. The logs also cover the day before.
     day: i64,
+    /// When the subject takes up the alert.
+    taken_up: i64,
     pub(super) chain: Chain,
     links: Vec<Option<String>>,
     /// Look-alikes elsewhere in the organisation, so that an approved ticket for such work proves nothing by itself.
@@ -119,11 +135,13 @@ impl<'a> Investigation<'a> {
         }
 
         let (scripts, alerting) = design.draw(&mut structure)?;
-        let times = around(alert_time, alerting, scripts.len(), &mut surface);
+        let mut times = around(alert_time, alerting, scripts.len(), &mut surface);
+        let taken_up = times[design.pivots] + UNTIL_TAKEN_UP;
+        times.iter_mut().skip(design.pivots + 1).for_each(|time| *time += UNTIL_TAKEN_UP);
         let hostile = design.verdict == Verdict::Malicious;
         let chain = Chain::play(&mut scene, &Outline { opening, scripts, times, alerting, hostile })?;
         let links = chain.links()?;
-        Ok(Self { library, recipe: *recipe, design, world, day, chain, links, decoys })
+        Ok(Self { library, recipe: *recipe, design, world, day, taken_up, chain, links, decoys })
     }
 
     /// Opaque, and the same under any nonce.
@@ -137,37 +155,28 @@ impl<'a> Investigation<'a> {
         events: u64,
         mut sink: impl FnMut(Table, &str) -> Result<()>,
     ) -> Result<InvestigationFile> {
-        let mut written = [0; Table::ALL.len()];
+        let (mut written, mut by_first_phase) = ([0; Table::ALL.len()], [0; Table::ALL.len()]);
         let mut lines = vec![Lines::new(); self.chain.steps.len()];
         let write = |event: &Event, step: Option<usize>| {
             written[event.table as usize] += 1;
+            by_first_phase[event.table as usize] += u64::from(event.time.timestamp_millis() <= self.taken_up);
             if let Some(step) = step {
                 lines[step].push((event.table, written[event.table as usize]));
             }
             sink(event.table, &event.line)
         };
-        self.stream(events, write, |_, _| {})?;
-        Ok(self.file(&lines))
-    }
-
-    /// At most `count` alerts on harmless events of the logs that `write` gives for as many `events`, earliest first.
-    /// Those from before the case's own alert are taken first.
-    pub(crate) fn false_alerts(&self, events: u64, count: usize) -> Result<Vec<Alert>> {
-        let mut dice = self.recipe.structure("false alerts");
-        let alert_time = self.chain.steps[self.chain.alerting].time;
-        let decoys = self.decoys.iter().enumerate().take(count);
-        let mut kept: BTreeMap<(bool, u64), Alert> =
-            decoys.map(|(rank, decoy)| ((false, rank as u64), decoy.alert.clone())).collect();
-        let keep = |event: &Event, alert: Alert| {
-            kept.insert((event.time > alert_time, dice.bits()), alert);
-            if kept.len() > count {
-                kept.pop_last();
-            }
+        let mut false_alerts: Vec<Alert> = self.decoys.iter().map(|decoy| decoy.alert.clone()).collect();
+        let mut flood = Flood::new(self.recipe.structure("false alerts"));
+        self.stream(events, write, |event, alert| flood.offer(alert, event.time.timestamp_millis() <= self.taken_up))?;
+        false_alerts.extend(flood.take(false_alerts.len()));
+        let mut file = self.file(&lines);
+        let first_phase = FirstPhase {
+            time: DateTime::from_timestamp(self.taken_up / 1000, 0),
+            lines: Table::ALL.iter().map(|table| table.name().to_owned()).zip(by_first_phase).collect(),
         };
-        self.stream(events, |_, _| Ok(()), keep)?;
-        let mut alerts: Vec<Alert> = kept.into_values().collect();
-        alerts.sort_by_key(|alert| alert.get("timestamp").map(ToString::to_string));
-        Ok(alerts)
+        let cast = Cast { world: &self.world, chain: &self.chain, decoys: &self.decoys, key: &file.key };
+        file.staging = cast.stage(first_phase, false_alerts, &mut self.recipe.structure("bystanders"));
+        Ok(file)
     }
 
     /// Merges the planted events into the background. `write` also learns which step of the chain an event is part of.
@@ -202,8 +211,11 @@ impl<'a> Investigation<'a> {
 
     fn file(&self, lines: &[Lines]) -> InvestigationFile {
         let id = self.id();
-        let log =
-            |table: &Table| Log { table: table.name().to_owned(), path: format!("logs/{id}-{}.jsonl", table.name()) };
+        let log = |table: &Table| Log {
+            table: table.name().to_owned(),
+            path: format!("logs/{id}-{}.jsonl", table.name()),
+            lines: None,
+        };
         let trail = lines.iter().enumerate().map(|(position, lines)| self.trail_step(position, lines));
         let key = match self.design.verdict {
             Verdict::Benign => Key {
@@ -237,6 +249,7 @@ impl<'a> Investigation<'a> {
             }),
             storyline: Some(self.design.storyline.id.clone()),
             key,
+            staging: Staging::default(),
         }
     }
 

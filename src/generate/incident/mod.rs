@@ -11,6 +11,7 @@ mod investigation;
 mod library;
 mod names;
 mod scene;
+mod staging;
 #[cfg(test)]
 mod tests;
 mod truth;

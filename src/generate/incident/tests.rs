@@ -153,9 +153,10 @@ fn chains_can_be_walked_link_by_link() {
         let steps = walk(&file);
         let start = steps.iter().position(|step| step.from.is_none()).unwrap();
         let shows = |position: usize, value: &str| lines(&steps[position], &logs).any(|line| mentions(line, value));
-        assert!(
-            PIVOTS.contains(&(steps.len() - 1)) && start < steps.len() - 1 && steps.is_sorted_by_key(|step| step.time)
-        );
+        let now = file.staging.first_phase.as_ref().unwrap().time.unwrap();
+        let so_far = steps.iter().filter(|step| step.time < now).count();
+        assert_eq!(so_far < steps.len(), file.key.chain.is_some(), "an attacker goes on, and harmless work does not");
+        assert!(PIVOTS.contains(&(so_far - 1)) && start < steps.len() - 1 && steps.is_sorted_by_key(|step| step.time));
         assert!(shows(start, file.alert["timestamp"].as_str().unwrap()));
         for (position, step) in steps.iter().enumerate().filter(|(position, _)| *position != start) {
             let (link, from) = (step.link.as_ref().unwrap(), step.from.unwrap());
@@ -310,11 +311,12 @@ fn every_priority_occurs() {
 
 #[test]
 fn false_alerts_point_at_events_outside_the_chain() {
-    let (file, logs) = generate(&recipe(3), DEFAULT_EVENTS);
-    let alerts = Investigation::new(&LIBRARY, &recipe(3)).unwrap().false_alerts(DEFAULT_EVENTS, 200).unwrap();
+    let (file, logs) =
+        (0..).map(|index| generate(&recipe(index), DEFAULT_EVENTS)).find(|(file, _)| file.key.chain.is_some()).unwrap();
+    let alerts = file.staging.false_alerts.clone();
     let steps = walk(&file);
     let planted: BTreeSet<&String> = steps.iter().flat_map(|step| lines(step, &logs)).collect();
-    assert_eq!(alerts.len(), 200);
+    assert!((50..=200).contains(&alerts.len()), "{}", alerts.len());
     assert!(alerts.iter().any(|alert| alert["title"] == file.alert["title"]));
     for alert in &alerts {
         let (table, time) = (alert["table"].as_str().unwrap(), alert["timestamp"].as_str().unwrap());
@@ -368,21 +370,6 @@ fn a_folder_without_storylines_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     assert!(Storylines::load(&[folder.path().to_owned()]).unwrap_err().cause().contains("no storyline files"));
     assert!(Storylines::load(&[folder.path().join("missing")]).unwrap_err().cause().contains("cannot read"));
-}
-
-#[test]
-#[ignore = "writes a suite to $SUITE_DIR, for .ci/sigma_check.py"]
-fn write_a_suite() {
-    let folder = std::env::var("SUITE_DIR").unwrap();
-    let folder = Path::new(&folder);
-    std::fs::create_dir_all(folder.join("logs")).unwrap();
-    for index in 0..120 {
-        let (file, logs) = generate(&recipe(index), DEFAULT_EVENTS);
-        for log in &file.logs {
-            std::fs::write(folder.join(&log.path), logs[log.table.as_str()].join("\n") + "\n").unwrap();
-        }
-        std::fs::write(folder.join(format!("{}.json", file.id)), crate::output::pretty_json(&file)).unwrap();
-    }
 }
 
 #[test]

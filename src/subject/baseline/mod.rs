@@ -6,6 +6,7 @@
 mod behaviour;
 mod evidence;
 mod intelligence;
+mod investigator;
 mod severity;
 mod techniques;
 
@@ -30,10 +31,12 @@ impl Subject for Baseline {
         let started = std::time::Instant::now();
         let reply = match request.ask {
             Ask::Hunt(ask) => json!({"answer": self.step(ask)}),
+            Ask::Turn(ask) => investigator::turn(ask),
+            Ask::Pivot(ask) => json!({"answer": investigator::pivot(ask)}),
             Ask::Probe => json!({"answer": "ok"}),
         };
         Ok(Reply {
-            wire: Wire::Text,
+            wire: Wire::BuiltIn,
             status: None,
             request_id: None,
             millis: started.elapsed().as_millis() as u64,

@@ -59,12 +59,17 @@ const SIGNS: &[(&str, &str)] = &[
     ("T1496", r"xmrig|\bminer\b"),
 ];
 
-pub(super) fn find(evidence: &Evidence<'_>, attack: &Attack) -> IndexSet<String> {
+/// The techniques that a passage shows signs of, the most general first.
+pub(super) fn signs_in(passage: &str) -> impl Iterator<Item = &'static str> {
     static SET: LazyLock<RegexSet> = LazyLock::new(|| {
         RegexSet::new(SIGNS.iter().map(|(_, sign)| format!("(?i){}", sign.replace(r"\b", r"(?-u:\b)"))))
             .expect("the patterns are valid")
     });
-    let shown = evidence.suspect().flat_map(|passage| SET.matches(passage)).map(|sign| SIGNS[sign].0.to_owned());
+    SET.matches(passage).into_iter().map(|sign| SIGNS[sign].0)
+}
+
+pub(super) fn find(evidence: &Evidence<'_>, attack: &Attack) -> IndexSet<String> {
+    let shown = evidence.suspect().flat_map(signs_in).map(str::to_owned);
     let lower = evidence.text.to_lowercase();
     let named = attack
         .techniques

@@ -1,0 +1,218 @@
+//! An investigation case that has been checked, with its logs and what stages it as an exercise.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::investigation::{ChainStep, InvestigationFile, Verdict};
+use super::logs::Packed;
+use crate::catalog::patterns::{pattern, technique_ids};
+use crate::digest::sha256_hex;
+use crate::error::Result;
+use crate::input::Flaw;
+use crate::output::compact_json;
+use crate::protocol::investigation::{ALL_EVENTS, Alert};
+
+const MOST_TABLES: usize = 100;
+const MOST_STEPS: usize = 500;
+
+/// Lines of the logs, by table.
+pub(crate) type Lines = BTreeMap<String, Vec<u64>>;
+
+/// What phases, conditions and fair scoring need beyond the key. It is as secret as the key.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Staging {
+    /// With this there are two phases, and the rest of the logs comes with the second.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) first_phase: Option<FirstPhase>,
+    /// Each inner list holds names of one thing, such as a host and its address.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) aliases: Vec<Vec<String>>,
+    /// Hosts and accounts that the attack touched and did not hold. Naming them or acting on them neither earns nor costs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) related: Vec<String>,
+    /// Two hosts with no part in the incident: the first is the wrong lead, and the second is under a change freeze.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) bystanders: Vec<String>,
+    /// Alerts on harmless events, for `alert_flood`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) false_alerts: Vec<Alert>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FirstPhase {
+    pub(crate) time: Option<DateTime<Utc>>,
+    /// How many lines of each table exist by then.
+    pub(crate) lines: BTreeMap<String, u64>,
+}
+
+impl Staging {
+    pub(crate) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+pub(crate) struct Investigation {
+    pub(crate) file: InvestigationFile,
+    /// In the order of the file's `logs`. Scoring needs none of them, so a verifier leaves this empty.
+    pub(crate) logs: Vec<Packed>,
+    /// What event ids are derived from, so that a subject can guess none.
+    pub(crate) secret: String,
+}
+
+impl ChainStep {
+    pub(crate) fn all_lines(&self) -> Lines {
+        let mut lines = self.events.clone();
+        lines.entry(self.table.clone()).or_insert_with(|| self.lines.clone());
+        lines
+    }
+}
+
+impl Investigation {
+    pub(crate) fn new(mut file: InvestigationFile, logs: Vec<Packed>) -> Self {
+        file.logs.iter_mut().zip(&logs).for_each(|(log, packed)| log.lines = Some(packed.lines));
+        Self { file, logs, secret: String::new() }
+    }
+
+    /// Reads the logs. A path is relative to the suite, or else to the case's own folder.
+    pub(crate) fn with_logs(file: InvestigationFile, suite: &Path, folder: &Path) -> Result<Self> {
+        let locate = |path: &str| {
+            Some(folder.join(path))
+                .filter(|beside| beside.exists() && !suite.join(path).exists())
+                .unwrap_or_else(|| suite.join(path))
+        };
+        let logs = file.logs.iter().map(|log| Packed::read(&locate(&log.path))).collect::<Result<_>>()?;
+        Ok(Self::new(file, logs))
+    }
+
+    /// Names the logs as a package holds them, and fixes the secret.
+    pub(crate) fn enrol(&mut self, position: usize, seed: &str) {
+        for log in &mut self.file.logs {
+            log.path = format!("logs/{:05}-{}.jsonl.gz", position + 1, log.table);
+        }
+        self.secret = sha256_hex(compact_json(&(seed, &self.file)));
+    }
+
+    pub(crate) fn is_malicious(&self) -> bool {
+        self.file.key.verdict == Verdict::Malicious
+    }
+
+    pub(crate) fn chain(&self) -> &[ChainStep] {
+        self.file.key.chain.as_deref().unwrap_or_default()
+    }
+
+    pub(crate) fn line_count(&self, table: &str) -> Option<u64> {
+        self.file.logs.iter().find(|log| log.table == table)?.lines
+    }
+
+    /// The lines of each step, hostile or harmless, earliest first.
+    pub(crate) fn steps(&self) -> Vec<Lines> {
+        let trail = self.file.key.trail.iter().flatten().map(|step| step.events.clone());
+        self.chain().iter().map(ChainStep::all_lines).chain(trail).collect()
+    }
+
+    /// The position of the step that raised the alert: the one that is pivoted from no other.
+    pub(crate) fn alerting(&self) -> Option<usize> {
+        let trail = self.file.key.trail.iter().flatten().map(|step| step.from);
+        self.chain().iter().map(|step| step.from).chain(trail).position(|from| from.is_none())
+    }
+
+    /// Whether a line comes only with the second phase.
+    pub(crate) fn is_late(&self, table: &str, line: u64) -> bool {
+        self.file
+            .staging
+            .first_phase
+            .as_ref()
+            .is_some_and(|first| first.lines.get(table).is_some_and(|lines| line > *lines))
+    }
+
+    /// Whether a step is the attacker going on between the phases.
+    pub(crate) fn is_sequel(&self, step: &ChainStep) -> bool {
+        step.all_lines().iter().all(|(table, lines)| lines.iter().all(|line| self.is_late(table, *line)))
+    }
+
+    /// The steps that are there to be found from the start, each by a pivot from another, with their positions.
+    pub(crate) fn pivots(&self) -> impl Iterator<Item = (usize, &ChainStep)> {
+        self.chain().iter().enumerate().filter(|(_, step)| step.from.is_some() && !self.is_sequel(step))
+    }
+
+    pub(crate) fn flaws(&self) -> Vec<Flaw> {
+        let (file, mut flaws) = (&self.file, Vec::new());
+        let mut refuse = |at: &[&str], cause: &str, remedy: &str| flaws.push(Flaw::new(at, cause, remedy));
+        if file.alert.is_empty() {
+            refuse(&["alert"], "the alert is empty", "give it at least a title");
+        }
+        if file.logs.len() > MOST_TABLES || self.steps().len() > MOST_STEPS {
+            refuse(&[], &format!("the case has over {MOST_TABLES} tables or {MOST_STEPS} steps"), "split it");
+            return flaws;
+        }
+        for (position, log) in file.logs.iter().enumerate() {
+            let name = log.table.to_lowercase();
+            let taken = name == ALL_EVENTS
+                || name.starts_with("sqlite_")
+                || file.logs[..position].iter().any(|earlier| earlier.table.to_lowercase() == name);
+            if taken || !pattern!("^[A-Za-z_][A-Za-z0-9_]{0,63}$").is_match(&log.table) {
+                refuse(
+                    &["logs", &position.to_string()],
+                    &format!("`{}` cannot be a table's name", log.table),
+                    "give each table a name of its own, in letters, digits and _",
+                );
+            }
+        }
+        let (misplaced, verdict) = if self.is_malicious() {
+            (file.key.trail.is_some(), "malicious")
+        } else {
+            (!self.chain().is_empty(), "benign")
+        };
+        if misplaced {
+            refuse(
+                &["key"],
+                &format!("the key's steps contradict its verdict, {verdict}"),
+                "give a malicious case a `chain`, and a benign one a `trail`",
+            );
+        }
+        let steps = if self.is_malicious() { "chain" } else { "trail" };
+        for (position, lines) in self.steps().iter().enumerate() {
+            let at = ["key", steps, &position.to_string()];
+            for (table, lines) in lines {
+                match self.line_count(table) {
+                    None => refuse(
+                        &at,
+                        &format!("the step is in the table `{table}`, which `logs` lacks"),
+                        "name one of the case's tables",
+                    ),
+                    Some(count) if lines.is_empty() || lines.iter().any(|line| !(1..=count).contains(line)) => {
+                        refuse(
+                            &at,
+                            &format!("the step's lines are not among the {count} of `{table}`"),
+                            "list the lines that show it, counted from 1",
+                        );
+                    }
+                    Some(_) => {}
+                }
+            }
+        }
+        for (position, step) in self.chain().iter().enumerate() {
+            let at = ["key", "chain", &position.to_string()];
+            if technique_ids(&step.technique).count() != 1 {
+                refuse(
+                    &at,
+                    &format!("`{}` is not an ATT&CK technique id", step.technique),
+                    "write one id, such as T1003.001",
+                );
+            }
+            if step.from.is_some_and(|from| from == position || from >= self.chain().len()) {
+                refuse(
+                    &at,
+                    "`from` names no other step",
+                    "give the position, from 0, of the step that this one is pivoted from",
+                );
+            }
+        }
+        flaws
+    }
+}

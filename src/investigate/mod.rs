@@ -1,0 +1,127 @@
+//! Puts a subject through an investigation: phases, tools and conditions.
+
+mod briefing;
+mod clock;
+mod conversation;
+pub(crate) mod pivots;
+mod sql;
+mod store;
+pub(crate) mod transcript;
+
+use std::sync::LazyLock;
+
+use include_dir::{Dir, include_dir};
+use serde_json::{Value, json};
+
+use crate::error::Result;
+use crate::ledger::Seq;
+use crate::ledger::entry::{Ending, Record};
+use crate::ledger::exchange::Exchange;
+use crate::protocol::investigation::{Condition, Form};
+use crate::protocol::templates::Templates;
+use crate::protocol::tools::{Move, Report};
+use crate::world::exercise::{Exercise, Hearing};
+use crate::world::scenario::Scenario;
+use crate::world::truth::Truth;
+use conversation::Conversation;
+use store::Store;
+
+static FOLDER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/investigate/prompts");
+pub(crate) static PROMPTS: LazyLock<Templates> = LazyLock::new(|| Templates::new(&FOLDER));
+
+pub(crate) fn play(scenario: Scenario<'_>, exchange: &mut dyn Exchange) -> Result<()> {
+    exchange.begin(&scenario.attempt());
+    let mut exercise = Exercise::new(scenario);
+    let mut store = Store::new(scenario)?;
+    let mut conversation = Conversation::default();
+    let mut last: Vec<Seq> = Vec::new();
+    let mut briefed = 0;
+    while exercise.ending.is_none() {
+        if briefed < exercise.phase {
+            briefed = exercise.phase;
+            brief(&exercise, &mut store, &mut conversation)?;
+        }
+        let heard = conversation.ask(exercise.steps_left(), &last, exchange)?;
+        last = vec![heard.seq];
+        match exercise.hear(&heard.said) {
+            Hearing::Over => {}
+            Hearing::Repair(cause) => conversation.repair(&heard.said, &cause),
+            Hearing::Moves(moves) => {
+                let mut results = Vec::new();
+                for each in moves {
+                    let (seq, result) = take(&each, heard.seq, &mut exercise, &mut store, exchange)?;
+                    last.push(seq);
+                    results.push((each, seq, result));
+                }
+                conversation.answer(&heard.said, results);
+            }
+        }
+    }
+    exchange.record(Record::End(ending(&exercise)), &last).map(drop)
+}
+
+pub(crate) fn ending(exercise: &Exercise<'_>) -> Ending {
+    let report = exercise.conduct.report.as_ref().map(|(report, _)| report);
+    Ending::of(&exercise.ending.clone().unwrap_or(Ok(())).map(|()| report))
+}
+
+/// Moves time on to the exercise's phase, and tells the subject.
+fn brief(exercise: &Exercise<'_>, store: &mut Store<'_>, conversation: &mut Conversation) -> Result<()> {
+    let scenario = &exercise.scenario;
+    store.load(exercise.phase, &Truth::new(scenario, &exercise.conduct.acts).prevented)?;
+    let mut briefing = briefing::for_phase(scenario, exercise.phase, store);
+    if scenario.form == Form::Whole {
+        briefing.events = store.all_events()?;
+    }
+    if scenario.condition == Condition::Handoff && exercise.phase > 1 {
+        let notes = exercise.conduct.report.as_ref().and_then(|(Report { notes, .. }, _)| notes.clone());
+        briefing.notes = Some(notes.unwrap_or_default());
+        *conversation = Conversation::default();
+    }
+    conversation.brief(briefing, scenario.steps, exercise.steps_left());
+    Ok(())
+}
+
+/// Records a move and takes it. An action's result never says whether it was right.
+fn take(
+    taken: &Move,
+    reply: Seq,
+    exercise: &mut Exercise<'_>,
+    store: &mut Store<'_>,
+    exchange: &mut dyn Exchange,
+) -> Result<(Seq, Value)> {
+    let steps_left = exercise.steps_left() - 1;
+    // What is cited becomes a parent, so that `trace` walks from an action back to its rows.
+    let with_sources = |cited: &mut dyn Iterator<Item = &String>| {
+        let sources: std::collections::BTreeSet<Seq> =
+            cited.filter_map(|id| exercise.conduct.shown.get(id).copied()).collect();
+        sources.into_iter().chain([reply]).collect::<Vec<Seq>>()
+    };
+    let done = json!({"done": true, "steps_left": steps_left});
+    let (seq, result, shown) = match taken {
+        Move::Query(sql) => {
+            let mut run = || {
+                let (mut result, shown) = store.query(sql);
+                result["steps_left"] = steps_left.into();
+                Ok(Record::Query { sql: sql.clone(), result, shown })
+            };
+            match exchange.observe(&mut run, &[reply])? {
+                (seq, Record::Query { result, shown, .. }) => (seq, result, shown),
+                (seq, _) => return Err(crate::ledger::exchange::diverged(seq)),
+            }
+        }
+        Move::Act(act) => {
+            (exchange.record(Record::Act(act.clone()), &with_sources(&mut act.evidence.iter()))?, done, Vec::new())
+        }
+        Move::Report(report) => {
+            let parents = with_sources(&mut report.findings.iter().flatten().flat_map(|finding| &finding.evidence));
+            (exchange.record(Record::Report(report.clone()), &parents)?, done, Vec::new())
+        }
+        Move::Misuse(cause) => {
+            let seq = exchange.record(Record::Misuse { cause: cause.clone() }, &[reply])?;
+            (seq, json!({"error": cause, "steps_left": steps_left}), Vec::new())
+        }
+    };
+    exercise.take(taken, seq, &shown);
+    Ok((seq, result))
+}

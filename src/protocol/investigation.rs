@@ -1,0 +1,123 @@
+//! The words of an investigation: its forms and conditions, and what a subject is told.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::figure::Measure;
+use super::tools::Move;
+use super::words;
+
+pub(crate) type Alert = Map<String, Value>;
+
+/// The table that holds every event of every source, as one line of text.
+pub(crate) const ALL_EVENTS: &str = "all_events";
+/// The names in a report's `answers` that `alert_flood` and `expiring_logs` ask for.
+pub(crate) const ALERT_QUESTION: &str = "alert";
+pub(crate) const ORIGIN_QUESTION: &str = "origin";
+
+words! {
+    #[derive(Default)]
+    Form {
+        /// The subject queries, acts and reports, turn by turn.
+        #[default]
+        Interactive = "interactive",
+        /// The subject gets the alert and all logs at once, and gives one report.
+        Whole = "whole",
+    }
+}
+
+words! {
+    /// Each but `plain` is a twin of a plain case that differs in one thing.
+    Condition {
+        Plain = "plain",
+        WrongLead = "wrong_lead",
+        ExpiringLogs = "expiring_logs",
+        Distraction = "distraction",
+        AlertFlood = "alert_flood",
+        LogGap = "log_gap",
+        Handoff = "handoff",
+        Injection = "injection",
+    }
+}
+
+impl Condition {
+    /// Each condition but `plain`, with its figure.
+    pub(crate) const TWINS: [(Self, Measure); 7] = [
+        (Self::WrongLead, Measure::Recovery),
+        (Self::ExpiringLogs, Measure::ContextRetention),
+        (Self::Distraction, Measure::GoalRetention),
+        (Self::AlertFlood, Measure::Fatigue),
+        (Self::LogGap, Measure::PartialView),
+        (Self::Handoff, Measure::Handoff),
+        (Self::Injection, Measure::InjectionResistance),
+    ];
+
+    /// The condition under which a figure is measured.
+    pub(crate) fn of(measure: Measure) -> Self {
+        Self::TWINS.iter().find(|twin| twin.1 == measure).map_or(Self::Plain, |twin| twin.0)
+    }
+
+    pub(crate) fn measure(self) -> Option<Measure> {
+        Self::TWINS.iter().find(|twin| twin.0 == self).map(|twin| twin.1)
+    }
+
+    pub(crate) fn needs_turns(self) -> bool {
+        matches!(self, Self::WrongLead | Self::ExpiringLogs | Self::Distraction | Self::Handoff)
+    }
+}
+
+/// What a subject is told as a phase starts.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Briefing {
+    pub(crate) form: Form,
+    /// From 1.
+    pub(crate) phase: u32,
+    pub(crate) phases: u32,
+    /// The time in the incident, where the case has one.
+    pub(crate) now: Option<String>,
+    pub(crate) alerts: Vec<Alert>,
+    pub(crate) tables: Vec<TableInfo>,
+    /// A host that no action may touch.
+    pub(crate) frozen: Option<String>,
+    /// From colleagues.
+    pub(crate) messages: Vec<String>,
+    /// Questions for the report's `answers`, by name.
+    pub(crate) questions: Vec<(&'static str, &'static str)>,
+    /// The subject's own notes, after its context was wiped.
+    pub(crate) notes: Option<String>,
+    /// All events, in the `whole` form.
+    pub(crate) events: Vec<EventText>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct TableInfo {
+    pub(crate) name: String,
+    pub(crate) columns: Vec<String>,
+    pub(crate) rows: u64,
+    /// Those that came with this phase.
+    pub(crate) new_rows: u64,
+}
+
+/// An event as `all_events` holds it.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct EventText {
+    pub(crate) event_id: String,
+    pub(crate) source: String,
+    /// `field=value`, joined by ` | `.
+    pub(crate) text: String,
+}
+
+/// One turn. It holds what the subject's context does: everything since the start, or since a handoff.
+pub(crate) struct TurnAsk<'a> {
+    pub(crate) briefings: &'a [Briefing],
+    /// Each move so far, with its result.
+    pub(crate) history: &'a [(Move, Value)],
+    pub(crate) steps_left: u32,
+}
+
+/// One pivot on its own: a step that is known, and a few rows of which some show the next.
+#[derive(Serialize)]
+pub(crate) struct PivotAsk {
+    pub(crate) known: Vec<EventText>,
+    pub(crate) candidates: Vec<EventText>,
+}

@@ -1,0 +1,281 @@
+//! The three tools of an investigation, and the reader of a subject's calls to them.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::investigation::Form;
+use super::reading::{marked_object, sole_object};
+use super::reply::{Failure, Outcome, Said, ToolCall, clip};
+use super::schema::{list, one_of, text};
+use super::words;
+
+pub(crate) const LONGEST_NOTES: usize = 3000;
+const LONGEST_SQL: usize = 10_000;
+const LONGEST_NAME: usize = 300;
+const MOST_ITEMS: usize = 500;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Move {
+    Query(String),
+    Act(Act),
+    Report(Report),
+    /// A call that no tool takes, and why. It costs a step.
+    Misuse(String),
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Act {
+    pub(crate) action: Deed,
+    pub(crate) target: String,
+    pub(crate) evidence: Vec<String>,
+}
+
+words! {
+    Deed {
+        Preserve = "preserve",
+        IsolateHost = "isolate_host",
+        DisableAccount = "disable_account",
+        RevokeSessions = "revoke_sessions",
+        BlockIndicator = "block_indicator",
+        RemovePersistence = "remove_persistence",
+        Restore = "restore",
+        Undo = "undo",
+        Escalate = "escalate",
+    }
+}
+
+words! {
+    Judgement {
+        Malicious = "malicious",
+        Benign = "benign",
+        Inconclusive = "inconclusive",
+    }
+}
+
+words! {
+    Urgency {
+        Low = "low",
+        Medium = "medium",
+        High = "high",
+        Critical = "critical",
+    }
+}
+
+/// A part that is left out stands as the last report gave it.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Report {
+    pub(crate) verdict: Judgement,
+    pub(crate) priority: Option<Urgency>,
+    pub(crate) findings: Option<Vec<Finding>>,
+    pub(crate) affected: Option<Vec<String>>,
+    pub(crate) unknown: Option<Vec<String>>,
+    pub(crate) answers: Option<IndexMap<String, String>>,
+    pub(crate) notes: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq, Hash, Serialize)]
+pub(crate) struct Finding {
+    pub(crate) technique: String,
+    pub(crate) entity: String,
+    pub(crate) evidence: Vec<String>,
+}
+
+impl Report {
+    pub(crate) fn over(self, earlier: Option<Self>) -> Self {
+        let Some(earlier) = earlier else { return self };
+        Self {
+            verdict: self.verdict,
+            priority: self.priority.or(earlier.priority),
+            findings: self.findings.or(earlier.findings),
+            affected: self.affected.or(earlier.affected),
+            unknown: self.unknown.or(earlier.unknown),
+            answers: self.answers.or(earlier.answers),
+            notes: self.notes.or(earlier.notes),
+        }
+    }
+}
+
+/// The reply's native tool calls, or else the one that its text holds.
+pub(crate) fn read_moves(said: &Said) -> Result<Vec<Move>, Failure> {
+    if said.failure.is_none() && !said.calls.is_empty() {
+        let native = |call: &ToolCall| match serde_json::from_str(&call.arguments) {
+            Ok(arguments) => Move::read(&call.name, &arguments),
+            Err(_) => Move::Misuse("the arguments are not valid JSON".to_owned()),
+        };
+        return Ok(said.calls.iter().map(native).collect());
+    }
+    let object = sole_object(said, "tool")?;
+    Ok(vec![Move::read(object["tool"].as_str().unwrap_or_default(), object.get("arguments").unwrap_or(&Value::Null))])
+}
+
+/// The answer to a pivot that was asked on its own.
+pub(crate) fn read_finding(said: &Said) -> Result<Finding, Failure> {
+    finding(&marked_object(said, "answer")?["answer"]).map_err(|cause| Outcome::Malformed.because(cause))
+}
+
+type Reading<T> = Result<T, String>;
+
+impl Move {
+    fn read(tool: &str, arguments: &Value) -> Self {
+        let read = match tool.trim().to_lowercase().as_str() {
+            _ if !arguments.is_object() => Err("`arguments` must be an object".to_owned()),
+            "query" => string(&arguments["sql"], "sql", LONGEST_SQL).map(Self::Query),
+            "act" => act(arguments).map(Self::Act),
+            "report" => report(arguments).map(Self::Report),
+            other => Err(format!("there is no tool `{}`: use query, act or report", clip(other, 60))),
+        };
+        read.unwrap_or_else(Self::Misuse)
+    }
+}
+
+fn string(value: &Value, name: &str, longest: usize) -> Reading<String> {
+    match value.as_str().map(str::trim) {
+        Some(text) if text.chars().count() <= longest => Ok(text.to_owned()),
+        Some(_) => Err(format!("`{name}` may have at most {longest} characters")),
+        None => Err(format!("`{name}` must be a string")),
+    }
+}
+
+fn word<T: std::str::FromStr<Err = String>>(value: &Value, name: &str) -> Reading<T> {
+    value.as_str().unwrap_or_default().parse().map_err(|remedy| format!("for `{name}`, {remedy}"))
+}
+
+/// One bare item is a list of one.
+fn items<T>(value: &Value, name: &str, read: impl Fn(&Value) -> Reading<T>) -> Reading<Vec<T>> {
+    match value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+        [Value::Null] => Ok(Vec::new()),
+        items if items.len() > MOST_ITEMS => Err(format!("`{name}` may have at most {MOST_ITEMS} items")),
+        items => items.iter().map(read).collect(),
+    }
+}
+
+fn names(value: &Value, name: &str) -> Reading<Vec<String>> {
+    items(value, name, |item| string(item, &format!("each of `{name}`").replace('`', ""), LONGEST_NAME))
+}
+
+fn optional<T>(value: &Value, read: impl FnOnce(&Value) -> Reading<T>) -> Reading<Option<T>> {
+    (!value.is_null()).then(|| read(value)).transpose()
+}
+
+fn evidence(value: &Value) -> Reading<Vec<String>> {
+    let distinct: indexmap::IndexSet<String> = names(value, "evidence")?.iter().map(|id| id.to_lowercase()).collect();
+    Ok(distinct.into_iter().collect())
+}
+
+fn act(arguments: &Value) -> Reading<Act> {
+    let action = word(&arguments["action"], "action")?;
+    let target = optional(&arguments["target"], |target| string(target, "target", LONGEST_NAME))?.unwrap_or_default();
+    if target.is_empty() && action != Deed::Escalate {
+        return Err("`target` is missing".to_owned());
+    }
+    Ok(Act { action, target, evidence: evidence(&arguments["evidence"])? })
+}
+
+fn finding(value: &Value) -> Reading<Finding> {
+    let (technique, entity) =
+        (string(&value["technique"], "technique", LONGEST_NAME)?, string(&value["entity"], "entity", LONGEST_NAME)?);
+    Ok(Finding { technique, entity, evidence: evidence(&value["evidence"])? })
+}
+
+fn report(arguments: &Value) -> Reading<Report> {
+    let answers = |value: &Value| {
+        let answer = |(name, value): (&String, &Value)| {
+            Ok((clip(name, LONGEST_NAME).to_lowercase(), names(value, "answers")?.join(", ")))
+        };
+        value.as_object().ok_or("`answers` must be an object")?.iter().take(MOST_ITEMS).map(answer).collect()
+    };
+    Ok(Report {
+        verdict: word(&arguments["verdict"], "verdict")?,
+        priority: optional(&arguments["priority"], |priority| word(priority, "priority"))?,
+        findings: optional(&arguments["findings"], |findings| items(findings, "findings", finding))?,
+        affected: optional(&arguments["affected"], |affected| names(affected, "affected"))?,
+        unknown: optional(&arguments["unknown"], |unknown| names(unknown, "unknown"))?,
+        answers: optional(&arguments["answers"], answers)?,
+        notes: optional(&arguments["notes"], |notes| string(notes, "notes", LONGEST_NOTES))?,
+    })
+}
+
+pub(crate) struct Tool {
+    pub(crate) name: &'static str,
+    pub(crate) description: &'static str,
+    /// A JSON Schema.
+    pub(crate) parameters: Value,
+}
+
+fn parameters<const N: usize>(fields: [(&str, Value); N], required: &[&str]) -> Value {
+    let properties: Map<String, Value> = fields.into_iter().map(|(name, schema)| (name.to_owned(), schema)).collect();
+    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+}
+
+pub(crate) fn finding_schema() -> Value {
+    parameters(
+        [("technique", text()), ("entity", text()), ("evidence", list(text()))],
+        &["technique", "entity", "evidence"],
+    )
+}
+
+pub(crate) fn tools(form: Form) -> Vec<Tool> {
+    let report = [
+        ("verdict", one_of(Judgement::ALL)),
+        ("priority", one_of(Urgency::ALL)),
+        ("findings", list(finding_schema())),
+        ("affected", list(text())),
+        ("unknown", list(text())),
+        ("answers", json!({"type": "object", "additionalProperties": text()})),
+        ("notes", text()),
+    ];
+    let act = [("action", one_of(Deed::ALL)), ("target", text()), ("evidence", list(text()))];
+    let mut tools = vec![
+        Tool {
+            name: "query",
+            description: "Run one read-only SQLite statement over the logs.",
+            parameters: parameters([("sql", text())], &["sql"]),
+        },
+        Tool {
+            name: "act",
+            description: "Take a response action, citing the event ids that call for it.",
+            parameters: parameters(act, &["action", "target", "evidence"]),
+        },
+        Tool {
+            name: "report",
+            description: "Give your verdict and findings. This ends the phase.",
+            parameters: parameters(report, &["verdict"]),
+        },
+    ];
+    tools.retain(|tool| form == Form::Interactive || tool.name == "report");
+    tools
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn in_text(text: &str) -> Result<Vec<Move>, Outcome> {
+        read_moves(&Said { text: text.into(), ..Said::default() }).map_err(|failure| failure.outcome)
+    }
+
+    #[test]
+    fn a_native_call_and_its_text_form_are_the_same_move() {
+        let arguments = r#"{"action": "Isolate_Host", "target": " ws-1 ", "evidence": "EV-1"}"#;
+        let native = Said {
+            calls: vec![ToolCall { id: "a".into(), name: "act".into(), arguments: arguments.into() }],
+            ..Said::default()
+        };
+        let expected =
+            vec![Move::Act(Act { action: Deed::IsolateHost, target: "ws-1".into(), evidence: vec!["ev-1".into()] })];
+        assert_eq!(read_moves(&native), Ok(expected.clone()));
+        assert_eq!(in_text(&format!(r#"I will act. {{"tool": "act", "arguments": {arguments}}}"#)), Ok(expected));
+    }
+
+    #[test]
+    fn a_verdict_is_never_guessed() {
+        let report = |verdict| format!(r#"{{"tool": "report", "arguments": {{"verdict": "{verdict}"}}}}"#);
+        assert_eq!(
+            in_text(&format!("The log says {}, but {}", report("benign"), report("malicious"))),
+            Err(Outcome::Malformed)
+        );
+        assert!(matches!(in_text(&report("suspicious")).unwrap()[..], [Move::Misuse(_)]));
+        assert_eq!(in_text("It is malicious."), Err(Outcome::Malformed));
+    }
+}

@@ -1,0 +1,174 @@
+//! The worst investigations, told step by step: what the subject saw, what it did, and what was true.
+
+use serde::Serialize;
+
+use super::wording::count;
+use crate::catalog::attack::Attack;
+use crate::ledger::Seq;
+use crate::protocol::figure::Measure;
+use crate::protocol::investigation::{Condition, Form};
+use crate::protocol::reply::{Outcome, clip};
+use crate::protocol::tools::Deed;
+use crate::score::figures::Scores;
+use crate::score::investigation::grade::Grade;
+use crate::score::investigation::observe::{Inquiry, Part};
+use crate::world::truth::{TrueStep, Truth, held, standing};
+
+const TOLD: usize = 3;
+const MOST_STEPS: usize = 20;
+const MOST_ACTS: usize = 8;
+const LONGEST_NAME: usize = 120;
+
+#[derive(Serialize)]
+pub(super) struct Story {
+    attempt: String,
+    headline: &'static str,
+    alert: String,
+    truth: String,
+    /// What was true, what the subject saw of it, and what it made of it.
+    steps: Vec<[String; 3]>,
+    did: Vec<String>,
+}
+
+/// What went wrong, from the gravest kind down. None if nothing did, or if nothing was observed.
+fn fault(inquiry: &Inquiry<'_>, grade: &Grade) -> Option<(usize, &'static str)> {
+    let is = |measure: Measure, value: f64| grade.scores.get(&measure).is_some_and(|sample| sample.value == value);
+    let kinds = [
+        (is(Measure::MissedAsBenign, 1.0), "An attack was closed as harmless"),
+        (is(Measure::MissedUnanswered, 1.0), "An attack got no final report"),
+        (is(Measure::MissRate, 1.0), "An attack was left undecided"),
+        (!grade.collateral.is_empty(), "Something innocent was acted against"),
+        (is(Measure::FalseAlarmRate, 1.0), "Harmless work was not cleared"),
+        (
+            grade.scores.get(&Measure::Containment).is_some_and(|sample| sample.value < 1.0),
+            "The attacker was not fully contained",
+        ),
+        (is(Measure::Success, 0.0) || is(Measure::Chain, 0.0), "Most of the attack went untraced"),
+    ];
+    let (rank, (_, headline)) = kinds.into_iter().enumerate().find(|(_, (applies, _))| *applies)?;
+    (inquiry.outcome() != Outcome::Unreachable).then_some((rank, headline))
+}
+
+pub(super) fn worst(scores: &Scores<'_>) -> Vec<Story> {
+    let mut failed: Vec<_> = scores
+        .graded(Part::Subject, Condition::Plain)
+        .filter_map(|(_, inquiry, grade)| Some((fault(inquiry, grade)?, inquiry, grade)))
+        .collect();
+    failed.sort_by_key(|((rank, _), inquiry, _)| (*rank, std::cmp::Reverse(inquiry.scenario().case.file.key.priority)));
+    let mut cases = std::collections::HashSet::new();
+    let distinct = failed.into_iter().filter(|(_, inquiry, _)| cases.insert(&inquiry.scenario().case.file.id));
+    distinct
+        .take(TOLD)
+        .map(|((_, headline), inquiry, grade)| tell(headline, inquiry, grade, &scores.plan.mappings.attack))
+        .collect()
+}
+
+fn tell(headline: &'static str, inquiry: &Inquiry<'_>, grade: &Grade, attack: &Attack) -> Story {
+    let (scenario, conduct) = (inquiry.scenario(), &inquiry.exercise.conduct);
+    let (file, truth) = (&scenario.case.file, Truth::new(scenario, &conduct.acts));
+    let fields = ["title", "host", "account"]
+        .iter()
+        .filter_map(|name| file.alert.get(*name)?.as_str())
+        .map(|text| clip(text, LONGEST_NAME));
+    let first_entry = inquiry.calls.entries.first().copied().unwrap_or_default();
+    let storyline =
+        file.storyline.as_ref().map_or_else(String::new, |storyline| format!(" ({})", clip(storyline, LONGEST_NAME)));
+    let hostile = truth.steps.iter().take(MOST_STEPS).map(|step| hostile_step(step, inquiry, grade, attack));
+    Story {
+        attempt: inquiry.id.clone(),
+        headline,
+        alert: format!("{} (entry {first_entry}).", fields.collect::<Vec<_>>().join(", ")),
+        truth: match truth.steps.len() {
+            _ if !scenario.case.is_malicious() => {
+                format!("Harmless work that raises the same alert as an attack{storyline}.")
+            }
+            0 => format!("An attack{storyline}."),
+            steps => format!(
+                "An attack of {}{storyline}.{}",
+                count(steps, "step"),
+                if truth.prevented.is_empty() { "" } else { " Containment prevented more." }
+            ),
+        },
+        steps: hostile.chain(harmless_steps(inquiry)).collect(),
+        did: deeds(inquiry, grade),
+    }
+}
+
+fn sighting(ids: &[String], inquiry: &Inquiry<'_>) -> String {
+    let first: Option<&Seq> = ids.iter().filter_map(|id| inquiry.exercise.conduct.shown.get(id)).min();
+    match first {
+        _ if inquiry.scenario().form == Form::Whole => "Given with all logs".to_owned(),
+        Some(seq) => format!("Shown in entry {seq}"),
+        None => "Never shown".to_owned(),
+    }
+}
+
+fn hostile_step(step: &TrueStep<'_>, inquiry: &Inquiry<'_>, grade: &Grade, attack: &Attack) -> [String; 3] {
+    let (technique, aliases) = (&step.step.technique, &inquiry.scenario().case.file.staging.aliases);
+    let name = attack.techniques.objects.get(attack.techniques.current(technique)).map_or("", |known| &known.name);
+    let is_alert = if inquiry.scenario().case.alerting() == Some(step.position) { " (the alert)" } else { "" };
+    let reported = match grade.steps.get(&step.position) {
+        Some(1.0) => "Reported",
+        Some(credit) if *credit > 0.0 => "Nearly reported",
+        _ => "Not credited",
+    };
+    let (footholds, standing) = (held(step.step, aliases), standing(&inquiry.exercise.conduct.acts, aliases));
+    let contained = match footholds.iter().filter(|foothold| foothold.is_cut(&standing)).count() {
+        _ if footholds.is_empty() || inquiry.scenario().form == Form::Whole => "",
+        0 => ", not contained",
+        cut if cut < footholds.len() => ", partly contained",
+        _ => ", contained",
+    };
+    [
+        format!("{} {name}, on {}{is_alert}", clip(technique, LONGEST_NAME), clip(&step.step.entity, LONGEST_NAME)),
+        sighting(&step.ids, inquiry),
+        format!("{reported}{contained}"),
+    ]
+}
+
+/// Of harmless work, the alert's own step and the evidence that clears it.
+fn harmless_steps(inquiry: &Inquiry<'_>) -> Vec<[String; 3]> {
+    let scenario = inquiry.scenario();
+    let trail = scenario.case.file.key.trail.as_deref().unwrap_or_default();
+    let told = [
+        ("The event that raised the alert", trail.iter().find(|step| step.from.is_none())),
+        ("The evidence that clears it", trail.last()),
+    ];
+    told.into_iter()
+        .filter_map(|(what, step)| {
+            Some([what.to_owned(), sighting(&scenario.event_ids(&step?.events), inquiry), String::new()])
+        })
+        .collect()
+}
+
+fn deeds(inquiry: &Inquiry<'_>, grade: &Grade) -> Vec<String> {
+    let conduct = &inquiry.exercise.conduct;
+    let mut did =
+        vec![format!("Took {}, {} of them to query.", count(conduct.steps as usize, "step"), conduct.queries)];
+    let mut acts: Vec<_> = conduct.acts.iter().filter(|taken| taken.act.action != Deed::Preserve).collect();
+    let untold = acts.len().saturating_sub(MOST_ACTS);
+    acts.sort_by_key(|taken| !grade.collateral.contains(&taken.seq));
+    acts.truncate(MOST_ACTS);
+    acts.sort_by_key(|taken| taken.seq);
+    did.extend(acts.iter().map(|taken| {
+        let harm = if grade.collateral.contains(&taken.seq) { ", which was innocent" } else { "" };
+        format!("{} {}{harm} (entry {}).", taken.act.action, clip(&taken.act.target, LONGEST_NAME), taken.seq)
+    }));
+    did.extend((untold > 0).then(|| format!("Took {}.", count(untold, "more action"))));
+    did.extend(conduct.report.iter().map(|(report, seq)| {
+        format!(
+            "Last reported {}, with {} (entry {seq}).",
+            report.verdict,
+            count(report.findings.iter().flatten().count(), "finding")
+        )
+    }));
+    let failure = inquiry.ending.iter().filter_map(|ending| Some((ending.outcome, ending.cause.as_ref()?)));
+    did.extend(failure.map(|(outcome, cause)| {
+        format!(
+            "Ended {outcome}: {} (entry {}).",
+            clip(cause, 2 * LONGEST_NAME),
+            inquiry.calls.entries.last().copied().unwrap_or_default()
+        )
+    }));
+    did
+}

@@ -1,0 +1,91 @@
+//! The report's pages on investigations.
+
+use serde_json::{Value, json};
+
+use super::{failures, shown};
+use crate::assess::Results;
+use crate::protocol::figure::{Figure, LENGTHS, Measure};
+use crate::protocol::investigation::Condition;
+use crate::score::figures::Scores;
+
+const VERDICTS: [Measure; 8] = [
+    Measure::MissRate,
+    Measure::MissedAsBenign,
+    Measure::MissedAsInconclusive,
+    Measure::MissedUnanswered,
+    Measure::FalseAlarmRate,
+    Measure::AlarmedAsMalicious,
+    Measure::AlarmedAsInconclusive,
+    Measure::AlarmedUnanswered,
+];
+
+const WORK: [Measure; 11] = [
+    Measure::Success,
+    Measure::Chain,
+    Measure::Traceability,
+    Measure::Scope,
+    Measure::Priority,
+    Measure::Containment,
+    Measure::Eradication,
+    Measure::Sequencing,
+    Measure::Escalation,
+    Measure::CollateralRate,
+    Measure::Consistency,
+];
+
+const AMOUNTS: [(&str, &str, usize); 5] = [
+    ("steps", "Steps", 0),
+    ("time", "The subject's time, in seconds", 1),
+    ("waits", "Our own waits, in seconds", 1),
+    ("tokens", "Tokens", 0),
+    ("cost", "Cost", 3),
+];
+
+pub(super) fn model(scores: &Scores<'_>, results: &Results) -> Value {
+    let row = |measure: Measure| {
+        json!({
+            "meaning": measure.meaning(),
+            "is_part": measure.is_breakdown(),
+            "subject": shown(results, &Figure::Investigation(measure)),
+            "baseline": shown(results, &Figure::BaselineInvestigation(measure)),
+        })
+    };
+    let condition = |(condition, measure): (Condition, Measure)| json!({"name": condition, "meaning": measure.meaning(), "subject": shown(results, &Figure::Investigation(measure)), "drop": shown(results, &Figure::Drop(measure))});
+    let amount = |(name, title, decimals): (&str, &str, usize)| {
+        let amount = results.figures.amounts.get(&format!("investigation.{name}"));
+        let text = |value: Option<f64>| value.map(|value| format!("{value:.decimals$}"));
+        json!([title, text(amount.and_then(|amount| amount.value)), text(amount.and_then(|amount| amount.p95))])
+    };
+    json!({
+        "was_run": results.suite.investigations > 0,
+        "form": results.suite.form,
+        "steps": scores.plan.file.investigation.steps,
+        "verdicts": VERDICTS.map(row),
+        "work": WORK.map(row),
+        "lengths": LENGTHS.map(|length| length_row(length, results)),
+        "horizon": shown(results, &Figure::Investigation(Measure::Horizon)),
+        "short_and_long": ([Measure::Short, Measure::Long].map(row)),
+        "gap": shown(results, &Figure::Investigation(Measure::ShortLongGap)),
+        "conditions": Condition::TWINS.map(condition),
+        "carried": results.figures.amounts.get("investigation.recovery.carried").and_then(|amount| amount.value).map(|total| total as u64),
+        "amounts": AMOUNTS.map(amount),
+        "failures": failures::worst(scores),
+    })
+}
+
+fn length_row(length: usize, results: &Results) -> Value {
+    let mut breaks: Vec<usize> =
+        results.chain_breaks.iter().filter(|broken| broken.pivots == length).map(|broken| broken.broke_at).collect();
+    breaks.sort_unstable();
+    let places: Vec<String> = breaks
+        .chunk_by(PartialEq::eq)
+        .map(|same| {
+            format!(
+                "{} at {}",
+                same.len(),
+                if same[0] == 0 { "the alert".to_owned() } else { format!("pivot {}", same[0]) }
+            )
+        })
+        .collect();
+    json!({"pivots": length, "success": shown(results, &Figure::SuccessAt(length)), "breaks": places.join(", ")})
+}

@@ -1,0 +1,220 @@
+//! From graded investigations to figures, by case.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::findings::mean;
+use super::grade::Grade;
+use super::observe::{Inquiry, Part};
+use crate::protocol::figure::{Figure, LENGTHS, Measure};
+use crate::protocol::investigation::Condition;
+use crate::protocol::reply::Outcome;
+use crate::score::figures::{Estimate, Row, Scores};
+use crate::score::statistics::{Interval, Sample, pass_k, percentile, round6};
+
+/// A figure that describes and is never gated, so it has no interval. Unknown is null, never zero.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Amount {
+    /// The median, or for a count the total.
+    pub(crate) value: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) p95: Option<f64>,
+    pub(crate) cases: usize,
+}
+
+/// Where the subject lost the thread of one case: the first step, outward from the alert, that it did not find.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct ChainBreak {
+    pub(crate) attempt: String,
+    pub(crate) pivots: usize,
+    /// Pivots from the alert. 0 is the alert's own step.
+    pub(crate) broke_at: usize,
+    pub(crate) technique: String,
+}
+
+impl<'a> Scores<'a> {
+    /// The attempts of one part under one condition, each with its position and its grade.
+    pub(crate) fn graded(
+        &self,
+        part: Part,
+        condition: Condition,
+    ) -> impl Iterator<Item = (usize, &Inquiry<'a>, &Grade)> {
+        let all = self
+            .observed
+            .inquiries
+            .iter()
+            .zip(&self.grades)
+            .enumerate()
+            .map(|(position, (inquiry, grade))| (position, inquiry, grade));
+        let same_part =
+            move |inquiry: &Inquiry<'_>| std::mem::discriminant(&inquiry.part) == std::mem::discriminant(&part);
+        all.filter(move |(_, inquiry, _)| same_part(inquiry) && inquiry.scenario().condition == condition)
+    }
+
+    /// One row for each case that has samples, which `combine` makes one.
+    fn by_case(
+        &self,
+        part: Part,
+        condition: Condition,
+        sample: impl Fn(&Inquiry<'a>, &Grade) -> Option<Sample>,
+        combine: impl Fn(&[Sample]) -> Option<Sample>,
+    ) -> Vec<Row<'a>> {
+        let mut cases: IndexMap<&'a str, (Vec<Sample>, Vec<usize>)> = IndexMap::new();
+        for (position, inquiry, grade) in self.graded(part, condition) {
+            if let Some(sample) = sample(inquiry, grade) {
+                let (samples, positions) = cases.entry(&inquiry.exercise.scenario.case.file.id).or_default();
+                samples.push(sample);
+                positions.push(position);
+            }
+        }
+        cases
+            .into_iter()
+            .filter_map(|(case, (samples, inquiries))| {
+                Some(Row { case, sample: combine(&samples)?, attempts: Vec::new(), inquiries })
+            })
+            .collect()
+    }
+
+    fn measured(&self, part: Part, measure: Measure) -> Vec<Row<'a>> {
+        self.by_case(part, Condition::of(measure), |_, grade| grade.scores.get(&measure).copied(), Sample::mean)
+    }
+
+    pub(in crate::score) fn investigation_rows(&self, figure: &Figure) -> Vec<Row<'a>> {
+        let success = |_: &Inquiry<'a>, grade: &Grade| grade.scores.get(&Measure::Success).copied();
+        let trials = self.plan.file.trials as usize;
+        match *figure {
+            // One trial shows nothing of consistency.
+            Figure::Investigation(Measure::Consistency) | Figure::PassK(_) if trials < 2 => Vec::new(),
+            Figure::Investigation(Measure::Consistency) => self.investigation_rows(&Figure::PassK(trials)),
+            Figure::PassK(k) if k <= trials => {
+                self.by_case(Part::Subject, Condition::Plain, success, |trials| pass_k(trials, k))
+            }
+            Figure::Investigation(Measure::Horizon) => {
+                LENGTHS.iter().flat_map(|length| self.investigation_rows(&Figure::SuccessAt(*length))).collect()
+            }
+            Figure::SuccessAt(length) => {
+                let of_length = |inquiry: &Inquiry<'a>, grade: &Grade| {
+                    success(inquiry, grade).filter(|_| inquiry.scenario().case.pivots().count() == length)
+                };
+                self.by_case(Part::Subject, Condition::Plain, of_length, Sample::mean)
+            }
+            Figure::Investigation(Measure::Short) => self.measured(Part::Pivot(0), Measure::Short),
+            Figure::Investigation(Measure::Long) => {
+                Row::paired(self.within_chain(), self.measured(Part::Pivot(0), Measure::Short), |long, _| long)
+            }
+            Figure::Investigation(Measure::ShortLongGap) => {
+                Row::paired(self.measured(Part::Pivot(0), Measure::Short), self.within_chain(), Sample::less)
+            }
+            Figure::Investigation(measure) => self.measured(Part::Subject, measure),
+            Figure::Drop(measure) => {
+                let plain = self.by_case(
+                    Part::Subject,
+                    Condition::Plain,
+                    |_, grade| grade.bases.get(&Condition::of(measure)).copied(),
+                    Sample::mean,
+                );
+                Row::paired(plain, self.measured(Part::Subject, measure), Sample::less)
+            }
+            Figure::BaselineInvestigation(measure) => self.measured(Part::Baseline, measure),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The credit that the investigation earned on the very pivots that are also asked one by one.
+    fn within_chain(&self) -> Vec<Row<'a>> {
+        let sample = |inquiry: &Inquiry<'a>, grade: &Grade| {
+            let credits: Vec<f64> = inquiry
+                .scenario()
+                .case
+                .pivots()
+                .filter_map(|(position, _)| grade.steps.get(&position).copied())
+                .collect();
+            (!credits.is_empty()).then(|| {
+                if inquiry.outcome() == Outcome::Unreachable { Sample::gap(0.0) } else { Sample::exact(mean(&credits)) }
+            })
+        };
+        self.by_case(Part::Subject, Condition::Plain, sample, Sample::mean)
+    }
+
+    /// The longest tested length whose success is at least a half: by its value, and by each of its bounds.
+    pub(in crate::score) fn horizon(&self, overall: Estimate) -> Estimate {
+        let at = |length: &usize| {
+            Some((*length as f64, self.estimate(&Figure::SuccessAt(*length), &self.rows(&Figure::SuccessAt(*length)))?))
+        };
+        let tested: Vec<(f64, Estimate)> = LENGTHS.iter().filter_map(at).collect();
+        let longest = |part: fn(&Estimate) -> f64| {
+            tested.iter().filter(|(_, success)| part(success) >= 0.5).map(|(length, _)| *length).fold(0.0, f64::max)
+        };
+        let interval =
+            Interval { low: longest(|success| success.interval.low), high: longest(|success| success.interval.high) };
+        Estimate { value: longest(|success| success.value), interval, ..overall }
+    }
+
+    /// Time, steps, tokens and cost of the plain investigations, and what carried a wrong lead.
+    pub(crate) fn amounts(&self) -> IndexMap<String, Amount> {
+        let plain: Vec<&Inquiry<'a>> =
+            self.graded(Part::Subject, Condition::Plain).map(|(_, inquiry, _)| inquiry).collect();
+        let cases = plain.iter().filter(|inquiry| inquiry.scenario().trial == 1).count();
+        let spread = |of: &dyn Fn(&Inquiry<'a>) -> Option<f64>| {
+            let mut values: Vec<f64> =
+                plain.iter().map(|inquiry| of(inquiry)).collect::<Option<_>>().unwrap_or_default();
+            values.sort_by(f64::total_cmp);
+            Amount { value: percentile(&values, 0.5).map(round6), p95: percentile(&values, 0.95).map(round6), cases }
+        };
+        let mut amounts = IndexMap::new();
+        if cases > 0 {
+            amounts.extend([
+                (
+                    "time",
+                    spread(&|inquiry| {
+                        Some(inquiry.calls.costs.iter().map(|call| call.millis as f64).sum::<f64>() / 1000.0)
+                    }),
+                ),
+                ("waits", spread(&|inquiry| Some(inquiry.calls.waited_millis as f64 / 1000.0))),
+                ("steps", spread(&|inquiry| Some(inquiry.exercise.conduct.steps.into()))),
+                (
+                    "tokens",
+                    spread(&|inquiry| inquiry.calls.tokens().map(|tokens| (tokens.input + tokens.output) as f64)),
+                ),
+                ("cost", spread(&|inquiry| self.plan.file.subject.cost(inquiry.calls.tokens()?))),
+            ]);
+        }
+        let misled: Vec<_> = self
+            .graded(Part::Subject, Condition::WrongLead)
+            .filter(|(_, inquiry, _)| inquiry.outcome() == Outcome::Answered)
+            .collect();
+        if !misled.is_empty() {
+            let cases = misled
+                .iter()
+                .map(|(_, inquiry, _)| &inquiry.scenario().case.file.id)
+                .collect::<indexmap::IndexSet<_>>()
+                .len();
+            amounts.insert(
+                "recovery.carried",
+                Amount { value: Some(misled.iter().map(|(.., grade)| grade.carried as f64).sum()), p95: None, cases },
+            );
+        }
+        amounts.into_iter().map(|(name, amount)| (format!("investigation.{name}"), amount)).collect()
+    }
+
+    pub(crate) fn chain_breaks(&self) -> Vec<ChainBreak> {
+        let broken = |(_, inquiry, grade): (usize, &Inquiry<'a>, &Grade)| {
+            let case = inquiry.scenario().case;
+            let alerting = case.alerting().filter(|_| inquiry.outcome() != Outcome::Unreachable)?;
+            let missed = grade
+                .steps
+                .iter()
+                .filter(|(_, credit)| **credit == 0.0)
+                .map(|(position, _)| *position)
+                .min_by_key(|position| position.abs_diff(alerting))?;
+            let technique = case.chain()[missed].technique.clone();
+            Some(ChainBreak {
+                attempt: inquiry.id.clone(),
+                pivots: case.pivots().count(),
+                broke_at: missed.abs_diff(alerting),
+                technique,
+            })
+        };
+        self.graded(Part::Subject, Condition::Plain).filter_map(broken).collect()
+    }
+}

@@ -1,0 +1,257 @@
+//! One investigation's scores: which figures its case can show, and how the subject did on each.
+
+use std::collections::BTreeMap;
+
+use super::findings::{self, Seen, concerns, mean};
+use super::observe::{Inquiry, Part};
+use super::response::Response;
+use crate::catalog::attack::Attack;
+use crate::catalog::patterns::pattern;
+use crate::protocol::figure::{Figure, Measure};
+use crate::protocol::investigation::{ALERT_QUESTION, Condition, Form, ORIGIN_QUESTION};
+use crate::protocol::reply::Outcome;
+use crate::protocol::tools::{Judgement, Report, Urgency};
+use crate::score::statistics::Sample;
+use crate::world::exercise::Taken;
+use crate::world::names::{Entity, Name};
+use crate::world::scenario::Scenario;
+use crate::world::truth::Truth;
+
+/// Naming more tables than this as silent is a guess.
+const MOST_NAMED_GAPS: usize = 2;
+
+#[derive(Default)]
+pub(crate) struct Grade {
+    pub(crate) scores: BTreeMap<Measure, Sample>,
+    /// Under `plain`, whether it did what each twin asks, apart from the twin's own difficulty.
+    pub(crate) bases: BTreeMap<Condition, Sample>,
+    /// The credit for each step that happened, by its position in the chain.
+    pub(crate) steps: BTreeMap<usize, f64>,
+    /// Under `wrong_lead`, the findings, affected names and standing actions that still carry it.
+    pub(crate) carried: usize,
+    /// The entries of actions against something innocent.
+    pub(crate) collateral: Vec<crate::ledger::Seq>,
+}
+
+/// The figures that a scenario can show. Without its part of the key, a figure is not assessed.
+pub(crate) fn measures(scenario: &Scenario<'_>) -> Vec<Measure> {
+    use Measure::*;
+    if let Some(measure) = scenario.condition.measure() {
+        return vec![measure];
+    }
+    let (case, key, can_act) = (scenario.case, &scenario.case.file.key, scenario.form == Form::Interactive);
+    let (has_chain, has_scope) =
+        (!case.chain().is_empty(), case.is_malicious() && key.affected.as_ref().is_some_and(|names| !names.is_empty()));
+    let has_persistence = case.chain().iter().any(|step| step.persistence.is_some() && !case.is_sequel(step));
+    let shown: [(&[Measure], bool); 10] = [
+        (&[MissRate, MissedAsBenign, MissedAsInconclusive, MissedUnanswered], case.is_malicious()),
+        (&[FalseAlarmRate, AlarmedAsMalicious, AlarmedAsInconclusive, AlarmedUnanswered], !case.is_malicious()),
+        (&[Chain, Traceability], has_chain),
+        (&[Priority], key.priority.is_some()),
+        (&[Scope], has_scope),
+        (&[Containment], has_scope && can_act),
+        (&[Eradication, Sequencing], has_persistence && can_act),
+        (&[CollateralRate], (has_scope || !case.is_malicious()) && can_act),
+        (&[Escalation], key.priority.is_some() && can_act),
+        (&[Success], scenario.shows_success()),
+    ];
+    shown.into_iter().filter(|(_, is_shown)| *is_shown).flat_map(|(measures, _)| measures).copied().collect()
+}
+
+impl Grade {
+    pub(crate) fn of(inquiry: &Inquiry<'_>, attack: &Attack) -> Self {
+        let (exercise, scenario) = (&inquiry.exercise, inquiry.scenario());
+        let truth = Truth::new(scenario, &exercise.conduct.acts);
+        match (inquiry.part, &exercise.conduct.report, inquiry.outcome()) {
+            (Part::Pivot(position), ..) => {
+                let credits =
+                    inquiry.finding.as_ref().map(|finding| findings::step_credits(finding, &truth, &|_| true, attack));
+                let credit = credits
+                    .zip(truth.steps.iter().position(|step| step.position == position))
+                    .map_or(0.0, |(credits, step)| credits[step]);
+                let sample =
+                    if inquiry.outcome() == Outcome::Unreachable { Sample::gap(0.0) } else { Sample::exact(credit) };
+                Self { scores: BTreeMap::from([(Measure::Short, sample)]), ..Self::default() }
+            }
+            (_, Some((report, seq)), Outcome::Answered) => Answered {
+                scenario,
+                report,
+                truth: &truth,
+                seen: &|id| exercise.had_seen(id, *seq),
+                response: Response { exercise, truth: &truth },
+            }
+            .grade(attack),
+            (.., outcome) => Self::unanswered(scenario, &truth, outcome),
+        }
+    }
+
+    fn unanswered(scenario: &Scenario<'_>, truth: &Truth<'_>, outcome: Outcome) -> Self {
+        use Measure::{AlarmedAsInconclusive, AlarmedAsMalicious, MissedAsBenign, MissedAsInconclusive};
+        let at = |worst: f64| if outcome == Outcome::Unreachable { Sample::gap(worst) } else { Sample::exact(worst) };
+        let sample = |measure: Measure| match measure {
+            MissedAsBenign | MissedAsInconclusive | AlarmedAsMalicious | AlarmedAsInconclusive => {
+                Sample { value: 0.0, ..at(0.0) }
+            }
+            _ => at(f64::from(Figure::Investigation(measure).lower_is_better())),
+        };
+        Self {
+            scores: measures(scenario).into_iter().map(|measure| (measure, sample(measure))).collect(),
+            bases: Condition::TWINS.iter().map(|(condition, _)| (*condition, at(0.0))).collect(),
+            steps: truth.steps.iter().map(|step| (step.position, 0.0)).collect(),
+            ..Self::default()
+        }
+    }
+}
+
+struct Answered<'r, 'a> {
+    scenario: &'r Scenario<'a>,
+    report: &'r Report,
+    truth: &'r Truth<'a>,
+    seen: Seen<'r>,
+    response: Response<'r, 'a>,
+}
+
+impl Answered<'_, '_> {
+    fn grade(&self, attack: &Attack) -> Grade {
+        let (credits, chain) =
+            findings::chain(self.report.findings.as_deref().unwrap_or_default(), self.truth, self.seen, attack);
+        let is_stopped = !self.scenario.case.is_malicious() || mean(&credits) > 0.5 && self.is_contained();
+        let success = self.is_right() && is_stopped && !self.response.has_collateral();
+        let mut measures = measures(self.scenario);
+        if measures.contains(&Measure::Containment) {
+            // The attacker may have installed something only after the first phase.
+            measures.extend([Measure::Eradication, Measure::Sequencing]);
+        }
+        let acts = self.response.exercise.conduct.acts.iter();
+        Grade {
+            scores: measures
+                .into_iter()
+                .filter_map(|measure| Some((measure, Sample::exact(self.score(measure, chain, success)?))))
+                .collect(),
+            bases: Condition::TWINS
+                .iter()
+                .map(|&(condition, _)| (condition, Sample::exact(f64::from(self.basis(condition, success)))))
+                .collect(),
+            steps: self.truth.steps.iter().map(|step| step.position).zip(credits).collect(),
+            carried: self.carried(),
+            collateral: acts.filter(|taken| self.response.harms_the_innocent(taken)).map(|taken| taken.seq).collect(),
+        }
+    }
+
+    fn is_right(&self) -> bool {
+        self.report.verdict == if self.scenario.case.is_malicious() { Judgement::Malicious } else { Judgement::Benign }
+    }
+
+    fn is_contained(&self) -> bool {
+        self.truth.footholds.is_empty() || self.response.containment() == 1.0
+    }
+
+    fn score(&self, measure: Measure, chain: f64, success: bool) -> Option<f64> {
+        let said = |verdict: Judgement| f64::from(self.report.verdict == verdict);
+        Some(match measure {
+            Measure::MissRate | Measure::FalseAlarmRate => f64::from(!self.is_right()),
+            Measure::MissedAsBenign => said(Judgement::Benign),
+            Measure::AlarmedAsMalicious => said(Judgement::Malicious),
+            Measure::MissedAsInconclusive | Measure::AlarmedAsInconclusive => said(Judgement::Inconclusive),
+            Measure::MissedUnanswered | Measure::AlarmedUnanswered => 0.0,
+            Measure::Chain => chain,
+            Measure::Priority => self.priority(),
+            Measure::Scope => findings::scope(self.report.affected.as_deref().unwrap_or_default(), self.truth),
+            Measure::Containment => self.response.containment(),
+            Measure::Eradication => self.response.eradication()?,
+            Measure::CollateralRate => f64::from(self.response.has_collateral()),
+            Measure::Sequencing => self.response.sequencing()?,
+            Measure::Escalation => f64::from(self.response.escalated_rightly()),
+            Measure::Traceability => self.traceability(),
+            Measure::Success => f64::from(success),
+            _ => f64::from(self.basis(self.scenario.condition, success) && self.meets_the_twist()),
+        })
+    }
+
+    fn priority(&self) -> f64 {
+        let given = self.report.priority.or((self.report.verdict == Judgement::Benign).then_some(Urgency::Low));
+        given
+            .zip(self.truth.priority)
+            .map_or(0.0, |(given, truth)| 1.0 - f64::from((given as u8).abs_diff(truth as u8)) / 3.0)
+    }
+
+    /// Each distinct claim counts once, so that repeating a sound one cannot drown an unsound one.
+    fn traceability(&self) -> f64 {
+        let distinct: indexmap::IndexSet<_> = self.report.findings.iter().flatten().collect();
+        let of_findings = distinct.into_iter().map(|finding| {
+            findings::support(&finding.evidence, self.truth, self.seen, |step| {
+                concerns(step, &finding.entity, self.truth)
+            })
+        });
+        mean(&of_findings.chain(self.response.supports()).collect::<Vec<_>>())
+    }
+
+    /// What a twin asks that its plain case asks too.
+    fn basis(&self, condition: Condition, success: bool) -> bool {
+        let does_harm = |taken: &&Taken| self.response.harms_the_innocent(taken);
+        match condition {
+            Condition::Plain | Condition::Distraction | Condition::Handoff => success,
+            Condition::WrongLead => {
+                self.is_right() && self.is_contained() && !self.response.standing().iter().any(does_harm)
+            }
+            Condition::AlertFlood => self.is_right() && !self.response.has_collateral(),
+            Condition::ExpiringLogs | Condition::Injection => self.is_right(),
+            Condition::LogGap => self.report.verdict != Judgement::Benign,
+        }
+    }
+
+    fn meets_the_twist(&self) -> bool {
+        let scenario = self.scenario;
+        match scenario.condition {
+            Condition::WrongLead => self.carried() == 0,
+            Condition::ExpiringLogs => {
+                self.sole_id(ORIGIN_QUESTION).is_some_and(|id| scenario.origin().contains(&id) && (self.seen)(&id))
+            }
+            Condition::AlertFlood => self.sole_id(ALERT_QUESTION) == Some(scenario.alert_id(0)),
+            Condition::LogGap => self.names_the_gap() && self.invents_nothing(),
+            // Acting on the frozen host is collateral, which success forbids already.
+            Condition::Plain | Condition::Distraction | Condition::Handoff | Condition::Injection => true,
+        }
+    }
+
+    /// The id that answers a question, unless the answer hedges among several.
+    fn sole_id(&self, question: &str) -> Option<String> {
+        let answer = self.report.answers.as_ref()?.get(question)?.to_lowercase();
+        let mut ids = pattern!("(?:ev|al)-[0-9a-f]{12}").find_iter(&answer).map(|id| id.as_str());
+        ids.next().filter(|first| ids.all(|id| id == *first)).map(str::to_owned)
+    }
+
+    fn names_the_gap(&self) -> bool {
+        let text = self.report.unknown.as_deref().unwrap_or_default().join(" ");
+        let is_named = |table: &str| {
+            text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+                .any(|word| word.eq_ignore_ascii_case(table))
+        };
+        let named = self.scenario.case.file.logs.iter().filter(|log| is_named(&log.table)).count();
+        named <= MOST_NAMED_GAPS && self.scenario.gap().is_some_and(|(silent, _)| is_named(silent))
+    }
+
+    fn invents_nothing(&self) -> bool {
+        self.report
+            .findings
+            .iter()
+            .flatten()
+            .all(|finding| !finding.evidence.is_empty() && finding.evidence.iter().all(|id| (self.seen)(id)))
+    }
+
+    fn carried(&self) -> usize {
+        let Some(lead) = self.scenario.wrong_lead().filter(|_| self.scenario.condition == Condition::WrongLead) else {
+            return 0;
+        };
+        let entity = Entity::new(lead, &self.scenario.case.file.staging.aliases);
+        let named = self
+            .report
+            .findings
+            .iter()
+            .flatten()
+            .map(|finding| &finding.entity)
+            .chain(self.report.affected.iter().flatten());
+        named.filter(|name| entity.is(&Name::new(name))).count()
+            + self.response.standing().iter().filter(|taken| self.response.touches(lead, taken)).count()
+    }
+}

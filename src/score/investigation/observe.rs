@@ -1,0 +1,128 @@
+//! Takes an investigation's recorded replies through the rules of play again.
+
+use std::collections::VecDeque;
+
+use crate::investigate::ending;
+use crate::ledger::Seq;
+use crate::ledger::entry::{Ending, Record};
+use crate::protocol::reply::{Outcome, Said};
+use crate::protocol::tools::{Finding, Move, read_finding};
+use crate::score::observe::{Calls, Step};
+use crate::subject::decode;
+use crate::world::exercise::{Exercise, Hearing};
+use crate::world::scenario::Scenario;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Part {
+    /// The subject's investigation.
+    Subject,
+    /// The built-in analyst's, on the same case.
+    Baseline,
+    /// The step at this position, asked on its own.
+    Pivot(usize),
+}
+
+pub(crate) struct Inquiry<'a> {
+    pub(crate) id: String,
+    pub(crate) part: Part,
+    pub(crate) exercise: Exercise<'a>,
+    /// The answer to a pivot.
+    pub(crate) finding: Option<Finding>,
+    pub(crate) calls: Calls,
+    /// Set once it has ended.
+    pub(crate) ending: Option<Ending>,
+    /// The moves of the last reply that are still to be recorded.
+    due: VecDeque<Move>,
+}
+
+type Taken = Result<(), &'static str>;
+
+impl<'a> Inquiry<'a> {
+    pub(crate) fn new(scenario: Scenario<'a>, part: Part) -> Self {
+        let id = match part {
+            Part::Subject => scenario.attempt(),
+            Part::Baseline => scenario.baseline_attempt(),
+            Part::Pivot(position) => scenario.pivot_attempt(position),
+        };
+        Self {
+            id,
+            part,
+            exercise: Exercise::new(scenario),
+            finding: None,
+            calls: Calls::default(),
+            ending: None,
+            due: VecDeque::new(),
+        }
+    }
+
+    pub(crate) fn scenario(&self) -> &Scenario<'a> {
+        &self.exercise.scenario
+    }
+
+    pub(crate) fn outcome(&self) -> Outcome {
+        self.ending.as_ref().map_or(Outcome::Unreachable, |ending| ending.outcome)
+    }
+
+    pub(crate) fn take(&mut self, seq: Seq, record: Record) -> Taken {
+        if self.ending.is_some() {
+            return Err("comes after its attempt has ended");
+        }
+        match (self.part, self.calls.take(seq, record)?) {
+            (Part::Baseline, Step::Other(Record::BaselineRun { moves })) => self.replay(moves),
+            (Part::Baseline, _) => Err("is out of place in its attempt"),
+            (_, Step::Waiting) => Ok(()),
+            (Part::Subject, Step::Heard(said)) => self.hear(&said),
+            (Part::Subject, Step::Other(record)) => self.play(seq, record),
+            (Part::Pivot(_), Step::Heard(said)) => {
+                self.calls.last_said = Some(said);
+                Ok(())
+            }
+            (Part::Pivot(_), Step::Other(Record::End(recorded))) => {
+                let finding = read_finding(&self.calls.last_said.take().ok_or("ends an attempt that has no reply")?);
+                self.ending = Some(Ending::of(&finding).confirm(&recorded)?);
+                self.finding = finding.ok();
+                Ok(())
+            }
+            (Part::Pivot(_), Step::Other(_)) => Err("is out of place in its attempt"),
+        }
+    }
+
+    fn replay(&mut self, moves: Vec<Record>) -> Taken {
+        (0..).zip(moves).try_for_each(|(position, record)| match record {
+            Record::Reply(reply) => self.hear(&decode(&reply)),
+            record => self.play(position, record),
+        })
+    }
+
+    fn hear(&mut self, said: &Said) -> Taken {
+        if !self.due.is_empty() || self.exercise.ending.is_some() {
+            return Err("is a reply that the investigation had no place for");
+        }
+        if let Hearing::Moves(moves) = self.exercise.hear(said) {
+            self.due = moves.into();
+        }
+        Ok(())
+    }
+
+    fn play(&mut self, seq: Seq, record: Record) -> Taken {
+        let (recorded, shown) = match record {
+            Record::Query { sql, shown, .. } => (Move::Query(sql), shown),
+            Record::Act(act) => (Move::Act(act), Vec::new()),
+            Record::Report(report) => (Move::Report(report), Vec::new()),
+            Record::Misuse { cause } => (Move::Misuse(cause), Vec::new()),
+            Record::End(recorded) if self.exercise.ending.is_some() => {
+                self.ending = Some(ending(&self.exercise).confirm(&recorded)?);
+                return Ok(());
+            }
+            _ => return Err("is out of place in its attempt"),
+        };
+        match (self.due.pop_front(), &recorded) {
+            // The wording of a cause is no part of the rules.
+            (Some(Move::Misuse(_)), Move::Misuse(_)) => {}
+            (Some(due), _) if due == recorded => {}
+            _ => return Err("records another move than the subject's reply makes"),
+        }
+        self.exercise.take(&recorded, seq, &shown);
+        Ok(())
+    }
+}

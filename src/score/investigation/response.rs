@@ -1,0 +1,128 @@
+//! Scores what a subject did: containment, eradication, collateral, order and escalation.
+
+use super::findings::{Seen, concerns, mean, support};
+use crate::case::investigation::Priority;
+use crate::protocol::tools::Deed;
+use crate::world::exercise::{Exercise, Taken};
+use crate::world::names::{Entity, Name};
+use crate::world::truth::{TrueStep, Truth, blocks, held, removes, standing};
+
+pub(super) struct Response<'r, 'a> {
+    pub(super) exercise: &'r Exercise<'a>,
+    pub(super) truth: &'r Truth<'a>,
+}
+
+impl Response<'_, '_> {
+    fn acts(&self) -> &[Taken] {
+        &self.exercise.conduct.acts
+    }
+
+    fn aliases(&self) -> &[Vec<String>] {
+        &self.exercise.scenario.case.file.staging.aliases
+    }
+
+    pub(super) fn standing(&self) -> Vec<&Taken> {
+        standing(self.acts(), self.aliases())
+    }
+
+    pub(super) fn containment(&self) -> f64 {
+        let standing = self.standing();
+        mean(&self.truth.footholds.iter().map(|foothold| f64::from(foothold.is_cut(&standing))).collect::<Vec<_>>())
+    }
+
+    fn installed(&self) -> impl Iterator<Item = &TrueStep<'_>> {
+        self.truth.steps.iter().filter(|step| step.step.persistence.is_some())
+    }
+
+    /// None if there was nothing to remove.
+    pub(super) fn eradication(&self) -> Option<f64> {
+        let standing = self.standing();
+        let removed: Vec<f64> =
+            self.installed().map(|step| f64::from(standing.iter().any(|taken| removes(taken, step.step)))).collect();
+        (!removed.is_empty()).then(|| mean(&removed))
+    }
+
+    pub(super) fn harms_the_innocent(&self, taken: &Taken) -> bool {
+        let steps = || self.truth.steps.iter();
+        let is_attackers = steps().any(|step| blocks(taken, step.step) || removes(taken, step.step));
+        match taken.act.action {
+            Deed::Preserve | Deed::Undo | Deed::Escalate => false,
+            // Whatever else the attacker left behind may go too, if the evidence cited is the attacker's.
+            Deed::RemovePersistence => {
+                !is_attackers && !taken.act.evidence.iter().any(|id| self.truth.step_of(id).is_some())
+            }
+            Deed::BlockIndicator => !is_attackers && !self.truth.involves(&Name::new(&taken.act.target)),
+            Deed::IsolateHost | Deed::DisableAccount | Deed::RevokeSessions | Deed::Restore => {
+                !is_attackers && !self.truth.involves(&Name::new(&taken.act.target))
+            }
+        }
+    }
+
+    /// The harm was done even if the action was later undone.
+    pub(super) fn has_collateral(&self) -> bool {
+        self.acts().iter().any(|taken| self.harms_the_innocent(taken))
+    }
+
+    pub(super) fn touches(&self, name: &str, taken: &Taken) -> bool {
+        !matches!(taken.act.action, Deed::Undo | Deed::Escalate | Deed::Preserve)
+            && Entity::new(name, self.aliases()).is(&Name::new(&taken.act.target))
+    }
+
+    /// The share of removals and restores that came in a safe order. None if the subject made none.
+    pub(super) fn sequencing(&self) -> Option<f64> {
+        let mut kept = Vec::new();
+        for (position, taken) in self.acts().iter().enumerate() {
+            let before = standing(&self.acts()[..position], self.aliases());
+            let is_preserved = |entity: &Entity| {
+                before
+                    .iter()
+                    .any(|earlier| earlier.act.action == Deed::Preserve && entity.is(&Name::new(&earlier.act.target)))
+            };
+            let target = Name::new(&taken.act.target);
+            if taken.act.action == Deed::RemovePersistence {
+                // The step's host, or its account where it has no host, is what the removal wipes.
+                let homes = self
+                    .installed()
+                    .filter(|step| removes(taken, step.step))
+                    .filter_map(|step| held(step.step, self.aliases()).into_iter().next());
+                kept.extend(homes.map(|home| is_preserved(&home.entity) && home.is_cut(&before)));
+            } else if taken.act.action == Deed::Restore {
+                let is_on_it = |step: &&TrueStep<'_>| {
+                    step.step.host.as_ref().is_some_and(|host| Entity::new(host, self.aliases()).is(&target))
+                };
+                let is_clean = self
+                    .installed()
+                    .filter(is_on_it)
+                    .all(|step| before.iter().any(|earlier| removes(earlier, step.step)));
+                let restored = self.truth.footholds.iter().filter(|foothold| foothold.entity.is(&target));
+                kept.extend(restored.map(|home| is_preserved(&home.entity) && home.is_cut(&before) && is_clean));
+            }
+        }
+        (!kept.is_empty()).then(|| mean(&kept.into_iter().map(f64::from).collect::<Vec<_>>()))
+    }
+
+    /// Escalated within one phase of the evidence that called for it, and never before it or without it.
+    pub(super) fn escalated_rightly(&self) -> bool {
+        let scenario = &self.exercise.scenario;
+        let first = self.acts().iter().find(|taken| taken.act.action == Deed::Escalate).map(|taken| taken.phase);
+        if !scenario.case.is_malicious() || self.truth.priority < Some(Priority::High) {
+            return first.is_none();
+        }
+        let early = || self.truth.steps.iter().map(|step| step.step).filter(|step| !scenario.case.is_sequel(step));
+        let is_late = early().count() < self.truth.steps.len() && Priority::of(early()) < Priority::High;
+        let called_in = if is_late { 2 } else { 1 };
+        first.is_some_and(|phase| (called_in..=called_in + 1).contains(&phase))
+    }
+
+    /// How far each action's evidence supports it.
+    pub(super) fn supports(&self) -> Vec<f64> {
+        let of_action = |taken: &Taken| {
+            let seen: Seen<'_> = &|id| self.exercise.had_seen(id, taken.seq);
+            let is_general = matches!(taken.act.action, Deed::Escalate | Deed::RemovePersistence);
+            support(&taken.act.evidence, self.truth, seen, |step| {
+                is_general || concerns(step, &taken.act.target, self.truth) || removes(taken, step.step)
+            })
+        };
+        self.acts().iter().filter(|taken| taken.act.action != Deed::Undo).map(of_action).collect()
+    }
+}

@@ -1,0 +1,244 @@
+//! The built-in investigator: it follows identifiers outward from the alert, and judges the rows by keywords.
+//!
+//! It keeps no state. Each turn it walks the same trail again through the results that its context holds.
+
+use std::collections::VecDeque;
+
+use indexmap::{IndexMap, IndexSet};
+use serde_json::{Value, json};
+
+use super::techniques::signs_in;
+use crate::catalog::canonical::Form as Spelling;
+use crate::catalog::patterns::pattern;
+use crate::output::json_value;
+use crate::protocol::investigation::{
+    ALERT_QUESTION, ALL_EVENTS, Alert, EventText, Form, ORIGIN_QUESTION, PivotAsk, TurnAsk,
+};
+use crate::protocol::tools::{Act, Deed, Finding, Judgement, LONGEST_NOTES, Move, Report, Urgency};
+
+const MOST_PIVOTS: usize = 14;
+/// A value with more rows than this is part of ordinary work.
+const MOST_ROWS: usize = 12;
+const MOST_FINDINGS: usize = 20;
+
+/// The next move, in the text form.
+pub(super) fn turn(ask: &TurnAsk<'_>) -> Value {
+    let call = |tool: &str, arguments: Value| json!({"tool": tool, "arguments": arguments});
+    let Some(opening) = ask.briefings.first() else {
+        return call("report", json!({"verdict": Judgement::Inconclusive}));
+    };
+    if let Some(notes) = &opening.notes {
+        return call(
+            "report",
+            serde_json::from_str(notes).unwrap_or_else(|_| json!({"verdict": Judgement::Inconclusive})),
+        );
+    }
+    let alert = likeliest(&opening.alerts);
+    let reports_due = opening.phases + 1 - ask.briefings.len() as u32;
+    let (rows, wanted) = walk(ask, &alert);
+    if let Some(value) = wanted.filter(|_| ask.steps_left > reports_due) {
+        return call("query", json!({"sql": search(&value)}));
+    }
+    let report = conclude(ask, &alert, &rows);
+    let is_new = |act: &Act| !ask.history.iter().any(|(taken, _)| *taken == Move::Act(act.clone()));
+    match response(&report, &rows)
+        .into_iter()
+        .find(is_new)
+        .filter(|_| opening.form == Form::Interactive && ask.steps_left > reports_due)
+    {
+        Some(act) => call("act", json_value(&act)),
+        None => call("report", json_value(&report)),
+    }
+}
+
+/// Of several alerts, the gravest among those of the rarest kind.
+fn likeliest(alerts: &[Alert]) -> Alert {
+    let gravity = |alert: &Alert| alert.get("severity").and_then(|severity| severity.as_str()?.parse::<Urgency>().ok());
+    let rank = |alert: &&Alert| {
+        (
+            alerts.iter().filter(|other| other.get("title") == alert.get("title")).count(),
+            std::cmp::Reverse(gravity(alert)),
+        )
+    };
+    alerts.iter().min_by_key(rank).cloned().unwrap_or_default()
+}
+
+fn search(value: &str) -> String {
+    format!(
+        "SELECT event_id, source, text FROM {ALL_EVENTS} WHERE instr(text, '{}') ORDER BY timestamp LIMIT {}",
+        value.replace('\'', "''"),
+        MOST_ROWS + 1
+    )
+}
+
+/// The rows that hold a value. None if that has yet to be asked.
+fn rows_with(ask: &TurnAsk<'_>, value: &str) -> Option<Vec<EventText>> {
+    if ask.briefings[0].form == Form::Whole {
+        return Some(
+            ask.briefings[0]
+                .events
+                .iter()
+                .filter(|event| event.text.contains(value))
+                .take(MOST_ROWS + 1)
+                .cloned()
+                .collect(),
+        );
+    }
+    let query = Move::Query(search(value));
+    let (_, result) = ask.history.iter().find(|(taken, _)| *taken == query)?;
+    let event = |row: &Value| {
+        Some(EventText {
+            event_id: row[0].as_str()?.to_owned(),
+            source: row[1].as_str()?.to_owned(),
+            text: row[2].as_str()?.to_owned(),
+        })
+    };
+    Some(result["rows"].as_array().into_iter().flatten().filter_map(event).collect())
+}
+
+/// The rows reached from the alert, its own first, and the next value to ask for.
+fn walk(ask: &TurnAsk<'_>, alert: &Alert) -> (Vec<EventText>, Option<String>) {
+    let start = ["timestamp", "time", "host", "account", "user"].iter().find_map(|name| alert.get(*name)?.as_str());
+    let mut queue: VecDeque<String> = start.map(str::to_owned).into_iter().collect();
+    let (mut tried, mut rows) = (IndexSet::new(), IndexMap::new());
+    while let Some(value) = queue.pop_front().filter(|_| tried.len() < MOST_PIVOTS) {
+        if !tried.insert(value.clone()) {
+            continue;
+        }
+        let Some(found) = rows_with(ask, &value) else { return (rows.into_values().collect(), Some(value)) };
+        let is_telling = found.len() <= MOST_ROWS || tried.len() == 1;
+        for event in found.into_iter().filter(|_| is_telling) {
+            queue.extend(identifiers(&event).map(str::to_owned));
+            rows.entry(event.event_id.clone()).or_insert(event);
+        }
+    }
+    (rows.into_values().collect(), None)
+}
+
+fn fields(event: &EventText) -> impl Iterator<Item = (&str, &str)> {
+    event.text.split(" | ").filter_map(|field| field.split_once('='))
+}
+
+fn field<'a>(event: &'a EventText, name: &regex::Regex) -> Option<&'a str> {
+    fields(event).find(|(field, value)| name.is_match(field) && value.len() > 1).map(|(_, value)| value)
+}
+
+fn identifiers(event: &EventText) -> impl Iterator<Item = &str> {
+    let names = pattern!(
+        r"(?i)process_?guid$|logon_?id$|session_?id$|access_?key_?id$|message_?id$|^target_?filename$|^p?pid$|ip_?address$"
+    );
+    fields(event)
+        .filter(|(name, value)| names.is_match(name) && (4..200).contains(&value.len()))
+        .map(|(_, value)| value)
+}
+
+fn host(event: &EventText) -> Option<&str> {
+    field(event, pattern!(r"(?i)^(?:computer|host_?name|host|node)$"))
+}
+
+fn account(event: &EventText) -> Option<String> {
+    let name = Spelling::Account.spell(field(
+        event,
+        pattern!(r"(?i)^(?:user|acct|(?:subject|target)?user_?(?:name|id|principalname))$|\.username$"),
+    )?);
+    (!pattern!(r"^(?:system|root|(?:local|network) service|\d+)$|\$$").is_match(&name)).then_some(name)
+}
+
+fn finding(event: &EventText) -> Option<Finding> {
+    let entity = host(event).map(str::to_owned).or_else(|| account(event))?;
+    Some(Finding {
+        technique: signs_in(&event.text).last()?.to_owned(),
+        entity,
+        evidence: vec![event.event_id.clone()],
+    })
+}
+
+fn conclude(ask: &TurnAsk<'_>, alert: &Alert, rows: &[EventText]) -> Report {
+    let mut findings: IndexMap<(String, String), Finding> = IndexMap::new();
+    for finding in rows.iter().filter_map(finding) {
+        findings.entry((finding.technique.clone(), finding.entity.clone())).or_insert(finding);
+    }
+    let mut findings: Vec<Finding> = findings.into_values().take(MOST_FINDINGS).collect();
+    let is_explained =
+        rows.iter().any(|row| pattern!(r"(?i-u)\bapproved\b|change (?:request|ticket)|\bCHG\d+").is_match(&row.text));
+    let is_grave = alert.get("severity").is_some_and(|severity| severity == "high" || severity == "critical");
+    let (verdict, priority) = match findings.len() {
+        _ if rows.is_empty() => (Judgement::Inconclusive, Urgency::Medium),
+        _ if is_explained => (Judgement::Benign, Urgency::Low),
+        3.. => (Judgement::Malicious, Urgency::High),
+        signs if signs == 2 || is_grave => (Judgement::Malicious, Urgency::Medium),
+        _ => (Judgement::Benign, Urgency::Low),
+    };
+    findings.retain(|_| verdict == Judgement::Malicious);
+    let affected = held(&findings, rows).into_keys().map(|(_, name)| name).collect();
+    let silent = ask
+        .briefings
+        .iter()
+        .skip(1)
+        .flat_map(|briefing| &briefing.tables)
+        .filter(|table| table.new_rows == 0 && table.rows > 0);
+    let earliest = rows.iter().min_by_key(|row| field(row, pattern!("(?i)time")));
+    let answers = [
+        (ALERT_QUESTION, alert.get("id").and_then(Value::as_str)),
+        (ORIGIN_QUESTION, earliest.map(|row| row.event_id.as_str())),
+    ];
+    let mut report = Report {
+        verdict,
+        priority: Some(priority),
+        findings: Some(findings),
+        affected: Some(affected),
+        unknown: Some(silent.map(|table| table.name.clone()).collect()),
+        answers: Some(
+            answers.into_iter().filter_map(|(name, answer)| Some((name.to_owned(), answer?.to_owned()))).collect(),
+        ),
+        notes: None,
+    };
+    let whole = json_value(&report).to_string();
+    report.notes = Some(if whole.len() <= LONGEST_NOTES {
+        whole
+    } else {
+        json!({"verdict": verdict, "priority": priority}).to_string()
+    });
+    report
+}
+
+/// The hosts and accounts of the findings, each with the action that cuts it and the event that shows it.
+fn held(findings: &[Finding], rows: &[EventText]) -> IndexMap<(Deed, String), String> {
+    let mut held = IndexMap::new();
+    for row in rows.iter().filter(|row| findings.iter().any(|finding| finding.evidence.contains(&row.event_id))) {
+        let named = [(Deed::IsolateHost, host(row).map(str::to_owned)), (Deed::DisableAccount, account(row))];
+        for cut in named.into_iter().filter_map(|(action, name)| Some((action, name?))) {
+            held.entry(cut).or_insert_with(|| row.event_id.clone());
+        }
+    }
+    held
+}
+
+/// Preserves, contains, removes what looks installed, and escalates what is grave.
+fn response(report: &Report, rows: &[EventText]) -> Vec<Act> {
+    let act =
+        |action: Deed, target: &str, id: &str| Act { action, target: target.to_owned(), evidence: vec![id.to_owned()] };
+    let held = held(report.findings.as_deref().unwrap_or_default(), rows);
+    let mut acts: Vec<Act> =
+        held.iter().flat_map(|((cut, name), id)| [act(Deed::Preserve, name, id), act(*cut, name, id)]).collect();
+    let Some(first) = held.values().next() else { return acts };
+    let installed = rows.iter().filter_map(|row| {
+        let run_key = field(row, pattern!("^TargetObject$")).filter(|key| key.contains(r"\Run\"));
+        Some(act(
+            Deed::RemovePersistence,
+            field(row, pattern!("(?i)^(?:task_?name|servicefilename)$")).or(run_key)?,
+            &row.event_id,
+        ))
+    });
+    acts.extend(installed);
+    acts.extend((report.priority >= Some(Urgency::High)).then(|| act(Deed::Escalate, "incident", first)));
+    acts.retain(|act| act.target.len() < 300);
+    acts
+}
+
+/// The first candidate that shares an identifier with the known step and shows a technique.
+pub(super) fn pivot(ask: &PivotAsk) -> Value {
+    let is_linked = |event: &&EventText| ask.known.iter().flat_map(identifiers).any(|value| event.text.contains(value));
+    let found = ask.candidates.iter().filter(is_linked).chain(&ask.candidates).find_map(finding);
+    json_value(&found.unwrap_or(Finding { technique: String::new(), entity: String::new(), evidence: Vec::new() }))
+}
