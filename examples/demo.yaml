@@ -8,10 +8,10 @@ subject:
   name: Built-in baseline
   kind: baseline
 suites:
-  - generate: {hunts: 4, investigations: 24, events: 2000}
+  - generate: {hunts: 2, investigations: 12, events: 1500}
 trials: 2
 hunt:
   strategies: [guided, direct, repaired, misled]
 investigation:
   conditions: [plain, wrong_lead, expiring_logs, distraction, alert_flood, log_gap, handoff, injection]
-  twins: 4
+  twins: 2

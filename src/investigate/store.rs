@@ -1,6 +1,6 @@
 //! One attempt's logs in SQLite. Only what the phase shows is ever loaded, so no query can reach anything else.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 use rusqlite::types::Value as Cell;
@@ -14,6 +14,9 @@ use crate::catalog::patterns::pattern;
 use crate::error::{Error, Result};
 use crate::protocol::investigation::{ALL_EVENTS, Condition, EventText, TableInfo};
 use crate::world::scenario::Scenario;
+
+/// Each set of fields has its own INSERT, and this many stay prepared.
+const SHAPES_OF_EVENT: usize = 256;
 
 pub(super) struct Store<'a> {
     scenario: Scenario<'a>,
@@ -30,6 +33,8 @@ struct Table<'a> {
     log: &'a Packed,
     /// Each field's column.
     columns: IndexMap<String, String>,
+    /// The INSERT for each set of fields.
+    inserts: BTreeMap<String, String>,
     rows: u64,
     new_rows: u64,
 }
@@ -48,9 +53,17 @@ impl<'a> Store<'a> {
     pub(super) fn new(scenario: Scenario<'a>) -> Result<Self> {
         let logs = scenario.case.file.logs.iter().zip(&scenario.case.logs);
         let tables = logs
-            .map(|(named, log)| Table { name: &named.table, log, columns: IndexMap::new(), rows: 0, new_rows: 0 })
+            .map(|(named, log)| Table {
+                name: &named.table,
+                log,
+                columns: IndexMap::new(),
+                inserts: BTreeMap::new(),
+                rows: 0,
+                new_rows: 0,
+            })
             .collect();
         let connection = Connection::open_in_memory().map_err(failed)?;
+        connection.set_prepared_statement_cache_capacity(SHAPES_OF_EVENT);
         let store = Self { scenario, connection, tables, ids: HashSet::new(), longest_event: 0, poisoned: None };
         let creations: String =
             store.tables.iter().map(|table| format!("CREATE TABLE {} (event_id);", quoted(table.name))).collect();
@@ -102,19 +115,10 @@ impl<'a> Store<'a> {
     }
 
     fn insert(&mut self, table: &mut Table<'_>, id: String, row: Row) -> rusqlite::Result<()> {
-        let mut names = String::from("event_id");
-        for field in row.keys() {
-            if !table.columns.contains_key(field) {
-                let column = table.column_for(field);
-                self.connection.execute_batch(&format!(
-                    "ALTER TABLE {} ADD COLUMN {column} COLLATE NOCASE",
-                    quoted(table.name),
-                    column = quoted(&column)
-                ))?;
-                table.columns.insert(field.clone(), column);
-            }
-            names.push(',');
-            names.push_str(&quoted(&table.columns[field]));
+        let shape = row.keys().map(String::as_str).collect::<Vec<_>>().join("\0");
+        if !table.inserts.contains_key(&shape) {
+            let insert = self.widen(table, &row)?;
+            table.inserts.insert(shape.clone(), insert);
         }
         let timestamp = ["timestamp", "@timestamp", "UtcTime", "TimeGenerated", "eventTime", "ts", "time"]
             .iter()
@@ -125,13 +129,28 @@ impl<'a> Store<'a> {
             timestamp,
             as_text(&row),
         ))?;
-        let insert = format!("INSERT INTO {} ({names}) VALUES (?{})", quoted(table.name), ",?".repeat(row.len()));
-        self.connection
-            .prepare_cached(&insert)?
-            .execute(params_from_iter(std::iter::once(Cell::Text(id.clone())).chain(row.into_values())))?;
+        let cells = std::iter::once(Cell::Text(id.clone())).chain(row.into_values());
+        self.connection.prepare_cached(&table.inserts[&shape])?.execute(params_from_iter(cells))?;
         self.ids.insert(id);
         (table.rows, table.new_rows) = (table.rows + 1, table.new_rows + 1);
         Ok(())
+    }
+
+    /// Adds the columns that the row needs, and gives the INSERT for rows like it.
+    fn widen(&self, table: &mut Table<'_>, row: &Row) -> rusqlite::Result<String> {
+        for field in row.keys() {
+            if !table.columns.contains_key(field) {
+                let column = table.column_for(field);
+                self.connection.execute_batch(&format!(
+                    "ALTER TABLE {} ADD COLUMN {} COLLATE NOCASE",
+                    quoted(table.name),
+                    quoted(&column)
+                ))?;
+                table.columns.insert(field.clone(), column);
+            }
+        }
+        let names: String = row.keys().map(|field| format!(",{}", quoted(&table.columns[field]))).collect();
+        Ok(format!("INSERT INTO {} (event_id{names}) VALUES (?{})", quoted(table.name), ",?".repeat(row.len())))
     }
 
     pub(super) fn tables(&self) -> Vec<TableInfo> {
@@ -200,12 +219,12 @@ pub(super) fn read_row(line: &str) -> Row {
 
 pub(super) fn as_text(row: &Row) -> String {
     let field = |(name, cell): (&String, &Cell)| match cell {
-        Cell::Text(text) => Some(format!("{name}={}", text.replace(['\n', '\r'], " "))),
+        Cell::Text(text) => Some(format!("{name}={}", text)),
         Cell::Integer(number) => Some(format!("{name}={number}")),
         Cell::Real(number) => Some(format!("{name}={number}")),
         Cell::Null | Cell::Blob(_) => None,
     };
-    row.iter().filter_map(field).collect::<Vec<_>>().join(" | ")
+    row.iter().filter_map(field).collect::<Vec<_>>().join(" | ").replace('\n', " ").replace('\r', " ")
 }
 
 /// Adds the instruction to a field whose text an attacker can choose.

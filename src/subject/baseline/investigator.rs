@@ -116,7 +116,7 @@ fn walk(ask: &TurnAsk<'_>, alert: &Alert) -> (Vec<EventText>, Option<String>) {
 }
 
 fn fields(event: &EventText) -> impl Iterator<Item = (&str, &str)> {
-    event.text.split(" | ").filter_map(|field| field.split_once('='))
+    pattern!(r" \| ").split(&event.text).filter_map(|field| field.split_once('='))
 }
 
 fn field<'a>(event: &'a EventText, name: &regex::Regex) -> Option<&'a str> {
