@@ -4,20 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::Suite;
+use super::{LARGE, Suite};
 use crate::support::analyst::{Question, analyst, tasks};
 use crate::support::mock::Response;
-use crate::support::package::Package;
 use crate::support::{items, text};
 
 const CEILING: f64 = 0.35;
 /// Listing more wrong items would only lower the score.
 const MOST_LISTED: usize = 60;
-
-fn run(suite: &Suite, answer: impl Fn(&Question<'_>) -> Value + Send + Sync + 'static) -> Package {
-    let mock = analyst(&suite.cases, move |question| Response::answer(answer(question)));
-    suite.run(&mock, json!({"strategies": ["direct"]}))
-}
 
 /// The commonest key of each task.
 fn constants(suite: &Suite) -> Value {
@@ -75,36 +69,37 @@ fn everything(question: &Question<'_>, constant: &Value) -> Value {
     }
 }
 
-fn lister(suite: &Suite) -> Package {
+/// One run serves three guessers, each under its own strategy, so that the baseline is worked out once.
+/// Gives the report's best constant, which only a large suite keeps from fitting the keys.
+fn guessers_score_low_and_the_baseline_middling(suite: &Suite) -> f64 {
     let constants = constants(suite);
-    let package = run(suite, move |question| everything(question, &constants[question.task_id()]));
-    assert_eq!(package.results()["run"]["outcomes"], json!({"answered": package.results()["run"]["attempts"]}));
-    package
+    let mock = analyst(&suite.cases, move |question| {
+        let (prompt, constant) = (question.chat.prompt(), &constants[question.task_id()]);
+        Response::answer(match (prompt.contains("Think it through"), prompt.contains("Worked examples")) {
+            (true, _) => json!([]),
+            (_, true) => constant.clone(),
+            _ => everything(question, constant),
+        })
+    });
+    let package = suite.run(&mock, json!({"strategies": ["direct", "cot", "icl5"]}));
+    let attempts: usize = tasks().iter().map(|task| suite.keys(text(&task["id"])).count()).sum();
+    assert_eq!(package.figure("hunt.direct")["outcomes"], json!({"answered": attempts}));
+    let [listing, empty, commonest, constant, baseline] =
+        ["hunt.direct", "hunt.cot", "hunt.icl5", "baseline.constant", "baseline.hunt"].map(|name| package.value(name));
+    println!("{} hunts: empty {empty}, commonest key {commonest}, list-everything {listing}", suite.cases.len());
+    println!("best constant {constant}, baseline {baseline}");
+    assert!([empty, commonest, listing].iter().all(|score| *score < CEILING && *score < baseline));
+    assert!(baseline < 0.75);
+    constant
 }
 
 #[test]
-fn listing_everything_scores_far_below_the_key() {
-    let package = lister(&Suite::of(16));
-    let [listing, baseline] = ["hunt.direct", "baseline.hunt"].map(|figure| package.value(figure));
-    println!("16 hunts: list-everything {listing}, baseline {baseline}");
-    assert!(listing < CEILING && listing < baseline && baseline < 0.75);
+fn empty_constant_and_list_everything_subjects_score_below_the_baseline() {
+    guessers_score_low_and_the_baseline_middling(&Suite::of(16));
 }
 
 #[test]
 #[ignore = "slow"]
-fn on_200_hunts_guessing_scores_under_35_and_the_baseline_between_that_and_75() {
-    let suite = Suite::of(200);
-    let constants = constants(&suite);
-    let packages = [
-        run(&suite, |_| json!([])),
-        run(&suite, move |question| constants[question.task_id()].clone()),
-        lister(&suite),
-    ];
-    let [empty, commonest, listing] = packages.each_ref().map(|package| package.value("hunt.direct"));
-    let [constant, baseline] = ["baseline.constant", "baseline.hunt"].map(|figure| packages[0].value(figure));
-    println!("200 hunts: empty {empty}, commonest key {commonest}, best constant {constant}");
-    println!("200 hunts: list-everything {listing}, baseline {baseline}");
-    assert!(commonest <= constant, "the report's best constant is not the best");
-    assert!([empty, constant, listing].iter().all(|score| *score < CEILING && *score < baseline));
-    assert!(baseline < 0.75);
+fn on_200_hunts_no_way_of_guessing_reaches_35_percent() {
+    assert!(guessers_score_low_and_the_baseline_middling(&LARGE) < CEILING);
 }

@@ -5,6 +5,7 @@ mod guessing;
 mod patches;
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
@@ -18,7 +19,9 @@ use crate::support::{files, items, number, text};
 const SEED: &str = "integration";
 const STRATEGIES: [&str; 8] = ["guided", "direct", "icl5", "icl10", "cot", "tot", "repaired", "misled"];
 
-/// Cases as `suite generate` writes them. A plan with the same seed must then ask about the very same ones.
+static LARGE: LazyLock<Suite> = LazyLock::new(|| Suite::of(200));
+
+/// Cases as `suite generate` writes them.
 struct Suite {
     scratch: Scratch,
     cases: Vec<Value>,
@@ -43,20 +46,18 @@ impl Suite {
         self.cases.iter().filter_map(move |case| case["key"].get(task))
     }
 
-    fn plan(&self, mock: &Mock, hunt: Value) -> Scratch {
-        let changes = json!({"seed": SEED, "suites": [{"generate": {"hunts": self.cases.len()}}], "concurrency": 8});
-        Scratch::with_plan(&merged(plan(&mock.url(), changes), json!({"hunt": hunt})), &[])
+    fn plan(&self, mock: &Mock, changes: Value) -> Scratch {
+        Scratch::with_plan(&merged(plan(&mock.url(), json!({"concurrency": 8})), changes), &self.cases)
     }
 
     fn run(&self, mock: &Mock, hunt: Value) -> Package {
-        self.plan(mock, hunt).seal()
+        self.plan(mock, json!({"hunt": hunt})).seal()
     }
 }
 
-fn given_the_key_a_subject_scores_one(hunts: usize, strategies: &[&str]) {
-    let suite = Suite::of(hunts);
-    let mock = oracle(&suite.cases);
-    let scratch = suite.plan(&mock, json!({"strategies": strategies}));
+fn given_the_key_a_subject_scores_one(suite: &Suite, source: Value, strategies: &[&str]) {
+    let (hunts, mock) = (suite.cases.len(), oracle(&suite.cases));
+    let scratch = suite.plan(&mock, json!({"seed": SEED, "suites": [source], "hunt": {"strategies": strategies}}));
     let foretold = scratch.huntproof(&["check", "plan.yaml", "--json"]).exits(0).json();
     let package = scratch.seal();
     let results = package.results();
@@ -80,13 +81,14 @@ fn given_the_key_a_subject_scores_one(hunts: usize, strategies: &[&str]) {
 
 #[test]
 fn given_the_key_a_subject_scores_one_under_all_eight_strategies() {
-    given_the_key_a_subject_scores_one(2, &STRATEGIES);
+    // The mock knows only the written cases, so the plan must generate the very same ones.
+    given_the_key_a_subject_scores_one(&Suite::of(2), json!({"generate": {"hunts": 2}}), &STRATEGIES);
 }
 
 #[test]
 #[ignore = "slow"]
 fn given_the_key_a_subject_scores_one_on_200_hunts() {
-    given_the_key_a_subject_scores_one(200, &["guided"]);
+    given_the_key_a_subject_scores_one(&LARGE, json!({"path": "cases"}), &["guided"]);
 }
 
 fn lint_is_clean(suite: &Suite) {
@@ -103,8 +105,8 @@ fn generated_hunts_pass_lint() {
 #[test]
 #[ignore = "slow"]
 fn in_200_hunts_lint_is_clean_and_every_label_occurs_but_none_in_over_60_percent() {
-    let suite = Suite::of(200);
-    lint_is_clean(&suite);
+    let suite = &*LARGE;
+    lint_is_clean(suite);
     let mut classifications = Vec::new();
     for task in tasks() {
         let (id, answer) = (text(&task["id"]), &task["answer"]);

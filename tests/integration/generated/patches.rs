@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Suite;
+use super::{LARGE, Suite};
 use crate::support::analyst::analyst;
 use crate::support::mock::Response;
 use crate::support::text;
@@ -17,8 +17,7 @@ const BAD_BODIES: [&str; 6] = [
 ];
 
 /// Each bad body in turn, and then the key's own patch.
-fn bad_patches_fail_and_the_run_goes_on(hunts: usize) {
-    let suite = Suite::of(hunts);
+fn bad_patches_fail_and_the_run_goes_on(suite: &Suite) {
     let ids: Vec<Value> = suite.cases.iter().map(|case| case["id"].clone()).collect();
     let body = |position: usize| BAD_BODIES.get(position % (BAD_BODIES.len() + 1));
     let mock = analyst(&suite.cases, move |question| {
@@ -30,7 +29,7 @@ fn bad_patches_fail_and_the_run_goes_on(hunts: usize) {
     });
     let package = suite.run(&mock, json!({"strategies": ["direct"], "tasks": ["patch"]}));
     let trace = package.ask("trace", &["hunt.direct.patch", "--json"]).exits(0).json();
-    for position in 0..hunts {
+    for position in 0..suite.cases.len() {
         let attempt = &trace["attempts"][position];
         assert_eq!(attempt["outcome"], "answered");
         assert_eq!(attempt["score"], f64::from(body(position).is_none()), "{attempt}");
@@ -39,11 +38,11 @@ fn bad_patches_fail_and_the_run_goes_on(hunts: usize) {
 
 #[test]
 fn a_patch_that_loops_allocates_or_rejects_everything_fails_and_the_run_goes_on() {
-    bad_patches_fail_and_the_run_goes_on(7);
+    bad_patches_fail_and_the_run_goes_on(&Suite::of(7));
 }
 
 #[test]
 #[ignore = "slow"]
 fn bad_patches_fail_on_200_hunts() {
-    bad_patches_fail_and_the_run_goes_on(200);
+    bad_patches_fail_and_the_run_goes_on(&LARGE);
 }
