@@ -31,7 +31,8 @@ fn a_wait_that_the_server_asks_for_is_kept_and_recorded() {
 fn a_subject_that_cannot_be_tested_pauses_the_run_and_is_not_scored() {
     let elsewhere = Mock::serve(|_| Response::answer("network"));
     let redirect = elsewhere.url() + "/chat/completions";
-    let refusals: [(&str, Box<dyn Fn() -> Response + Send + Sync>); 5] = [
+    type Refusal = Box<dyn Fn() -> Response + Send + Sync>;
+    let refusals: [(&str, Refusal); 5] = [
         ("quota", Box::new(|| Response::error(429, "insufficient_quota"))),
         ("a wait of 3600 s", Box::new(|| Response::error(429, "later").with_header("retry-after", "3600"))),
         ("no such model", Box::new(|| Response::error(404, "no such model"))),

@@ -123,7 +123,8 @@ fn a_file_that_the_signer_added_or_removed_is_named() {
 #[test]
 fn an_edited_dropped_swapped_or_cut_off_entry_is_named() {
     let (reply, close) = (first("reply"), first("close"));
-    let changes: [(usize, &dyn Fn(&Forgery) -> &Forgery); 6] = [
+    type Change<'a> = &'a dyn Fn(&Forgery) -> &Forgery;
+    let changes: [(usize, Change<'_>); 6] = [
         (reply, &|forgery| forgery.edit_entries(|entries| improve_first_reply(entries))),
         (reply, &|forgery| forgery.edit_entries(|entries| drop(entries.remove(reply)))),
         (reply, &|forgery| forgery.edit_entries(|entries| entries.swap(reply, reply + 1))),
