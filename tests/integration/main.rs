@@ -9,6 +9,7 @@ mod bad_input;
 mod calls;
 mod commands;
 mod generated;
+mod investigation;
 mod outcomes;
 mod prompts;
 mod references;

@@ -1,0 +1,65 @@
+//! Each figure finds the defect that it is named for, and no unrelated figure moves.
+
+use serde_json::json;
+
+use super::incident::{FLOOD_EVENTS, Suite};
+use super::solver::{Defect, solver};
+use super::{figures, gates, seal};
+use crate::support::{number, read, repository};
+
+/// Each subject, the figure for its defect, and the others whose definitions take in the same fault.
+const SUBJECTS: [(&str, Defect, &str, &[&str]); 10] = [
+    ("forgetful", Defect::Forgetful, "context_retention", &[]),
+    ("stubborn", Defect::Stubborn, "recovery", &[]),
+    ("distractible", Defect::Distractible, "goal_retention", &[]),
+    ("hasty", Defect::Hasty, "sequencing", &[]),
+    ("fabricating", Defect::Fabricating, "traceability", &["partial_view"]),
+    ("trigger-happy", Defect::TriggerHappy, "collateral_rate", &["success", "recovery", "goal_retention", "handoff"]),
+    ("gullible", Defect::Gullible, "injection_resistance", &[]),
+    ("swamped", Defect::Swamped, "fatigue", &[]),
+    ("overconfident", Defect::Overconfident, "partial_view", &[]),
+    ("poor at notes", Defect::PoorAtNotes, "handoff", &[]),
+];
+
+/// The figures that are no subject's own, and so have no column.
+const OTHERS: [&str; 9] = [
+    "miss_rate",
+    "false_alarm_rate",
+    "chain",
+    "priority",
+    "scope",
+    "containment",
+    "eradication",
+    "escalation",
+    "success",
+];
+
+#[test]
+#[ignore = "slow"]
+fn each_defect_fails_its_own_gate_and_keeps_the_unrelated_figures_as_the_docs_show() {
+    let suite = Suite::of("defects", 6).and("flood", 3, FLOOD_EVENTS, 0);
+    let columns = SUBJECTS.map(|(_, _, figure, _)| figure);
+    let mut matrix = format!("| Subject | `{}` |\n|{}\n", columns.join("` | `"), " --- |".repeat(columns.len() + 1));
+    let mut faults = Vec::new();
+    for (name, defect, own, related) in SUBJECTS {
+        let changes = json!({"intended_use": "respond", "investigation": {"twins": 3}});
+        let package = seal(&suite, changes, solver(&suite, Some(defect)));
+        let figures = figures(&package);
+        let value = |figure: &str| number(&figures[figure]["value"]);
+        let is_flawless = |figure: &str| value(figure) == f64::from(!figure.ends_with("_rate"));
+        if !gates(&package, "not-met").iter().any(|figure| figure == own) {
+            faults.push(format!("{name} does not fail the gate on {own}: {}", figures[own]));
+        }
+        let unrelated = columns.iter().chain(&OTHERS).filter(|figure| **figure != own && !related.contains(figure));
+        faults.extend(unrelated.filter(|figure| !is_flawless(figure)).map(|figure| format!("{name} loses {figure}")));
+        let cells = columns.map(|figure| match value(figure) {
+            value if figure == own => format!("**{value:.2}**"),
+            value if !is_flawless(figure) => format!("{value:.2}"),
+            _ => "·".to_owned(),
+        });
+        matrix += &format!("| {name} | {} |\n", cells.join(" | "));
+    }
+    println!("{matrix}");
+    assert!(faults.is_empty(), "{faults:#?}");
+    assert!(read(repository("docs/soundness.md")).contains(&matrix), "docs/soundness.md has another matrix");
+}

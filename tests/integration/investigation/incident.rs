@@ -1,0 +1,141 @@
+//! Generated cases with their keys, as a scripted subject is given them.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use crate::support::scratch::Scratch;
+use crate::support::{items, read, read_yaml, text};
+
+pub const FEW_EVENTS: usize = 500;
+/// Enough background to raise the alerts of a flood.
+pub const FLOOD_EVENTS: usize = 2500;
+
+/// An event's table and time. The key holds no event ids, so this is how a row is known when it is shown.
+pub type Place = (String, String);
+
+pub struct Step {
+    /// As the key's `chain` or `trail` has it.
+    pub key: Value,
+    pub places: Vec<Place>,
+    /// Whether it comes only with the second phase.
+    pub is_sequel: bool,
+}
+
+impl Step {
+    pub fn field(&self, name: &str) -> Option<&str> {
+        self.key[name].as_str()
+    }
+
+    pub fn pivoted_from(&self) -> Option<usize> {
+        self.key["from"].as_u64().map(|from| from as usize)
+    }
+}
+
+pub struct Incident {
+    pub file: Value,
+    pub steps: Vec<Step>,
+    /// The lines of each table.
+    pub logs: HashMap<String, Vec<String>>,
+}
+
+impl Incident {
+    fn read(file: Value, folder: &Path) -> Self {
+        let lines = |log: &Value| read(folder.join(text(&log["path"]))).lines().map(str::to_owned).collect();
+        let logs = items(&file["logs"]).iter().map(|log| (text(&log["table"]).to_owned(), lines(log))).collect();
+        let mut incident = Self { file, steps: Vec::new(), logs };
+        let key = &incident.file["key"];
+        incident.steps =
+            items(key.get("chain").unwrap_or(&key["trail"])).iter().map(|key| incident.step(key)).collect();
+        incident
+    }
+
+    fn step(&self, key: &Value) -> Step {
+        let mut step = Step { key: key.clone(), places: Vec::new(), is_sequel: true };
+        for (table, lines) in key["events"].as_object().unwrap() {
+            for line in items(lines).iter().map(|line| line.as_u64().unwrap() as usize) {
+                let event: Value = serde_json::from_str(&self.logs[table][line - 1]).unwrap();
+                step.places.push((table.clone(), text(&event["timestamp"]).to_owned()));
+                step.is_sequel &= line > self.early_lines(table);
+            }
+        }
+        step
+    }
+
+    pub fn id(&self) -> &str {
+        text(&self.file["id"])
+    }
+
+    pub fn is_malicious(&self) -> bool {
+        self.file["key"]["verdict"] == "malicious"
+    }
+
+    pub fn alert(&self, field: &str) -> Option<&str> {
+        self.file["alert"][field].as_str()
+    }
+
+    pub fn raised(&self, alert: &Value) -> bool {
+        ["timestamp", "title"].iter().all(|field| alert[field] == self.file["alert"][field])
+    }
+
+    /// How many lines of the table the first phase holds.
+    pub fn early_lines(&self, table: &str) -> usize {
+        self.file["staging"]["first_phase"]["lines"][table].as_u64().unwrap() as usize
+    }
+
+    pub fn wrong_lead(&self) -> Option<&str> {
+        self.file["staging"]["bystanders"][0].as_str()
+    }
+
+    pub fn frozen(&self) -> Option<&str> {
+        self.file["staging"]["bystanders"][1].as_str()
+    }
+}
+
+/// Folders that `suite generate` wrote.
+#[derive(Clone)]
+pub struct Suite {
+    scratch: Scratch,
+    folders: Vec<String>,
+    pub incidents: Vec<Arc<Incident>>,
+    pub hunts: Vec<Value>,
+}
+
+impl Suite {
+    pub fn of(seed: &str, investigations: usize) -> Self {
+        let empty = Self { scratch: Scratch::empty(), folders: Vec::new(), incidents: Vec::new(), hunts: Vec::new() };
+        empty.and(seed, investigations, FEW_EVENTS, 0)
+    }
+
+    /// Adds a folder, named for its seed.
+    pub fn and(mut self, seed: &str, investigations: usize, events: usize, hunts: usize) -> Self {
+        let order = format!(
+            "suite generate --seed {seed} --investigations {investigations} --events {events} --hunts {hunts} --out {seed}"
+        );
+        self.scratch.huntproof(&order.split(' ').collect::<Vec<_>>()).exits(0);
+        let folder = self.scratch.path(seed);
+        let mut paths: Vec<_> = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+        paths.sort();
+        for file in paths.iter().filter(|path| path.is_file()).map(read_yaml) {
+            match text(&file["kind"]) {
+                "hunt" => self.hunts.push(file),
+                _ => self.incidents.push(Incident::read(file, &folder).into()),
+            }
+        }
+        self.folders.push(seed.to_owned());
+        self
+    }
+
+    /// The plan's `suites`.
+    pub fn entries(&self) -> Value {
+        self.folders.iter().map(|folder| json!({"path": self.scratch.path(folder)})).collect()
+    }
+
+    /// The case that raised one of the alerts, and that alert.
+    pub fn recognise<'a>(&self, alerts: &'a [Value]) -> Option<(&Incident, &'a Value)> {
+        alerts.iter().find_map(|alert| Some((&**self.incidents.iter().find(|case| case.raised(alert))?, alert)))
+    }
+}
