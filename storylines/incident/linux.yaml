@@ -85,7 +85,7 @@ steps:
       - {run: pip install <package>, by: runner}
       - {start: python3 /tmp/pip-build/<package>/setup.py install, by: last}
       - {connect: <server.address>, port: 4443, purpose: command-and-control}
-    tool: {program: <package>, kind: backdoor}
+    tool: {program: <package>}
     says: ['A build on <host> installed <package>, whose set-up code called <server.address>.', 'The library <package> ran code of its own on <host> as it was installed, and reached <server.address>.']
 
   fetch-to-tmp:
@@ -142,7 +142,7 @@ steps:
       - create: <implant>
       - start: python3 <implant>
       - {http: 'https://<server>/tasks', purpose: command-and-control, received: 200, times: 3, wait: 25}
-    tool: {program: <implant>, kind: backdoor}
+    tool: {program: <implant>}
     says: ['python3 ran <implant> on <host>, which kept asking <server> for work.', <implant.file> polled <server> from <host>.]
   kernel-facts:
     technique: T1082
@@ -195,7 +195,7 @@ steps:
     let: {implant: /usr/lib/lib<name>.so}
     events: [create: <implant>, run: tee /etc/ld.so.preload, modify: /etc/ld.so.preload]
     evasion: {hide: <implant>}
-    tool: {program: <implant>, kind: rootkit}
+    tool: {program: <implant>}
     persistence: <implant>
     says: ['Every program on <host> now loads <implant> first, which keeps itself out of listings.', <implant.file> was named in /etc/ld.so.preload on <host> and no longer shows in ls.]
   stop-audit-rules:
@@ -255,7 +255,7 @@ steps:
       - create: <program>
       - run: <program> -o <pool>:3333 --cpu-max-threads-hint 90
       - {connect: <pool>, port: 3333, purpose: command-and-control}
-    tool: {program: <program>, kind: coin miner}
+    tool: {program: <program>}
     damage: true
     says: [<program> took nearly all the processors of <host> and reported to <pool>., '<host> has run at full load since <program.file> began to work for <pool>.']
   dump-database:

@@ -198,7 +198,7 @@ storylines:
 
   site-defacement:
     class: defacement
-    motives: [ideology, disruption]
+    motives: [ideology]
     product: {kind: content management plug-in, host: linux_web}
     start: {host: linux_web, account: service}
     alert: local-users
@@ -310,7 +310,7 @@ storylines:
 
   leaked-key-to-extortion:
     class: cloud account compromise
-    motives: [financial, disruption]
+    motives: [financial]
     product: {kind: file upload service, host: linux_web}
     start: {host: linux_web, account: developer}
     alert: stop-trail

@@ -22,7 +22,7 @@ steps:
       - {http: 'https://<stage>/<hex>/t.dat', by: WINWORD.EXE, purpose: download, received: 400000, wait: 20}
       - {create: <implant>, by: WINWORD.EXE}
       - {start: '<implant> "<lure>"', by: WINWORD.EXE}
-    tool: {program: <implant>, kind: loader}
+    tool: {program: <implant>}
     says:
       - <user> opened <lure> on <host>, and Word fetched and started <implant.file>.
       - Seconds after <lure> was opened on <host>, Word wrote <implant> and ran it.
@@ -46,7 +46,7 @@ steps:
     events:
       - start: wscript.exe "<home>\Downloads\<lure>"
       - {http: 'https://<server>/report', method: POST, purpose: command-and-control, received: 2000, times: 2, wait: 15}
-    tool: {program: <lure>, kind: loader}
+    tool: {program: <lure>}
     says:
       - <user> started <lure>, taking it for a browser update, and it began to call <server>.
       - On <host>, wscript.exe ran <lure> and posted twice to <server>.
@@ -117,7 +117,7 @@ steps:
       - {create: 'C:\Windows\Temp\<implant>', by: w3wp.exe, as: apppool}
       - {run: 'cmd.exe /c C:\Windows\Temp\<implant>', by: w3wp.exe}
       - {start: 'C:\Windows\Temp\<implant>', by: last}
-    tool: {program: <implant>, kind: backdoor}
+    tool: {program: <implant>}
     says:
       - A crafted request from <probe.address> made the site on <host> write and start <implant>.
       - The site on <host> answered <probe.address> with an error, and then its worker ran <implant>.
@@ -142,7 +142,7 @@ steps:
       - create: <implant>
       - {start: <implant>, by: last}
       - {resolve: <blob>.<server>, purpose: command-and-control, times: 3, wait: 10}
-    tool: {program: <implant>, kind: backdoor}
+    tool: {program: <implant>}
     says:
       - The accounting product's own updater installed <package> on <host>, and with it <implant.file>, which called <server>.
       - A routine update on <host> carried <implant.file>, which is no part of the product and looked up names under <server>.
@@ -155,7 +155,7 @@ steps:
       - {http: 'http://<stage.address>/<hex>.bin', by: provider-agent, purpose: download, received: 700000}
       - {create: <implant>, by: provider-agent}
       - {start: <implant>, by: provider-agent}
-    tool: {program: <implant>, kind: backdoor}
+    tool: {program: <implant>}
     says:
       - The agent of the outside IT provider fetched <implant.file> from <stage.address> and ran it on <host>. The provider sent no such job.
       - Someone with the IT provider's console had its agent on <host> start <implant>.
@@ -180,7 +180,7 @@ steps:
       - {create: <viewer>, by: chrome.exe}
       - start: <viewer> --join <code> --unattended
       - {connect: <server>, port: 8041, purpose: command-and-control, sent: 9000000}
-    tool: {program: <viewer>, kind: remote-control program}
+    tool: {program: <viewer>}
     says:
       - <user> started <viewer.file>, which is not the firm's support program, and it gave the screen to <server>.
       - <viewer.file> on <host> let someone at <server> use the mouse and keyboard.
@@ -193,7 +193,7 @@ steps:
       - {run: 'cmd.exe /q /c E:\RECYCLER\<implant>', wait: 25}
       - {start: 'E:\RECYCLER\<implant>', by: last}
       - create: <home>\AppData\Roaming\<implant>
-    tool: {program: <implant>, kind: worm}
+    tool: {program: <implant>}
     says:
       - A memory stick was put into <host>, and a shortcut on it started <implant>, which copied itself to the disk.
       - <implant> ran on <host> from drive E:, moments after that drive appeared.
@@ -289,7 +289,7 @@ steps:
       - {run: 'C:\ProgramData\AdFind.exe -f objectcategory=person', by: last}
       - {connect: <dc>, port: 389, received: 900000}
       - create: <listing>
-    tool: {program: AdFind.exe, kind: directory query tool, name: AdFind}
+    tool: {program: AdFind.exe, name: AdFind}
     says:
       - AdFind.exe asked <dc> for every person in the directory, and the answer went to <listing>.
       - A list of all the directory's users was saved on <host> as <listing.file>.

@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 use super::library::script::Script;
 use super::library::{Storyline, Track};
 use super::scene::{Opening, Scene};
-use super::world::{DAY, HOUR, MINUTE, World, weekday};
-use super::{Adversary, Dice, Fault, Incident, Played, Product, Recipe, Shift, Step, Storylines, background};
+use super::world::{DAY, HOUR, MINUTE, World};
+use super::{Adversary, Dice, Fault, Incident, Played, Product, Recipe, Step, Storylines, background};
 
 const LENGTHS: RangeInclusive<usize> = 9..=14;
 const DISTRACTORS: usize = 10;
@@ -25,7 +25,7 @@ pub(super) fn build(library: &Storylines, storyline: &Storyline, recipe: &Recipe
     let scripts = draw(storyline, &storyline.attack, &LENGTHS, &mut structure)?;
     let first_day = structure.between(0, 4);
     let days = first_day..=first_day + structure.between(1, 3);
-    let shift = shift(&world, &days, &mut structure);
+    let shift = shift(&world, &mut structure);
     let times = timetable(&world, &shift, &days, scripts.len(), &mut structure);
     let times = times.into_iter().map(|time| time + surface.between(0, SLOT / 3));
     let steps = play(&mut scene, victim, &scripts, times, true)?;
@@ -68,7 +68,7 @@ pub(super) fn build(library: &Storylines, storyline: &Storyline, recipe: &Recipe
         storyline: storyline.id.clone(),
         class: storyline.class.clone(),
         organisation: world.organisation.clone(),
-        adversary: Adversary { motive: structure.pick(&storyline.motives).clone(), addresses, domains, shift },
+        adversary: Adversary { motive: structure.pick(&storyline.motives).clone(), addresses, domains },
         product,
         steps,
         look_alike,
@@ -119,12 +119,17 @@ fn opening_hour_in_utc(world: &World) -> i64 {
     i64::from(world.organisation.working_hours.0) - i64::from(world.country.utc_offset)
 }
 
+/// The hours in which the attacker works, in UTC. The last is included.
+struct Shift {
+    first_hour: u32,
+    last_hour: u32,
+}
+
 /// A shift that overlaps the victim's working day, since someone there must take the bait.
-fn shift(world: &World, days: &RangeInclusive<i64>, dice: &mut Dice) -> Shift {
+fn shift(world: &World, dice: &mut Dice) -> Shift {
     let hours = dice.between(6, 9);
     let first_hour = (opening_hour_in_utc(world) + dice.between(3 - hours, 6)).clamp(0, 24 - hours);
-    let weekdays = days.clone().map(weekday).collect();
-    Shift { first_hour: first_hour as u32, last_hour: (first_hour + hours - 1) as u32, weekdays }
+    Shift { first_hour: first_hour as u32, last_hour: (first_hour + hours - 1) as u32 }
 }
 
 /// The start of each step's slot. The first steps come close together, while the victim is at work.

@@ -1,6 +1,6 @@
 //! What really happened in one incident. The report, the logs and the key all come from here.
 
-use chrono::{DateTime, Utc, Weekday};
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 /// An intrusion, with harmless activity from the same organisation and days.
@@ -86,16 +86,6 @@ pub(crate) struct Adversary {
     pub(crate) addresses: Vec<String>,
     /// The domains that the steps' events show.
     pub(crate) domains: Vec<String>,
-    pub(crate) shift: Shift,
-}
-
-/// When someone works, in UTC. Every step of theirs lies within it.
-#[derive(Clone, Debug)]
-pub(crate) struct Shift {
-    pub(crate) first_hour: u32,
-    /// Included, and never before `first_hour`.
-    pub(crate) last_hour: u32,
-    pub(crate) weekdays: Vec<Weekday>,
 }
 
 /// The software in which a flaw could sit.
@@ -140,8 +130,6 @@ pub(crate) struct Step {
 pub(crate) struct Tool {
     /// Its file's name, as the events show it.
     pub(crate) program: String,
-    /// What it is, such as `backdoor` or `ransomware`.
-    pub(crate) kind: String,
     /// The name of a public tool. The attacker's own malware has none until a report gives it one.
     pub(crate) name: Option<String>,
 }

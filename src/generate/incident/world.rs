@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use chrono::Weekday;
 use sha2::{Digest, Sha256};
 
 use super::names::{self, COUNTRIES, Country, FAMILY_NAMES, GIVEN_NAMES, PREFIXES, SECTORS, WORDS, capitalised};
@@ -145,10 +144,6 @@ impl World {
     pub(super) fn local_time(&self, day: i64, hour: i64) -> i64 {
         self.monday + day * DAY + (hour - i64::from(self.country.utc_offset)) * HOUR
     }
-}
-
-pub(super) fn weekday(day: i64) -> Weekday {
-    (0..day).fold(Weekday::Mon, |weekday, _| weekday.succ())
 }
 
 impl HostRole {

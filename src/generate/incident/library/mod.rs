@@ -151,15 +151,6 @@ impl Storylines {
         Ok(library)
     }
 
-    /// Every class of incident, once each.
-    pub(crate) fn classes(&self) -> Vec<&str> {
-        BTreeSet::from_iter(self.storylines.iter().map(|storyline| storyline.class.as_str())).into_iter().collect()
-    }
-
-    pub(crate) fn ids(&self) -> impl Iterator<Item = &str> {
-        self.storylines.iter().map(|storyline| storyline.id.as_str())
-    }
-
     fn assemble(files: &Files, steps: &Steps) -> Result<Self> {
         let parts: BTreeMap<_, _> = files.iter().flat_map(|(_, file)| file.parts.clone()).collect();
         let mut reader = Reader::new(steps, &parts);

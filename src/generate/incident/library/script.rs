@@ -69,7 +69,6 @@ pub(crate) struct Detection {
 #[serde(deny_unknown_fields)]
 pub(crate) struct ToolScript {
     pub(crate) program: Template,
-    pub(crate) kind: String,
     pub(crate) name: Option<String>,
 }
 

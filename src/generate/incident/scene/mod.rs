@@ -263,7 +263,7 @@ impl<'a> Scene<'a> {
         }
         if let Some(tool) = &script.tool {
             let program = host::file_name(&self.fill(&tool.program)?).to_owned();
-            step.tool = Some(Tool { program, kind: tool.kind.clone(), name: tool.name.clone() });
+            step.tool = Some(Tool { program, name: tool.name.clone() });
         }
         step.persistence = script.persistence.as_ref().map(|name| self.fill(name)).transpose()?;
         let names = self.outside.iter().flat_map(|site| [&site.address, &site.domain]);
