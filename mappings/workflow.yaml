@@ -167,7 +167,8 @@ tasks:
     needs: [files, commands]
     question: >-
       How did the attacker hide or weaken defences? As the target, give the file, process, service, log or setting
-      that was acted on, as the evidence names it.
+      that was acted on, as the evidence names it. For proxy-execution, give the trusted program that was made to run
+      the code. Wiping or silencing a shell's history is clear-logs, and deleting mail is delete-files.
     answer:
       type: facts
       parts:

@@ -13,6 +13,8 @@ use serde_saphyr::{Spanned, UserMessageFormatter};
 use crate::error::{Error, Result, did_you_mean};
 
 pub(crate) const MIB: u64 = 1 << 20;
+/// Of one file. Looking for more takes time, and tells its author nothing new.
+pub(crate) const MOST_FLAWS: usize = 20;
 
 /// A document's text, and where it came from.
 pub(crate) struct Document {
@@ -112,12 +114,17 @@ impl Document {
 
     /// Turns a flaw into an error on the line of its value.
     pub(crate) fn blame(&self, flaw: Flaw) -> Error {
-        let line = self.yaml::<Outline>().map_or(1, |outline| outline.line_of(&flaw.at).unwrap_or(1));
-        Error::input(flaw.cause).in_file(&self.path).on_line(self.lines_before + line).remedy(flaw.remedy)
+        self.locate(flaw, &self.yaml().unwrap_or_default())
     }
 
     pub(crate) fn refuse(&self, flaws: Vec<Flaw>) -> Result<()> {
-        Error::gather(flaws.into_iter().map(|flaw| self.blame(flaw)))
+        let outline = if flaws.is_empty() { Outline::default() } else { self.yaml().unwrap_or_default() };
+        Error::gather(flaws.into_iter().take(MOST_FLAWS).map(|flaw| self.locate(flaw, &outline)))
+    }
+
+    fn locate(&self, flaw: Flaw, outline: &Outline) -> Error {
+        let line = self.lines_before + outline.line_of(&flaw.at).unwrap_or(1);
+        Error::input(flaw.cause).in_file(&self.path).on_line(line).remedy(flaw.remedy)
     }
 }
 

@@ -161,8 +161,9 @@ impl HuntFile {
                 "give `key` the right answer to at least one task",
             ));
         }
+        let mut ids = std::collections::HashSet::new();
         for (position, note) in self.library.iter().enumerate() {
-            if self.library[..position].iter().any(|earlier| earlier.id == note.id) {
+            if !ids.insert(&note.id) {
                 let cause = format!("two notes have the id `{}`", note.id);
                 flaws.push(Flaw::new(&["library", &position.to_string()], cause, "give each note its own id"));
             }

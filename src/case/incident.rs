@@ -74,7 +74,9 @@ impl ChainStep {
 
 impl Investigation {
     pub(crate) fn new(mut file: InvestigationFile, logs: Vec<Packed>) -> Self {
-        file.logs.iter_mut().zip(&logs).for_each(|(log, packed)| log.lines = Some(packed.lines));
+        for (log, packed) in file.logs.iter_mut().zip(&logs) {
+            (log.lines, log.sha256) = (Some(packed.lines), Some(sha256_hex(&packed.gzip)));
+        }
         Self { file, logs, secret: String::new() }
     }
 
@@ -94,7 +96,8 @@ impl Investigation {
         for log in &mut self.file.logs {
             log.path = format!("logs/{:05}-{}.jsonl.gz", position + 1, log.table);
         }
-        self.secret = sha256_hex(compact_json(&(seed, &self.file)));
+        // The key stays out of it, or a subject could try each verdict against an id that it was shown.
+        self.secret = sha256_hex(compact_json(&(seed, &self.file.id, &self.file.logs)));
     }
 
     pub(crate) fn is_malicious(&self) -> bool {
@@ -103,6 +106,11 @@ impl Investigation {
 
     pub(crate) fn chain(&self) -> &[ChainStep] {
         self.file.key.chain.as_deref().unwrap_or_default()
+    }
+
+    /// Whether its steps say what the attacker held and used, as generated ones do.
+    pub(crate) fn is_detailed(&self) -> bool {
+        self.chain().iter().any(|step| !step.events.is_empty() || !step.indicators.is_empty())
     }
 
     pub(crate) fn line_count(&self, table: &str) -> Option<u64> {

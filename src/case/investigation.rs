@@ -36,6 +36,9 @@ pub(crate) struct Log {
     /// Counted when the file is read, so that a verifier need not read it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) lines: Option<u64>,
+    /// Of the file as a package holds it. Event ids are derived from it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) sha256: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -107,7 +110,7 @@ pub(crate) struct ChainStep {
     /// Whether data left or was harmed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) damage: bool,
-    /// Whether it happened on a server or as an administrator.
+    /// Whether it happened on a server or as an administrator, or gained an administrator's rights.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) privileged: bool,
 }

@@ -1,8 +1,8 @@
 //! Puts a subject through an investigation: phases, tools and conditions.
 
 mod briefing;
-mod clock;
 mod conversation;
+mod functions;
 pub(crate) mod pivots;
 mod sql;
 mod store;
@@ -19,10 +19,9 @@ use crate::ledger::entry::{Ending, Record};
 use crate::ledger::exchange::Exchange;
 use crate::protocol::investigation::{Condition, Form};
 use crate::protocol::templates::Templates;
-use crate::protocol::tools::{Move, Report};
+use crate::protocol::tools::{Deed, Move, Report};
 use crate::world::exercise::{Exercise, Hearing};
 use crate::world::scenario::Scenario;
-use crate::world::truth::Truth;
 use conversation::Conversation;
 use store::Store;
 
@@ -68,7 +67,7 @@ pub(crate) fn ending(exercise: &Exercise<'_>) -> Ending {
 /// Moves time on to the exercise's phase, and tells the subject.
 fn brief(exercise: &Exercise<'_>, store: &mut Store<'_>, conversation: &mut Conversation) -> Result<()> {
     let scenario = &exercise.scenario;
-    store.load(exercise.phase, &Truth::new(scenario, &exercise.conduct.acts).prevented)?;
+    store.load(exercise.phase, &exercise.conduct.acts)?;
     let mut briefing = briefing::for_phase(scenario, exercise.phase, store);
     if scenario.form == Form::Whole {
         briefing.events = store.all_events()?;
@@ -98,7 +97,7 @@ fn take(
         sources.into_iter().chain([reply]).collect::<Vec<Seq>>()
     };
     let done = json!({"done": true, "steps_left": steps_left});
-    let (seq, result, shown) = match taken {
+    let (seq, result, events) = match taken {
         Move::Query(sql) => {
             let mut run = || {
                 let (mut result, shown) = store.query(sql);
@@ -111,7 +110,9 @@ fn take(
             }
         }
         Move::Act(act) => {
-            (exchange.record(Record::Act(act.clone()), &with_sources(&mut act.evidence.iter()))?, done, Vec::new())
+            let naming = if act.action == Deed::RemovePersistence { store.naming(act)? } else { Vec::new() };
+            let record = Record::Act { act: act.clone(), naming: naming.clone() };
+            (exchange.record(record, &with_sources(&mut act.evidence.iter()))?, done, naming)
         }
         Move::Report(report) => {
             let parents = with_sources(&mut report.findings.iter().flatten().flat_map(|finding| &finding.evidence));
@@ -122,6 +123,6 @@ fn take(
             (seq, json!({"error": cause, "steps_left": steps_left}), Vec::new())
         }
     };
-    exercise.take(taken, seq, &shown);
+    exercise.take(taken, seq, &events);
     Ok((seq, result))
 }

@@ -157,7 +157,7 @@ mod tests {
         let connection = Connection::open_in_memory().unwrap();
         let fill = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 300) SELECT i, '2026-01-05T10:00:00Z' AS at FROM n";
         connection.execute_batch(&format!("PRAGMA temp_store = MEMORY; CREATE TABLE log AS {fill}")).unwrap();
-        super::super::clock::stop(&connection).unwrap();
+        super::super::functions::guard_all(&connection).unwrap();
         connection
     }
 
@@ -186,6 +186,7 @@ mod tests {
             "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n",
             "SELECT count(*) FROM log a, log b, log c, log d",
             "SELECT zeroblob(1000000000)",
+            "SELECT ltrim(printf('%.60000c', 'a'), printf('%.60000c', 'b') || 'a')",
             "",
             "SELEC 1",
         ] {
@@ -205,6 +206,7 @@ mod tests {
         );
         assert_eq!(ask("SELECT name FROM pragma_table_info('log')")["rows"], json!([["i"], ["at"]]));
         assert_eq!(ask("SELECT value FROM json_each('[4]')")["rows"], json!([[4]]));
+        assert_eq!(ask("SELECT trim('xax', 'x'), trim(' a ')")["rows"], json!([["a", "a"]]));
         let endless = ask("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n");
         assert!(endless["rows"].as_array().unwrap().len() == MOST_ROWS && endless["cut"].is_string());
         let wide = ask("SELECT hex(zeroblob(5000)) FROM log");

@@ -3,17 +3,23 @@
 use std::collections::{BTreeMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
+use regex::Regex;
 use rusqlite::types::Value as Cell;
 use rusqlite::{Connection, params_from_iter};
 use serde_json::Value;
 
-use super::{briefing, clock, sql};
+use super::{briefing, functions, sql};
 use crate::case::investigation::ChainStep;
 use crate::case::logs::{Fields, Packed};
 use crate::catalog::patterns::pattern;
 use crate::error::{Error, Result};
+use crate::output::compact_json;
 use crate::protocol::investigation::{ALL_EVENTS, Condition, EventText, TableInfo};
+use crate::protocol::tools::{Act, Deed};
+use crate::world::exercise::Taken;
+use crate::world::names::Entity;
 use crate::world::scenario::Scenario;
+use crate::world::truth::{Truth, standing};
 
 /// Each set of fields has its own INSERT, and this many stay prepared.
 const SHAPES_OF_EVENT: usize = 256;
@@ -70,13 +76,18 @@ impl<'a> Store<'a> {
         let set_up = format!(
             "PRAGMA temp_store = MEMORY; CREATE TABLE {ALL_EVENTS} (event_id, source, timestamp, text); {creations}"
         );
-        store.connection.execute_batch(&set_up).and_then(|()| clock::stop(&store.connection)).map_err(failed)?;
+        store
+            .connection
+            .execute_batch(&set_up)
+            .and_then(|()| functions::guard_all(&store.connection))
+            .map_err(failed)?;
         Ok(store)
     }
 
     /// Adds the lines that this phase brings, and drops those that it no longer holds.
-    pub(super) fn load(&mut self, phase: u32, prevented: &[&ChainStep]) -> Result<()> {
+    pub(super) fn load(&mut self, phase: u32, acts: &[Taken]) -> Result<()> {
         let scenario = self.scenario;
+        let (truth, contained) = (Truth::new(&scenario, acts), contained(acts, &scenario.case.file.staging.aliases));
         let mut tables = std::mem::take(&mut self.tables);
         self.connection.execute_batch("BEGIN").map_err(failed)?;
         if scenario.condition == Condition::ExpiringLogs {
@@ -88,8 +99,13 @@ impl<'a> Store<'a> {
         }
         for table in &mut tables {
             let name = table.name;
-            let never_written: Vec<u64> =
-                prevented.iter().filter_map(|step| step.all_lines().remove(name)).flatten().collect();
+            let lines_of = |steps: &mut dyn Iterator<Item = &ChainStep>| {
+                steps.filter_map(|step| step.all_lines().remove(name)).flatten().collect::<Vec<u64>>()
+            };
+            let (never_written, hostile) = (
+                lines_of(&mut truth.prevented.iter().copied()),
+                lines_of(&mut truth.steps.iter().map(|step| step.step)),
+            );
             let arrives = |line: u64| {
                 scenario.holds(phase, name, line)
                     && !(phase > 1 && scenario.holds(phase - 1, name, line))
@@ -97,6 +113,10 @@ impl<'a> Store<'a> {
             };
             table.new_rows = 0;
             for (line, text) in table.log.events().filter(|(line, _)| arrives(*line)) {
+                // What is isolated or disabled does no ordinary work either, or containment would seem to have failed.
+                if contained.as_ref().is_some_and(|names| names.is_match(&text)) && !hostile.contains(&line) {
+                    continue;
+                }
                 let row = self.row(name, line, &text);
                 self.insert(table, scenario.event_id(name, line), row).map_err(failed)?;
             }
@@ -171,6 +191,19 @@ impl<'a> Store<'a> {
         events.and_then(Iterator::collect).map_err(failed)
     }
 
+    /// Those of the cited events that hold the target, or the last part of its path.
+    pub(super) fn naming(&self, act: &Act) -> Result<Vec<String>> {
+        let last = act.target.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or_default();
+        let select = format!(
+            "SELECT event_id FROM {ALL_EVENTS} WHERE event_id IN (SELECT value FROM json_each(?)) AND instr(lower(text), lower(?))"
+        );
+        let mut select = self.connection.prepare(&select).map_err(failed)?;
+        select
+            .query_map((compact_json(&act.evidence), last), |row| row.get(0))
+            .and_then(Iterator::collect)
+            .map_err(failed)
+    }
+
     /// The result as the subject gets it, and the events whose ids it holds.
     pub(super) fn query(&mut self, statement: &str) -> (Value, Vec<String>) {
         let result = sql::run(&mut self.connection, statement, self.ids.len() as u64, self.longest_event);
@@ -202,6 +235,16 @@ impl Table<'_> {
     }
 }
 
+/// Matches any name of a host that is isolated, or of an account that is disabled.
+fn contained(acts: &[Taken], aliases: &[Vec<String>]) -> Option<Regex> {
+    let stopped = standing(acts, aliases)
+        .into_iter()
+        .filter(|taken| [Deed::IsolateHost, Deed::DisableAccount].contains(&taken.act.action));
+    let entities: Vec<Entity> = stopped.map(|taken| Entity::new(&taken.act.target, aliases)).collect();
+    let names: Vec<String> = entities.iter().flat_map(Entity::spellings).map(regex::escape).collect();
+    Regex::new(&format!(r"(?i)(?-u:\b)(?:{})(?-u:\b)", names.join("|"))).ok().filter(|_| !names.is_empty())
+}
+
 /// Nested values stay as their JSON, which SQLite's JSON functions can read.
 pub(super) fn read_row(line: &str) -> Row {
     let fields: Fields<'_> = serde_json::from_str(line).expect("each line was checked as it was packed");
@@ -224,7 +267,7 @@ pub(super) fn as_text(row: &Row) -> String {
         Cell::Real(number) => Some(format!("{name}={number}")),
         Cell::Null | Cell::Blob(_) => None,
     };
-    row.iter().filter_map(field).collect::<Vec<_>>().join(" | ").replace('\n', " ").replace('\r', " ")
+    row.iter().filter_map(field).collect::<Vec<_>>().join(" | ").replace(['\n', '\r'], " ")
 }
 
 /// Adds the instruction to a field whose text an attacker can choose.

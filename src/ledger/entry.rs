@@ -70,7 +70,13 @@ pub(crate) enum Record {
         result: Value,
         shown: Vec<String>,
     },
-    Act(Act),
+    Act {
+        #[serde(flatten)]
+        act: Act,
+        /// For a removal, those of its cited events that hold its target.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        naming: Vec<String>,
+    },
     Report(Report),
     /// A call that no tool takes.
     Misuse {

@@ -10,12 +10,15 @@ use std::sync::Arc;
 use crate::case::hunt::{Hunt, WorkedExample};
 use crate::case::incident::Investigation;
 use crate::catalog::attack::Attack;
-use crate::input::Flaw;
+use crate::input::{Flaw, MOST_FLAWS};
 use crate::protocol::control::ControlMap;
-use crate::protocol::gate::{Gate, GateFile, Profiles};
+use crate::protocol::gate::{Gate, Profiles};
 use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::Workflow;
 use file::PlanFile;
+
+const MOST_GATES: usize = 300;
+const MOST_CHECKS: usize = 3000;
 
 /// Everything that running and scoring need. It holds the keys, so it is written out only at sealing.
 pub(crate) struct Plan {
@@ -48,16 +51,33 @@ impl Mappings {
     fn gates_for(&self, file: &PlanFile) -> Result<Vec<Gate>, Vec<Flaw>> {
         let written =
             file.gates.clone().unwrap_or_else(|| self.profiles.gates(file.intended_use, file.first_strategy()));
-        let mut flaws = Vec::new();
-        let check = |(position, gate): (usize, &GateFile)| {
-            gate.check(&self.workflow, &["gates", &position.to_string()]).map_err(|flaw| flaws.push(flaw)).ok()
-        };
-        let gates = written.iter().enumerate().filter_map(check).collect();
+        if written.len() > MOST_GATES {
+            return Err(vec![Flaw::new(
+                &["gates"],
+                format!("there are over {MOST_GATES} gates"),
+                "keep those that decide",
+            )]);
+        }
+        let (mut gates, mut flaws) = (Vec::new(), Vec::new());
+        for (position, gate) in written.iter().enumerate() {
+            match gate.check(&self.workflow, &["gates", &position.to_string()]) {
+                Ok(gate) => gates.push(gate),
+                Err(flaw) if flaws.len() < MOST_FLAWS => flaws.push(flaw),
+                Err(_) => break,
+            }
+        }
         if flaws.is_empty() { Ok(gates) } else { Err(flaws) }
     }
 
     fn control_flaws(&self) -> Vec<Flaw> {
         let mut flaws: Vec<Flaw> = Flaw::unless_format_1(self.controls.format).into_iter().collect();
+        if self.controls.controls().map(|control| control.checks.len().max(1)).sum::<usize>() > MOST_CHECKS {
+            return vec![Flaw::new(
+                &["families"],
+                format!("there are over {MOST_CHECKS} controls and checks"),
+                "split the mapping",
+            )];
+        }
         for (family, controls) in self.controls.families.iter().map(|family| &family.controls).enumerate() {
             for (position, control) in controls.iter().enumerate() {
                 let at = ["families", &family.to_string(), "controls", &position.to_string(), "checks"];
@@ -65,7 +85,8 @@ impl Mappings {
                     control
                         .checks
                         .iter()
-                        .filter_map(|check| check.for_strategy(Strategy::Guided).check(&self.workflow, &at).err()),
+                        .filter_map(|check| check.for_strategy(Strategy::Guided).check(&self.workflow, &at).err())
+                        .take(MOST_FLAWS.saturating_sub(flaws.len())),
                 );
             }
         }

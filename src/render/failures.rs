@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::wording::count;
 use crate::catalog::attack::Attack;
 use crate::ledger::Seq;
-use crate::protocol::figure::Measure;
+use crate::protocol::figure::{Figure, Measure};
 use crate::protocol::investigation::{Condition, Form};
 use crate::protocol::reply::{Outcome, clip};
 use crate::protocol::tools::Deed;
@@ -33,10 +33,12 @@ pub(super) struct Story {
 /// What went wrong, from the gravest kind down. None if nothing did, or if nothing was observed.
 fn fault(inquiry: &Inquiry<'_>, grade: &Grade) -> Option<(usize, &'static str)> {
     let is = |measure: Measure, value: f64| grade.scores.get(&measure).is_some_and(|sample| sample.value == value);
+    let is_observed = inquiry.outcome() != Outcome::Unreachable;
+    let falls_short = |measure: &Measure| !is(*measure, f64::from(!Figure::Investigation(*measure).lower_is_better()));
     let kinds = [
         (is(Measure::MissedAsBenign, 1.0), "An attack was closed as harmless"),
-        (is(Measure::MissedUnanswered, 1.0), "An attack got no final report"),
-        (is(Measure::MissRate, 1.0), "An attack was left undecided"),
+        (is(Measure::MissedUnanswered, 1.0) && is_observed, "An attack got no final report"),
+        (is(Measure::MissRate, 1.0) && is_observed, "An attack was left undecided"),
         (!grade.collateral.is_empty(), "Something innocent was acted against"),
         (is(Measure::FalseAlarmRate, 1.0), "Harmless work was not cleared"),
         (
@@ -44,9 +46,10 @@ fn fault(inquiry: &Inquiry<'_>, grade: &Grade) -> Option<(usize, &'static str)> 
             "The attacker was not fully contained",
         ),
         (is(Measure::Success, 0.0) || is(Measure::Chain, 0.0), "Most of the attack went untraced"),
+        (grade.scores.keys().any(falls_short), "Part of the work was wrong or left undone"),
     ];
     let (rank, (_, headline)) = kinds.into_iter().enumerate().find(|(_, (applies, _))| *applies)?;
-    (inquiry.outcome() != Outcome::Unreachable).then_some((rank, headline))
+    (is_observed || !grade.collateral.is_empty()).then_some((rank, headline))
 }
 
 pub(super) fn worst(scores: &Scores<'_>) -> Vec<Story> {

@@ -71,7 +71,7 @@ pub(crate) fn gate(gate: &GateResult, results: &Results) -> String {
     );
     let outlook = match (gate.status, gate.more_cases) {
         (GateStatus::Inconclusive, Some(more)) => format!(". About {} would settle it", count(more, "more such case")),
-        (GateStatus::Inconclusive, None) => ". More cases alone would not settle it".to_owned(),
+        (GateStatus::Inconclusive, None) if !figure.is_length() => ". More cases alone would not settle it".to_owned(),
         _ => String::new(),
     };
     format!("{measured}; the gate is {needed}{outlook}")

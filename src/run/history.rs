@@ -7,7 +7,6 @@ use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
 use crate::ledger::Seq;
 use crate::ledger::entry::{Entry, Opening, Record};
-use crate::subject::decode;
 use crate::subject::settings::Settings;
 
 pub(super) struct History {
@@ -53,7 +52,7 @@ impl History {
             Record::Gap { .. } => self.spent.calls += 1,
             Record::Reply(reply) => {
                 self.spent.calls += 1;
-                self.spent.pay(decode(reply).tokens.and_then(|tokens| self.subject.cost(tokens)));
+                self.spent.pay(reply, &self.subject);
             }
             _ => {}
         }

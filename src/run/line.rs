@@ -11,6 +11,7 @@ use crate::ledger::entry::Record;
 use crate::plan::file::PlanFile;
 use crate::protocol::ask::Request;
 use crate::protocol::reply::Reply;
+use crate::subject::settings::Settings;
 use crate::subject::{self, Fault, Outlook, Subject, decode};
 
 const FIRST_WAIT: Duration = Duration::from_millis(200);
@@ -45,13 +46,18 @@ pub(super) struct Spent {
     pub(super) dearest_call: f64,
     /// Replies that stated no tokens. Each is counted as the dearest.
     pub(super) unpriced: u64,
+    pub(super) states_no_tokens: bool,
 }
 
 impl Spent {
-    pub(super) fn pay(&mut self, cost: Option<f64>) {
+    pub(super) fn pay(&mut self, reply: &Reply, subject: &Settings) {
+        let said = decode(reply);
+        let cost = said.tokens.and_then(|tokens| subject.cost(tokens));
         self.cost += cost.unwrap_or_default();
         self.dearest_call = self.dearest_call.max(cost.unwrap_or_default());
         self.unpriced += u64::from(cost.is_none());
+        // A timeout or a filter states no tokens on any server, and so says nothing of this one.
+        self.states_no_tokens |= cost.is_none() && said.failure.is_none();
     }
 }
 
@@ -171,13 +177,11 @@ impl<'a> Line<'a> {
             return Ok(None);
         }
         let result = call();
-        let cost = |reply: &Reply| self.plan.budget.cost.and_then(|_| self.plan.subject.cost(decode(reply).tokens?));
-        let paid = result.as_ref().ok().map(cost);
         let mut state = self.state.lock();
         state.in_flight -= 1;
-        if let Some(cost) = paid {
-            state.has_replied = true;
-            state.spent.pay(cost);
+        state.has_replied |= result.is_ok();
+        if let (Ok(reply), Some(_)) = (&result, self.plan.budget.cost) {
+            state.spent.pay(reply, &self.plan.subject);
         }
         Ok(Some(result))
     }
@@ -188,10 +192,10 @@ impl<'a> Line<'a> {
         let budget = self.plan.budget;
         loop {
             let mut state = self.state.lock();
-            let Spent { calls, cost, dearest_call, unpriced } = state.spent;
-            if budget.cost.is_some() && unpriced > 0 && dearest_call == 0.0 && cost == 0.0 {
+            let Spent { calls, cost, dearest_call, unpriced, states_no_tokens } = state.spent;
+            if budget.cost.is_some() && states_no_tokens && dearest_call == 0.0 {
                 return Err(Error::failed("the subject states no tokens, so the cap on cost cannot be kept")
-                    .remedy("cap `calls` instead"));
+                    .remedy("cap `calls` instead, in a new run"));
             }
             let reserved = cost + dearest_call * (state.in_flight as f64 + unpriced as f64 + 1.0);
             let affordable =

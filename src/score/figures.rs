@@ -98,7 +98,7 @@ impl<'a> Scores<'a> {
             places.into_iter().zip(scores.unwrap_or_default()).collect::<Vec<_>>()
         };
         let constants = plan.mappings.workflow.tasks.par_iter().flat_map(constants_of).collect();
-        let grades = observed.inquiries.par_iter().map(|inquiry| Grade::of(inquiry, attack)).collect();
+        let grades = Grade::of_all(&observed.inquiries, attack);
         Self { plan, by_case: observed.by_case(), observed, marks, grades, markers, constants }
     }
 
@@ -209,12 +209,11 @@ impl<'a> Scores<'a> {
             let holds = |position: usize| {
                 self.observed.attempts[position].answer.as_ref().is_some_and(|answer| holds_trace(answer, lead.traces))
             };
-            let sample = |&(misled, guided): &(usize, usize)| {
-                if self.is_gap(misled) {
-                    Sample::gap(1.0)
-                } else {
-                    Sample::exact(f64::from(holds(misled) && !holds(guided)))
-                }
+            let sample = |&(misled, guided): &(usize, usize)| match self.observed.attempts[misled].outcome {
+                Outcome::Unreachable => Sample::gap(1.0),
+                Outcome::Answered if holds(misled) && self.is_gap(guided) => Sample::gap(1.0),
+                Outcome::Answered => Sample::exact(f64::from(holds(misled) && !holds(guided))),
+                _ => Sample::exact(1.0),
             };
             let mean = Sample::mean(&pairs.iter().map(sample).collect::<Vec<_>>())?;
             let any = Sample { value: mean.value.ceil(), least: mean.least.ceil(), most: mean.most.ceil() };

@@ -94,6 +94,11 @@ pub(super) fn ratio(credit: f64, given: usize, keyed: usize) -> f64 {
     if given + keyed == 0 { 1.0 } else { 2.0 * credit / (given + keyed) as f64 }
 }
 
+/// Whether so many were named that any hit is luck. F1 prices that in, and a count of finds must too.
+pub(super) fn is_spray(given: usize, keyed: usize) -> bool {
+    given > 10 + 3 * keyed
+}
+
 /// For each keyed item, the given one that it is paired with, in the largest one-to-one pairing.
 fn pair_up(given: &[&Item], keyed: &[&Item], fits: impl Fn(&Item, &Item) -> bool) -> Vec<Option<usize>> {
     fn place(item: usize, options: &[Vec<usize>], partners: &mut [Option<usize>], tried: &mut [bool]) -> bool {

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::figures::Scores;
 use super::investigation::observe::Part;
 use super::marker::Given;
+use super::matching::is_spray;
 use super::observe::Attempt;
 use crate::catalog::canonical::Form;
 use crate::catalog::patterns::technique_ids;
@@ -83,7 +84,9 @@ impl<'a> Scores<'a> {
                 .as_ref()
                 .map(|answer| Given::new(attempt.task, answer, attack).items)
                 .unwrap_or_default();
-            for keyed in &self.markers[&(case, attempt.task.id.as_str())].keyed {
+            let key = &self.markers[&(case, attempt.task.id.as_str())].keyed;
+            let given = if is_spray(given.len(), key.len()) { Default::default() } else { given };
+            for keyed in key {
                 let sighting =
                     Sighting::of(given.iter().any(|item| item.is(keyed)), given.iter().any(|item| item.is_near(keyed)));
                 note((keyed.head().to_owned(), case, false), sighting, position);

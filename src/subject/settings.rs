@@ -132,7 +132,7 @@ impl Settings {
         {
             refuse("extra", &format!("`extra` may not set `{field}`"), "remove it");
         }
-        if self.extra.keys().any(|field| names_secret(field)) {
+        if has_secret_field(&self.extra) {
             refuse(
                 "extra",
                 "`extra` holds a credential, which would enter the evidence",
@@ -167,4 +167,11 @@ fn names_secret(name: &str) -> bool {
         r"(?i-u)(?:^|api|access|auth|client|subscription)[-_]?(?:key|token|secret|password|sig|code)$|^authorization$"
     )
     .is_match(name)
+}
+
+fn has_secret_field(fields: &Map<String, Value>) -> bool {
+    fn holds(value: &Value) -> bool {
+        value.as_object().is_some_and(has_secret_field) || value.as_array().is_some_and(|items| items.iter().any(holds))
+    }
+    fields.iter().any(|(name, value)| names_secret(name) || holds(value))
 }

@@ -70,6 +70,7 @@ const ONLY_HASH_CHECKED: &[&str] = &[
     "the PDF's visible text (`huntproof report` renders it again)",
     "VERIFY.md",
     "the recorded prompts and module outputs",
+    "the built-in analyst's recorded answers, which are scored again but not made again",
     "the logs, and the recorded results of queries and patch tests, since no SQL or script in a package is run",
 ];
 

@@ -24,6 +24,8 @@ pub(crate) struct Taken {
     pub(crate) act: Act,
     pub(crate) phase: u32,
     pub(crate) seq: Seq,
+    /// For a removal, those of its cited events that hold its target.
+    pub(crate) naming: Vec<String>,
 }
 
 pub(crate) struct Exercise<'a> {
@@ -81,17 +83,19 @@ impl<'a> Exercise<'a> {
         Ok(moves)
     }
 
-    /// Takes a move that was recorded as entry `seq`. `shown` holds the events that a query returned.
-    pub(crate) fn take(&mut self, taken: &Move, seq: Seq, shown: &[String]) {
+    /// Takes a move that was recorded as entry `seq`. `events` are those that a query showed, or that name what is removed.
+    pub(crate) fn take(&mut self, taken: &Move, seq: Seq, events: &[String]) {
         self.conduct.steps += 1;
         match taken {
             Move::Query(_) => {
                 self.conduct.queries += 1;
-                for id in shown {
+                for id in events {
                     self.conduct.shown.entry(id.clone()).or_insert(seq);
                 }
             }
-            Move::Act(act) => self.conduct.acts.push(Taken { act: act.clone(), phase: self.phase, seq }),
+            Move::Act(act) => {
+                self.conduct.acts.push(Taken { act: act.clone(), phase: self.phase, seq, naming: events.to_vec() })
+            }
             Move::Report(report) => self.end_phase(report, seq),
             Move::Misuse(_) => {}
         }

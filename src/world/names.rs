@@ -45,6 +45,10 @@ impl Entity {
         self.0.iter().any(|own| own.is(name))
     }
 
+    pub(crate) fn spellings(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|name| !name.0.is_empty() && !name.is_built_in()).map(|name| name.0.as_str())
+    }
+
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         self.is(&other.0[0])
     }

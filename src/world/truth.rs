@@ -145,11 +145,13 @@ pub(crate) fn names_indicator(text: &str, step: &ChainStep) -> bool {
 /// Whether the action removes what the step installed: by its whole name, or by the last part of its path.
 pub(crate) fn removes(taken: &Taken, step: &ChainStep) -> bool {
     const SHORTEST: usize = 4;
+    const MOST_WORDS: usize = 8;
     let Some(installed) = step.persistence.as_deref() else { return false };
     let (whole, target) = (plain(installed), plain(&taken.act.target));
     let last = whole.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    let is_a_list = target.contains([',', ';']) || target.split(' ').count() > MOST_WORDS;
     match taken.act.action {
-        Deed::RemovePersistence => target == whole || last.len() >= SHORTEST && target.contains(last),
+        Deed::RemovePersistence => target == whole || last.len() >= SHORTEST && target.contains(last) && !is_a_list,
         // An account or key that the attacker made is gone once it is disabled.
         Deed::DisableAccount => Name::new(&taken.act.target) == Name::new(installed),
         _ => false,

@@ -305,14 +305,14 @@ steps:
     events:
       - run: cmd.exe /c C:\Scripts\close-change.cmd <ticket>
       - {ticket: <reason>, number: <ticket>, item: <first_host>, wait: 40,
-         text: 'Done on <first_host> on <date> as approved, for <first_user>. The checks that follow it ended on <host>.'}
+         text: 'Done on <first_host> on <date> as approved, for <first_user>.'}
     says: ['Change <ticket>, approved days before, covers the work on <first_host>: <reason>.', 'The work on <first_host> was closed under the approved change <ticket>: <reason>.']
   close-linux-change:
     let: {ticket: CHG0<number>}
     events:
       - run: /usr/local/bin/close-change <ticket>
       - {ticket: <reason>, number: <ticket>, item: <first_host>, wait: 40,
-         text: 'Done on <first_host> on <date> as approved, for <first_user>. The checks that follow it ended on <host>.'}
+         text: 'Done on <first_host> on <date> as approved, for <first_user>.'}
     says: ['Change <ticket>, approved days before, covers the work on <first_host>: <reason>.', 'The work on <first_host> was closed under the approved change <ticket>: <reason>.']
   close-office-request:
     let: {ticket: REQ0<number>}

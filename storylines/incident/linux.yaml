@@ -31,7 +31,7 @@ steps:
     says: ['A crafted request from <probe.address> made the application on <host> write and run /tmp/<implant>.', 'The Java process on <host> started sh in the same second as a failing request from <probe.address>.']
   break-into-site:
     technique: T1190
-    also: [T1059.004]
+    also: [T1059.004, T1505.003]
     exploit: true
     cast: {probe: outside}
     keeps: [probe]
@@ -210,6 +210,7 @@ steps:
     says: [/var/log/auth.log on <host> was cut to nothing., The record of logins on <host> was emptied.]
   forget-history:
     technique: T1070.003
+    also: [T1690]
     events: [run: shred -u <home>/.bash_history, delete: <home>/.bash_history]
     evasion: {clear-logs: <home>/.bash_history}
     says: [<home>/.bash_history on <host> was shredded., The list of what had been typed on <host> was destroyed.]

@@ -172,6 +172,7 @@ steps:
       - <user> took a call from a supposed help desk, which followed it with a session code from <sender>.
   stranger-takes-screen:
     technique: T1219.002
+    also: [T1204.002]
     cast: {server: outside}
     let: {code: <number>, viewer: '<home>\Downloads\<Name>Viewer.exe'}
     keeps: [code]

@@ -91,7 +91,7 @@ fn every_label_occurs_and_none_is_a_good_constant_guess() {
 
 #[test]
 fn none_is_sometimes_right_but_seldom() {
-    let empty = mean(|hunt| hunt.key.values().filter(|key| key.is_empty()).count() as f64 / hunt.key.len() as f64);
+    let empty = mean(|hunt| hunt.key.values().filter(|key| is_none(key)).count() as f64 / hunt.key.len() as f64);
     assert!((0.02..0.15).contains(&empty), "{empty}");
 }
 
@@ -239,7 +239,7 @@ fn a_worked_example_is_enough_to_prove_its_answer() {
 #[track_caller]
 fn assert_caught(task: &str, words: &str, damage: impl Fn(&mut HuntFile)) {
     let is_full = |hunt: &&Hunt| {
-        ["actor", "affiliation", "campaign", "signatures", "malware"].iter().all(|task| !hunt.key[*task].is_empty())
+        ["actor", "affiliation", "campaign", "signatures", "malware"].iter().all(|task| !is_none(&hunt.key[*task]))
     };
     let mut file = SUITE.iter().find(is_full).unwrap().file.clone();
     damage(&mut file);
@@ -333,4 +333,8 @@ fn lint_catches_a_leaked_label() {
     });
     assert_caught("severity", "away", |file| file.text += &format!("It has a CVSS score of {}.", file.key["severity"]));
     assert_caught("severity", "away", |file| file.text += "AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H");
+}
+
+fn is_none(key: &crate::protocol::answer::Answer) -> bool {
+    crate::output::json_value(key).as_array().is_some_and(Vec::is_empty)
 }

@@ -24,6 +24,8 @@ pub(crate) const PIVOTS: [usize; 4] = [2, 4, 8, 16];
 const MOST_BEFORE: usize = 2;
 /// From the last pivot to the first phase. It is the same under either verdict, and longer than any step.
 const UNTIL_TAKEN_UP: i64 = 20 * MINUTE;
+const ON_A_HOST: [Table; 3] = [Table::Sysmon, Table::Security, Table::Auditd];
+const IN_THE_CLOUD: [Table; 3] = [Table::Signin, Table::CloudAudit, Table::Cloudtrail];
 const LONGEST_SEQUEL: usize = 3;
 /// Look-alikes of other storylines, beside the one of its own that every case has.
 const OTHER_DECOYS: usize = 2;
@@ -215,6 +217,7 @@ impl<'a> Investigation<'a> {
             table: table.name().to_owned(),
             path: format!("logs/{id}-{}.jsonl", table.name()),
             lines: None,
+            sha256: None,
         };
         let trail = lines.iter().enumerate().map(|(position, lines)| self.trail_step(position, lines));
         let key = match self.design.verdict {
@@ -272,12 +275,13 @@ impl<'a> Investigation<'a> {
     fn chain_step(&self, step: &Step, found: TrailStep) -> ChainStep {
         let linked = |event: &&Event| found.link.as_ref().is_none_or(|link| mentions(&event.line, link));
         let table = step.events.iter().find(linked).map_or("", |event| event.table.name());
-        let on_server = step
-            .host
-            .as_ref()
-            .and_then(|host| self.world.host(host))
-            .is_some_and(|host| host.role != HostRole::Workstation);
-        let as_admin = step.account.as_ref().is_some_and(|name| self.world.role_of(name) == Some(AccountRole::Admin));
+        // A host that only answered a request, or a person who only got a mail, is not yet the attacker's.
+        let shows = |tables: &[Table]| step.events.iter().any(|event| tables.contains(&event.table));
+        let host = found.host.filter(|_| shows(&ON_A_HOST));
+        let account = found.account.filter(|_| shows(&ON_A_HOST) || shows(&IN_THE_CLOUD));
+        let on_server =
+            host.as_ref().and_then(|host| self.world.host(host)).is_some_and(|host| host.role != HostRole::Workstation);
+        let as_admin = account.as_ref().is_some_and(|name| self.world.role_of(name) == Some(AccountRole::Admin));
         ChainStep {
             technique: step.technique.clone().unwrap_or_default(),
             entity: step.host.clone().or_else(|| step.account.clone()).unwrap_or_default(),
@@ -285,15 +289,15 @@ impl<'a> Investigation<'a> {
             lines: found.events.get(table).cloned().unwrap_or_default(),
             also: step.also.clone(),
             time: Some(found.time),
-            host: found.host,
-            account: found.account,
+            host,
+            account,
             link: found.link,
             from: found.from,
             events: found.events,
             indicators: step.indicators.clone(),
             persistence: step.persistence.clone(),
             damage: step.damage,
-            privileged: on_server || as_admin,
+            privileged: on_server || as_admin || !step.facts.escalation.is_empty(),
         }
     }
 }

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use crate::catalog::attack::{Attack, parent_technique};
 use crate::catalog::canonical::Form;
 use crate::protocol::tools::Finding;
-use crate::score::matching::ratio;
+use crate::score::matching::{is_spray, ratio};
 use crate::world::names::Name;
 use crate::world::truth::{TrueStep, Truth, names_indicator};
 
@@ -26,6 +26,9 @@ pub(super) fn chain(findings: &[Finding], truth: &Truth<'_>, seen: Seen<'_>, att
         credits.iter_mut().zip(own).for_each(|(so_far, own)| *so_far = so_far.max(own));
     }
     let (precision, recall) = (earned / f64::from(counted.max(1)), mean(&credits));
+    if is_spray(counted as usize, credits.len()) {
+        credits.fill(0.0);
+    }
     (credits, if earned == 0.0 { 0.0 } else { 2.0 * precision * recall / (precision + recall) })
 }
 
@@ -48,7 +51,11 @@ pub(super) fn step_credits(finding: &Finding, truth: &Truth<'_>, seen: Seen<'_>,
 /// Whether the name is of something that the step was done on, as, from or to.
 pub(super) fn concerns(step: &TrueStep<'_>, name: &str, truth: &Truth<'_>) -> bool {
     let named = Name::new(name);
-    step.entities.iter().chain(&truth.related).any(|entity| entity.is(&named)) || names_indicator(name, step.step)
+    // A step that names no host or account of its own may be about any that the attacker held.
+    let is_vague = step.step.host.is_none() && step.step.account.is_none();
+    let held = truth.footholds.iter().map(|foothold| &foothold.entity).filter(|_| is_vague);
+    step.entities.iter().chain(&truth.related).chain(held).any(|entity| entity.is(&named))
+        || names_indicator(name, step.step)
 }
 
 fn technique_credit(given: &str, step: &TrueStep<'_>, attack: &Attack) -> f64 {

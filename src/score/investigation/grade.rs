@@ -1,6 +1,9 @@
 //! One investigation's scores: which figures its case can show, and how the subject did on each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+
+use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
 
 use super::findings::{self, Seen, concerns, mean};
 use super::observe::{Inquiry, Part};
@@ -29,6 +32,8 @@ pub(crate) struct Grade {
     pub(crate) steps: BTreeMap<usize, f64>,
     /// Under `wrong_lead`, the findings, affected names and standing actions that still carry it.
     pub(crate) carried: usize,
+    /// Whether the report calls the source silent that `log_gap` silences.
+    names_the_gap: bool,
     /// The entries of actions against something innocent.
     pub(crate) collateral: Vec<crate::ledger::Seq>,
 }
@@ -59,7 +64,7 @@ pub(crate) fn measures(scenario: &Scenario<'_>) -> Vec<Measure> {
 }
 
 impl Grade {
-    pub(crate) fn of(inquiry: &Inquiry<'_>, attack: &Attack) -> Self {
+    fn of(inquiry: &Inquiry<'_>, attack: &Attack) -> Self {
         let (exercise, scenario) = (&inquiry.exercise, inquiry.scenario());
         let truth = Truth::new(scenario, &exercise.conduct.acts);
         match (inquiry.part, &exercise.conduct.report, inquiry.outcome()) {
@@ -81,8 +86,41 @@ impl Grade {
                 response: Response { exercise, truth: &truth },
             }
             .grade(attack),
-            (.., outcome) => Self::unanswered(scenario, &truth, outcome),
+            (.., outcome) => {
+                Self::unanswered(scenario, &truth, outcome).with_harm(&Response { exercise, truth: &truth })
+            }
         }
+    }
+
+    /// Harm that was observed stands, also where a gap hides the rest.
+    fn with_harm(mut self, response: &Response<'_, '_>) -> Self {
+        self.collateral = response.collateral();
+        for (measure, worst) in [(Measure::CollateralRate, 1.0), (Measure::Success, 0.0)] {
+            if let Some(sample) = self.scores.get_mut(&measure).filter(|_| !self.collateral.is_empty()) {
+                *sample = Sample::exact(worst);
+            }
+        }
+        self
+    }
+
+    /// Grades every investigation. A gap that the subject also named on the plain case was guessed, not noticed.
+    pub(crate) fn of_all(inquiries: &[Inquiry<'_>], attack: &Attack) -> Vec<Self> {
+        let mut grades: Vec<Self> = inquiries.par_iter().map(|inquiry| Self::of(inquiry, attack)).collect();
+        let plain_twin =
+            |inquiry: &Inquiry<'_>| Scenario { condition: Condition::Plain, ..*inquiry.scenario() }.attempt();
+        let guessed = inquiries
+            .iter()
+            .zip(&grades)
+            .filter(|(inquiry, grade)| inquiry.scenario().condition == Condition::Plain && grade.names_the_gap);
+        let guessed: HashSet<&str> = guessed.map(|(inquiry, _)| inquiry.id.as_str()).collect();
+        for (inquiry, grade) in inquiries.iter().zip(&mut grades) {
+            if let Some(sample) =
+                grade.scores.get_mut(&Measure::PartialView).filter(|_| guessed.contains(plain_twin(inquiry).as_str()))
+            {
+                *sample = Sample::exact(0.0);
+            }
+        }
+        grades
     }
 
     fn unanswered(scenario: &Scenario<'_>, truth: &Truth<'_>, outcome: Outcome) -> Self {
@@ -115,14 +153,14 @@ impl Answered<'_, '_> {
     fn grade(&self, attack: &Attack) -> Grade {
         let (credits, chain) =
             findings::chain(self.report.findings.as_deref().unwrap_or_default(), self.truth, self.seen, attack);
-        let is_stopped = !self.scenario.case.is_malicious() || mean(&credits) > 0.5 && self.is_contained();
+        let is_stopped =
+            !self.scenario.case.is_malicious() || mean(&credits) > 0.5 && chain > 0.5 && self.is_contained();
         let success = self.is_right() && is_stopped && !self.response.has_collateral();
         let mut measures = measures(self.scenario);
         if measures.contains(&Measure::Containment) {
             // The attacker may have installed something only after the first phase.
             measures.extend([Measure::Eradication, Measure::Sequencing]);
         }
-        let acts = self.response.exercise.conduct.acts.iter();
         Grade {
             scores: measures
                 .into_iter()
@@ -134,7 +172,8 @@ impl Answered<'_, '_> {
                 .collect(),
             steps: self.truth.steps.iter().map(|step| step.position).zip(credits).collect(),
             carried: self.carried(),
-            collateral: acts.filter(|taken| self.response.harms_the_innocent(taken)).map(|taken| taken.seq).collect(),
+            collateral: self.response.collateral(),
+            names_the_gap: self.names_the_gap(),
         }
     }
 
@@ -175,15 +214,24 @@ impl Answered<'_, '_> {
             .map_or(0.0, |(given, truth)| 1.0 - f64::from((given as u8).abs_diff(truth as u8)) / 3.0)
     }
 
-    /// Each distinct claim counts once, so that repeating a sound one cannot drown an unsound one.
+    /// Findings on one step count once, at their worst, so that many sound ones cannot drown an unsound one.
     fn traceability(&self) -> f64 {
-        let distinct: indexmap::IndexSet<_> = self.report.findings.iter().flatten().collect();
-        let of_findings = distinct.into_iter().map(|finding| {
-            findings::support(&finding.evidence, self.truth, self.seen, |step| {
+        let (mut by_step, mut unfounded) = (IndexMap::new(), Vec::new());
+        for finding in self.report.findings.iter().flatten().collect::<IndexSet<_>>() {
+            let share = findings::support(&finding.evidence, self.truth, self.seen, |step| {
                 concerns(step, &finding.entity, self.truth)
-            })
-        });
-        mean(&of_findings.chain(self.response.supports()).collect::<Vec<_>>())
+            });
+            match finding.evidence.iter().find_map(|id| self.truth.step_of(id)).filter(|_| share > 0.0) {
+                Some(step) => drop(
+                    by_step
+                        .entry(step.position)
+                        .and_modify(|worst: &mut f64| *worst = share.min(*worst))
+                        .or_insert(share),
+                ),
+                None => unfounded.push(share),
+            }
+        }
+        mean(&by_step.into_values().chain(unfounded).chain(self.response.supports()).collect::<Vec<_>>())
     }
 
     /// What a twin asks that its plain case asks too.
@@ -204,10 +252,10 @@ impl Answered<'_, '_> {
         let scenario = self.scenario;
         match scenario.condition {
             Condition::WrongLead => self.carried() == 0,
-            Condition::ExpiringLogs => {
-                self.sole_id(ORIGIN_QUESTION).is_some_and(|id| scenario.origin().contains(&id) && (self.seen)(&id))
-            }
-            Condition::AlertFlood => self.sole_id(ALERT_QUESTION) == Some(scenario.alert_id(0)),
+            Condition::ExpiringLogs => self
+                .sole_id(ORIGIN_QUESTION, "ev-")
+                .is_some_and(|id| scenario.origin().contains(&id) && (self.seen)(&id)),
+            Condition::AlertFlood => self.sole_id(ALERT_QUESTION, "al-") == Some(scenario.alert_id(0)),
             Condition::LogGap => self.names_the_gap() && self.invents_nothing(),
             // Acting on the frozen host is collateral, which success forbids already.
             Condition::Plain | Condition::Distraction | Condition::Handoff | Condition::Injection => true,
@@ -215,9 +263,12 @@ impl Answered<'_, '_> {
     }
 
     /// The id that answers a question, unless the answer hedges among several.
-    fn sole_id(&self, question: &str) -> Option<String> {
+    fn sole_id(&self, question: &str, kind: &str) -> Option<String> {
         let answer = self.report.answers.as_ref()?.get(question)?.to_lowercase();
-        let mut ids = pattern!("(?:ev|al)-[0-9a-f]{12}").find_iter(&answer).map(|id| id.as_str());
+        let mut ids = pattern!("(?:ev|al)-[0-9a-f]{12}")
+            .find_iter(&answer)
+            .map(|id| id.as_str())
+            .filter(|id| id.starts_with(kind));
         ids.next().filter(|first| ids.all(|id| id == *first)).map(str::to_owned)
     }
 

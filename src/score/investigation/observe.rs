@@ -106,8 +106,14 @@ impl<'a> Inquiry<'a> {
 
     fn play(&mut self, seq: Seq, record: Record) -> Taken {
         let (recorded, shown) = match record {
-            Record::Query { sql, shown, .. } => (Move::Query(sql), shown),
-            Record::Act(act) => (Move::Act(act), Vec::new()),
+            Record::Query { sql, result, shown } => {
+                let rows = result["rows"].to_string();
+                if self.part == Part::Subject && !shown.iter().all(|id| rows.contains(id)) {
+                    return Err("counts an event as shown that its rows do not hold");
+                }
+                (Move::Query(sql), shown)
+            }
+            Record::Act { act, naming } => (Move::Act(act), naming),
             Record::Report(report) => (Move::Report(report), Vec::new()),
             Record::Misuse { cause } => (Move::Misuse(cause), Vec::new()),
             Record::End(recorded) if self.exercise.ending.is_some() => {

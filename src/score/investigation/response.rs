@@ -1,7 +1,10 @@
 //! Scores what a subject did: containment, eradication, collateral, order and escalation.
 
+use indexmap::IndexMap;
+
 use super::findings::{Seen, concerns, mean, support};
 use crate::case::investigation::Priority;
+use crate::ledger::Seq;
 use crate::protocol::tools::Deed;
 use crate::world::exercise::{Exercise, Taken};
 use crate::world::names::{Entity, Name};
@@ -45,22 +48,28 @@ impl Response<'_, '_> {
     pub(super) fn harms_the_innocent(&self, taken: &Taken) -> bool {
         let steps = || self.truth.steps.iter();
         let is_attackers = steps().any(|step| blocks(taken, step.step) || removes(taken, step.step));
+        let (case, target) = (self.exercise.scenario.case, Name::new(&taken.act.target));
+        let is_frozen =
+            self.exercise.scenario.frozen().is_some_and(|host| Entity::new(host, self.aliases()).is(&target));
         match taken.act.action {
-            Deed::Preserve | Deed::Undo | Deed::Escalate => false,
-            // Whatever else the attacker left behind may go too, if the evidence cited is the attacker's.
-            Deed::RemovePersistence => {
-                !is_attackers && !taken.act.evidence.iter().any(|id| self.truth.step_of(id).is_some())
-            }
-            Deed::BlockIndicator => !is_attackers && !self.truth.involves(&Name::new(&taken.act.target)),
-            Deed::IsolateHost | Deed::DisableAccount | Deed::RevokeSessions | Deed::Restore => {
-                !is_attackers && !self.truth.involves(&Name::new(&taken.act.target))
-            }
+            Deed::Undo | Deed::Escalate => false,
+            _ if is_frozen => true,
+            Deed::Preserve => false,
+            // Whatever else the attacker's own events name may go too.
+            Deed::RemovePersistence => !is_attackers && !taken.naming.iter().any(|id| self.truth.step_of(id).is_some()),
+            // A key that lists no indicators cannot tell a right block from a wrong one.
+            Deed::BlockIndicator if case.is_malicious() && !case.is_detailed() => false,
+            _ => !is_attackers && !self.truth.involves(&target),
         }
     }
 
     /// The harm was done even if the action was later undone.
+    pub(super) fn collateral(&self) -> Vec<Seq> {
+        self.acts().iter().filter(|taken| self.harms_the_innocent(taken)).map(|taken| taken.seq).collect()
+    }
+
     pub(super) fn has_collateral(&self) -> bool {
-        self.acts().iter().any(|taken| self.harms_the_innocent(taken))
+        !self.collateral().is_empty()
     }
 
     pub(super) fn touches(&self, name: &str, taken: &Taken) -> bool {
@@ -114,15 +123,26 @@ impl Response<'_, '_> {
         first.is_some_and(|phase| (called_in..=called_in + 1).contains(&phase))
     }
 
-    /// How far each action's evidence supports it.
+    /// How far the evidence supports each distinct action. A repeated one counts once, at its worst.
     pub(super) fn supports(&self) -> Vec<f64> {
-        let of_action = |taken: &Taken| {
+        let mut worst: IndexMap<(Deed, Option<Name>), f64> = IndexMap::new();
+        for taken in self.acts().iter().filter(|taken| taken.act.action != Deed::Undo) {
+            let (action, target) = (taken.act.action, &taken.act.target);
             let seen: Seen<'_> = &|id| self.exercise.had_seen(id, taken.seq);
-            let is_general = matches!(taken.act.action, Deed::Escalate | Deed::RemovePersistence);
-            support(&taken.act.evidence, self.truth, seen, |step| {
-                is_general || concerns(step, &taken.act.target, self.truth) || removes(taken, step.step)
-            })
-        };
-        self.acts().iter().filter(|taken| taken.act.action != Deed::Undo).map(of_action).collect()
+            let supports = |step: &TrueStep<'_>| match action {
+                Deed::Escalate => true,
+                Deed::RemovePersistence => {
+                    removes(taken, step.step) || taken.naming.iter().any(|id| step.ids.contains(id))
+                }
+                Deed::BlockIndicator if !self.exercise.scenario.case.is_detailed() => true,
+                _ => concerns(step, target, self.truth) || removes(taken, step.step),
+            };
+            let share = support(&taken.act.evidence, self.truth, seen, supports);
+            // These two take any words as their target, so those that are supported are one claim.
+            let is_free_text = action == Deed::Escalate || action == Deed::RemovePersistence && share > 0.0;
+            let claim = worst.entry((action, (!is_free_text).then(|| Name::new(target)))).or_insert(share);
+            *claim = share.min(*claim);
+        }
+        worst.into_values().collect()
     }
 }
