@@ -268,7 +268,7 @@ fn the_same_recipe_gives_the_same_bytes_everywhere() {
         HUNTS.iter().take(20).flat_map(|hunt| &hunt.steps).flat_map(|step| &step.events).map(|event| &event.line);
     let digest = crate::digest::sha256_hex(crate::output::compact_json(&(cases, Vec::from_iter(hunts))));
     assert_eq!(
-        digest, "77c3333e81fac8c7ee9fdf525f7f72c73ec991674c1fa9ddd4207d26589a6fdb",
+        digest, "b5dc6feda176190993d2be556c22429aaad9fe45f8b6b8102d57cdd12eb09076",
         "the storylines or the engine changed"
     );
 }
