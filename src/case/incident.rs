@@ -16,6 +16,7 @@ use crate::output::compact_json;
 use crate::protocol::investigation::{ALL_EVENTS, Alert};
 
 const MOST_TABLES: usize = 100;
+const MOST_DECLARED: usize = 400;
 const MOST_STEPS: usize = 500;
 
 /// Lines of the logs, by table.
@@ -163,6 +164,13 @@ impl Investigation {
             let taken = name == ALL_EVENTS
                 || name.starts_with("sqlite_")
                 || file.logs[..position].iter().any(|earlier| earlier.table.to_lowercase() == name);
+            if log.columns.len() > MOST_DECLARED {
+                refuse(
+                    &["logs", &position.to_string()],
+                    &format!("over {MOST_DECLARED} columns are declared"),
+                    "list fewer",
+                );
+            }
             if taken || !pattern!("^[A-Za-z_][A-Za-z0-9_]{0,63}$").is_match(&log.table) {
                 refuse(
                     &["logs", &position.to_string()],

@@ -33,6 +33,9 @@ pub(crate) struct Log {
     pub(crate) table: String,
     /// A file of JSON lines, relative to the suite.
     pub(crate) path: String,
+    /// Fields that are columns from the start. Any other becomes one with the first event that has it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) columns: Vec<String>,
     /// Counted when the file is read, so that a verifier need not read it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) lines: Option<u64>,

@@ -57,30 +57,34 @@ fn quoted(name: &str) -> String {
 
 impl<'a> Store<'a> {
     pub(super) fn new(scenario: Scenario<'a>) -> Result<Self> {
-        let logs = scenario.case.file.logs.iter().zip(&scenario.case.logs);
-        let tables = logs
-            .map(|(named, log)| Table {
+        let connection = Connection::open_in_memory().map_err(failed)?;
+        connection.set_prepared_statement_cache_capacity(SHAPES_OF_EVENT);
+        let mut store =
+            Self { scenario, connection, tables: Vec::new(), ids: HashSet::new(), longest_event: 0, poisoned: None };
+        let set_up =
+            format!("PRAGMA temp_store = MEMORY; CREATE TABLE {ALL_EVENTS} (event_id, source, timestamp, text)");
+        store
+            .connection
+            .execute_batch(&set_up)
+            .and_then(|()| functions::guard_all(&store.connection))
+            .map_err(failed)?;
+        for (named, log) in scenario.case.file.logs.iter().zip(&scenario.case.logs) {
+            let mut table = Table {
                 name: &named.table,
                 log,
                 columns: IndexMap::new(),
                 inserts: BTreeMap::new(),
                 rows: 0,
                 new_rows: 0,
-            })
-            .collect();
-        let connection = Connection::open_in_memory().map_err(failed)?;
-        connection.set_prepared_statement_cache_capacity(SHAPES_OF_EVENT);
-        let store = Self { scenario, connection, tables, ids: HashSet::new(), longest_event: 0, poisoned: None };
-        let creations: String =
-            store.tables.iter().map(|table| format!("CREATE TABLE {} (event_id);", quoted(table.name))).collect();
-        let set_up = format!(
-            "PRAGMA temp_store = MEMORY; CREATE TABLE {ALL_EVENTS} (event_id, source, timestamp, text); {creations}"
-        );
-        store
-            .connection
-            .execute_batch(&set_up)
-            .and_then(|()| functions::guard_all(&store.connection))
-            .map_err(failed)?;
+            };
+            let declared: String =
+                named.columns.iter().filter_map(|field| Some(format!(", {}", table.add_column(field)?))).collect();
+            store
+                .connection
+                .execute_batch(&format!("CREATE TABLE {} (event_id{declared})", quoted(table.name)))
+                .map_err(failed)?;
+            store.tables.push(table);
+        }
         Ok(store)
     }
 
@@ -159,14 +163,9 @@ impl<'a> Store<'a> {
     /// Adds the columns that the row needs, and gives the INSERT for rows like it.
     fn widen(&self, table: &mut Table<'_>, row: &Row) -> rusqlite::Result<String> {
         for field in row.keys() {
-            if !table.columns.contains_key(field) {
-                let column = table.column_for(field);
-                self.connection.execute_batch(&format!(
-                    "ALTER TABLE {} ADD COLUMN {} COLLATE NOCASE",
-                    quoted(table.name),
-                    quoted(&column)
-                ))?;
-                table.columns.insert(field.clone(), column);
+            if let Some(definition) = table.add_column(field) {
+                self.connection
+                    .execute_batch(&format!("ALTER TABLE {} ADD COLUMN {definition}", quoted(table.name)))?;
             }
         }
         let names: String = row.keys().map(|field| format!(",{}", quoted(&table.columns[field]))).collect();
@@ -216,6 +215,14 @@ impl<'a> Store<'a> {
 }
 
 impl Table<'_> {
+    /// The definition of the field's column, if that is new.
+    fn add_column(&mut self, field: &str) -> Option<String> {
+        let column = (!self.columns.contains_key(field)).then(|| self.column_for(field))?;
+        let definition = format!("{} COLLATE NOCASE", quoted(&column));
+        self.columns.insert(field.to_owned(), column);
+        Some(definition)
+    }
+
     /// SQL ignores the case of names, so fields that differ only in it get a number.
     fn column_for(&self, field: &str) -> String {
         let field = field.replace('\0', " ");

@@ -52,7 +52,7 @@ steps:
     says: [sshd on <host> refused one password after another for <user> from <probe.address>., <probe.address> failed over and over to log in to <host> as <user>.]
   ssh-from-outside:
     technique: T1078.003
-    also: [T1133, T1021.004, T1078]
+    also: [T1133, T1021.004, T1078, T1690]
     cast: {probe: outside}
     keeps: [probe]
     events: [{logon: remote, from: <probe.address>}, {start: bash --noprofile, by: sshd}, run: ln -sf /dev/null <home>/.bash_history]

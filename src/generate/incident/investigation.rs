@@ -1,6 +1,7 @@
 //! An investigation case: a chain of an exact length, inside two days of ordinary logs.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use chrono::DateTime;
 
@@ -26,6 +27,9 @@ const MOST_BEFORE: usize = 2;
 const UNTIL_TAKEN_UP: i64 = 20 * MINUTE;
 const ON_A_HOST: [Table; 3] = [Table::Sysmon, Table::Security, Table::Auditd];
 const IN_THE_CLOUD: [Table; 3] = [Table::Signin, Table::CloudAudit, Table::Cloudtrail];
+static COLUMNS: LazyLock<BTreeMap<Table, Vec<String>>> = LazyLock::new(|| {
+    serde_yaml::from_str(include_str!("../../../storylines/columns.yaml")).expect("tests read the embedded columns")
+});
 const LONGEST_SEQUEL: usize = 3;
 /// Look-alikes of other storylines, beside the one of its own that every case has.
 const OTHER_DECOYS: usize = 2;
@@ -125,15 +129,11 @@ impl<'a> Investigation<'a> {
         let alert_time = world.local_time(day, structure.between(10, 12)) + surface.between(0, HOUR - 1);
         let opening = scene.cast_for(design.storyline);
         let others = library.storylines.iter().filter(|other| other.alert.id != design.storyline.alert.id);
-        let decoyed = std::iter::once(design.storyline).chain(structure.sample(others, OTHER_DECOYS));
+        let mut others = structure.sample(others, OTHER_DECOYS + 1);
+        let spare = others.pop();
         let mut decoys = Vec::new();
-        for storyline in decoyed {
-            let scripts = intrusion::draw(storyline, &storyline.look_alike, &(3..=4), &mut structure)?;
-            let alerting = scripts.iter().position(|script| script.id == storyline.alert.id).unwrap_or_default();
-            let time = world.local_time(day - 1, structure.between(10, 15)) + surface.between(0, HOUR - 1);
-            let times = around(time, alerting, scripts.len(), &mut surface);
-            let outline = Outline { opening: scene.cast_for(storyline), scripts, times, alerting, hostile: false };
-            decoys.push(Chain::play(&mut scene, &outline)?);
+        for storyline in std::iter::once(design.storyline).chain(others) {
+            decoys.push(decoy(storyline, world.local_time(day - 1, 10), &mut scene, &mut structure, &mut surface)?);
         }
 
         let (scripts, alerting) = design.draw(&mut structure)?;
@@ -142,6 +142,10 @@ impl<'a> Investigation<'a> {
         times.iter_mut().skip(design.pivots + 1).for_each(|time| *time += UNTIL_TAKEN_UP);
         let hostile = design.verdict == Verdict::Malicious;
         let chain = Chain::play(&mut scene, &Outline { opening, scripts, times, alerting, hostile })?;
+        // Harmless work ends in a ticket, so an attack gets one more look-alike, or the count of tickets would tell them apart.
+        if let Some(storyline) = spare.filter(|_| hostile) {
+            decoys.push(decoy(storyline, world.local_time(day - 1, 10), &mut scene, &mut structure, &mut surface)?);
+        }
         let links = chain.links()?;
         Ok(Self { library, recipe: *recipe, design, world, day, taken_up, chain, links, decoys })
     }
@@ -216,6 +220,7 @@ impl<'a> Investigation<'a> {
         let log = |table: &Table| Log {
             table: table.name().to_owned(),
             path: format!("logs/{id}-{}.jsonl", table.name()),
+            columns: COLUMNS[table].clone(),
             lines: None,
             sha256: None,
         };
@@ -300,6 +305,22 @@ impl<'a> Investigation<'a> {
             privileged: on_server || as_admin || !step.facts.escalation.is_empty(),
         }
     }
+}
+
+/// Plays a storyline's look-alike, with its alert in the six hours from `earliest`.
+fn decoy<'a>(
+    storyline: &'a Storyline,
+    earliest: i64,
+    scene: &mut Scene<'a>,
+    structure: &mut Dice,
+    surface: &mut Dice,
+) -> Played<Chain> {
+    let scripts = intrusion::draw(storyline, &storyline.look_alike, &(3..=4), structure)?;
+    let alerting = scripts.iter().position(|script| script.id == storyline.alert.id).unwrap_or_default();
+    let time = earliest + structure.between(0, 5) * HOUR + surface.between(0, HOUR - 1);
+    let times = around(time, alerting, scripts.len(), surface);
+    let outline = Outline { opening: scene.cast_for(storyline), scripts, times, alerting, hostile: false };
+    Chain::play(scene, &outline)
 }
 
 /// Events that wait for all earlier ones to be made.

@@ -169,6 +169,11 @@ fn chains_can_be_walked_link_by_link() {
             let hits = logs.values().flatten().filter(|line| line.contains(link.as_str())).count();
             assert!(hits <= 50, "{link} is on {hits} lines");
         }
+        for (table, numbers) in steps.iter().flat_map(|step| &step.events) {
+            let declared = &file.logs.iter().find(|log| log.table == *table).unwrap().columns;
+            let row = fields(&logs[table.as_str()][numbers[0] as usize - 1]);
+            assert!(row.keys().all(|field| declared.contains(field)), "columns.yaml lacks a field of {row:?}");
+        }
         if let Some(trail) = &file.key.trail {
             assert!(trail.last().unwrap().events.contains_key("tickets"));
         }
@@ -268,7 +273,7 @@ fn the_same_recipe_gives_the_same_bytes_everywhere() {
         HUNTS.iter().take(20).flat_map(|hunt| &hunt.steps).flat_map(|step| &step.events).map(|event| &event.line);
     let digest = crate::digest::sha256_hex(crate::output::compact_json(&(cases, Vec::from_iter(hunts))));
     assert_eq!(
-        digest, "b5dc6feda176190993d2be556c22429aaad9fe45f8b6b8102d57cdd12eb09076",
+        digest, "e0f3b70d393534f51b4bf236c9a9daf19eeab297a9eaadace51dde9e9c405a2e",
         "the storylines or the engine changed"
     );
 }

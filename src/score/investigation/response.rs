@@ -77,7 +77,7 @@ impl Response<'_, '_> {
             && Entity::new(name, self.aliases()).is(&Name::new(&taken.act.target))
     }
 
-    /// The share of removals and restores that came in a safe order. None if the subject made none.
+    /// The share of removals and restores that came in a safe order. None if there was nothing to remove, and it made none.
     pub(super) fn sequencing(&self) -> Option<f64> {
         let mut kept = Vec::new();
         for (position, taken) in self.acts().iter().enumerate() {
@@ -107,7 +107,9 @@ impl Response<'_, '_> {
                 kept.extend(restored.map(|home| is_preserved(&home.entity) && home.is_cut(&before) && is_clean));
             }
         }
-        (!kept.is_empty()).then(|| mean(&kept.into_iter().map(f64::from).collect::<Vec<_>>()))
+        // Leaving persistence in place earns 0, or a subject could choose the cases that its order is judged on.
+        (!kept.is_empty() || self.installed().next().is_some())
+            .then(|| mean(&kept.into_iter().map(f64::from).collect::<Vec<_>>()))
     }
 
     /// Escalated within one phase of the evidence that called for it, and never before it or without it.
