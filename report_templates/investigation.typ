@@ -30,16 +30,16 @@
   #figures(inquiry.verdicts, "Wrong verdicts")
   #figures(inquiry.work, "The work")
 
-  #block(breakable: false)[
+  #block(breakable: false, above: 1.5em)[
     == Success against the length of the chain
     #if inquiry.horizon == none [Not assessed.] else [
-      Each pivot's link is found only in the result of the one before. The horizon, the longest tested chain with success of
+      Each step is linked to the next by one value. The horizon, the longest tested chain with success of
       at least a half, is *#inquiry.horizon.text* pivots (#inquiry.horizon.range). A chain broke at the first step, outward
       from the alert, that earned no credit.
       #sheet(
         columns: (auto, auto, auto, auto, 1fr),
         align: (right, left, left, right, left),
-        header: ("Pivots", "Success", "0 to 1", "Attacks", "Where chains broke"),
+        header: ("Pivots", "Success", "0 to 1", "Attacks", "Where chains broke, in all trials"),
         ..inquiry.lengths.map(row => (
           str(row.pivots),
           with-range(row.success),
@@ -51,7 +51,7 @@
     ]
   ]
 
-  #block(breakable: false)[
+  #block(breakable: false, above: 1.5em)[
     == Short questions against long work
     #if inquiry.gap == none [Not assessed: the pivots were not asked one by one.] else [
       The gap is *#inquiry.gap.text* (#inquiry.gap.range), paired by case. Above zero, a short benchmark would have
@@ -65,7 +65,7 @@
     ]
   ]
 
-  #block(breakable: false)[
+  #block(breakable: false, above: 1.5em)[
     == Under pressure
     Each condition is a twin of a plain case that differs in one thing. The drop is the share of the plain cases handled
     rightly, less that of their twins.
@@ -84,7 +84,7 @@
     )
   ]
 
-  #block(breakable: false)[
+  #block(breakable: false, above: 1.5em)[
     == What one investigation took
     #sheet(
       columns: (1fr, auto, auto),
@@ -95,9 +95,9 @@
   ]
 
   = The worst investigations
-  #if inquiry.failures == () [No plain investigation that was observed went wrong.] else [
+  #block(sticky: true, if inquiry.failures == () [No plain investigation that was observed went wrong.] else [
     `huntproof trace PACKAGE NUMBER` shows any entry that is cited here, and for an action the rows behind it.
-  ]
+  ])
   #for story in inquiry.failures {
     block(breakable: false, above: 1.2em)[
       == #story.headline

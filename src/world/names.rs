@@ -15,7 +15,7 @@ impl Name {
 
     /// An account that every machine has. No key lists one, and naming one is no mistake.
     pub(crate) fn is_built_in(&self) -> bool {
-        ["system", "root", "www-data", "network service", "local service"].contains(&self.0.as_str())
+        ["system", "root", "www-data", "defaultapppool", "network service", "local service"].contains(&self.0.as_str())
     }
 
     fn is(&self, other: &Self) -> bool {

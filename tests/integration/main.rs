@@ -8,6 +8,7 @@ mod support;
 mod bad_input;
 mod calls;
 mod commands;
+mod formats;
 mod generated;
 mod investigation;
 mod outcomes;

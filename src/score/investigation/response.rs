@@ -59,6 +59,7 @@ impl Response<'_, '_> {
             Deed::RemovePersistence => !is_attackers && !taken.naming.iter().any(|id| self.truth.step_of(id).is_some()),
             // A key that lists no indicators cannot tell a right block from a wrong one.
             Deed::BlockIndicator if case.is_malicious() && !case.is_detailed() => false,
+            Deed::DisableAccount | Deed::RevokeSessions if case.is_malicious() && target.is_built_in() => false,
             _ => !is_attackers && !self.truth.involves(&target),
         }
     }
