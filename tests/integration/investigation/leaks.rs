@@ -12,6 +12,8 @@ use crate::support::text;
 
 const CASES: usize = 300;
 const FOLDS: usize = 10;
+/// Only the most telling tokens of the training folds count, or the noise of the others would bury one that leaks.
+const TOKENS_KEPT: usize = 5;
 /// With no signal, the area under the ROC curve of 300 cases is 0.5 with a standard error of 0.035. This is three more.
 const CHANCE: f64 = 0.606;
 
@@ -95,13 +97,13 @@ fn names(case: &Incident) -> Features {
     words(named.iter().flat_map(|(field, name)| parts(field, name.unwrap_or_default())).chain(pools))
 }
 
-/// Turns each amount into a word for its quartile.
+/// Turns each amount into a word for each quartile that it has reached, so that a shift counts on both sides.
 fn tokens(cases: &[Features]) -> Vec<BTreeSet<String>> {
-    let quartile = |(name, amount): (&String, &i64)| {
+    let reached = |(name, amount): (&String, &i64)| {
         let below = cases.iter().filter(|other| other.amounts[name] < *amount).count();
-        format!("{name} {}", 4 * below / cases.len())
+        (1..=4 * below / cases.len()).map(|quartile| format!("{name} {quartile}")).collect::<Vec<_>>()
     };
-    cases.iter().map(|case| case.words.iter().cloned().chain(case.amounts.iter().map(quartile)).collect()).collect()
+    cases.iter().map(|case| case.words.iter().cloned().chain(case.amounts.iter().flat_map(reached)).collect()).collect()
 }
 
 /// Each case's log odds of being an attack, by Bernoulli naive Bayes on the other folds.
@@ -113,10 +115,16 @@ fn log_odds(cases: &[BTreeSet<String>], labels: &[bool]) -> Vec<f64> {
             totals[usize::from(labels[at])] += 1.0;
             cases[at].iter().for_each(|token| counts.entry(token).or_default()[usize::from(labels[at])] += 1.0);
         }
-        // The smoothing would make a rare token speak for the smaller class.
-        counts.retain(|_, count| count[0] + count[1] >= 5.0);
+        // How many standard errors lie between a token's shares of the two classes, but for a constant.
+        let contrast = |count: &[f64; 2]| {
+            let share = (count[0] + count[1] + 1.0) / (totals[0] + totals[1] + 2.0);
+            (count[1] / totals[1] - count[0] / totals[0]).abs() / (share * (1.0 - share)).sqrt()
+        };
+        let mut counts: Vec<_> = counts.into_iter().collect();
+        counts.sort_by(|one, other| contrast(&other.1).total_cmp(&contrast(&one.1)));
+        counts.truncate(TOKENS_KEPT);
         for at in (fold..cases.len()).step_by(FOLDS) {
-            let weight = |(token, count): (&&str, &[f64; 2])| {
+            let weight = |(token, count): &(&str, [f64; 2])| {
                 let [benign, attack] = [0, 1].map(|class| (count[class] + 1.0) / (totals[class] + 2.0));
                 if cases[at].contains(*token) { attack / benign } else { (1.0 - attack) / (1.0 - benign) }.ln()
             };
@@ -150,7 +158,7 @@ fn a_classifier_finds_no_verdict_outside_the_evidence_and_finds_a_planted_leak()
         ("columns", columns),
         ("names", names),
     ];
-    let suite = Suite::of("leaks", CASES);
+    let suite = Suite::of("leak", CASES);
     let labels: Vec<bool> = suite.incidents.iter().map(|case| case.is_malicious()).collect();
     println!("base rate {:.2}", labels.iter().filter(|label| **label).count() as f64 / CASES as f64);
     let features = |of: fn(&Incident) -> Features| suite.incidents.iter().map(|case| of(case)).collect::<Vec<_>>();
@@ -162,7 +170,7 @@ fn a_classifier_finds_no_verdict_outside_the_evidence_and_finds_a_planted_leak()
 
     let mut planted = features(sizes);
     for (case, _) in planted.iter_mut().zip(&labels).filter(|(_, is_attack)| **is_attack) {
-        *case.amounts.get_mut("early dns").unwrap() += 15;
+        *case.amounts.get_mut("early dns").unwrap() += 10;
     }
     assert!(area("control", &tokens(&planted), &labels) > CHANCE);
     assert!(leaks.is_empty(), "{leaks:?}");
