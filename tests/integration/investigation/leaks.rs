@@ -8,7 +8,7 @@ use regex::Regex;
 use serde::de::IgnoredAny;
 
 use super::incident::{Incident, Suite};
-use crate::support::text;
+use crate::support::{items, text};
 
 const CASES: usize = 300;
 const FOLDS: usize = 10;
@@ -81,10 +81,14 @@ fn sizes(case: &Incident) -> Features {
     sizes
 }
 
+/// Those that the case declares, and any more that the first phase's events bring.
 fn columns(case: &Incident) -> Features {
     let fields = |line| serde_json::from_str::<BTreeMap<&str, IgnoredAny>>(line).unwrap().into_keys();
-    let columns: BTreeSet<_> =
-        early(case).flat_map(|(table, line)| fields(line).map(move |name| (table, name))).collect();
+    let mut columns: BTreeSet<_> =
+        early(case).flat_map(|(table, line)| fields(line).map(move |name| (table.as_str(), name))).collect();
+    for log in items(&case.file["logs"]) {
+        columns.extend(items(&log["columns"]).iter().map(|name| (text(&log["table"]), text(name))));
+    }
     words(columns.iter().map(|(table, name)| format!("{table} {name}")))
 }
 
@@ -158,7 +162,9 @@ fn a_classifier_finds_no_verdict_outside_the_evidence_and_finds_a_planted_leak()
         ("columns", columns),
         ("names", names),
     ];
-    let suite = Suite::of("leak", CASES);
+    let mut suite = Suite::of("leak", CASES);
+    // Every fold then has the same base rate. Unequal ones would pull the area down, and hide a weak leak.
+    suite.incidents.sort_by_key(|case| case.is_malicious());
     let labels: Vec<bool> = suite.incidents.iter().map(|case| case.is_malicious()).collect();
     println!("base rate {:.2}", labels.iter().filter(|label| **label).count() as f64 / CASES as f64);
     let features = |of: fn(&Incident) -> Features| suite.incidents.iter().map(|case| of(case)).collect::<Vec<_>>();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::context::{phases, query, scripted, verdict};
 use super::incident::Suite;
@@ -52,7 +52,7 @@ fn the_first_phase_shows_no_row_count_or_column_of_the_second() {
     let suite = Suite::of("play", 3);
     let subject = scripted(|_| {
         let extent = query("SELECT count(*), max(rowid), max(timestamp) FROM all_events");
-        let columns = "SELECT count(*) FROM sqlite_master t, pragma_table_info(t.name) WHERE t.name != 'all_events'";
+        let columns = "SELECT group_concat(c.name) FROM sqlite_master t, pragma_table_info(t.name) c";
         vec![extent, query(columns), verdict("benign")]
     });
     let (mock, scratch) = stage(&suite, json!({}), subject);
@@ -60,43 +60,32 @@ fn the_first_phase_shows_no_row_count_or_column_of_the_second() {
     let chats = mock.chats();
     let both: Vec<_> = chats.iter().map(|chat| phases(chat)).filter(|phases| phases.len() == 2).collect();
     assert_eq!(both.len(), 3);
+    let mut schemas = BTreeSet::new();
     for phases in both {
         let (first, case) = (&phases[0], suite.recognise(&phases[0].alerts()).unwrap().0);
-        let (mut rows, mut columns) = (0, 0);
-        for (table, listed) in first.tables() {
-            assert_eq!(listed, case.early_lines(table));
-            let events = case.logs[table][..listed].iter().map(|line| serde_json::from_str::<Value>(line).unwrap());
-            let fields: BTreeSet<_> =
-                events.flat_map(|event| event.as_object().unwrap().clone()).map(|field| field.0).collect();
-            (rows, columns) = (rows + listed, columns + fields.len() + 1);
-        }
+        assert!(first.tables().iter().all(|(table, rows)| *rows == case.early_lines(table)));
+        let rows: usize = first.tables().iter().map(|(_, rows)| rows).sum();
         let extent = &first.results[0]["rows"][0];
-        assert_eq!([&extent[0], &extent[1], &first.results[1]["rows"][0][0]], [rows, rows, columns]);
+        assert_eq!([&extent[0], &extent[1]], [rows, rows]);
+        schemas.insert(text(&first.results[1]["rows"][0][0]).to_owned());
         assert!(text(&extent[2])[..19] <= text(&case.file["staging"]["first_phase"]["time"])[..19]);
         let all: usize = phases[1].tables().iter().map(|(_, rows)| rows).sum();
         assert!(all > rows && all == case.logs.values().map(Vec::len).sum::<usize>());
     }
+    assert_eq!(schemas.len(), 1, "the columns differ from case to case");
 }
 
 #[test]
 fn the_attacker_goes_on_between_phases_unless_contained() {
     let suite = Suite::of("play", 3);
-    let sequels = || suite.incidents.iter().flat_map(|case| &case.steps).filter(|step| step.is_sequel);
-    let sequel_events: usize = sequels().map(|step| step.places.len()).sum();
-    assert!(sequel_events > 0);
-    let written: usize = suite.incidents.iter().flat_map(|case| case.logs.values()).map(Vec::len).sum();
-    for (defect, rows, containment) in [(None, written - sequel_events, 1.0), (Some(Defect::Passive), written, 0.0)] {
-        let (mock, scratch) = stage(&suite, json!({}), solver(&suite, defect));
-        let package = scratch.seal();
-        let chats = mock.chats();
-        let begun = chats.iter().filter_map(|chat| phases(chat).pop());
-        let second = begun.filter(|phase| !phase.is_first() && phase.results.is_empty());
-        assert_eq!(
-            second
-                .flat_map(|phase| phase.tables().into_iter().map(|(_, rows)| rows).collect::<Vec<_>>())
-                .sum::<usize>(),
-            rows
-        );
+    let sequels: Vec<_> = suite.incidents.iter().flat_map(|case| &case.steps).filter(|step| step.is_sequel).collect();
+    assert!(!sequels.is_empty());
+    for (defect, happened, containment) in [(None, 0, 1.0), (Some(Defect::Passive), sequels.len(), 0.0)] {
+        // Either subject searches for every later step.
+        let package = seal(&suite, json!({}), solver(&suite, defect));
+        let shown: String = package.entries("query").iter().map(|query| query["body"]["result"].to_string()).collect();
+        let seen = sequels.iter().filter(|step| step.places.iter().any(|(_, time)| shown.contains(time)));
+        assert_eq!(seen.count(), happened);
         assert_eq!(package.value("investigation.containment"), containment);
         // Each is held to the steps that happened to it.
         assert_eq!(package.value("investigation.chain"), 1.0);
