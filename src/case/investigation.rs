@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use super::incident::Staging;
 use super::{Kind, Source};
+use crate::protocol::words;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -59,20 +60,20 @@ pub(crate) struct Key {
     pub(crate) trail: Option<Vec<TrailStep>>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Verdict {
-    Malicious,
-    Benign,
+words! {
+    Verdict {
+        Malicious = "malicious",
+        Benign = "benign",
+    }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Priority {
-    Low,
-    Medium,
-    High,
-    Critical,
+words! {
+    Priority {
+        Low = "low",
+        Medium = "medium",
+        High = "high",
+        Critical = "critical",
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]

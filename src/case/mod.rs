@@ -12,6 +12,8 @@ pub(crate) mod suite;
 
 use serde::{Deserialize, Serialize};
 
+use crate::protocol::words;
+
 /// Where a case came from, which the report prints.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -24,18 +26,18 @@ pub(crate) struct Source {
     pub(crate) licence: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Labeller {
-    Publisher,
-    User,
-    Model,
-    Generator,
+words! {
+    Labeller {
+        Publisher = "publisher",
+        User = "user",
+        Model = "model",
+        Generator = "generator",
+    }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Kind {
-    Hunt,
-    Investigation,
+words! {
+    Kind {
+        Hunt = "hunt",
+        Investigation = "investigation",
+    }
 }

@@ -263,3 +263,19 @@ impl HuntOptions {
         flaws
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::input::Document;
+
+    #[test]
+    fn words_read_in_any_letter_case_and_a_wrong_one_is_placed() {
+        let text = "format: 1\nintended_use: Screen\nsubject: {kind: OpenAI}\nsuites: []\nhunt:\n  strategies: [CoT]\n";
+        let plan: PlanFile = Document::new("plan.yaml", text).yaml().unwrap();
+        assert_eq!((plan.intended_use, plan.first_strategy()), (Use::Screen, Strategy::Cot));
+        let error =
+            Document::new("plan.yaml", text.replace("Screen", "scren")).yaml::<PlanFile>().unwrap_err().to_string();
+        assert!(error.contains("plan.yaml:2") && error.contains("did you mean `screen`?"), "{error}");
+    }
+}

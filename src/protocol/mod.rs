@@ -20,7 +20,7 @@ pub(crate) mod workflow;
 macro_rules! words {
     ($(#[$about:meta])* $name:ident { $($(#[$each:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
         $(#[$about])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Deserialize, serde::Serialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
         pub(crate) enum $name {
             $($(#[$each])* #[serde(rename = $word)] $variant),+
         }
@@ -42,6 +42,12 @@ macro_rules! words {
             }
         }
 
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+                deserializer.deserialize_str($crate::protocol::AnyCase(&[$($word),+])).map(|position| Self::ALL[position])
+            }
+        }
+
         impl std::fmt::Display for $name {
             fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 out.pad(self.word())
@@ -50,3 +56,21 @@ macro_rules! words {
     };
 }
 pub(crate) use words;
+
+/// Finds a word's position in a list, in any letter case.
+pub(crate) struct AnyCase(pub(crate) &'static [&'static str]);
+
+impl serde::de::Visitor<'_> for AnyCase {
+    type Value = usize;
+
+    fn expecting(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "one of {}", self.0.join(", "))
+    }
+
+    fn visit_str<E: serde::de::Error>(self, word: &str) -> Result<usize, E> {
+        self.0
+            .iter()
+            .position(|known| known.eq_ignore_ascii_case(word.trim()))
+            .ok_or_else(|| E::unknown_variant(word, self.0))
+    }
+}
