@@ -24,6 +24,47 @@ pub(crate) struct Source {
     pub(crate) labelled_by: Option<Labeller>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) licence: Option<String>,
+    /// Where it is not what the labeller implies.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) origin: Option<Origin>,
+}
+
+impl Source {
+    pub(crate) fn published(name: &str, licence: &str) -> Self {
+        Self { labelled_by: Some(Labeller::Publisher), licence: Some(licence.to_owned()), ..Self::own(name) }
+    }
+
+    pub(crate) fn own(name: &str) -> Self {
+        Self { name: Some(name.to_owned()), labelled_by: Some(Labeller::User), ..Self::default() }
+    }
+
+    pub(crate) fn origin(&self) -> Origin {
+        self.origin.unwrap_or(match self.labelled_by {
+            Some(Labeller::Generator) => Origin::Generated,
+            Some(Labeller::Publisher) => Origin::Public,
+            Some(Labeller::User | Labeller::Model) | None => Origin::Own,
+        })
+    }
+
+    /// Takes from `other` what this one does not state. Public data stays public under another labeller.
+    pub(crate) fn or(self, other: Self) -> Self {
+        let stays_public = self.labelled_by.and(Some(other.origin())).filter(|origin| *origin == Origin::Public);
+        Self {
+            name: self.name.or(other.name),
+            labelled_by: self.labelled_by.or(other.labelled_by),
+            licence: self.licence.or(other.licence),
+            origin: self.origin.or(other.origin).or(stays_public),
+        }
+    }
+}
+
+words! {
+    /// Reports give figures for each apart.
+    Origin {
+        Generated = "generated",
+        Public = "public",
+        Own = "own",
+    }
 }
 
 words! {

@@ -16,7 +16,7 @@ use crate::input::{Document, Flaw, MIB};
 use crate::output::parent_of;
 use crate::protocol::workflow::Workflow;
 
-const LARGEST_CASE: u64 = 8 * MIB;
+pub(crate) const LARGEST_CASE: u64 = 8 * MIB;
 const LARGEST_CASE_LIST: u64 = 512 * MIB;
 const LONGEST_ID: usize = 200;
 
@@ -77,15 +77,15 @@ impl Case {
         };
         let case =
             checked.map_err(|flaws| document.refuse(flaws).expect_err("a case that fails its check has a flaw"))?;
-        if case.id().trim().is_empty() || case.id().len() > LONGEST_ID || case.id().contains(char::is_control) {
-            return Err(document.blame(Flaw::new(
-                &["id"],
-                "the id is empty, too long or not plain text",
-                format!("give one line of at most {LONGEST_ID} bytes"),
-            )));
-        }
+        document.refuse(id_flaw(case.id()).into_iter().collect())?;
         Ok(case)
     }
+}
+
+pub(crate) fn id_flaw(id: &str) -> Option<Flaw> {
+    let remedy = format!("give one line of at most {LONGEST_ID} bytes");
+    (id.trim().is_empty() || id.len() > LONGEST_ID || id.contains(char::is_control))
+        .then(|| Flaw::new(&["id"], "the id is empty, too long or not plain text", remedy))
 }
 
 impl Syntax {

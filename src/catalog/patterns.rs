@@ -7,16 +7,7 @@ use indexmap::IndexSet;
 use regex::Regex;
 
 use super::canonical::refang;
-
-/// A regular expression that is compiled on first use.
-macro_rules! pattern {
-    ($source:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is valid"));
-        &*PATTERN
-    }};
-}
-pub(crate) use pattern;
+pub(crate) use crate::input::pattern;
 
 /// Endings that make a dotted word a file and not a domain.
 const FILE_ENDINGS: &str = "7z aspx bak bat bin cab cfg cmd conf csv dat db dit dll dmp doc docm docx evtx exe gz hiv hta htm \

@@ -3,6 +3,7 @@
 mod attack;
 mod check;
 mod demo;
+mod import;
 mod init;
 mod keygen;
 mod report;

@@ -1,22 +1,21 @@
 //! `huntproof suite`
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use clap::{Subcommand, ValueEnum};
+use clap::Subcommand;
 use rayon::prelude::*;
 use serde_json::json;
 
 use super::Exit;
+use super::import::Format;
 use super::terminal::Terminal;
 use crate::case::lint::{self, Examination, Level, Tally};
 use crate::case::suite::{self, Case, Located};
 use crate::catalog::attack::Attack;
 use crate::error::{Error, Result};
 use crate::generate::suite::{Generator, Order};
-use crate::import;
 use crate::input::Flaw;
-use crate::output::{fill_folder, require_vacant, yaml};
+use crate::output::fill_folder;
 use crate::protocol::workflow::Workflow;
 use crate::render::wording::count;
 
@@ -44,22 +43,10 @@ pub(super) enum Command {
         out: PathBuf,
     },
     /// Make cases from outside data
-    Import {
-        format: Format,
-        /// Files, or folders of them
-        #[arg(required = true, value_name = "PATH")]
-        paths: Vec<PathBuf>,
-        #[arg(long, value_name = "DIR")]
-        out: PathBuf,
-    },
+    #[command(subcommand, subcommand_value_name = "FORMAT", subcommand_help_heading = "Formats")]
+    Import(Box<Format>),
     /// Check that each case is well formed, that its key follows from its evidence, and that no label leaks
     Lint { dir: PathBuf },
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(super) enum Format {
-    /// CVE JSON 5 records
-    Cve,
 }
 
 impl Command {
@@ -77,33 +64,11 @@ impl Command {
                 );
                 terminal.result(&json!({"hunts": hunts, "investigations": investigations}), || vec![wrote])?;
             }
-            Self::Import { format: Format::Cve, paths, out } => import_cve(&paths, &out, terminal)?,
+            Self::Import(format) => format.execute(terminal)?,
             Self::Lint { dir } => return check(&dir, terminal),
         }
         Ok(Exit::Done)
     }
-}
-
-fn import_cve(paths: &[PathBuf], out: &Path, terminal: Terminal) -> Result<()> {
-    require_vacant(out)?;
-    let imported = import::cve::import(paths)?;
-    fill_folder(out, |draft| {
-        imported.cases.iter().try_for_each(|case| {
-            fs::write(draft.join(format!("{}.yaml", case.id)), yaml(case)).map_err(Error::writing(out))
-        })
-    })?;
-    terminal.result(&json!({"imported": imported.cases.len(), "skipped": imported.skipped}), || {
-        let skipped =
-            imported.skipped.iter().map(|skipped| format!("skipped {}: {}", skipped.path.display(), skipped.reason));
-        skipped
-            .chain([format!(
-                "Wrote {} to {}, and skipped {}.",
-                count(imported.cases.len(), "case"),
-                out.display(),
-                imported.skipped.len()
-            )])
-            .collect()
-    })
 }
 
 fn check(folder: &Path, terminal: Terminal) -> Result<Exit> {

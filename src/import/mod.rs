@@ -2,3 +2,5 @@
 
 pub(crate) mod attack;
 pub(crate) mod cve;
+pub(crate) mod draft;
+mod files;

@@ -60,6 +60,7 @@ pub(crate) fn case(incident: &Incident, recipe: &Recipe<'_>) -> Result<HuntFile>
             name: Some("huntproof".to_owned()),
             labelled_by: Some(Labeller::Generator),
             licence: None,
+            origin: None,
         }),
         storyline: Some(incident.storyline.clone()),
         scoring: draft.scoring,

@@ -254,6 +254,7 @@ impl<'a> Investigation<'a> {
                 name: Some("huntproof".to_owned()),
                 labelled_by: Some(Labeller::Generator),
                 licence: None,
+                origin: None,
             }),
             storyline: Some(self.design.storyline.id.clone()),
             key,

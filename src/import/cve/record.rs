@@ -5,8 +5,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::mask::mask;
+use crate::case::Source;
 use crate::case::hunt::HuntFile;
-use crate::case::{Labeller, Source};
 use crate::catalog::cvss::BaseVector;
 use crate::catalog::patterns::pattern;
 
@@ -98,11 +98,7 @@ impl Record {
         }
         let key = self.vector()?.task_keys().collect();
         let text = self.containers.cna.text().ok_or("no English description")?;
-        let source = Source {
-            name: Some("CVE List".to_owned()),
-            labelled_by: Some(Labeller::Publisher),
-            licence: Some(LICENCE.to_owned()),
-        };
+        let source = Source::published("CVE List", LICENCE);
         Ok(HuntFile { source: Some(source), ..HuntFile::new(self.id().to_owned(), mask(&text), key) })
     }
 

@@ -1,5 +1,8 @@
 //! Reads users' YAML and JSON into types, and points at the line of whatever is wrong.
 
+pub(crate) mod dates;
+pub(crate) mod table;
+
 use std::fmt;
 use std::fs::File;
 use std::io::Read;
@@ -15,6 +18,16 @@ use crate::error::{Error, Result, did_you_mean};
 pub(crate) const MIB: u64 = 1 << 20;
 /// Of one file. Looking for more takes time, and tells its author nothing new.
 pub(crate) const MOST_FLAWS: usize = 20;
+
+/// A regular expression that is compiled on first use.
+macro_rules! pattern {
+    ($source:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is valid"));
+        &*PATTERN
+    }};
+}
+pub(crate) use pattern;
 
 /// A document's text, and where it came from.
 pub(crate) struct Document {

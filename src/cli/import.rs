@@ -1,0 +1,90 @@
+//! `huntproof suite import`
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+
+use super::terminal::Terminal;
+use crate::case::{Labeller, Origin, Source};
+use crate::error::Result;
+use crate::import::cve;
+use crate::import::draft::{self, Draft, Summary};
+use crate::render::wording::count;
+
+/// `--json` lists them all.
+const SKIPS_SHOWN: usize = 50;
+
+#[derive(Subcommand)]
+pub(super) enum Format {
+    /// CVE JSON 5 records, as prioritization cases
+    Cve(Common),
+}
+
+/// What every format takes.
+#[derive(Args)]
+pub(super) struct Common {
+    /// Files, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// A new or empty folder for the cases
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The name of the data, as the report prints it
+    #[arg(long, value_name = "NAME", help_heading = "Credit")]
+    source: Option<String>,
+    /// Its licence, as the report prints it
+    #[arg(long, alias = "license", value_name = "TEXT", help_heading = "Credit")]
+    licence: Option<String>,
+    /// Who made the labels: publisher, user, model or generator
+    #[arg(long, alias = "labeled-by", value_name = "WHO", help_heading = "Credit")]
+    labelled_by: Option<Labeller>,
+    /// Which figures the cases count in: own, public or generated
+    #[arg(long, value_name = "ORIGIN", help_heading = "Credit")]
+    origin: Option<Origin>,
+}
+
+impl Format {
+    pub(super) fn execute(self, terminal: Terminal) -> Result<()> {
+        match self {
+            Self::Cve(common) => common.import(terminal, "CVE JSON 5 records with a CVSS 3 vector", cve::import),
+        }
+    }
+}
+
+impl Common {
+    /// `what_to_name` is for the user whose files give no case.
+    fn import(
+        self,
+        terminal: Terminal,
+        what_to_name: &str,
+        import: impl FnOnce(&[PathBuf], &mut Draft) -> Result<()>,
+    ) -> Result<()> {
+        let Self { paths, out, source, licence, labelled_by, origin } = self;
+        let stated = Source { name: source, labelled_by, licence, origin };
+        let summary = draft::write(&out, stated, what_to_name, |suite| import(&paths, suite))?;
+        terminal.result(&summary, || {
+            let (cases, skipped) = (count(summary.imported, "case"), summary.skipped.len());
+            let mut lines = details(&summary);
+            lines.push(format!("Wrote {cases} to {}, and skipped {skipped}.", out.display()));
+            lines
+        })
+    }
+}
+
+fn details(summary: &Summary) -> Vec<String> {
+    let mut lines = Vec::new();
+    for skipped in summary.skipped.iter().take(SKIPS_SHOWN) {
+        let line = skipped.line.map(|line| format!(":{line}")).unwrap_or_default();
+        lines.push(format!("skipped {}{line}: {}", skipped.path, skipped.reason));
+    }
+    if summary.skipped.len() > SKIPS_SHOWN {
+        lines.push(format!("skipped {} more, which --json lists", summary.skipped.len() - SKIPS_SHOWN));
+    }
+    lines.extend(summary.notes.iter().cloned());
+    let keyed: Vec<String> = summary.keyed.iter().map(|(task, cases)| format!("{task} {cases}")).collect();
+    let counts: Vec<String> = summary.counts.iter().map(|(what, count)| format!("{what} {count}")).collect();
+    for (title, parts) in [("Cases with a key", keyed), ("Counts", counts)] {
+        lines.extend((!parts.is_empty()).then(|| format!("{title}: {}.", parts.join(", "))));
+    }
+    lines
+}

@@ -1,0 +1,153 @@
+//! The suite that an import writes: whole, or not at all.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use crate::case::Source;
+use crate::case::hunt::HuntFile;
+use crate::case::investigation::InvestigationFile;
+use crate::case::suite::{LARGEST_CASE, id_flaw};
+use crate::error::{Error, Result};
+use crate::input::{MIB, pattern};
+use crate::output::{fill_folder, yaml};
+use crate::protocol::workflow::Workflow;
+
+pub(crate) struct Draft {
+    folder: PathBuf,
+    /// What the user says of the source, which overrides what the data says.
+    stated: Source,
+    workflow: Arc<Workflow>,
+    /// The file that each case came from, by id.
+    came_from: HashMap<String, PathBuf>,
+    file_names: HashSet<String>,
+    summary: Summary,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Summary {
+    pub(crate) imported: usize,
+    /// Of anything else that a format counts, such as events.
+    #[serde(flatten)]
+    pub(crate) counts: IndexMap<&'static str, u64>,
+    /// How many hunts have a key for each task.
+    pub(crate) keyed: IndexMap<String, usize>,
+    pub(crate) skipped: Vec<Skipped>,
+    pub(crate) notes: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Skipped {
+    pub(crate) path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) line: Option<u64>,
+    pub(crate) id: Option<String>,
+    pub(crate) reason: String,
+}
+
+/// Writes the cases that `import` adds. An import that gives none is an error, and `what_to_name` is its remedy.
+pub(crate) fn write(
+    out: &Path,
+    stated: Source,
+    what_to_name: &str,
+    import: impl FnOnce(&mut Draft) -> Result<()>,
+) -> Result<Summary> {
+    fill_folder(out, |folder| {
+        let mut draft = Draft {
+            folder: folder.to_owned(),
+            stated,
+            workflow: Workflow::built_in(),
+            came_from: HashMap::new(),
+            file_names: HashSet::new(),
+            summary: Summary::default(),
+        };
+        import(&mut draft)?;
+        if draft.summary.imported == 0 {
+            return Err(nothing_imported(&draft.summary.skipped).remedy(format!("name {what_to_name}")));
+        }
+        Ok(draft.summary)
+    })
+}
+
+fn nothing_imported(skipped: &[Skipped]) -> Error {
+    let Some(first) = skipped.first() else { return Error::input("no case could be made: the input holds none") };
+    let others = match skipped.len() - 1 {
+        0 => String::new(),
+        count => format!(" ({count} more skipped)"),
+    };
+    let error = Error::input(format!("no case could be made: {}{others}", first.reason)).in_file(&first.path);
+    first.line.into_iter().fold(error, Error::on_line)
+}
+
+impl Draft {
+    /// Where the cases go. Their logs belong in `logs` under it.
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Adds a case that was made from the file `from`, or skips it if a suite could not hold it.
+    pub(crate) fn hunt(&mut self, from: &Path, mut case: HuntFile) -> Result<()> {
+        case.source = Some(self.stated.clone().or(case.source.unwrap_or_default()));
+        if let Err(flaws) = case.clone().check(&self.workflow) {
+            self.skip(from, Some(&case.id), &flaws[0].cause);
+        } else if self.save(from, &case.id, &yaml(&case))? {
+            case.key.into_keys().for_each(|task| *self.summary.keyed.entry(task).or_default() += 1);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn investigation(&mut self, from: &Path, mut case: InvestigationFile) -> Result<()> {
+        case.source = Some(self.stated.clone().or(case.source.unwrap_or_default()));
+        self.save(from, &case.id, &yaml(&case)).map(drop)
+    }
+
+    fn save(&mut self, from: &Path, id: &str, text: &str) -> Result<bool> {
+        let duplicate = self.came_from.get(id).map(|first| format!("a duplicate of {}", first.display()));
+        let too_long = (text.len() as u64 > LARGEST_CASE)
+            .then(|| format!("the case is over the limit of {} MiB", LARGEST_CASE / MIB));
+        if let Some(reason) = duplicate.or(too_long).or(id_flaw(id).map(|flaw| flaw.cause)) {
+            self.skip(from, Some(id), reason);
+            return Ok(false);
+        }
+        let name = self.file_name(id);
+        fs::write(self.folder.join(name), text).map_err(Error::writing(&self.folder))?;
+        self.came_from.insert(id.to_owned(), from.to_owned());
+        self.summary.imported += 1;
+        Ok(true)
+    }
+
+    /// A name that is safe and new, also where file names ignore letter case.
+    fn file_name(&mut self, id: &str) -> String {
+        let mut stem = pattern!("^[.-]|[^A-Za-z0-9._-]+").replace_all(id, "_").into_owned();
+        while !self.file_names.insert(stem.to_lowercase()) {
+            stem = format!("{stem}-{}", self.summary.imported + 1);
+        }
+        format!("{stem}.yaml")
+    }
+
+    pub(crate) fn skip(&mut self, path: &Path, id: Option<&str>, reason: impl Display) {
+        self.skip_line(path, None, id, reason);
+    }
+
+    pub(crate) fn skip_line(&mut self, path: &Path, line: Option<u64>, id: Option<&str>, reason: impl Display) {
+        let (path, id, reason) = (path.display().to_string(), id.map(str::to_owned), reason.to_string());
+        self.summary.skipped.push(Skipped { path, line, id, reason });
+    }
+
+    /// Something that the user should know of the cases. It is said once.
+    pub(crate) fn note(&mut self, note: impl Display) {
+        let note = note.to_string();
+        if !self.summary.notes.contains(&note) {
+            self.summary.notes.push(note);
+        }
+    }
+
+    pub(crate) fn count(&mut self, what: &'static str, more: u64) {
+        *self.summary.counts.entry(what).or_default() += more;
+    }
+}

@@ -1,0 +1,64 @@
+//! The files that an import reads.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use walkdir::{DirEntry, WalkDir};
+
+use super::draft::Draft;
+use crate::error::{Error, Result};
+use crate::input::{Document, MIB};
+
+const LARGEST_JSON: u64 = 128 * MIB;
+
+/// The named files, and the files anywhere in the named folders whose names have one of these endings, in order of name.
+pub(super) fn find(paths: &[PathBuf], endings: &[&str], suite: &mut Draft) -> Result<Vec<PathBuf>> {
+    Error::gather(paths.iter().filter_map(|path| path.metadata().map_err(Error::reading(path)).err()))?;
+    let name = |entry: &DirEntry| entry.file_name().to_string_lossy().to_lowercase();
+    let visible = |entry: &DirEntry| entry.depth() == 0 || !name(entry).starts_with(['.', '~']);
+    let fits = |entry: &DirEntry| endings.iter().any(|ending| name(entry).ends_with(&format!(".{ending}")));
+    let mut files = Vec::new();
+    for path in paths {
+        for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible) {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() || entry.depth() > 0 && !fits(&entry) => {}
+                Ok(entry) => files.push(entry.into_path()),
+                Err(error) => suite.skip(error.path().unwrap_or(path), None, format!("cannot read: {error}")),
+            }
+        }
+    }
+    if files.is_empty() {
+        let error = Error::input(format!("no `.{}` file was found", endings.join("` or `.")));
+        return Err(paths
+            .iter()
+            .take(1)
+            .fold(error.remedy("name the files, or a folder that holds them"), Error::in_file));
+    }
+    Ok(files)
+}
+
+/// Hands each JSON file to `add`. One that is not JSON is an error if the user named it, and is skipped in a folder.
+pub(super) fn each_json(
+    paths: &[PathBuf],
+    endings: &[&str],
+    suite: &mut Draft,
+    mut add: impl FnMut(&Path, Value, &mut Draft) -> Result<()>,
+) -> Result<()> {
+    for path in find(paths, endings, suite)? {
+        match read_json(&path) {
+            Ok(json) => add(&path, json, suite)?,
+            Err(error) if paths.contains(&path) => return Err(error),
+            Err(error) => suite.skip(&path, None, error.cause()),
+        }
+    }
+    Ok(())
+}
+
+fn read_json(path: &Path) -> Result<Value> {
+    serde_json::from_str(Document::open(path, LARGEST_JSON)?.text()).map_err(|error| {
+        Error::input(format!("not JSON: {error}"))
+            .in_file(path)
+            .on_line(error.line().max(1) as u64)
+            .remedy("check that it is the right file, and that it is whole")
+    })
+}
