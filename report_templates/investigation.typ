@@ -95,7 +95,9 @@
   ]
 
   = The worst investigations
-  #block(sticky: true, if inquiry.failures == () [No plain investigation that was observed went wrong.] else [
+  #block(sticky: true, if data.edition == "summary" [
+    Left out of this edition, which is for sharing, since they give away cases' keys. The full report tells them.
+  ] else if inquiry.failures == () [No plain investigation that was observed went wrong.] else [
     `huntproof trace PACKAGE NUMBER` shows any entry that is cited here, and for an action the rows behind it.
   ])
   #for story in inquiry.failures {

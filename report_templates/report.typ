@@ -18,7 +18,7 @@
 #show raw: set text(font: "DejaVu Sans Mono", size: 8pt)
 #show title: set text(size: if overview.title.len() > 90 { 13pt } else { 21pt })
 
-#pdf.attach("results.json", relationship: "data", mime-type: "application/json", description: "Every figure, gate and control")
+#pdf.attach(if data.edition == "summary" { "summary.json" } else { "results.json" }, relationship: "data", mime-type: "application/json", description: "Every figure, gate and control")
 
 #title()
 #let subject = overview.subject
@@ -51,7 +51,7 @@ cases, and not for production.
 
 = Who signed
 #facts(
-  ("Signer", [#data.signer.name #note(if data.signer.self_signed [(self-signed certificate)] else [(issuer not checked)])]),
+  ("Signer", [#data.signer.name #note(if data.signer.self_signed [(self-signed certificate)] else [(verifying can check its issuer)])]),
   ("Certificate SHA-256", code(data.signer.fingerprint)),
   ("Plan digest", code(overview.plan_digest)),
   ("Ledger head", code(overview.ledger.head)),

@@ -28,6 +28,20 @@ pub(crate) fn already_there(path: &Path) -> Error {
         .remedy("choose another path, or move it away")
 }
 
+/// Refuses to write inside a package's folder, whether or not that exists yet.
+pub(crate) fn require_outside(path: &Path, package: &Path) -> Result<()> {
+    let resolve = |path: &Path| {
+        let path = std::path::absolute(path).ok()?;
+        path.ancestors().find_map(|folder| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?)))
+    };
+    if resolve(path).zip(resolve(package)).is_some_and(|(path, package)| path.starts_with(package)) {
+        return Err(Error::input("a file added to the package would break its seal")
+            .in_file(path)
+            .remedy("write it outside the package"));
+    }
+    Ok(())
+}
+
 /// Refuses a path that is anything but an empty or missing folder.
 pub(crate) fn require_vacant(folder: &Path) -> Result<()> {
     match fs::read_dir(folder).map(|mut entries| entries.next().is_none()) {

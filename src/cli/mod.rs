@@ -7,10 +7,14 @@ mod import;
 mod init;
 mod keygen;
 mod report;
+mod review;
 mod run;
+mod share;
+mod signing;
 mod suite;
 mod terminal;
 mod trace;
+mod verifier;
 mod verify;
 
 use std::process::ExitCode;
@@ -22,7 +26,8 @@ use crate::sandbox;
 use terminal::Terminal;
 
 const EXIT_CODES: &str = "Exit codes: 0 done, or ready; 1 could not do the job; 2 bad usage or input; 3 the evidence failed \
-    verification; 4 paused, and resumable; 10 sealed, and not ready; 11 sealed, and inconclusive.";
+    verification; 4 paused, and resumable; 10 sealed, and not ready; 11 sealed, and inconclusive; \
+    12 an intact copy, but only partial.";
 
 #[derive(Parser)]
 #[command(version, about, after_help = EXIT_CODES)]
@@ -52,6 +57,12 @@ enum Command {
     Trace(trace::Arguments),
     /// Render a package's report again, marked as a copy
     Report(report::Arguments),
+    /// Sign a decision on a package, as evidence for CSF 2.0 GV.OV-01
+    Review(review::Arguments),
+    /// Copy a package without its keys, seed, logs or transcripts
+    Share(share::Arguments),
+    /// Write verify.html, which checks a package in a browser, offline
+    Verifier(verifier::Arguments),
     /// Generate, import and check suites of cases
     #[command(subcommand)]
     Suite(suite::Command),
@@ -71,6 +82,7 @@ enum Exit {
     Paused = 4,
     NotReady = 10,
     Inconclusive = 11,
+    Partial = 12,
 }
 
 /// Runs the program on this process's arguments.
@@ -99,6 +111,9 @@ fn execute(command: Command, terminal: Terminal) -> Result<Exit> {
         Command::Verify(arguments) => arguments.execute(terminal),
         Command::Trace(arguments) => arguments.execute(terminal),
         Command::Report(arguments) => arguments.execute(terminal),
+        Command::Review(arguments) => arguments.execute(terminal),
+        Command::Share(arguments) => arguments.execute(terminal),
+        Command::Verifier(arguments) => arguments.execute(terminal),
         Command::Suite(command) => command.execute(terminal),
         Command::Attack(command) => command.execute(terminal),
         Command::SandboxWorker => sandbox::serve().map(|()| Exit::Done),

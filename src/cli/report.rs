@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::Exit;
 use super::terminal::Terminal;
-use crate::error::{Error, Result};
-use crate::output::{already_there, parent_of, write_new};
+use crate::error::Result;
+use crate::output::{already_there, require_outside, write_new};
 use crate::render::{self, Edition};
 use crate::verify::Evidence;
 
@@ -26,12 +26,7 @@ impl Arguments {
         if self.out.exists() {
             return Err(already_there(&self.out));
         }
-        let nearest = parent_of(&self.out).ancestors().find_map(|folder| folder.canonicalize().ok());
-        if nearest.zip(self.package.canonicalize().ok()).is_some_and(|(folder, package)| folder.starts_with(package)) {
-            return Err(Error::input("a file added to the package would break its seal")
-                .in_file(&self.out)
-                .remedy("write the copy outside it"));
-        }
+        require_outside(&self.out, &self.package)?;
         let evidence = Evidence::open(&self.package)?;
         write_new(
             &self.out,

@@ -7,16 +7,17 @@ use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Exit;
+use super::signing::Signing;
 use super::terminal::{Terminal, quoted};
 use crate::assess::Results;
 use crate::assess::gates::Verdict;
 use crate::error::{Error, ErrorKind, Result};
-use crate::output::json_value;
+use crate::output::{already_there, json_value, require_outside};
 use crate::plan::Plan;
 use crate::protocol::figure::{Figure, Measure, Scope};
 use crate::render::{REPORT_FILE, wording};
 use crate::run::{Finished, Run, Watch};
-use crate::seal::Signer;
+use crate::seal::{Package, Signer, bag};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -24,15 +25,14 @@ pub(super) struct Arguments {
     /// The package's folder [default: evidence/ and the start of the plan's digest]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// The signing key [default: one that is made and kept for this user, unless CI is set]
-    #[arg(long, value_name = "FILE", requires = "cert")]
-    key: Option<PathBuf>,
-    /// The key's certificate
-    #[arg(long, value_name = "FILE", requires = "key")]
-    cert: Option<PathBuf>,
+    /// Also write the sealed package as this ZIP
+    #[arg(long, value_name = "FILE")]
+    zip: Option<PathBuf>,
     /// The verdicts that give an exit code other than 0
     #[arg(long, value_name = "VERDICTS", value_delimiter = ',', default_value = "not-ready,inconclusive")]
     fail_on: Vec<FailOn>,
+    #[command(flatten)]
+    signing: Signing,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -45,18 +45,18 @@ enum FailOn {
 
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
-        let given = self
-            .key
-            .as_ref()
-            .zip(self.cert.as_ref())
-            .map(|(key, certificate)| Signer::load(key, certificate))
-            .transpose()?;
+        let given = self.signing.given()?;
         let plan = Plan::open(&self.plan)?;
         let run = Run::prepare(&plan)?;
         let out = self.out.unwrap_or_else(|| Path::new("evidence").join(&run.plan_digest()[..12]));
         run.check_folder(&out)?;
-        let signer = given.map_or_else(|| users_signer(terminal), Ok)?;
+        self.zip.as_deref().map(|zip| check_zip(zip, &out)).transpose()?;
+        let signer = given.map_or_else(|| self.signing.signer(terminal), Ok)?;
         let results = perform(&plan, &run, &out, &signer, terminal)?;
+        if let Some(zip) = &self.zip {
+            Package::open(&out)?.write_zip(zip)?;
+            terminal.tell(format!("Wrote {}.", zip.display()));
+        }
         Ok(match results.verdict {
             Verdict::NotReady if self.fail_on.contains(&FailOn::NotReady) => Exit::NotReady,
             Verdict::Inconclusive if self.fail_on.contains(&FailOn::Inconclusive) => Exit::Inconclusive,
@@ -65,21 +65,9 @@ impl Arguments {
     }
 }
 
-/// A key made on a CI machine would be lost with it, and then nobody could tell who signed.
-fn users_signer(terminal: Terminal) -> Result<Signer> {
-    let remedy = "make a key with `huntproof keygen`, and give it with --key and --cert";
-    if std::env::var_os("CI").is_some_and(|value| !value.is_empty()) {
-        return Err(Error::input("CI is set, so no signing key is made or assumed").remedy(remedy));
-    }
-    let folder = dirs::config_dir()
-        .ok_or_else(|| Error::input("this user has no folder to keep a key in").remedy(remedy))?
-        .join("huntproof");
-    let (key, certificate) = (folder.join(Signer::KEY_FILE), folder.join(Signer::CERTIFICATE_FILE));
-    if !key.exists() {
-        Signer::generate("huntproof user key")?.save(&folder)?;
-        terminal.tell(format!("Made a signing key for this user, in {}.", folder.display()));
-    }
-    Signer::load(&key, &certificate)
+/// Before any call. Only a sealed package can have its ZIP already.
+fn check_zip(zip: &Path, out: &Path) -> Result<()> {
+    if zip.exists() && !bag::is_sealed(out) { Err(already_there(zip)) } else { require_outside(zip, out) }
 }
 
 /// Runs with a progress bar, and prints the result.

@@ -8,6 +8,7 @@ use super::Exit;
 use super::terminal::Terminal;
 use crate::error::Result;
 use crate::render::wording;
+use crate::verify::review::Reviewed;
 use crate::verify::{CheckStatus, Expectations, Verification, verify};
 
 const MOST_FAULTS: usize = 25;
@@ -16,15 +17,27 @@ const MOST_FAULTS: usize = 25;
 pub(super) struct Arguments {
     /// A package's folder, or its ZIP
     package: PathBuf,
-    /// The certificate that must have signed it
+    /// The certificate that must have signed it, or the root that it must be issued under
     #[arg(long, value_name = "CERT")]
     trust: Option<PathBuf>,
+    /// Likewise for the timestamp authority; a package without a timestamp then fails
+    #[arg(long, value_name = "CERT")]
+    trust_tsa: Option<PathBuf>,
     /// The digest that `check` printed before the run
     #[arg(long, value_name = "HEX", value_parser = digest)]
     plan_digest: Option<String>,
     /// The ledger head that `run` printed
     #[arg(long, value_name = "HEX", value_parser = digest)]
     head: Option<String>,
+    /// A signed review of this package; give it once for each
+    #[arg(long = "review", value_name = "FILE")]
+    reviews: Vec<PathBuf>,
+    /// The certificate that must have signed the reviews, or its root
+    #[arg(long, value_name = "CERT", requires = "reviews")]
+    trust_reviewer: Option<PathBuf>,
+    /// Exit 0, and not 12, for an intact copy that `share` made
+    #[arg(long)]
+    partial: bool,
 }
 
 fn digest(text: &str) -> std::result::Result<String, &'static str> {
@@ -37,10 +50,16 @@ fn digest(text: &str) -> std::result::Result<String, &'static str> {
 
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
+        let Self { package, trust, trust_tsa, plan_digest, head, reviews, trust_reviewer, partial } = self;
         let verification =
-            verify(&self.package, &Expectations { trust: self.trust, plan_digest: self.plan_digest, head: self.head })?;
+            verify(&package, &Expectations { trust, trust_tsa, reviews, trust_reviewer, plan_digest, head })?;
         terminal.result(&verification, || in_words(&verification))?;
-        Ok(if verification.is_verified() { Exit::Done } else { Exit::Unverified })
+        Ok(match (verification.is_verified(), verification.partial) {
+            (true, _) => Exit::Done,
+            (false, true) if partial => Exit::Done,
+            (false, true) => Exit::Partial,
+            (false, false) => Exit::Unverified,
+        })
     }
 }
 
@@ -60,23 +79,53 @@ fn in_words(verification: &Verification) -> Vec<String> {
         );
     }
     lines.push(String::new());
-    let Some((verdict, intended)) = verification.verdict.zip(verification.intended_use) else {
-        lines.push("NOT VERIFIED. Do not rely on this package.".to_owned());
-        return lines;
-    };
-    lines.push(format!("Verified. The subject is {}", wording::verdict(verdict, intended)));
-    lines.extend(
-        verification.custom_gates.then(|| "The plan's own gates replaced the default ones for this use.".to_owned()),
-    );
+    match (verification.verdict.zip(verification.intended_use), &verification.claimed) {
+        (Some((verdict, intended)), _) => {
+            lines.push(format!("Verified. The subject is {}", wording::verdict(verdict, intended)))
+        }
+        (None, Some(claimed)) => lines.extend([
+            "PARTIAL. This partial copy is intact and signed, but its figures cannot be recomputed.".to_owned(),
+            format!(
+                "The signer claims that the subject is {}",
+                wording::verdict(claimed.verdict, claimed.intended_use)
+            ),
+        ]),
+        (None, None) => {
+            lines.push("NOT VERIFIED. Do not rely on this package.".to_owned());
+            return lines;
+        }
+    }
+    let custom_gates = verification.custom_gates || verification.claimed.as_ref().is_some_and(|it| it.custom_gates);
+    lines.extend(custom_gates.then(|| "The plan's own gates replaced the default ones for this use.".to_owned()));
     lines.extend(
         verification.overridden.iter().map(|name| format!("Overridden   data/inputs/{name} is not this release's own")),
     );
     lines.extend(
         verification.signer.iter().map(|signer| format!("Signer       {} ({})", signer.fingerprint, signer.name)),
     );
+    lines.extend(verification.package_digest.iter().map(|digest| format!("Package      {digest}")));
     lines.extend(verification.plan_digest.iter().map(|digest| format!("Plan digest  {digest}")));
     lines.extend(verification.head.iter().map(|head| format!("Ledger head  {head}")));
-    lines.push("Only hash-checked:".to_owned());
-    lines.extend(verification.only_hash_checked.iter().map(|what| format!("  - {what}")));
+    lines.extend(verification.reviews.iter().flat_map(review_in_words));
+    if verification.is_verified() {
+        lines.push("Only hash-checked:".to_owned());
+        lines.extend(verification.only_hash_checked.iter().map(|what| format!("  - {what}")));
+    }
+    lines
+}
+
+fn review_in_words(review: &Reviewed) -> Vec<String> {
+    let (ruling, reviewer) = (&review.ruling, &review.reviewer);
+    let unchecked = if review.reviewer_checked { "" } else { ", not checked" };
+    let same = if review.same_signer { ", who also signed the package" } else { "" };
+    let mut lines = vec![
+        format!("{:<13}Evidence: a signed review of {}", review.evidence_for, review.signed_at.date_naive()),
+        format!("  Role       {}", ruling.role),
+        format!("  Reviewer   {} ({}){unchecked}{same}", reviewer.fingerprint, reviewer.name),
+        format!("  Decision   {}", ruling.decision.word().replace('-', " ")),
+    ];
+    lines.extend(ruling.conditions.iter().map(|condition| format!("  Condition  {condition}")));
+    lines.extend(ruling.reason.iter().map(|reason| format!("  Reason     {reason}")));
+    lines.push(format!("  Strategy   {}", ruling.strategy_change));
     lines
 }

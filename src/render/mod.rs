@@ -6,6 +6,7 @@ mod hunt;
 mod investigation;
 mod overview;
 mod standards;
+pub(crate) mod summary;
 pub(crate) mod wording;
 
 use minijinja::{Environment, context};
@@ -25,7 +26,7 @@ pub(crate) const REPORT_FILE: &str = "data/report.pdf";
 pub(crate) const RESULTS_FILE: &str = "data/results.json";
 pub(crate) const GUIDE_FILE: &str = "data/VERIFY.md";
 const TABLE_FILE: &str = "data/results.csv";
-pub(crate) const RENDERED_FILES: [&str; 4] = [REPORT_FILE, RESULTS_FILE, TABLE_FILE, GUIDE_FILE];
+pub(crate) const RENDERED_FILES: [&str; 5] = [REPORT_FILE, RESULTS_FILE, summary::SUMMARY_FILE, TABLE_FILE, GUIDE_FILE];
 
 const TEMPLATES: [(&str, &str); 5] = [
     ("report.typ", include_str!("../../report_templates/report.typ")),
@@ -42,11 +43,17 @@ pub(crate) enum Edition {
     Original,
     /// Rendered again from the evidence, and not signed.
     Copy,
+    /// Signed and sealed too, without what tells of single cases.
+    Summary,
 }
 
 /// The files that `verify` makes again and compares byte for byte, by their paths in a package.
-pub(crate) fn exports(results: &Results) -> [(&'static str, String); 2] {
-    [(RESULTS_FILE, pretty_json(results)), (TABLE_FILE, table(results))]
+pub(crate) fn exports(results: &Results) -> [(&'static str, String); 3] {
+    [
+        (RESULTS_FILE, pretty_json(results)),
+        (summary::SUMMARY_FILE, summary::results(results)),
+        (TABLE_FILE, table(results)),
+    ]
 }
 
 /// One row for each figure. Every cell is a name of ours or a number, so none can be read as a formula.
@@ -82,7 +89,22 @@ pub(crate) fn guide(results: &Results) -> String {
 
 /// The report as an unsigned PDF. Text from users and subjects enters only as data.
 pub(crate) fn report(scores: &Scores<'_>, results: &Results, signer: &Identity, edition: Edition) -> Result<Vec<u8>> {
-    let data = json!({
+    let (name, attached) = match edition {
+        Edition::Summary => ("summary.json", summary::results(results)),
+        _ => ("results.json", pretty_json(results)),
+    };
+    let data = report_data(scores, results, signer, edition);
+    pdf::render(&TEMPLATES, &data, &[(name, attached.as_bytes())], results.ended, &results.ledger.head)
+}
+
+/// All that the report's templates are given.
+pub(crate) fn report_data(
+    scores: &Scores<'_>,
+    results: &Results,
+    signer: &Identity,
+    edition: Edition,
+) -> serde_json::Value {
+    let mut data = json!({
         "edition": edition,
         "signer": signer,
         "overview": overview::model(scores.plan, results),
@@ -91,8 +113,10 @@ pub(crate) fn report(scores: &Scores<'_>, results: &Results, signer: &Identity, 
         "attack": standards::attack(scores.plan, results),
         "controls": standards::controls(scores.plan, results),
     });
-    let attached = pretty_json(results);
-    pdf::render(&TEMPLATES, &data, &[("results.json", attached.as_bytes())], results.ended, &results.ledger.head)
+    if edition == Edition::Summary {
+        data["investigation"]["failures"] = json!([]);
+    }
+    data
 }
 
 /// A figure as the template draws it: in words, and as a bar.

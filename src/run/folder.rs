@@ -11,7 +11,8 @@ use crate::ledger::LEDGER_FILE;
 use crate::output::require_vacant;
 use crate::plan::stored::{INPUTS_FOLDER, Inputs};
 use crate::render::RENDERED_FILES;
-use crate::seal::bag::TAG_FILES;
+use crate::render::summary::SUMMARY_REPORT_FILE;
+use crate::seal::bag::{TAG_FILES, TIMESTAMP};
 
 /// Refuses a folder with anything in it that running or sealing this plan does not write.
 pub(super) fn check(folder: &Path, inputs: &Inputs) -> Result<()> {
@@ -24,14 +25,15 @@ pub(super) fn check(folder: &Path, inputs: &Inputs) -> Result<()> {
             .strip_prefix(INPUTS_FOLDER)
             .is_some_and(|name| inputs.digests.contains_key(name.trim_start_matches('/')));
         let tag = TAG_FILES.contains(&name.split('/').next().unwrap_or_default());
-        has_ledger && (name == LEDGER_FILE || input || tag || RENDERED_FILES.contains(&name))
+        has_ledger
+            && ([LEDGER_FILE, SUMMARY_REPORT_FILE].contains(&name) || input || tag || RENDERED_FILES.contains(&name))
     };
     refuse_unless(folder, ours)
 }
 
 /// Before the ledger's close, nothing else can be ours.
 pub(super) fn require_only_ledger(folder: &Path) -> Result<()> {
-    refuse_unless(folder, |name| name == LEDGER_FILE)
+    refuse_unless(folder, |name| [LEDGER_FILE, TIMESTAMP].contains(&name))
 }
 
 fn refuse_unless(folder: &Path, ours: impl Fn(&str) -> bool) -> Result<()> {

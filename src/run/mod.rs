@@ -79,6 +79,7 @@ impl<'a> Run<'a> {
 
     pub(crate) fn execute(&self, out: &Path, signer: &Signer, watch: &Watch<'_>) -> Result<Finished> {
         self.check_folder(out)?;
+        bag::require_timestamp_as_asked(out, signer)?;
         let opening = self.opening();
         if bag::is_sealed(out) {
             let evidence = Evidence::open(out)?;
@@ -90,6 +91,7 @@ impl<'a> Run<'a> {
         let mut history = History::new(&opening, &self.plan.file.subject);
         let (ledger, dropped_bytes) =
             Writer::open(&out.join(LEDGER_FILE), |entry| history.take(entry).map_err(|error| error.in_file(out)))?;
+        bag::owe_timestamp(out, signer)?;
         if !history.closed {
             folder::require_only_ledger(out)?;
             let first = if history.opened {

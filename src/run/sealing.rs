@@ -12,6 +12,7 @@ use crate::ledger::LEDGER_FILE;
 use crate::output::parent_of;
 use crate::plan::Plan;
 use crate::plan::stored::{INPUTS_FOLDER, Inputs};
+use crate::render::summary::{self, SUMMARY_REPORT_FILE};
 use crate::render::{self, Edition};
 use crate::score::figures::Scores;
 use crate::score::observe::observe;
@@ -24,7 +25,7 @@ pub(super) fn seal(plan: &Plan, inputs: &Inputs, folder: &Path, signer: &Signer)
     let scores = Scores::new(plan, observed);
     let results = assess(&scores);
     let now = Utc::now();
-    let report = render::report(&scores, &results, &signer.identity(), Edition::Original)?;
+    signer.require_valid_at(now)?;
     for (name, bytes) in &inputs.files {
         write(&folder.join(INPUTS_FOLDER).join(name), bytes)?;
     }
@@ -32,7 +33,12 @@ pub(super) fn seal(plan: &Plan, inputs: &Inputs, folder: &Path, signer: &Signer)
         write(&folder.join(name), text.as_bytes())?;
     }
     write(&folder.join(render::GUIDE_FILE), render::guide(&results).as_bytes())?;
-    write(&folder.join(render::REPORT_FILE), &pades::sign(&report, signer, now)?)?;
+    let for_sharing =
+        summary::report_tells_of_cases(&scores, &results).then_some((SUMMARY_REPORT_FILE, Edition::Summary));
+    for (name, edition) in [(render::REPORT_FILE, Edition::Original)].into_iter().chain(for_sharing) {
+        let report = render::report(&scores, &results, &signer.identity(), edition)?;
+        write(&folder.join(name), &pades::sign(&report, signer, now)?)?;
+    }
     bag::seal(folder, signer, now, &[("External-Identifier", results.plan_digest.clone())])?;
     Ok(results)
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Write};
 use std::path::Path;
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, SecondsFormat, Utc};
 use walkdir::WalkDir;
 
 use super::Signer;
@@ -19,12 +19,19 @@ pub(super) const MANIFEST: &str = "manifest-sha256.txt";
 pub(super) const TAG_MANIFEST: &str = "tagmanifest-sha256.txt";
 pub(super) const CERTIFICATE: &str = "signatures/signer.crt";
 pub(super) const SIGNATURE: &str = "signatures/tagmanifest.sig";
+/// An authority's reply on the signature. In a folder that is not sealed yet, it shows that a timestamp is owed.
+pub(crate) const TIMESTAMP: &str = "signatures/tagmanifest.tsr";
 const SIGNATURES: &str = "signatures";
 /// A fixed name, so that sealing again uses up the draft that a kill left.
 const SIGNATURE_DRAFT: &str = "signatures/tagmanifest.sig.draft";
 
 /// The field of bag-info.txt that puts the whole certificate, and not only its key, under the signature.
 pub(super) const FINGERPRINT_FIELD: &str = "Signer-Certificate-SHA256";
+/// Likewise for all of signer.crt, when issuers follow the certificate.
+pub(super) const CHAIN_FIELD: &str = "Signer-Chain-SHA256";
+pub(super) const TIME_FIELD: &str = "Signing-Time";
+/// Under the signature, so that the timestamp cannot be taken off unnoticed.
+pub(super) const TIMESTAMP_FIELD: &str = "Signature-Timestamp";
 
 /// The top-level names that sealing creates.
 pub(crate) const TAG_FILES: [&str; 5] = [DECLARATION, INFO, MANIFEST, TAG_MANIFEST, SIGNATURES];
@@ -34,10 +41,37 @@ pub(crate) fn is_sealed(folder: &Path) -> bool {
     folder.join(SIGNATURE).symlink_metadata().is_ok()
 }
 
+/// Refuses a signer without an authority if a timestamp is owed, and one with an authority if it is too late.
+pub(crate) fn require_timestamp_as_asked(folder: &Path, signer: &Signer) -> Result<()> {
+    let timestamp = folder.join(TIMESTAMP);
+    match (is_sealed(folder), timestamp.symlink_metadata().is_ok(), signer.timestamps()) {
+        (false, true, false) => Err(Error::input("this was begun with --tsa, and is not sealed without a timestamp")
+            .in_file(folder)
+            .remedy(format!("give --tsa again, with any authority; to do without, delete {}", timestamp.display()))),
+        (true, false, true) => Err(Error::input("this package is already sealed, without a timestamp")
+            .in_file(folder)
+            .remedy("leave out --tsa, or name a new folder")),
+        _ => Ok(()),
+    }
+}
+
+/// Leaves an empty timestamp, if the signer has an authority. Sealing renames the real one over it, so no kill can lose it.
+pub(crate) fn owe_timestamp(folder: &Path, signer: &Signer) -> Result<()> {
+    let (signatures, timestamp) = (folder.join(SIGNATURES), folder.join(TIMESTAMP));
+    if signer.timestamps() && timestamp.symlink_metadata().is_err() {
+        fs::create_dir_all(&signatures).map_err(Error::writing(&signatures))?;
+        replace(&timestamp, &[])?;
+        sync_where_possible(&signatures);
+        sync_where_possible(folder);
+    }
+    Ok(())
+}
+
 /// Seals all that is under `data/`. Safe to repeat after a kill; a finished seal is never replaced.
 pub(crate) fn seal(folder: &Path, signer: &Signer, at: DateTime<Utc>, info: &[(&str, String)]) -> Result<()> {
+    require_timestamp_as_asked(folder, signer)?;
     let (payload, octets) = measure_payload(folder)?;
-    let (manifest, certificate) = (payload.to_text(), signer.certificate().to_pem());
+    let (manifest, certificate) = (payload.to_text(), signer.chain.to_pem());
     if is_sealed(folder) {
         let holds = |name, text: &str| fs::read(folder.join(name)).is_ok_and(|bytes| bytes == text.as_bytes());
         if holds(MANIFEST, &manifest) && holds(CERTIFICATE, &certificate) {
@@ -48,11 +82,14 @@ pub(crate) fn seal(folder: &Path, signer: &Signer, at: DateTime<Utc>, info: &[(&
             .remedy("check it with `huntproof verify`, or name a new folder"));
     }
 
-    let own = [
+    let mut own = vec![
         ("Bagging-Date", at.format("%Y-%m-%d").to_string()),
         ("Payload-Oxum", format!("{octets}.{}", payload.0.len())),
         (FINGERPRINT_FIELD, signer.identity().fingerprint),
+        (TIME_FIELD, at.to_rfc3339_opts(SecondsFormat::Secs, true)),
     ];
+    own.extend((!signer.chain.issuers.is_empty()).then(|| (CHAIN_FIELD, sha256_hex(&certificate))));
+    own.extend(signer.timestamps().then(|| (TIMESTAMP_FIELD, TIMESTAMP.to_owned())));
     let info: String = own.iter().chain(info).map(|(label, value)| format!("{label}: {}\n", one_line(value))).collect();
     let declaration = "BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n";
     let covered = [(DECLARATION, declaration), (INFO, &info), (MANIFEST, &manifest)];
@@ -64,7 +101,13 @@ pub(crate) fn seal(folder: &Path, signer: &Signer, at: DateTime<Utc>, info: &[(&
         replace(&folder.join(name), text.as_bytes())?;
     }
     let (draft, signature) = (folder.join(SIGNATURE_DRAFT), folder.join(SIGNATURE));
-    replace(&draft, &signer.sign(tags.as_bytes()))?;
+    let signed = signer.sign(tags.as_bytes())?;
+    if let Some(timestamp) = signer.stamp(&signed)? {
+        replace(&draft, &timestamp.to_reply())?;
+        fs::rename(&draft, folder.join(TIMESTAMP)).map_err(Error::writing(&folder.join(TIMESTAMP)))?;
+    }
+    replace(&draft, &signed)?;
+    sync_where_possible(&signatures);
     sync_where_possible(folder);
     fs::rename(&draft, &signature).map_err(Error::writing(&signature))?;
     sync_where_possible(&signatures);

@@ -1,23 +1,24 @@
 //! An X.509 certificate: who it names, and whether its key made a signature.
 
-use std::path::Path;
-
 use chrono::{DateTime, Utc};
+use der::oid::ObjectIdentifier;
 use der::pem::LineEnding;
 use der::{Decode, Encode};
 use p256::ecdsa::signature::Verifier;
 use p256::ecdsa::{Signature, VerifyingKey};
 use p256::pkcs8::DecodePublicKey;
+use rustls::pki_types::{SignatureVerificationAlgorithm, SubjectPublicKeyInfoDer};
 use serde::Serialize;
-use x509_cert::ext::pkix::KeyUsage;
+use x509_cert::ext::pkix::{BasicConstraints, ExtendedKeyUsage, KeyUsage};
 use x509_cert::time::Time;
 
-use super::pem::{self, Block};
+use super::key::RSA;
+use super::pem::Block;
 use super::printable;
 use crate::digest::sha256_hex;
-use crate::error::{Error, Result};
+use crate::error::Result;
 
-const LABEL: &str = "CERTIFICATE";
+pub(super) const LABEL: &str = "CERTIFICATE";
 
 /// Two certificates are equal when every byte is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,46 +33,32 @@ pub(crate) struct Identity {
     pub(crate) name: String,
     /// SHA-256 of the DER, in lower-case hex.
     pub(crate) fingerprint: String,
-    /// It names itself as its issuer. Another issuer's name is not checked, so it earns no trust.
+    /// It names itself as its issuer. Another issuer's name earns no trust by itself.
     pub(crate) self_signed: bool,
     pub(crate) not_before: DateTime<Utc>,
     pub(crate) not_after: DateTime<Utc>,
 }
 
 impl Certificate {
-    /// Reads a user's PEM file, or the leaf of the chain in it. Any kind of key and any dates will do.
-    pub(crate) fn open(path: &Path) -> Result<Self> {
-        Self::leaf_in(path).map(|(certificate, _)| certificate)
-    }
-
-    pub(super) fn leaf_in(path: &Path) -> Result<(Self, Block<'_>)> {
-        let (blocks, others): (Vec<_>, Vec<_>) = pem::blocks(path)?.into_iter().partition(|block| block.label == LABEL);
-        let mut chain: Vec<(Self, Block)> = Vec::new();
-        for block in blocks {
+    /// The different certificates among the blocks of a user's file, and at least one.
+    pub(super) fn all_in(blocks: &[Block]) -> Result<Vec<(Self, &Block)>> {
+        let mut found: Vec<(Self, &Block)> = Vec::new();
+        for block in blocks.iter().filter(|block| block.label == LABEL) {
             let certificate = Self::from_der(&block.der()?).ok_or_else(|| {
                 block.refuse("this is not a well-formed X.509 certificate", "export the certificate again")
             })?;
-            if chain.iter().all(|(known, _)| *known != certificate) {
-                chain.push((certificate, block));
+            if found.iter().all(|(known, _)| *known != certificate) {
+                found.push((certificate, block));
             }
         }
-        let is_leaf: Vec<bool> =
-            chain.iter().map(|(one, _)| !chain.iter().any(|(other, _)| one.issued(other))).collect();
-        let mut leaves = chain.into_iter().zip(is_leaf).filter_map(|(entry, is_leaf)| is_leaf.then_some(entry));
-        match (leaves.next(), leaves.next(), others.iter().find(|block| block.is_private_key())) {
-            (Some(leaf), None, _) => Ok(leaf),
-            (_, Some((_, second)), _) => Err(second.refuse(
-                "the file holds the certificates of more than one signer",
-                "keep only the signer's certificate, with or without its chain",
-            )),
-            (None, _, Some(key)) => Err(key.refuse(
+        match blocks.iter().find(|block| block.is_private_key()) {
+            _ if !found.is_empty() => Ok(found),
+            Some(key) => Err(key.refuse(
                 "this is a private key, not a certificate",
-                "name the certificate (signer.crt); the two files may be swapped",
+                "name the certificate (signer.crt) with --cert or --trust; the two files may be swapped",
             )),
-            (None, _, None) => Err(Error::input("the file holds no signer's certificate")
-                .in_file(path)
-                .on_line(1)
-                .remedy("name a file with a `-----BEGIN CERTIFICATE-----` line")),
+            None => Err(blocks[0]
+                .refuse("the file holds no certificate", "name a file with a `-----BEGIN CERTIFICATE-----` line")),
         }
     }
 
@@ -81,13 +68,7 @@ impl Certificate {
         (parsed.to_der().ok()? == der).then(|| Self { der: der.to_vec(), parsed })
     }
 
-    /// Takes only what [`Self::to_pem`] writes, so that no byte of the file is free to change.
-    pub(super) fn from_canonical_pem(pem: &[u8]) -> Option<Self> {
-        let (_, der) = der::pem::decode_vec(pem).ok()?;
-        Self::from_der(&der).filter(|certificate| certificate.to_pem().as_bytes() == pem)
-    }
-
-    pub(super) fn to_pem(&self) -> String {
+    fn to_pem(&self) -> String {
         der::pem::encode_string(LABEL, LineEnding::LF, &self.der).expect("the label is valid and DER is short enough")
     }
 
@@ -112,24 +93,105 @@ impl Certificate {
         }
     }
 
-    /// `None` for any key but P-256.
-    pub(super) fn public_key(&self) -> Option<VerifyingKey> {
-        VerifyingKey::from_public_key_der(&self.parsed.tbs_certificate().subject_public_key_info().to_der().ok()?).ok()
+    pub(super) fn is_valid_at(&self, time: DateTime<Utc>) -> bool {
+        let Identity { not_before, not_after, .. } = self.identity();
+        (not_before..=not_after).contains(&time)
+    }
+
+    pub(super) fn public_key_der(&self) -> Vec<u8> {
+        self.parsed.tbs_certificate().subject_public_key_info().to_der().expect("it was read as strict DER")
+    }
+
+    pub(super) fn has_rsa_key(&self) -> bool {
+        self.parsed.tbs_certificate().subject_public_key_info().algorithm.oid == RSA
+    }
+
+    fn key_usage_allows(&self, allows: fn(&KeyUsage) -> bool) -> bool {
+        let usage = self.parsed.tbs_certificate().get_extension::<KeyUsage>();
+        usage.is_ok_and(|usage| usage.is_none_or(|(_, usage)| allows(&usage)))
     }
 
     pub(super) fn may_sign_documents(&self) -> bool {
-        let usage = self.parsed.tbs_certificate().get_extension::<KeyUsage>();
-        usage.is_ok_and(|usage| usage.is_none_or(|(_, usage)| usage.digital_signature() || usage.non_repudiation()))
+        self.key_usage_allows(|usage| usage.digital_signature() || usage.non_repudiation())
     }
 
-    /// Whether `signature` is this key's ECDSA signature, in strict DER, over the SHA-256 of `message`.
+    pub(super) fn may_issue(&self) -> bool {
+        let constraints = self.parsed.tbs_certificate().get_extension::<BasicConstraints>();
+        matches!(constraints, Ok(Some((_, constraints))) if constraints.ca)
+            && self.key_usage_allows(KeyUsage::key_cert_sign)
+    }
+
+    /// Its extended key usages. None if it does not restrict them.
+    pub(super) fn purposes(&self) -> Option<Vec<ObjectIdentifier>> {
+        let usage = self.parsed.tbs_certificate().get_extension::<ExtendedKeyUsage>();
+        usage.map_or(Some(Vec::new()), |usage| usage.map(|(_, usage)| usage.0))
+    }
+
+    /// Whether this key signed the SHA-256 of `message`: by ECDSA on P-256 in strict DER, or by RSA PKCS#1 v1.5.
     pub(super) fn verifies(&self, message: &[u8], signature: &[u8]) -> bool {
-        let (Some(key), Ok(parsed)) = (self.public_key(), Signature::from_der(signature)) else { return false };
+        if self.has_rsa_key() {
+            return self.verifies_by(webpki::ring::RSA_PKCS1_2048_8192_SHA256, message, signature);
+        }
+        let key = VerifyingKey::from_public_key_der(&self.public_key_der());
+        let (Ok(key), Ok(parsed)) = (key, Signature::from_der(signature)) else { return false };
         parsed.to_der().as_bytes() == signature && key.verify(message, &parsed).is_ok()
     }
 
-    fn issued(&self, other: &Self) -> bool {
+    pub(super) fn verifies_by(
+        &self,
+        algorithm: &dyn SignatureVerificationAlgorithm,
+        message: &[u8],
+        signature: &[u8],
+    ) -> bool {
+        let key = SubjectPublicKeyInfoDer::from(self.public_key_der());
+        webpki::RawPublicKeyEntity::try_from(&key)
+            .is_ok_and(|key| key.verify_signature(algorithm, message, signature).is_ok())
+    }
+
+    /// By their names alone.
+    pub(super) fn issued(&self, other: &Self) -> bool {
         let (own, other) = (self.parsed.tbs_certificate(), other.parsed.tbs_certificate());
         other.issuer() == own.subject() && other.subject() != own.subject()
+    }
+}
+
+/// A certificate, and those that came with it as its issuers. Nothing here says that they are.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Chain {
+    pub(super) leaf: Certificate,
+    pub(super) issuers: Vec<Certificate>,
+}
+
+impl Chain {
+    /// Puts the leaf's issuers in order, and leaves out the rest.
+    pub(super) fn of(leaf: Certificate, mut others: Vec<Certificate>) -> Self {
+        let mut issuers = Vec::new();
+        others.retain(|other| *other != leaf);
+        while let Some(next) = others.iter().position(|other| other.issued(issuers.last().unwrap_or(&leaf))) {
+            issuers.push(others.remove(next));
+        }
+        Self { leaf, issuers }
+    }
+
+    /// The first is the leaf.
+    pub(super) fn from_ders(ders: impl IntoIterator<Item = Option<Vec<u8>>>) -> Option<Self> {
+        let mut certificates = ders.into_iter().map(|der| Certificate::from_der(&der?));
+        Some(Self { leaf: certificates.next()??, issuers: certificates.collect::<Option<_>>()? })
+    }
+
+    /// Takes only what [`Self::to_pem`] writes, so that no byte of the file is free to change.
+    pub(super) fn from_canonical_pem(pem: &[u8]) -> Option<Self> {
+        let pem = str::from_utf8(pem).ok()?;
+        let blocks = pem.split_inclusive("-----END CERTIFICATE-----\n");
+        let ders = blocks.map(|block| der::pem::decode_vec(block.as_bytes()).ok().map(|(_, der)| der));
+        Self::from_ders(ders).filter(|chain| chain.to_pem() == pem)
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = &Certificate> {
+        std::iter::once(&self.leaf).chain(&self.issuers)
+    }
+
+    pub(super) fn to_pem(&self) -> String {
+        self.all().map(Certificate::to_pem).collect()
     }
 }

@@ -1,23 +1,38 @@
-//! Keys, the signature inside the PDF, and the signed bag.
+//! Keys, timestamps, the signature inside the PDF, and the signed bag.
 //!
-//! One P-256 key signs twice: [`pades`] signs the report, and [`bag`] signs the tag manifest, which covers every
-//! other file. [`Package`] reads a bag back as a stranger's input.
+//! One key signs twice: [`pades`] signs the report, and [`bag`] signs the tag manifest, which covers every other file.
+//! [`Package`] reads a bag back as a stranger's input. A [`Statement`] is a small signed file that stands alone.
+//! Checking any of them gives a [`Signatory`], and only [`Trust`] judges that.
 
+mod authority;
 pub(crate) mod bag;
 mod cades;
 mod certificate;
+mod copy;
+mod key;
 mod manifest;
 mod package;
 pub(crate) mod pades;
 mod pem;
+mod signatory;
 mod signer;
+mod source;
+mod statement;
 mod store;
 #[cfg(test)]
 mod tests;
+mod timestamp;
+mod trust;
 
+pub(crate) use authority::Authority;
 pub(crate) use certificate::{Certificate, Identity};
 pub(crate) use package::Package;
+pub(crate) use signatory::Signatory;
 pub(crate) use signer::Signer;
+pub(crate) use source::{Source, Variable};
+pub(crate) use statement::Statement;
+pub(crate) use timestamp::Timestamp;
+pub(crate) use trust::Trust;
 
 /// A stranger's text, with whatever could steer a terminal or hide in one spelled out.
 fn printable(text: &str) -> String {

@@ -3,10 +3,17 @@
 use std::io::BufRead;
 use std::path::Path;
 
-use super::Certificate;
-use super::bag::{CERTIFICATE, DECLARATION, FINGERPRINT_FIELD, INFO, MANIFEST, SIGNATURE, TAG_MANIFEST};
+use chrono::Utc;
+
+use super::bag::{
+    CERTIFICATE, CHAIN_FIELD, DECLARATION, FINGERPRINT_FIELD, INFO, MANIFEST, SIGNATURE, TAG_MANIFEST, TIME_FIELD,
+    TIMESTAMP, TIMESTAMP_FIELD,
+};
+use super::certificate::Chain;
+use super::copy::{PARTIAL, PARTIAL_NOTICE};
 use super::manifest::{Manifest, measure};
 use super::store::{Store, fault, unreadable};
+use super::{Signatory, Timestamp};
 use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
 use crate::input::MIB;
@@ -24,9 +31,11 @@ const SEAL: [&str; 3] = [TAG_MANIFEST, SIGNATURE, CERTIFICATE];
 /// A package is intact only if `check_files` finds no fault and `check_signature` passes.
 #[derive(Debug)]
 pub(crate) struct Package {
-    store: Store,
+    pub(super) store: Store,
     payload: Listing,
     tags: Listing,
+    /// bag-info.txt, unless it changed. It is then no witness against another file, and `check_files` names it.
+    info: Option<String>,
 }
 
 /// A manifest as it was read once, so that the bytes whose signature is checked are the bytes that were used.
@@ -59,20 +68,46 @@ impl Package {
         let store = Store::open(path)?;
         let payload = Listing::read(&store, MANIFEST, LARGEST_MANIFEST, is_payload);
         let tags = Listing::read(&store, TAG_MANIFEST, LARGEST_TAG_FILE, |name| COVERED.contains(&name));
-        Ok(Self { store, payload, tags })
+        let info = read_whole(&store, INFO, LARGEST_TAG_FILE).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        let info = info.filter(|info| tags.manifest.0.get(INFO) == Some(&sha256_hex(info)));
+        Ok(Self { store, payload, tags, info })
     }
 
     /// Every file that is changed, missing, added or irregular, and every bad line of a manifest.
     pub(crate) fn check_files(&self) -> Vec<Error> {
+        self.check_files_but(false)
+    }
+
+    /// Whether it says that it is a partial copy. Such a one never passes `check_files`.
+    pub(crate) fn is_partial(&self) -> bool {
+        read_whole(&self.store, PARTIAL, LARGEST_TAG_FILE).is_ok_and(|notice| notice == PARTIAL_NOTICE.as_bytes())
+    }
+
+    /// As `check_files`, for a partial copy, which may lack payload files.
+    pub(crate) fn check_kept_files(&self) -> Vec<Error> {
+        self.check_files_but(true)
+    }
+
+    /// Whether a listed payload file is there.
+    pub(crate) fn holds(&self, name: &str) -> bool {
+        self.listed_digest(name).is_some() && self.store.files.contains_key(name)
+    }
+
+    fn check_files_but(&self, withheld: bool) -> Vec<Error> {
         let mut faults = [&self.store.faults[..], &self.tags.faults, &self.payload.faults].concat();
         let uncovered = COVERED.into_iter().filter(|name| self.tags.omits(name));
         faults.extend(uncovered.map(|name| fault(name, format!("{TAG_MANIFEST} does not cover the file"))));
-        let lost = [SIGNATURE, CERTIFICATE].into_iter().filter(|name| !self.store.files.contains_key(*name));
+        let is_stamped = self.field(TIMESTAMP_FIELD).is_some();
+        let seal = [SIGNATURE, CERTIFICATE].into_iter().chain(is_stamped.then_some(TIMESTAMP));
+        let lost = seal.filter(|name| !self.store.files.contains_key(*name));
         faults.extend(lost.map(|name| fault(name, "the file is missing")));
 
         let mut total = 0_u64;
         for (listed_in, listing) in [(TAG_MANIFEST, &self.tags), (MANIFEST, &self.payload)] {
             for (name, listed) in &listing.manifest.0 {
+                if withheld && is_payload(name) && !self.holds(name) {
+                    continue;
+                }
                 total = total.saturating_add(self.store.files.get(name).copied().unwrap_or(0));
                 if total > LARGEST_PACKAGE {
                     faults.push(too_large(name, "the package", LARGEST_PACKAGE));
@@ -88,6 +123,8 @@ impl Package {
 
         let added = self.store.files.keys().filter(|name| match name.as_str() {
             name if is_payload(name) => self.payload.omits(name),
+            PARTIAL => !withheld,
+            TIMESTAMP => !is_stamped && self.info.is_some(),
             name => !COVERED.contains(&name) && !SEAL.contains(&name),
         });
         faults.extend(added.map(|name| fault(name, "the file is in no manifest")));
@@ -96,20 +133,53 @@ impl Package {
         faults
     }
 
-    /// Checks the signature over the tag manifest, and gives its signer. It does not judge the signer.
-    pub(crate) fn check_signature(&self) -> Result<Certificate> {
-        let certificate = Certificate::from_canonical_pem(&read_whole(&self.store, CERTIFICATE, LARGEST_TAG_FILE)?)
-            .ok_or_else(|| fault(CERTIFICATE, "the file is not one certificate, in PEM as sealing writes it"))?;
+    /// Checks the signature over the tag manifest, and its timestamp. It does not judge the signer or the authority.
+    pub(crate) fn check_signature(&self) -> Result<Signatory> {
+        let signatory = self.check_signature_alone()?;
+        Ok(Signatory { timestamp: self.check_timestamp()?, ..signatory })
+    }
+
+    /// For a caller that reports the timestamp apart.
+    pub(crate) fn check_signature_alone(&self) -> Result<Signatory> {
+        let pem = read_whole(&self.store, CERTIFICATE, LARGEST_TAG_FILE)?;
+        let chain = Chain::from_canonical_pem(&pem)
+            .ok_or_else(|| fault(CERTIFICATE, "the file is not a certificate, in PEM as sealing writes it"))?;
         let signature = read_whole(&self.store, SIGNATURE, LARGEST_TAG_FILE)?;
-        if !certificate.verifies(self.tags.bytes.as_ref().map_err(Error::clone)?, &signature) {
+        if !chain.leaf.verifies(self.tags.bytes.as_ref().map_err(Error::clone)?, &signature) {
             let cause =
                 format!("the signature does not match {TAG_MANIFEST} and {CERTIFICATE}: one of the three changed");
             return Err(fault(SIGNATURE, cause));
         }
-        if self.sealed_fingerprint().is_some_and(|sealed| sealed != certificate.identity().fingerprint) {
+        let issuers = (!chain.issuers.is_empty()).then(|| sha256_hex(&pem));
+        if self.field(FINGERPRINT_FIELD).is_some_and(|sealed| sealed != chain.leaf.identity().fingerprint)
+            || self.info.is_some() && self.field(CHAIN_FIELD) != issuers.as_deref()
+        {
             return Err(fault(CERTIFICATE, format!("this is not the certificate that {INFO} names")));
         }
-        Ok(certificate)
+        let signed_at = self.field(TIME_FIELD).and_then(|time| time.parse().ok()).unwrap_or_else(Utc::now);
+        Ok(Signatory { chain, signed_at, timestamp: None })
+    }
+
+    /// None if the package was sealed without one.
+    pub(crate) fn check_timestamp(&self) -> Result<Option<Timestamp>> {
+        if self.field(TIMESTAMP_FIELD).is_none() {
+            return Ok(None);
+        }
+        if !self.store.files.contains_key(TIMESTAMP) {
+            return Err(fault(TIMESTAMP, format!("the timestamp that {INFO} names was removed")));
+        }
+        let [reply, signature] = [TIMESTAMP, SIGNATURE].map(|name| read_whole(&self.store, name, LARGEST_TAG_FILE));
+        Timestamp::check_reply(&reply?, &signature?).map(Some).map_err(|error| error.in_file(TIMESTAMP))
+    }
+
+    /// The SHA-256 of the tag manifest, which stands for every file. It means something once the checks have passed.
+    pub(crate) fn digest(&self) -> String {
+        sha256_hex(self.tags.bytes.as_deref().unwrap_or_default())
+    }
+
+    /// A field of bag-info.txt.
+    pub(crate) fn field(&self, label: &str) -> Option<&str> {
+        self.info.as_ref()?.lines().find_map(|line| line.strip_prefix(label)?.strip_prefix(": "))
     }
 
     /// The listed payload files in order, each starting with `data/`.
@@ -148,13 +218,6 @@ impl Package {
             return self.payload.bytes.as_ref().map(sha256_hex).map_err(Error::clone);
         }
         self.store.with_reader(name, |reader| Ok(measure(reader).map_err(|error| unreadable(name, error))?.0))
-    }
-
-    /// A changed bag-info.txt is no witness against the certificate: `check_files` names it instead.
-    fn sealed_fingerprint(&self) -> Option<String> {
-        let info = String::from_utf8(read_whole(&self.store, INFO, LARGEST_TAG_FILE).ok()?).ok()?;
-        let fingerprint = info.lines().find_map(|line| line.strip_prefix(FINGERPRINT_FIELD)?.strip_prefix(": "))?;
-        (*self.tags.manifest.0.get(INFO)? == sha256_hex(&info)).then(|| fingerprint.to_owned())
     }
 }
 

@@ -1,4 +1,4 @@
-//! The signature inside the PDF: PAdES B-B, added as an incremental update that keeps PDF/A-3 and PDF/UA-1 valid.
+//! The signature inside the PDF: PAdES B-B or B-T, added as an incremental update that keeps PDF/A-3 and PDF/UA-1 valid.
 
 use std::ops::Range;
 
@@ -6,12 +6,16 @@ use chrono::{DateTime, Utc};
 use lopdf::{Dictionary, Document, IncrementalDocument, LoadOptions, Object, StringFormat, dictionary};
 use sha2::{Digest, Sha256};
 
-use super::{Certificate, Signer, cades, printable};
+use super::certificate::Chain;
+use super::timestamp::LARGEST_TIMESTAMP;
+use super::{Signatory, Signer, Timestamp, cades, printable};
 use crate::error::{Error, Result};
 
 const SUB_FILTER: &str = "ETSI.CAdES.detached";
 /// Holds the place of an offset that is not known until the file is written.
 const WIDE_NUMBER: i64 = 9_999_999_999;
+/// PDF/A's limit.
+const LONGEST_STRING: usize = 32_767;
 const LARGEST_ATTACHMENT: usize = 256 << 20;
 /// The widget's flags: print, and locked.
 const PRINT_AND_LOCKED: i64 = 132;
@@ -21,7 +25,8 @@ const SIGNED_AND_APPEND_ONLY: i64 = 3;
 /// A PDF whose one signature is valid and covers all of it.
 #[derive(Debug)]
 pub(crate) struct SignedPdf {
-    pub(crate) certificate: Certificate,
+    pub(super) chain: Chain,
+    pub(crate) timestamp: Option<Timestamp>,
     document: Document,
 }
 
@@ -32,11 +37,13 @@ pub(crate) fn sign(pdf: &[u8], signer: &Signer, at: DateTime<Utc>) -> Result<Vec
     if document.catalog().is_ok_and(|catalog| catalog.has(b"AcroForm")) {
         return Err(cannot(&"it already has a form or a signature"));
     }
-    // The certificate, its issuer and serial number again, and a fixed part.
-    let room = 2 * signer.certificate().der().len() + 1024;
+    // The chain, the leaf's issuer and serial number again, the longest signature, and a fixed part.
+    let certificates: usize = signer.chain.all().chain([&signer.chain.leaf]).map(|one| one.der().len()).sum();
+    let signature = if signer.chain.leaf.has_rsa_key() { 2048 } else { 1024 };
+    let room = (certificates + signature + if signer.timestamps() { LARGEST_TIMESTAMP } else { 0 }).min(LONGEST_STRING);
     let mut signed = with_blank_signature(pdf, document, room, at).map_err(|error| cannot(&error))?;
     let gap = fill_byte_range(&mut signed, room).ok_or_else(|| cannot(&"the blank signature was not written"))?;
-    let cms = cades::sign(&digest_around(&signed, &gap), signer).map_err(|error| cannot(&error))?;
+    let cms = cades::sign(&digest_around(&signed, &gap), signer)?;
     signed.splice(gap, format!("<{:0<1$}>", hex::encode_upper(cms), 2 * room).into_bytes());
     check(&signed).map_err(|error| cannot(&error.cause()))?;
     Ok(signed)
@@ -58,11 +65,22 @@ pub(crate) fn check(pdf: &[u8]) -> Result<SignedPdf> {
     if pdf.get(start..end) != Some(format!("<{}>", hex::encode_upper(contents)).as_bytes()) {
         return Err(partial());
     }
-    let certificate = cades::check(&digest_around(pdf, &(start..end)), contents)?;
-    Ok(SignedPdf { certificate, document })
+    let (chain, timestamp) = cades::check(&digest_around(pdf, &(start..end)), contents)?;
+    Ok(SignedPdf { chain, timestamp, document })
 }
 
 impl SignedPdf {
+    /// Requires that the PDF was signed as its package was: by the same chain, and with a timestamp if that has one.
+    pub(crate) fn require_signed_like(&self, package: &Signatory) -> Result<()> {
+        if self.chain != package.chain {
+            return Err(Error::unverified("it was signed with another certificate than signatures/signer.crt"));
+        }
+        if self.timestamp.is_some() != package.timestamp.is_some() {
+            return Err(Error::unverified("only one of this PDF and its package has a timestamp"));
+        }
+        Ok(())
+    }
+
     /// The bytes of the one file attached under `name`.
     pub(crate) fn attachment(&self, name: &str) -> Result<Vec<u8>> {
         let stream = only_attachment(&self.document, name)

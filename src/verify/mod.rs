@@ -1,32 +1,42 @@
 //! Checks a package as a stranger would. Nothing in it is run, and each claim is reported apart.
 
 mod recompute;
+pub(crate) mod review;
+pub(crate) mod share;
+mod signing;
 pub(crate) mod trace;
 
 use std::path::{Path, PathBuf};
 
+use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use crate::assess::Results;
 use crate::error::{Error, ErrorKind, Result};
-use crate::input::MIB;
 use crate::ledger::LEDGER_FILE;
 use crate::plan::Plan;
 use crate::protocol::words;
 use crate::render::REPORT_FILE;
 use crate::score::figures::Scores;
 use crate::score::observe::observe;
-use crate::seal::pades::{self, SignedPdf};
-use crate::seal::{Certificate, Identity, Package};
-
-const LARGEST_REPORT: u64 = 256 * MIB;
+use crate::seal::pades::SignedPdf;
+use crate::seal::{Identity, Package, Signatory, Trust};
+use review::{Reviewed, Reviewing};
+use share::Claims;
+use signing::Signing;
 
 /// What was learned of a package by another route. Without them, only its own consistency is checked.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Expectations {
-    /// The PEM certificate of the signer.
+    /// The certificate of the signer, or of the root that it was issued under.
     pub trust: Option<PathBuf>,
+    /// Likewise of the timestamp authority. With it, a package without a timestamp fails.
+    pub trust_tsa: Option<PathBuf>,
+    /// Signed reviews, which must be of this package.
+    pub reviews: Vec<PathBuf>,
+    /// The certificate of the reviewer, or of the root that it was issued under.
+    pub trust_reviewer: Option<PathBuf>,
     /// The plan's digest, as it was handed over before the run.
     pub plan_digest: Option<String>,
     /// The ledger's head, as it was handed over after the run.
@@ -37,14 +47,23 @@ pub struct Expectations {
 #[derive(Serialize)]
 pub struct Verification {
     pub(crate) verified: bool,
+    /// A partial copy that passed every check that it allows. It is never `verified`.
+    pub(crate) partial: bool,
     pub(crate) checks: Vec<Check>,
     /// As recomputed. None unless every check passed.
     pub(crate) verdict: Option<crate::assess::gates::Verdict>,
     pub(crate) intended_use: Option<crate::protocol::gate::Use>,
     pub(crate) custom_gates: bool,
+    /// In place of the three above, for a partial copy.
+    pub(crate) claimed: Option<Claims>,
     pub(crate) signer: Option<Identity>,
+    /// The time that an authority put on the package's signature.
+    pub(crate) timestamp: Option<DateTime<Utc>>,
+    pub(crate) package_digest: Option<String>,
     pub(crate) plan_digest: Option<String>,
     pub(crate) head: Option<String>,
+    /// Empty unless every check passed.
+    pub(crate) reviews: Vec<Reviewed>,
     /// The mappings that differ from this release's.
     pub(crate) overridden: Vec<&'static str>,
     pub(crate) only_hash_checked: &'static [&'static str],
@@ -75,7 +94,7 @@ const ONLY_HASH_CHECKED: &[&str] = &[
 ];
 
 impl Verification {
-    /// Whether every check that could be made passed.
+    /// Whether the package is whole, and every check that could be made passed. Never true of a partial copy.
     pub fn is_verified(&self) -> bool {
         self.verified
     }
@@ -97,6 +116,10 @@ impl Check {
         let (status, detail) =
             if faults.is_empty() { (CheckStatus::Passed, passed.into()) } else { (CheckStatus::Failed, String::new()) };
         Self { name, status, detail, faults }
+    }
+
+    fn of(name: &'static str, outcome: Result<String>) -> Self {
+        Self::made(name, outcome.clone().unwrap_or_default(), outcome.err())
     }
 
     fn skipped(name: &'static str, why: &str) -> Self {
@@ -121,30 +144,83 @@ pub fn verify(package: &Path, expected: &Expectations) -> Result<Verification> {
     Ok(examine(&Package::open(package)?, expected)?.0)
 }
 
+/// What a package's payload gives.
+struct Contents {
+    chain: Check,
+    results: Check,
+    plan_digest: Option<String>,
+    head: Option<String>,
+    scored: Option<(Plan, Results)>,
+    claimed: Option<Claims>,
+}
+
+impl Contents {
+    fn recomputed(package: &Package, reports: &[Result<SignedPdf>], is_sound: bool) -> Result<Self> {
+        let recomputed = match recompute::recompute(package, reports, is_sound) {
+            Err(error) if error.kind() == ErrorKind::Failed => return Err(error),
+            recomputed => recomputed,
+        };
+        let frame = recomputed.as_ref().ok().map(|recomputed| &recomputed.frame);
+        let (plan_digest, head) =
+            frame.map(|frame| (frame.opening.plan_digest.clone(), frame.tip.head.clone())).unzip();
+        let whole = format!("whole, with {} entries", frame.map_or(0, |frame| frame.tip.entries));
+        let chain = Check::made("chain", whole, recomputed.as_ref().err().cloned());
+        let (results, scored) = match recomputed.map(|recomputed| (recomputed.faults, recomputed.scored)) {
+            Ok((faults, scored)) if scored.is_some() || !faults.is_empty() => {
+                (Check::made("results", "recomputed from the recorded replies, and equal", faults), scored)
+            }
+            _ => (Check::skipped("results", "not recomputed, since the evidence is damaged"), None),
+        };
+        Ok(Self { chain, results, plan_digest, head, scored, claimed: None })
+    }
+
+    fn claimed(package: &Package) -> Self {
+        let (results, claimed) = match Claims::of(package) {
+            Ok(claims) => (Check::skipped("results", "not recomputed, since the evidence was withheld"), Some(claims)),
+            Err(fault) => (Check::of("results", Err(fault)), None),
+        };
+        let (plan_digest, head) = claimed.as_ref().map(|it| (it.plan_digest.clone(), it.ledger.head.clone())).unzip();
+        let chain = Check::skipped("chain", "the ledger was withheld");
+        Self { chain, results, plan_digest, head, scored: None, claimed }
+    }
+}
+
 fn examine(package: &Package, expected: &Expectations) -> Result<(Verification, Option<(Plan, Results)>)> {
-    let trusted = expected.trust.as_deref().map(Certificate::open).transpose()?;
-    let files = Check::made("files", "intact, and none unlisted", package.check_files());
-    let certificate = package.check_signature();
-    let report = signed_report(package, certificate.as_ref().ok());
-    let is_sound = files.faults.is_empty() && certificate.is_ok();
-    let recomputed = match recompute::recompute(package, report.as_ref().ok(), is_sound) {
-        Err(error) if error.kind() == ErrorKind::Failed => return Err(error),
-        recomputed => recomputed,
+    let open = |path: &Option<PathBuf>| path.as_deref().map(Trust::open).transpose();
+    let (signers, authorities, reviewers) =
+        (open(&expected.trust)?, open(&expected.trust_tsa)?, open(&expected.trust_reviewer)?);
+    let (is_partial, signing) = (package.is_partial(), Signing::of(package));
+    let (signatory, package_digest) = (signing.signatory.as_ref().ok(), package.digest());
+    let signer = signatory.map(Signatory::identity);
+    let reviewing = Reviewing {
+        package_digest: &package_digest,
+        package_signer: signer.as_ref(),
+        reviewers: reviewers.as_ref(),
+        authorities: authorities.as_ref(),
     };
-    let frame = recomputed.as_ref().ok().map(|recomputed| &recomputed.frame);
-    let (plan_digest, head) = frame.map(|frame| (frame.opening.plan_digest.clone(), frame.tip.head.clone())).unzip();
-    let signer = certificate.as_ref().ok().map(Certificate::identity);
-    let mut checks = vec![
-        files,
-        Check::made(
-            "chain",
-            format!("whole, with {} entries", frame.map_or(0, |frame| frame.tip.entries)),
-            recomputed.as_ref().err().cloned(),
-        ),
-        Check::made("package signature", "valid", certificate.as_ref().err().cloned()),
-        Check::made("report signature", "valid, over the whole PDF", report.as_ref().err().cloned()),
-        signer_check(trusted.as_ref(), certificate.as_ref().ok()),
-        Check::skipped("timestamp", "there is none, so the times are the signer's claim"),
+    let (review_checks, reviews) = reviewing.check(&expected.reviews)?;
+
+    let files = match is_partial {
+        true => {
+            let (listed, kept) = (package.names().count(), package.names().filter(|name| package.holds(name)).count());
+            Check::made(
+                "files",
+                format!("{kept} of {listed} are here, intact; none unlisted"),
+                package.check_kept_files(),
+            )
+        }
+        false => Check::made("files", "intact, and none unlisted", package.check_files()),
+    };
+    let reports =
+        recompute::REPORTS.iter().filter(|(name, _)| package.holds(name) || !is_partial && *name == REPORT_FILE);
+    let reports: Vec<_> = reports.map(|(name, _)| signing.report(package, name)).collect();
+    let Contents { chain, results, plan_digest, head, scored, claimed } = match is_partial {
+        true => Contents::claimed(package),
+        false => Contents::recomputed(package, &reports, files.faults.is_empty() && signatory.is_some())?,
+    };
+    let mut checks = vec![files, chain];
+    checks.extend(signing.checks(&reports, signers.as_ref(), authorities.as_ref()));
+    checks.extend([
         Check::against(
             "plan digest",
             expected.plan_digest.as_deref(),
@@ -157,69 +233,35 @@ fn examine(package: &Package, expected: &Expectations) -> Result<(Verification, 
             head.as_deref(),
             "give --head to show that the run was not redone",
         ),
-    ];
-    let (results_check, scored) = match recomputed.map(|recomputed| (recomputed.faults, recomputed.scored)) {
-        Ok((faults, scored)) if scored.is_some() || !faults.is_empty() => {
-            (Check::made("results", "recomputed from the recorded replies, and equal", faults), scored)
-        }
-        _ => (Check::skipped("results", "not recomputed, since the evidence is damaged"), None),
-    };
-    checks.push(results_check);
-    let verified = scored.is_some() && checks.iter().all(|check| check.status != CheckStatus::Failed);
+        results,
+    ]);
+    checks.extend(review_checks);
+
+    let passed = checks.iter().all(|check| check.status != CheckStatus::Failed);
     let overridden = scored.as_ref().map(|(plan, _)| plan.mappings.overridden()).unwrap_or_default();
-    let scored = scored.filter(|_| verified);
-    let (verdict, intended_use) = scored.as_ref().map(|(_, results)| (results.verdict, results.intended_use)).unzip();
-    let custom_gates = scored.as_ref().is_some_and(|(_, results)| results.custom_gates);
-    let only_hash_checked = ONLY_HASH_CHECKED;
-    Ok((
-        Verification {
-            verified,
-            checks,
-            verdict,
-            intended_use,
-            custom_gates,
-            signer,
-            plan_digest,
-            head,
-            overridden,
-            only_hash_checked,
-        },
-        scored,
-    ))
-}
-
-fn signed_report(package: &Package, package_signer: Option<&Certificate>) -> Result<SignedPdf> {
-    let report =
-        pades::check(&package.read(REPORT_FILE, LARGEST_REPORT)?).map_err(|error| error.in_file(REPORT_FILE))?;
-    if package_signer.is_some_and(|signer| *signer != report.certificate) {
-        return Err(
-            Error::unverified("it was signed with another certificate than signatures/signer.crt").in_file(REPORT_FILE)
-        );
-    }
-    Ok(report)
-}
-
-fn signer_check(trusted: Option<&Certificate>, signer: Option<&Certificate>) -> Check {
-    let Some(trusted) = trusted else {
-        return Check::skipped(
-            "signer",
-            "the signer was not checked: anyone can make a key, so give --trust with a certificate that you got another way",
-        );
+    let (scored, claimed) = (scored.filter(|_| passed), claimed.filter(|_| passed));
+    let results = scored.as_ref().map(|(_, results)| results);
+    let verification = Verification {
+        verified: scored.is_some(),
+        partial: claimed.is_some(),
+        checks,
+        verdict: results.map(|results| results.verdict),
+        intended_use: results.map(|results| results.intended_use),
+        custom_gates: results.is_some_and(|results| results.custom_gates),
+        claimed,
+        signer,
+        timestamp: signatory.and_then(|signatory| Some(signatory.timestamp.as_ref()?.time)),
+        package_digest: passed.then_some(package_digest),
+        plan_digest,
+        head,
+        reviews: if passed { reviews } else { Vec::new() },
+        overridden,
+        only_hash_checked: ONLY_HASH_CHECKED,
     };
-    let found = signer.map_or_else(
-        || "no valid signer".to_owned(),
-        |signer| format!("another signer, {}", signer.identity().fingerprint),
-    );
-    let fault =
-        Error::unverified(format!("the package has {found}; the trusted one is {}", trusted.identity().fingerprint));
-    Check::made(
-        "signer",
-        "is the one trusted",
-        (signer != Some(trusted)).then(|| fault.in_file("signatures/signer.crt")),
-    )
+    Ok((verification, scored))
 }
 
-/// A package that verified, for the commands that read from one.
+/// A whole package that verified, for the commands that read from one.
 pub(crate) struct Evidence {
     pub(crate) package: Package,
     pub(crate) plan: Plan,
@@ -229,8 +271,19 @@ pub(crate) struct Evidence {
 
 impl Evidence {
     pub(crate) fn open(path: &Path) -> Result<Self> {
+        Self::open_trusting(path, None)
+    }
+
+    /// `trust` is the certificate of the signer that is required, or of its root.
+    pub(crate) fn open_trusting(path: &Path, trust: Option<&Path>) -> Result<Self> {
         let package = Package::open(path)?;
-        let (verification, scored) = examine(&package, &Expectations::default())?;
+        if package.is_partial() {
+            return Err(Error::unverified("this is a partial copy, whose figures cannot be recomputed")
+                .in_file(path)
+                .remedy("ask its signer for the whole package"));
+        }
+        let expected = Expectations { trust: trust.map(Path::to_owned), ..Expectations::default() };
+        let (verification, scored) = examine(&package, &expected)?;
         let fault = verification.faults().next().unwrap_or_default().to_owned();
         match scored.zip(verification.signer) {
             Some(((plan, results), signer)) => Ok(Self { package, plan, results, signer }),

@@ -13,6 +13,7 @@ use crate::ledger::entry::Opening;
 use crate::plan::Plan;
 use crate::plan::stored::{INPUTS_FOLDER, plan_digest};
 use crate::protocol::reply::clip;
+use crate::render::summary::{SUMMARY_FILE, SUMMARY_REPORT_FILE};
 use crate::render::{self, RENDERED_FILES, REPORT_FILE, RESULTS_FILE};
 use crate::score::RULES;
 use crate::score::figures::Scores;
@@ -22,6 +23,8 @@ use crate::seal::pades::SignedPdf;
 
 const LARGEST_RESULTS: u64 = 64 * MIB;
 const MOST_DIFFERENCES: usize = 20;
+/// Each PDF, and the file that it carries. A package need not have the second.
+pub(super) const REPORTS: [(&str, &str); 2] = [(REPORT_FILE, RESULTS_FILE), (SUMMARY_REPORT_FILE, SUMMARY_FILE)];
 
 pub(super) struct Recomputed {
     pub(super) frame: Frame,
@@ -29,8 +32,8 @@ pub(super) struct Recomputed {
     pub(super) scored: Option<(Plan, Results)>,
 }
 
-/// Fails if the chain is not whole. Of a package that is not sound, only the chain is read.
-pub(super) fn recompute(package: &Package, report: Option<&SignedPdf>, is_sound: bool) -> Result<Recomputed> {
+/// `reports` are in the order of [`REPORTS`]. Fails if the chain is not whole. Of a package that is not sound, only the chain is read.
+pub(super) fn recompute(package: &Package, reports: &[Result<SignedPdf>], is_sound: bool) -> Result<Recomputed> {
     let only_chain = |faults: Vec<Error>| {
         let frame = package.with_reader(LEDGER_FILE, |ledger| walk(ledger, |_, _| Ok(())))?;
         Ok(Recomputed { frame, faults, scored: None })
@@ -52,10 +55,12 @@ pub(super) fn recompute(package: &Package, report: Option<&SignedPdf>, is_sound:
     let mut faults = input_faults(package, &frame.opening);
     for (name, expected) in render::exports(&results) {
         faults.extend(export_faults(package, name, &expected));
-        if let Some(report) = report.filter(|_| name == RESULTS_FILE) {
-            let attached = report.attachment("results.json").is_ok_and(|bytes| bytes == expected.as_bytes());
-            faults.extend((!attached).then(|| {
-                Error::unverified("its attached results.json is not what the ledger gives").in_file(REPORT_FILE)
+        for (report, (file, _)) in reports.iter().zip(REPORTS).filter(|(_, (_, attached))| *attached == name) {
+            let attached = name.trim_start_matches("data/");
+            let differs =
+                |report: &SignedPdf| !report.attachment(attached).is_ok_and(|bytes| bytes == expected.as_bytes());
+            faults.extend(report.as_ref().is_ok_and(differs).then(|| {
+                Error::unverified(format!("its attached {attached} is not what the ledger gives")).in_file(file)
             }));
         }
     }
@@ -84,7 +89,7 @@ fn input_faults(package: &Package, opening: &Opening) -> Vec<Error> {
         opening.inputs.iter().map(|(name, digest)| (format!("{INPUTS_FOLDER}/{name}"), digest.as_str())).collect();
     let expected: BTreeSet<&str> =
         bound.keys().map(String::as_str).chain(RENDERED_FILES).chain([LEDGER_FILE]).collect();
-    let listed: BTreeSet<&str> = package.names().collect();
+    let listed: BTreeSet<&str> = package.names().filter(|name| *name != SUMMARY_REPORT_FILE).collect();
     let fault = |name: &str, cause: &str| Error::unverified(cause).in_file(name);
     let mut faults: Vec<Error> = expected.difference(&listed).map(|name| fault(name, "it is missing")).collect();
     faults.extend(listed.difference(&expected).map(|name| fault(name, "it is no part of this run")));

@@ -7,7 +7,7 @@ use rcgen::{CertificateParams, DnType, Issuer, KeyPair, KeyUsagePurpose, date_ti
 
 use super::SIGNER;
 use crate::error::{ErrorKind, Result};
-use crate::seal::{Certificate, Signer};
+use crate::seal::Signer;
 
 fn p256_key() -> KeyPair {
     KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).unwrap()
@@ -41,7 +41,6 @@ fn a_saved_pair_loads_again_and_its_key_is_private() {
     let identity = Signer::load(&key, &certificate).unwrap().identity();
     assert_eq!(identity, SIGNER.identity());
     assert_eq!((identity.name.as_str(), identity.self_signed), ("Example Corp", true));
-    assert_eq!(Certificate::open(&certificate).unwrap(), *SIGNER.certificate());
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&key.metadata().unwrap()) & 0o777, 0o600);
@@ -124,8 +123,8 @@ fn a_bad_pair_is_refused_with_its_place_and_no_key_material() {
         (String::new(), good.clone(), "a.key:1", "BEGIN"),
         (good.clone(), key.clone(), "a.key:1", "swapped"),
         (key.clone(), key.clone(), "a.crt:1", "swapped"),
-        (key.clone(), certificate(&p384, |_| ()), "a.crt:1", "not P-256"),
-        (key.clone(), format!("{good}{other}"), "a.crt:", "more than one signer"),
+        (key.clone(), certificate(&p384, |_| ()), "a.crt:1", "does not match"),
+        (key.clone(), format!("{good}{early}"), "a.crt:", "more than one certificate"),
         (key.clone(), other, "a.crt:1", "does not match"),
         (key.clone(), expired, "a.crt:1", "expired on 2001-01-01"),
         (key.clone(), early, "a.crt:1", "not yet valid"),

@@ -58,7 +58,7 @@ fn assert_fault(faults: &str, expected: &str) {
 fn sign_tags(folder: &Path, names: &[&str]) {
     let line = |name: &&str| format!("{}  {name}\n", sha256_hex(fs::read(folder.join(name)).unwrap()));
     let tags: String = names.iter().map(line).collect();
-    write(folder, SIGNATURE, SIGNER.sign(tags.as_bytes()));
+    write(folder, SIGNATURE, SIGNER.sign(tags.as_bytes()).unwrap());
     write(folder, TAG_MANIFEST, tags);
 }
 
@@ -86,7 +86,7 @@ fn a_sealed_folder_and_its_zips_are_intact_and_readable() {
     for path in zips.iter().map(|zip| zip.path()).chain([folder.path()]) {
         assert_eq!(faults(path), "");
         let package = Package::open(path).unwrap();
-        assert_eq!(package.check_signature().unwrap(), *SIGNER.certificate());
+        assert_eq!(package.check_signature().unwrap().chain, SIGNER.chain);
         assert_eq!(package.names().collect::<Vec<_>>(), ["data/inputs/é 1.txt", "data/results.json"]);
         let nested = package.with_reader("data/results.json", |outer| {
             Ok((package.read("data/inputs/é 1.txt", 4)?, std::io::read_to_string(outer).unwrap()))
@@ -103,7 +103,7 @@ fn the_info_has_the_oxum_and_one_line_for_each_value() {
         fs::read_to_string(sealed().path().join(INFO)).unwrap(),
         format!(
             "Bagging-Date: 2026-01-05\nPayload-Oxum: 7.2\nSigner-Certificate-SHA256: {fingerprint}\n\
-             Title: One Payload-Oxum: 1.1\n"
+             Signing-Time: 2026-01-05T12:00:00Z\nTitle: One Payload-Oxum: 1.1\n"
         )
     );
 }

@@ -51,7 +51,7 @@ fn a_typeset_report_is_signed_in_place_and_gives_back_its_attachment() {
     assert_eq!(report, signed(&pdf));
 
     let checked = pades::check(&report).unwrap();
-    assert_eq!(checked.certificate, *SIGNER.certificate());
+    assert_eq!(checked.chain, SIGNER.chain);
     assert_eq!(checked.attachment("results.json").unwrap(), results);
     assert_eq!(checked.attachment("other.json").unwrap_err().kind(), ErrorKind::Unverified);
     let document = Document::load_mem(&report).unwrap();
@@ -105,7 +105,7 @@ fn the_cms_binds_its_digest_its_certificate_and_its_padding() {
 
     let mut content = cms::content_info::ContentInfo::from_der(&cms).unwrap();
     let mut data: cms::signed_data::SignedData = content.content.decode_as().unwrap();
-    let other = Signer::generate("Example Corp").unwrap().certificate().x509().clone();
+    let other = Signer::generate("Example Corp").unwrap().chain.leaf.x509().clone();
     data.certificates = Some(vec![cms::cert::CertificateChoices::Certificate(other)].try_into().unwrap());
     content.content = der::Any::encode_from(&data).unwrap();
     assert!(cause(&[7; 32], &content.to_der().unwrap()).contains("another certificate"));

@@ -1,0 +1,44 @@
+//! `huntproof share`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::Exit;
+use super::terminal::{Terminal, quoted};
+use crate::error::Result;
+use crate::output::{json_value, require_outside};
+use crate::verify::Evidence;
+use crate::verify::share::select;
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// A whole package's folder, or its ZIP
+    package: PathBuf,
+    /// The copy: a new folder, or a file that ends in .zip
+    #[arg(long, value_name = "PATH")]
+    out: PathBuf,
+}
+
+impl Arguments {
+    pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
+        require_outside(&self.out, &self.package)?;
+        let evidence = Evidence::open(&self.package)?;
+        let selection = select(&evidence)?;
+        evidence.package.write_partial(&selection.kept, &self.out)?;
+        if selection.seed_is_guessable {
+            terminal.tell("warning: the seed is short, so it may be guessed from the hashes in the manifest. `huntproof init` makes a long one.");
+        }
+        let mut result = json_value(&selection);
+        result["copy"] = self.out.to_string_lossy().into();
+        terminal.result(&result, || {
+            let mut lines = vec![format!("Wrote a partial copy to {}", self.out.display())];
+            lines.extend(selection.kept.iter().map(|name| format!("Kept         {name}")));
+            lines.extend(selection.withheld.iter().map(|(name, why)| format!("Withheld     {name}: {why}")));
+            lines.push("Withheld     the ledger, and the plan with its seed, cases, keys and logs".to_owned());
+            lines.push(format!("To check it  huntproof verify {} --partial", quoted(&self.out)));
+            lines
+        })?;
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,21 @@
+//! The results and the report without what tells of single cases. They are sealed too, so that a copy can be shared
+//! under the original signature.
+
+use super::failures;
+use crate::assess::Results;
+use crate::output::{json_value, pretty_json};
+use crate::score::figures::Scores;
+
+pub(crate) const SUMMARY_FILE: &str = "data/summary.json";
+/// Only in a package whose report tells of single cases.
+pub(crate) const SUMMARY_REPORT_FILE: &str = "data/summary.pdf";
+
+pub(crate) fn results(results: &Results) -> String {
+    let mut summary = json_value(results);
+    summary.as_object_mut().map(|fields| fields.shift_remove("chain_breaks"));
+    pretty_json(&summary)
+}
+
+pub(crate) fn report_tells_of_cases(scores: &Scores<'_>, results: &Results) -> bool {
+    !results.chain_breaks.is_empty() || !failures::worst(scores).is_empty()
+}

@@ -1,0 +1,74 @@
+//! Copies a package, whole or in part, to a folder or a ZIP. A copy appears complete, or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::path::Path;
+
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
+use super::Package;
+use super::manifest::{is_plain_name, measure};
+use crate::error::{Error, Result};
+use crate::output::{already_there, fill_folder, parent_of};
+
+/// Nobody signs this file. It only says that the missing files were left out on purpose.
+pub(super) const PARTIAL: &str = "PARTIAL.txt";
+pub(super) const PARTIAL_NOTICE: &str = "This is a partial copy of an evidence package. Files that manifest-sha256.txt lists were withheld.\n\
+    The original signature covers the files that are here. Their figures are the signer's claim, and cannot be recomputed.\n";
+
+type Put<'a> = &'a mut dyn FnMut(&str, u64, &mut dyn Read) -> io::Result<()>;
+
+impl Package {
+    /// The same package gives the same bytes, so writing it again finds its work done.
+    pub(crate) fn write_zip(&self, out: &Path) -> Result<()> {
+        zip(out, |put| self.copy(None, out, put))
+    }
+
+    /// The seal and these payload files, marked as partial. A name that ends in `.zip` gives a ZIP.
+    pub(crate) fn write_partial(&self, kept: &[&str], out: &Path) -> Result<()> {
+        if out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
+            return zip(out, |put| self.copy(Some(kept), out, put));
+        }
+        fill_folder(out, |draft| {
+            self.copy(Some(kept), out, &mut |name, _, bytes| {
+                let path = draft.join(name);
+                fs::create_dir_all(parent_of(&path))?;
+                io::copy(bytes, &mut File::create_new(path)?).map(drop)
+            })
+        })
+    }
+
+    fn copy(&self, kept: Option<&[&str]>, out: &Path, put: Put<'_>) -> Result<()> {
+        let is_kept = |name: &str| self.listed_digest(name).is_none() || kept.is_none_or(|kept| kept.contains(&name));
+        for (name, size) in self.store.files.iter().filter(|(name, _)| is_kept(name)) {
+            self.store.with_reader(name, |bytes| put(name, *size, bytes).map_err(Error::writing(out)))?;
+        }
+        kept.map_or(Ok(()), |_| put(PARTIAL, 0, &mut PARTIAL_NOTICE.as_bytes()).map_err(Error::writing(out)))
+    }
+}
+
+/// The ZIP holds one folder with its own name.
+fn zip(out: &Path, fill: impl FnOnce(Put<'_>) -> Result<()>) -> Result<()> {
+    let root = out.file_stem().and_then(|stem| stem.to_str()).filter(|stem| is_plain_name(stem)).unwrap_or("package");
+    let folder = parent_of(out);
+    fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+    let draft = tempfile::Builder::new().prefix(".draft").make_in(folder, |path| File::create_new(path));
+    let draft = draft.map_err(Error::writing(out))?;
+    let mut zip = ZipWriter::new(BufWriter::new(draft.as_file()));
+    fill(&mut |name, size, bytes| {
+        let method = if name.ends_with(".gz") { CompressionMethod::Stored } else { CompressionMethod::Deflated };
+        let options = SimpleFileOptions::DEFAULT.compression_method(method).large_file(size >= 1 << 31);
+        zip.start_file(format!("{root}/{name}"), options)?;
+        io::copy(bytes, &mut zip).map(drop)
+    })?;
+    let finished = zip.finish().map_err(io::Error::from).and_then(|mut writer| writer.flush());
+    finished.and_then(|()| draft.as_file().sync_all()).map_err(Error::writing(out))?;
+    let digest = |path: &Path| File::open(path).and_then(|file| measure(&mut BufReader::new(file))).ok();
+    match draft.persist_noclobber(out) {
+        Ok(_) => Ok(()),
+        Err(refused) if refused.error.kind() != io::ErrorKind::AlreadyExists => Err(Error::writing(out)(refused.error)),
+        Err(refused) if digest(out).is_some_and(|there| Some(there) == digest(refused.file.path())) => Ok(()),
+        Err(_) => Err(already_there(out)),
+    }
+}
