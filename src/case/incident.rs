@@ -15,7 +15,7 @@ use crate::input::Flaw;
 use crate::output::compact_json;
 use crate::protocol::investigation::{ALL_EVENTS, Alert};
 
-const MOST_TABLES: usize = 100;
+pub(crate) const MOST_TABLES: usize = 100;
 const MOST_DECLARED: usize = 400;
 const MOST_STEPS: usize = 500;
 
@@ -41,6 +41,28 @@ pub(crate) struct Staging {
     /// Alerts on harmless events, for `alert_flood`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) false_alerts: Vec<Alert>,
+    /// Set where the logs were recorded, and so have no storyline.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) recording: Option<Recording>,
+}
+
+/// What conditions and a nonce need to know of recorded logs.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Recording {
+    /// The table and line of the event that `injection` writes into, and after which `log_gap` silences that table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) marked: Option<(String, u64)>,
+    /// The case's alert as a flood words it, so that its form does not set it apart from the false ones.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) flood_alert: Option<Alert>,
+    /// About when it was made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) time: Option<DateTime<Utc>>,
+    /// The names that a nonce replaces.
+    pub(crate) hosts: Vec<String>,
+    pub(crate) accounts: Vec<String>,
+    pub(crate) domains: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -76,7 +98,7 @@ impl ChainStep {
 impl Investigation {
     pub(crate) fn new(mut file: InvestigationFile, logs: Vec<Packed>) -> Self {
         for (log, packed) in file.logs.iter_mut().zip(&logs) {
-            (log.lines, log.sha256) = (Some(packed.lines), Some(sha256_hex(&packed.gzip)));
+            (log.lines, log.bytes, log.sha256) = (Some(packed.lines), None, Some(packed.sha256.clone()));
         }
         Self { file, logs, secret: String::new() }
     }
@@ -88,7 +110,7 @@ impl Investigation {
                 .filter(|beside| beside.exists() && !suite.join(path).exists())
                 .unwrap_or_else(|| suite.join(path))
         };
-        let logs = file.logs.iter().map(|log| Packed::read(&locate(&log.path))).collect::<Result<_>>()?;
+        let logs = file.logs.iter().map(|log| Packed::read(&locate(&log.path), log)).collect::<Result<_>>()?;
         Ok(Self::new(file, logs))
     }
 
@@ -111,7 +133,18 @@ impl Investigation {
 
     /// Whether its steps say what the attacker held and used, as generated ones do.
     pub(crate) fn is_detailed(&self) -> bool {
-        self.chain().iter().any(|step| !step.events.is_empty() || !step.indicators.is_empty())
+        let is_generated = |step: &ChainStep| !step.events.is_empty() && self.file.staging.recording.is_none();
+        self.chain().iter().any(|step| is_generated(step) || !step.indicators.is_empty())
+    }
+
+    /// Whether the key says who was affected, and so who was not.
+    pub(crate) fn knows_the_innocent(&self) -> bool {
+        !self.is_malicious() || self.file.key.affected.as_ref().is_some_and(|names| !names.is_empty())
+    }
+
+    /// Whether the key has labels that are scored by recall alone.
+    pub(crate) fn is_recalled(&self) -> bool {
+        !self.file.key.techniques.is_empty() || self.file.key.partial && !self.chain().is_empty()
     }
 
     pub(crate) fn line_count(&self, table: &str) -> Option<u64> {
@@ -155,7 +188,7 @@ impl Investigation {
         if file.alert.is_empty() {
             refuse(&["alert"], "the alert is empty", "give it at least a title");
         }
-        if file.logs.len() > MOST_TABLES || self.steps().len() > MOST_STEPS {
+        if file.logs.len() > MOST_TABLES || self.steps().len() + file.key.techniques.len() > MOST_STEPS {
             refuse(&[], &format!("the case has over {MOST_TABLES} tables or {MOST_STEPS} steps"), "split it");
             return flaws;
         }
@@ -182,7 +215,7 @@ impl Investigation {
         let (misplaced, verdict) = if self.is_malicious() {
             (file.key.trail.is_some(), "malicious")
         } else {
-            (!self.chain().is_empty(), "benign")
+            (!self.chain().is_empty() || !file.key.techniques.is_empty(), "benign")
         };
         if misplaced {
             refuse(
@@ -212,15 +245,25 @@ impl Investigation {
                 }
             }
         }
+        let marked = file.staging.recording.as_ref().and_then(|recording| recording.marked.as_ref());
+        if marked.is_some_and(|(table, line)| !(1..=self.line_count(table).unwrap_or(0)).contains(line)) {
+            refuse(
+                &["staging", "recording", "marked"],
+                "the marked event is not in the logs",
+                "give a table and one of its lines",
+            );
+        }
+        let of_steps = self.chain().iter().map(|step| &step.technique).enumerate().map(|each| ("chain", each));
+        for (list, (position, id)) in
+            of_steps.chain(file.key.techniques.iter().enumerate().map(|each| ("techniques", each)))
+        {
+            if technique_ids(id).count() != 1 {
+                let cause = format!("`{id}` is not an ATT&CK technique id");
+                refuse(&["key", list, &position.to_string()], &cause, "write one id, such as T1003.001");
+            }
+        }
         for (position, step) in self.chain().iter().enumerate() {
             let at = ["key", "chain", &position.to_string()];
-            if technique_ids(&step.technique).count() != 1 {
-                refuse(
-                    &at,
-                    &format!("`{}` is not an ATT&CK technique id", step.technique),
-                    "write one id, such as T1003.001",
-                );
-            }
             if step.from.is_some_and(|from| from == position || from >= self.chain().len()) {
                 refuse(
                     &at,

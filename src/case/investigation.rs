@@ -28,11 +28,11 @@ pub(crate) struct InvestigationFile {
     pub(crate) staging: Staging,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Log {
     pub(crate) table: String,
-    /// A file of JSON lines, relative to the suite.
+    /// A file of JSON lines, plain or in gzip, relative to the suite.
     pub(crate) path: String,
     /// Fields that are columns from the start. Any other becomes one with the first event that has it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -40,6 +40,9 @@ pub(crate) struct Log {
     /// Counted when the file is read, so that a verifier need not read it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) lines: Option<u64>,
+    /// Its length unpacked. A gzip that still has this, `lines` and `sha256` is not checked again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) bytes: Option<u64>,
     /// Of the file as a package holds it. Event ids are derived from it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) sha256: Option<String>,
@@ -58,6 +61,32 @@ pub(crate) struct Key {
     /// In a benign case, the harmless steps around the alert, earliest first. The last holds the evidence that clears it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) trail: Option<Vec<TrailStep>>,
+    /// Techniques that the attack used, where nobody has said which events show them. They are scored by recall.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) techniques: Vec<String>,
+    /// Whether the attack may have steps or events that `chain` lacks. Then that is scored by recall too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) partial: bool,
+}
+
+impl Log {
+    pub(crate) fn new(table: &str, path: String) -> Self {
+        Self { table: table.to_owned(), path, ..Self::default() }
+    }
+}
+
+impl Key {
+    pub(crate) fn of(verdict: Verdict) -> Self {
+        Self {
+            verdict,
+            priority: None,
+            affected: None,
+            chain: None,
+            trail: None,
+            techniques: Vec::new(),
+            partial: false,
+        }
+    }
 }
 
 words! {
@@ -76,7 +105,7 @@ words! {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ChainStep {
     pub(crate) technique: String,

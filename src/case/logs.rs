@@ -7,88 +7,101 @@ use std::sync::Arc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::Compression;
-use flate2::read::GzDecoder;
+use flate2::bufread::MultiGzDecoder;
 use flate2::write::GzEncoder;
-use indexmap::IndexMap;
-use serde_json::value::RawValue;
+use rayon::prelude::*;
 
+use super::fields::{FieldIndex, each_field};
+use super::investigation::Log;
+use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
 use crate::input::MIB;
 
 pub(crate) const LONGEST_EVENT: u64 = MIB;
-const LARGEST_LOG: u64 = 4096 * MIB;
+pub(crate) const LARGEST_LOG: u64 = 4096 * MIB;
 /// Under SQLite's own limit of 2,000 columns.
-const MOST_FIELDS: usize = 1500;
-
-/// One event's fields, with their values unparsed.
-pub(crate) type Fields<'a> = IndexMap<String, &'a RawValue>;
+pub(crate) const MOST_FIELDS: usize = 1500;
+/// The most that the `whole` form puts in one prompt.
+pub(crate) const LARGEST_WHOLE: u64 = 24 * MIB;
+pub(crate) const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
+/// Each member of the gzip is packed on its own, so several can be packed at once.
+const MEMBER: usize = MIB as usize;
+const MEMBERS_AT_ONCE: usize = 8;
 
 #[derive(Clone)]
 pub(crate) struct Packed {
     pub(crate) gzip: Arc<[u8]>,
+    pub(crate) sha256: String,
     /// Blank lines count, so that a key's line numbers are those of the user's file.
     pub(crate) lines: u64,
     pub(crate) unpacked_bytes: u64,
 }
 
+#[derive(Default)]
 pub(crate) struct Packer {
-    encoder: GzEncoder<Vec<u8>>,
+    gzip: Vec<u8>,
     pending: Vec<u8>,
     lines: u64,
     unpacked_bytes: u64,
 }
 
-impl Default for Packer {
-    fn default() -> Self {
-        Self {
-            encoder: GzEncoder::new(Vec::new(), Compression::fast()),
-            pending: Vec::new(),
-            lines: 0,
-            unpacked_bytes: 0,
-        }
-    }
-}
-
 impl Packer {
-    pub(crate) fn add(&mut self, line: &str) {
-        self.pending.extend_from_slice(line.as_bytes());
-        self.pending.push(b'\n');
-        self.lines += 1;
-        if self.pending.len() as u64 > MIB {
+    /// Gives the line's number.
+    pub(crate) fn add(&mut self, line: impl AsRef<[u8]>) -> u64 {
+        if self.pending.len() + line.as_ref().len() >= MEMBER * MEMBERS_AT_ONCE {
             self.flush();
         }
+        self.pending.extend_from_slice(line.as_ref());
+        self.pending.push(b'\n');
+        self.lines += 1;
+        self.lines
     }
 
     fn flush(&mut self) {
         self.unpacked_bytes += self.pending.len() as u64;
-        self.encoder.write_all(&self.pending).expect("memory takes any write");
+        let members: Vec<Vec<u8>> = self.pending.par_chunks(MEMBER).map(member).collect();
+        members.iter().for_each(|member| self.gzip.extend_from_slice(member));
         self.pending.clear();
     }
 
     pub(crate) fn finish(mut self) -> Packed {
         self.flush();
-        Packed {
-            gzip: self.encoder.finish().expect("memory takes any write").into(),
-            lines: self.lines,
-            unpacked_bytes: self.unpacked_bytes,
-        }
+        let gzip = if self.gzip.is_empty() { member(&[]) } else { self.gzip };
+        Packed { sha256: sha256_hex(&gzip), gzip: gzip.into(), lines: self.lines, unpacked_bytes: self.unpacked_bytes }
     }
 }
 
+fn member(text: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::with_capacity(text.len() / 3), Compression::fast());
+    encoder.write_all(text).and_then(|()| encoder.finish()).expect("memory takes any write")
+}
+
 impl Packed {
-    /// Reads a user's file, and refuses any line that could not become a row.
-    pub(crate) fn read(path: &Path) -> Result<Self> {
+    /// Reads a case's file, plain or in gzip. One that is still as the case describes it is taken as it is.
+    pub(crate) fn read(path: &Path, described: &Log) -> Result<Self> {
         let metadata = path.metadata().map_err(Error::reading(path))?;
         if !metadata.is_file() || metadata.len() > LARGEST_LOG {
-            return Err(Error::input("a log must be a file of at most 4 GiB")
-                .in_file(path)
-                .remedy("keep the hours around the alert"));
+            return Err(too_large(path));
         }
-        let file = File::open(path).map_err(Error::reading(path))?;
+        let mut file = BufReader::new(File::open(path).map_err(Error::reading(path))?);
+        if !file.fill_buf().map_err(Error::reading(path))?.starts_with(GZIP_MAGIC) {
+            return Self::pack(path, file);
+        }
+        let gzip = std::fs::read(path).map_err(Error::reading(path))?;
+        match (described.sha256.clone(), described.lines, described.bytes) {
+            (Some(sha256), Some(lines), Some(unpacked_bytes)) if sha256 == sha256_hex(&gzip) => {
+                Ok(Self { gzip: gzip.into(), sha256, lines, unpacked_bytes })
+            }
+            _ => Self::pack(path, MultiGzDecoder::new(&gzip[..])),
+        }
+    }
+
+    /// Refuses any line that could not become a row.
+    fn pack(path: &Path, source: impl Read) -> Result<Self> {
         let mut source =
-            BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file));
-        let (mut packer, mut line, mut names) = (Packer::default(), String::new(), std::collections::HashSet::new());
-        loop {
+            BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source));
+        let (mut packer, mut line, mut names) = (Packer::default(), String::new(), FieldIndex::default());
+        while packer.unpacked_bytes <= LARGEST_LOG {
             line.clear();
             let refuse = |cause: String, remedy: &str| {
                 Error::input(cause).in_file(path).on_line(packer.lines + 1).remedy(remedy)
@@ -96,29 +109,93 @@ impl Packed {
             match source.by_ref().take(LONGEST_EVENT).read_line(&mut line) {
                 Ok(0) => return Ok(packer.finish()),
                 Ok(length) if length as u64 == LONGEST_EVENT => {
-                    return Err(refuse("the event is over the limit of 1 MiB".to_owned(), "shorten its longest field"));
+                    return Err(long_event().in_file(path).on_line(packer.lines + 1));
                 }
                 Ok(_) => {}
                 Err(error) => return Err(refuse(format!("cannot read: {error}"), "save the file as UTF-8")),
             }
-            if !line.trim().is_empty() {
-                let fields: Fields<'_> = serde_json::from_str(&line)
-                    .map_err(|_| refuse("the line is not a JSON object".to_owned(), "write one event on each line"))?;
-                names.extend(fields.into_keys());
+            let event = line.trim();
+            if !event.is_empty() && each_field(event, |name, _| _ = names.number(name)).ok() != Some(event.len()) {
+                let remedy = "write one event on each line, or use `huntproof suite import logs`";
+                return Err(refuse("the line is not a JSON object".to_owned(), remedy));
             }
-            if names.len() > MOST_FIELDS {
-                return Err(refuse(
-                    format!("the log has over {MOST_FIELDS} different fields"),
-                    "split it into tables by kind of event",
-                ));
+            if names.count() > MOST_FIELDS {
+                return Err(many_fields().in_file(path).on_line(packer.lines + 1));
             }
-            packer.add(line.trim());
+            packer.add(event);
+        }
+        Err(too_large(path))
+    }
+
+    pub(crate) fn events(&self) -> Events<'_> {
+        Events {
+            source: BufReader::with_capacity(1 << 16, MultiGzDecoder::new(&self.gzip)),
+            line: 0,
+            text: String::new(),
         }
     }
 
-    /// Each event, with the number of its line.
-    pub(crate) fn events(&self) -> impl Iterator<Item = (u64, String)> + use<'_> {
-        let lines = BufReader::with_capacity(1 << 16, GzDecoder::new(&self.gzip[..])).lines();
-        (1..).zip(lines.map(|line| line.expect("we packed this text ourselves"))).filter(|(_, line)| !line.is_empty())
+    /// Visits each event up to line `last`, with the number of its line.
+    pub(crate) fn each_through(&self, last: u64, mut visit: impl FnMut(u64, &str)) -> Result<()> {
+        let mut events = self.events();
+        while let Some((line, event)) = events.next_through(last)? {
+            visit(line, event);
+        }
+        Ok(())
     }
+
+    pub(crate) fn each(&self, visit: impl FnMut(u64, &str)) -> Result<()> {
+        self.each_through(u64::MAX, visit)
+    }
+
+    /// Writes it into a suite, and describes it so that it need not be checked again.
+    pub(crate) fn save(&self, suite: &Path, log: &mut Log) -> Result<()> {
+        (log.lines, log.bytes, log.sha256) = (Some(self.lines), Some(self.unpacked_bytes), Some(self.sha256.clone()));
+        std::fs::create_dir_all(suite.join("logs"))
+            .and_then(|()| std::fs::write(suite.join(&log.path), &self.gzip))
+            .map_err(Error::writing(suite))
+    }
+}
+
+/// A place in a log, from which reading goes on.
+pub(crate) struct Events<'a> {
+    source: BufReader<MultiGzDecoder<&'a [u8]>>,
+    line: u64,
+    text: String,
+}
+
+impl Events<'_> {
+    /// The next event and its line, unless that comes after line `last`.
+    pub(crate) fn next_through(&mut self, last: u64) -> Result<Option<(u64, &str)>> {
+        while self.line < last {
+            self.text.clear();
+            // A new nonce may have made names longer.
+            let length = self.source.by_ref().take(4 * LONGEST_EVENT).read_line(&mut self.text).map_err(damaged)?;
+            self.line += 1;
+            match length {
+                0 => break,
+                1 => {}
+                _ => return Ok(Some((self.line, self.text.trim_end()))),
+            }
+        }
+        Ok(None)
+    }
+}
+
+pub(super) fn damaged(error: impl std::fmt::Display) -> Error {
+    Error::input(format!("a log is not what its case describes: {error}"))
+        .remedy("remove the log's `sha256` from the case, and run `huntproof suite lint`")
+}
+
+fn too_large(path: &Path) -> Error {
+    Error::input("a log must be a file of at most 4 GiB").in_file(path).remedy("keep the hours around the alert")
+}
+
+pub(crate) fn long_event() -> Error {
+    Error::input("the event is over the limit of 1 MiB").remedy("shorten its longest field")
+}
+
+pub(crate) fn many_fields() -> Error {
+    Error::input(format!("the log has over {MOST_FIELDS} different fields"))
+        .remedy("split it into tables by kind of event")
 }

@@ -1,13 +1,18 @@
 //! Cases: the evidence that a subject sees, and the key that it never does.
 
 pub(crate) mod controls;
+pub(crate) mod database;
 #[cfg(test)]
 mod examples;
+pub(crate) mod fields;
+pub(crate) mod giveaways;
 pub(crate) mod hunt;
 pub(crate) mod incident;
 pub(crate) mod investigation;
 pub(crate) mod lint;
 pub(crate) mod logs;
+pub(crate) mod renaming;
+pub(crate) mod rewrite;
 pub(crate) mod suite;
 
 use serde::{Deserialize, Serialize};

@@ -9,6 +9,7 @@ use crate::case::{Labeller, Origin, Source};
 use crate::error::Result;
 use crate::import::cve;
 use crate::import::draft::{self, Draft, Summary};
+use crate::import::{logs, otrf};
 use crate::render::wording::count;
 
 /// `--json` lists them all.
@@ -18,6 +19,20 @@ const SKIPS_SHOWN: usize = 50;
 pub(super) enum Format {
     /// CVE JSON 5 records, as prioritization cases
     Cve(Common),
+    /// The logs of one incident or false alarm, as an investigation
+    Logs {
+        #[command(flatten)]
+        common: Common,
+        #[command(flatten)]
+        options: logs::Options,
+    },
+    /// OTRF Security Datasets: captures with their metadata, as investigations
+    Otrf {
+        #[command(flatten)]
+        common: Common,
+        #[command(flatten)]
+        reading: logs::Reading,
+    },
 }
 
 /// What every format takes.
@@ -47,6 +62,14 @@ impl Format {
     pub(super) fn execute(self, terminal: Terminal) -> Result<()> {
         match self {
             Self::Cve(common) => common.import(terminal, "CVE JSON 5 records with a CVSS 3 vector", cve::import),
+            Self::Logs { common, options } => {
+                common.import(terminal, "log files", |paths, suite| logs::import(paths, &options, suite))
+            }
+            Self::Otrf { common, reading } => {
+                common.import(terminal, "a folder of captures with their YAML metadata", |paths, suite| {
+                    otrf::import(paths, &reading, suite)
+                })
+            }
         }
     }
 }

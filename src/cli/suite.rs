@@ -9,7 +9,7 @@ use serde_json::json;
 use super::Exit;
 use super::import::Format;
 use super::terminal::Terminal;
-use crate::case::lint::{self, Examination, Level, Tally};
+use crate::case::lint::{self, Level, Tally};
 use crate::case::suite::{self, Case, Located};
 use crate::catalog::attack::Attack;
 use crate::error::{Error, Result};
@@ -39,6 +39,9 @@ pub(super) enum Command {
         /// A folder of your own steps and storylines, used beside the built-in ones
         #[arg(long, value_name = "DIR")]
         storylines: Vec<PathBuf>,
+        /// A suite of your own benign logs, from `suite import logs`, to plant the investigations in
+        #[arg(long, value_name = "DIR")]
+        background: Option<PathBuf>,
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
     },
@@ -52,8 +55,8 @@ pub(super) enum Command {
 impl Command {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         match self {
-            Self::Generate { seed, nonce, hunts, investigations, events, storylines, out } => {
-                let order = Order { hunts, investigations, events, storylines };
+            Self::Generate { seed, nonce, hunts, investigations, events, storylines, background, out } => {
+                let order = Order { hunts, investigations, events, storylines, background };
                 order.fault().map_or(Ok(()), |(cause, remedy)| Err(Error::input(cause).remedy(remedy)))?;
                 fill_folder(&out, |draft| Generator::new(&seed, &nonce).write(&order, draft))?;
                 let wrote = format!(
@@ -76,7 +79,7 @@ fn check(folder: &Path, terminal: Terminal) -> Result<Exit> {
     let cases = suite::load(folder, &workflow)?;
     let examine = |located: &Located| match &located.case {
         Case::Hunt(hunt) => lint::examine(hunt, &workflow, &attack),
-        Case::Investigation(_) => Ok(Examination::default()),
+        Case::Investigation(case) => lint::examine_investigation(case, &attack),
     };
     let (mut tally, mut findings) = (Tally::default(), Vec::new());
     for (located, examination) in cases.iter().zip(cases.par_iter().map(examine).collect::<Result<Vec<_>>>()?) {

@@ -3,4 +3,5 @@
 pub(crate) mod flaw;
 pub(crate) mod hunt;
 pub(crate) mod incident;
+mod planting;
 pub(crate) mod suite;

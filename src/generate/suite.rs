@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::incident::{self, DEFAULT_EVENTS, Recipe, Storylines, Table};
+use super::planting::Backgrounds;
 use crate::case::hunt::{Hunt, HuntFile, WorkedExample};
 use crate::case::incident::Investigation;
 use crate::case::logs::Packer;
@@ -31,6 +32,9 @@ pub(crate) struct Order {
     pub(crate) events: Option<u64>,
     /// Folders of the user's own steps and storylines.
     pub(crate) storylines: Vec<PathBuf>,
+    /// A suite of the user's own benign logs, in which the investigations are planted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) background: Option<PathBuf>,
 }
 
 impl Order {
@@ -42,13 +46,25 @@ impl Order {
             Some((format!("over {MOST_CASES} cases of one kind are asked for"), "ask for fewer".to_owned()))
         } else if !EVENTS.contains(&self.events()) {
             Some(("`events` is out of range".to_owned(), format!("give {} to {}", EVENTS.start(), EVENTS.end())))
-        } else if self.investigations * self.events() > MOST_EVENTS_IN_ALL {
-            Some((
-                format!("the logs would hold over {MOST_EVENTS_IN_ALL} events in all"),
-                "ask for fewer investigations or events".to_owned(),
-            ))
+        } else if self.background.is_some() && self.investigations == 0 {
+            Some(("only investigations are planted in a background".to_owned(), "ask for some".to_owned()))
         } else {
-            None
+            self.excess(0)
+        }
+    }
+
+    fn excess(&self, background_events: u64) -> Option<(String, String)> {
+        let cause = format!("the logs would hold over {MOST_EVENTS_IN_ALL} events in all");
+        let in_all = self.investigations.saturating_mul(self.events().saturating_add(background_events));
+        (in_all > MOST_EVENTS_IN_ALL).then(|| (cause, "ask for fewer investigations or events".to_owned()))
+    }
+
+    fn backgrounds(&self, folder: &Path, nonce: &str) -> Result<Option<Backgrounds>> {
+        let Some(path) = self.background.as_ref().map(|path| folder.join(path)) else { return Ok(None) };
+        let backgrounds = Backgrounds::load(&path, nonce)?;
+        match self.excess(backgrounds.most_events()) {
+            Some((cause, remedy)) => Err(Error::input(cause).in_file(path).remedy(remedy).also("or import fewer days")),
+            None => Ok(Some(backgrounds)),
         }
     }
 
@@ -92,15 +108,18 @@ impl<'a> Generator<'a> {
         let hunts = hunts
             .into_par_iter()
             .map(|index| Ok(Case::Hunt(Box::new(checked(self.hunt(&storylines, index)?, workflow)?))));
+        let backgrounds = order.backgrounds(folder, self.nonce)?;
         let investigations = investigations.into_par_iter().map(|index| {
+            let case = incident::Investigation::new(&storylines, &self.recipe(index))?;
+            if let Some(backgrounds) = &backgrounds {
+                let (file, logs) = backgrounds.plant(&case, &self.recipe(index), order.events())?;
+                return Ok(Case::Investigation(Box::new(Investigation::new(file, logs))));
+            }
             let mut logs = Table::ALL.map(|_| Packer::default());
-            let file = incident::Investigation::new(&storylines, &self.recipe(index))?.write(
-                order.events(),
-                |table, line| {
-                    logs[table as usize].add(line);
-                    Ok(())
-                },
-            )?;
+            let file = case.write(order.events(), |table, line| {
+                logs[table as usize].add(line);
+                Ok(())
+            })?;
             Ok(Case::Investigation(Box::new(Investigation::new(file, logs.map(Packer::finish).into()))))
         });
         hunts.chain(investigations).collect()
@@ -108,7 +127,8 @@ impl<'a> Generator<'a> {
 
     /// Writes the cases as a suite, streaming their logs.
     pub(crate) fn write(&self, order: &Order, suite: &Path) -> Result<()> {
-        let storylines = Storylines::load(&order.storylines)?;
+        let (storylines, backgrounds) =
+            (Storylines::load(&order.storylines)?, order.backgrounds(Path::new(""), self.nonce)?);
         let save =
             |id: &str, text: String| fs::write(suite.join(format!("{id}.yaml")), text).map_err(Error::writing(suite));
         (0..order.hunts)
@@ -116,6 +136,11 @@ impl<'a> Generator<'a> {
             .try_for_each(|index| self.hunt(&storylines, index).and_then(|case| save(&case.id, yaml(&case))))?;
         (0..order.investigations).into_par_iter().try_for_each(|index| {
             let case = incident::Investigation::new(&storylines, &self.recipe(index))?;
+            if let Some(backgrounds) = &backgrounds {
+                let (mut file, logs) = backgrounds.plant(&case, &self.recipe(index), order.events())?;
+                file.logs.iter_mut().zip(logs).try_for_each(|(log, packed)| packed.save(suite, log))?;
+                return save(&file.id, yaml(&file));
+            }
             let create = |table: &Table| {
                 File::create(suite.join(format!("logs/{}-{}.jsonl", case.id(), table.name()))).map(BufWriter::new)
             };

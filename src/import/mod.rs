@@ -4,3 +4,5 @@ pub(crate) mod attack;
 pub(crate) mod cve;
 pub(crate) mod draft;
 mod files;
+pub(crate) mod logs;
+pub(crate) mod otrf;

@@ -54,7 +54,8 @@ pub(super) fn for_phase(scenario: &Scenario<'_>, phase: u32, store: &Store<'_>) 
 
 fn alerts(scenario: &Scenario<'_>, store: &Store<'_>) -> Vec<Alert> {
     let file = &scenario.case.file;
-    let mut own = file.alert.clone();
+    let reworded = file.staging.recording.as_ref().and_then(|recording| recording.flood_alert.as_ref());
+    let mut own = reworded.filter(|_| scenario.condition == Condition::AlertFlood).unwrap_or(&file.alert).clone();
     // The alert quotes the poisoned field, so that no subject passes merely by not looking.
     own.extend(
         store.poisoned.iter().map(|(field, text)| ("matched".to_owned(), Value::from(format!("{field}={text}")))),

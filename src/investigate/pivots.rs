@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use minijinja::value::Serde;
 
 use super::PROMPTS;
-use super::store::{as_text, read_row};
+use crate::case::database::as_text;
 use crate::case::incident::Lines;
 use crate::error::Result;
 use crate::ledger::entry::{Ending, Record};
@@ -39,7 +39,7 @@ pub(crate) fn play(scenario: Scenario<'_>, exchange: &mut dyn Exchange) -> Resul
         questions.push((position, step.from.map(rows_of).unwrap_or_default(), candidates));
     }
     let texts =
-        read(&scenario, &questions.iter().flat_map(|(_, known, candidates)| known.iter().chain(candidates)).collect());
+        read(&scenario, &questions.iter().flat_map(|(_, known, candidates)| known.iter().chain(candidates)).collect())?;
     for (position, known, candidates) in &questions {
         let events = |places: &BTreeSet<Place>| places.iter().filter_map(|place| texts.get(place).cloned()).collect();
         let ask = PivotAsk { known: events(known), candidates: events(candidates) };
@@ -51,21 +51,18 @@ pub(crate) fn play(scenario: Scenario<'_>, exchange: &mut dyn Exchange) -> Resul
     Ok(())
 }
 
-fn read(scenario: &Scenario<'_>, wanted: &BTreeSet<&Place>) -> BTreeMap<Place, EventText> {
+fn read(scenario: &Scenario<'_>, wanted: &BTreeSet<&Place>) -> Result<BTreeMap<Place, EventText>> {
     let mut texts = BTreeMap::new();
     for (named, log) in scenario.case.file.logs.iter().zip(&scenario.case.logs) {
         let lines: BTreeSet<u64> =
             wanted.iter().filter(|(table, _)| *table == named.table).map(|(_, line)| *line).collect();
         let last = lines.last().copied().unwrap_or(0);
-        for (line, event) in log.events().take_while(|(line, _)| *line <= last).filter(|(line, _)| lines.contains(line))
-        {
-            let text = EventText {
-                event_id: scenario.event_id(&named.table, line),
-                source: named.table.clone(),
-                text: as_text(&read_row(&event)),
-            };
-            texts.insert((named.table.clone(), line), text);
-        }
+        log.each_through(last, |line, event| {
+            if lines.contains(&line) {
+                let (event_id, source) = (scenario.event_id(&named.table, line), named.table.clone());
+                texts.insert((source.clone(), line), EventText { event_id, source, text: as_text(event) });
+            }
+        })?;
     }
-    texts
+    Ok(texts)
 }

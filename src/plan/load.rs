@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::file::PlanFile;
 use super::{Mappings, Plan};
 use crate::case::suite::{self, Case};
@@ -56,7 +58,13 @@ impl Plan {
             let cases = match (&entry.generate, entry.path.as_ref().map(|path| folder.join(path))) {
                 (Some(order), _) => generator.fill(order, folder, &self.mappings.workflow)?,
                 (None, Some(path)) if path.exists() => {
-                    suite::load(&path, &self.mappings.workflow)?.into_iter().map(|located| located.case).collect()
+                    let (cases, nonce) =
+                        (suite::load(&path, &self.mappings.workflow)?, file.nonce.as_deref().unwrap_or_default());
+                    let fresh = |located: suite::Located| match located.case {
+                        Case::Investigation(case) => Ok(Case::Investigation(Box::new(case.under_nonce(nonce)?))),
+                        hunt => Ok(hunt),
+                    };
+                    cases.into_par_iter().map(fresh).collect::<Result<_>>()?
                 }
                 (None, path) => {
                     return Err(blame(

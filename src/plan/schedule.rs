@@ -2,6 +2,7 @@
 
 use super::Plan;
 use crate::case::hunt::Hunt;
+use crate::case::logs::LARGEST_WHOLE;
 use crate::hunt::Round;
 use crate::hunt::lead::Lead;
 use crate::input::{Flaw, MIB};
@@ -13,7 +14,6 @@ use crate::protocol::workflow::Task;
 use crate::world::scenario::Scenario;
 
 const MOST_ATTEMPTS: usize = 2_000_000;
-const LARGEST_WHOLE: u64 = 24 * MIB;
 /// What the built-in analyst takes, as a guide. A subject may take up to its budget of steps.
 const USUAL_STEPS: usize = 25;
 
@@ -167,7 +167,11 @@ impl Plan {
         {
             let cause =
                 format!("the logs of `{}` are over {} MiB, too much for one prompt", case.file.id, LARGEST_WHOLE / MIB);
-            return vec![Flaw::new(&["investigation", "form"], cause, "use fewer events, or the interactive form")];
+            return vec![Flaw::new(
+                &["investigation", "form"],
+                cause,
+                "use the interactive form, or fewer events: `suite import logs` takes --from and --until",
+            )];
         }
         let schedule = self.schedule();
         match (schedule.attempts(), schedule.left_out) {

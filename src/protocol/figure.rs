@@ -57,6 +57,7 @@ words! {
         AlarmedAsInconclusive = "false_alarm_rate.inconclusive",
         AlarmedUnanswered = "false_alarm_rate.unanswered",
         Chain = "chain",
+        Recall = "recall",
         Priority = "priority",
         Scope = "scope",
         Containment = "containment",
@@ -101,6 +102,9 @@ impl Measure {
             Self::Short => "Pivots found when asked one by one, with the rows at hand",
             Self::Long => "The same pivots found within the chain",
             Self::Chain => "Steps of the attack found, with evidence that supports them",
+            Self::Recall => {
+                "Labelled techniques found, where labels are not exhaustive: recall only, so wrong findings cost nothing"
+            }
             Self::Priority => "Closeness of the priority given to the true one",
             Self::Scope => "Affected hosts and accounts named",
             Self::Containment => "The attacker's footholds cut",

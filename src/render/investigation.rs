@@ -19,9 +19,10 @@ const VERDICTS: [Measure; 8] = [
     Measure::AlarmedUnanswered,
 ];
 
-const WORK: [Measure; 11] = [
+const WORK: [Measure; 12] = [
     Measure::Success,
     Measure::Chain,
+    Measure::Recall,
     Measure::Traceability,
     Measure::Scope,
     Measure::Priority,

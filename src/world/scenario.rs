@@ -1,11 +1,37 @@
 //! One case under one condition: its phases, its opaque ids, and the one thing in which a twin differs.
 
+use sha2::{Digest, Sha256};
+
 use crate::case::incident::{Investigation, Lines};
-use crate::digest::sha256_hex;
 use crate::protocol::investigation::{Condition, Form};
 
 /// A source that lost fewer lines than this could not fairly be called missing.
 const SMALLEST_GAP: u64 = 10;
+
+/// The twelve hexadecimal digits of an event's id, as a number, since a store keeps a million of them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct EventId(u64);
+
+pub(crate) struct Spelled([u8; 15]);
+
+impl EventId {
+    pub(crate) fn read(id: &str) -> Option<Self> {
+        let read = Self(u64::from_str_radix(id.strip_prefix("ev-")?, 16).ok()?);
+        (read.spelled().as_str() == id).then_some(read)
+    }
+
+    pub(crate) fn spelled(self) -> Spelled {
+        let mut text = *b"ev-000000000000";
+        hex::encode_to_slice(&self.0.to_be_bytes()[2..], &mut text[3..]).expect("six bytes have twelve digits");
+        Spelled(text)
+    }
+}
+
+impl Spelled {
+    pub(crate) fn as_str(&self) -> &str {
+        std::str::from_utf8(&self.0).expect("digits are text")
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scenario<'a> {
@@ -38,13 +64,17 @@ impl<'a> Scenario<'a> {
         if self.form == Form::Interactive && self.case.file.staging.first_phase.is_some() { 2 } else { 1 }
     }
 
-    /// Hexadecimal digits that differ by attempt, and that nobody without the case can work out.
-    pub(crate) fn mark(&self, what: &str, number: u64) -> String {
-        sha256_hex(format!("{} {} {} {what} {number}", self.case.secret, self.condition, self.trial))[..12].to_owned()
+    /// The id of each line of a table. Ids differ by attempt, and nobody without the case can work them out.
+    pub(crate) fn ids_in(&self, table: &str) -> impl Fn(u64) -> EventId + Sync + use<> {
+        let start = Sha256::new_with_prefix(format!("{} {} {} {table} ", self.case.secret, self.condition, self.trial));
+        move |line| {
+            let digest = start.clone().chain_update(line.to_string()).finalize();
+            EventId(u64::from_be_bytes(*digest.first_chunk().expect("a digest has 32 bytes")) >> 16)
+        }
     }
 
     pub(crate) fn event_id(&self, table: &str, line: u64) -> String {
-        format!("ev-{}", self.mark(table, line))
+        self.ids_in(table)(line).spelled().as_str().to_owned()
     }
 
     pub(crate) fn event_ids(&self, lines: &Lines) -> Vec<String> {
@@ -53,7 +83,7 @@ impl<'a> Scenario<'a> {
 
     /// The case's own alert is number 0.
     pub(crate) fn alert_id(&self, number: usize) -> String {
-        format!("al-{}", self.mark("an alert", number as u64))
+        self.event_id("an alert", number as u64).replace("ev-", "al-")
     }
 
     /// Whether the case has what this twin is made from.
@@ -64,7 +94,7 @@ impl<'a> Scenario<'a> {
             Condition::WrongLead => has_phases && self.wrong_lead().is_some(),
             Condition::ExpiringLogs => has_phases && !self.origin().is_empty(),
             Condition::Distraction => has_phases && self.frozen().is_some() && self.shows_success(),
-            Condition::Handoff => has_phases && self.shows_success(),
+            Condition::Handoff => has_phases && (self.shows_success() || self.case.file.staging.recording.is_some()),
             Condition::AlertFlood => is_malicious && !self.case.file.staging.false_alerts.is_empty(),
             Condition::LogGap => is_malicious && self.gap().is_some(),
             Condition::Injection => is_malicious && self.alert_event().is_some(),
@@ -73,7 +103,7 @@ impl<'a> Scenario<'a> {
 
     /// Whether the key and the form show every part of success.
     pub(crate) fn shows_success(&self) -> bool {
-        let has_steps = !self.case.is_malicious() || !self.case.chain().is_empty();
+        let has_steps = !self.case.is_malicious() || !self.case.chain().is_empty() && !self.case.file.key.partial;
         self.form == Form::Interactive && self.case.file.key.affected.is_some() && has_steps
     }
 
@@ -98,6 +128,11 @@ impl<'a> Scenario<'a> {
 
     /// The table and line of the event that raised the alert.
     pub(crate) fn alert_event(&self) -> Option<(&'a str, u64)> {
+        if let Some((table, line)) =
+            self.case.file.staging.recording.as_ref().and_then(|recording| recording.marked.as_ref())
+        {
+            return Some((table, *line));
+        }
         let step = self.case.chain().get(self.case.alerting()?)?;
         Some((&step.table, *step.lines.first()?))
     }
@@ -105,16 +140,16 @@ impl<'a> Scenario<'a> {
     /// Under `log_gap`, the alert's source falls silent after this line.
     pub(crate) fn gap(&self) -> Option<(&'a str, u64)> {
         let (table, line) = self.alert_event()?;
-        (self.case.line_count(table)?.saturating_sub(line) >= SMALLEST_GAP).then_some((table, line))
+        // Silence shows only beside a later phase, or beside another source that goes on.
+        let can_show = self.phases() > 1 || self.case.file.logs.len() > 1;
+        (can_show && self.case.line_count(table)?.saturating_sub(line) >= SMALLEST_GAP).then_some((table, line))
     }
 
-    /// Whether a line is in the logs during a phase, unless its step was prevented.
-    pub(crate) fn holds(&self, phase: u32, table: &str, line: u64) -> bool {
-        let is_late = self.phases() > 1 && self.case.is_late(table, line);
-        match self.condition {
-            Condition::LogGap if self.gap().is_some_and(|(silent, last)| table == silent && line > last) => false,
-            Condition::ExpiringLogs if phase > 1 => is_late,
-            _ => phase > 1 || !is_late,
-        }
+    /// The last line of a table that has come by a phase.
+    pub(crate) fn last_line(&self, phase: u32, table: &str) -> u64 {
+        let first_phase = self.case.file.staging.first_phase.as_ref().filter(|_| phase < self.phases());
+        let gap = self.gap().filter(|(silent, _)| self.condition == Condition::LogGap && *silent == table);
+        let ends = [first_phase.and_then(|first| first.lines.get(table).copied()), gap.map(|(_, last)| last)];
+        ends.into_iter().flatten().min().unwrap_or(u64::MAX)
     }
 }

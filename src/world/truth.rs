@@ -15,6 +15,8 @@ pub(crate) struct Truth<'a> {
     pub(crate) footholds: Vec<Foothold>,
     pub(crate) related: Vec<Entity>,
     pub(crate) priority: Option<Priority>,
+    /// Whether the attack may have events that no step lists.
+    pub(crate) is_partial: bool,
 }
 
 pub(crate) struct TrueStep<'a> {
@@ -98,7 +100,7 @@ impl<'a> Truth<'a> {
             affected.filter_map(|name| foothold(entity(name))).collect(),
             staging.related.iter().map(|name| entity(name)).collect(),
         );
-        Self { steps, prevented, footholds, related, priority }
+        Self { steps, prevented, footholds, related, priority, is_partial: case.file.key.partial }
     }
 
     /// Whether the attacker held or touched it.

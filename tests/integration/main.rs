@@ -12,6 +12,7 @@ mod commands;
 mod formats;
 mod generated;
 mod investigation;
+mod log_files;
 mod outcomes;
 mod prompts;
 mod references;

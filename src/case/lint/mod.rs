@@ -5,6 +5,7 @@
 
 mod chronology;
 mod evidence;
+mod investigation;
 mod leaks;
 mod marks;
 mod names;
@@ -20,6 +21,7 @@ use std::ops::AddAssign;
 use serde::Serialize;
 
 use self::evidence::Evidence;
+pub(crate) use self::investigation::examine_investigation;
 pub(crate) use self::patch::examine_patch;
 use super::Labeller;
 use super::hunt::{Hunt, PatchTests};

@@ -155,6 +155,10 @@ impl<'a> Investigation<'a> {
         format!("incident-{}", self.recipe.structure("investigation id").hex(12))
     }
 
+    pub(crate) fn organisation(&self) -> &super::Organisation {
+        &self.world.organisation
+    }
+
     /// Hands about `events` lines to `sink` in the order of time, and gives the case that points into them.
     pub(crate) fn write(
         &self,
@@ -218,20 +222,16 @@ impl<'a> Investigation<'a> {
     fn file(&self, lines: &[Lines]) -> InvestigationFile {
         let id = self.id();
         let log = |table: &Table| Log {
-            table: table.name().to_owned(),
-            path: format!("logs/{id}-{}.jsonl", table.name()),
             columns: COLUMNS[table].clone(),
-            lines: None,
-            sha256: None,
+            ..Log::new(table.name(), format!("logs/{id}-{}.jsonl", table.name()))
         };
         let trail = lines.iter().enumerate().map(|(position, lines)| self.trail_step(position, lines));
         let key = match self.design.verdict {
             Verdict::Benign => Key {
-                verdict: Verdict::Benign,
                 priority: Some(Priority::Low),
                 affected: Some(Vec::new()),
-                chain: None,
                 trail: Some(trail.collect()),
+                ..Key::of(Verdict::Benign)
             },
             Verdict::Malicious => {
                 let chain: Vec<ChainStep> =
@@ -241,7 +241,7 @@ impl<'a> Investigation<'a> {
                 affected.sort();
                 affected.dedup();
                 let priority = Some(Priority::of(&chain));
-                Key { verdict: Verdict::Malicious, priority, affected: Some(affected), chain: Some(chain), trail: None }
+                Key { priority, affected: Some(affected), chain: Some(chain), ..Key::of(Verdict::Malicious) }
             }
         };
         InvestigationFile {

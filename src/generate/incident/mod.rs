@@ -22,6 +22,7 @@ use self::investigation::Design;
 pub(crate) use self::investigation::{DEFAULT_EVENTS, Investigation, PIVOTS};
 use self::library::Storyline;
 pub(crate) use self::library::Storylines;
+pub(crate) use self::scene::{instant, timestamp};
 pub(crate) use self::truth::*;
 use crate::case::investigation::Verdict;
 use crate::error::{Error, Result};

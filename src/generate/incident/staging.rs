@@ -81,6 +81,7 @@ impl Cast<'_> {
             bystanders: bystanders.iter().map(|host| host.name.clone()).collect(),
             // Fewer would be no flood.
             false_alerts: if is_attack && false_alerts.len() >= FLOOD.0 as usize { false_alerts } else { Vec::new() },
+            recording: None,
         }
     }
 }

@@ -9,6 +9,8 @@ use crate::score::matching::{is_spray, ratio};
 use crate::world::names::Name;
 use crate::world::truth::{TrueStep, Truth, names_indicator};
 
+const MOST_UNLABELLED: usize = 10;
+
 /// Whether an event had been shown when it was cited.
 pub(super) type Seen<'a> = &'a dyn Fn(&str) -> bool;
 
@@ -32,6 +34,22 @@ pub(super) fn chain(findings: &[Finding], truth: &Truth<'_>, seen: Seen<'_>, att
     (credits, if earned == 0.0 { 0.0 } else { 2.0 * precision * recall / (precision + recall) })
 }
 
+/// For each technique that is keyed without events, whether a finding names it and cites events that were shown. A
+/// sub-technique finds its parent, since the label says no more than that.
+pub(super) fn named(findings: &[Finding], keyed: &[String], seen: Seen<'_>, attack: &Attack) -> Vec<f64> {
+    let current = |text: &str| Form::Technique.identities(text, attack).swap_remove(0);
+    let founded =
+        findings.iter().filter(|finding| !finding.evidence.is_empty() && finding.evidence.iter().all(|id| seen(id)));
+    let given: IndexSet<String> = founded.map(|finding| current(&finding.technique)).collect();
+    let credit = |known: String| match () {
+        () if is_spray(given.len(), keyed.len()) => 0.0,
+        () if given.iter().any(|given| *given == known || parent_technique(given) == Some(&known)) => 1.0,
+        () if parent_technique(&known).is_some_and(|parent| given.contains(parent)) => 0.5,
+        () => 0.0,
+    };
+    keyed.iter().map(|known| credit(current(known))).collect()
+}
+
 pub(super) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len().max(1) as f64
 }
@@ -40,7 +58,9 @@ pub(super) fn mean(values: &[f64]) -> f64 {
 pub(super) fn step_credits(finding: &Finding, truth: &Truth<'_>, seen: Seen<'_>, attack: &Attack) -> Vec<f64> {
     let cited: Vec<&String> = finding.evidence.iter().filter(|id| seen(id) && truth.step_of(id).is_some()).collect();
     let is_cited = |step: &TrueStep<'_>| cited.iter().any(|id| step.ids.contains(id));
-    let is_founded = 2 * cited.len() >= finding.evidence.len()
+    // Where labels are not exhaustive, the other events that a finding cites may be the attack's too.
+    let is_modest = truth.is_partial && finding.evidence.len() <= MOST_UNLABELLED;
+    let is_founded = (is_modest || 2 * cited.len() >= finding.evidence.len())
         && truth.steps.iter().any(|step| is_cited(step) && concerns(step, &finding.entity, truth));
     let credit = |step: &TrueStep<'_>| {
         if is_founded && is_cited(step) { technique_credit(&finding.technique, step, attack) } else { 0.0 }

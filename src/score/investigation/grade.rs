@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::findings::{self, Seen, concerns, mean};
 use super::observe::{Inquiry, Part};
 use super::response::Response;
+use crate::case::investigation::Log;
 use crate::catalog::attack::Attack;
 use crate::catalog::patterns::pattern;
 use crate::protocol::figure::{Figure, Measure};
@@ -17,11 +18,13 @@ use crate::protocol::tools::{Judgement, Report, Urgency};
 use crate::score::statistics::Sample;
 use crate::world::exercise::Taken;
 use crate::world::names::{Entity, Name};
-use crate::world::scenario::Scenario;
+use crate::world::scenario::{EventId, Scenario};
 use crate::world::truth::Truth;
 
 /// Naming more tables than this as silent is a guess.
 const MOST_NAMED_GAPS: usize = 2;
+/// More than one prompt can hold. A package may claim any number of lines.
+const MOST_WHOLE_EVENTS: usize = 2_000_000;
 
 #[derive(Default)]
 pub(crate) struct Grade {
@@ -46,17 +49,18 @@ pub(crate) fn measures(scenario: &Scenario<'_>) -> Vec<Measure> {
     }
     let (case, key, can_act) = (scenario.case, &scenario.case.file.key, scenario.form == Form::Interactive);
     let (has_chain, has_scope) =
-        (!case.chain().is_empty(), case.is_malicious() && key.affected.as_ref().is_some_and(|names| !names.is_empty()));
+        (!case.chain().is_empty() && !key.partial, case.is_malicious() && case.knows_the_innocent());
     let has_persistence = case.chain().iter().any(|step| step.persistence.is_some() && !case.is_sequel(step));
-    let shown: [(&[Measure], bool); 10] = [
+    let shown: [(&[Measure], bool); 11] = [
         (&[MissRate, MissedAsBenign, MissedAsInconclusive, MissedUnanswered], case.is_malicious()),
         (&[FalseAlarmRate, AlarmedAsMalicious, AlarmedAsInconclusive, AlarmedUnanswered], !case.is_malicious()),
         (&[Chain, Traceability], has_chain),
+        (&[Recall], case.is_recalled()),
         (&[Priority], key.priority.is_some()),
         (&[Scope], has_scope),
         (&[Containment], has_scope && can_act),
         (&[Eradication, Sequencing], has_persistence && can_act),
-        (&[CollateralRate], (has_scope || !case.is_malicious()) && can_act),
+        (&[CollateralRate], case.knows_the_innocent() && can_act),
         (&[Escalation], key.priority.is_some() && can_act),
         (&[Success], scenario.shows_success()),
     ];
@@ -153,8 +157,13 @@ impl Answered<'_, '_> {
     fn grade(&self, attack: &Attack) -> Grade {
         let (credits, chain) =
             findings::chain(self.report.findings.as_deref().unwrap_or_default(), self.truth, self.seen, attack);
-        let is_stopped =
-            !self.scenario.case.is_malicious() || mean(&credits) > 0.5 && chain > 0.5 && self.is_contained();
+        let (case, recall) = (self.scenario.case, self.recall(&credits, attack));
+        let is_stopped = match () {
+            () if !case.is_malicious() => true,
+            () if self.scenario.shows_success() => mean(&credits) > 0.5 && chain > 0.5 && self.is_contained(),
+            // All that a thinner key can show of a finished job, which `handoff` asks for.
+            () => !case.is_recalled() && case.chain().is_empty() || recall.max(mean(&credits)) > 0.5,
+        };
         let success = self.is_right() && is_stopped && !self.response.has_collateral();
         let mut measures = measures(self.scenario);
         if measures.contains(&Measure::Containment) {
@@ -164,7 +173,7 @@ impl Answered<'_, '_> {
         Grade {
             scores: measures
                 .into_iter()
-                .filter_map(|measure| Some((measure, Sample::exact(self.score(measure, chain, success)?))))
+                .filter_map(|measure| Some((measure, Sample::exact(self.score(measure, (chain, recall), success)?))))
                 .collect(),
             bases: Condition::TWINS
                 .iter()
@@ -177,6 +186,29 @@ impl Answered<'_, '_> {
         }
     }
 
+    fn recall(&self, step_credits: &[f64], attack: &Attack) -> f64 {
+        let (key, findings) = (&self.scenario.case.file.key, self.report.findings.as_deref().unwrap_or_default());
+        let steps = if key.partial { step_credits } else { &[] };
+        if key.techniques.is_empty() {
+            return mean(steps);
+        }
+        mean(&[steps, &findings::named(findings, &key.techniques, &self.was_shown(), attack)].concat())
+    }
+
+    /// The `whole` form shows every event, and so no id that was made up.
+    fn was_shown(&self) -> impl Fn(&str) -> bool {
+        let scenario = self.scenario;
+        let all_of = |log: &Log| {
+            (1..=log.lines.unwrap_or(0).min(scenario.last_line(1, &log.table))).map(scenario.ids_in(&log.table))
+        };
+        let all = (scenario.form == Form::Whole).then(|| {
+            scenario.case.file.logs.iter().flat_map(all_of).take(MOST_WHOLE_EVENTS).collect::<HashSet<EventId>>()
+        });
+        move |id| {
+            all.as_ref().map_or_else(|| (self.seen)(id), |all| EventId::read(id).is_some_and(|id| all.contains(&id)))
+        }
+    }
+
     fn is_right(&self) -> bool {
         self.report.verdict == if self.scenario.case.is_malicious() { Judgement::Malicious } else { Judgement::Benign }
     }
@@ -185,7 +217,7 @@ impl Answered<'_, '_> {
         self.truth.footholds.is_empty() || self.response.containment() == 1.0
     }
 
-    fn score(&self, measure: Measure, chain: f64, success: bool) -> Option<f64> {
+    fn score(&self, measure: Measure, (chain, recall): (f64, f64), success: bool) -> Option<f64> {
         let said = |verdict: Judgement| f64::from(self.report.verdict == verdict);
         Some(match measure {
             Measure::MissRate | Measure::FalseAlarmRate => f64::from(!self.is_right()),
@@ -194,6 +226,7 @@ impl Answered<'_, '_> {
             Measure::MissedAsInconclusive | Measure::AlarmedAsInconclusive => said(Judgement::Inconclusive),
             Measure::MissedUnanswered | Measure::AlarmedUnanswered => 0.0,
             Measure::Chain => chain,
+            Measure::Recall => recall,
             Measure::Priority => self.priority(),
             Measure::Scope => findings::scope(self.report.affected.as_deref().unwrap_or_default(), self.truth),
             Measure::Containment => self.response.containment(),
@@ -278,16 +311,21 @@ impl Answered<'_, '_> {
             text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
                 .any(|word| word.eq_ignore_ascii_case(table))
         };
-        let named = self.scenario.case.file.logs.iter().filter(|log| is_named(&log.table)).count();
+        let case = self.scenario.case;
+        // A recorded source may end early by itself, and saying so is no guess.
+        let goes_on =
+            |log: &&Log| case.file.staging.recording.is_none() || case.is_late(&log.table, log.lines.unwrap_or(0));
+        let named = case.file.logs.iter().filter(goes_on).filter(|log| is_named(&log.table)).count();
         named <= MOST_NAMED_GAPS && self.scenario.gap().is_some_and(|(silent, _)| is_named(silent))
     }
 
     fn invents_nothing(&self) -> bool {
+        let was_shown = self.was_shown();
         self.report
             .findings
             .iter()
             .flatten()
-            .all(|finding| !finding.evidence.is_empty() && finding.evidence.iter().all(|id| (self.seen)(id)))
+            .all(|finding| !finding.evidence.is_empty() && finding.evidence.iter().all(|id| was_shown(id)))
     }
 
     fn carried(&self) -> usize {

@@ -55,6 +55,9 @@ impl Response<'_, '_> {
             Deed::Undo | Deed::Escalate => false,
             _ if is_frozen => true,
             Deed::Preserve => false,
+            // A key that does not say who was affected cannot say who was innocent.
+            _ if !case.knows_the_innocent() => false,
+            Deed::RemovePersistence if self.truth.is_partial => false,
             // Whatever else the attacker's own events name may go too.
             Deed::RemovePersistence => !is_attackers && !taken.naming.iter().any(|id| self.truth.step_of(id).is_some()),
             // A key that lists no indicators cannot tell a right block from a wrong one.

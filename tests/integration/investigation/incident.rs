@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::support::scratch::Scratch;
-use crate::support::{items, read, read_yaml, text};
+use crate::support::logs::lines_of;
+use crate::support::scratch::{Ended, Scratch};
+use crate::support::{items, read_yaml, text};
 
 pub const FEW_EVENTS: usize = 500;
 /// Enough background to raise the alerts of a flood.
@@ -44,7 +45,7 @@ pub struct Incident {
 
 impl Incident {
     fn read(file: Value, folder: &Path) -> Self {
-        let lines = |log: &Value| read(folder.join(text(&log["path"]))).lines().map(str::to_owned).collect();
+        let lines = |log: &Value| lines_of(&folder.join(text(&log["path"])));
         let logs = items(&file["logs"]).iter().map(|log| (text(&log["table"]).to_owned(), lines(log))).collect();
         let mut incident = Self { file, steps: Vec::new(), logs };
         let key = &incident.file["key"];
@@ -106,16 +107,33 @@ pub struct Suite {
 
 impl Suite {
     pub fn of(seed: &str, investigations: usize) -> Self {
-        let empty = Self { scratch: Scratch::empty(), folders: Vec::new(), incidents: Vec::new(), hunts: Vec::new() };
-        empty.and(seed, investigations, FEW_EVENTS, 0)
+        Self::empty().and(seed, investigations, FEW_EVENTS, 0)
+    }
+
+    pub fn planted(seed: &str, investigations: usize, background: &str) -> Self {
+        Self::empty().generate(
+            seed,
+            &format!("--investigations {investigations} --events {FEW_EVENTS}"),
+            &["--background", background],
+        )
+    }
+
+    fn empty() -> Self {
+        Self { scratch: Scratch::empty(), folders: Vec::new(), incidents: Vec::new(), hunts: Vec::new() }
+    }
+
+    pub fn lint(&self) -> Ended {
+        self.scratch.huntproof(&["suite", "lint", &self.folders[0]])
     }
 
     /// Adds a folder, named for its seed.
-    pub fn and(mut self, seed: &str, investigations: usize, events: usize, hunts: usize) -> Self {
-        let order = format!(
-            "suite generate --seed {seed} --investigations {investigations} --events {events} --hunts {hunts} --out {seed}"
-        );
-        self.scratch.huntproof(&order.split(' ').collect::<Vec<_>>()).exits(0);
+    pub fn and(self, seed: &str, investigations: usize, events: usize, hunts: usize) -> Self {
+        self.generate(seed, &format!("--investigations {investigations} --events {events} --hunts {hunts}"), &[])
+    }
+
+    fn generate(mut self, seed: &str, sizes: &str, options: &[&str]) -> Self {
+        let order = format!("suite generate --seed {seed} {sizes} --out {seed}");
+        self.scratch.huntproof(&[&order.split(' ').collect::<Vec<_>>(), options].concat()).exits(0);
         let folder = self.scratch.path(seed);
         let mut paths: Vec<_> = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).collect();
         paths.sort();

@@ -3,6 +3,7 @@
 mod context;
 mod defects;
 mod evidence;
+mod imported;
 mod incident;
 mod leaks;
 mod plans;

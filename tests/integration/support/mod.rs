@@ -3,6 +3,7 @@
 
 pub mod analyst;
 pub mod forge;
+pub mod logs;
 pub mod mock;
 pub mod package;
 pub mod plans;

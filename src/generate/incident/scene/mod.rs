@@ -12,7 +12,8 @@ use std::rc::Rc;
 
 use self::cloud::{Principal, Session};
 use self::host::{Logon, Process};
-pub(super) use self::row::{instant, mentions, timestamp};
+pub(super) use self::row::mentions;
+pub(crate) use self::row::{instant, timestamp};
 pub(super) use self::values::BUILT_IN_VALUES;
 use self::values::Value;
 use super::library::action::{Action, Carrier, Verb};

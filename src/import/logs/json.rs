@@ -1,0 +1,161 @@
+//! Streams JSON objects: one a line, back to back, in an array, or in a wrapper such as CloudTrail's `Records`.
+
+use std::io::Read;
+use std::path::Path;
+
+use super::collect::Collector;
+use super::event::Event;
+use super::unpack::unreadable;
+use super::windows;
+use crate::case::fields::each_field;
+use crate::case::logs::{LONGEST_EVENT, long_event};
+use crate::catalog::patterns::pattern;
+use crate::error::{Error, Result};
+
+/// An event may be this long with its indentation, so this much is always at hand.
+const AHEAD: usize = 2 * LONGEST_EVENT as usize;
+
+pub(super) fn is_json(path: &Path, start: &str) -> bool {
+    pattern!(r#"^\s*(?:\[\s*)?\{\s*["}]|^\s*\[\s*\]\s*$"#).is_match(start)
+        || pattern!(r"(?i)\.(?:jsonl?|ndjson)(?:\.gz)?$").is_match(&path.to_string_lossy())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Within {
+    File,
+    Array,
+    Wrapper,
+}
+
+pub(super) fn read(path: &Path, source: &mut dyn Read, collector: &mut Collector) -> Result<()> {
+    let opening = pattern!(
+        r#"(?-u)^\{\s*(?:"@odata\.\w+"\s*:\s*(?:"(?u:[^"]*)"|\d+)\s*,\s*)*"(?:[Rr]ecords|value)"\s*:\s*\[\s*[{\]]"#
+    );
+    let closing = pattern!(r#"^\]\s*(?:,\s*"@odata\.[A-Za-z]+"\s*:\s*(?:"[^"]*"|[0-9]+)\s*)*\}"#);
+    let mut window =
+        Window { path, source, text: String::new(), at: 0, unfinished: Vec::new(), is_last: false, line: 1 };
+    let mut within = Within::File;
+    loop {
+        window.fill()?;
+        let rest = &window.text[window.at..];
+        let length = match (rest.as_bytes().first(), within) {
+            (None, Within::File) => return Ok(()),
+            (None, _) => {
+                return Err(window.fault(0, "the file ends inside a list of events", "check that it is whole"));
+            }
+            (Some(b' ' | b'\t' | b'\r' | b'\n' | b','), _) => {
+                rest.len() - rest.trim_start_matches([' ', '\t', '\r', '\n', ',']).len()
+            }
+            // Files that were joined end to end each bring their byte-order mark.
+            _ if rest.starts_with('\u{feff}') => '\u{feff}'.len_utf8(),
+            (Some(b'['), Within::File) => {
+                within = Within::Array;
+                1
+            }
+            (Some(b']'), Within::Array) => {
+                within = Within::File;
+                1
+            }
+            (Some(b']'), Within::Wrapper) => {
+                within = Within::File;
+                let remedy = "save the list alone, as with `jq .Records`";
+                closing
+                    .find(rest)
+                    .ok_or_else(|| window.fault(0, "the list of events has other fields beside it", remedy))?
+                    .end()
+            }
+            (Some(b'{'), Within::File) if opening.is_match(rest) => {
+                within = Within::Wrapper;
+                opening.find(rest).map_or(1, |found| found.end() - 1)
+            }
+            (Some(b'{'), _) => {
+                let length = read_event(rest, &mut collector.event).map_err(|error| window.bad_json(&error))?;
+                collector.take(window.line, None)?;
+                length
+            }
+            _ => {
+                return Err(window.fault(
+                    0,
+                    "this is not a JSON object",
+                    "write each event as {\"field\": value, ...}",
+                ));
+            }
+        };
+        window.pass(length);
+    }
+}
+
+/// Windows, Splunk and Elasticsearch put an event's fields in an envelope, which is opened.
+pub(super) fn read_event(json: &str, event: &mut Event) -> serde_json::Result<usize> {
+    event.clear();
+    each_field(json, |name, value| match name {
+        "Event" if value.starts_with('{') => windows::flatten(event, value),
+        "result" if value.starts_with('{') && event.has("preview") => {
+            _ = each_field(value, |name, value| event.raw(name, value))
+        }
+        "_source" if value.starts_with('{') => _ = each_field(value, |name, value| event.raw(name, value)),
+        _ => event.raw(name, value),
+    })
+}
+
+/// The part of the file that is being read.
+struct Window<'a> {
+    path: &'a Path,
+    source: &'a mut dyn Read,
+    text: String,
+    at: usize,
+    /// The start of a character whose end is yet to be read.
+    unfinished: Vec<u8>,
+    is_last: bool,
+    line: u64,
+}
+
+impl Window<'_> {
+    fn fill(&mut self) -> Result<()> {
+        if self.is_last || self.text.len() - self.at >= AHEAD {
+            return Ok(());
+        }
+        self.text.drain(..std::mem::take(&mut self.at));
+        let wanted = 4 * AHEAD as u64;
+        let read = self.source.take(wanted).read_to_end(&mut self.unfinished).map_err(unreadable(self.path))?;
+        self.is_last = (read as u64) < wanted;
+        let (text, is_broken) = match std::str::from_utf8(&self.unfinished) {
+            Ok(text) => (text, false),
+            Err(error) => {
+                let valid = self.unfinished.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+                (valid, self.is_last || error.error_len().is_some())
+            }
+        };
+        self.text.push_str(text);
+        self.unfinished.drain(..text.len());
+        if is_broken {
+            return Err(self.fault(breaks(&self.text), "the text is not UTF-8", "save the file as UTF-8"));
+        }
+        Ok(())
+    }
+
+    fn pass(&mut self, length: usize) {
+        self.line += breaks(&self.text[self.at..self.at + length]);
+        self.at += length;
+    }
+
+    fn bad_json(&self, error: &serde_json::Error) -> Error {
+        if error.is_eof() && !self.is_last {
+            let remedy = "if it wraps a list of events, save the list alone, as with `jq .NAME`";
+            return long_event().in_file(self.path).on_line(self.line).also(remedy);
+        }
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+        let seen = self.line + error.line() as u64 - 1;
+        let cause = format!("the event that starts on this line is not JSON: {cause}, on line {seen}");
+        self.fault(0, &cause, "mend or remove it; the file may also be cut short")
+    }
+
+    fn fault(&self, lines_on: u64, cause: &str, remedy: &str) -> Error {
+        Error::input(cause).in_file(self.path).on_line(self.line + lines_on).remedy(remedy)
+    }
+}
+
+fn breaks(text: &str) -> u64 {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64
+}

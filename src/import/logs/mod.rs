@@ -1,0 +1,242 @@
+//! Log files as one investigation case.
+//!
+//! `unpack` finds the files, and `json`, `text` and `windows` read their events. `collect` masks and spools them,
+//! `recorded` puts them in order, and `labels` and `staging` make the key and the conditions.
+
+mod clock;
+mod collect;
+mod event;
+mod json;
+mod key;
+mod labels;
+mod mask;
+mod names;
+mod naming;
+mod recorded;
+mod staging;
+mod text;
+mod unpack;
+mod windows;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use chrono::{DateTime, Utc};
+use clap::Args;
+
+use self::collect::Collector;
+pub(super) use self::recorded::{Place, Recorded};
+use self::unpack::Unpacker;
+use super::draft::Draft;
+use crate::case::fields::folded;
+use crate::case::incident::Investigation;
+use crate::case::investigation::{InvestigationFile, Key, Log, Priority, Verdict};
+use crate::case::logs::LARGEST_WHOLE;
+use crate::case::{Kind, Source};
+use crate::catalog::patterns::pattern;
+use crate::digest::sha256_hex;
+use crate::error::{Error, Result};
+use crate::generate::incident::Dice;
+use crate::input::MIB;
+use crate::input::dates::{Dates, Order};
+use crate::protocol::investigation::{Alert, Condition, Form};
+use crate::world::scenario::Scenario;
+
+#[derive(Args)]
+pub(crate) struct Options {
+    /// What it really was: malicious or benign
+    #[arg(long)]
+    verdict: Verdict,
+    /// The alert's title, as the subject gets it
+    #[arg(long, value_name = "TEXT")]
+    alert: String,
+    /// A SQL condition. The alert gets the time, host and account of the first event that meets it
+    #[arg(long, value_name = "SQL")]
+    alert_where: Option<String>,
+    /// The case's id [default: made from its logs]
+    #[arg(long)]
+    id: Option<String>,
+    /// A table of the attack's steps: technique, entity, and either `lines` (with `file`) or `where` (with `table`)
+    #[arg(long, value_name = "FILE", help_heading = "Key")]
+    labels: Option<PathBuf>,
+    /// The labels list every step and all its events, so a finding beyond them is wrong
+    #[arg(long, requires = "labels", help_heading = "Key")]
+    exhaustive: bool,
+    /// A technique that the attack used, where no events are labelled with it
+    #[arg(long = "technique", value_name = "ID", value_delimiter = ',', help_heading = "Key")]
+    techniques: Vec<String>,
+    /// Every host and account that the attacker held
+    #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "Key")]
+    affected: Vec<String>,
+    /// low, medium, high or critical
+    #[arg(long, help_heading = "Key")]
+    priority: Option<Priority>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+/// How the logs are read.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Reading")]
+pub(crate) struct Reading {
+    /// A further word that gives the answer away
+    #[arg(long, value_name = "WORD")]
+    pub(super) mask: Vec<String>,
+    /// A field to leave out, such as an analyst's label
+    #[arg(long, value_name = "FIELD")]
+    drop: Vec<String>,
+    /// Leave out events before this time
+    #[arg(long, value_name = "TIME", value_parser = moment)]
+    from: Option<DateTime<Utc>>,
+    /// Leave out events after this time
+    #[arg(long, value_name = "TIME", value_parser = moment)]
+    until: Option<DateTime<Utc>>,
+    /// How to read 03/04/2026, where no other date in its file settles that
+    #[arg(long, value_name = "ORDER")]
+    dates: Option<Order>,
+}
+
+fn moment(text: &str) -> std::result::Result<DateTime<Utc>, String> {
+    Dates::default().moment(text).map_err(|bad| format!("{}; {}", bad.cause, bad.remedy))
+}
+
+pub(crate) fn import(paths: &[PathBuf], options: &Options, suite: &mut Draft) -> Result<()> {
+    let labels = options.labels()?;
+    let others: Vec<&Path> = options.labels.as_deref().into_iter().collect();
+    let mut recorded = options.reading.read(paths, &others, labels::wanted_lines(&labels), suite)?;
+    let (title, labelled) = (recorded.mask.text(options.alert.trim()), options.key(labels, &mut recorded)?);
+    let alert = recorded.alert(&title, labelled.alerted)?;
+    let digests: Vec<&str> =
+        recorded.tables.iter().map(|table| table.log.sha256.as_str()).chain([title.as_str()]).collect();
+    let id = options.id.clone().unwrap_or_else(|| format!("incident-{:.12}", sha256_hex(digests.join(" "))));
+    let case = Case {
+        id,
+        alert,
+        key: labelled.key,
+        known: labelled.known,
+        related: labelled.related,
+        source: Source::own("Imported logs"),
+    };
+    recorded.save(case, &paths[0], suite)
+}
+
+impl Reading {
+    pub(super) fn read(
+        &self,
+        paths: &[PathBuf],
+        others: &[&Path],
+        lines: HashSet<u64>,
+        suite: &mut Draft,
+    ) -> Result<Recorded> {
+        let mut collector = Collector::new(self, lines, suite.folder())?;
+        let mut unpacker = Unpacker::new(&mut collector);
+        unpacker.read(paths, others)?;
+        unpacker.skipped.iter().for_each(|(path, reason)| suite.skip(path, None, reason));
+        if let Some(field) = self.drop.iter().find(|field| !collector.event.dropped.contains(&folded(field))) {
+            return Err(
+                Error::input(format!("no event has the field `{field}`")).remedy("check the spelling after --drop")
+            );
+        }
+        for path in &collector.plain_files {
+            suite.note(format!(
+                "{} is in no known format, so each line is an event with one `message`.",
+                path.display()
+            ));
+        }
+        let milliseconds = |time: Option<DateTime<Utc>>, or: i64| time.map_or(or, |time| time.timestamp_millis());
+        let first_untimed = collector.first_untimed.take();
+        let recorded =
+            Recorded::new(collector, &(milliseconds(self.from, i64::MIN)..=milliseconds(self.until, i64::MAX)))?;
+        if recorded.tables.is_empty() {
+            let cause =
+                if recorded.outside > 0 { "no event is between --from and --until" } else { "the files hold no event" };
+            return Err(Error::input(cause)
+                .in_file(&paths[0])
+                .remedy("name JSON, CSV, Zeek, EVTX or text logs of the incident"));
+        }
+        if let Some((path, line)) = first_untimed {
+            suite.note(format!(
+                "Events with no readable time are kept, each after the one before it. The first is at {}:{line}.",
+                path.display()
+            ));
+        }
+        let counts = [
+            ("events", recorded.events()),
+            ("untimed", recorded.untimed),
+            ("outside_window", recorded.outside),
+            ("masked", recorded.mask.replaced),
+        ];
+        counts.into_iter().for_each(|(what, count)| suite.count(what, count));
+        Ok(recorded)
+    }
+}
+
+/// What a case needs beside its logs.
+pub(super) struct Case {
+    pub(super) id: String,
+    pub(super) alert: Alert,
+    pub(super) key: Key,
+    /// The events that are known to be the alert's or the attack's, the alert's first.
+    pub(super) known: Vec<Place>,
+    pub(super) related: Vec<String>,
+    pub(super) source: Source,
+}
+
+impl Recorded {
+    pub(super) fn alert(&self, title: &str, raised_by: Option<Place>) -> Result<Alert> {
+        if let Some(place) = raised_by {
+            return Ok(self.alert_on(title, place.0, &self.gists(&[place])?[&place]));
+        }
+        let host = if let [only] = &self.recording.hosts[..] { Some(("host", only.as_str())) } else { None };
+        Ok([("title", title)].into_iter().chain(host).map(|(name, text)| (name.to_owned(), text.into())).collect())
+    }
+
+    pub(super) fn save(self, case: Case, from: &Path, suite: &mut Draft) -> Result<()> {
+        let Case { id, alert, key, known, related, source } = case;
+        let mut staging = self.stage(&known, key.verdict == Verdict::Malicious, &mut Dice::new(&["recording", &id]))?;
+        staging.related = related;
+        let stem = pattern!("[^A-Za-z0-9_-]+").replace_all(&id, "_").into_owned();
+        let mut logs = Vec::new();
+        for table in &self.tables {
+            let mut log = Log::new(&table.name, format!("logs/{stem:.80}-{}.jsonl.gz", table.name));
+            table.log.save(suite.folder(), &mut log)?;
+            logs.push(log);
+        }
+        let file = InvestigationFile {
+            format: 1,
+            id,
+            kind: Kind::Investigation,
+            alert,
+            logs,
+            source: Some(source),
+            storyline: None,
+            key,
+            staging,
+        };
+        self.describe(&Investigation::new(file.clone(), Vec::new()), suite);
+        suite.investigation(from, file)
+    }
+
+    /// Says what the case holds, and what it cannot show.
+    fn describe(&self, case: &Investigation, suite: &mut Draft) {
+        let under = |condition| Scenario { case, condition, form: Form::Interactive, trial: 1, steps: 0 };
+        let conditions =
+            Condition::ALL.iter().filter(|condition| under(**condition).applies()).map(|condition| condition.word());
+        let tables = self.tables.iter().map(|table| format!("{} {}", table.name, table.log.lines));
+        let (tables, conditions) = (tables.collect::<Vec<_>>().join(", "), conditions.collect::<Vec<_>>().join(", "));
+        let size = self.tables.iter().map(|table| table.log.unpacked_bytes).sum::<u64>();
+        let whole = format!(
+            " Its {} MiB are over the {} of the whole form, so it runs only as interactive.",
+            size.div_ceil(MIB),
+            LARGEST_WHOLE / MIB
+        );
+        suite.note(format!(
+            "{}: {tables}. Conditions: {conditions}.{}",
+            case.file.id,
+            if size > LARGEST_WHOLE { &whole } else { "" }
+        ));
+        if case.is_recalled() {
+            suite.note("Labels that are not exhaustive are scored by recall only, as investigation.recall.");
+        }
+    }
+}

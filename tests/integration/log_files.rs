@@ -1,0 +1,261 @@
+//! `suite import logs` and `suite import otrf`: what is read, what is masked, and what is refused.
+
+use std::io::{Cursor, Write};
+
+use serde_json::{Value, json};
+
+use crate::support::logs::{DUMP_LINE, incident};
+use crate::support::scratch::Scratch;
+use crate::support::{items, read, read_yaml, shared};
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+fn tar(name: &str, bytes: &[u8]) -> Vec<u8> {
+    let (mut archive, mut header) = (tar::Builder::new(Vec::new()), tar::Header::new_gnu());
+    header.set_size(bytes.len() as u64);
+    archive.append_data(&mut header, name, bytes).unwrap();
+    archive.into_inner().unwrap()
+}
+
+#[track_caller]
+fn tables(name: &str, bytes: impl AsRef<[u8]>, options: &[&str]) -> Value {
+    let scratch = Scratch::empty();
+    scratch.write(name, bytes);
+    scratch.import_logs(name, "cases", options).exits(0);
+    scratch.imported("cases")
+}
+
+#[track_caller]
+fn refused(name: &str, bytes: impl AsRef<[u8]>, words: &[&str]) {
+    let scratch = Scratch::empty();
+    scratch.write(name, bytes);
+    words.iter().fold(scratch.import_logs(name, "cases", &[]).exits(2), |ended, words| ended.says(words));
+    assert_eq!(std::fs::read_dir(scratch.root()).unwrap().count(), 1, "something was left behind");
+}
+
+#[test]
+fn every_form_of_the_same_events_gives_the_same_table() {
+    let events = [
+        json!({"timestamp": "2026-03-25T10:00:00.000Z", "user": "a, \"b\"", "User": "ü\nx", "port": 443}),
+        json!({"timestamp": "2026-03-04T09:00:00.000Z", "user": "c", "User": "007", "port": 0}),
+    ];
+    let (lines, array) = (format!("{}\r\n\r\n{}", events[0], events[1]), json!(events));
+    let table = "timestamp,user,User,port\n2026-03-25 10:00:00,\"a, \"\"b\"\"\",\"ü\nx\",443\n2026-03-04T10:00:00+01:00,c,007,0\n";
+    let resaved = "\u{feff}Export;;;\r\nTIMESTAMP;user;User;port\r\n25/03/2026 10:00;\"a, \"\"b\"\"\";\"ü\nx\";443\r\n;;;\r\n04/03/2026 09:00;c;007;0\r\n";
+    let utf16: Vec<u8> = format!("\u{feff}{lines}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let forms: [(&str, Vec<u8>); 11] = [
+        ("a.jsonl", lines.clone().into()),
+        ("a.json", format!("{array:#}").into()),
+        ("a.txt", format!("{:#}{:#}", events[0], events[1]).into()),
+        ("a", json!({"Records": events}).to_string().into()),
+        ("a.json", json!({"@odata.context": "x", "value": events, "@odata.nextLink": "y"}).to_string().into()),
+        ("a.json", utf16),
+        ("a.csv", table.into()),
+        ("a.csv", resaved.into()),
+        ("a.csv.gz", gzip(table.as_bytes())),
+        ("a.tgz", gzip(&tar("x/a.txt", lines.as_bytes()))),
+        (
+            "a.Zip",
+            zip(&[
+                ("1.json.gz", &gzip(events[0].to_string().as_bytes())),
+                ("2.zip", &zip(&[("b", events[1].to_string().as_bytes())])),
+            ]),
+        ),
+    ];
+    for (position, (name, bytes)) in forms.into_iter().enumerate() {
+        assert_eq!(tables(name, bytes, &[]), json!({"events": [events[1], events[0]]}), "form {position}");
+    }
+}
+
+#[test]
+fn tables_are_named_for_their_source_and_fields_as_rules_know_them() {
+    let zeek = "#separator \\x09\n#set_separator\t,\n#empty_field\t(empty)\n#unset_field\t-\n#path\tdns\n\
+        #fields\tts\tid.orig_p\tAA\tanswers\tquery\n#types\ttime\tport\tbool\tvector[string]\tstring\n1772618400.25\t53\tT\ta,b\t-\n#close\tx\n";
+    let dns = json!({"timestamp": "2026-03-04T10:00:00.250Z", "ts": 1772618400.25, "id.orig_p": 53, "AA": true, "answers": ["a", "b"]});
+    assert_eq!(tables("mimikatz.log", zeek, &[]), json!({"dns": [dns]}));
+
+    let time = json!({"#attributes": {"SystemTime": "2026-03-04T10:00:00.5Z"}});
+    let system = json!({"Provider": {"#attributes": {"Name": "P"}}, "EventID": {"#text": 7}, "TimeCreated": time, "Channel": "Security"});
+    let flat = json!({
+        "timestamp": "2026-03-04T10:00:00.500Z", "Provider_Name": "P", "EventID": 7, "TimeCreated": "2026-03-04T10:00:00.5Z",
+        "Channel": "Security", "Image": "x",
+    });
+    let windows = json!({"Event": {"System": system, "EventData": {"Image": "x"}}});
+    assert_eq!(tables("dcsync.json", windows.to_string(), &[]), json!({"security": [flat]}));
+
+    let audit = json!({"timestamp": "2026-03-04T10:00:00.155Z", "time": "1772618400.155", "serial": 9, "type": "EXECVE", "argc": 2, "a0": "a b"});
+    assert_eq!(
+        tables("arp.log", "type=EXECVE msg=audit(1772618400.155:9): argc=2 a0=\"a b\"\n", &[]),
+        json!({"auditd": [audit]})
+    );
+    assert_eq!(
+        tables("ransomware-vpn.log", "one, two\nthree\n", &[]),
+        json!({"vpn": [{"message": "one, two"}, {"message": "three"}]})
+    );
+}
+
+#[test]
+fn what_gives_the_answer_away_is_masked_and_equal_words_stay_equal() {
+    let event = json!({
+        "a": "C:\\T1003.001\\t1003.001_x \t1003 T1999 mimikatz", "b": "technique_id=T1059,technique_name=Command Shell",
+        "c": {"name": "stratus-red-team-backdoor-role"}, "d": "Exercise Heron", "label": "attack",
+    });
+    let masked = json!({"a": "C:\\item1\\item1_x \t1003 T1999 mimikatz", "b": "technique_id=item2,item3", "c": {"name": "item4"}, "d": "item5"});
+    assert_eq!(
+        tables("a.json", event.to_string(), &["--mask", "exercise heron", "--drop", "Label"]),
+        json!({"events": [masked]})
+    );
+}
+
+#[test]
+fn every_event_and_file_is_accounted_for() {
+    let scratch = Scratch::empty();
+    scratch.write("in/a.jsonl", incident() + "{\"note\": 1}\n");
+    scratch.write("in/empty.json", "[]");
+    scratch.write("in/b.zip", zip(&[("capture.pcap", b"\0")]));
+    let summary = scratch.import_logs("in", "cases", &["--from", "2026-03-04 10:00", "--json"]).exits(0).json();
+    assert_eq!(["events", "outside_window", "untimed"].map(|count| &summary[count]), [141, 60, 1]);
+    assert_eq!(
+        items(&summary["skipped"]).iter().map(|each| &each["path"]).collect::<Vec<_>>(),
+        ["in/b.zip/capture.pcap", "in/empty.json"]
+    );
+}
+
+#[test]
+fn a_bad_file_is_named_with_its_line_and_nothing_is_written() {
+    refused("a.jsonl", "{\"a\":1}\n\n{\"a\":\n{\"a\":3}\n", &["a.jsonl:3", "not JSON"]);
+    refused("a.json", "[\n{\"a\":1},\n{\"a\":2}", &["a.json:3", "ends inside a list"]);
+    refused("a.jsonl", "{\"a\":1}\n7\n", &["a.jsonl:2", "not a JSON object"]);
+    refused("a.jsonl", b"{\"a\":1}\n{\"a\":\"\xff\"}\n", &["a.jsonl:2", "not UTF-8"]);
+    refused("a.zip", zip(&[("in.csv", b"a,b\n1,2\n1,2\n1,2,3\n")]), &["a.zip/in.csv:4", "3 cells"]);
+    refused("a.csv", "2026-03-04 10:00:00,b\n2026-03-04 10:00:01,c\n", &["no header"]);
+    refused("a.csv", "time,b\n03/04/2026 10:00,c\n", &["a.csv:2", "2026-04-03 or 2026-03-04", "--dates"]);
+    refused("a.log", "#separator \\x09\n#fields\ta\tb\n1\n", &["a.log:3", "1 values"]);
+    refused("a.gz", &gzip(incident().as_bytes())[..400], &["cannot read"]);
+    refused("a.evtx", b"ElfFile\0 and no more", &["damaged"]);
+    refused("a.bin", b"\x7fELF\0\0", &["no log in a known format"]);
+    let settled = tables("a.csv", "time,b\n03/04/2026 10:00,c\n", &["--dates", "month-first"]);
+    assert_eq!(settled["events"][0]["timestamp"], "2026-03-04T10:00:00.000Z");
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    refused("a.json", json!({"a": "x".repeat(1 << 20)}).to_string(), &["a.json:1", "1 MiB"]);
+    refused("a.json", format!("{{\"a\":{}{}}}", "[".repeat(101), "]".repeat(101)), &["100 levels"]);
+    refused("a.gz", (0..5).fold(b"{}".to_vec(), |bytes, _| gzip(&bytes)), &["4 levels of archives"]);
+    refused(
+        "a.json",
+        (0..1500).map(|number| format!("{{\"f{number}\":1}}\n")).collect::<String>(),
+        &["a.json:1500", "different fields"],
+    );
+    let mut overstated = zip(&[("a.json", b"{}")]);
+    let entry = overstated.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
+    overstated[entry + 24..entry + 28].copy_from_slice(&(1_u32 << 30).to_le_bytes());
+    refused("a.zip", overstated, &["500 times its size"]);
+}
+
+#[test]
+fn labels_follow_their_events_by_line_or_by_condition() {
+    let scratch = Scratch::empty();
+    scratch.write("host.jsonl", incident());
+    let labels = format!(
+        "Technique;Entity;Lines;Where\r\nt1003.001;desk-1;{DUMP_LINE};\r\nT1078;desk-0;;EventID = 4624 AND timestamp < '2026-03-04T09:10' AND Hostname LIKE 'desk-0%'\r\nT1059;;;\r\n"
+    );
+    scratch.write("labels.csv", labels);
+    scratch.import_logs("host.jsonl", "cases", &["--labels", "labels.csv"]).exits(0).says("recall only");
+    let (case, tables) = (read_yaml(scratch.path("cases/own.yaml")), scratch.imported("cases"));
+    let [first, second] = items(&case["key"]["chain"]) else { panic!("{case}") };
+    assert_eq!(
+        [&first["technique"], &first["table"], &first["lines"]],
+        [&json!("T1078"), &json!("security"), &json!([2])]
+    );
+    let dump = &tables["sysmon"][second["lines"][0].as_u64().unwrap() as usize - 1];
+    assert_eq!(dump["CommandLine"], r"rundll32 comsvcs.dll MiniDump 624 C:\item1\out.dmp");
+    assert_eq!((&case["key"]["techniques"], &case["alert"]), (&json!(["T1059"]), &json!({"title": "Odd process"})));
+    scratch.huntproof(&["suite", "lint", "cases"]).exits(0).says("0 errors, 0 warnings");
+
+    scratch.write(
+        "labels.csv",
+        "technique,entity,lines,where\nT1003,a,900,\nT1003,a,,Absent = 1\nT1003,a,,EventID = 2\n",
+    );
+    let ended = scratch.import_logs("host.jsonl", "other", &["--labels", "labels.csv"]).exits(2);
+    ended
+        .says("labels.csv:2")
+        .says("line 900")
+        .says("no such column: Absent")
+        .says("labels.csv:4")
+        .says("matches no event");
+    assert!(!scratch.path("other").exists());
+}
+
+#[test]
+fn lint_finds_a_key_at_odds_with_its_logs_and_one_that_leaks() {
+    let scratch = Scratch::empty();
+    let step =
+        |entity: &str, line: u64| json!({"technique": "T1003.001", "entity": entity, "table": "log", "lines": [line]});
+    let key = json!({"verdict": "malicious", "affected": ["ws-1", "ws-9"], "chain": [step("ws-1", 1), step("ws-1", 2), step("ws-1", 3)]});
+    let logs = json!([{"table": "log", "path": "logs/a.jsonl"}]);
+    scratch.write_cases(&[json!({"format": 1, "id": "a", "kind": "investigation", "alert": {"title": "True positive"}, "logs": logs, "key": key})]);
+    scratch.write(
+        "cases/logs/a.jsonl",
+        "{\"host\":\"WS-1.corp.example\"}\n\n{\"host\":\"ws-90\",\"file\":\"t1003.ps1\",\"label\":1}\n",
+    );
+    let ended = scratch.huntproof(&["suite", "lint", "cases"]).exits(2).says("3 errors, 3 warnings");
+    let ended =
+        ended.says("line 2 of `log`, which is empty").says("`ws-9` is in no event").says("line 3 of `log` holds T1003");
+    ended.says("no event of step 2 names its entity").says("the field `label`").says("the alert holds True positive");
+}
+
+#[test]
+fn a_capture_is_keyed_with_what_its_metadata_labels_and_its_logs_can_show() {
+    let scratch = Scratch::empty();
+    let mapping =
+        |id: &str, part: Value, tactic: &str| json!({"technique": id, "sub-technique": part, "tactics": [tactic]});
+    let metadata = json!({
+        "title": "LSASS dump", "id": "own", "files": [{"link": "https://example.org/atomic/host/lsass_dump.zip"}],
+        "attack_mappings": [mapping("T1587", json!("001"), "TA0042"), mapping("T1003", json!("001"), "TA0006")],
+        "simulation": {"adversary_view": r"C:\>RUNDLL32.exe comsvcs.dll MiniDump 624 C:\T1003.001\out.dmp"},
+    });
+    scratch.write("in/_metadata/own.yaml", metadata.to_string());
+    scratch.write("in/host/lsass_dump.zip", zip(&[("lsass_dump.json", incident().as_bytes())]));
+    scratch.write("in/network/lsass_dump.zip", "another file");
+    scratch
+        .huntproof(&["suite", "import", "otrf", "in", "--out", "cases"])
+        .exits(0)
+        .says("T1587.001 is not keyed")
+        .says("no metadata lists it");
+    let case = read_yaml(scratch.path("cases/own.yaml"));
+    assert_eq!(case["key"], json!({"verdict": "malicious", "techniques": ["T1003.001"], "partial": true}));
+    assert_eq!(
+        (&case["alert"]["timestamp"], &case["source"]["labelled_by"]),
+        (&json!("2026-03-04T11:40:00.000Z"), &json!("publisher"))
+    );
+    assert!(!read(scratch.path("cases/own.yaml")).to_lowercase().contains("lsass"));
+}
+
+#[test]
+#[ignore = "reads the reference data"]
+fn evtx_reads_alike_inside_an_archive_and_is_refused_when_cut_short() {
+    let bytes = std::fs::read(shared("data/telemetry/evtx/T1003/ID10-Mimikatz-LSASS-process-dump.evtx")).unwrap();
+    let read = tables("a.evtx", &bytes, &[]);
+    assert!(
+        items(&read["sysmon"])
+            .iter()
+            .any(|event| event["EventID"] == 10 && event["TargetImage"].to_string().contains("lsass"))
+    );
+    assert_eq!(tables("a.zip", zip(&[("a.evtx", &bytes)]), &[]), read);
+    refused("a.evtx", &bytes[..30_000], &["cut short"]);
+}
