@@ -6,6 +6,7 @@ FOLDER holds verify.html, the packages p256 and rsa with their ZIPs, their keys 
 
 import hashlib
 import itertools
+import re
 import shutil
 import ssl
 import subprocess
@@ -135,11 +136,16 @@ with sync_playwright() as playwright:
 
     expect(zipped(changed("rsa"), "rsa/data/results.json"), "failed", "more than once")
     expect(zipped(changed("rsa"), "rsa/../beside"), "failed", "outside the package")
+    renamed = zipfile.ZipInfo("rsa/data/VERIFY.md")
+    renamed.extra = b"\x75\x70\x0a\x00\x01\x00\x00\x00\x00other"
+    expect(zipped(changed("rsa", remove("data/VERIFY.md")), renamed), "failed", "two names")
     (WORK / "cut.zip").write_bytes((WORK / "rsa.zip").read_bytes()[:-100])
     expect(WORK / "cut.zip", "failed", "cut short")
     expect(WORK / "pki", "failed", "not a sealed evidence package")
     expect(WORK / "shared", "partial", "the ledger was withheld", signer=fingerprint("rsa"))
     expect(changed("shared", flip("data/summary.json")), "failed", "data/summary.json")
+    without_ledger = edit("manifest-sha256.txt", lambda data: re.sub(rb".*ledger.jsonl\n", b"", data))
+    expect(changed("rsa", remove(LEDGER), without_ledger, resign), "partial", "A report without its evidence")
     page.clock.install(time="2099-01-01")
     expect(WORK / "rsa", "intact", "has since expired", signer=fingerprint("rsa"))
     assert not surprises, surprises

@@ -3,7 +3,8 @@ use p12_keystore::{Certificate, KeyStore, KeyStoreEntry, PrivateKey, PrivateKeyC
 use rcgen::{CertificateParams, ExtendedKeyUsagePurpose, KeyUsagePurpose, date_time_ymd};
 
 use super::pki::{Holder, as_issuer};
-use super::{rejection, sealed, unsealed};
+use super::{SEALED, rejection, sealed, unsealed};
+use crate::support::forge::Forgery;
 use crate::support::scratch::{Ended, RUN, Scratch};
 use crate::support::{files_holding, read};
 
@@ -77,6 +78,14 @@ fn a_root_does_not_vouch_for_a_chain_that_breaks_its_rules() {
         let verify = ["verify", sealed(), "--review", "review.json", "--trust-reviewer", "root.crt"];
         scratch.huntproof(&verify).exits(3).says(fault);
     }
+}
+
+#[test]
+fn a_certificate_is_judged_at_the_time_of_signing() {
+    SEALED.package().verify().exits(0).says("was valid at signing").never_says("expired");
+    let backdated = Forgery::of(&SEALED);
+    backdated.replace("bag-info.txt", "Signing-Time: 2", "Signing-Time: 1").reseal();
+    backdated.verify().exits(3).says("its certificate was valid only from");
 }
 
 #[test]
