@@ -187,10 +187,8 @@ fn labels_follow_their_events_by_line_or_by_condition() {
     assert_eq!((&case["key"]["techniques"], &case["alert"]), (&json!(["T1059"]), &json!({"title": "Odd process"})));
     scratch.huntproof(&["suite", "lint", "cases"]).exits(0).says("0 errors, 0 warnings");
 
-    scratch.write(
-        "labels.csv",
-        "technique,entity,lines,where\nT1003,a,900,\nT1003,a,,Absent = 1\nT1003,a,,EventID = 2\n",
-    );
+    scratch
+        .write("labels.csv", "technique,entity,lines,where\nT1003,a,900,\nT1003,a,,Absent = 1\nT1003,a,,EventID = 2\n");
     let ended = scratch.import_logs("host.jsonl", "other", &["--labels", "labels.csv"]).exits(2);
     ended
         .says("labels.csv:2")
