@@ -10,7 +10,7 @@
 #let amber = rgb("#7a5c00")
 #let violet = rgb("#6a3d9a")
 
-#let tone(status) = if status in ("ready", "met", "supported") { blue } else if status in (
+#let tone(status) = if status in ("ready", "met", "supported", "attested") { blue } else if status in (
   "not-ready",
   "not-met",
   "contradicted",
@@ -33,6 +33,9 @@
     ..cells,
   )
 }
+
+// A short table, which moves to the next page rather than leave a row alone there.
+#let whole-sheet(..arguments) = block(breakable: false, sheet(..arguments))
 
 #let facts(..pairs) = grid(
   columns: (auto, 1fr),

@@ -70,7 +70,7 @@ dot the value, and the upright line the limit. #if not overview.custom_gates [Th
     [#gate.meaning \ #note(gate.figure)],
     gate.limit,
     if gate.shown != none [#gate.shown.text \ #note(gate.shown.range)],
-    if gate.shown != none { str(gate.shown.cases) },
+    if gate.shown != none [#gate.shown.cases #for part in gate.shown.unanswered.split(", ") [\ #note(part)]],
     bar(gate.shown, mark: gate.mark, span: gate.span, width: 26mm),
     [#status(gate.status) #if gate.more_cases != none [\ #note[about #gate.more_cases more]]],
   )).flatten(),
@@ -91,7 +91,7 @@ dot the value, and the upright line the limit. #if not overview.custom_gates [Th
   #let share(found, cases) = if cases == 0 { (absent, none) } else {
     ([#found of #cases], box(width: 20mm, height: 6pt, fill: wash, rect(width: 100% * found / cases, height: 100%, fill: blue)))
   }
-  #sheet(
+  #whole-sheet(
     columns: (1fr, auto, auto, auto, auto, auto, auto),
     align: (left, right, right, left, right, left, right),
     header: ("Tactic", "Tested", "In hunts", "", "In investigations", "", "Chains broke"),
@@ -104,7 +104,7 @@ dot the value, and the upright line the limit. #if not overview.custom_gates [Th
     )).flatten(),
   )
 
-  #if attack.missed > 0 [
+  #if attack.missed > 0 { block(breakable: false, above: 1.5em)[
     == Techniques missed most often
     #attack.missed were missed at least once. "Near" means that only the parent or a child was named.
     #if attack.missed > attack.most_missed.len() [The attached results.json has them all.]
@@ -114,31 +114,12 @@ dot the value, and the upright line the limit. #if not overview.custom_gates [Th
       header: ("Id", "Technique", "Cases", "Found", "Near"),
       ..attack.most_missed.flatten().map(str),
     )
-  ]
+  ] }
 ]
 #if attack.unknown > 0 [
   The subject gave well-formed ids that version #attack.version lacks (#attack.unknown in all). They earned nothing, though
   they may belong to a later version: #attack.some_unknown.join(", ").
 ]
 
-= Controls
-Controls bind organisations. A test can support a statement or contradict it, for the tool's share; it never satisfies
-one. The ids are NIST's. The summaries, the links and the limits are ours, and NIST does not endorse them.
-
-#for family in data.controls [
-  == #family.title
-  #sheet(
-    columns: (22mm, 1fr, 27mm),
-    header: ("Id", "Statement, and what this run shows", "Status"),
-    ..family.rows.map(row => (
-      row.label,
-      table.cell(breakable: false)[
-        #row.summary #note(row.rationale)
-        #for (figure, finding) in row.checks [\ #note[*#figure*: #finding.]]
-      ],
-      status(row.status),
-    )).flatten(),
-  )
-]
-
+#include "controls.typ"
 #include "method.typ"

@@ -3,6 +3,7 @@
 mod controls;
 pub(crate) mod forecast;
 pub(crate) mod gates;
+pub(crate) mod series;
 pub(crate) mod sizing;
 mod summary;
 
@@ -20,7 +21,7 @@ use crate::score::RULES;
 use crate::score::figures::{Estimate, Scores};
 use crate::score::investigation::{Amount, ChainBreak};
 use crate::score::techniques::TechniqueCount;
-pub(crate) use controls::{ControlResult, ControlStatus};
+pub(crate) use controls::{Attested, ControlResult, ControlStatus};
 use gates::{GateResult, Verdict};
 pub(crate) use summary::{RunSummary, SubjectSummary, SuiteSummary, Usage};
 
@@ -92,9 +93,8 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
         usage: Usage::by_strategy(scores),
         controls: plan
             .mappings
-            .controls
-            .controls()
-            .map(|control| ControlResult::judge(control, plan, &figures))
+            .statements()
+            .map(|control| ControlResult::judge(control, plan, &figures, frame))
             .collect(),
         techniques: scores.techniques(),
         techniques_not_in_version: scores.unknown_techniques(),

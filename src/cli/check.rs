@@ -11,6 +11,7 @@ use crate::assess::forecast::Forecast;
 use crate::assess::gates::REQUIRED;
 use crate::error::{Error, Result};
 use crate::plan::Plan;
+use crate::plan::attestation::Standing;
 use crate::plan::stored::plan_digest;
 use crate::protocol::investigation::Condition;
 use crate::protocol::reading::marked_object;
@@ -81,12 +82,25 @@ impl Arguments {
                 .into_iter()
                 .filter(|(applies, _)| *applies)
                 .map(|(_, warning)| warning.to_owned())
+                .chain(attestation_warnings(&plan))
                 .collect(),
             probe: self.probe.then(|| probe(&plan)).transpose()?,
         };
         terminal.result(&checked, || checked.in_words())?;
         Ok(Exit::Done)
     }
+}
+
+fn attestation_warnings(plan: &Plan) -> impl Iterator<Item = String> {
+    let now = chrono::Utc::now();
+    (1..).zip(&plan.file.attestations).filter_map(move |(number, attestation)| {
+        let fault = match attestation.standing(now, now) {
+            Standing::InForce => return None,
+            Standing::Expired => "has expired",
+            Standing::Future => "is dated after today, in UTC",
+        };
+        Some(format!("Attestation {number} {fault}, so it would not count."))
+    })
 }
 
 fn probe(plan: &Plan) -> Result<String> {

@@ -12,7 +12,7 @@ use crate::output::pretty_json;
 use crate::protocol::reply::clip;
 use crate::render::wording;
 use crate::verify::Evidence;
-use crate::verify::trace::{CitedRow, Trace, TracedAttempt, TracedFigure};
+use crate::verify::trace::{CitedRow, Trace, TracedAttempt, TracedControl, TracedFigure};
 
 const LONGEST_VALUE: usize = 240;
 
@@ -29,9 +29,7 @@ impl Arguments {
         let evidence = Evidence::open(&self.package)?;
         let trace = evidence.trace(&self.figure)?;
         terminal.result(&trace, || {
-            let control = trace.control.iter().map(|control| {
-                format!("control {}: {}. {} {}", control.id, control.status, control.summary, control.rationale)
-            });
+            let control = trace.control.iter().flat_map(control_lines);
             let gates = trace.gates.iter().map(|gate| {
                 format!("gate {}: {}; {}", gate.figure, gate.status, wording::gate(gate, &evidence.results))
             });
@@ -46,6 +44,19 @@ impl Arguments {
         })?;
         Ok(Exit::Done)
     }
+}
+
+fn control_lines(control: &TracedControl) -> Vec<String> {
+    let [first, last] = control.entries;
+    let mut lines =
+        vec![format!("control {}: {}. {} {}", control.id, control.status, control.summary, control.rationale)];
+    lines.extend(control.official.iter().map(|text| format!("  The catalogue says: {text}")));
+    lines.extend(control.parameters.iter().map(|parameter| format!("  Parameter {parameter}")));
+    lines.extend(control.attestations.iter().map(|each| format!("  {}", wording::attestation(each))));
+    lines.push(format!(
+        "  Entry {first} binds the mapping and the plan's attestations. It and entry {last} date the run."
+    ));
+    lines
 }
 
 fn figure_line(traced: &TracedFigure) -> String {

@@ -100,6 +100,7 @@ fn in_words(verification: &Verification) -> Vec<String> {
     lines.extend(
         verification.overridden.iter().map(|name| format!("Overridden   data/inputs/{name} is not this release's own")),
     );
+    lines.extend(verification.added.iter().map(|what| format!("Added        {what}")));
     lines.extend(
         verification.signer.iter().map(|signer| format!("Signer       {} ({})", signer.fingerprint, signer.name)),
     );

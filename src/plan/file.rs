@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::attestation::{Attestation, Remediation};
 use crate::error::did_you_mean;
 use crate::generate::suite::Order;
 use crate::input::Flaw;
@@ -44,6 +46,15 @@ pub(crate) struct PlanFile {
     pub(crate) gates: Option<Vec<GateFile>>,
     #[serde(default)]
     pub(crate) mappings: Overrides,
+    /// The organisation's values for the statements' parameters, by id.
+    #[serde(default)]
+    pub(crate) parameters: IndexMap<String, String>,
+    #[serde(default)]
+    pub(crate) attestations: Vec<Attestation>,
+    #[serde(default)]
+    pub(crate) remediation: Remediation,
+    /// Where the organisation keeps its OSCAL system security plan. It is linked to, and never fetched.
+    pub(crate) ssp: Option<url::Url>,
 }
 
 fn one() -> u32 {
@@ -131,13 +142,18 @@ impl InvestigationOptions {
     }
 }
 
-/// Files that take the place of the built-in mappings. The report and `verify` name each.
+/// Files that take the place of the built-in mappings, or add to them. The report and `verify` name each.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Overrides {
     pub(crate) attack: Option<PathBuf>,
     pub(crate) workflow: Option<PathBuf>,
     pub(crate) controls: Option<PathBuf>,
+    #[serde(default)]
+    pub(crate) frameworks: Vec<PathBuf>,
+    /// OSCAL catalogues, for the statements' official text.
+    #[serde(default, alias = "catalogues")]
+    pub(crate) catalogs: Vec<PathBuf>,
 }
 
 impl PlanFile {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::catalogue::Excerpt;
 use super::file::PlanFile;
 use super::{Mappings, Plan};
 use crate::case::suite::{self, Case};
@@ -38,6 +39,7 @@ impl Plan {
 
     pub(super) fn without_cases(file: PlanFile, mappings: Mappings, document: &Document) -> Result<Self> {
         let mut flaws = file.flaws(&mappings.workflow);
+        flaws.extend(file.attestation_flaws(&mappings));
         let gates = mappings.gates_for(&file).unwrap_or_else(|more| {
             flaws.extend(more);
             Vec::new()
@@ -124,5 +126,11 @@ fn mappings(file: &PlanFile, folder: &Path, plan: &Document) -> Result<Mappings>
         )
     };
     plan.refuse(mappings.control_flaws().into_iter().map(unfit).collect())?;
+    for path in &file.mappings.frameworks {
+        let document = open(path)?;
+        mappings.add_framework(document.yaml()?, &document)?;
+    }
+    let excerpts = file.mappings.catalogs.iter().map(|path| Excerpt::open(&folder.join(path), mappings.statements()));
+    mappings.catalogs = excerpts.collect::<Result<_>>()?;
     Ok(mappings)
 }

@@ -1,6 +1,9 @@
 //! A plan with all that it names, read once into checked types.
 
+pub(crate) mod attestation;
+mod catalogue;
 pub(crate) mod file;
+mod frameworks;
 mod load;
 pub(crate) mod schedule;
 pub(crate) mod stored;
@@ -13,12 +16,11 @@ use crate::catalog::attack::Attack;
 use crate::input::{Flaw, MOST_FLAWS};
 use crate::protocol::control::ControlMap;
 use crate::protocol::gate::{Gate, Profiles};
-use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::Workflow;
+use catalogue::Excerpt;
 use file::PlanFile;
 
 const MOST_GATES: usize = 300;
-const MOST_CHECKS: usize = 3000;
 
 /// Everything that running and scoring need. It holds the keys, so it is written out only at sealing.
 pub(crate) struct Plan {
@@ -35,6 +37,9 @@ pub(crate) struct Mappings {
     pub(crate) attack: Arc<Attack>,
     pub(crate) profiles: Profiles,
     pub(crate) controls: ControlMap,
+    /// The user's own, which are judged after `controls`.
+    pub(crate) frameworks: ControlMap,
+    pub(crate) catalogs: Vec<Excerpt>,
 }
 
 impl Mappings {
@@ -44,6 +49,8 @@ impl Mappings {
             attack: Attack::built_in(),
             profiles: Profiles::built_in(),
             controls: ControlMap::built_in(),
+            frameworks: ControlMap::empty(),
+            catalogs: Vec::new(),
         }
     }
 
@@ -68,36 +75,13 @@ impl Mappings {
         }
         if flaws.is_empty() { Ok(gates) } else { Err(flaws) }
     }
-
-    fn control_flaws(&self) -> Vec<Flaw> {
-        let mut flaws: Vec<Flaw> = Flaw::unless_format_1(self.controls.format).into_iter().collect();
-        if self.controls.controls().map(|control| control.checks.len().max(1)).sum::<usize>() > MOST_CHECKS {
-            return vec![Flaw::new(
-                &["families"],
-                format!("there are over {MOST_CHECKS} controls and checks"),
-                "split the mapping",
-            )];
-        }
-        for (family, controls) in self.controls.families.iter().map(|family| &family.controls).enumerate() {
-            for (position, control) in controls.iter().enumerate() {
-                let at = ["families", &family.to_string(), "controls", &position.to_string(), "checks"];
-                flaws.extend(
-                    control
-                        .checks
-                        .iter()
-                        .filter_map(|check| check.for_strategy(Strategy::Guided).check(&self.workflow, &at).err())
-                        .take(MOST_FLAWS.saturating_sub(flaws.len())),
-                );
-            }
-        }
-        flaws
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::protocol::gate::Use;
+    use crate::protocol::strategy::Strategy;
 
     #[test]
     fn each_use_keeps_the_gates_of_the_one_before_and_loosens_none() {

@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::hunt::prompt;
 use crate::input::{Document, Flaw, MIB};
 use crate::output::{compact_json, pretty_json};
+use crate::protocol::control::ControlMap;
 use crate::protocol::workflow::Workflow;
 use crate::{import, investigate};
 
@@ -62,6 +63,8 @@ impl Plan {
         let own = [
             ("plan.json", pretty_json(&self.file)),
             ("cases.jsonl", cases),
+            ("frameworks.json", pretty_json(&self.mappings.frameworks)),
+            ("catalogs.json", pretty_json(&self.mappings.catalogs)),
             (
                 "prompts.json",
                 pretty_json(
@@ -95,9 +98,17 @@ impl Plan {
         let workflow: Arc<Workflow> = workflow_file.json()?;
         workflow_file.refuse(workflow.flaws())?;
         let attack = if attack_file.text() == BUILT_IN_JSON { Attack::built_in() } else { attack_file.json()? };
-        let mappings =
-            Mappings { workflow, attack, profiles: mapping("gates.json")?.json()?, controls: controls_file.json()? };
+        let mut mappings = Mappings {
+            workflow,
+            attack,
+            profiles: mapping("gates.json")?.json()?,
+            controls: controls_file.json()?,
+            frameworks: ControlMap::empty(),
+            catalogs: mapping("catalogs.json")?.json()?,
+        };
         controls_file.refuse(mappings.control_flaws())?;
+        let frameworks_file = mapping("frameworks.json")?;
+        mappings.add_framework(frameworks_file.json()?, &frameworks_file)?;
         let document = mapping("plan.json")?;
         let mut plan = Self::without_cases(document.json::<PlanFile>()?, mappings, &document)?;
         let mut ids = std::collections::HashSet::new();

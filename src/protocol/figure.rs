@@ -186,6 +186,11 @@ impl Figure {
         Self::all_in(workflow).into_iter().find(|figure| figure.to_string() == name)
     }
 
+    /// The figure that a mapping names, where `FIRST` stands for the plan's first strategy.
+    pub(crate) fn mapped(name: &str, first: Strategy, workflow: &Workflow) -> Option<Self> {
+        Self::named(&name.replace("FIRST", first.word()), workflow)
+    }
+
     pub(crate) fn meaning(&self) -> String {
         match self {
             Self::Hunt(strategy, scope) => format!("Score on {}, {strategy}", scope.in_words()),

@@ -1,12 +1,17 @@
 //! From one result model to the files that people and programs read.
 
+mod controls;
 mod failures;
 mod graph;
 mod hunt;
 mod investigation;
+pub(crate) mod items;
+mod layer;
+pub(crate) mod oscal;
 mod overview;
 mod standards;
 pub(crate) mod summary;
+pub(crate) mod tables;
 pub(crate) mod wording;
 
 use minijinja::{Environment, context};
@@ -17,22 +22,51 @@ use crate::assess::Results;
 use crate::error::Result;
 use crate::output::pretty_json;
 use crate::pdf;
+use crate::plan::Plan;
 use crate::protocol::figure::Figure;
-use crate::protocol::reply::Outcome;
 use crate::score::figures::Scores;
 use crate::seal::Identity;
 
 pub(crate) const REPORT_FILE: &str = "data/report.pdf";
 pub(crate) const RESULTS_FILE: &str = "data/results.json";
 pub(crate) const GUIDE_FILE: &str = "data/VERIFY.md";
-const TABLE_FILE: &str = "data/results.csv";
-pub(crate) const RENDERED_FILES: [&str; 5] = [REPORT_FILE, RESULTS_FILE, summary::SUMMARY_FILE, TABLE_FILE, GUIDE_FILE];
+pub(crate) const OSCAL_FOLDER: &str = "data/oscal";
 
-const TEMPLATES: [(&str, &str); 5] = [
+type Export = fn(&Plan, &Results) -> String;
+
+/// The files that `verify` makes again and compares byte for byte, by their paths in a package.
+const EXPORTS: [(&str, Export); 10] = [
+    (RESULTS_FILE, |_, results| pretty_json(results)),
+    (summary::SUMMARY_FILE, |_, results| summary::results(results)),
+    ("data/results.csv", |_, results| tables::figures(results)),
+    ("data/gates.csv", tables::gates),
+    ("data/controls.csv", tables::controls),
+    ("data/techniques.csv", tables::techniques),
+    ("data/attack-layer.json", |plan, results| layer::layer(&plan.mappings.attack, results)),
+    ("data/oscal/assessment-plan.json", oscal::assessment_plan),
+    ("data/oscal/assessment-results.json", oscal::assessment_results),
+    ("data/oscal/poam.json", |plan, results| {
+        oscal::poam(&oscal::Heading::of(plan, results), &items::open_items(plan, results))
+    }),
+];
+
+pub(crate) const RENDERED_FILES: [&str; EXPORTS.len() + 2] = {
+    let mut names = [REPORT_FILE; EXPORTS.len() + 2];
+    names[1] = GUIDE_FILE;
+    let mut position = 0;
+    while position < EXPORTS.len() {
+        names[position + 2] = EXPORTS[position].0;
+        position += 1;
+    }
+    names
+};
+
+const TEMPLATES: [(&str, &str); 6] = [
     ("report.typ", include_str!("../../report_templates/report.typ")),
     ("parts.typ", include_str!("../../report_templates/parts.typ")),
     ("hunt.typ", include_str!("../../report_templates/hunt.typ")),
     ("investigation.typ", include_str!("../../report_templates/investigation.typ")),
+    ("controls.typ", include_str!("../../report_templates/controls.typ")),
     ("method.typ", include_str!("../../report_templates/method.typ")),
 ];
 
@@ -47,36 +81,8 @@ pub(crate) enum Edition {
     Summary,
 }
 
-/// The files that `verify` makes again and compares byte for byte, by their paths in a package.
-pub(crate) fn exports(results: &Results) -> [(&'static str, String); 3] {
-    [
-        (RESULTS_FILE, pretty_json(results)),
-        (summary::SUMMARY_FILE, summary::results(results)),
-        (TABLE_FILE, table(results)),
-    ]
-}
-
-/// One row for each figure. Every cell is a name of ours or a number, so none can be read as a formula.
-fn table(results: &Results) -> String {
-    let outcomes: Vec<&str> = Outcome::ALL.iter().map(|outcome| outcome.word()).collect();
-    let mut rows = vec![format!("figure,value,low,high,cases,{}\n", outcomes.join(","))];
-    for (figure, estimate) in &results.figures.estimates {
-        let counts: String =
-            Outcome::ALL.iter().map(|outcome| format!(",{}", estimate.outcomes.get(outcome).unwrap_or(&0))).collect();
-        rows.push(format!(
-            "{figure},{},{},{},{}{counts}\n",
-            estimate.value, estimate.interval.low, estimate.interval.high, estimate.cases
-        ));
-    }
-    let blanks = ",".repeat(Outcome::ALL.len());
-    for (name, amount) in &results.figures.amounts {
-        rows.push(format!(
-            "{name},{},,,{}{blanks}\n",
-            amount.value.map(|value| value.to_string()).unwrap_or_default(),
-            amount.cases
-        ));
-    }
-    rows.concat()
+pub(crate) fn exports(plan: &Plan, results: &Results) -> Vec<(&'static str, String)> {
+    EXPORTS.iter().map(|(name, export)| (*name, export(plan, results))).collect()
 }
 
 pub(crate) fn guide(results: &Results) -> String {
@@ -109,9 +115,9 @@ pub(crate) fn report_data(
         "signer": signer,
         "overview": overview::model(scores.plan, results),
         "investigation": investigation::model(scores, results),
-    "hunt": hunt::model(scores.plan, results),
+        "hunt": hunt::model(scores.plan, results),
         "attack": standards::attack(scores.plan, results),
-        "controls": standards::controls(scores.plan, results),
+        "controls": controls::model(scores.plan, results),
     });
     if edition == Edition::Summary {
         data["investigation"]["failures"] = json!([]);

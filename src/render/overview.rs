@@ -56,7 +56,7 @@ fn gate_row(gate: &GateResult, results: &Results) -> Value {
     })
 }
 
-fn tested(plan: &Plan, results: &Results) -> String {
+pub(super) fn tested(plan: &Plan, results: &Results) -> String {
     let suite = &results.suite;
     let hunts = match suite.hunts {
         0 => "No hunt was run.".to_owned(),

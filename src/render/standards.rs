@@ -1,12 +1,10 @@
-//! The report's pages on ATT&CK and on controls.
+//! The report's pages on ATT&CK.
 
 use serde_json::{Value, json};
 
-use super::wording;
-use crate::assess::{ControlResult, Results};
+use crate::assess::Results;
 use crate::catalog::attack::Tactic;
 use crate::plan::Plan;
-use crate::protocol::control::Control;
 use crate::score::techniques::TechniqueCount;
 
 /// The rest are in results.json.
@@ -53,15 +51,4 @@ pub(super) fn attack(plan: &Plan, results: &Results) -> Value {
         "unknown": results.techniques_not_in_version.len(),
         "some_unknown": results.techniques_not_in_version.iter().take(MOST_TECHNIQUES).collect::<Vec<_>>(),
     })
-}
-
-pub(super) fn controls(plan: &Plan, results: &Results) -> Value {
-    let row = |(control, result): (&Control, &ControlResult)| {
-        let checks: Vec<Value> =
-            result.checks.iter().map(|check| json!([check.figure, wording::gate(check, results)])).collect();
-        json!({"label": control.label, "summary": control.summary, "rationale": control.rationale, "status": result.status, "checks": checks})
-    };
-    let mut judged = results.controls.iter();
-    let families = plan.mappings.controls.families.iter();
-    families.map(|family| json!({"title": family.title, "rows": family.controls.iter().zip(judged.by_ref()).map(row).collect::<Vec<_>>()})).collect()
 }

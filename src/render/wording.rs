@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::assess::Results;
 use crate::assess::gates::{GateResult, GateStatus, REQUIRED, Verdict};
+use crate::assess::{Attested, ControlResult, Results};
 use crate::protocol::figure::Figure;
 use crate::protocol::gate::{Limit, Use};
 use crate::protocol::reply::Outcome;
+use crate::score::figures::Estimate;
 use crate::score::statistics::{Interval, round6};
 
 /// Rates of error read as percentages, and scores as decimals.
@@ -59,22 +60,51 @@ pub(crate) fn verdict(verdict: Verdict, intended: Use) -> String {
     format!("{opening} {} (use: {intended})", intended.meaning())
 }
 
+/// Attempts with no answer take the worst score, so a figure is never given without their count.
+pub(crate) fn measured(figure: &Figure, estimate: &Estimate) -> String {
+    let unanswered = unanswered(&estimate.outcomes);
+    format!(
+        "{} over {} ({}){}{unanswered}",
+        value(figure, estimate.value),
+        count(estimate.cases, "case"),
+        range(figure, estimate.interval),
+        if unanswered.is_empty() { "" } else { ", with " },
+    )
+}
+
 /// What was measured, beside what the gate asks.
 pub(crate) fn gate(gate: &GateResult, results: &Results) -> String {
     let (figure, needed) = (&gate.figure, limit(&gate.figure, gate.limit));
     let Some(estimate) = results.figures.get(figure) else { return format!("not assessed; the gate is {needed}") };
-    let measured = format!(
-        "{} over {} ({})",
-        value(figure, estimate.value),
-        count(estimate.cases, "case"),
-        range(figure, estimate.interval)
-    );
+    let measured = measured(figure, estimate);
     let outlook = match (gate.status, gate.more_cases) {
         (GateStatus::Inconclusive, Some(more)) => format!(". About {} would settle it", count(more, "more such case")),
         (GateStatus::Inconclusive, None) if !figure.is_length() => ". More cases alone would not settle it".to_owned(),
         _ => String::new(),
     };
     format!("{measured}; the gate is {needed}{outlook}")
+}
+
+/// A gate with its figure and status, as a sentence that can stand alone.
+pub(crate) fn judged(judged: &GateResult, results: &Results) -> String {
+    let status = match judged.status {
+        GateStatus::NotAssessed => String::new(),
+        status => format!("{}: ", status.word().replace('-', " ")),
+    };
+    format!("{} is {status}{}.", judged.figure, gate(judged, results))
+}
+
+pub(crate) fn checks(control: &ControlResult, results: &Results) -> Vec<String> {
+    control.checks.iter().map(|check| judged(check, results)).collect()
+}
+
+pub(crate) fn parameters(control: &ControlResult) -> Vec<String> {
+    control.parameters.iter().map(|(id, value)| format!("{id}: {}.", value.as_deref().unwrap_or("not given"))).collect()
+}
+
+pub(crate) fn attestation(attested: &Attested) -> String {
+    let Attested { number, by, date, until, standing } = attested;
+    format!("Attestation {number}, by {by}, from {date} until {until}: {}.", standing.word().replace('-', " "))
 }
 
 /// Why the verdict is what it is, weightiest first.

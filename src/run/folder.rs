@@ -10,8 +10,8 @@ use crate::error::{Error, Result};
 use crate::ledger::LEDGER_FILE;
 use crate::output::require_vacant;
 use crate::plan::stored::{INPUTS_FOLDER, Inputs};
-use crate::render::RENDERED_FILES;
 use crate::render::summary::SUMMARY_REPORT_FILE;
+use crate::render::{OSCAL_FOLDER, RENDERED_FILES};
 use crate::seal::bag::{TAG_FILES, TIMESTAMP};
 
 /// Refuses a folder with anything in it that running or sealing this plan does not write.
@@ -41,7 +41,7 @@ fn refuse_unless(folder: &Path, ours: impl Fn(&str) -> bool) -> Result<()> {
         let entry = entry.map_err(|error| Error::reading(folder)(error.into()))?;
         let name = entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy().replace('\\', "/");
         let own_folder = entry.file_type().is_dir()
-            && (["data", "signatures"].contains(&name.as_str()) || name.starts_with(INPUTS_FOLDER));
+            && (["data", OSCAL_FOLDER, "signatures"].contains(&name.as_str()) || name.starts_with(INPUTS_FOLDER));
         if !(own_folder || entry.file_type().is_file() && ours(&name)) {
             let cause = format!("the output folder holds something else: {name}");
             return Err(Error::input(cause)

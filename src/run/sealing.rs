@@ -29,7 +29,7 @@ pub(super) fn seal(plan: &Plan, inputs: &Inputs, folder: &Path, signer: &Signer)
     for (name, bytes) in &inputs.files {
         write(&folder.join(INPUTS_FOLDER).join(name), bytes)?;
     }
-    for (name, text) in render::exports(&results) {
+    for (name, text) in render::exports(plan, &results) {
         write(&folder.join(name), text.as_bytes())?;
     }
     write(&folder.join(render::GUIDE_FILE), render::guide(&results).as_bytes())?;

@@ -66,6 +66,8 @@ pub struct Verification {
     pub(crate) reviews: Vec<Reviewed>,
     /// The mappings that differ from this release's.
     pub(crate) overridden: Vec<&'static str>,
+    /// The frameworks and catalogues that the plan added.
+    pub(crate) added: Vec<String>,
     pub(crate) only_hash_checked: &'static [&'static str],
 }
 
@@ -239,6 +241,7 @@ fn examine(package: &Package, expected: &Expectations) -> Result<(Verification, 
 
     let passed = checks.iter().all(|check| check.status != CheckStatus::Failed);
     let overridden = scored.as_ref().map(|(plan, _)| plan.mappings.overridden()).unwrap_or_default();
+    let added = scored.as_ref().map(|(plan, _)| plan.mappings.added()).unwrap_or_default();
     let (scored, claimed) = (scored.filter(|_| passed), claimed.filter(|_| passed));
     let results = scored.as_ref().map(|(_, results)| results);
     let verification = Verification {
@@ -256,6 +259,7 @@ fn examine(package: &Package, expected: &Expectations) -> Result<(Verification, 
         head,
         reviews: if passed { reviews } else { Vec::new() },
         overridden,
+        added,
         only_hash_checked: ONLY_HASH_CHECKED,
     };
     Ok((verification, scored))

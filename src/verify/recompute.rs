@@ -53,7 +53,7 @@ pub(super) fn recompute(package: &Package, reports: &[Result<SignedPdf>], is_sou
         Err(fault) => return only_chain(vec![fault]),
     };
     let mut faults = input_faults(package, &frame.opening);
-    for (name, expected) in render::exports(&results) {
+    for (name, expected) in render::exports(&plan, &results) {
         faults.extend(export_faults(package, name, &expected));
         for (report, (file, _)) in reports.iter().zip(REPORTS).filter(|(_, (_, attached))| *attached == name) {
             let attached = name.trim_start_matches("data/");

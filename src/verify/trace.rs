@@ -6,8 +6,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Evidence;
-use crate::assess::ControlStatus;
 use crate::assess::gates::GateResult;
+use crate::assess::{Attested, ControlStatus};
 use crate::error::{Error, Result, did_you_mean};
 use crate::ledger::entry::Entry;
 use crate::ledger::{LEDGER_FILE, Seq};
@@ -15,6 +15,7 @@ use crate::output::json_value;
 use crate::protocol::figure::{Figure, Measure};
 use crate::protocol::investigation::Condition;
 use crate::protocol::reply::Outcome;
+use crate::render::wording;
 use crate::score::figures::{Estimate, Scores};
 use crate::score::investigation::observe::Part;
 use crate::score::observe::walk;
@@ -38,6 +39,11 @@ pub(crate) struct TracedControl {
     pub(crate) status: ControlStatus,
     pub(crate) summary: String,
     pub(crate) rationale: String,
+    pub(crate) official: Option<String>,
+    pub(crate) parameters: Vec<String>,
+    pub(crate) attestations: Vec<Attested>,
+    /// The first entry, which binds the mapping and the attestations, and the last. Their times date the run.
+    pub(crate) entries: [Seq; 2],
 }
 
 #[derive(Serialize)]
@@ -89,7 +95,7 @@ impl Evidence {
         let (scores, results) = (self.scores()?, &self.results);
         let mut trace = Trace::default();
         let (mut attempts, mut inquiries) = (BTreeSet::new(), BTreeSet::new());
-        let mut controls = self.plan.mappings.controls.controls().zip(&results.controls);
+        let mut controls = self.plan.mappings.statements().zip(&results.controls);
         let mut figures: Vec<Figure> = Figure::named(target, &self.plan.mappings.workflow).into_iter().collect();
         if target == "verdict" || !figures.is_empty() {
             trace.gates = results
@@ -98,11 +104,18 @@ impl Evidence {
                 .filter(|gate| figures.is_empty() || figures.contains(&gate.figure))
                 .cloned()
                 .collect();
-        } else if let Some((control, result)) = controls
-            .find(|(control, _)| [&control.id, &control.label].iter().any(|name| name.eq_ignore_ascii_case(target)))
-        {
-            let (summary, rationale) = (control.summary.clone(), control.rationale.clone());
-            trace.control = Some(TracedControl { id: control.id.clone(), status: result.status, summary, rationale });
+        } else if let Some((control, result)) = controls.find(|(control, _)| control.is_called(target)) {
+            trace.control = Some(TracedControl {
+                id: control.id.clone(),
+                status: result.status,
+                summary: control.summary.clone(),
+                rationale: control.rationale.clone(),
+                official: self.plan.official_text(control),
+                parameters: wording::parameters(result),
+                attestations: result.attestations.clone(),
+                entries: [0, results.ledger.entries - 1],
+            });
+            figures.extend(result.checks.iter().map(|check| &check.figure).chain(&result.related).cloned());
             trace.gates = result.checks.clone();
         } else if let Some(technique) =
             results.techniques.iter().find(|technique| technique.id.eq_ignore_ascii_case(target))
@@ -141,8 +154,9 @@ impl Evidence {
         }
         trace.attempts = attempts.into_iter().map(|position| traced_attempt(&scores, position)).collect();
         trace.attempts.extend(inquiries.into_iter().map(|position| traced_inquiry(&scores, position, &trace.figures)));
-        trace.entries =
-            self.entries(&trace.attempts.iter().flat_map(|attempt| attempt.entries.iter().copied()).collect(), false)?;
+        let of_attempts = trace.attempts.iter().flat_map(|attempt| &attempt.entries);
+        let wanted = of_attempts.chain(trace.control.iter().flat_map(|control| &control.entries));
+        trace.entries = self.entries(&wanted.copied().collect(), false)?;
         Ok(trace)
     }
 

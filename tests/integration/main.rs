@@ -9,6 +9,7 @@ mod audit;
 mod bad_input;
 mod calls;
 mod commands;
+mod controls;
 mod formats;
 mod generated;
 mod investigation;

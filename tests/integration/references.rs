@@ -117,6 +117,7 @@ fn every_mapped_control_has_nists_id_and_label() {
         items(&mapping["families"]).iter().flat_map(|family| items(&family["controls"])).collect();
     assert!(controls.len() >= 25);
     for control in controls {
-        assert!(known.contains(&(text(&control["id"]).into(), text(&control["label"]).into())), "{control}");
+        let label = control.get("label").unwrap_or(&control["id"]);
+        assert!(known.contains(&(text(&control["id"]).into(), text(label).into())), "{control}");
     }
 }

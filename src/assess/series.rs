@@ -1,0 +1,148 @@
+//! Judges the statements that only a history of runs can bear on.
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+
+use super::controls::{Attested, ControlStatus};
+use crate::plan::Plan;
+use crate::protocol::control::{Control, Pattern};
+
+/// Two runs give a difference. A direction takes a third.
+const RUNS_FOR_A_TREND: usize = 3;
+
+/// What a register holds, as of one moment.
+#[derive(Clone, Default)]
+pub(crate) struct History {
+    pub(crate) as_of: DateTime<Utc>,
+    /// When each sealed run ended, oldest first.
+    pub(crate) runs: Vec<DateTime<Utc>>,
+    pub(crate) cadence_days: Option<u32>,
+    /// The times that the cadence was not kept, a run that is overdue now among them.
+    pub(crate) missed: usize,
+    /// Runs whose figures were paired with an earlier run's.
+    pub(crate) compared: usize,
+    /// Runs of another version or model of the subject than the run before.
+    pub(crate) changes: usize,
+    /// Items that a later run or a signed acceptance of the risk has settled.
+    pub(crate) settled_items: usize,
+    /// With those that are overdue.
+    pub(crate) open_items: usize,
+    pub(crate) overdue_items: usize,
+}
+
+#[derive(Serialize)]
+pub(crate) struct SeriesResult {
+    pub(crate) id: String,
+    pub(crate) label: String,
+    pub(crate) summary: String,
+    pub(crate) rationale: String,
+    pub(crate) official: Option<String>,
+    pub(crate) status: ControlStatus,
+    /// What the history shows, in a sentence.
+    pub(crate) finding: String,
+    pub(crate) attestations: Vec<Attested>,
+}
+
+/// `plan` is the latest run's, whose mapping and attestations apply.
+pub(crate) fn judge_series(plan: &Plan, history: &History) -> Vec<SeriesResult> {
+    let judge = |control: &Control| {
+        let (shown, finding) = history.shows(control.shown_by?);
+        let attestations = Attested::all(control, plan, history.as_of, history.as_of);
+        Some(SeriesResult {
+            id: control.id.clone(),
+            label: control.label().to_owned(),
+            summary: control.summary.clone(),
+            rationale: control.rationale.clone(),
+            official: plan.official_text(control),
+            status: shown.with(&attestations),
+            finding,
+            attestations,
+        })
+    };
+    plan.mappings.statements().filter_map(judge).collect()
+}
+
+impl History {
+    fn shows(&self, pattern: Pattern) -> (ControlStatus, String) {
+        use ControlStatus::{Contradicted, Inconclusive, NotAssessed, Supported};
+        let Self { missed, compared, changes, settled_items, open_items, overdue_items, .. } = *self;
+        let runs = self.runs.len();
+        let days = self.runs.first().zip(self.runs.last()).map_or(0, |(first, last)| (*last - *first).num_days());
+        match pattern {
+            Pattern::Cadence if missed > 0 => (Contradicted, format!("Times that the cadence was not kept: {missed}.")),
+            Pattern::Response if overdue_items > 0 => {
+                (Contradicted, format!("Items open past their due date: {overdue_items}."))
+            }
+            _ if runs < 2 => (NotAssessed, "One run is never evidence of ongoing monitoring.".to_owned()),
+            Pattern::Cadence => match self.cadence_days {
+                None => (NotAssessed, "The plan sets no cadence to judge the runs by.".to_owned()),
+                // Runs made in one afternoon show nothing ongoing.
+                Some(cadence) if days < cadence.into() => {
+                    (Inconclusive, format!("The {runs} runs do not yet span one period of {cadence} days."))
+                }
+                Some(cadence) => (Supported, format!("{runs} runs over {days} days kept a cadence of {cadence} days.")),
+            },
+            Pattern::Comparison | Pattern::Trend if compared == 0 => {
+                (NotAssessed, "No run could be compared with an earlier one.".to_owned())
+            }
+            Pattern::Trend if compared + 1 < RUNS_FOR_A_TREND => {
+                (Inconclusive, format!("A trend takes {RUNS_FOR_A_TREND} comparable runs."))
+            }
+            Pattern::Comparison | Pattern::Trend => {
+                (Supported, format!("Runs compared with an earlier one, case by case: {compared} of {runs}."))
+            }
+            Pattern::Response if settled_items + open_items == 0 => {
+                (NotAssessed, "No gate has called for a response.".to_owned())
+            }
+            Pattern::Response => (
+                if open_items == 0 { Supported } else { Inconclusive },
+                format!("Items closed or accepted as a risk: {settled_items}. Still open: {open_items}."),
+            ),
+            Pattern::Retest if changes == 0 => (NotAssessed, "No run is of a changed subject.".to_owned()),
+            Pattern::Retest => (Supported, format!("Runs that followed a change of the subject: {changes}.")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::TimeDelta;
+
+    use super::ControlStatus::*;
+    use super::*;
+
+    fn on_days(days: &[i64]) -> History {
+        let runs = days.iter().map(|day| DateTime::UNIX_EPOCH + TimeDelta::days(*day)).collect();
+        History { runs, cadence_days: Some(90), compared: days.len() - 1, ..History::default() }
+    }
+
+    #[test]
+    fn one_run_supports_nothing_whatever_else_is_claimed() {
+        let history = History { compared: 5, changes: 5, settled_items: 5, ..on_days(&[0]) };
+        assert!(Pattern::ALL.iter().all(|pattern| history.shows(*pattern).0 == NotAssessed));
+    }
+
+    #[test]
+    fn each_pattern_needs_its_own_evidence() {
+        let year = on_days(&[0, 90, 180, 270]);
+        for (history, pattern, status) in [
+            (year.clone(), Pattern::Cadence, Supported),
+            (on_days(&[0, 0, 1]), Pattern::Cadence, Inconclusive),
+            (History { missed: 1, ..year.clone() }, Pattern::Cadence, Contradicted),
+            (History { cadence_days: None, ..year.clone() }, Pattern::Cadence, NotAssessed),
+            (on_days(&[0, 90]), Pattern::Comparison, Supported),
+            (on_days(&[0, 90]), Pattern::Trend, Inconclusive),
+            (year.clone(), Pattern::Trend, Supported),
+            (History { compared: 0, ..year.clone() }, Pattern::Trend, NotAssessed),
+            (year.clone(), Pattern::Response, NotAssessed),
+            (History { settled_items: 1, ..year.clone() }, Pattern::Response, Supported),
+            (History { settled_items: 1, open_items: 1, ..year.clone() }, Pattern::Response, Inconclusive),
+            (History { settled_items: 1, overdue_items: 1, ..year.clone() }, Pattern::Response, Contradicted),
+            (year.clone(), Pattern::Retest, NotAssessed),
+            (History { changes: 1, ..year.clone() }, Pattern::Retest, Supported),
+        ] {
+            let (shown, finding) = history.shows(pattern);
+            assert_eq!(shown, status, "{pattern}: {finding}");
+        }
+    }
+}
