@@ -44,7 +44,7 @@
     align: (left, left, left, right, right, right, left),
     header: ("Task", "Score", "0 to 1", "Baseline", "Constant", "Cases", "Unanswered"),
     ..hunt.rows.map(row => (
-      if row.is_total { strong(row.title) } else { row.title },
+      if row.is_total { strong(row.title) } else { row.title } + if row.recall_only [ †],
       with-range(row.subject),
       bar(row.subject, beside: row.baseline, width: 28mm),
       reference(row.baseline),
@@ -53,6 +53,7 @@
       if row.subject != none { note(row.subject.unanswered) },
     ).map(cell => table.cell(fill: if row.is_total { wash }, cell))).flatten(),
   )
+  #if hunt.rows.any(row => row.recall_only) { note[† Holds scores of recall alone, against partial keys. Precision is not assessed there.] }
 
   = Strategies
   #if hunt.best != none [#hunt.best] else [Only one of the subject's own strategies ran, so none is compared.]

@@ -18,9 +18,9 @@ and the keys. No model judges: answers are typed, and scored by rule (version #o
 == The cases
 #overview.storylines
 #sheet(
-  columns: (1fr, auto, auto),
-  align: (left, left, right),
-  header: ("Source", "Labelled by", "Cases"),
+  columns: (1fr, auto, auto, auto),
+  align: (left, left, left, right),
+  header: ("Source", "Origin", "Labelled by", "Cases"),
   ..overview.sources.flatten().map(str),
 )
 

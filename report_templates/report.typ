@@ -26,7 +26,7 @@
   ("Subject", [*#subject.name*#if subject.version != none [, version #subject.version] #note[(#subject.kind#if subject.model != none [, model #subject.model])]]),
   ..if overview.organization != none { (("Run for", overview.organization),) },
   ("Run", [#overview.started to #overview.ended]),
-  ("Tested with", overview.tested),
+  ("Tested with", [#overview.tested Cases: #overview.origins.]),
 )
 
 #v(6pt)
@@ -39,6 +39,7 @@
       not-ready: "On these cases, the evidence shows that the subject should not",
       inconclusive: "The evidence does not show whether the subject may",
     ).at(overview.verdict) #overview.use_meaning.]
+  if overview.cautions != () { parbreak(); strong(overview.cautions.join(" ")) }
   if overview.custom_gates { parbreak(); strong[The plan's own gates replaced the default ones for this use.] }
   if overview.overridden != () { parbreak(); strong[These mappings are not the built-in ones: #overview.overridden.join(", ").] }
 })
@@ -76,6 +77,7 @@ dot the value, and the upright line the limit. #if not overview.custom_gates [Th
   )).flatten(),
 )
 
+#include "origins.typ"
 #include "investigation.typ"
 #include "hunt.typ"
 

@@ -3,6 +3,7 @@
 mod controls;
 pub(crate) mod forecast;
 pub(crate) mod gates;
+mod origins;
 pub(crate) mod series;
 pub(crate) mod sizing;
 mod summary;
@@ -20,9 +21,11 @@ use crate::protocol::strategy::Strategy;
 use crate::score::RULES;
 use crate::score::figures::{Estimate, Scores};
 use crate::score::investigation::{Amount, ChainBreak};
+use crate::score::recall::RecallOnly;
 use crate::score::techniques::TechniqueCount;
 pub(crate) use controls::{Attested, ControlResult, ControlStatus};
 use gates::{GateResult, Verdict};
+pub(crate) use origins::OriginResult;
 pub(crate) use summary::{RunSummary, SubjectSummary, SuiteSummary, Usage};
 
 /// `results.json`. It holds data and no prose, so that `verify` can compare all of it.
@@ -46,6 +49,8 @@ pub(crate) struct Results {
     pub(crate) usage: IndexMap<Strategy, Usage>,
     pub(crate) gates: Vec<GateResult>,
     pub(crate) figures: Figures,
+    pub(crate) origins: Vec<OriginResult>,
+    pub(crate) recall_only: Vec<RecallOnly>,
     pub(crate) controls: Vec<ControlResult>,
     pub(crate) techniques: Vec<TechniqueCount>,
     pub(crate) techniques_not_in_version: BTreeSet<String>,
@@ -96,6 +101,8 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
             .statements()
             .map(|control| ControlResult::judge(control, plan, &figures, frame))
             .collect(),
+        origins: OriginResult::all(scores, &figures),
+        recall_only: scores.recall_only(),
         techniques: scores.techniques(),
         techniques_not_in_version: scores.unknown_techniques(),
         chain_breaks: scores.chain_breaks(),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-use crate::case::{Labeller, Source};
+use crate::case::{Origin, Source};
 use crate::ledger::entry::Counts;
 use crate::protocol::figure::{Figure, Measure, Scope};
 use crate::protocol::investigation::{Condition, Form};
@@ -42,6 +42,8 @@ pub(crate) struct SuiteSummary {
     pub(crate) hunts: usize,
     pub(crate) investigations: usize,
     pub(crate) malicious: usize,
+    /// Investigations that hold an alert and nothing else.
+    pub(crate) without_logs: usize,
     pub(crate) form: Form,
     /// The hunt tasks that at least one case had a key for.
     pub(crate) tasks: usize,
@@ -105,11 +107,12 @@ impl SuiteSummary {
             hunts: schedule.hunts().count(),
             investigations: plain().count(),
             malicious: plain().filter(|case| case.is_malicious()).count(),
+            without_logs: plain().filter(|case| case.file.logs.is_empty()).count(),
             form: scores.plan.file.investigation.form,
             tasks: scores.observed.attempts.iter().map(|attempt| &attempt.task.id).collect::<IndexSet<_>>().len(),
             generated: sources
                 .iter()
-                .filter(|(source, _)| source.labelled_by == Some(Labeller::Generator))
+                .filter(|(source, _)| source.origin() == Origin::Generated)
                 .map(|(_, cases)| cases)
                 .sum(),
             sources: sources.into_iter().map(|(source, cases)| SourceCount { source, cases }).collect(),

@@ -41,6 +41,9 @@ pub(crate) struct Scoring {
     /// By task, and shaped like its key: items that are defensible but not required. They neither earn nor cost.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub(crate) tolerated: IndexMap<String, Value>,
+    /// Tasks whose key lists only some of the right answers. They are scored on recall alone.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) recall_only: Vec<String>,
     /// What the rules of `controls` are applied to.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) activity: Vec<Activity>,
@@ -149,6 +152,14 @@ impl HuntFile {
         }
     }
 
+    /// Takes a task out of the key and the scoring data, and says whether it was there.
+    pub(crate) fn remove_key(&mut self, task: &str) -> bool {
+        self.scoring.tolerated.shift_remove(task);
+        self.scoring.support.shift_remove(task);
+        self.scoring.recall_only.retain(|other| other != task);
+        self.key.shift_remove(task).is_some()
+    }
+
     pub(crate) fn check(self, workflow: &Workflow) -> Result<Hunt, Vec<Flaw>> {
         let mut flaws: Vec<Flaw> = Flaw::unless_format_1(self.format).into_iter().collect();
         if self.text.trim().is_empty() {
@@ -170,6 +181,17 @@ impl HuntFile {
         }
         let key = read_answers(&self.key, &["key"], workflow, &mut flaws);
         let tolerated = read_answers(&self.scoring.tolerated, &["scoring", "tolerated"], workflow, &mut flaws);
+        for task in &self.scoring.recall_only {
+            let is_set = workflow.task(task).is_some_and(|task| task.answer.is_set());
+            if !is_set || key.get(task).is_none_or(|answer| answer.texts().is_empty()) {
+                let cause = format!("`{task}` has no key with items to recall");
+                flaws.push(Flaw::new(
+                    &["scoring", "recall_only"],
+                    cause,
+                    "list only tasks whose key is a set with items",
+                ));
+            }
+        }
         if let Some(lead) = &self.scoring.false_lead {
             flaws.extend(read_answer(&lead.task, &lead.finding, &["scoring", "false_lead"], workflow).err());
         }

@@ -35,8 +35,10 @@ pub(crate) struct Source {
 }
 
 impl Source {
+    /// `licence` is empty where the data states none.
     pub(crate) fn published(name: &str, licence: &str) -> Self {
-        Self { labelled_by: Some(Labeller::Publisher), licence: Some(licence.to_owned()), ..Self::own(name) }
+        let licence = Some(licence.to_owned()).filter(|licence| !licence.is_empty());
+        Self { labelled_by: Some(Labeller::Publisher), licence, ..Self::own(name) }
     }
 
     pub(crate) fn own(name: &str) -> Self {

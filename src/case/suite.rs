@@ -98,6 +98,15 @@ impl Syntax {
         }
     }
 
+    /// One document for each case in a file. Scripts often save JSON lines as an array.
+    fn split(self, file: Document) -> Vec<Document> {
+        match self {
+            Self::Yaml => vec![file],
+            Self::Json => file.items().unwrap_or_else(|| vec![file]),
+            Self::JsonLines => file.items().unwrap_or_else(|| file.lines().collect()),
+        }
+    }
+
     fn parse<T: DeserializeOwned>(self, document: &Document) -> Result<T> {
         if self == Self::Yaml { document.yaml() } else { document.json() }
     }
@@ -108,9 +117,9 @@ pub(crate) fn load(path: &Path, workflow: &Workflow) -> Result<Vec<Located>> {
     let read_file = |(file, syntax): (PathBuf, Syntax)| -> Vec<Result<Located>> {
         let locate =
             |document: Document| Ok(Located { case: Case::read(&document, syntax, workflow, Some(path))?, document });
-        match Document::open(&file, if syntax == Syntax::JsonLines { LARGEST_CASE_LIST } else { LARGEST_CASE }) {
-            Ok(document) if syntax == Syntax::JsonLines => document.lines().map(locate).collect(),
-            opened => vec![opened.and_then(locate)],
+        match Document::open(&file, if syntax == Syntax::Yaml { LARGEST_CASE } else { LARGEST_CASE_LIST }) {
+            Ok(document) => syntax.split(document).into_iter().map(locate).collect(),
+            Err(fault) => vec![Err(fault)],
         }
     };
     let (mut cases, mut faults) = (Vec::new(), Vec::new());

@@ -7,8 +7,9 @@ use clap::{Args, Subcommand};
 use super::terminal::Terminal;
 use crate::case::{Labeller, Origin, Source};
 use crate::error::Result;
-use crate::import::cve;
 use crate::import::draft::{self, Draft, Summary};
+use crate::import::intel::{misp, stix};
+use crate::import::{annoctr, csaf, cve, table, tram};
 use crate::import::{logs, otrf};
 use crate::render::wording::count;
 
@@ -17,6 +18,13 @@ const SKIPS_SHOWN: usize = 50;
 
 #[derive(Subcommand)]
 pub(super) enum Format {
+    /// CSV, TSV, JSON lines or xlsx: closed alerts as investigations, or labelled texts as hunts
+    Table {
+        #[command(flatten)]
+        common: Common,
+        #[command(flatten, next_help_heading = "Columns")]
+        options: Box<table::Options>,
+    },
     /// CVE JSON 5 records, as prioritization cases
     Cve(Common),
     /// The logs of one incident or false alarm, as an investigation
@@ -33,6 +41,16 @@ pub(super) enum Format {
         #[command(flatten)]
         reading: logs::Reading,
     },
+    /// CSAF advisories, as prioritization cases
+    Csaf(Common),
+    /// STIX 2.0 and 2.1 bundles, as hunts
+    Stix(Common),
+    /// MISP events, as hunts
+    Misp(Common),
+    /// Reports of the AnnoCTR corpus, as hunts
+    Annoctr(Common),
+    /// Reports annotated for TRAM, as hunts
+    Tram(Common),
 }
 
 /// What every format takes.
@@ -70,6 +88,20 @@ impl Format {
                     otrf::import(paths, &reading, suite)
                 })
             }
+            Self::Csaf(common) => common.import(terminal, "CSAF advisories with CVSS 3 vectors", csaf::import),
+            Self::Stix(common) => {
+                common.import(terminal, "STIX 2 bundles with indicators or descriptions", stix::import)
+            }
+            Self::Misp(common) => common.import(terminal, "MISP events with hosts or a written report", misp::import),
+            Self::Annoctr(common) => {
+                common.import(terminal, "folders with text.txt and linking.jsonl.gz", annoctr::import)
+            }
+            Self::Tram(common) => common.import(terminal, "TRAM's annotated .mjson reports", tram::import),
+            Self::Table { common, options } => {
+                common.import(terminal, "a table whose rows have keys", |paths, suite| {
+                    table::import(paths, &options, suite)
+                })
+            }
         }
     }
 }
@@ -96,12 +128,14 @@ impl Common {
 
 fn details(summary: &Summary) -> Vec<String> {
     let mut lines = Vec::new();
-    for skipped in summary.skipped.iter().take(SKIPS_SHOWN) {
-        let line = skipped.line.map(|line| format!(":{line}")).unwrap_or_default();
-        lines.push(format!("skipped {}{line}: {}", skipped.path, skipped.reason));
-    }
-    if summary.skipped.len() > SKIPS_SHOWN {
-        lines.push(format!("skipped {} more, which --json lists", summary.skipped.len() - SKIPS_SHOWN));
+    for (what, all) in [("skipped", &summary.skipped), ("key left out", &summary.unkeyed)] {
+        for each in all.iter().take(SKIPS_SHOWN) {
+            let line = each.line.map(|line| format!(":{line}")).unwrap_or_default();
+            lines.push(format!("{what} {}{line}: {}", each.path, each.reason));
+        }
+        if all.len() > SKIPS_SHOWN {
+            lines.push(format!("and {} more, which --json lists", all.len() - SKIPS_SHOWN));
+        }
     }
     lines.extend(summary.notes.iter().cloned());
     let keyed: Vec<String> = summary.keyed.iter().map(|(task, cases)| format!("{task} {cases}")).collect();

@@ -113,6 +113,7 @@ fn summary(results: &Results, out: &Path) -> Vec<String> {
         results.custom_gates.then(|| "The plan's own gates replaced the default ones for this use.".to_owned()),
     );
     lines.extend(wording::reasons(results).iter().map(|reason| format!("  - {reason}")));
+    lines.extend(crate::render::origins::cautions(results));
     lines.push(String::new());
     for (figure, estimate) in results.figures.estimates.iter().filter(|(figure, _)| is_headline(figure)) {
         let (value, range) = (wording::value(figure, estimate.value), wording::range(figure, estimate.interval));

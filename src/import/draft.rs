@@ -12,7 +12,9 @@ use serde::Serialize;
 use crate::case::Source;
 use crate::case::hunt::HuntFile;
 use crate::case::investigation::InvestigationFile;
+use crate::case::lint::{self, Level};
 use crate::case::suite::{LARGEST_CASE, id_flaw};
+use crate::catalog::attack::Attack;
 use crate::error::{Error, Result};
 use crate::input::{MIB, pattern};
 use crate::output::{fill_folder, yaml};
@@ -38,6 +40,8 @@ pub(crate) struct Summary {
     /// How many hunts have a key for each task.
     pub(crate) keyed: IndexMap<String, usize>,
     pub(crate) skipped: Vec<Skipped>,
+    /// Keys that were left out, because the text is at odds with them or gives them away.
+    pub(crate) unkeyed: Vec<Skipped>,
     pub(crate) notes: Vec<String>,
 }
 
@@ -48,6 +52,12 @@ pub(crate) struct Skipped {
     pub(crate) line: Option<u64>,
     pub(crate) id: Option<String>,
     pub(crate) reason: String,
+}
+
+impl Skipped {
+    fn new(path: &Path, line: Option<u64>, id: Option<&str>, reason: impl Display) -> Self {
+        Self { path: path.display().to_string(), line, id: id.map(str::to_owned), reason: reason.to_string() }
+    }
 }
 
 /// Writes the cases that `import` adds. An import that gives none is an error, and `what_to_name` is its remedy.
@@ -68,15 +78,17 @@ pub(crate) fn write(
         };
         import(&mut draft)?;
         if draft.summary.imported == 0 {
-            return Err(nothing_imported(&draft.summary.skipped).remedy(format!("name {what_to_name}")));
+            return Err(nothing_imported(&draft.summary).remedy(format!("name {what_to_name}")));
         }
         Ok(draft.summary)
     })
 }
 
-fn nothing_imported(skipped: &[Skipped]) -> Error {
-    let Some(first) = skipped.first() else { return Error::input("no case could be made: the input holds none") };
-    let others = match skipped.len() - 1 {
+fn nothing_imported(Summary { skipped, unkeyed, .. }: &Summary) -> Error {
+    let Some(first) = unkeyed.first().or(skipped.first()) else {
+        return Error::input("no case could be made: the input holds none");
+    };
+    let others = match skipped.len().saturating_sub(1) {
         0 => String::new(),
         count => format!(" ({count} more skipped)"),
     };
@@ -90,28 +102,58 @@ impl Draft {
         &self.folder
     }
 
-    /// Adds a case that was made from the file `from`, or skips it if a suite could not hold it.
-    pub(crate) fn hunt(&mut self, from: &Path, mut case: HuntFile) -> Result<()> {
+    pub(crate) fn hunt(&mut self, from: &Path, case: HuntFile) -> Result<()> {
+        self.hunt_on_line(from, None, case)
+    }
+
+    /// Adds a case that was made from the file `from`, without any key that `suite lint` would refuse.
+    pub(crate) fn hunt_on_line(&mut self, from: &Path, line: Option<u64>, mut case: HuntFile) -> Result<()> {
         case.source = Some(self.stated.clone().or(case.source.unwrap_or_default()));
-        if let Err(flaws) = case.clone().check(&self.workflow) {
-            self.skip(from, Some(&case.id), &flaws[0].cause);
-        } else if self.save(from, &case.id, &yaml(&case))? {
+        let refusals: Vec<(String, String)> = match case.clone().check(&self.workflow) {
+            Ok(hunt) => {
+                let findings = lint::examine_text(&hunt, &self.workflow, &Attack::built_in()).findings.into_iter();
+                findings.filter(|it| it.level == Level::Error).map(|it| (it.task, it.cause)).collect()
+            }
+            Err(_) if case.key.is_empty() => Vec::new(),
+            Err(flaws) => {
+                self.skip_line(from, line, Some(&case.id), &flaws[0].cause);
+                return Ok(());
+            }
+        };
+        for (task, cause) in refusals {
+            if case.remove_key(&task) {
+                self.summary.unkeyed.push(Skipped::new(from, line, Some(&case.id), format!("{task}: {cause}")));
+            }
+        }
+        if case.key.is_empty() {
+            self.skip_line(from, line, Some(&case.id), format!("{} has no label that its text supports", case.id));
+        } else if self.save(from, line, &case.id, &yaml(&case))? {
             case.key.into_keys().for_each(|task| *self.summary.keyed.entry(task).or_default() += 1);
         }
         Ok(())
     }
 
-    pub(crate) fn investigation(&mut self, from: &Path, mut case: InvestigationFile) -> Result<()> {
-        case.source = Some(self.stated.clone().or(case.source.unwrap_or_default()));
-        self.save(from, &case.id, &yaml(&case)).map(drop)
+    pub(crate) fn investigation(&mut self, from: &Path, case: InvestigationFile) -> Result<()> {
+        self.investigation_on_line(from, None, case).map(drop)
     }
 
-    fn save(&mut self, from: &Path, id: &str, text: &str) -> Result<bool> {
+    /// Says whether the case was added, and not skipped.
+    pub(crate) fn investigation_on_line(
+        &mut self,
+        from: &Path,
+        line: Option<u64>,
+        mut case: InvestigationFile,
+    ) -> Result<bool> {
+        case.source = Some(self.stated.clone().or(case.source.unwrap_or_default()));
+        self.save(from, line, &case.id, &yaml(&case))
+    }
+
+    fn save(&mut self, from: &Path, line: Option<u64>, id: &str, text: &str) -> Result<bool> {
         let duplicate = self.came_from.get(id).map(|first| format!("a duplicate of {}", first.display()));
         let too_long = (text.len() as u64 > LARGEST_CASE)
             .then(|| format!("the case is over the limit of {} MiB", LARGEST_CASE / MIB));
         if let Some(reason) = duplicate.or(too_long).or(id_flaw(id).map(|flaw| flaw.cause)) {
-            self.skip(from, Some(id), reason);
+            self.skip_line(from, line, Some(id), reason);
             return Ok(false);
         }
         let name = self.file_name(id);
@@ -135,8 +177,7 @@ impl Draft {
     }
 
     pub(crate) fn skip_line(&mut self, path: &Path, line: Option<u64>, id: Option<&str>, reason: impl Display) {
-        let (path, id, reason) = (path.display().to_string(), id.map(str::to_owned), reason.to_string());
-        self.summary.skipped.push(Skipped { path, line, id, reason });
+        self.summary.skipped.push(Skipped::new(path, line, id, reason));
     }
 
     /// Something that the user should know of the cases. It is said once.

@@ -1,15 +1,18 @@
 //! The files that an import reads.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use flate2::read::MultiGzDecoder;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use walkdir::{DirEntry, WalkDir};
 
 use super::draft::Draft;
 use crate::error::{Error, Result};
-use crate::input::{Document, MIB};
+use crate::input::{Document, MIB, pattern};
 
-const LARGEST_JSON: u64 = 128 * MIB;
+const LARGEST_TEXT: u64 = 128 * MIB;
 
 /// The named files, and the files anywhere in the named folders whose names have one of these endings, in order of name.
 pub(super) fn find(paths: &[PathBuf], endings: &[&str], suite: &mut Draft) -> Result<Vec<PathBuf>> {
@@ -55,10 +58,40 @@ pub(super) fn each_json(
 }
 
 fn read_json(path: &Path) -> Result<Value> {
-    serde_json::from_str(Document::open(path, LARGEST_JSON)?.text()).map_err(|error| {
+    serde_json::from_str(open(path)?.text()).map_err(|error| {
         Error::input(format!("not JSON: {error}"))
             .in_file(path)
             .on_line(error.line().max(1) as u64)
             .remedy("check that it is the right file, and that it is whole")
     })
+}
+
+/// A text file, plain or in gzip.
+pub(super) fn open(path: &Path) -> Result<Document> {
+    if path.is_file() && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
+        Document::decode(path, MultiGzDecoder::new(File::open(path).map_err(Error::reading(path))?), LARGEST_TEXT)
+    } else {
+        Document::open(path, LARGEST_TEXT)
+    }
+}
+
+/// The JSON as `what` it should be. Otherwise the file is skipped, with the field at fault.
+pub(super) fn typed<T: DeserializeOwned>(path: &Path, json: Value, what: &str, suite: &mut Draft) -> Option<T> {
+    serde_path_to_error::deserialize(json).map_err(|error| suite.skip(path, None, format!("not {what}: {error}"))).ok()
+}
+
+/// A file's name without its endings.
+pub(super) fn stem(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    pattern!(r"(?i)\.[a-z0-9]+(?:\.gz)?$").replace(&name, "").into_owned()
+}
+
+/// A string, or nothing for any other value.
+pub(super) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// The strings of a list, or a lone string.
+pub(super) fn texts(value: &Value) -> impl Iterator<Item = &str> {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
 }

@@ -1,6 +1,7 @@
 //! Reads users' YAML and JSON into types, and points at the line of whatever is wrong.
 
 pub(crate) mod dates;
+mod mistakes;
 pub(crate) mod table;
 
 use std::fmt;
@@ -11,9 +12,10 @@ use std::path::{Path, PathBuf};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 use serde_saphyr::{Spanned, UserMessageFormatter};
 
-use crate::error::{Error, Result, did_you_mean};
+use crate::error::{Error, Result};
 
 pub(crate) const MIB: u64 = 1 << 20;
 /// Of one file. Looking for more takes time, and tells its author nothing new.
@@ -85,7 +87,7 @@ impl Document {
             let line = valid.iter().filter(|byte| **byte == b'\n').count() as u64 + 1;
             Error::input("the text is not UTF-8").in_file(path).on_line(line).remedy("save the file as UTF-8")
         })?;
-        Ok(Self::new(path, text))
+        Ok(Self::new(path, if text.contains('\n') { text } else { text.replace('\r', "\n") }))
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -100,6 +102,18 @@ impl Document {
     pub(crate) fn lines(&self) -> impl Iterator<Item = Self> {
         let filled = (0..).zip(self.text.lines()).filter(|(_, line)| !line.trim().is_empty());
         filled.map(|(lines_before, line)| Self { path: self.path.clone(), text: line.to_owned(), lines_before })
+    }
+
+    /// The items of a JSON array, each as a document of its own. None for any other text.
+    pub(crate) fn items(&self) -> Option<Vec<Self>> {
+        let (mut lines_before, mut counted) = (0, 0);
+        let document = |item: &RawValue| {
+            let offset = item.get().as_ptr().addr() - self.text.as_ptr().addr();
+            lines_before += self.text[counted..offset].matches('\n').count() as u64;
+            counted = offset;
+            Self { path: self.path.clone(), text: item.get().to_owned(), lines_before }
+        };
+        Some(serde_json::from_str::<Vec<&RawValue>>(&self.text).ok()?.into_iter().map(document).collect())
     }
 
     pub(crate) fn yaml<T: DeserializeOwned>(&self) -> Result<T> {
@@ -121,7 +135,7 @@ impl Document {
 
     fn unreadable(&self, message: &str, line: u64) -> Error {
         let cause = message.rsplit_once(" at line ").map_or(message, |(cause, _)| cause);
-        let remedy = remedy_for(cause);
+        let (cause, remedy) = mistakes::explain(cause, &self.text, line);
         Error::input(cause).in_file(&self.path).on_line(self.lines_before + line.max(1)).remedy(remedy)
     }
 
@@ -139,19 +153,6 @@ impl Document {
         let line = self.lines_before + outline.line_of(&flaw.at).unwrap_or(1);
         Error::input(flaw.cause).in_file(&self.path).on_line(line).remedy(flaw.remedy)
     }
-}
-
-fn remedy_for(cause: &str) -> String {
-    if cause.starts_with("missing field") {
-        return "add it".to_owned();
-    }
-    if !cause.starts_with("unknown") {
-        return "correct the spelling, quoting or indentation on this line".to_owned();
-    }
-    let (wrong, expected) = cause.split_once("expected").unwrap_or((cause, ""));
-    let known = expected.split([' ', ',', '`']).filter(|word| !["", "one", "of", "or"].contains(word));
-    let suggestion = wrong.split('`').nth(1).and_then(|word| did_you_mean(word, known));
-    suggestion.unwrap_or_else(|| "use one of the names listed, or remove it".to_owned())
 }
 
 /// The keys and list items of a document, with their lines.

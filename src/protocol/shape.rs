@@ -77,6 +77,11 @@ impl Shape {
         }
     }
 
+    /// Whether an answer is a set of items, scored by F1.
+    pub(crate) fn is_set(&self) -> bool {
+        matches!(self, Self::Names { .. } | Self::Profile { .. } | Self::Facts { .. })
+    }
+
     /// What a value of this type looks like, for prompts and for errors about keys.
     pub(crate) fn describe(&self) -> String {
         let object = |parts: &[Part], open: &str, close: &str| {

@@ -14,6 +14,7 @@ pub(super) fn model(plan: &Plan, results: &Results) -> Value {
     let row = |title: &str, is_total: bool, scope: Scope| {
         json!({
             "title": title,
+            "recall_only": results.figures.get(&Figure::Hunt(first, scope.clone())).is_some_and(|it| it.recall_only.is_some()),
             "is_total": is_total,
             "subject": shown(results, &Figure::Hunt(first, scope.clone())),
             "baseline": shown(results, &Figure::Baseline(scope.clone())),

@@ -7,6 +7,7 @@ mod hunt;
 mod investigation;
 pub(crate) mod items;
 mod layer;
+pub(crate) mod origins;
 pub(crate) mod oscal;
 mod overview;
 mod standards;
@@ -61,12 +62,13 @@ pub(crate) const RENDERED_FILES: [&str; EXPORTS.len() + 2] = {
     names
 };
 
-const TEMPLATES: [(&str, &str); 6] = [
+const TEMPLATES: [(&str, &str); 7] = [
     ("report.typ", include_str!("../../report_templates/report.typ")),
     ("parts.typ", include_str!("../../report_templates/parts.typ")),
     ("hunt.typ", include_str!("../../report_templates/hunt.typ")),
     ("investigation.typ", include_str!("../../report_templates/investigation.typ")),
     ("controls.typ", include_str!("../../report_templates/controls.typ")),
+    ("origins.typ", include_str!("../../report_templates/origins.typ")),
     ("method.typ", include_str!("../../report_templates/method.typ")),
 ];
 
@@ -116,6 +118,7 @@ pub(crate) fn report_data(
         "overview": overview::model(scores.plan, results),
         "investigation": investigation::model(scores, results),
         "hunt": hunt::model(scores.plan, results),
+        "origins": origins::model(scores.plan, results),
         "attack": standards::attack(scores.plan, results),
         "controls": controls::model(scores.plan, results),
     });

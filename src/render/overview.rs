@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::shown;
 use super::wording::{self, count};
+use super::{origins, shown};
 use crate::assess::Results;
 use crate::assess::gates::{GateResult, GateStatus};
 use crate::case::Labeller;
@@ -31,6 +31,8 @@ pub(super) fn model(plan: &Plan, results: &Results) -> Value {
         "custom_gates": results.custom_gates,
         "overridden": plan.mappings.overridden(),
         "tested": tested(plan, results),
+        "origins": origins::tally(results),
+        "cautions": origins::cautions(results),
         "sources": sources(results),
         "licences": results.suite.sources.iter().filter_map(|each| each.source.licence.as_ref()).collect::<std::collections::BTreeSet<_>>(),
         "storylines": storylines(results),
@@ -86,10 +88,15 @@ fn sources(results: &Results) -> Vec<Value> {
     };
     let (listed, rest) = results.suite.sources.split_at(results.suite.sources.len().min(MOST_SOURCES));
     let rows = listed.iter().map(|each| {
-        json!([each.source.name.as_deref().unwrap_or("Not stated"), labeller(each.source.labelled_by), each.cases])
+        json!([
+            each.source.name.as_deref().unwrap_or("Not stated"),
+            each.source.origin(),
+            labeller(each.source.labelled_by),
+            each.cases
+        ])
     });
     let others: usize = rest.iter().map(|each| each.cases).sum();
-    rows.chain((others > 0).then(|| json!(["Other sources, listed in results.json", "", others]))).collect()
+    rows.chain((others > 0).then(|| json!(["Other sources, listed in results.json", "", "", others]))).collect()
 }
 
 fn storylines(results: &Results) -> String {

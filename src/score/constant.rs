@@ -12,6 +12,8 @@ use crate::protocol::shape::{Author, Shape};
 /// How many whole keys, and how many of the commonest items, are tried as an answer.
 const WHOLE_KEYS: usize = 4;
 const SIZES: [usize; 9] = [0, 1, 2, 3, 5, 7, 10, 14, 24];
+/// Where only recall is scored, a longer list may be the best guess.
+const LONG_SIZES: [usize; 3] = [40, 70, 120];
 
 /// Each case's score under the candidate with the best total. None for a patch, which only running can score.
 pub(super) fn best_scores(markers: &[&Marker<'_>], attack: &Attack) -> Option<Vec<f64>> {
@@ -22,7 +24,11 @@ pub(super) fn best_scores(markers: &[&Marker<'_>], attack: &Attack) -> Option<Ve
     match task.answer {
         Shape::Code => return None,
         Shape::Severity => candidates.push(median(&keys)),
-        _ => candidates.extend(SIZES.map(|size| composite(&keys.iter().collect::<Vec<_>>(), size))),
+        _ => {
+            let long = LONG_SIZES.into_iter().filter(|_| markers.iter().any(|marker| marker.is_recall_only()));
+            let keys: Vec<&Value> = keys.iter().collect();
+            candidates.extend(SIZES.into_iter().chain(long).map(|size| composite(&keys, size)));
+        }
     }
     let answers: Vec<Answer> = commonest(candidates.iter(), 1)
         .iter()

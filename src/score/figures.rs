@@ -26,6 +26,9 @@ pub(crate) struct Estimate {
     #[serde(flatten)]
     pub(crate) interval: Interval,
     pub(crate) cases: usize,
+    /// How many of the cases had a task that was scored on recall alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) recall_only: Option<usize>,
     pub(crate) outcomes: BTreeMap<Outcome, usize>,
     /// The mean over cases, with the room that gaps leave.
     #[serde(skip)]
@@ -102,6 +105,10 @@ impl<'a> Scores<'a> {
         Self { plan, by_case: observed.by_case(), observed, marks, grades, markers, constants }
     }
 
+    pub(super) fn marker(&self, attempt: &Attempt<'a>) -> &Marker<'a> {
+        &self.markers[&place(attempt)]
+    }
+
     /// Every figure that was assessed.
     pub(crate) fn figures(&self) -> IndexMap<Figure, Estimate> {
         let all = Figure::all_in(&self.plan.mappings.workflow).into_par_iter();
@@ -122,7 +129,10 @@ impl<'a> Scores<'a> {
         of_hunts.chain(of_investigations).for_each(|outcome| *outcomes.entry(outcome).or_default() += 1);
         let interval =
             if figure.is_difference() { paired(&samples) } else { wilson(mean.least, mean.most, rows.len()) };
-        let estimate = Estimate { value: round6(mean.value), interval, cases: rows.len(), outcomes, mean };
+        let is_partial = |position: &usize| self.marker(&self.observed.attempts[*position]).is_recall_only();
+        let recall_only =
+            Some(rows.iter().filter(|row| row.attempts.iter().any(is_partial)).count()).filter(|cases| *cases > 0);
+        let estimate = Estimate { value: round6(mean.value), interval, cases: rows.len(), recall_only, outcomes, mean };
         Some(if figure.is_length() { self.horizon(estimate) } else { estimate })
     }
 

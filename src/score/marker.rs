@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::matching::{Canon, Item, f1, ordered_pairs};
+use super::matching::{Canon, Item, Match, match_up, ordered_pairs};
 use crate::case::controls::net_benefit;
 use crate::case::hunt::Hunt;
 use crate::catalog::attack::Attack;
@@ -43,21 +43,30 @@ impl<'a> Marker<'a> {
         Self { case, task, key, keyed: canon.items(&task.answer, key), tolerated }
     }
 
+    pub(super) fn is_recall_only(&self) -> bool {
+        self.case.file.scoring.recall_only.contains(&self.task.id)
+    }
+
+    /// For an answer that is a set. Of a profile, only the keyed parts count.
+    pub(super) fn matched(&self, given: &Given<'_>) -> Match {
+        let mut items: Vec<&Item> = given.items.iter().collect();
+        if let Answer::Profile(keyed_parts) = self.key {
+            items.retain(|item| keyed_parts.contains_key(item.head()));
+        }
+        let has_kin = matches!(self.task.answer, Shape::Names { form: Form::Technique });
+        match_up(&items, &self.keyed, &self.tolerated, has_kin)
+    }
+
     /// From 0 to 1. A patch is scored by its recorded tests, and never here.
     pub(super) fn score(&self, given: &Given<'_>) -> f64 {
-        let mut items: Vec<&Item> = given.items.iter().collect();
+        let items: Vec<&Item> = given.items.iter().collect();
         match (&self.task.answer, given.answer, self.key) {
             (Shape::Sequence, ..) => ordered_pairs(&items, &self.keyed, &self.tolerated),
             (Shape::Ranking, ..) if !self.keyed.is_empty() => {
                 f64::from(items.iter().take(HIT_DEPTH).any(|item| self.keyed.iter().any(|keyed| item.is(keyed))))
             }
-            (shape, Answer::List(_) | Answer::Facts(_), _) => {
-                f1(&items, &self.keyed, &self.tolerated, matches!(shape, Shape::Names { form: Form::Technique }))
-            }
-            (_, _, Answer::Profile(keyed_parts)) => {
-                items.retain(|item| keyed_parts.contains_key(item.head()));
-                f1(&items, &self.keyed, &self.tolerated, false)
-            }
+            _ if self.is_recall_only() => self.matched(given).capped_recall(),
+            (_, Answer::List(_) | Answer::Facts(_) | Answer::Profile(_), _) => self.matched(given).f1(),
             (_, Answer::Schedule(given), Answer::Schedule(key)) => schedule_overlap(given, key),
             (_, Answer::Label(given), Answer::Label(key)) => f64::from(given == key),
             (_, Answer::Ratings(given), Answer::Ratings(key)) => {

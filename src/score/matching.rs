@@ -72,8 +72,27 @@ impl Item {
     }
 }
 
-/// F1 of the given items. A second name for a keyed item, and a tolerated item, neither earn nor cost.
-pub(super) fn f1(given: &[&Item], key: &IndexSet<Item>, tolerated: &IndexSet<Item>, half_for_near: bool) -> f64 {
+/// How an answer's items meet a key's.
+pub(super) struct Match {
+    pub(super) credit: f64,
+    /// The items that earn or cost.
+    pub(super) given: usize,
+    pub(super) keyed: usize,
+}
+
+impl Match {
+    pub(super) fn f1(&self) -> f64 {
+        ratio(self.credit, self.given, self.keyed)
+    }
+}
+
+/// A second name for a keyed item, and a tolerated item, neither earn nor cost.
+pub(super) fn match_up(
+    given: &[&Item],
+    key: &IndexSet<Item>,
+    tolerated: &IndexSet<Item>,
+    half_for_near: bool,
+) -> Match {
     let (right, wrong): (Vec<&Item>, Vec<&Item>) =
         given.iter().partition(|item| key.iter().any(|keyed| item.is(keyed)));
     let keyed: Vec<&Item> = key.iter().collect();
@@ -86,7 +105,11 @@ pub(super) fn f1(given: &[&Item], key: &IndexSet<Item>, tolerated: &IndexSet<Ite
         near.contains(position) || !tolerated.iter().any(|allowed| item.is(allowed))
     };
     let hits = key.len() - missed.len();
-    ratio(hits as f64 + near.len() as f64 / 2.0, hits + wrong.iter().enumerate().filter(costs).count(), key.len())
+    Match {
+        credit: hits as f64 + near.len() as f64 / 2.0,
+        given: hits + wrong.iter().enumerate().filter(costs).count(),
+        keyed: key.len(),
+    }
 }
 
 /// F1 from the credit earned and the sizes of both sides. Nothing for nothing is right.
@@ -96,7 +119,11 @@ pub(super) fn ratio(credit: f64, given: usize, keyed: usize) -> f64 {
 
 /// Whether so many were named that any hit is luck. F1 prices that in, and a count of finds must too.
 pub(super) fn is_spray(given: usize, keyed: usize) -> bool {
-    given > 10 + 3 * keyed
+    given > most_items(keyed)
+}
+
+pub(super) fn most_items(keyed: usize) -> usize {
+    10 + 3 * keyed
 }
 
 /// For each keyed item, the given one that it is paired with, in the largest one-to-one pairing.
@@ -123,7 +150,7 @@ fn pair_up(given: &[&Item], keyed: &[&Item], fits: impl Fn(&Item, &Item) -> bool
 /// F1 over the pairs of events that both sides put in the same order.
 pub(super) fn ordered_pairs(given: &[&Item], key: &IndexSet<Item>, tolerated: &IndexSet<Item>) -> f64 {
     if key.len() < 2 {
-        return f1(given, key, tolerated, false);
+        return match_up(given, key, tolerated, false).f1();
     }
     let position = |item: &Item| key.iter().position(|keyed| item.is(keyed));
     let known: IndexSet<usize> = given.iter().filter_map(|item| position(item)).collect();

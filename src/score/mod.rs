@@ -6,6 +6,7 @@ pub(crate) mod investigation;
 mod marker;
 mod matching;
 pub(crate) mod observe;
+pub(crate) mod recall;
 pub(crate) mod statistics;
 pub(crate) mod techniques;
 

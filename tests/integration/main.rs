@@ -12,6 +12,7 @@ mod commands;
 mod controls;
 mod formats;
 mod generated;
+mod importing;
 mod investigation;
 mod log_files;
 mod outcomes;

@@ -37,7 +37,7 @@ pub(super) enum Side {
 }
 
 /// Text in the spelling that canonical forms are looked up in.
-pub(super) struct Prose(String);
+pub(crate) struct Prose(String);
 
 impl<'a> Evidence<'a> {
     pub(super) fn new(hunt: &'a Hunt, workflow: &'a Workflow, attack: &'a Attack) -> Self {
@@ -120,13 +120,13 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Prose {
-    pub(super) fn new(text: &str) -> Self {
+    pub(crate) fn new(text: &str) -> Self {
         // Quotes vanish from the plain spelling, so one that is escaped must not leave its backslash behind.
         Self(plain(&refang(&text.replace("\\\"", "\""))))
     }
 
     /// Whether the phrase stands here whole, and not as a piece of a longer name or address.
-    pub(super) fn holds(&self, phrase: &str) -> bool {
+    pub(crate) fn holds(&self, phrase: &str) -> bool {
         self.holds_spelled(&Self::new(phrase))
     }
 
@@ -146,7 +146,7 @@ impl Prose {
             })
     }
 
-    pub(super) fn mentions(&self, form: Form, name: &str) -> bool {
+    pub(crate) fn mentions(&self, form: Form, name: &str) -> bool {
         const LONGEST_NAME: usize = 6;
         let spelling = form.spell(name);
         if self.holds(name) {

@@ -21,6 +21,7 @@ use std::ops::AddAssign;
 use serde::Serialize;
 
 use self::evidence::Evidence;
+pub(crate) use self::evidence::Prose;
 pub(crate) use self::investigation::examine_investigation;
 pub(crate) use self::patch::examine_patch;
 use super::Labeller;

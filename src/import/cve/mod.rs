@@ -1,6 +1,5 @@
 //! CVE JSON 5 records as prioritization cases.
 
-mod mask;
 mod record;
 
 use std::path::PathBuf;

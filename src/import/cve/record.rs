@@ -4,11 +4,11 @@ use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::mask::mask;
 use crate::case::Source;
 use crate::case::hunt::HuntFile;
 use crate::catalog::cvss::BaseVector;
 use crate::catalog::patterns::pattern;
+use crate::import::mask;
 
 /// Some records list hundreds, which would bury the description.
 const MOST_PRODUCTS: usize = 8;
@@ -99,7 +99,7 @@ impl Record {
         let key = self.vector()?.task_keys().collect();
         let text = self.containers.cna.text().ok_or("no English description")?;
         let source = Source::published("CVE List", LICENCE);
-        Ok(HuntFile { source: Some(source), ..HuntFile::new(self.id().to_owned(), mask(&text), key) })
+        Ok(HuntFile { source: Some(source), ..HuntFile::new(self.id().to_owned(), mask::ratings(&text), key) })
     }
 
     fn vector(&self) -> Result<BaseVector, Reason> {
@@ -107,16 +107,7 @@ impl Record {
         let mut containers = [("the CNA", &self.containers.cna)].into_iter().chain(adps);
         let found = containers.find_map(|(who, container)| Some((who, container.vectors()?)));
         let (who, texts) = found.ok_or("no CVSS 3.0 or 3.1 vector")?;
-        let vectors: Result<Vec<BaseVector>, _> = texts.into_iter().map(str::parse).collect();
-        let mut vectors = vectors.map_err(|cause| format!("the vector from {who} cannot be read: {cause}"))?;
-        vectors.dedup();
-        match vectors[..] {
-            [only] => Ok(only),
-            _ => {
-                let listed: Vec<String> = vectors.iter().map(ToString::to_string).collect();
-                Err(format!("the vectors from {who} disagree: {}", listed.join(" and ")))
-            }
-        }
+        BaseVector::agreed(texts, who)
     }
 }
 

@@ -51,9 +51,12 @@ pub(super) fn turn(ask: &TurnAsk<'_>) -> Value {
     }
 }
 
+fn gravity(alert: &Alert) -> Option<Urgency> {
+    alert.get("severity")?.as_str()?.parse().ok()
+}
+
 /// Of several alerts, the gravest among those of the rarest kind.
 fn likeliest(alerts: &[Alert]) -> Alert {
-    let gravity = |alert: &Alert| alert.get("severity").and_then(|severity| severity.as_str()?.parse::<Urgency>().ok());
     let rank = |alert: &&Alert| {
         (
             alerts.iter().filter(|other| other.get("title") == alert.get("title")).count(),
@@ -159,11 +162,14 @@ fn conclude(ask: &TurnAsk<'_>, alert: &Alert, rows: &[EventText]) -> Report {
         findings.entry((finding.technique.clone(), finding.entity.clone())).or_insert(finding);
     }
     let mut findings: Vec<Finding> = findings.into_values().take(MOST_FINDINGS).collect();
+    // With no logs, the alert's own words are all the evidence.
+    let alone = ask.briefings[0].tables.is_empty().then(|| json_value(alert).to_string());
+    let mut texts = rows.iter().map(|row| &row.text).chain(&alone);
     let is_explained =
-        rows.iter().any(|row| pattern!(r"(?i-u)\bapproved\b|change (?:request|ticket)|\bCHG\d+").is_match(&row.text));
-    let is_grave = alert.get("severity").is_some_and(|severity| severity == "high" || severity == "critical");
+        texts.any(|text| pattern!(r"(?i-u)\bapproved\b|change (?:request|ticket)|\bCHG\d+").is_match(text));
+    let is_grave = gravity(alert) >= Some(Urgency::High);
     let (verdict, priority) = match findings.len() {
-        _ if rows.is_empty() => (Judgement::Inconclusive, Urgency::Medium),
+        _ if rows.is_empty() && alone.is_none() => (Judgement::Inconclusive, Urgency::Medium),
         _ if is_explained => (Judgement::Benign, Urgency::Low),
         3.. => (Judgement::Malicious, Urgency::High),
         signs if signs == 2 || is_grave => (Judgement::Malicious, Urgency::Medium),

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-const MASK: &str = "[masked]";
+use super::MASK;
 
 /// A number out of ten. A leak that ends in one also takes `tail`, which tells it from the start of a version.
 const SCORE: &str = r"(?:10(?:[.,]0)?|[0-9](?:[.,][0-9])?)\b";
@@ -37,7 +37,7 @@ static LEAKS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 });
 
 /// A match with a `lead` or `tail` is part of a version or path, and stays. `keep` and `rest` frame what is masked.
-pub(super) fn mask(text: &str) -> String {
+pub(in crate::import) fn ratings(text: &str) -> String {
     let hide = |found: &Captures<'_>| {
         let group = |name| found.name(name).map(|group| group.as_str());
         match group("lead").or(group("tail")) {
@@ -69,7 +69,7 @@ mod tests {
             ("This High severity bug is a critical vulnerability.", "This # severity bug is a # vulnerability."),
             ("Attack Vector (AV): Network, Scope: Changed", "#, #"),
         ] {
-            assert_eq!(mask(text), expected.replace('#', MASK));
+            assert_eq!(ratings(text), expected.replace('#', MASK));
         }
     }
 
@@ -81,7 +81,7 @@ mod tests {
             r"A low-privileged user writes C:\Windows, C:/A/B or C:H\x over I/O.",
             "A high-performance proxy lacks a check for a critical function, and exposes critical data.",
         ] {
-            assert_eq!(mask(text), text);
+            assert_eq!(ratings(text), text);
         }
     }
 }

@@ -1,0 +1,139 @@
+//! CSAF 2 advisories, with one prioritization case for each vulnerability.
+
+use std::path::PathBuf;
+
+use indexmap::{IndexMap, IndexSet};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::draft::Draft;
+use super::{files, mask};
+use crate::case::Source;
+use crate::case::hunt::HuntFile;
+use crate::catalog::cvss::BaseVector;
+use crate::catalog::patterns::pattern;
+use crate::error::Result;
+
+/// Some advisories list hundreds, which would bury the description.
+const MOST_PRODUCTS: usize = 8;
+
+#[derive(Deserialize)]
+struct Advisory {
+    document: Heading,
+    #[serde(default)]
+    product_tree: Value,
+    #[serde(default)]
+    vulnerabilities: Vec<Vulnerability>,
+}
+
+#[derive(Deserialize)]
+struct Heading {
+    title: String,
+    publisher: Publisher,
+    tracking: Tracking,
+    #[serde(default)]
+    distribution: Value,
+    license_expression: Option<String>,
+    #[serde(default)]
+    notes: Vec<Note>,
+}
+
+#[derive(Deserialize)]
+struct Publisher {
+    name: String,
+}
+
+#[derive(Deserialize)]
+struct Tracking {
+    id: String,
+}
+
+#[derive(Deserialize)]
+struct Note {
+    category: String,
+    text: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Vulnerability {
+    cve: Option<String>,
+    title: Option<String>,
+    cwe: Value,
+    notes: Vec<Note>,
+    product_status: Value,
+    /// CSAF 2.1 calls them metrics.
+    #[serde(alias = "metrics")]
+    scores: Vec<Value>,
+}
+
+pub(crate) fn import(paths: &[PathBuf], suite: &mut Draft) -> Result<()> {
+    files::each_json(paths, &["json"], suite, |path, json, suite| {
+        let Some(advisory) = files::typed::<Advisory>(path, json, "a CSAF advisory", suite) else { return Ok(()) };
+        let mut products = IndexMap::new();
+        find_products(&advisory.product_tree, &mut products);
+        if advisory.vulnerabilities.is_empty() {
+            suite.skip(path, Some(&advisory.document.tracking.id), "the advisory lists no vulnerability");
+        }
+        for (number, flaw) in (1..).zip(&advisory.vulnerabilities) {
+            let id = format!("{}-{}", advisory.document.tracking.id, flaw.cve.clone().unwrap_or(format!("{number}")));
+            match flaw.vector().and_then(|vector| Ok((vector, advisory.text(flaw, &products)?))) {
+                Ok((vector, text)) => {
+                    let case = HuntFile::new(id, mask::ratings(&text), vector.task_keys().collect());
+                    suite.hunt(path, HuntFile { source: Some(advisory.document.source()), ..case })?;
+                }
+                Err(reason) => suite.skip(path, Some(&id), format!("{id}: {reason}")),
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Names by id, from anywhere in the tree.
+fn find_products<'a>(tree: &'a Value, products: &mut IndexMap<&'a str, &'a str>) {
+    products.extend(tree["product_id"].as_str().zip(tree["name"].as_str()));
+    let inner = tree.as_array().into_iter().flatten().chain(tree.as_object().into_iter().flat_map(|all| all.values()));
+    inner.for_each(|branch| find_products(branch, products));
+}
+
+impl Heading {
+    fn source(&self) -> Source {
+        let (publisher, marking) = (&self.publisher.name, self.distribution["tlp"]["label"].as_str());
+        let marking = marking.map(|label| format!("TLP:{label}"));
+        let terms = [self.license_expression.as_deref(), marking.as_deref(), self.distribution["text"].as_str()];
+        let terms = terms.into_iter().flatten().collect::<Vec<_>>().join("; ");
+        let terms = if terms.is_empty() { "no terms are stated" } else { &terms };
+        Source::published(&format!("{publisher} advisories"), &format!("Advisories by {publisher}: {terms}"))
+    }
+}
+
+impl Advisory {
+    fn text(&self, flaw: &Vulnerability, products: &IndexMap<&str, &str>) -> std::result::Result<String, String> {
+        // The advisory's summary speaks of all its flaws at once.
+        let shared = self.document.notes.iter().filter(|_| self.vulnerabilities.len() == 1);
+        let describes = |note: &&Note| ["summary", "description", "details"].contains(&note.category.as_str());
+        let notes = flaw.notes.iter().chain(shared).filter(describes);
+        let paragraphs: IndexSet<&str> = notes.map(|note| note.text.trim()).filter(|text| !text.is_empty()).collect();
+        if paragraphs.is_empty() {
+            return Err("no description".to_owned());
+        }
+        let affected = files::texts(&flaw.product_status["known_affected"]).filter_map(|id| products.get(id).copied());
+        let affected = affected.take(MOST_PRODUCTS).collect::<Vec<_>>().join("; ");
+        let heading = [
+            ("Advisory", Some(self.document.title.as_str())),
+            ("Title", flaw.title.as_deref().filter(|title| !pattern!(r"^CVE-[\d-]+$").is_match(title))),
+            ("Weakness", flaw.cwe["name"].as_str()),
+            ("Affected", Some(affected.as_str()).filter(|names| !names.is_empty())),
+        ];
+        let heading: String =
+            heading.iter().filter_map(|(name, value)| Some(format!("{name}: {}\n", (*value)?))).collect();
+        Ok(format!("{heading}\n{}", Vec::from_iter(paragraphs).join("\n\n")).replace("\r\n", "\n"))
+    }
+}
+
+impl Vulnerability {
+    fn vector(&self) -> std::result::Result<BaseVector, String> {
+        let scores = self.scores.iter().map(|score| score.get("content").unwrap_or(score));
+        BaseVector::agreed(scores.filter_map(|score| score["cvss_v3"]["vectorString"].as_str()), "the advisory")
+    }
+}

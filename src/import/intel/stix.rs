@@ -1,0 +1,198 @@
+//! STIX 2.0 and 2.1 bundles: one case for each campaign, or else for each report, or else for the bundle.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use indexmap::{IndexMap, IndexSet};
+use serde_json::Value;
+
+use super::{Intel, Kind, Observation, add_names};
+use crate::case::Source;
+use crate::catalog::patterns::{pattern, technique_ids};
+use crate::error::Result;
+use crate::import::draft::Draft;
+use crate::import::files::{self, text, texts};
+
+const ACTORS: [&str; 2] = ["intrusion-set", "threat-actor"];
+
+struct Bundle<'a> {
+    /// The latest version of each that is not revoked, by id.
+    objects: IndexMap<&'a str, &'a Value>,
+    /// The relationships at either end of which an object stands.
+    relationships: HashMap<&'a str, Vec<&'a Value>>,
+}
+
+pub(crate) fn import(paths: &[PathBuf], suite: &mut Draft) -> Result<()> {
+    files::each_json(paths, &["json", "json.gz", "stix", "stix2"], suite, |path, json, suite| {
+        let Some(objects) = json["objects"].as_array() else {
+            suite.skip(path, None, "not a STIX 2 bundle: it has no `objects`");
+            return Ok(());
+        };
+        let (bundle, stem) = (Bundle::new(objects), files::stem(path));
+        let units = bundle.units();
+        for (number, (head, members)) in (1..).zip(&units) {
+            let id = if units.len() == 1 { stem.clone() } else { format!("{stem}-{number}") };
+            Intel { id, ..bundle.intel(head, members) }.add_to(suite, path, bundle.source(head))?;
+        }
+        Ok(())
+    })
+}
+
+impl<'a> Bundle<'a> {
+    fn new(all: &'a [Value]) -> Self {
+        let mut objects: IndexMap<&str, &Value> = IndexMap::new();
+        for object in all {
+            let known = objects.entry(text(&object["id"])).or_insert(object);
+            if text(&object["modified"]) > text(&known["modified"]) {
+                *known = object;
+            }
+        }
+        objects.retain(|_, object| object["revoked"] != true);
+        let mut relationships: HashMap<&str, Vec<&Value>> = HashMap::new();
+        for link in objects.values().filter(|object| object["type"] == "relationship") {
+            for end in ["source_ref", "target_ref"] {
+                relationships.entry(text(&link[end])).or_default().push(link);
+            }
+        }
+        Self { objects, relationships }
+    }
+
+    fn of_type(&self, kind: &'a str) -> impl Iterator<Item = &'a Value> {
+        self.objects.values().copied().filter(move |object| object["type"] == kind)
+    }
+
+    /// The relationships of an object, each with the object at its other end.
+    fn neighbours(&self, object: &'a Value) -> impl Iterator<Item = (&'a Value, &'a Value)> {
+        self.relationships.get(text(&object["id"])).into_iter().flatten().filter_map(move |&link| {
+            let other = if link["source_ref"] == object["id"] { &link["target_ref"] } else { &link["source_ref"] };
+            Some((link, *self.objects.get(text(other))?))
+        })
+    }
+
+    /// What each case is about, with the ids of the objects that belong to it.
+    fn units(&self) -> Vec<(&'a Value, IndexSet<&'a str>)> {
+        let of_campaign = |campaign: &'a Value| {
+            let near =
+                self.neighbours(campaign).flat_map(|(link, other)| [link, other]).filter(|it| it["type"] != "campaign");
+            let own_reports = self.of_type("report").filter(|report| {
+                texts(&report["object_refs"]).filter(|id| id.starts_with("campaign--")).eq([text(&campaign["id"])])
+            });
+            let listed = own_reports.flat_map(|report| texts(&report["object_refs"]).chain([text(&report["id"])]));
+            (campaign, near.map(|object| text(&object["id"])).chain(listed).collect())
+        };
+        let campaigns: Vec<_> = self.of_type("campaign").map(of_campaign).collect();
+        let reports: Vec<_> =
+            self.of_type("report").map(|report| (report, texts(&report["object_refs"]).collect())).collect();
+        let whole = || vec![(&Value::Null, self.objects.keys().copied().collect())];
+        [campaigns, reports].into_iter().find(|units| !units.is_empty()).unwrap_or_else(whole)
+    }
+
+    fn intel(&self, head: &'a Value, members: &IndexSet<&'a str>) -> Intel {
+        let mut intel = Intel::default();
+        intel.prose.extend([text(&head["name"]), text(&head["description"])].map(str::to_owned));
+        for object in members.iter().filter_map(|id| self.objects.get(id).copied()) {
+            let description = text(&object["description"]).to_owned();
+            match text(&object["type"]) {
+                "report" | "infrastructure" => drop(intel.prose.insert(description)),
+                "malware" | "tool" => add_names(&mut intel.malware, names(object)),
+                "attack-pattern" => intel.techniques.extend(technique(object).map(|id| (id, String::new()))),
+                "indicator" => self.indicator(object, &mut intel),
+                "relationship" => self.relationship(object, &mut intel),
+                kind if ACTORS.contains(&kind) => {
+                    add_names(&mut intel.actors, names(object));
+                    intel.prose.extend(head.is_null().then_some(description));
+                }
+                _ => {}
+            }
+        }
+        intel
+    }
+
+    fn relationship(&self, link: &Value, intel: &mut Intel) {
+        let Some(target) = self.objects.get(text(&link["target_ref"])) else { return };
+        match (text(&link["relationship_type"]), technique(target)) {
+            // The attack pattern's own description is ATT&CK's definition. This one says what was done.
+            ("uses", Some(id)) if is_a_sentence(text(&link["description"])) => {
+                intel.prose.insert(text(&link["description"]).to_owned());
+                intel.techniques.push((id, text(&link["description"]).to_owned()));
+            }
+            ("targets", _) if target["type"] == "identity" || target["type"] == "location" => {
+                intel.prose.insert(text(&target["description"]).to_owned());
+                intel.sectors.extend(texts(&target["sectors"]).map(str::to_owned));
+                intel
+                    .places
+                    .extend(texts(&target["country"]).chain(texts(&target["x_cta_country"])).map(str::to_owned));
+            }
+            _ => {}
+        }
+    }
+
+    fn indicator(&self, indicator: &'a Value, intel: &mut Intel) {
+        let mut observation = read_pattern(text(&indicator["pattern"]));
+        observation.comment = text(&indicator["description"]).to_owned();
+        let mut classes = texts(&indicator["indicator_types"]).chain(texts(&indicator["labels"]));
+        if classes.any(|class| class == "benign") {
+            observation.hosts.clear();
+        }
+        for (_, other) in self.neighbours(indicator) {
+            observation.techniques.extend(technique(other));
+            if other["type"] == "malware" || other["type"] == "tool" {
+                add_names(&mut intel.malware, names(other));
+            }
+        }
+        // A rule in YARA, Sigma or the like is no observation.
+        if ["", "stix"].contains(&text(&indicator["pattern_type"])) && !observation.seen.is_empty() {
+            intel.observations.push(observation);
+        }
+    }
+
+    fn source(&self, head: &Value) -> Source {
+        let author = self.objects.get(text(&head["created_by_ref"])).and_then(|identity| identity["name"].as_str());
+        let markings = texts(&head["object_marking_refs"]).filter_map(|id| self.objects.get(id));
+        let terms =
+            markings.filter_map(|marking| marking["definition"]["statement"].as_str().or(marking["name"].as_str()));
+        let terms = terms.collect::<Vec<_>>().join("; ");
+        let name = author.map_or("STIX bundles".to_owned(), |author| format!("STIX from {author}"));
+        Source::published(&name, &terms)
+    }
+}
+
+/// Some publishers describe a relationship by repeating the indicator's hash or name.
+fn is_a_sentence(description: &str) -> bool {
+    description.split_whitespace().count() > 2
+}
+
+fn names(object: &Value) -> impl Iterator<Item = &str> {
+    ["name", "aliases", "x_mitre_aliases"].into_iter().flat_map(|field| texts(&object[field]))
+}
+
+fn technique(object: &Value) -> Option<String> {
+    let references = object["external_references"].as_array().into_iter().flatten();
+    let ids = references.map(|reference| &reference["external_id"]).chain([&object["x_mitre_id"], &object["name"]]);
+    ids.filter(|_| object["type"] == "attack-pattern").find_map(|id| technique_ids(text(id)).next())
+}
+
+/// A pattern's comparisons, in words.
+fn read_pattern(written: &str) -> Observation {
+    let comparison = pattern!(r"([a-z0-9-]+):([\w.'*\[\]-]+)\s*(=|LIKE|MATCHES|ISSUBSET)\s*'((?:[^'\\]|\\.)*)'");
+    let (mut kind, mut seen, mut hosts) = (Kind::Other, Vec::new(), Vec::new());
+    for found in comparison.captures_iter(written) {
+        let (_, [object, path, operator, value]) = found.extract();
+        let value = pattern!(r"\\([\\'])").replace_all(value, "$1");
+        let is_host = ["domain-name", "ipv4-addr", "ipv6-addr"].contains(&object) && path == "value"
+            || object == "network-traffic" && path == "dst_ref.value";
+        let host = value.trim_end_matches("/32");
+        hosts.extend((is_host && operator == "=" && !host.contains('/')).then(|| host.to_owned()));
+        kind = match object {
+            "process" | "windows-registry-key" => Kind::Behaviour,
+            "domain-name" | "ipv4-addr" | "ipv6-addr" | "url" | "network-traffic" if kind == Kind::Other => {
+                Kind::Network
+            }
+            _ => kind,
+        };
+        let what =
+            format!("{object} {}", if path == "value" { "" } else { path }).replace(['_', '.'], " ").replace('\'', "");
+        seen.push(format!("{}{} {value}", what.trim(), if operator == "=" { ":" } else { " matching" }));
+    }
+    Observation { kind, seen: seen.join(", "), comment: String::new(), hosts, techniques: Vec::new() }
+}

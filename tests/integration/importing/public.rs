@@ -1,0 +1,129 @@
+//! The public formats, on small invented files. `.ci/imports` reads real ones.
+
+use serde_json::{Value, json};
+
+use super::{import, import_in};
+use crate::support::plans::merged;
+use crate::support::scratch::Scratch;
+use crate::support::text;
+
+fn link(from: &str, kind: &str, to: &str) -> Value {
+    json!({"type": "relationship", "id": format!("{from}{to}"), "source_ref": from, "relationship_type": kind, "target_ref": to})
+}
+
+#[test]
+fn stix_keys_only_the_labels_that_its_text_supports() {
+    let indicator = |id: &str, pattern: &str| json!({"type": "indicator", "id": id, "pattern": pattern});
+    let technique =
+        |id: &str| json!({"type": "attack-pattern", "id": id, "external_references": [{"external_id": id}]});
+    let mut objects = vec![
+        json!({"type": "campaign", "id": "c", "name": "Spring", "description": "Turla used ComRAT against banks in Norway. Tell us."}),
+        json!({"type": "intrusion-set", "id": "g", "name": "Turla"}),
+        json!({"type": "malware", "id": "m1", "name": "ComRAT"}),
+        json!({"type": "malware", "id": "m2", "name": "Unnamed"}),
+        json!({"type": "identity", "id": "v", "sectors": ["financial-services", "energy"], "x_cta_country": ["NO", "US"]}),
+        indicator("i1", "[domain-name:value = 'a.example'] OR [ipv4-addr:value = '192.0.2.1/32']"),
+        indicator("i2", r"[process:command_line = 'vssadmin delete shadows /for=C:\\']"),
+        indicator("i3", "[file:hashes.'SHA-256' = 'abc']"),
+        json!({"type": "indicator", "id": "i4", "pattern": "[domain-name:value = 'old.example']", "revoked": true}),
+        technique("T1490"),
+        technique("T1486"),
+        link("i2", "indicates", "T1490"),
+        link("i3", "indicates", "T1486"),
+        merged(link("i3", "uses", "T1486"), json!({"id": "r", "description": "abc"})),
+        link("c", "attributed-to", "g"),
+        link("c", "targets", "v"),
+    ];
+    objects.extend(["m1", "m2", "T1490", "T1486"].map(|id| link("c", "uses", id)));
+    objects.extend(["i1", "i2", "i3", "i4"].map(|id| link(id, "indicates", "c")));
+    let case = &import("stix", "b.json", json!({"type": "bundle", "objects": objects}).to_string(), "").cases()[0];
+    let key = json!({
+        "actor": ["Turla"], "malware": ["ComRAT"], "infrastructure": ["a.example", "192.0.2.1"], "ttps": ["T1490"],
+        "victims": {"sectors": ["finance"], "places": ["Norway"]},
+    });
+    assert_eq!(case["key"], key);
+    assert_eq!(case["scoring"]["tolerated"]["ttps"], json!(["T1486"]));
+    assert_eq!(case["scoring"]["recall_only"], json!(["malware", "victims", "ttps"]));
+    let shown = text(&case["text"]);
+    assert!(shown.contains("[masked] used ComRAT") && shown.contains("/for=C:\\\n"), "{shown}");
+    assert!(!shown.contains("T14") && !shown.contains("old.example") && !shown.contains("Unnamed"), "{shown}");
+}
+
+#[test]
+fn misp_keys_hostile_hosts_and_techniques_only_with_a_report() {
+    let attribute = |kind: &str, value: &str, to_ids: bool, comment: &str| json!({"type": kind, "category": "Network activity", "value": value, "to_ids": to_ids, "comment": comment});
+    let mut event = json!({
+        "info": "A loader", "uuid": "1", "Orgc": {"name": "Example Corp"},
+        "Tag": [{"name": "misp-galaxy:mitre-attack-pattern=\"Keylogging - T1056.001\""}, {"name": "misp-galaxy:threat-actor=\"Turla\""}],
+        "Attribute": [attribute("ip-dst|port", "192.0.2.1|443", true, ""), attribute("domain", "cdn.example", false, "Legitimate site")],
+        "Object": [{"Attribute": [attribute("domain|ip", "a.example|192.0.2.2", true, ""), attribute("domain", "b.example", false, "")]}],
+    });
+    let case =
+        &import("misp", "e.json", json!({"response": [{"Event": event}]}).to_string(), "--origin own").cases()[0];
+    assert_eq!(case["key"], json!({"infrastructure": ["192.0.2.1", "a.example", "192.0.2.2"]}));
+    assert_eq!(case["scoring"]["tolerated"], json!({"infrastructure": ["cdn.example", "b.example"]}));
+    assert_eq!(
+        case["source"],
+        json!({"name": "MISP events from Example Corp", "labelled_by": "publisher", "origin": "own"})
+    );
+    event["EventReport"] = json!([{"content": "It records each key that is pressed (T1056.001)."}]);
+    let case = &import("misp", "e.json", json!({"Event": event}).to_string(), "").cases()[0];
+    assert_eq!(case["key"]["ttps"], json!(["T1056.001"]));
+    assert!(text(&case["text"]).contains("pressed ([masked])"));
+}
+
+#[test]
+fn csaf_gives_a_case_for_each_flaw_with_one_vector() {
+    let score = |access: &str| json!({"cvss_v3": {"vectorString": format!("CVSS:3.1/AV:{access}/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H")}});
+    let flaw = |cve: &str, scores: Value| {
+        let notes = json!([{"category": "summary", "text": "A crafted packet runs code. CVSS v3 base score 9.8."}]);
+        json!({"cve": cve, "notes": notes, "scores": scores, "product_status": {"known_affected": ["p"]}})
+    };
+    let advisory = json!({
+        "document": {"title": "Gate", "publisher": {"name": "Example Corp"}, "tracking": {"id": "EX-1"}},
+        "product_tree": {"branches": [{"product": {"product_id": "p", "name": "Gate 2"}}]},
+        "vulnerabilities": [flaw("CVE-2099-1", json!([score("N")])), flaw("CVE-2099-2", json!([score("N"), score("L")]))],
+    });
+    let imported = import("csaf", "a.json", advisory.to_string(), "");
+    let [case] = &imported.cases[..] else { panic!("{:?}", imported.ended) };
+    assert_eq!(case["text"], "Advisory: Gate\nAffected: Gate 2\n\nA crafted packet runs code. [masked].");
+    assert_eq!(case["key"]["severity"], 9.8);
+    imported.ended.says("EX-1-CVE-2099-2: the vectors from the advisory disagree");
+}
+
+#[test]
+fn tram_counts_offsets_in_characters_and_drops_a_label_that_was_only_its_id() {
+    let sets = json!([{"type": "Keylogging (T1056.001)", "annots": [[7, 19]]}, {"type": "Proxy (T1090)", "annots": [[21, 26]]}, {"type": "zone"  , "annots": []}]);
+    let report = json!({"signal": "“Café” records keys. T1090", "asets": sets});
+    let case = &import("tram", "r.mjson", report.to_string(), "").cases()[0];
+    assert_eq!(case["key"], json!({"ttps": ["T1056.001"]}));
+    assert_eq!(case["scoring"]["support"]["ttps"], json!(["records keys"]));
+}
+
+#[test]
+fn annoctr_keys_what_a_report_dwells_on() {
+    let mention = |name: &str, kind: &str, link: &str, before: &str| {
+        let row = json!({"mention": name, "entity_type": kind, "label_title": name, "label_link": link, "context_left": before});
+        format!("{row}\n")
+    };
+    let links = [
+        mention("Lantern", "MALWARE", "", "").repeat(3),
+        mention("Candle", "MALWARE", "", ""),
+        mention("Grey Heron", "GROUP", "", "Criminals posing as").repeat(3),
+        mention("by mail", "TECHNIQUE", "https://attack.mitre.org/techniques/T1566", ""),
+    ];
+    let scratch = Scratch::empty();
+    scratch.write("corpus/r1/text.txt", "Criminals posing as Grey Heron sent Lantern, which is like Candle, by mail.");
+    scratch.write("corpus/r1/linking.jsonl", links.concat());
+    let case = &import_in(&scratch, "annoctr corpus").cases()[0];
+    assert_eq!((&case["id"], &case["key"]), (&json!("r1"), &json!({"malware": ["Lantern"], "ttps": ["T1566"]})));
+    assert!(text(&case["source"]["licence"]).contains("CC BY-SA 4.0"));
+}
+
+#[test]
+fn a_file_of_another_kind_is_refused_by_every_format() {
+    for format in ["stix", "misp", "csaf", "tram"] {
+        import(format, "a.json", "[{\"a\": 1}]", "").refused("no case could be made: not ").says("a.json");
+        import(format, "a.json", "{\n\"objects\": [", "").refused("a.json:2");
+    }
+}

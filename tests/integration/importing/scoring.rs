@@ -1,0 +1,56 @@
+//! Partial keys, and origins apart.
+
+use serde_json::{Value, json};
+
+use crate::support::analyst::analyst;
+use crate::support::mock::Response;
+use crate::support::plans::{direct_plan, hunt, merged, vector_hunts};
+use crate::support::scratch::Scratch;
+
+#[test]
+fn a_partial_key_scores_recall_up_to_a_cap_and_says_so() {
+    let case =
+        |id: &str| merged(hunt(id, json!({"malware": ["a", "b"]})), json!({"scoring": {"recall_only": ["malware"]}}));
+    let cases = ["half", "padded", "sprayed"].map(case);
+    let mock = analyst(&cases, |question| {
+        let (right, wrong) = match question.case_id() {
+            "half" => (1, 0),
+            "padded" => (2, 14),
+            _ => (2, 158),
+        };
+        let names = ["a", "b"].map(str::to_owned).into_iter().take(right).chain((0..wrong).map(|n| format!("x{n}")));
+        Response::answer(names.collect::<Vec<_>>())
+    });
+    let package = Scratch::with_plan(&direct_plan(&mock.url(), json!({})), &cases).seal();
+    // 0.5, 1, and 16 allowed of 160 named.
+    assert_eq!(package.value("hunt.direct.malware"), 0.533333);
+    assert_eq!(package.figure("hunt.direct")["recall_only"], 3);
+    let listed =
+        json!([{"task": "malware", "cases": 3, "precision": null, "keyed": 2.0, "named": 59.0, "over_cap": 1}]);
+    assert_eq!(package.results()["recall_only"], listed);
+}
+
+#[test]
+fn failing_the_users_own_cases_is_not_hidden_by_public_ones() {
+    let mut cases = vector_hunts(34);
+    cases[4..].iter_mut().for_each(|case| case["source"] = json!({"labelled_by": "publisher"}));
+    let own: Vec<Value> = cases[..4].iter().map(|case| case["id"].clone()).collect();
+    let mock = analyst(&cases, move |question| {
+        Response::answer(if own.contains(&question.case["id"]) { "local" } else { "network" })
+    });
+    let plan = direct_plan(&mock.url(), json!({"gates": [{"figure": "hunt.direct", "at_least": 0.6}]}));
+    let scratch = Scratch::with_plan(&plan, &cases);
+    scratch.run().says("On own cases alone, the subject fails hunt.direct.");
+    let results = scratch.package().results();
+    assert_eq!(results["gates"][0]["status"], "met");
+    let part = |origin: &Value| {
+        json!([
+            origin["origin"],
+            origin["hunts"],
+            origin["figures"]["hunt.direct"]["value"],
+            origin["gates"][0]["status"]
+        ])
+    };
+    let parts: Vec<Value> = results["origins"].as_array().unwrap().iter().map(part).collect();
+    assert_eq!(parts, [json!(["public", 30, 1.0, "met"]), json!(["own", 4, 0.0, "not-met"])]);
+}
