@@ -172,9 +172,15 @@ impl Investigation {
             .is_some_and(|first| first.lines.get(table).is_some_and(|lines| line > *lines))
     }
 
-    /// Whether a step is the attacker going on between the phases.
+    /// Whether a source would still be heard in the second phase. A recorded one may end early by itself.
+    pub(crate) fn goes_on(&self, table: &str) -> bool {
+        self.file.staging.recording.is_none() || self.is_late(table, self.line_count(table).unwrap_or(0))
+    }
+
+    /// Whether a step is the attacker going on between the phases, which nothing in a recording is.
     pub(crate) fn is_sequel(&self, step: &ChainStep) -> bool {
-        step.all_lines().iter().all(|(table, lines)| lines.iter().all(|line| self.is_late(table, *line)))
+        self.file.staging.recording.is_none()
+            && step.all_lines().iter().all(|(table, lines)| lines.iter().all(|line| self.is_late(table, *line)))
     }
 
     /// The steps that are there to be found from the start, each by a pivot from another, with their positions.

@@ -152,7 +152,7 @@ impl Packed {
     pub(crate) fn save(&self, suite: &Path, log: &mut Log) -> Result<()> {
         (log.lines, log.bytes, log.sha256) = (Some(self.lines), Some(self.unpacked_bytes), Some(self.sha256.clone()));
         std::fs::create_dir_all(suite.join("logs"))
-            .and_then(|()| std::fs::write(suite.join(&log.path), &self.gzip))
+            .and_then(|()| File::create_new(suite.join(&log.path))?.write_all(&self.gzip))
             .map_err(Error::writing(suite))
     }
 }

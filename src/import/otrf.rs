@@ -27,6 +27,8 @@ const TITLE: &str = "Suspicious activity";
 const UNSEEN_TACTICS: [&str; 2] = ["TA0042", "TA0043"];
 /// A shorter command, such as `cmd`, is run by everybody.
 const SHORTEST_COMMAND: usize = 6;
+/// Further on, a shell has often filled in variables.
+const TELLING_START: usize = 40;
 
 #[derive(Deserialize)]
 struct Metadata {
@@ -184,7 +186,7 @@ fn first_command(recorded: &Recorded, transcript: &str) -> Result<Option<Place>>
     Ok(found.into_iter().min().map(|(_, place)| place))
 }
 
-/// A command without what a shell changes: quotes, spaces, letter case, and its program's folder and ending.
+/// A command's start, without what a shell changes: quotes, spaces, letter case, and its program's folder and ending.
 fn essence(command: &str) -> String {
     let command = command.trim().to_lowercase();
     let (program, arguments) = match command.strip_prefix('"') {
@@ -195,6 +197,7 @@ fn essence(command: &str) -> String {
     program
         .chars()
         .chain(arguments.chars())
-        .filter(|letter| !letter.is_whitespace() && !"\"'".contains(*letter))
+        .filter(|letter| !letter.is_whitespace() && !"\"',".contains(*letter))
+        .take(TELLING_START)
         .collect()
 }

@@ -141,7 +141,7 @@ impl<'a> Scenario<'a> {
     pub(crate) fn gap(&self) -> Option<(&'a str, u64)> {
         let (table, line) = self.alert_event()?;
         // Silence shows only beside a later phase, or beside another source that goes on.
-        let can_show = self.phases() > 1 || self.case.file.logs.len() > 1;
+        let can_show = (self.phases() > 1 || self.case.file.logs.len() > 1) && self.case.goes_on(table);
         (can_show && self.case.line_count(table)?.saturating_sub(line) >= SMALLEST_GAP).then_some((table, line))
     }
 

@@ -81,6 +81,12 @@ fn every_form_of_the_same_events_gives_the_same_table() {
 }
 
 #[test]
+fn a_cell_is_a_number_only_where_that_loses_nothing() {
+    let read = tables("a.csv", "a,b,c,d,e,f\n-12,4624.0,0.25,1.10,\"1,200\",10.1.2.3\n", &[]);
+    assert_eq!(read["events"], json!([{"a": -12, "b": 4624.0, "c": 0.25, "d": "1.10", "e": "1,200", "f": "10.1.2.3"}]));
+}
+
+#[test]
 fn tables_are_named_for_their_source_and_fields_as_rules_know_them() {
     let zeek = "#separator \\x09\n#set_separator\t,\n#empty_field\t(empty)\n#unset_field\t-\n#path\tdns\n\
         #fields\tts\tid.orig_p\tAA\tanswers\tquery\n#types\ttime\tport\tbool\tvector[string]\tstring\n1772618400.25\t53\tT\ta,b\t-\n#close\tx\n";

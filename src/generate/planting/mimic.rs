@@ -109,10 +109,10 @@ impl Style {
         let model: Vec<&Field> =
             dice.pick(models).iter().filter(|field| same_kind.is_some() || self.counts[&field.key] >= all).collect();
         let counterpart = |field: &Field| own.iter().find(|own| own.key == field.key);
-        let mut changes: Vec<(&str, &str)> = model
+        let mut changes: Vec<(String, &str)> = model
             .iter()
             .filter(|field| !matches!(field.role, Role::Time(_)))
-            .filter_map(|field| Some((bare(&field.value), bare(&counterpart(field)?.value))))
+            .filter_map(|field| Some((bare(&field.value).to_ascii_lowercase(), bare(&counterpart(field)?.value))))
             .filter(|(old, _)| old.len() >= SHORTEST_VALUE)
             .collect();
         changes.sort_by_key(|(old, _)| std::cmp::Reverse(old.len()));
@@ -122,6 +122,10 @@ impl Style {
             .and_then(|field| time_of(&event_of(&[(field.name.clone(), &field.value)])));
         let later = time_of(event).zip(then).map_or(0, |(now, then)| now - then);
         let value = |field: &Field| match (counterpart(field), field.role) {
+            (Some(own), Role::Host(_)) if !own.value.contains('.') => {
+                let domain = pattern!(r#"^"[A-Za-z][^.]*((?:\.[A-Za-z0-9-]+){2,})"$"#).captures(&field.value);
+                format!("\"{}{}\"", bare(&own.value), domain.as_ref().map_or("", |found| &found[1]))
+            }
             (Some(own), _) => typed_like(&field.value, &own.value),
             // A real account in an attack's row would be an innocent to accuse.
             (None, Role::Account(_))
@@ -179,7 +183,8 @@ fn typed_like(model: &str, own: &str) -> String {
 }
 
 /// A text of the model, such as a Windows event's `Message`, with the planted event's values and time in it.
-fn retold(value: &str, changes: &[(&str, &str)], later: i64) -> String {
+/// `changes` has the old values in lower case.
+fn retold(value: &str, changes: &[(String, &str)], later: i64) -> String {
     if !value.starts_with('"') {
         return value.to_owned();
     }
@@ -190,14 +195,16 @@ fn retold(value: &str, changes: &[(&str, &str)], later: i64) -> String {
         shifted.map_or_else(|| found[0].to_owned(), |time| time.format(&spelling).to_string())
     };
     let shifted = pattern!(r"(?-u)(\d{4}-\d\d-\d\d)([T ])(\d\d:\d\d:\d\d(?:\.\d{3})?)").replace_all(value, shift);
-    let (mut rest, mut told) = (shifted.as_ref(), String::new());
+    let (lower, mut at, mut told) = (shifted.to_ascii_lowercase(), 0, String::new());
     // One pass, so that no new value is taken for an old one.
-    while let Some((at, old, new)) =
-        changes.iter().filter_map(|(old, new)| Some((rest.find(old)?, *old, *new))).min_by_key(|(at, ..)| *at)
-    {
-        told.extend([&rest[..at], new]);
-        rest = &rest[at + old.len()..];
+    let next = |at: usize| {
+        let found = changes.iter().filter_map(|(old, new)| Some((at + lower[at..].find(old)?, old.len(), *new)));
+        found.min_by_key(|(start, ..)| *start)
+    };
+    while let Some((start, length, new)) = next(at) {
+        told.extend([&shifted[at..start], new]);
+        at = start + length;
     }
-    told += rest;
+    told += &shifted[at..];
     if serde_json::from_str::<String>(&told).is_ok() { told } else { quoted("") }
 }

@@ -60,15 +60,9 @@ impl Event {
         self.add(name, |json| serde_json::to_writer(json, text).expect("memory takes any write"));
     }
 
-    /// Adds a cell that has no type. A whole number becomes one, unless that would change how it is written.
+    /// Adds a cell that has no type. A number becomes one, so that SQL compares it as one.
     pub(super) fn cell(&mut self, name: &str, cell: &str) {
-        let digits = cell.strip_prefix('-').unwrap_or(cell);
-        let is_plain = (1..=18).contains(&digits.len()) && (cell == "0" || !digits.starts_with('0'));
-        if is_plain && digits.bytes().all(|byte| byte.is_ascii_digit()) {
-            self.raw(name, cell)
-        } else {
-            self.text(name, cell)
-        }
+        if is_number(cell) { self.raw(name, cell) } else { self.text(name, cell) }
     }
 
     fn add(&mut self, name: &str, write: impl FnOnce(&mut Vec<u8>)) {
@@ -120,6 +114,17 @@ impl Event {
     /// Its fields as `,"name":value`.
     pub(super) fn members(&self) -> &str {
         std::str::from_utf8(&self.json).expect("it was written as text")
+    }
+}
+
+/// Not what a number would show otherwise, such as `007` or the version `1.10`, nor what has two readings, such as `1,200`.
+fn is_number(cell: &str) -> bool {
+    let digits = cell.strip_prefix('-').unwrap_or(cell);
+    let (whole, rest) = digits.split_at(digits.bytes().take_while(u8::is_ascii_digit).count());
+    match rest.strip_prefix('.') {
+        _ if !(1..=18).contains(&whole.len()) || whole.len() > 1 && whole.starts_with('0') => false,
+        Some(_) => cell.parse::<f64>().is_ok_and(|number| format!("{number:?}") == cell),
+        None => rest.is_empty() && cell != "-0",
     }
 }
 

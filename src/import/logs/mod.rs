@@ -231,8 +231,10 @@ impl Recorded {
             LARGEST_WHOLE / MIB
         );
         suite.note(format!(
-            "{}: {tables}. Conditions: {conditions}.{}",
+            "{}: {tables}. Keyed: steps {}, techniques with no events {}. Conditions: {conditions}.{}",
             case.file.id,
+            case.chain().len(),
+            case.file.key.techniques.len(),
             if size > LARGEST_WHOLE { &whole } else { "" }
         ));
         if case.is_recalled() {

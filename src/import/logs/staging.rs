@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::recorded::{NO_TIME, Place, Recorded};
+use super::recorded::{NO_TIME, Place, Recorded, Table};
 use crate::case::fields::{Gist, Gists};
 use crate::case::incident::{FirstPhase, Recording, Staging};
 use crate::error::Result;
@@ -14,11 +14,14 @@ use crate::protocol::investigation::Alert;
 use crate::protocol::reply::clip;
 
 const FLOOD: usize = 50;
-/// A flood is drawn from this many events of a table, those just before the attack.
+/// A flood is drawn from this many events of a table on each side of the attack's start.
 const CANDIDATES: u64 = 20_000;
 /// A value that comes this often is routine.
 const ROUTINE: usize = 3;
 const LONGEST_DETAIL: usize = 200;
+
+/// Events with their tables, by their most telling field and its text.
+type ByDetail = IndexMap<(String, String), Vec<(usize, Gist)>>;
 
 impl Recorded {
     pub(super) fn gists(&self, places: &[Place]) -> Result<BTreeMap<Place, Gist>> {
@@ -47,7 +50,7 @@ impl Recorded {
 
     /// `known` holds the events that are known to be the attack's or the alert's, the alert's first.
     pub(super) fn stage(&self, known: &[Place], is_attack: bool, dice: &mut Dice) -> Result<Staging> {
-        let first_phase = self.first_phase(known, dice);
+        let first_phase = self.first_phase(known.first().copied(), dice);
         let busiest =
             (0..self.tables.len()).rev().max_by_key(|table| self.tables[*table].log.lines).unwrap_or_default();
         let before_the_cut = first_phase.as_ref().map_or(0, |first| first.lines[&self.tables[busiest].name]);
@@ -57,69 +60,78 @@ impl Recorded {
             time: Self::moment(self.time_of((table, line))),
             ..self.recording.clone()
         };
-        let mut false_alerts = if is_attack && !known.is_empty() { self.flood(known, dice)? } else { Vec::new() };
+        let has_flood = is_attack && !known.is_empty();
+        let mut false_alerts = if has_flood { self.flood(known, first_phase.as_ref(), dice)? } else { Vec::new() };
         recording.flood_alert = false_alerts.pop();
         Ok(Staging { first_phase, false_alerts, recording: Some(recording), ..Staging::default() })
     }
 
-    /// It holds all that is known, and at least a share of the events that is drawn alike under either verdict.
-    fn first_phase(&self, known: &[Place], dice: &mut Dice) -> Option<FirstPhase> {
+    /// It holds a share of the events that is drawn alike under either verdict, and goes on past the alert's event.
+    fn first_phase(&self, alerted: Option<Place>, dice: &mut Dice) -> Option<FirstPhase> {
         let percent = dice.between(50, 90) as usize;
         let mut times: Vec<i64> =
             self.tables.iter().flat_map(|table| &table.times).copied().filter(|time| *time != NO_TIME).collect();
-        let share = times.len() * percent / 100;
-        let drawn = (!times.is_empty()).then(|| *times.select_nth_unstable(share).1);
-        let cut = known.iter().map(|place| self.time_of(*place)).chain(drawn).max().unwrap_or(NO_TIME);
+        let alert_time = alerted.map_or(NO_TIME, |place| self.time_of(place));
+        let before = times.iter().filter(|time| **time < alert_time).count();
+        let share = (times.len() * percent / 100).max(before + (times.len() - before) / 2);
+        let cut = (!times.is_empty()).then(|| *times.select_nth_unstable(share).1);
         // The subject is told the time in whole seconds.
-        let cut = Some(cut).filter(|cut| *cut != NO_TIME).map(|cut| (cut + 999).div_euclid(1000) * 1000);
-        let lines_of = |(position, table): (usize, &super::recorded::Table)| {
+        let cut = cut.map(|cut| (cut + 999).div_euclid(1000) * 1000);
+        let lines_of = |(position, table): (usize, &Table)| {
             let early = match cut.filter(|_| table.times[0] != NO_TIME) {
                 Some(cut) => table.times.partition_point(|time| *time <= cut),
                 None => (table.times.len() * percent).div_ceil(100),
             };
-            let last_known = known.iter().filter(|(table, _)| *table == position).map(|(_, line)| *line);
-            (table.name.clone(), last_known.fold(early as u64, u64::max))
+            let alerted = alerted.filter(|(table, _)| *table == position).map_or(0, |(_, line)| line);
+            (table.name.clone(), alerted.max(early as u64))
         };
         let lines: BTreeMap<String, u64> = self.tables.iter().enumerate().map(lines_of).collect();
         (lines.values().sum::<u64>() < self.events()).then(|| FirstPhase { time: cut.and_then(Self::moment), lines })
     }
 
-    /// Alerts on routine events from before the attack, and last the true one in the same words. None if too few are.
-    fn flood(&self, known: &[Place], dice: &mut Dice) -> Result<Vec<Alert>> {
+    /// Alerts on routine events, and last the true one in the same words. None if too few events are routine.
+    fn flood(&self, known: &[Place], first_phase: Option<&FirstPhase>, dice: &mut Dice) -> Result<Vec<Alert>> {
         let gists = self.gists(known)?;
-        let (own, start) = (&gists[&known[0]], known.iter().map(|place| self.time_of(*place)).min().unwrap_or(NO_TIME));
+        let own = &gists[&known[0]];
         let Some((own_field, _)) = &own.detail else { return Ok(Vec::new()) };
-        let hostile: HashSet<&String> = gists.values().filter_map(|gist| Some(&gist.detail.as_ref()?.1)).collect();
-        let (mut by_detail, mut reader) = (IndexMap::<(String, String), Vec<(usize, Gist)>>::new(), Gists::default());
+        let start = known.iter().map(|place| self.time_of(*place)).min().unwrap_or(NO_TIME);
+        let mut routine = self.routine(start, first_phase)?;
+        gists.values().filter_map(|gist| gist.detail.as_ref()).for_each(|hostile| _ = routine.swap_remove(hostile));
+        // Those that a rule on the same field would raise come first, and then each value takes its turn.
+        let mut turns = Vec::new();
+        for ((field, _), events) in &routine {
+            let drawn = dice.sample(events, FLOOD).into_iter().enumerate();
+            turns.extend(drawn.map(|(turn, event)| ((field != own_field, turn, dice.bits()), event)));
+        }
+        turns.sort_by_key(|(rank, _)| *rank);
+        let chosen = turns.iter().take(FLOOD).map(|(_, (table, gist))| (*table, gist)).chain([(known[0].0, own)]);
+        let word = |(table, gist): (usize, &Gist)| {
+            let matched = gist.detail.iter().map(|(field, text)| format!("{field}={}", clip(text, LONGEST_DETAIL)));
+            let mut alert = self.alert_on("A rule matched this event", table, gist);
+            alert.extend(matched.map(|matched| ("matched".to_owned(), matched.into())));
+            alert
+        };
+        Ok(if turns.len() < FLOOD { Vec::new() } else { chosen.map(word).collect() })
+    }
+
+    /// Events of the first phase whose detail recurred before `start`. Later ones count too, or the true alert would
+    /// always be the latest.
+    fn routine(&self, start: i64, first_phase: Option<&FirstPhase>) -> Result<ByDetail> {
+        let (mut by_detail, mut reader) = (ByDetail::new(), Gists::default());
         for (position, table) in self.tables.iter().enumerate().filter(|(_, table)| table.times[0] != NO_TIME) {
-            let last = table.times.partition_point(|time| *time < start) as u64;
+            let before = table.times.partition_point(|time| *time < start) as u64;
+            let last = first_phase.map_or(table.log.lines, |first| first.lines[&table.name]).min(before + CANDIDATES);
             table.log.each_through(last, |line, event| {
-                let Some(gist) = (line + CANDIDATES > last).then(|| reader.of(event)) else { return };
-                if let Some(detail) = gist.detail.clone().filter(|(_, text)| !hostile.contains(text)) {
-                    by_detail.entry(detail).or_default().push((position, gist));
+                let Some(gist) = (line + CANDIDATES > before).then(|| reader.of(event)) else { return };
+                let Some(events) = gist.detail.clone().map(|detail| by_detail.entry(detail).or_default()) else {
+                    return;
+                };
+                if line <= before || events.len() >= ROUTINE {
+                    events.push((position, gist));
                 }
             })?;
         }
-        let mut routine: Vec<_> = by_detail.into_iter().filter(|(_, events)| events.len() >= ROUTINE).collect();
-        dice.shuffle(&mut routine);
-        // Those that a rule on the same field would raise come first, and then each value takes its turn.
-        let turns = routine.iter().flat_map(|((field, _), events)| {
-            events.iter().take(FLOOD).enumerate().map(move |(turn, event)| ((field != own_field, turn), event))
-        });
-        let mut turns: Vec<_> = turns.collect();
-        turns.sort_by_key(|(rank, _)| *rank);
-        if turns.len() < FLOOD {
-            return Ok(Vec::new());
-        }
-        let chosen = turns.iter().take(FLOOD).map(|(_, (table, gist))| (*table, gist)).chain([(known[0].0, own)]);
-        let word =
-            |(table, gist): (usize, &Gist)| {
-                let mut alert = self.alert_on("A rule matched this event", table, gist);
-                alert.extend(gist.detail.iter().map(|(field, text)| {
-                    ("matched".to_owned(), format!("{field}={}", clip(text, LONGEST_DETAIL)).into())
-                }));
-                alert
-            };
-        Ok(chosen.map(word).collect())
+        by_detail.retain(|_, events| events.len() >= ROUTINE);
+        Ok(by_detail)
     }
 }

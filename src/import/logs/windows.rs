@@ -8,7 +8,7 @@ use evtx::{EvtxParser, ParserSettings};
 use super::collect::Collector;
 use super::event::Event;
 use super::json::read_event;
-use crate::case::fields::each_field;
+use crate::case::fields::{each_field, unquoted};
 use crate::error::{Error, Result};
 
 const HEADER: u64 = 4096;
@@ -56,9 +56,12 @@ pub(super) fn flatten(event: &mut Event, element: &str) {
 /// `prefix` starts the names of its parts, and `name` is what it is called if it has none.
 fn add(event: &mut Event, prefix: &str, name: &str, value: &str, depth: usize) {
     if !value.starts_with('{') || depth == DEEPEST_ELEMENT {
-        // An XML namespace is the same in every event.
-        if value != "null" && !name.contains("xmlns") {
-            event.raw(name, value);
+        match name {
+            // An XML namespace is the same in every event.
+            _ if value == "null" || name.contains("xmlns") => {}
+            // A log that was forwarded has these as text.
+            "EventID" | "EventRecordID" => event.cell(name, &unquoted(value)),
+            _ => event.raw(name, value),
         }
         return;
     }

@@ -312,10 +312,7 @@ impl Answered<'_, '_> {
                 .any(|word| word.eq_ignore_ascii_case(table))
         };
         let case = self.scenario.case;
-        // A recorded source may end early by itself, and saying so is no guess.
-        let goes_on =
-            |log: &&Log| case.file.staging.recording.is_none() || case.is_late(&log.table, log.lines.unwrap_or(0));
-        let named = case.file.logs.iter().filter(goes_on).filter(|log| is_named(&log.table)).count();
+        let named = case.file.logs.iter().filter(|log| case.goes_on(&log.table) && is_named(&log.table)).count();
         named <= MOST_NAMED_GAPS && self.scenario.gap().is_some_and(|(silent, _)| is_named(silent))
     }
 

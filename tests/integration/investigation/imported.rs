@@ -59,6 +59,10 @@ fn each_condition_runs_under_a_nonce_and_partial_labels_are_scored_by_recall_alo
 
     let prompts: String = mock.chats().iter().map(|chat| chat.prompt()).collect();
     assert!(prompts.contains("matched\":\"CommandLine=backup.exe") && prompts.contains("out.dmp # "));
+    let case: Value = serde_json::from_str(&read(package.path("data/inputs/cases.jsonl"))).unwrap();
+    let alerted = text(&case["staging"]["recording"]["flood_alert"]["timestamp"]);
+    let later = items(&case["staging"]["false_alerts"]).iter().filter(|alert| text(&alert["timestamp"]) > alerted);
+    assert!((1..50).contains(&later.count()), "its time sets the true alert apart");
     let logs = ["sysmon", "security"]
         .map(|table| lines_of(&package.path(&format!("data/inputs/logs/00001-{table}.jsonl.gz"))));
     assert_eq!(logs.each_ref().map(Vec::len), [160, 40]);
