@@ -20,7 +20,6 @@ import jsonschema
 import regex
 from mitreattack.navlayers.core import Layer
 from trestle.common.err import TrestleError
-from trestle.common.model_utils import ModelUtils
 from trestle.core import parser
 from trestle.core.validator_factory import validator_factory
 
@@ -68,7 +67,7 @@ def schemas(package):
 
 
 def trestle(package):
-    """What `trestle import` does. It only warns of a link that leads nowhere, so that is asked apart."""
+    """What `trestle import` does. It lets a link lead nowhere, which `links` does not."""
     for model, document in documents(package):
         try:
             parsed = parser.parse_dict(document, parser.to_full_model_name(model))
@@ -78,13 +77,13 @@ def trestle(package):
         with tempfile.TemporaryDirectory() as root:
             if not ALL.model_is_valid(parsed, True, Path(root)):
                 yield f"{model}: {ALL.error_msg()}"
-        yield from (f"{model}: #{each} leads nowhere" for each in ModelUtils.find_uuid_refs(parsed) - set(fields(document, "uuid")))
 
 
 def links(package):
     for model, document in documents(package):
         known = set(fields(document, "uuid")) | set(fields(package.get(AP) if model == AR else None, "uuid"))
         linked = fields(document, "observation-uuid", "risk-uuid", "subject-uuid", "activity-uuid", "component-uuid")
+        linked += [href[1:] for href in fields(document, "href") if href.startswith("#")]
         yield from (f"{model}: nothing has the UUID {each}" for each in linked if each not in known)
 
 
@@ -95,6 +94,7 @@ def ids(package):
     known = {*outcomes, *(f"{each}_statement" for each in outcomes)}
     catalogues = [load(path) for path in (reference / "nist").glob("*.json")]
     known |= set(fields(catalogues, "id")) | set(fields(package["frameworks"], "id"))
+    known.update(*fields(package["frameworks"], "parameters"))
     oscal = [document for _, document in documents(package)]
     controls = package["results"]["controls"]
     used = fields(oscal, "control-id", "objective-id", "target-id") + props(oscal, "statement") + props(oscal, "param-id")
@@ -145,9 +145,10 @@ SABOTAGE = [
     (schemas, "a plan with no SSP", lambda package: package[AP].pop("import-ssp")),
     (schemas, "a third state", lambda package: finding(package, "satisfied")["status"].update(state="partial")),
     (schemas, "a POA&M with no item", lambda package: package[POAM]["poam-items"].clear()),
-    (trestle, "a link to no resource", lambda package: package[AP].pop("back-matter")),
+    (trestle, "a plan with no controls", lambda package: package[AP].pop("reviewed-controls")),
     (trestle, "results with no start", lambda package: package[AR]["results"][0].pop("start")),
     (trestle, "a UUID used twice", lambda package: package[POAM]["risks"][0].update(uuid=package[POAM]["uuid"])),
+    (links, "a link to no resource", lambda package: package[AP].pop("back-matter")),
     (links, "a lost observation", lambda package: package[POAM]["observations"].pop()),
     (ids, "an invented objective", lambda package: finding(package, "satisfied").update({"target-id": "ir-4_obj.z"})),
     (ids, "an invented parameter", lambda package: package["results"]["controls"][0].update(parameters={"ca-7_odp.01": None})),

@@ -15,7 +15,7 @@ never shows ongoing monitoring.
     family.tally.zip(controls.statuses).map(((count, word)) => if count == 0 { note[–] } else { text(fill: tone(word), strong(str(count))) }),
   )).flatten(),
 )
-#if controls.catalogs != () { note[Text in quotation marks is from the catalogues that the plan supplied: #controls.catalogs.join("; ").] }
+#if controls.catalogs != () { note[Quotations in these tables are from the catalogues that the plan supplied: #controls.catalogs.join("; ").] }
 
 #let measured(shown) = if shown != none [
   #shown.text (#shown.range), #shown.cases #if shown.cases == 1 [case] else [cases]#if shown.unanswered != "" [, *#shown.unanswered*]
@@ -28,12 +28,14 @@ never shows ongoing monitoring.
   for (id, meaning, value) in row.parameters {
     block[#meaning (#id): #if value == none [not given] else { text(fill: ink, value) }]
   }
-  if row.checks + row.related != () {
+  if row.checks != () and row.related == () and row.status == "not-assessed" {
+    block[This run has no figure for #row.checks.map(check => check.figure).join(", ").]
+  } else if row.checks + row.related != () {
     grid(
       columns: (40mm, 1fr, 19mm, 17mm),
       column-gutter: 4pt,
       row-gutter: 4pt,
-      ..row.checks.map(check => (check.figure, measured(check.shown), check.limit, status(check.status))).flatten(),
+      ..row.checks.map(check => (check.figure, measured(check.shown), check.limit, text(fill: tone(check.status), check.status.replace("-", " ")))).flatten(),
       ..row.related.map(each => (each.figure, measured(each.shown), grid.cell(colspan: 2)[decides nothing])).flatten(),
     )
   }
@@ -42,7 +44,7 @@ never shows ongoing monitoring.
 #let standing(row) = for each in row.attestations {
   let counts = each.standing == "in-force"
   linebreak()
-  note[attestation #each.number#if not counts [: #each.standing] else if row.status != "attested" [: not enough]]
+  note[attestation #each.number#if not counts [: #each.standing] else if row.status != "attested" [:\ not enough alone]]
 }
 
 #for family in controls.families [
@@ -53,13 +55,13 @@ never shows ongoing monitoring.
     The plan supplied these summaries, links and limits. They are neither huntproof's nor NIST's.
   ]))
   #sheet(
-    columns: (25mm, 1fr, 26mm),
+    columns: (23.5mm, 1fr, 27mm),
     header: ("Id", "Statement, and what this run shows", "Status"),
     ..family.rows.map(row => (
       row.label,
       // Only a row that may be taller than a page is let break.
       table.cell(breakable: json.encode(row, pretty: false).len() > 4000)[#row.summary #note(row.rationale) #evidence(row)],
-      [#status(row.status)#standing(row)],
+      [#status(row.status)#if row.basis == "series" [\ #note[takes a series]]#standing(row)],
     )).flatten(),
   )
 ]

@@ -45,7 +45,7 @@
     header: ("Task", "Score", "0 to 1", "Baseline", "Constant", "Cases", "Unanswered"),
     ..hunt.rows.map(row => (
       if row.is_total { strong(row.title) } else { row.title } + if row.recall_only [ †],
-      with-range(row.subject),
+      with-range(row.subject, counted: true),
       bar(row.subject, beside: row.baseline, width: 28mm),
       reference(row.baseline),
       reference(row.constant),

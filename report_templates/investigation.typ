@@ -9,7 +9,7 @@
     if row.is_part { pad(left: 10pt, note(row.meaning)) } else [
       #row.meaning #if row.subject != none and row.subject.unanswered != "" { note[(#row.subject.unanswered)] }
     ],
-    with-range(row.subject),
+    with-range(row.subject, counted: true),
     if not row.is_part { bar(row.subject, beside: row.baseline, width: 28mm) },
     if row.baseline != none { row.baseline.text },
     if row.subject != none and not row.is_part { str(row.subject.cases) },

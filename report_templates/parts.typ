@@ -56,4 +56,8 @@
   })
 }
 
-#let with-range(shown) = if shown == none { absent } else [#shown.text #note[(#shown.range)]]
+// Attempts with no answer take the worst score, so their count goes with a figure unless its row gives it elsewhere.
+#let with-range(shown, counted: false) = if shown == none { absent } else {
+  [#shown.text #note[(#shown.range)]]
+  if not counted and shown.unanswered != "" { for part in shown.unanswered.split(", ") [\ #note(part)] }
+}

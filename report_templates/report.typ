@@ -86,9 +86,9 @@ dot the value, and the upright line the limit. #if not overview.custom_gates [Th
 #if attack.tested == 0 [
   Not assessed: no case that ran has a key for techniques.
 ] else [
-  The cases' keys hold #attack.tested of the #attack.known techniques and sub-techniques in ATT&CK Enterprise #attack.version.
+  #block(sticky: true)[The cases' keys hold #attack.tested of the #attack.known techniques and sub-techniques in ATT&CK Enterprise #attack.version.
   The rest are not assessed. A technique counts as found in a case when the subject named it in every trial, in an
-  investigation with evidence, where another defensible technique for the step will do too. It counts under each tactic that it serves. These are counts, without intervals.
+  investigation with evidence, where another defensible technique for the step will do too. It counts under each tactic that it serves. These are counts, without intervals.]
 
   #let share(found, cases) = if cases == 0 { (absent, none) } else {
     ([#found of #cases], box(width: 20mm, height: 6pt, fill: wash, rect(width: 100% * found / cases, height: 100%, fill: blue)))

@@ -138,9 +138,30 @@ impl PlanFile {
         };
         flaws.extend(self.parameters.iter().filter_map(parameter_flaw).take(MOST_FLAWS));
         flaws.extend(text_flaw(&["remediation", "owner"], self.remediation.owner.as_deref(), LONGEST_NAME));
+        if self.ssp.as_ref().is_some_and(|url| url.password().is_some() || !url.username().is_empty()) {
+            flaws.push(Flaw::new(&["ssp"], "the address holds a login, which the package would keep", "remove it"));
+        }
         if self.remediation.days.is_some_and(|days| !(1..=MOST_DAYS).contains(&days)) {
             flaws.push(Flaw::new(&["remediation", "days"], "`days` is out of range", format!("give 1 to {MOST_DAYS}")));
         }
         flaws
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_attestation_holds_on_both_its_days_and_is_judged_by_the_run_alone() {
+        let written = "{controls: [GV.OV-01], by: CISO, date: 2020-03-01, until: 31 March 2020}";
+        let attestation: Attestation = serde_yaml::from_str(written).unwrap();
+        for (started, ended, standing) in [
+            ("2020-03-01T00:00:00Z", "2020-03-31T23:59:59Z", Standing::InForce),
+            ("2020-02-29T23:59:59Z", "2020-03-01T00:10:00Z", Standing::Future),
+            ("2020-03-31T23:50:00Z", "2020-04-01T00:00:00Z", Standing::Expired),
+        ] {
+            assert_eq!(attestation.standing(started.parse().unwrap(), ended.parse().unwrap()), standing);
+        }
     }
 }

@@ -236,6 +236,7 @@ fn bad_attestations_parameters_frameworks_and_catalogues_are_refused_with_their_
         (json!({"attestations": [{"controls": ["GV.OV-01"], "by": "CISO", "date": "2026-01-01"}]}), "`until`"),
         (json!({"parameters": {"ca-7_odp.03": "weekly"}}), "did you mean `ca-07_odp.03`?"),
         (json!({"parameters": {"ca-07_odp.03": " "}}), "says nothing"),
+        (json!({"ssp": "https://me:word@example.com/ssp.json"}), "holds a login"),
         (json!({"remediation": {"days": 0}}), "out of range"),
     ] {
         scratch.write_plan(&baseline_plan(changes));
