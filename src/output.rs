@@ -22,6 +22,16 @@ pub(crate) fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
     })
 }
 
+/// The same, for a file that must never be seen half-written, even after a crash.
+pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    let folder = parent_of(path);
+    fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+    let drafts = tempfile::Builder::new().prefix(".draft").make_in(folder, |path| fs::File::create_new(path));
+    let mut draft = drafts.map_err(Error::writing(folder))?;
+    draft.write_all(bytes).and_then(|()| draft.as_file().sync_all()).map_err(Error::writing(path))?;
+    draft.persist_noclobber(path).map(drop).map_err(|refused| Error::writing(path)(refused.error))
+}
+
 pub(crate) fn already_there(path: &Path) -> Error {
     Error::input("this already exists, and nothing is ever overwritten")
         .in_file(path)

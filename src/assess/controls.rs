@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, NaiveDate, Utc};
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::gates::{GateResult, GateStatus};
 use crate::plan::Plan;
@@ -43,7 +43,7 @@ pub(crate) struct ControlResult {
 }
 
 /// An attestation that names a statement, whether or not it counts.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub(crate) struct Attested {
     /// Its place in the plan, from 1.
     pub(crate) number: usize,
@@ -113,8 +113,7 @@ impl ControlResult {
 /// A control is never supported by a figure that fails one of the plan's own gates, nor by a lax gate.
 fn strictest(check: Gate, gates: &[Gate]) -> Gate {
     gates.iter().fold(check, |so_far, gate| {
-        let same_side = std::mem::discriminant(&gate.limit) == std::mem::discriminant(&so_far.limit);
-        let tightens = gate.figure == so_far.figure && same_side && so_far.limit.admits(gate.limit.value());
+        let tightens = gate.figure == so_far.figure && gate.limit.is_as_strict_as(so_far.limit);
         if tightens { gate.clone() } else { so_far }
     })
 }

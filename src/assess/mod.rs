@@ -4,6 +4,8 @@ mod controls;
 pub(crate) mod forecast;
 pub(crate) mod gates;
 mod origins;
+pub(crate) mod pairing;
+pub(crate) mod scorecard;
 pub(crate) mod series;
 pub(crate) mod sizing;
 mod summary;
@@ -15,6 +17,7 @@ use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
 use crate::ledger::Tip;
+use crate::ledger::link::Link;
 use crate::protocol::figure::Figure;
 use crate::protocol::gate::Use;
 use crate::protocol::strategy::Strategy;
@@ -40,6 +43,8 @@ pub(crate) struct Results {
     pub(crate) subject: SubjectSummary,
     pub(crate) plan_digest: String,
     pub(crate) ledger: Tip,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) register: Option<Link>,
     pub(crate) started: DateTime<Utc>,
     pub(crate) ended: DateTime<Utc>,
     pub(crate) attack_version: String,
@@ -90,6 +95,7 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
         subject: SubjectSummary::of(&plan.file.subject),
         plan_digest: frame.opening.plan_digest.clone(),
         ledger: frame.tip.clone(),
+        register: frame.opening.register.as_deref().cloned(),
         started: frame.started,
         ended: frame.ended,
         attack_version: plan.mappings.attack.version.clone(),

@@ -1,10 +1,12 @@
 //! Judges the statements that only a history of runs can bear on.
 
 use chrono::{DateTime, Utc};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::controls::{Attested, ControlStatus};
 use crate::plan::Plan;
+use crate::plan::attestation::Standing;
+use crate::plan::cadence::Cadence;
 use crate::protocol::control::{Control, Pattern};
 
 /// Two runs give a difference. A direction takes a third.
@@ -14,9 +16,9 @@ const RUNS_FOR_A_TREND: usize = 3;
 #[derive(Clone, Default)]
 pub(crate) struct History {
     pub(crate) as_of: DateTime<Utc>,
-    /// When each sealed run ended, oldest first.
+    /// When each sealed run began, oldest first.
     pub(crate) runs: Vec<DateTime<Utc>>,
-    pub(crate) cadence_days: Option<u32>,
+    pub(crate) cadence: Option<Cadence>,
     /// The times that the cadence was not kept, a run that is overdue now among them.
     pub(crate) missed: usize,
     /// Runs whose figures were paired with an earlier run's.
@@ -30,36 +32,50 @@ pub(crate) struct History {
     pub(crate) overdue_items: usize,
 }
 
-#[derive(Serialize)]
-pub(crate) struct SeriesResult {
-    pub(crate) id: String,
-    pub(crate) label: String,
-    pub(crate) summary: String,
-    pub(crate) rationale: String,
-    pub(crate) official: Option<String>,
-    pub(crate) status: ControlStatus,
-    /// What the history shows, in a sentence.
-    pub(crate) finding: String,
+/// A statement as a run's plan has it. A register keeps it, to judge it later without the plan.
+#[derive(Clone, Deserialize, Serialize)]
+pub(crate) struct SeriesStatement {
+    id: String,
+    label: String,
+    summary: String,
+    rationale: String,
+    official: Option<String>,
+    shown_by: Pattern,
     pub(crate) attestations: Vec<Attested>,
 }
 
-/// `plan` is the latest run's, whose mapping and attestations apply.
-pub(crate) fn judge_series(plan: &Plan, history: &History) -> Vec<SeriesResult> {
-    let judge = |control: &Control| {
-        let (shown, finding) = history.shows(control.shown_by?);
-        let attestations = Attested::all(control, plan, history.as_of, history.as_of);
-        Some(SeriesResult {
-            id: control.id.clone(),
-            label: control.label().to_owned(),
-            summary: control.summary.clone(),
-            rationale: control.rationale.clone(),
-            official: plan.official_text(control),
-            status: shown.with(&attestations),
-            finding,
-            attestations,
-        })
-    };
-    plan.mappings.statements().filter_map(judge).collect()
+#[derive(Serialize)]
+pub(crate) struct SeriesResult {
+    #[serde(flatten)]
+    statement: SeriesStatement,
+    status: ControlStatus,
+    /// What the history shows, in a sentence.
+    finding: String,
+}
+
+impl SeriesStatement {
+    pub(crate) fn all_in(plan: &Plan, at: DateTime<Utc>) -> Vec<Self> {
+        let of_control = |control: &Control| {
+            Some(Self {
+                shown_by: control.shown_by?,
+                id: control.id.clone(),
+                label: control.label().to_owned(),
+                summary: control.summary.clone(),
+                rationale: control.rationale.clone(),
+                official: plan.official_text(control),
+                attestations: Attested::all(control, plan, at, at),
+            })
+        };
+        plan.mappings.statements().filter_map(of_control).collect()
+    }
+
+    pub(crate) fn judge(&self, history: &History) -> SeriesResult {
+        let (mut statement, (shown, finding)) = (self.clone(), history.shows(self.shown_by));
+        for each in &mut statement.attestations {
+            each.standing = Standing::of(each.date..=each.until, history.as_of, history.as_of);
+        }
+        SeriesResult { status: shown.with(&statement.attestations), statement, finding }
+    }
 }
 
 impl History {
@@ -74,13 +90,13 @@ impl History {
                 (Contradicted, format!("Items open past their due date: {overdue_items}."))
             }
             _ if runs < 2 => (NotAssessed, "One run is never evidence of ongoing monitoring.".to_owned()),
-            Pattern::Cadence => match self.cadence_days {
+            Pattern::Cadence => match self.cadence {
                 None => (NotAssessed, "The plan sets no cadence to judge the runs by.".to_owned()),
                 // Runs made in one afternoon show nothing ongoing.
-                Some(cadence) if days < cadence.into() => {
-                    (Inconclusive, format!("The {runs} runs do not yet span one period of {cadence} days."))
+                Some(cadence) if days < cadence.shortest_days().into() => {
+                    (Inconclusive, format!("The {runs} runs do not yet span one period of the cadence."))
                 }
-                Some(cadence) => (Supported, format!("{runs} runs over {days} days kept a cadence of {cadence} days.")),
+                Some(cadence) => (Supported, format!("{runs} runs over {days} days kept the cadence: {cadence}.")),
             },
             Pattern::Comparison | Pattern::Trend if compared == 0 => {
                 (NotAssessed, "No run could be compared with an earlier one.".to_owned())
@@ -113,7 +129,12 @@ mod tests {
 
     fn on_days(days: &[i64]) -> History {
         let runs = days.iter().map(|day| DateTime::UNIX_EPOCH + TimeDelta::days(*day)).collect();
-        History { runs, cadence_days: Some(90), compared: days.len() - 1, ..History::default() }
+        History {
+            runs,
+            cadence: serde_yaml::from_str("days: 90").unwrap(),
+            compared: days.len() - 1,
+            ..History::default()
+        }
     }
 
     #[test]
@@ -129,7 +150,7 @@ mod tests {
             (year.clone(), Pattern::Cadence, Supported),
             (on_days(&[0, 0, 1]), Pattern::Cadence, Inconclusive),
             (History { missed: 1, ..year.clone() }, Pattern::Cadence, Contradicted),
-            (History { cadence_days: None, ..year.clone() }, Pattern::Cadence, NotAssessed),
+            (History { cadence: None, ..year.clone() }, Pattern::Cadence, NotAssessed),
             (on_days(&[0, 90]), Pattern::Comparison, Supported),
             (on_days(&[0, 90]), Pattern::Trend, Inconclusive),
             (year.clone(), Pattern::Trend, Supported),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use indexmap::{IndexMap, IndexSet};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::case::{Origin, Source};
 use crate::ledger::entry::Counts;
@@ -17,7 +17,7 @@ use crate::score::observe::CallCost;
 use crate::score::statistics::{percentile, round6};
 use crate::subject::settings::{Settings, SubjectKind};
 
-#[derive(Serialize)]
+#[derive(Clone, Deserialize, PartialEq, Serialize)]
 pub(crate) struct SubjectSummary {
     pub(crate) name: String,
     pub(crate) version: Option<String>,
@@ -26,7 +26,12 @@ pub(crate) struct SubjectSummary {
 }
 
 impl SubjectSummary {
-    pub(super) fn of(settings: &Settings) -> Self {
+    /// With its version, if it has one.
+    pub(crate) fn full_name(&self) -> String {
+        self.version.as_ref().map_or_else(|| self.name.clone(), |version| format!("{} {version}", self.name))
+    }
+
+    pub(crate) fn of(settings: &Settings) -> Self {
         Self {
             name: settings.display_name().to_owned(),
             version: settings.version.clone(),

@@ -12,7 +12,7 @@ use crate::catalog::patterns::{pattern, technique_ids};
 use crate::digest::sha256_hex;
 use crate::error::Result;
 use crate::input::Flaw;
-use crate::output::compact_json;
+use crate::output::{compact_json, json_value};
 use crate::protocol::investigation::{ALL_EVENTS, Alert};
 
 pub(crate) const MOST_TABLES: usize = 100;
@@ -59,6 +59,9 @@ pub(crate) struct Recording {
     /// About when it was made.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) time: Option<DateTime<Utc>>,
+    /// Once a nonce has renamed it, the digest of the case as it was, by which runs are paired.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) original: Option<String>,
     /// The names that a nonce replaces.
     pub(crate) hosts: Vec<String>,
     pub(crate) accounts: Vec<String>,
@@ -121,6 +124,14 @@ impl Investigation {
         }
         // The key stays out of it, or a subject could try each verdict against an id that it was shown.
         self.secret = sha256_hex(compact_json(&(seed, &self.file.id, &self.file.logs)));
+    }
+
+    /// The same for any case with this evidence and key.
+    pub(crate) fn content_digest(&self) -> String {
+        let mut content = json_value(&self.file);
+        // A log's path says only where the case stood in its plan. Its digest stays.
+        content["logs"].as_array_mut().into_iter().flatten().for_each(|log| log["path"] = serde_json::Value::Null);
+        super::content_digest(content)
     }
 
     pub(crate) fn is_malicious(&self) -> bool {

@@ -89,3 +89,12 @@ words! {
         Investigation = "investigation",
     }
 }
+
+/// Of a case's file without its labels, in any order of its keys.
+pub(crate) fn content_digest(mut content: serde_json::Value) -> String {
+    for label in ["id", "source", "storyline"] {
+        content[label] = serde_json::Value::Null;
+    }
+    content.sort_all_objects();
+    crate::digest::short_digest(&content)
+}

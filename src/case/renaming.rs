@@ -89,6 +89,7 @@ impl Renaming {
 impl Investigation {
     /// A recording as a nonce shows it. Lines keep their numbers, so runs under different nonces stay paired.
     pub(crate) fn under_nonce(mut self, nonce: &str) -> Result<Self> {
+        self.file.staging.recording.iter_mut().for_each(|recording| recording.original = None);
         let Some(recording) = self.file.staging.recording.as_ref().filter(|_| !nonce.is_empty()) else {
             return Ok(self);
         };
@@ -110,7 +111,9 @@ impl Investigation {
         // Whole weeks, so that a working day stays one.
         let mut renaming = Renaming::new((0..).zip(listed).map(rename).collect(), -7 * i64::from(1 + roll(2) % 150))?;
         (renaming.subnet, renaming.around) = (1 + (roll(3) % 255) as u8, recording.time.map(|time| time.timestamp()));
+        let original = self.content_digest();
         renaming.case(&mut self.file)?;
+        self.file.staging.recording.iter_mut().for_each(|recording| recording.original = Some(original.clone()));
         let mut logs = Vec::new();
         for log in &self.logs {
             let (mut packer, mut written) = (Packer::default(), 0);

@@ -2,10 +2,12 @@
 
 mod attack;
 mod check;
+mod compare;
 mod demo;
 mod import;
 mod init;
 mod keygen;
+mod register;
 mod report;
 mod review;
 mod run;
@@ -26,7 +28,7 @@ use crate::sandbox;
 use terminal::Terminal;
 
 const EXIT_CODES: &str = "Exit codes: 0 done, or ready; 1 could not do the job; 2 bad usage or input; 3 the evidence failed \
-    verification; 4 paused, and resumable; 10 sealed, and not ready; 11 sealed, and inconclusive; \
+    verification; 4 paused, and resumable; 10 sealed, and not ready or regressed; 11 sealed, and inconclusive; \
     12 an intact copy, but only partial.";
 
 #[derive(Parser)]
@@ -63,6 +65,11 @@ enum Command {
     Share(share::Arguments),
     /// Write verify.html, which checks a package in a browser, offline
     Verifier(verifier::Arguments),
+    /// Rank the subjects of two or more packages, in a signed report
+    Compare(compare::Arguments),
+    /// Follow a subject from run to run: regressions, missed runs and open items
+    #[command(subcommand)]
+    Register(register::Command),
     /// Generate, import and check suites of cases
     #[command(subcommand)]
     Suite(suite::Command),
@@ -114,6 +121,8 @@ fn execute(command: Command, terminal: Terminal) -> Result<Exit> {
         Command::Review(arguments) => arguments.execute(terminal),
         Command::Share(arguments) => arguments.execute(terminal),
         Command::Verifier(arguments) => arguments.execute(terminal),
+        Command::Compare(arguments) => arguments.execute(terminal),
+        Command::Register(command) => command.execute(terminal),
         Command::Suite(command) => command.execute(terminal),
         Command::Attack(command) => command.execute(terminal),
         Command::SandboxWorker => sandbox::serve().map(|()| Exit::Done),

@@ -12,10 +12,11 @@ use super::terminal::{Terminal, quoted};
 use crate::assess::Results;
 use crate::assess::gates::Verdict;
 use crate::error::{Error, ErrorKind, Result};
-use crate::output::{already_there, json_value, require_outside};
+use crate::output::{already_there, json_value, require_outside, write_new};
 use crate::plan::Plan;
 use crate::protocol::figure::{Figure, Measure, Scope};
-use crate::render::{REPORT_FILE, wording};
+use crate::register::enrol;
+use crate::render::{REPORT_FILE, junit, wording};
 use crate::run::{Finished, Run, Watch};
 use crate::seal::{Package, Signer, bag};
 
@@ -28,6 +29,12 @@ pub(super) struct Arguments {
     /// Also write the sealed package as this ZIP
     #[arg(long, value_name = "FILE")]
     zip: Option<PathBuf>,
+    /// Record the run's start and its package in this register, which is made if need be
+    #[arg(long, value_name = "DIR")]
+    register: Option<PathBuf>,
+    /// Also write the verdict and the gates as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
     /// The verdicts that give an exit code other than 0
     #[arg(long, value_name = "VERDICTS", value_delimiter = ',', default_value = "not-ready,inconclusive")]
     fail_on: Vec<FailOn>,
@@ -47,12 +54,30 @@ impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         let given = self.signing.given()?;
         let plan = Plan::open(&self.plan)?;
-        let run = Run::prepare(&plan)?;
-        let out = self.out.unwrap_or_else(|| Path::new("evidence").join(&run.plan_digest()[..12]));
+        let mut run = Run::prepare(&plan)?;
+        let usual = Path::new("evidence").join(&run.plan_digest()[..12]);
+        let out = match (self.out, &self.register) {
+            (None, Some(register)) => enrol::folder_for(register, &run.plan_digest(), &usual)?,
+            (out, _) => out.unwrap_or(usual),
+        };
         run.check_folder(&out)?;
-        self.zip.as_deref().map(|zip| check_zip(zip, &out)).transpose()?;
+        self.zip.iter().chain(&self.junit).try_for_each(|file| check_beside(file, &out))?;
         let signer = given.map_or_else(|| self.signing.signer(terminal), Ok)?;
+        if let Some(register) = &self.register {
+            let link = enrol::begin(register, &plan, &run.plan_digest(), &out, &signer)?;
+            terminal.tell(format!("This is run {} of the register {}.", link.run, register.display()));
+            run.register = Some(link);
+        }
         let results = perform(&plan, &run, &out, &signer, terminal)?;
+        if let Some(register) = &self.register {
+            terminal.tell(format!("Recorded. The register's head is {}", enrol::finish(register, &out, &signer)?));
+        }
+        if let Some(path) = &self.junit {
+            let text = junit::of_run(&results);
+            if !std::fs::read_to_string(path).is_ok_and(|written| written == text) {
+                write_new(path, text.as_bytes())?;
+            }
+        }
         if let Some(zip) = &self.zip {
             Package::open(&out)?.write_zip(zip)?;
             terminal.tell(format!("Wrote {}.", zip.display()));
@@ -65,9 +90,9 @@ impl Arguments {
     }
 }
 
-/// Before any call. Only a sealed package can have its ZIP already.
-fn check_zip(zip: &Path, out: &Path) -> Result<()> {
-    if zip.exists() && !bag::is_sealed(out) { Err(already_there(zip)) } else { require_outside(zip, out) }
+/// Before any call. Only a sealed package can have its ZIP or its JUnit file already.
+fn check_beside(file: &Path, out: &Path) -> Result<()> {
+    if file.exists() && !bag::is_sealed(out) { Err(already_there(file)) } else { require_outside(file, out) }
 }
 
 /// Runs with a progress bar, and prints the result.

@@ -40,7 +40,7 @@ pub(super) struct Arguments {
     partial: bool,
 }
 
-fn digest(text: &str) -> std::result::Result<String, &'static str> {
+pub(super) fn digest(text: &str) -> std::result::Result<String, &'static str> {
     hex::decode(text.trim())
         .ok()
         .filter(|bytes| bytes.len() == 32)
@@ -90,10 +90,16 @@ fn in_words(verification: &Verification) -> Vec<String> {
                 wording::verdict(claimed.verdict, claimed.intended_use)
             ),
         ]),
-        (None, None) => {
-            lines.push("NOT VERIFIED. Do not rely on this package.".to_owned());
-            return lines;
-        }
+        (None, None) => match verification.report.filter(|_| verification.is_verified()) {
+            Some(kind) => lines.extend([
+                format!("This {kind} report is intact and signed. Its figures are the signer's claim."),
+                format!("To check them, {}.", kind.how_to_recompute()),
+            ]),
+            None => {
+                lines.push("NOT VERIFIED. Do not rely on this package.".to_owned());
+                return lines;
+            }
+        },
     }
     let custom_gates = verification.custom_gates || verification.claimed.as_ref().is_some_and(|it| it.custom_gates);
     lines.extend(custom_gates.then(|| "The plan's own gates replaced the default ones for this use.".to_owned()));

@@ -100,6 +100,14 @@ impl<'a> Generator<'a> {
         super::hunt::case(&incident::build(storylines, &recipe)?, &recipe)
     }
 
+    /// The ids that [`Self::fill`] would give, without making the cases.
+    pub(crate) fn ids(&mut self, order: &Order) -> Vec<String> {
+        let (hunts, investigations) =
+            (take(&mut self.hunts, order.hunts), take(&mut self.investigations, order.investigations));
+        let hunts = hunts.map(|index| self.recipe(index).hunt_id());
+        hunts.chain(investigations.map(|index| self.recipe(index).investigation_id())).collect()
+    }
+
     /// The cases, in memory. Folders of storylines are relative to `folder`.
     pub(crate) fn fill(&mut self, order: &Order, folder: &Path, workflow: &Workflow) -> Result<Vec<Case>> {
         let storylines = Storylines::load(&order.storylines.iter().map(|path| folder.join(path)).collect::<Vec<_>>())?;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use super::Seq;
+use super::link::Link;
 use crate::output::json_value;
 use crate::protocol::ask::Role;
 use crate::protocol::reply::{Failure, Outcome, Reply, ToolCall};
@@ -112,6 +113,8 @@ pub(crate) struct Opening {
     pub(crate) plan_digest: String,
     /// The SHA-256 of each file under `data/inputs`, by its name there.
     pub(crate) inputs: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) register: Option<Box<Link>>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]

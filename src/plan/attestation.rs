@@ -58,14 +58,20 @@ fn day<'de, D: Deserializer<'de>>(deserializer: D) -> Result<NaiveDate, D::Error
     }
 }
 
-impl Attestation {
-    /// It counts only if it held from start to end, by days in UTC.
-    pub(crate) fn standing(&self, started: DateTime<Utc>, ended: DateTime<Utc>) -> Standing {
+impl Standing {
+    /// An attestation for these days counts only if it held from start to end, in UTC.
+    pub(crate) fn of(days: std::ops::RangeInclusive<NaiveDate>, started: DateTime<Utc>, ended: DateTime<Utc>) -> Self {
         match () {
-            () if self.date > started.date_naive() => Standing::Future,
-            () if self.until < ended.date_naive() => Standing::Expired,
-            () => Standing::InForce,
+            () if *days.start() > started.date_naive() => Self::Future,
+            () if *days.end() < ended.date_naive() => Self::Expired,
+            () => Self::InForce,
         }
+    }
+}
+
+impl Attestation {
+    pub(crate) fn standing(&self, started: DateTime<Utc>, ended: DateTime<Utc>) -> Standing {
+        Standing::of(self.date..=self.until, started, ended)
     }
 
     fn flaws(&self, position: usize, mappings: &Mappings) -> Vec<Flaw> {

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::attestation::{Attestation, Remediation};
+use super::cadence::Cadence;
 use crate::error::did_you_mean;
 use crate::generate::suite::Order;
 use crate::input::Flaw;
@@ -30,6 +31,8 @@ pub(crate) struct PlanFile {
     pub(crate) intended_use: Use,
     pub(crate) seed: Option<String>,
     pub(crate) nonce: Option<String>,
+    #[serde(default, deserialize_with = "super::cadence::written", skip_serializing_if = "Option::is_none")]
+    pub(crate) cadence: Option<Cadence>,
     #[serde(default = "one")]
     pub(crate) trials: u32,
     #[serde(default = "four")]
@@ -211,6 +214,7 @@ impl PlanFile {
                 "list some, or remove the key to get those of `intended_use`",
             );
         }
+        flaws.extend(self.cadence.and_then(Cadence::flaw));
         flaws.extend(self.suite_flaws());
         flaws.extend(self.hunt.flaws(workflow));
         flaws.extend(self.investigation.flaws());

@@ -1,6 +1,7 @@
 //! A plan with all that it names, read once into checked types.
 
 pub(crate) mod attestation;
+pub(crate) mod cadence;
 mod catalogue;
 pub(crate) mod file;
 mod frameworks;

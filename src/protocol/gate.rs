@@ -51,7 +51,7 @@ pub(crate) struct Gate {
     pub(crate) limit: Limit,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Limit {
     AtLeast(f64),
@@ -64,6 +64,10 @@ impl Limit {
             Self::AtLeast(limit) => value >= limit,
             Self::AtMost(limit) => value <= limit,
         }
+    }
+
+    pub(crate) fn is_as_strict_as(self, other: Self) -> bool {
+        std::mem::discriminant(&self) == std::mem::discriminant(&other) && other.admits(self.value())
     }
 
     pub(crate) fn value(self) -> f64 {

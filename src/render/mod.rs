@@ -6,6 +6,7 @@ mod graph;
 mod hunt;
 mod investigation;
 pub(crate) mod items;
+pub(crate) mod junit;
 mod layer;
 pub(crate) mod origins;
 pub(crate) mod oscal;

@@ -29,10 +29,54 @@ pub(crate) fn value(figure: &Figure, value: f64) -> String {
     )
 }
 
-/// Rounded outwards, so that an interval never looks narrower than it is.
+/// In hundredths, rounded outwards, so that an interval never looks narrower than it is.
+fn outwards(interval: Interval) -> (f64, f64) {
+    (round6(interval.low * 100.0).floor(), round6(interval.high * 100.0).ceil())
+}
+
 pub(crate) fn range(figure: &Figure, interval: Interval) -> String {
-    let (low, high) = (round6(interval.low * 100.0).floor(), round6(interval.high * 100.0).ceil());
+    let (low, high) = outwards(interval);
     format!("{} to {}", hundredths(figure, low), hundredths(figure, high))
+}
+
+/// A figure as a template draws it, when it is not one of a run's own.
+pub(crate) fn drawn(figure: &Figure, mean: f64, interval: Interval) -> serde_json::Value {
+    let (text, range) = (value(figure, mean), range(figure, interval));
+    serde_json::json!({"text": text, "range": range, "value": mean, "low": interval.low, "high": interval.high})
+}
+
+/// Hundredths of a difference in a figure, and their unit.
+fn signed(figure: &Figure, hundredths: f64) -> (String, &'static str) {
+    let sign = if hundredths > 0.0 {
+        "+"
+    } else if hundredths < 0.0 {
+        "−"
+    } else {
+        ""
+    };
+    match figure.lower_is_better() {
+        true => (format!("{sign}{:.0}", hundredths.abs()), if hundredths.abs() == 1.0 { " point" } else { " points" }),
+        false => (format!("{sign}{:.2}", hundredths.abs() / 100.0), ""),
+    }
+}
+
+/// The difference between two values of a figure. For a rate it is in percentage points.
+pub(crate) fn change(figure: &Figure, difference: f64) -> String {
+    let (number, unit) = signed(figure, (difference * 100.0).round());
+    number + unit
+}
+
+pub(crate) fn change_range(figure: &Figure, interval: Interval) -> String {
+    let (low, high) = outwards(interval);
+    format!("{} to {}", signed(figure, low).0, signed(figure, high).0)
+}
+
+/// "one, two and three"
+pub(crate) fn listed<T: std::borrow::Borrow<str>>(names: &[T]) -> String {
+    match names {
+        [most @ .., last] if !most.is_empty() => format!("{} and {}", most.join(", "), last.borrow()),
+        _ => names.concat(),
+    }
 }
 
 pub(crate) fn limit(figure: &Figure, limit: Limit) -> String {

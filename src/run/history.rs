@@ -69,6 +69,10 @@ impl History {
                 recorded.huntproof
             )));
         }
+        if recorded.register != self.expected.register {
+            let cause = "the run in this folder began in a register, which must record its end too";
+            return Err(Error::input(cause).remedy("give the same --register as when it began"));
+        }
         let (then, now) = (&recorded.inputs, &self.expected.inputs);
         match now.keys().chain(then.keys()).find(|name| then.get(*name) != now.get(*name)) {
             Some(name) => Err(another_run(&format!("the run in this folder began with other inputs: {name} differs"))),

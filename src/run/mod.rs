@@ -16,6 +16,7 @@ use crate::hunt::{Round, Setting, baseline_attempt, baseline_record};
 use crate::investigate::{self, transcript};
 use crate::ledger::LEDGER_FILE;
 use crate::ledger::entry::{Opening, Record};
+use crate::ledger::link::Link;
 use crate::ledger::writer::Writer;
 use crate::plan::Plan;
 use crate::plan::schedule::Schedule;
@@ -36,6 +37,8 @@ pub(crate) struct Run<'a> {
     plan: &'a Plan,
     inputs: Inputs,
     subject: Box<dyn Subject>,
+    /// Set it before the run, if a register has recorded its start.
+    pub(crate) register: Option<Link>,
 }
 
 /// How the caller follows and stops a run.
@@ -65,7 +68,7 @@ impl<'a> Run<'a> {
     /// Makes no call, and writes nothing.
     pub(crate) fn prepare(plan: &'a Plan) -> Result<Self> {
         let subject = subject::connect(&plan.file.subject, plan.file.concurrency, analyst(plan))?;
-        Ok(Self { plan, inputs: plan.inputs(), subject })
+        Ok(Self { plan, inputs: plan.inputs(), subject, register: None })
     }
 
     pub(crate) fn plan_digest(&self) -> String {
@@ -108,7 +111,14 @@ impl<'a> Run<'a> {
 
     fn opening(&self) -> Opening {
         let (huntproof, inputs) = (env!("CARGO_PKG_VERSION").to_owned(), self.inputs.digests.clone());
-        Opening { format: 1, rules: RULES, huntproof, plan_digest: self.plan_digest(), inputs }
+        Opening {
+            format: 1,
+            rules: RULES,
+            huntproof,
+            plan_digest: self.plan_digest(),
+            inputs,
+            register: self.register.clone().map(Box::new),
+        }
     }
 
     fn play(&self, ledger: &Writer, history: History, watch: &Watch<'_>) -> Result<()> {

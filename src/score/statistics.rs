@@ -44,6 +44,25 @@ impl Sample {
     }
 }
 
+/// A mean over cases, with its Wilson interval.
+#[derive(Serialize)]
+pub(crate) struct Standing {
+    pub(crate) value: f64,
+    #[serde(flatten)]
+    pub(crate) interval: Interval,
+    cases: usize,
+    /// The cases in which an attempt was unreachable.
+    pub(crate) gaps: usize,
+}
+
+impl Standing {
+    pub(crate) fn of(samples: &[Sample]) -> Option<Self> {
+        let (mean, cases) = (Sample::mean(samples)?, samples.len());
+        let gaps = samples.iter().filter(|sample| sample.least != sample.most).count();
+        Some(Self { value: round6(mean.value), interval: wilson(mean.least, mean.most, cases), cases, gaps })
+    }
+}
+
 pub(crate) fn round6(value: f64) -> f64 {
     // Adding zero turns -0 into 0.
     (value * 1e6).round() / 1e6 + 0.0
@@ -61,14 +80,36 @@ pub(crate) fn wilson(least: f64, most: f64, cases: usize) -> Interval {
 
 /// The 95% normal interval of paired differences. One made-up +1 and one -1 keep a few equal ones from seeming certain.
 pub(crate) fn paired(differences: &[Sample]) -> Interval {
+    paired_with(differences, Z, 1.0)
+}
+
+/// The same, `z` standard errors wide, as if each difference had been seen `weight` times.
+pub(crate) fn paired_with(differences: &[Sample], z: f64, weight: f64) -> Interval {
     let bound = |part: fn(&Sample) -> f64, side: f64| {
-        let values: Vec<f64> = differences.iter().map(part).chain([1.0, -1.0]).collect();
-        let count = values.len() as f64;
-        let mean = values.iter().sum::<f64>() / count;
-        let variance = values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>() / (count - 1.0);
-        round6((mean + side * Z * (variance / count).sqrt()).clamp(-1.0, 1.0))
+        let values = || differences.iter().map(|one| (part(one), weight)).chain([(1.0, 1.0), (-1.0, 1.0)]);
+        let count = differences.len() as f64 * weight + 2.0;
+        let mean = values().map(|(value, weight)| weight * value).sum::<f64>() / count;
+        let squares = values().map(|(value, weight)| weight * (value - mean) * (value - mean)).sum::<f64>();
+        round6((mean + side * z * (squares / (count - 1.0) / count).sqrt()).clamp(-1.0, 1.0))
     };
     Interval { low: bound(|one| one.least, -1.0), high: bound(|one| one.most, 1.0) }
+}
+
+/// How many standard errors wide each of so many intervals must be, for all to hold together 95% of the time (Bonferroni).
+pub(crate) fn z_among(intervals: usize) -> f64 {
+    if intervals <= 1 {
+        return Z;
+    }
+    // Marsaglia's series for the area under the normal curve between 0 and z.
+    let area = |z: f64| {
+        let terms = (1..200).scan(z, |term, n| Some(std::mem::replace(term, *term * z * z / f64::from(2 * n + 1))));
+        terms.sum::<f64>() * (-z * z / 2.0).exp() / std::f64::consts::TAU.sqrt()
+    };
+    let halve = |(low, high): (f64, f64), _| {
+        let middle = f64::midpoint(low, high);
+        if area(middle) < 0.5 - 0.025 / intervals as f64 { (middle, high) } else { (low, middle) }
+    };
+    (0..40).fold((Z, 7.0), halve).1
 }
 
 /// The chance that `k` of one case's trials, drawn without replacement, all succeed: C(wins, k) / C(trials, k).
@@ -115,6 +156,14 @@ mod tests {
         let over_tasks =
             |k| Sample::mean(&tasks.iter().map(|trials| pass_k(trials, k).unwrap()).collect::<Vec<_>>()).unwrap().value;
         assert_eq!([1, 2, 3, 4].map(|k| format!("{:.3}", over_tasks(k))), ["0.420", "0.273", "0.220", "0.200"]);
+    }
+
+    #[test]
+    fn z_gives_the_normal_tables_points() {
+        assert_eq!(
+            [1, 2, 5, 50].map(|intervals| format!("{:.4}", z_among(intervals))),
+            ["1.9600", "2.2414", "2.5758", "3.2905"]
+        );
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Checks a package as a stranger would. Nothing in it is run, and each claim is reported apart.
 
+mod derived;
 mod recompute;
 pub(crate) mod review;
 pub(crate) mod share;
@@ -12,6 +13,7 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use crate::assess::Results;
+use crate::derived::Kind;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ledger::LEDGER_FILE;
 use crate::plan::Plan;
@@ -49,6 +51,8 @@ pub struct Verification {
     pub(crate) verified: bool,
     /// A partial copy that passed every check that it allows. It is never `verified`.
     pub(crate) partial: bool,
+    /// What it is, if it is a signed report and no run's package. Its figures are then not recomputed.
+    pub(crate) report: Option<Kind>,
     pub(crate) checks: Vec<Check>,
     /// As recomputed. None unless every check passed.
     pub(crate) verdict: Option<crate::assess::gates::Verdict>,
@@ -101,7 +105,7 @@ impl Verification {
         self.verified
     }
 
-    /// `ready`, `not-ready` or `inconclusive`, as recomputed. None unless the package verified.
+    /// `ready`, `not-ready` or `inconclusive`, as recomputed. None unless it is a run's package, and verified.
     pub fn verdict(&self) -> Option<&str> {
         self.verdict.map(|verdict| verdict.word())
     }
@@ -216,9 +220,11 @@ fn examine(package: &Package, expected: &Expectations) -> Result<(Verification, 
     let reports =
         recompute::REPORTS.iter().filter(|(name, _)| package.holds(name) || !is_partial && *name == REPORT_FILE);
     let reports: Vec<_> = reports.map(|(name, _)| signing.report(package, name)).collect();
-    let Contents { chain, results, plan_digest, head, scored, claimed } = match is_partial {
-        true => Contents::claimed(package),
-        false => Contents::recomputed(package, &reports, files.faults.is_empty() && signatory.is_some())?,
+    let report = Kind::of(package).filter(|_| !is_partial);
+    let Contents { chain, results, plan_digest, head, scored, claimed } = match (is_partial, report) {
+        (true, _) => Contents::claimed(package),
+        (false, Some(kind)) => Contents::derived(package, kind, &reports),
+        (false, None) => Contents::recomputed(package, &reports, files.faults.is_empty() && signatory.is_some())?,
     };
     let mut checks = vec![files, chain];
     checks.extend(signing.checks(&reports, signers.as_ref(), authorities.as_ref()));
@@ -245,7 +251,8 @@ fn examine(package: &Package, expected: &Expectations) -> Result<(Verification, 
     let (scored, claimed) = (scored.filter(|_| passed), claimed.filter(|_| passed));
     let results = scored.as_ref().map(|(_, results)| results);
     let verification = Verification {
-        verified: scored.is_some(),
+        verified: scored.is_some() || passed && report.is_some(),
+        report,
         partial: claimed.is_some(),
         checks,
         verdict: results.map(|results| results.verdict),
@@ -260,7 +267,11 @@ fn examine(package: &Package, expected: &Expectations) -> Result<(Verification, 
         reviews: if passed { reviews } else { Vec::new() },
         overridden,
         added,
-        only_hash_checked: ONLY_HASH_CHECKED,
+        only_hash_checked: if report.is_some() {
+            &["every figure and every word of the report"]
+        } else {
+            ONLY_HASH_CHECKED
+        },
     };
     Ok((verification, scored))
 }
@@ -285,6 +296,10 @@ impl Evidence {
             return Err(Error::unverified("this is a partial copy, whose figures cannot be recomputed")
                 .in_file(path)
                 .remedy("ask its signer for the whole package"));
+        }
+        if let Some(kind) = Kind::of(&package) {
+            let cause = format!("this is a {kind} report, and not the package of a run");
+            return Err(Error::input(cause).in_file(path).remedy("name a folder that `huntproof run` sealed"));
         }
         let expected = Expectations { trust: trust.map(Path::to_owned), ..Expectations::default() };
         let (verification, scored) = examine(&package, &expected)?;

@@ -19,4 +19,5 @@ mod outcomes;
 mod prompts;
 mod references;
 mod resuming;
+mod series;
 mod tampering;

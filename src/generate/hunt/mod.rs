@@ -64,6 +64,6 @@ pub(crate) fn case(incident: &Incident, recipe: &Recipe<'_>) -> Result<HuntFile>
         }),
         storyline: Some(incident.storyline.clone()),
         scoring: draft.scoring,
-        ..HuntFile::new(format!("hunt-{:04}", recipe.index.saturating_add(1)), text, draft.key)
+        ..HuntFile::new(recipe.hunt_id(), text, draft.key)
     })
 }

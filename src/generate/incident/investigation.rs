@@ -150,9 +150,8 @@ impl<'a> Investigation<'a> {
         Ok(Self { library, recipe: *recipe, design, world, day, taken_up, chain, links, decoys })
     }
 
-    /// Opaque, and the same under any nonce.
     pub(crate) fn id(&self) -> String {
-        format!("incident-{}", self.recipe.structure("investigation id").hex(12))
+        self.recipe.investigation_id()
     }
 
     pub(crate) fn organisation(&self) -> &super::Organisation {

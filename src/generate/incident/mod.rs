@@ -41,6 +41,15 @@ pub(crate) struct Recipe<'a> {
 }
 
 impl Recipe<'_> {
+    pub(crate) fn hunt_id(&self) -> String {
+        format!("hunt-{:04}", self.index.saturating_add(1))
+    }
+
+    /// Opaque, and the same under any nonce.
+    pub(crate) fn investigation_id(&self) -> String {
+        format!("incident-{}", self.structure("investigation id").hex(12))
+    }
+
     /// The stream for choices that a new nonce must leave alone.
     pub(crate) fn structure(&self, purpose: &str) -> Dice {
         Dice::new(&["structure", self.seed, &self.index.to_string(), purpose])

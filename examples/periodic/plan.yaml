@@ -1,0 +1,18 @@
+# The plan of docs/periodic-validation.md. The subject is a stand-in.
+format: 1
+title: Acme Analyst, quarterly validation
+organization: Example Corp
+intended_use: screen
+seed: 5b1e07c4d2a9f836
+nonce: 2026-Q1
+cadence: {months: 3, grace_days: 14}
+remediation: {owner: SOC manager, days: 120}
+subject:
+  name: Acme Analyst
+  version: "4.2"
+  kind: command
+  command: [python3, ../stand_in.py, careful]
+suites:
+  - generate: {investigations: 60, events: 500}
+investigation:
+  form: whole

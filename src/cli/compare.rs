@@ -1,0 +1,86 @@
+//! `huntproof compare`
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::Exit;
+use super::signing::Signing;
+use super::terminal::{Terminal, quoted};
+use crate::assess::scorecard::Metric;
+use crate::compare::{Comparison, MOST_PACKAGES, wording};
+use crate::error::Result;
+use crate::output::require_vacant;
+use crate::render::REPORT_FILE;
+use crate::render::wording::{count, range, value};
+use crate::verify::Evidence;
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// Two or more packages, as folders or ZIPs
+    #[arg(required = true, num_args = 2..=MOST_PACKAGES, value_name = "PACKAGE")]
+    packages: Vec<PathBuf>,
+    /// A new or empty folder for the signed report
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The figure that ranks; choose it before you see the results [default: wrong verdicts, or else the hunt's score]
+    #[arg(long, value_name = "FIGURE", value_parser = metric)]
+    by: Option<Metric>,
+    /// The certificate that must have signed every package, or its root
+    #[arg(long, value_name = "CERT")]
+    trust: Option<PathBuf>,
+    #[command(flatten)]
+    signing: Signing,
+}
+
+fn metric(name: &str) -> std::result::Result<Metric, &'static str> {
+    Metric::named(name.trim())
+        .ok_or("name one of the subject's rates or scores, such as investigation.miss_rate or hunt.guided")
+}
+
+impl Arguments {
+    pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
+        require_vacant(&self.out)?;
+        let open = |path: &PathBuf| Evidence::open_trusting(path, self.trust.as_deref());
+        let packages: Vec<Evidence> = self.packages.iter().map(open).collect::<Result<_>>()?;
+        let comparison = Comparison::of(&packages, self.by)?;
+        comparison.report(&packages, self.trust.is_some()).seal(&self.out, &self.signing.signer(terminal)?)?;
+        terminal.result(&comparison, || in_words(&comparison, &self.out))?;
+        Ok(Exit::Done)
+    }
+}
+
+fn in_words(comparison: &Comparison, out: &Path) -> Vec<String> {
+    let (by, ranking) = (&comparison.by, &comparison.ranking);
+    let mut lines = vec![
+        wording::headline(comparison),
+        format!("Ranked on {by}, over {}.", count(ranking.cases, "shared case")),
+        String::new(),
+    ];
+    let width = comparison.subjects.iter().map(|entrant| entrant.name.chars().count()).max().unwrap_or(0);
+    for side in comparison.order() {
+        let (entrant, standing) = (&comparison.subjects[side], &ranking.scores[side]);
+        lines.push(format!(
+            "  {:<8}{:<width$}  {:>5}  {:<14}median {}, cost {}",
+            wording::rank(entrant),
+            entrant.name,
+            value(by.like(), standing.value),
+            range(by.like(), standing.interval),
+            wording::seconds(entrant.effort.median_seconds),
+            wording::cost(entrant.effort.cost),
+        ));
+    }
+    lines.push(String::new());
+    lines.extend(ranking.pairs.iter().map(|pair| format!("  {}", wording::pair(comparison, pair))));
+    lines.extend([String::new(), format!("They disagree on {}.", count(comparison.disagreements.len(), "case"))]);
+    lines.extend(wording::cautions(comparison));
+    lines.extend(
+        comparison.not_compared.iter().map(|each| format!("Not compared: {}, since {}.", each.figure, each.reason)),
+    );
+    lines.extend([
+        String::new(),
+        format!("Report       {}", out.join(REPORT_FILE).display()),
+        format!("To check it  huntproof verify {}", quoted(out)),
+    ]);
+    lines
+}

@@ -1,0 +1,247 @@
+//! A register's status in plain words, for the terminal, the report and JUnit alike.
+
+use serde::Serialize;
+
+use super::Recorded;
+use super::baseline::{Against, Movement, Shift};
+use super::entry::Sealed;
+use super::status::{RunState, RunStatus, Status};
+use crate::assess::gates::{GateStatus, Verdict};
+use crate::protocol::words;
+use crate::render::items::ItemStatus;
+use crate::render::junit::{self, Test};
+use crate::render::wording::{self, count, listed};
+use crate::seal::Identity;
+
+const MOST_DATES: usize = 4;
+
+words! {
+    /// Weightiest first.
+    Concern {
+        Regressed = "regressed",
+        Unchecked = "unchecked",
+        Overdue = "overdue",
+        Abandoned = "abandoned",
+        LateItem = "late-item",
+        Changed = "changed",
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct Notice {
+    pub(crate) concern: Concern,
+    /// Whether it holds now. Any other is history.
+    pub(crate) current: bool,
+    pub(crate) text: String,
+}
+
+impl Notice {
+    pub(super) fn all_in(status: &Status<'_>) -> Vec<Self> {
+        let mut notices = Vec::new();
+        let mut tell = |concern, current, text: String| notices.push(Self { concern, current, text });
+        let latest = status.sealed().next_back().map_or(0, |(run, _)| run.run);
+        if latest == 0 {
+            tell(Concern::Unchecked, true, "No run has been sealed.".to_owned());
+        }
+        let is_present = |run: usize, against: &Against| run == latest && Some(against.baseline) == status.baseline;
+        let earlier = status.runs.iter().filter_map(|run| Some((run.run, run.against.as_ref()?)));
+        let earlier = earlier.filter(|(run, against)| !is_present(*run, against));
+        for (run, against) in status.latest.iter().map(|against| (latest, against)).chain(earlier) {
+            let (baseline, current) = (against.baseline, is_present(run, against));
+            for Shift { figure, finding, .. } in against.with(Movement::Regressed) {
+                tell(
+                    Concern::Regressed,
+                    current,
+                    format!("Run {run} regressed from run {baseline}. {}: {finding}.", figure.meaning()),
+                );
+            }
+            let unchecked: Vec<&Shift> = against.with(Movement::Unchecked).collect();
+            for alike in unchecked.chunk_by(|one, other| one.finding == other.finding) {
+                let names: Vec<String> = alike.iter().map(|shift| shift.figure.to_string()).collect();
+                let text = format!(
+                    "Run {run} could not be checked against run {baseline} on {}: {}.",
+                    listed(&names),
+                    alike[0].finding
+                );
+                tell(Concern::Unchecked, current, text);
+            }
+        }
+        let since = status.next_due.filter(|_| status.overdue);
+        if let Some(due) = since {
+            tell(
+                Concern::Overdue,
+                true,
+                format!(
+                    "A run is overdue: it fell due on {due}, {} ago.",
+                    count((status.as_of - due).num_days() as usize, "day")
+                ),
+            );
+        }
+        let missed: Vec<String> =
+            status.missed.iter().filter(|day| since.is_none_or(|due| **day < due)).map(ToString::to_string).collect();
+        match missed.len() {
+            0 => {}
+            1..=MOST_DATES => {
+                tell(Concern::Overdue, false, format!("Missed: no run was sealed in time for {}.", listed(&missed)))
+            }
+            all => tell(
+                Concern::Overdue,
+                false,
+                format!("Missed: {all} runs, due from {} to {}.", missed[0], missed[all - 1]),
+            ),
+        }
+        for RunStatus { run, state, started, changes, .. } in &status.runs {
+            if *state == RunState::Abandoned {
+                tell(
+                    Concern::Abandoned,
+                    *run > latest,
+                    format!("Run {run} began on {}, and was never sealed.", started.date_naive()),
+                );
+            }
+            changes.iter().for_each(|change| tell(Concern::Changed, *run >= latest, format!("Run {run}: {change}.")));
+        }
+        for item in status.items.iter().filter(|each| each.overdue).map(|each| &each.item) {
+            let text = format!(
+                "The item on {} was due on {}. Its owner: {}.",
+                item.figure,
+                item.due_in_words(),
+                item.owner_in_words()
+            );
+            tell(Concern::LateItem, true, text);
+        }
+        if status.foreign_packages > 0 {
+            tell(
+                Concern::Changed,
+                true,
+                format!("Packages at hand that name another register: {}.", status.foreign_packages),
+            );
+        }
+        notices.sort_by_key(|notice| (!notice.current, notice.concern));
+        notices
+    }
+}
+
+/// How a run differs from the sealed one before it.
+pub(super) fn changes(run: Recorded<'_>, last: Option<Recorded<'_>>) -> Vec<String> {
+    let signers = |run: Recorded<'_>| {
+        let statements = [run.opening].into_iter().chain(run.seal.map(|(statement, _)| statement));
+        statements.map(|statement| statement.signatory.identity()).collect::<Vec<_>>()
+    };
+    let mut all: Vec<Identity> = last.and_then(|last| signers(last).pop()).into_iter().chain(signers(run)).collect();
+    all.dedup();
+    let named = |signer: &Identity| format!("{} ({})", signer.name, &signer.fingerprint[..12]);
+    let mut changes: Vec<String> = all
+        .windows(2)
+        .map(|pair| format!("the signer changed from {} to {}", named(&pair[0]), named(&pair[1])))
+        .collect();
+    let Some(last) = last else { return changes };
+    let (then, now) = (last.start, run.start);
+    let mut compare = |what: &str, then: Option<String>, now: Option<String>| {
+        let [then, now] = [then, now].map(|value| value.unwrap_or_else(|| "none".to_owned()));
+        changes.extend((then != now).then(|| format!("the {what} changed from {then} to {now}")));
+    };
+    compare("subject", Some(then.subject.name.clone()), Some(now.subject.name.clone()));
+    compare("subject's version", then.subject.version.clone(), now.subject.version.clone());
+    compare("subject's model", then.subject.model.clone(), now.subject.model.clone());
+    compare("subject's kind", Some(then.subject.kind.to_string()), Some(now.subject.kind.to_string()));
+    compare("plan's cadence", then.cadence.map(|each| each.to_string()), now.cadence.map(|each| each.to_string()));
+    changes.extend(last.sealed().zip(run.sealed()).into_iter().flat_map(|(then, now)| easier(then, now)));
+    changes
+}
+
+/// What makes a run easier to pass than the one before.
+fn easier(then: &Sealed, now: &Sealed) -> impl Iterator<Item = String> {
+    let lost = then.gates.iter().filter(|gate| !now.keeps(&gate.figure, gate.limit));
+    let lost: Vec<String> =
+        lost.map(|gate| format!("{} {}", gate.figure, wording::limit(&gate.figure, gate.limit))).collect();
+    let seen: std::collections::HashSet<&str> = then.scorecard.cases.iter().map(|case| case.content.as_str()).collect();
+    let repeated = now
+        .scorecard
+        .cases
+        .iter()
+        .filter(|case| case.lineage.is_some() && seen.contains(case.content.as_str()))
+        .count();
+    let lost = (!lost.is_empty()).then(|| format!("gates were loosened or dropped: {}", listed(&lost)));
+    let repeated = (repeated > 0).then(|| {
+        format!("the nonce is that of run {}, whose package holds the keys to {}", then.run, count(repeated, "case"))
+    });
+    lost.into_iter().chain(repeated)
+}
+
+impl Status<'_> {
+    pub(crate) fn has(&self, concern: Concern) -> bool {
+        self.notices.iter().any(|notice| notice.current && notice.concern == concern)
+    }
+
+    /// Whether the latest run is ready, and nothing calls for action.
+    pub(super) fn is_well(&self) -> bool {
+        let is_ready = self.sealed().next_back().is_some_and(|(_, sealed)| sealed.verdict == Verdict::Ready);
+        is_ready && Concern::ALL.iter().all(|concern| *concern == Concern::Changed || !self.has(*concern))
+    }
+
+    /// The answer, in a sentence or three.
+    pub(crate) fn headline(&self) -> String {
+        let Some((run, sealed)) = self.sealed().next_back() else { return "No run has been sealed.".to_owned() };
+        let trend = match (&self.latest, self.has(Concern::Regressed), self.has(Concern::Unchecked)) {
+            (None, ..) => "is the baseline",
+            (_, true, _) => "has regressed",
+            (_, _, true) => "could not be fully checked against the baseline",
+            _ => "shows no regression",
+        };
+        let (name, verdict) = (run.subject.full_name(), sealed.verdict.word().replace('-', " "));
+        let late = if self.overdue { " A run is overdue." } else { "" };
+        format!("{name} {trend}. Its verdict is {verdict}, for the use {}.{late}", sealed.intended_use)
+    }
+
+    pub(crate) fn cadence_in_words(&self) -> String {
+        match self.cadence.zip(self.next_due) {
+            Some((cadence, due)) => {
+                format!("{cadence}; the next run {} due on {due}", if due < self.as_of { "was" } else { "is" })
+            }
+            None => "none in the plan, so no run can be overdue".to_owned(),
+        }
+    }
+
+    pub(crate) fn baseline_in_words(&self) -> String {
+        match (self.pins.last(), self.baseline) {
+            (Some(pin), _) => format!("run {}, pinned on {} by {}: {}", pin.run, pin.on, pin.signer.name, pin.reason),
+            (None, Some(run)) => format!("run {run}, the first that was sealed; none is pinned"),
+            (None, None) => "none".to_owned(),
+        }
+    }
+
+    pub(crate) fn junit(&self) -> String {
+        use GateStatus::{Inconclusive, Met, NotAssessed, NotMet};
+        let test = |group, name: &str, status, finding: String| Test { group, name: name.to_owned(), status, finding };
+        let mut tests = vec![match self.sealed().next_back() {
+            Some((_, sealed)) => {
+                Test::of_verdict(sealed.verdict, wording::verdict(sealed.verdict, sealed.intended_use))
+            }
+            None => Test::of_verdict(Verdict::Inconclusive, self.headline()),
+        }];
+        tests.extend(self.latest.iter().flat_map(|against| &against.figures).map(|shift| {
+            let status = match shift.movement {
+                Movement::Regressed => NotMet,
+                Movement::Unchecked => Inconclusive,
+                Movement::Improved | Movement::NoneShown => Met,
+            };
+            test("baseline", &format!("{} shows no regression", shift.figure), status, shift.finding.clone())
+        }));
+        let on_time = self.cadence.map_or(NotAssessed, |_| if self.overdue { NotMet } else { Met });
+        tests.push(test("schedule", "no run is overdue", on_time, self.cadence_in_words()));
+        let abandoned = self.notices.iter().filter(|notice| notice.concern == Concern::Abandoned);
+        let finding = abandoned.map(|notice| notice.text.as_str()).collect::<Vec<_>>().join(" ");
+        let status = if self.has(Concern::Abandoned) { NotMet } else { Met };
+        tests.push(test("schedule", "no run was abandoned since the latest", status, finding));
+        tests.extend(self.items.iter().map(|each| {
+            let status = match (each.overdue, each.item.status, each.item.due) {
+                (true, ..) => NotMet,
+                (_, ItemStatus::Open, None) => NotAssessed,
+                _ => Met,
+            };
+            let finding = format!("{}; due {}. {}", each.item.status, each.item.due_in_words(), each.item.finding);
+            test("items", &format!("{} is not overdue", each.item.figure), status, finding)
+        }));
+        junit::document("register", &tests)
+    }
+}

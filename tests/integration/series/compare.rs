@@ -1,0 +1,107 @@
+use serde_json::{Value, json};
+
+use super::{Bench, alerts};
+use crate::support::forge::Forgery;
+use crate::support::{items, number, read};
+
+fn findings(comparison: &Value) -> Vec<Value> {
+    let pairs = items(&comparison["ranking"]["pairs"]).iter();
+    pairs.map(|pair| json!([pair["subject"], pair["against"], pair["finding"]])).collect()
+}
+
+#[test]
+fn subjects_are_ranked_as_far_as_the_shared_cases_allow_and_the_report_is_sealed() {
+    let bench = Bench::new();
+    bench.seal("misses-16", json!({"subject": {"name": "#panic() <b>"}}), "--out poor");
+    bench.seal("misses-0", json!({}), "--out good");
+    bench.seal("misses-6", json!({}), "--out fair");
+
+    let comparison =
+        bench.signing("--json compare poor good fair --out package --trust keys/signer.crt").exits(0).json();
+    assert_eq!(findings(&comparison), [json!([1, 2, "cannot-tell"]), json!([1, 0, "better"]), json!([2, 0, "better"])]);
+    let ranks: Vec<&Value> = items(&comparison["subjects"]).iter().map(|subject| &subject["rank"]).collect();
+    assert_eq!(json!(ranks), json!([[3, 3], [1, 2], [1, 2]]));
+    // By hand: seven of -1, one of +1 and 24 of 0 have a mean of -0.1875, and a standard error of 0.083249.
+    let close = &comparison["ranking"]["pairs"][0];
+    for (found, expected) in
+        [(&close["high"], -0.024334), (&close["low"], -0.350666), (&close["adjusted"]["high"], 0.011797)]
+    {
+        assert!((number(found) - expected).abs() < 1e-5, "{found} is not {expected}");
+    }
+    assert!((1..10).contains(&close["more_cases"].as_u64().unwrap()), "{close}");
+    assert_eq!(items(&comparison["disagreements"]).len(), 16);
+    assert_eq!(comparison["subjects"][2]["effort"]["cost_per_right_verdict"], 3.0 / 24.0);
+    let stored: Value = serde_json::from_str(&read(bench.scratch.path("package/data/comparison.json"))).unwrap();
+    assert_eq!(stored, comparison);
+
+    // With no third subject, the same pair has all of the 5% to itself.
+    bench.signing("compare fair good --out pair").exits(0).says("misses-0 is better than misses-6.");
+
+    let verification = bench.ask("--json verify package --trust keys/signer.crt").exits(0).json();
+    assert_eq!((&verification["report"], &verification["verdict"]), (&json!("comparison"), &Value::Null));
+    bench.ask("verify package").exits(0).says("not recomputed").never_says("The subject is");
+    bench.signing("compare package good --out no").exits(2).says("comparison report");
+    let forgery = Forgery::of(&bench.scratch);
+    forgery.replace("data/comparison.json", "cannot-tell", "better").verify().exits(3).says("data/comparison.json");
+    forgery.reseal().verify().exits(3).says("attached comparison.json");
+    let forgery = Forgery::of(&bench.scratch);
+    forgery.write("data/results.json", r#"{"verdict": "ready"}"#);
+    forgery.reseal().verify().exits(3).says("data/results.json");
+
+    bench.signing("compare good good --out no").exits(2).says("the same run");
+    bench.ask("share good --out partial").exits(0);
+    bench.signing("compare partial fair --out no").exits(3).says("partial copy");
+    bench.scratch.write("poor/data/results.csv", "changed");
+    bench.signing("compare good poor --out no").exits(3).says("does not verify");
+    assert!(!bench.scratch.path("no").exists());
+}
+
+#[test]
+fn a_case_is_its_content_and_key_and_other_terms_are_refused_with_the_reason() {
+    let bench = Bench::new();
+    bench.seal("misses-0", json!({}), "--out first");
+    bench.seal("misses-0", json!({"investigation": {"form": "interactive"}}), "--out interactive");
+    bench.signing("compare first interactive --out no").exits(2).says("the forms of investigation differ: whole for");
+    bench.signing("compare first interactive --by hunt.guided --out no").exits(2).says("not assessed");
+
+    let mut cases = alerts();
+    cases[0]["key"]["verdict"] = "benign".into();
+    cases[1]["alert"]["host"] = "ws-1".into();
+    cases[2]["id"] = "renamed".into();
+    cases.reverse();
+    bench.scratch.write_cases(&cases);
+    bench.seal("drops-18", json!({}), "--out edited");
+    let comparison = bench.signing("--json compare first edited --out report").exits(0).json();
+    assert_eq!((&comparison["shared_cases"], &comparison["same_id_only"]), (&json!(28), &json!(2)));
+    // Sixteen gaps could have been right answers, so they cannot make the other subject the better.
+    assert_eq!(comparison["ranking"]["scores"][1]["gaps"], 16);
+    assert_eq!(findings(&comparison), [json!([0, 1, "cannot-tell"])]);
+    assert_eq!(comparison["disagreements"], json!([]));
+}
+
+#[test]
+fn a_new_nonce_keeps_cases_paired_and_a_new_seed_does_not() {
+    let bench = Bench::new();
+    let seal = |seed: &str, nonce: &str, tasks: Value| {
+        let changes = json!({
+            "seed": seed,
+            "nonce": nonce,
+            "subject": {"kind": "baseline", "url": null, "model": null, "prices": null, "retries": null},
+            "suites": [{"generate": {"hunts": 2, "investigations": 2, "events": 500}}],
+            "hunt": {"strategies": ["direct"], "tasks": tasks},
+        });
+        bench.seal("built-in", changes, &format!("--out {seed}-{nonce}"));
+    };
+    seal("one", "spring", json!(["ttps"]));
+    seal("one", "summer", json!(["ttps", "severity"]));
+    seal("two", "spring", json!(["ttps"]));
+    let comparison = bench.signing("--json compare one-spring one-summer --out report").exits(0).json();
+    assert_eq!((&comparison["shared_cases"], &comparison["renewed_cases"]), (&json!(4), &json!(4)));
+    let reason = "the shared hunts ran with different tasks";
+    assert_eq!(comparison["not_compared"], json!([{"figure": "hunt.direct", "reason": reason}]));
+    // Both have a hunt-0001.
+    bench
+        .signing("compare one-spring two-spring --by hunt.direct --out no")
+        .exits(2)
+        .says("no case with the same content and key");
+}
