@@ -76,7 +76,7 @@ def check_case(case, record):
     for name in key.get("infrastructure", []) + key.get("malware", []):
         assert json.dumps(name)[1:-1].lower() in record.lower() or name in record, f"the source lacks {name}"
     for host in key.get("infrastructure", []):
-        assert host in text.lower(), f"the text lacks {host}"
+        assert host in text.lower().replace("[.]", "."), f"the text lacks {host}"
     return True
 
 

@@ -18,7 +18,7 @@
 #if origins.recall != () [
   = Partial keys
   These keys list only some of the right answers, so a further item cannot be called wrong. The score is the share of the
-  key that was found, and it counts in the hunt's figures. An answer may hold ten items and three for each keyed one;
+  key that was found, and it counts in the hunt's figures. An answer may hold five items and two for each keyed one;
   beyond that cap its score shrinks in proportion. Below the cap a long list costs nothing, so compare the two lengths.
 
   #sheet(

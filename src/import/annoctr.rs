@@ -12,7 +12,7 @@ use crate::case::Source;
 use crate::catalog::patterns::{pattern, technique_ids};
 use crate::error::{Error, Result};
 
-const LICENCE: &str = "AnnoCTR: CC BY-SA 4.0. Lange et al., LREC-COLING 2024, Robert Bosch GmbH. Texts donated by Intel 471, \
+const LICENCE: &str = "CC BY-SA 4.0. Lange et al., AnnoCTR, LREC-COLING 2024, Robert Bosch GmbH. Texts donated by Intel 471, \
     Lab52 (S2 Grupo), Proofpoint, QuoIntelligence and Zscaler; ATT&CK ids and titles in them are masked here.";
 const LINKS: [&str; 2] = ["linking.jsonl.gz", "linking.jsonl"];
 /// A name that comes up less often may be there in passing.

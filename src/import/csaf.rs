@@ -102,8 +102,7 @@ impl Heading {
         let marking = marking.map(|label| format!("TLP:{label}"));
         let terms = [self.license_expression.as_deref(), marking.as_deref(), self.distribution["text"].as_str()];
         let terms = terms.into_iter().flatten().collect::<Vec<_>>().join("; ");
-        let terms = if terms.is_empty() { "no terms are stated" } else { &terms };
-        Source::published(&format!("{publisher} advisories"), &format!("Advisories by {publisher}: {terms}"))
+        Source::published(&format!("{publisher} advisories"), &terms)
     }
 }
 

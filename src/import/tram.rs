@@ -12,7 +12,8 @@ use crate::case::Source;
 use crate::catalog::patterns::technique_ids;
 use crate::error::Result;
 
-const LICENCE: &str = "TRAM labels: Apache-2.0, © The MITRE Corporation. Each text stays under its publisher's terms.";
+const LICENCE: &str =
+    "The labels are Apache-2.0, © The MITRE Corporation. Each text stays under its publisher's terms.";
 
 #[derive(Deserialize)]
 struct Report {

@@ -15,7 +15,9 @@ pub(super) fn explain(complaint: &str, text: &str, line: u64) -> (String, String
             ("the line has a no-break space, as text from a web page often does", "type its spaces again")
         }
         () if complaint.starts_with("tabs") => ("the line is indented with a tab", "indent with spaces"),
-        () if complaint == "trailing comma" => ("a comma comes before this closing bracket", "remove the comma"),
+        () if complaint.ends_with("trailing comma") => {
+            ("a comma comes before this closing bracket", "remove the comma")
+        }
         () if starts(&["//", "/*", "#"]) && complaint.contains("expected") => {
             ("the line is a comment of a kind that this format lacks", "remove it")
         }

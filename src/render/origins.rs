@@ -65,6 +65,9 @@ pub(crate) fn cautions(results: &Results) -> Vec<String> {
             "Some keys for {} are partial: recall is scored, and precision is not assessed.",
             tasks.join(", ")
         ));
+        let constant = Figure::Constant(Scope::All);
+        let score = results.figures.get(&constant).map(|estimate| wording::value(&constant, estimate.value));
+        cautions.extend(score.map(|score| format!("A constant answer that reads nothing scores {score} on the hunt.")));
     }
     cautions
 }

@@ -1,12 +1,14 @@
 //! The report's first page, its gates, and the facts of the run.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::wording::{self, count};
 use super::{origins, shown};
 use crate::assess::Results;
 use crate::assess::gates::{GateResult, GateStatus};
-use crate::case::Labeller;
+use crate::case::{Labeller, Source};
 use crate::plan::Plan;
 
 /// More would push the signer off the first page. The table of gates has them all.
@@ -34,7 +36,7 @@ pub(super) fn model(plan: &Plan, results: &Results) -> Value {
         "origins": origins::tally(results),
         "cautions": origins::cautions(results),
         "sources": sources(results),
-        "licences": results.suite.sources.iter().filter_map(|each| each.source.licence.as_ref()).collect::<std::collections::BTreeSet<_>>(),
+        "licences": results.suite.sources.iter().filter_map(|each| licence(&each.source)).collect::<BTreeSet<_>>(),
         "storylines": storylines(results),
         "run": run(results),
         "started": results.started.format("%Y-%m-%d %H:%M UTC").to_string(),
@@ -97,6 +99,12 @@ fn sources(results: &Results) -> Vec<Value> {
     });
     let others: usize = rest.iter().map(|each| each.cases).sum();
     rows.chain((others > 0).then(|| json!(["Other sources, listed in results.json", "", "", others]))).collect()
+}
+
+fn licence(source: &Source) -> Option<String> {
+    let licence = source.licence.as_ref()?;
+    let name = source.name.as_ref().filter(|name| !licence.starts_with(*name));
+    Some(name.map_or_else(|| licence.clone(), |name| format!("{name}: {licence}")))
 }
 
 fn storylines(results: &Results) -> String {

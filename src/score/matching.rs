@@ -119,11 +119,7 @@ pub(super) fn ratio(credit: f64, given: usize, keyed: usize) -> f64 {
 
 /// Whether so many were named that any hit is luck. F1 prices that in, and a count of finds must too.
 pub(super) fn is_spray(given: usize, keyed: usize) -> bool {
-    given > most_items(keyed)
-}
-
-pub(super) fn most_items(keyed: usize) -> usize {
-    10 + 3 * keyed
+    given > 10 + 3 * keyed
 }
 
 /// For each keyed item, the given one that it is paired with, in the largest one-to-one pairing.

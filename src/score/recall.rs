@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::figures::Scores;
 use super::marker::Given;
-use super::matching::{Match, most_items};
+use super::matching::Match;
 use super::observe::Attempt;
 use super::statistics::round6;
 
@@ -22,6 +22,11 @@ pub(crate) struct RecallOnly {
     pub(crate) named: Option<f64>,
     /// Answers that were marked down for their length.
     pub(crate) over_cap: usize,
+}
+
+/// Room for what the key's author left out. With much more, a list of the usual techniques would pass without reading.
+fn most_items(keyed: usize) -> usize {
+    5 + 2 * keyed
 }
 
 impl Match {

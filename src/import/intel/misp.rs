@@ -141,5 +141,5 @@ fn source(event: &Value) -> Source {
     let name =
         event["Orgc"]["name"].as_str().map_or("MISP events".to_owned(), |author| format!("MISP events from {author}"));
     let marking = live(event, "Tag").map(|tag| text(&tag["name"]).to_uppercase()).find(|tag| tag.starts_with("TLP:"));
-    Source::published(&name, &marking.map(|marking| format!("{name}: {marking}")).unwrap_or_default())
+    Source::published(&name, &marking.unwrap_or_default())
 }

@@ -65,7 +65,9 @@ impl Kind {
 impl Observation {
     fn line(&self) -> String {
         let comment = if self.comment.trim().is_empty() { String::new() } else { format!(" ({})", self.comment) };
-        format!("{}{comment}", self.seen).split_whitespace().collect::<Vec<_>>().join(" ")
+        // As reports print them, so that nothing that shows the text makes a link of a hostile host.
+        let seen = if self.kind == Kind::Network { self.seen.replace('.', "[.]") } else { self.seen.clone() };
+        format!("{seen}{comment}").split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
     /// Feeds also list services that an attacker merely used or hit, and say so only in words.

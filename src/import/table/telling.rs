@@ -26,7 +26,7 @@ pub(super) fn reason(name: &str, column: usize, rows: &[(&Row, Verdict)]) -> Opt
 fn is_written_afterwards(name: &str) -> bool {
     let anywhere = pattern!(
         "classif|disposition|verdict|determination|resolution|resolved|^clos(?:e|ing|ure)|closed|clos(?:e|ing|ure)(?:reason|note|code|time|date)|\
-         comment|worknote|remediat|outcome|conclusion|rootcause|(?:false|true|benign)positive|escalat|owner|assign|analyst|\
+         comment|remark|rationale|justification|worknote|remediat|outcome|conclusion|rootcause|(?:false|true|benign)positive|escalat|owner|assign|analyst|\
          review|triage|tuning|lastmodif|modifiedby|lastupdate|updated|timeto|ticket|actions?taken|containment|investigationstate|feedback"
     );
     let whole = pattern!(

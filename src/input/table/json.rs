@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Deserializer, Map, Value};
 
-use super::{Row, Table, Wanted, folded};
+use super::{Row, Table, Wanted, folded, no_table};
 use crate::error::Result;
 use crate::input::Document;
 
@@ -36,6 +36,9 @@ pub(super) fn read(document: &Document, wanted: &Wanted<'_>) -> Result<Table> {
                 table.push(Row { line, cells })?;
             }
         }
+    }
+    if table.rows.is_empty() {
+        return Err(no_table(document.path()));
     }
     table.headers = columns.names.into_iter().collect();
     Ok(table)

@@ -43,7 +43,7 @@ pub(crate) struct Row {
 
 impl Row {
     pub(crate) fn get(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", |cell| cell.trim())
+        self.cells.get(column).map_or("", |cell| cell.trim_end_matches('\0').trim())
     }
 }
 
@@ -64,7 +64,8 @@ impl Table {
             b"\xd0\xcf\x11\xe0" => refuse("the workbook is encrypted, or in the old xls format", "save it as xlsx"),
             _ => {
                 let document = Document::open(path, LARGEST_TABLE)?;
-                if pattern!(r#"^\s*(?:\[\s*)?\{\s*["}]"#).is_match(document.text()) {
+                let is_named_json = pattern!(r"(?i)\.(?:nd)?jsonl?$").is_match(&path.to_string_lossy());
+                if is_named_json || pattern!(r#"^\s*(?:\[\s*)?\{\s*["}]"#).is_match(document.text()) {
                     json::read(&document, wanted)
                 } else {
                     Self::of_delimited(&document, wanted)

@@ -46,7 +46,8 @@ fn stix_keys_only_the_labels_that_its_text_supports() {
     assert_eq!(case["scoring"]["recall_only"], json!(["malware", "victims", "ttps"]));
     let shown = text(&case["text"]);
     assert!(shown.contains("[masked] used ComRAT") && shown.contains("/for=C:\\\n"), "{shown}");
-    assert!(!shown.contains("T14") && !shown.contains("old.example") && !shown.contains("Unnamed"), "{shown}");
+    assert!(shown.contains("a[.]example, ipv4-addr: 192[.]0[.]2[.]1"), "{shown}");
+    assert!(!shown.contains("T14") && !shown.contains("old") && !shown.contains("Unnamed"), "{shown}");
 }
 
 #[test]

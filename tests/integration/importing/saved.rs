@@ -111,6 +111,7 @@ fn a_bad_row_is_refused_on_its_own_line() {
         alerts("a.csv", [start.as_bytes(), row].concat(), "").refused(cause).says("a.csv:6");
     }
     alerts("a.jsonl", "{\"Id\": 1}\n\n{\"Id\": \n", "").refused("not JSON");
+    alerts("a.jsonl", "// mine\n{\"Id\": 1}", "").refused("a comment");
     alerts("a.xlsx", &workbook(&["March"])[..300], "").refused("not a readable xlsx");
     alerts("a.csv", "\n\n", "").refused("holds no table");
     alerts("a.csv", "Id,Verdikt\n7,TP\n", "").refused("did you mean `verdikt`");

@@ -15,18 +15,20 @@ fn a_partial_key_scores_recall_up_to_a_cap_and_says_so() {
     let mock = analyst(&cases, |question| {
         let (right, wrong) = match question.case_id() {
             "half" => (1, 0),
-            "padded" => (2, 14),
-            _ => (2, 158),
+            "padded" => (2, 7),
+            _ => (2, 88),
         };
         let names = ["a", "b"].map(str::to_owned).into_iter().take(right).chain((0..wrong).map(|n| format!("x{n}")));
         Response::answer(names.collect::<Vec<_>>())
     });
-    let package = Scratch::with_plan(&direct_plan(&mock.url(), json!({})), &cases).seal();
-    // 0.5, 1, and 16 allowed of 160 named.
+    let scratch = Scratch::with_plan(&direct_plan(&mock.url(), json!({})), &cases);
+    scratch.run().says("precision is not assessed").says("reads nothing scores 1.00");
+    let package = scratch.package();
+    // 0.5, 1, and 9 allowed of 90 named.
     assert_eq!(package.value("hunt.direct.malware"), 0.533333);
     assert_eq!(package.figure("hunt.direct")["recall_only"], 3);
     let listed =
-        json!([{"task": "malware", "cases": 3, "precision": null, "keyed": 2.0, "named": 59.0, "over_cap": 1}]);
+        json!([{"task": "malware", "cases": 3, "precision": null, "keyed": 2.0, "named": 33.333333, "over_cap": 1}]);
     assert_eq!(package.results()["recall_only"], listed);
 }
 
