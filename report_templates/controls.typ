@@ -1,5 +1,10 @@
 #import "parts.typ": *
-#let controls = data.controls
+
+// Line breaks in a user's text could make a row taller than a page.
+#let flat(value) = if type(value) == str { value.trim().replace("\n", " ") } else if type(value) == array { value.map(flat) } else if (
+  type(value) == dictionary
+) { value.pairs().map(((name, inner)) => (name, flat(inner))).to-dict() } else { value }
+#let controls = flat(data.controls)
 
 = Controls
 Controls bind organisations. A test can support a statement or contradict it, for the tool's share, and never satisfies
@@ -18,7 +23,7 @@ never shows ongoing monitoring.
 #if controls.catalogs != () { note[Quotations in these tables are from the catalogues that the plan supplied: #controls.catalogs.join("; ").] }
 
 #let measured(shown) = if shown != none [
-  #shown.text (#shown.range), #shown.cases #if shown.cases == 1 [case] else [cases]#if shown.unanswered != "" [, *#shown.unanswered*]
+  #shown.text (#shown.range), #shown.cases #if shown.cases == 1 [case] else [cases]#if shown.unanswered != "" [\ *#shown.unanswered*]
 ]
 
 #let evidence(row) = {
@@ -58,9 +63,9 @@ never shows ongoing monitoring.
     columns: (23.5mm, 1fr, 27mm),
     header: ("Id", "Statement, and what this run shows", "Status"),
     ..family.rows.map(row => (
-      row.label,
+      if row.label.len() > 14 { row.label.clusters().join("\u{200B}") } else { row.label },
       // Only a row that may be taller than a page is let break.
-      table.cell(breakable: json.encode(row, pretty: false).len() > 4000)[#row.summary #note(row.rationale) #evidence(row)],
+      table.cell(breakable: json.encode(row, pretty: false).len() > 2500)[#row.summary #note(row.rationale) #evidence(row)],
       [#status(row.status)#if row.basis == "series" [\ #note[takes a series]]#standing(row)],
     )).flatten(),
   )
@@ -74,7 +79,7 @@ never shows ongoing monitoring.
     header: ("No.", "By, and for which statements", "Made", "Until", "Standing"),
     ..controls.attestations.enumerate(start: 1).map(((number, each)) => (
       str(number),
-      table.cell(breakable: each.labels.len() > 80)[
+      table.cell(breakable: json.encode(each, pretty: false).len() > 2500)[
         #each.given.by #note(each.labels.join(", "))
         #if each.given.statement != none [\ #emph[“#each.given.statement”]]
         #if each.given.reference != none [\ #note[Reference: #each.given.reference]]
@@ -86,14 +91,12 @@ never shows ongoing monitoring.
   )
 ]
 
-#if controls.items != () {
-  block(breakable: controls.items.len() > 16, above: 1.5em)[
-    == Open items
-    Each gate that is not met or not settled is an item in the package's plan of action, `data/oscal/poam.json`.
-    #sheet(
-      columns: (2fr, 1fr, auto),
-      header: ("Figure", "Owner", "Due"),
-      ..controls.items.map(((title, figure, owner, due)) => ([#title #note(figure)], owner, due)).flatten(),
-    )
-  ]
-}
+#if controls.items != () [
+  == Open items
+  Each gate that is not met or not settled is an item in the package's plan of action, `data/oscal/poam.json`.
+  #facts(
+    ("Owner", controls.items.first().owner),
+    ("Due", controls.items.first().due),
+    ("Figures", controls.items.map(item => item.figure).join(", ")),
+  )
+]

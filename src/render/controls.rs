@@ -32,7 +32,7 @@ pub(super) fn model(plan: &Plan, results: &Results) -> Value {
             "standing": given.standing(results.started, results.ended),
         })
     };
-    let item = |item: &Item| json!([item.title, item.figure, item.owner_in_words(), item.due_in_words()]);
+    let item = |item: &Item| json!({"figure": item.figure, "owner": item.owner_in_words(), "due": item.due_in_words()});
     json!({
         "statuses": ControlStatus::ALL,
         "families": mappings.families().enumerate().map(family).collect::<Value>(),
