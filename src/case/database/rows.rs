@@ -206,7 +206,7 @@ fn push_unquoted(line: &mut String, json: &str) -> Option<String> {
         if !matches!(escaped, b'\\' | b'"' | b'/') {
             let whole = unquoted(json).into_owned();
             line.truncate(at);
-            line.push_str(&whole.replace('\n', " ").replace('\r', " "));
+            line.push_str(&whole.replace(['\n', '\r'], " "));
             return Some(whole);
         }
         line.push_str(&rest[..position]);
