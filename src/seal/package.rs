@@ -28,7 +28,7 @@ const COVERED: [&str; 3] = [DECLARATION, INFO, MANIFEST];
 /// What no manifest lists, since the signature vouches for it.
 const SEAL: [&str; 3] = [TAG_MANIFEST, SIGNATURE, CERTIFICATE];
 
-/// A package is intact only if `check_files` finds no fault and `check_signature` passes.
+/// A package is intact only if `check_files` finds no fault, and `check_signature` and `check_timestamp` pass.
 #[derive(Debug)]
 pub(crate) struct Package {
     pub(super) store: Store,
@@ -133,14 +133,8 @@ impl Package {
         faults
     }
 
-    /// Checks the signature over the tag manifest, and its timestamp. It does not judge the signer or the authority.
+    /// Checks the signature over the tag manifest. It does not judge the signer, and leaves the timestamp out.
     pub(crate) fn check_signature(&self) -> Result<Signatory> {
-        let signatory = self.check_signature_alone()?;
-        Ok(Signatory { timestamp: self.check_timestamp()?, ..signatory })
-    }
-
-    /// For a caller that reports the timestamp apart.
-    pub(crate) fn check_signature_alone(&self) -> Result<Signatory> {
         let pem = read_whole(&self.store, CERTIFICATE, LARGEST_TAG_FILE)?;
         let chain = Chain::from_canonical_pem(&pem)
             .ok_or_else(|| fault(CERTIFICATE, "the file is not a certificate, in PEM as sealing writes it"))?;

@@ -20,7 +20,7 @@ pub(super) struct Signing {
 impl Signing {
     pub(super) fn of(package: &Package) -> Self {
         let timestamp = package.check_timestamp();
-        let signatory = package.check_signature_alone().map(|mut signatory| {
+        let signatory = package.check_signature().map(|mut signatory| {
             signatory.timestamp = timestamp.clone().ok().flatten();
             signatory
         });
