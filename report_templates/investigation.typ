@@ -86,10 +86,13 @@
 
   #block(breakable: false, above: 1.5em)[
     == What one investigation took
+    Cost is worked out from the plan's prices. The last column is all that was spent, on wrong verdicts too, for each right one.
+    #if inquiry.poll_seconds != none [A time can be too long by up to the #inquiry.poll_seconds seconds between polls.]
+    #if inquiry.is_supplied [Times and tokens were supplied, not observed.]
     #sheet(
-      columns: (1fr, auto, auto),
-      align: (left, right, right),
-      header: ("Plain cases", "Median", "95th percentile"),
+      columns: (1fr, auto, auto, auto, auto),
+      align: (left, right, right, right, right),
+      header: ("Plain cases", "Known for", "Median", "95th percentile", "Per right verdict"),
       ..inquiry.amounts.flatten().map(number),
     )
   ]

@@ -40,6 +40,7 @@
       inconclusive: "The evidence does not show whether the subject may",
     ).at(overview.verdict) #overview.use_meaning.]
   if overview.cautions != () { parbreak(); strong(overview.cautions.join(" ")) }
+  if overview.supplied != none { parbreak(); strong(overview.supplied) }
   if overview.custom_gates { parbreak(); strong[The plan's own gates replaced the default ones for this use.] }
   if overview.overridden != () { parbreak(); strong[These mappings are not the built-in ones: #overview.overridden.join(", ").] }
 })

@@ -29,7 +29,7 @@ use crate::score::techniques::TechniqueCount;
 pub(crate) use controls::{Attested, ControlResult, ControlStatus};
 use gates::{GateResult, Verdict};
 pub(crate) use origins::OriginResult;
-pub(crate) use summary::{RunSummary, SubjectSummary, SuiteSummary, Usage};
+pub(crate) use summary::{RunSummary, SubjectSummary, SuiteSummary, Supplied, Usage};
 
 /// `results.json`. It holds data and no prose, so that `verify` can compare all of it.
 #[derive(Serialize)]
@@ -92,7 +92,7 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
         verdict: Verdict::of(&gates),
         intended_use: plan.file.intended_use,
         custom_gates: plan.file.gates.is_some(),
-        subject: SubjectSummary::of(&plan.file.subject),
+        subject: SubjectSummary::after(&plan.file.subject, &frame.batches),
         plan_digest: frame.opening.plan_digest.clone(),
         ledger: frame.tip.clone(),
         register: frame.opening.register.as_deref().cloned(),

@@ -1,19 +1,19 @@
 //! The facts around the figures: what was tested, on which cases, and what it took.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 use crate::case::{Origin, Source};
-use crate::ledger::entry::Counts;
+use crate::ledger::entry::{Batch, Counts};
 use crate::protocol::figure::{Figure, Measure, Scope};
 use crate::protocol::investigation::{Condition, Form};
 use crate::protocol::reply::{Outcome, Tokens};
 use crate::protocol::strategy::Strategy;
 use crate::score::figures::Scores;
 use crate::score::investigation::observe::Part;
-use crate::score::observe::CallCost;
+use crate::score::observe::{CallCost, Calls};
 use crate::score::statistics::{percentile, round6};
 use crate::subject::settings::{Settings, SubjectKind};
 
@@ -23,6 +23,16 @@ pub(crate) struct SubjectSummary {
     pub(crate) version: Option<String>,
     pub(crate) kind: SubjectKind,
     pub(crate) model: Option<String>,
+    /// Set if the answers are an operator's word, and not our observation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) supplied: Option<Supplied>,
+}
+
+#[derive(Clone, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Supplied {
+    pub(crate) transcribers: BTreeSet<String>,
+    pub(crate) batches: usize,
+    pub(crate) attachments: usize,
 }
 
 impl SubjectSummary {
@@ -37,7 +47,19 @@ impl SubjectSummary {
             version: settings.version.clone(),
             kind: settings.kind,
             model: settings.model.clone(),
+            supplied: None,
         }
+    }
+
+    pub(super) fn after(settings: &Settings, batches: &[Batch]) -> Self {
+        let attachments: BTreeSet<_> =
+            batches.iter().flat_map(|batch| &batch.attachments).map(|each| &each.sha256).collect();
+        let supplied = Supplied {
+            transcribers: batches.iter().flat_map(|batch| batch.transcribers.clone()).collect(),
+            batches: batches.len(),
+            attachments: attachments.len(),
+        };
+        Self { supplied: (settings.kind == SubjectKind::Offline).then_some(supplied), ..Self::of(settings) }
     }
 }
 
@@ -164,11 +186,12 @@ pub(crate) struct Usage {
 }
 
 impl Usage {
-    fn of(calls: &[CallCost], subject: &Settings) -> Self {
+    fn of(attempts: &[&Calls], subject: &Settings) -> Self {
+        let calls: &[CallCost] = &attempts.iter().flat_map(|calls| &calls.costs).copied().collect::<Vec<_>>();
         let tokens = CallCost::tokens(calls);
-        let mut millis: Vec<u64> = calls.iter().map(|call| call.millis).collect();
+        let mut millis: Vec<u64> = calls.iter().filter_map(|call| call.millis).collect();
         millis.sort_unstable();
-        let cost = tokens.and_then(|tokens| subject.cost(tokens)).map(round6);
+        let cost = attempts.iter().map(|calls| calls.cost(subject)).sum::<Option<f64>>().map(round6);
         Self {
             calls: calls.len(),
             tokens,
@@ -179,10 +202,10 @@ impl Usage {
     }
 
     pub(super) fn by_strategy(scores: &Scores<'_>) -> IndexMap<Strategy, Self> {
-        let mut calls: IndexMap<Strategy, Vec<CallCost>> = IndexMap::new();
+        let mut calls: IndexMap<Strategy, Vec<&Calls>> = IndexMap::new();
         for attempt in &scores.observed.attempts {
             if let Some(strategy) = attempt.strategy {
-                calls.entry(strategy).or_default().extend(&attempt.calls.costs);
+                calls.entry(strategy).or_default().push(&attempt.calls);
             }
         }
         calls.into_iter().map(|(strategy, calls)| (strategy, Self::of(&calls, &scores.plan.file.subject))).collect()

@@ -15,9 +15,12 @@ use crate::plan::attestation::Standing;
 use crate::plan::stored::plan_digest;
 use crate::protocol::investigation::Condition;
 use crate::protocol::reading::marked_object;
+use crate::protocol::reply::{Failure, Outcome};
+use crate::protocol::tools::{Move, read_moves};
 use crate::render::wording::{self, count};
 use crate::subject::baseline::Baseline;
-use crate::subject::{self, decode};
+use crate::subject::settings::SubjectKind;
+use crate::subject::{self, Outlook};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -64,6 +67,10 @@ impl Arguments {
                 "A gate cannot be met with these cases, so no subject can be ready.",
             ),
             (
+                plan.withholds_logs(),
+                "The product gets no logs: there is no `stage`, and `submit` holds none. It can only be right if it has them already.",
+            ),
+            (
                 short_budget,
                 "The budget has fewer calls than the plan may take. Attempts past it end as gaps, which count against the subject.",
             ),
@@ -84,7 +91,7 @@ impl Arguments {
                 .map(|(_, warning)| warning.to_owned())
                 .chain(attestation_warnings(&plan))
                 .collect(),
-            probe: self.probe.then(|| probe(&plan)).transpose()?,
+            probe: self.probe.then(|| probe(&plan, terminal)).transpose()?,
         };
         terminal.result(&checked, || checked.in_words())?;
         Ok(Exit::Done)
@@ -103,15 +110,35 @@ fn attestation_warnings(plan: &Plan) -> impl Iterator<Item = String> {
     })
 }
 
-fn probe(plan: &Plan) -> Result<String> {
-    let subject = subject::connect(&plan.file.subject, 1, Baseline::new(plan.mappings.attack.clone()))?;
-    let remedy = "check `url`, `model` and the key; if the server refuses `max_tokens`, set `max_tokens_field: max_completion_tokens`";
-    let reply = subject::probe(subject.as_ref())
-        .map_err(|fault| Error::failed(format!("the trial call failed: {}", fault.cause)).remedy(remedy))?;
-    Ok(match marked_object(&decode(&reply), "answer") {
-        Ok(_) => format!("answered in {} ms", reply.millis),
-        Err(failure) => {
-            format!("replied in {} ms, but that would count as {}: {}", reply.millis, failure.outcome, failure.cause)
+fn probe(plan: &Plan, terminal: Terminal) -> Result<String> {
+    let settings = &plan.file.subject;
+    if settings.kind == SubjectKind::Offline || settings.takes_stdout() {
+        return Ok("none, since only a run can reach this subject".to_owned());
+    }
+    let subject = subject::connect(settings, 1, Baseline::new(plan.mappings.attack.clone()))?;
+    subject.open()?.into_iter().for_each(|notice| terminal.tell(notice));
+    let probed = subject::probe(subject.as_ref(), 0, true, &|| false);
+    subject.close(true);
+    let reply = probed.and_then(|reply| reply.ok_or_else(|| Outlook::Rejected.because("it gave no reply"))).map_err(
+        |fault| {
+            let remedy = match fault.outlook {
+                Outlook::Blocked(remedy) => remedy,
+                _ if fault.cause.contains("max_tokens") => "set `max_tokens_field: max_completion_tokens`",
+                _ => "check that the subject is up, and that its settings in the plan are right",
+            };
+            Error::failed(format!("the trial call failed: {}", fault.cause)).remedy(remedy)
+        },
+    )?;
+    let (said, millis) = (settings.decode(&reply), reply.millis.unwrap_or_default());
+    let read = match read_moves(&said).as_deref() {
+        Ok([Move::Report(report)]) => Ok(format!(", with the verdict {}", report.verdict)),
+        Ok([Move::Misuse(cause)]) => Err(Outcome::Malformed.because(cause)),
+        _ => marked_object(&said, "answer").map(|_| String::new()),
+    };
+    Ok(match read {
+        Ok(verdict) => format!("answered in {millis} ms{verdict}"),
+        Err(Failure { outcome, cause }) => {
+            format!("replied in {millis} ms, but that would count as {outcome}: {cause}")
         }
     })
 }

@@ -1,5 +1,6 @@
 //! The command line: one file for each command, and the only code that prints.
 
+mod answers;
 mod attack;
 mod check;
 mod compare;
@@ -73,6 +74,9 @@ enum Command {
     /// Generate, import and check suites of cases
     #[command(subcommand)]
     Suite(suite::Command),
+    /// Exchange questions and answers with an offline subject
+    #[command(subcommand)]
+    Answers(answers::Command),
     /// Work with MITRE ATT&CK releases
     #[command(subcommand)]
     Attack(attack::Command),
@@ -124,6 +128,7 @@ fn execute(command: Command, terminal: Terminal) -> Result<Exit> {
         Command::Compare(arguments) => arguments.execute(terminal),
         Command::Register(command) => command.execute(terminal),
         Command::Suite(command) => command.execute(terminal),
+        Command::Answers(command) => command.execute(terminal),
         Command::Attack(command) => command.execute(terminal),
         Command::SandboxWorker => sandbox::serve().map(|()| Exit::Done),
     }

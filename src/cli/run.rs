@@ -19,6 +19,7 @@ use crate::register::enrol;
 use crate::render::{REPORT_FILE, junit, wording};
 use crate::run::{Finished, Run, Watch};
 use crate::seal::{Package, Signer, bag};
+use crate::subject::settings::SubjectKind;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -111,21 +112,37 @@ pub(super) fn perform(plan: &Plan, run: &Run<'_>, out: &Path, signer: &Signer, t
         .expect("the template is valid");
     let bar = ProgressBar::new(plan.schedule().attempts() as u64).with_style(style);
     bar.enable_steady_tick(std::time::Duration::from_millis(250));
-    let finished = run.execute(out, signer, &Watch { attempt_ended: &|| bar.inc(1), interrupted: &INTERRUPTED });
+    let finished = run.execute(
+        out,
+        signer,
+        &Watch {
+            attempt_ended: &|| bar.inc(1),
+            notify: &|notice| bar.suspend(|| terminal.tell(notice)),
+            interrupted: &INTERRUPTED,
+        },
+    );
     bar.finish_and_clear();
-    let Finished { results, was_sealed } = finished.map_err(with_resume_command)?;
+    let Finished { results, was_sealed } = finished.map_err(|error| with_next_commands(error, plan, out))?;
     if was_sealed {
         terminal.tell("This folder holds the plan's sealed package already, so nothing was run. For a new run, give another --out.");
     }
     let mut result = json_value(&results);
     result["package"] = out.to_string_lossy().into();
-    terminal.result(&result, || summary(&results, out))?;
+    if plan.file.subject.takes_stdout() {
+        terminal.tell(summary(&results, out).join("\n"));
+    } else {
+        terminal.result(&result, || summary(&results, out))?;
+    }
     Ok(results)
 }
 
-fn with_resume_command(error: Error) -> Error {
+fn with_next_commands(mut error: Error, plan: &Plan, out: &Path) -> Error {
     if error.kind() != ErrorKind::Paused {
         return error;
+    }
+    if plan.file.subject.kind == SubjectKind::Offline {
+        error =
+            error.also(format!("To write out the questions: huntproof answers export {} --out questions", quoted(out)));
     }
     let command: Vec<String> = std::env::args_os().map(quoted).collect();
     error.also(format!("Nothing is lost. To resume: {}", command.join(" ")))
@@ -137,6 +154,7 @@ fn summary(results: &Results, out: &Path) -> Vec<String> {
     lines.extend(
         results.custom_gates.then(|| "The plan's own gates replaced the default ones for this use.".to_owned()),
     );
+    lines.extend(results.subject.supplied.as_ref().map(wording::supplied));
     lines.extend(wording::reasons(results).iter().map(|reason| format!("  - {reason}")));
     lines.extend(crate::render::origins::cautions(results));
     lines.push(String::new());

@@ -101,6 +101,8 @@ fn in_words(verification: &Verification) -> Vec<String> {
             }
         },
     }
+    let claimed_supplied = verification.claimed.as_ref().and_then(|claimed| claimed.subject.supplied.as_ref());
+    lines.extend(verification.supplied.as_ref().or(claimed_supplied).map(wording::supplied));
     let custom_gates = verification.custom_gates || verification.claimed.as_ref().is_some_and(|it| it.custom_gates);
     lines.extend(custom_gates.then(|| "The plan's own gates replaced the default ones for this use.".to_owned()));
     lines.extend(

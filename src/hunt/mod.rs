@@ -19,12 +19,12 @@ use crate::ledger::entry::{Ending, PatchRun, Record};
 use crate::ledger::exchange::Exchange;
 use crate::output::json_value;
 use crate::protocol::answer::Answer;
-use crate::protocol::ask::{Ask, Request, Step};
+use crate::protocol::ask::{Ask, Step};
 use crate::protocol::reading::read_answer;
 use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::{Task, Workflow};
 use crate::sandbox;
-use crate::subject::{Subject, decode};
+use crate::subject::baseline::{Baseline, decode};
 use call::{Call, Got};
 use retrieval::AttackSearch;
 
@@ -112,11 +112,10 @@ pub(crate) fn baseline_attempt(case: &Hunt, task: &Task) -> String {
 }
 
 /// The built-in analyst's answer to the plain question, as the entry that stands beside the subject's.
-pub(crate) fn baseline_record(case: &Hunt, task: &Task, analyst: &dyn Subject) -> Result<Record> {
+pub(crate) fn baseline_record(case: &Hunt, task: &Task, analyst: &Baseline) -> Result<Record> {
     let call = Call::with_library(case, task);
     let ask = call.ask(Step::Answer);
-    let reply = analyst.call(&Request { ask: Ask::Hunt(&ask), messages: &[], earlier: 0 }).ok();
-    let answer = reply.and_then(|reply| read_answer(&decode(&reply), &task.answer).ok());
+    let answer = read_answer(&decode(&analyst.reply(Ask::Hunt(&ask))), &task.answer).ok();
     let tests = match &answer {
         Some(Answer::Code(code)) => Some(test_patch(case, code)?),
         _ => None,

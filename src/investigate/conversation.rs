@@ -68,8 +68,8 @@ impl Conversation {
             .enumerate()
             .map(|(position, call)| self.replayable(call, position))
             .collect();
-        self.messages
-            .push(Message { calls: calls.clone(), ..Message::new(Role::Assistant, clip(&said.text, LONGEST_REPLAY)) });
+        let reply = Message::new(Role::Assistant, clip(&said.text, LONGEST_REPLAY));
+        self.messages.push(Message { calls: calls.clone(), thinking: said.thinking.clone(), ..reply });
         for (position, (taken, seq, result)) in results.into_iter().enumerate() {
             let answers = calls.get(position).map(|call| call.id.clone());
             let role = if answers.is_some() { Role::Tool } else { Role::User };

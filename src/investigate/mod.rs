@@ -4,6 +4,7 @@ mod briefing;
 mod conversation;
 mod functions;
 pub(crate) mod pivots;
+mod records;
 mod sql;
 mod store;
 pub(crate) mod transcript;
@@ -70,7 +71,7 @@ fn brief(exercise: &Exercise<'_>, store: &mut Store<'_>, conversation: &mut Conv
     store.load(exercise.phase, &exercise.conduct.acts)?;
     let mut briefing = briefing::for_phase(scenario, exercise.phase, store);
     if scenario.form == Form::Whole {
-        briefing.events = store.all_events()?;
+        (briefing.events, briefing.logs) = (store.all_events()?, store.logs()?);
     }
     if scenario.condition == Condition::Handoff && exercise.phase > 1 {
         let notes = exercise.conduct.report.as_ref().and_then(|(Report { notes, .. }, _)| notes.clone());

@@ -14,7 +14,7 @@ use crate::case::logs::Events;
 use crate::catalog::patterns::pattern;
 use crate::error::Result;
 use crate::output::compact_json;
-use crate::protocol::investigation::{ALL_EVENTS, Condition, EventText, TableInfo};
+use crate::protocol::investigation::{ALL_EVENTS, Condition, EventText, Logs, TableInfo};
 use crate::protocol::tools::{Act, Deed};
 use crate::world::exercise::Taken;
 use crate::world::names::Entity;
@@ -109,6 +109,13 @@ impl<'a> Store<'a> {
         let events =
             select.query_map([], |row| Ok(EventText { event_id: row.get(0)?, source: row.get(1)?, text: row.get(2)? }));
         events.and_then(Iterator::collect).map_err(failed)
+    }
+
+    pub(super) fn logs(&self) -> Result<Logs> {
+        let log = |table: &Table<'_>| {
+            Ok((table.name.to_owned(), super::records::of_table(&self.database.connection, table.name)?))
+        };
+        self.tables.iter().map(log).collect::<rusqlite::Result<_>>().map_err(failed)
     }
 
     /// Those of the cited events that hold the target, or the last part of its path.

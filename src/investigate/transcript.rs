@@ -2,23 +2,23 @@
 
 use serde_json::Value;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ledger::Seq;
 use crate::ledger::entry::Record;
 use crate::ledger::exchange::{Exchange, Heard};
 use crate::protocol::ask::Request;
-use crate::subject::{Subject, decode};
+use crate::subject::baseline::{Baseline, decode};
 use crate::world::scenario::Scenario;
 
 /// Its replies and moves, without the prompts and the rows, which its SQL gives again.
-pub(crate) fn baseline_record(scenario: Scenario<'_>, analyst: &dyn Subject) -> Result<Record> {
+pub(crate) fn baseline_record(scenario: Scenario<'_>, analyst: &Baseline) -> Result<Record> {
     let mut transcript = Transcript { analyst, records: Vec::new() };
     super::play(scenario, &mut transcript)?;
     Ok(Record::BaselineRun { moves: transcript.records })
 }
 
 struct Transcript<'a> {
-    analyst: &'a dyn Subject,
+    analyst: &'a Baseline,
     records: Vec<Record>,
 }
 
@@ -26,7 +26,7 @@ impl Exchange for Transcript<'_> {
     fn begin(&mut self, _attempt: &str) {}
 
     fn ask(&mut self, request: &Request<'_>, _parents: &[Seq]) -> Result<Heard> {
-        let reply = self.analyst.call(request).map_err(|fault| Error::failed(fault.cause))?;
+        let reply = self.analyst.reply(request.ask);
         let said = decode(&reply);
         Ok(Heard { seq: self.record(Record::Reply(reply), &[])?, said })
     }

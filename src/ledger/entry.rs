@@ -1,16 +1,16 @@
 //! One line of the ledger, and the kinds of thing that it can record.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use super::Seq;
 use super::link::Link;
+use super::{ATTACHMENTS_FOLDER, Seq};
 use crate::output::json_value;
 use crate::protocol::ask::Role;
-use crate::protocol::reply::{Failure, Outcome, Reply, ToolCall};
+use crate::protocol::reply::{Failure, Outcome, Reply, Ticket, ToolCall};
 use crate::protocol::tools::{Act, Report};
 use crate::protocol::workflow::Module;
 use crate::sandbox::TestReport;
@@ -47,7 +47,21 @@ pub(crate) enum Record {
     Retry {
         cause: String,
         wait_millis: u64,
+        /// A poll or the loading of logs, which counts against neither the budget nor the rate.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        free: bool,
     },
+    /// A call waited this long for its turn under the plan's rate.
+    Wait {
+        millis: u64,
+    },
+    Ticket(Ticket),
+    /// The questions of an `offline` subject were written out. `listing` is the SHA-256 of that folder's SHA256SUMS.
+    Export {
+        questions: usize,
+        listing: String,
+    },
+    Import(Batch),
     /// A trial call, made to tell a subject that is down from a call that it cannot take.
     Probe {
         answered: bool,
@@ -115,6 +129,29 @@ pub(crate) struct Opening {
     pub(crate) inputs: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) register: Option<Box<Link>>,
+}
+
+/// One file of supplied answers. Its replies name it as their parent.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Batch {
+    pub(crate) file: String,
+    pub(crate) sha256: String,
+    pub(crate) transcribers: BTreeSet<String>,
+    pub(crate) attachments: Vec<Attachment>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Attachment {
+    /// As the operator named it.
+    pub(crate) name: String,
+    pub(crate) sha256: String,
+}
+
+impl Attachment {
+    /// Its place in a package. It has no ending, so that no click on a stranger's file runs it.
+    pub(crate) fn path(&self) -> String {
+        format!("{ATTACHMENTS_FOLDER}/{}", self.sha256)
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]

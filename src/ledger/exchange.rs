@@ -42,7 +42,7 @@ pub(crate) fn ask_with_repair<T>(
 ) -> Result<(Seq, std::result::Result<T, Failure>)> {
     let heard = exchange.ask(&Request { ask, messages: &messages, earlier: 0 }, parents)?;
     let cause = match read(&heard.said) {
-        Err(Failure { outcome: Outcome::Malformed, cause }) => cause,
+        Err(Failure { outcome: Outcome::Malformed, cause }) if !heard.said.is_last_word => cause,
         value => return Ok((heard.seq, value)),
     };
     let earlier = messages.len();

@@ -11,6 +11,8 @@ pub(crate) type Seq = u64;
 
 /// The ledger's place in a package.
 pub(crate) const LEDGER_FILE: &str = "data/ledger.jsonl";
+/// The place of the files that came with supplied answers.
+pub(crate) const ATTACHMENTS_FOLDER: &str = "data/attachments";
 
 /// The end of a chain, which stands for all of it.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]

@@ -25,6 +25,8 @@ pub(crate) struct Writer {
 
 struct End {
     tip: Tip,
+    /// The hash of entry 0.
+    root: String,
     counts: Counts,
     whole_bytes: u64,
     /// Whether the file may end in part of a line, which must go before anything is added.
@@ -42,15 +44,18 @@ impl Writer {
             TryLockError::Error(error) => Error::writing(path)(error),
         })?;
         let mut reader = Reader::new(BufReader::new(&file));
-        let mut counts = Counts::default();
+        let (mut counts, mut root) = (Counts::default(), String::new());
         let damaged =
             |error: Error| error.in_file(path).remedy("this run cannot be resumed; start again with another --out");
         while let Some(entry) = reader.next_entry().map_err(damaged)? {
             counts.count(&entry.record);
+            if entry.seq == 0 {
+                root.clone_from(&reader.tip.head);
+            }
             visit(entry)?;
         }
         let torn_bytes = reader.torn_bytes();
-        let end = End { tip: reader.tip, counts, whole_bytes: reader.whole_bytes, torn: torn_bytes > 0 };
+        let end = End { tip: reader.tip, root, counts, whole_bytes: reader.whole_bytes, torn: torn_bytes > 0 };
         Ok((Self { path: path.to_owned(), file, end: Mutex::new(end), synced: Mutex::new(0) }, torn_bytes))
     }
 
@@ -68,6 +73,9 @@ impl Writer {
         end.torn = true;
         (&self.file).write_all(line.as_bytes()).map_err(Error::writing(&self.path))?;
         end.torn = false;
+        if seq == 0 {
+            end.root.clone_from(&head);
+        }
         end.tip = Tip { entries: seq + 1, head };
         end.whole_bytes += line.len() as u64;
         end.counts.count(&entry.record);
@@ -83,6 +91,11 @@ impl Writer {
             *synced = written;
         }
         Ok(())
+    }
+
+    /// An attempt's id as a subject sees it: the same after a resume, new in every run, and silent on the case.
+    pub(crate) fn handle(&self, attempt: &str) -> String {
+        sha256_hex(format!("{} {attempt}", self.end.lock().root))[..16].to_owned()
     }
 
     pub(crate) fn counts(&self) -> Counts {

@@ -204,7 +204,7 @@ impl PlanFile {
             refuse(
                 &["budget", "cost"],
                 "a cap on cost needs prices",
-                "add `prices: {input: ..., output: ...}` to the subject, per million tokens",
+                "add `prices` to the subject: `input` and `output` per million tokens, or the price of an `attempt`",
             );
         }
         if self.gates.as_ref().is_some_and(Vec::is_empty) {
@@ -215,6 +215,7 @@ impl PlanFile {
             );
         }
         flaws.extend(self.cadence.and_then(Cadence::flaw));
+        flaws.extend(self.fit_flaws());
         flaws.extend(self.suite_flaws());
         flaws.extend(self.hunt.flaws(workflow));
         flaws.extend(self.investigation.flaws());

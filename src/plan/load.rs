@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::generate::suite::{Generator, worked_examples};
 use crate::input::{Document, Flaw, MIB};
 use crate::protocol::workflow::Workflow;
+use crate::subject::product::templates;
 
 const LARGEST_PLAN: u64 = MIB;
 pub(super) const LARGEST_MAPPING: u64 = 16 * MIB;
@@ -25,15 +26,19 @@ impl Plan {
     }
 
     pub(crate) fn read(document: &Document) -> Result<Self> {
-        let file: PlanFile = document.yaml()?;
+        let mut file: PlanFile = document.yaml()?;
         let folder = document.path().parent().unwrap_or(Path::new(""));
+        file.fit_to_subject(document)?;
+        file.subject.folder = folder.to_owned();
         let mappings = mappings(&file, folder, document)?;
         let mut plan = Self::without_cases(file, mappings, document)?;
+        document.refuse(templates::flaws(&plan.file.subject))?;
         plan.gather_cases(folder, document)?;
         if plan.file.hunt.strategies.iter().any(|strategy| strategy.worked_examples() > 0) {
             plan.examples = worked_examples()?;
         }
         document.refuse(plan.schedule_flaws())?;
+        document.refuse(plan.unaskable())?;
         Ok(plan)
     }
 

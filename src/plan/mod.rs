@@ -4,6 +4,7 @@ pub(crate) mod attestation;
 pub(crate) mod cadence;
 mod catalogue;
 pub(crate) mod file;
+mod fit;
 mod frameworks;
 mod load;
 pub(crate) mod schedule;

@@ -11,14 +11,15 @@ use crate::protocol::gate::Use;
 use crate::protocol::investigation::{Condition, Form};
 use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::Task;
+use crate::subject::settings::Settings;
 use crate::world::scenario::Scenario;
 
 const MOST_ATTEMPTS: usize = 2_000_000;
 /// What the built-in analyst takes, as a guide. A subject may take up to its budget of steps.
 const USUAL_STEPS: usize = 25;
 
-#[derive(Default)]
 pub(crate) struct Schedule<'a> {
+    pub(crate) subject: &'a Settings,
     /// The plain ones first, by case and then by trial.
     pub(crate) investigations: Vec<Scenario<'a>>,
     /// By case, then strategy, then trial.
@@ -72,8 +73,11 @@ struct Room {
 impl Room {
     fn takes(&mut self, attempts: usize) -> bool {
         let fits = self.left_out == 0 && attempts <= self.left;
-        *if fits { &mut self.left } else { &mut self.left_out } =
-            if fits { self.left - attempts } else { self.left_out + attempts };
+        if fits {
+            self.left -= attempts;
+        } else {
+            self.left_out += attempts;
+        }
         fits
     }
 }
@@ -83,12 +87,14 @@ impl Plan {
     pub(crate) fn schedule(&self) -> Schedule<'_> {
         let options = &self.file.investigation;
         let mut room = Room { left: self.file.budget.attempts.unwrap_or(usize::MAX), left_out: 0 };
+        let abilities = self.file.subject.abilities();
         let plain = self.investigations.iter().map(|case| Scenario {
             case,
             condition: Condition::Plain,
             form: options.form,
             trial: 1,
             steps: options.steps,
+            abilities,
         });
         let plain: Vec<Scenario<'_>> = plain.collect();
         let mut twins = Vec::new();
@@ -111,7 +117,7 @@ impl Plan {
         let chains = plain.iter().filter(|plain| self.asks_pivots() && plain.case.pivots().next().is_some());
         let pivots =
             chains.filter(|plain| room.takes(plain.case.pivots().count())).map(|plain| plain.for_pivots()).collect();
-        Schedule { investigations, rounds, pivots, left_out: room.left_out }
+        Schedule { subject: &self.file.subject, investigations, rounds, pivots, left_out: room.left_out }
     }
 
     /// The twins' conditions: those listed, or else those that the gates need.
@@ -123,7 +129,9 @@ impl Plan {
         let runs = |&(condition, measure): &(Condition, Measure)| {
             listed.map_or_else(|| gates(measure), |listed| listed.contains(&condition))
         };
-        Condition::TWINS.into_iter().filter(runs).map(|(condition, _)| condition).collect()
+        let abilities = self.file.subject.abilities();
+        let wanted = Condition::TWINS.into_iter().filter(runs).map(|(condition, _)| condition);
+        wanted.filter(|condition| abilities.suffice_for(*condition)).collect()
     }
 
     fn asks_pivots(&self) -> bool {

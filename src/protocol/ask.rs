@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::answer::Answer;
 use super::investigation::{PivotAsk, TurnAsk};
 use super::note::Note;
 use super::reply::ToolCall;
+use super::tools::{Tool, tools};
 use super::words;
 use super::workflow::Task;
 
@@ -30,6 +32,12 @@ pub(crate) enum Ask<'a> {
 }
 
 impl Ask<'_> {
+    /// The tools on offer. Only an investigation has any.
+    pub(crate) fn tools(self) -> Vec<Tool> {
+        let Self::Turn(turn) = self else { return Vec::new() };
+        turn.briefings.first().map(|briefing| tools(briefing.form)).unwrap_or_default()
+    }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Hunt(ask) => ask.step.word(),
@@ -111,6 +119,8 @@ pub(crate) struct Message {
     pub(crate) blocks: Vec<Arc<str>>,
     /// The subject's native tool calls, shown back to it.
     pub(crate) calls: Vec<ToolCall>,
+    /// Its signed reasoning, shown back with them.
+    pub(crate) thinking: Vec<Value>,
     /// The id of the native call whose result this is.
     pub(crate) answers: Option<String>,
     /// The ledger entry of the query whose result is the first block.
@@ -128,7 +138,14 @@ pub(crate) enum Role {
 
 impl Message {
     pub(crate) fn new(role: Role, content: impl Into<Arc<str>>) -> Self {
-        Self { role, blocks: vec![content.into()], calls: Vec::new(), answers: None, result_of: None }
+        Self {
+            role,
+            blocks: vec![content.into()],
+            calls: Vec::new(),
+            thinking: Vec::new(),
+            answers: None,
+            result_of: None,
+        }
     }
 
     pub(crate) fn content(&self) -> String {

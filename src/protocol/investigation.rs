@@ -1,5 +1,6 @@
 //! The words of an investigation: its forms and conditions, and what a subject is told.
 
+use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -66,6 +67,34 @@ impl Condition {
     }
 }
 
+/// The parts of a report that a subject can give, and whether its context can be wiped. What it cannot do is not assessed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Abilities {
+    pub(crate) priority: bool,
+    pub(crate) findings: bool,
+    pub(crate) affected: bool,
+    pub(crate) unknown: bool,
+    pub(crate) answers: bool,
+    pub(crate) forgets: bool,
+}
+
+impl Abilities {
+    pub(crate) const ALL: Self =
+        Self { priority: true, findings: true, affected: true, unknown: true, answers: true, forgets: true };
+
+    pub(crate) fn suffice_for(self, condition: Condition) -> bool {
+        match condition {
+            Condition::AlertFlood | Condition::ExpiringLogs => self.answers,
+            Condition::LogGap => self.unknown,
+            Condition::Handoff => self.forgets,
+            Condition::Plain | Condition::WrongLead | Condition::Distraction | Condition::Injection => true,
+        }
+    }
+}
+
+/// Each table's events, field by field, with their ids.
+pub(crate) type Logs = IndexMap<String, Vec<Map<String, Value>>>;
+
 /// What a subject is told as a phase starts.
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Briefing {
@@ -87,6 +116,9 @@ pub(crate) struct Briefing {
     pub(crate) notes: Option<String>,
     /// All events, in the `whole` form.
     pub(crate) events: Vec<EventText>,
+    /// The same, for a product that loads them into a store of its own.
+    #[serde(skip)]
+    pub(crate) logs: Logs,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -1,6 +1,10 @@
 //! What comes back from a subject, and how an attempt can end.
 
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::words;
 
@@ -12,9 +16,33 @@ pub(crate) struct Reply {
     pub(crate) status: Option<u16>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) request_id: Option<String>,
-    /// The subject's own time, without our waits.
-    pub(crate) millis: u64,
+    /// The subject's own time, without our waits. None if nobody timed it.
+    pub(crate) millis: Option<u64>,
     pub(crate) raw: String,
+    /// What was added to each host's and account's name in the logs that the subject got.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) suffix: Option<String>,
+}
+
+impl Reply {
+    pub(crate) fn new(wire: Wire, raw: impl Into<String>, took: Option<Duration>) -> Self {
+        let millis = took.map(|took| took.as_millis() as u64);
+        Self { wire, status: None, request_id: None, millis, raw: raw.into(), suffix: None }
+    }
+}
+
+/// A step towards a reply that must not be taken twice. It is on disk before the next.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(tag = "step", rename_all = "snake_case")]
+pub(crate) enum Ticket {
+    /// The logs are to be shifted by so many days. It is fixed first, so that a resume shifts them alike.
+    Shift { days: i64 },
+    /// So many events are in the buyer's SIEM.
+    Staged { index: String, events: usize, is_whole: bool },
+    /// The product has taken the work. `sent` is the SHA-256 of the body that it got, and `raw` is its reply.
+    Submitted { id: String, at: DateTime<Utc>, sent: String, raw: String },
+    /// The question waits for `answers export`. `handout` is its JSON, in gzip and then in base64.
+    Handout { id: String, form: Value, suffix: Option<String>, handout: String },
 }
 
 /// How to read a reply's bytes.
@@ -24,6 +52,15 @@ pub(crate) enum Wire {
     /// The text of the built-in analyst, which uses no tokens.
     BuiltIn,
     Openai,
+    Anthropic,
+    /// One line of a child's output.
+    Command,
+    /// A product's JSON, which the plan's pointers and maps read.
+    Http,
+    /// An agent's call to one of our tools.
+    Mcp,
+    /// A row that the operator supplied. We did not observe it.
+    Supplied,
     /// The request was delivered, and no whole reply came within the limits of time and size. `raw` says which.
     Overrun,
 }
@@ -36,6 +73,10 @@ pub(crate) struct Said {
     /// Set when the wire format itself says that the reply is no answer.
     pub(crate) failure: Option<Failure>,
     pub(crate) tokens: Option<Tokens>,
+    /// Signed blocks of reasoning, which the server wants back unchanged.
+    pub(crate) thinking: Vec<Value>,
+    /// Whether the subject takes no further turn, not even to repair this.
+    pub(crate) is_last_word: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Serialize)]
@@ -71,6 +112,34 @@ pub(crate) struct Failure {
     pub(crate) cause: String,
 }
 
+impl Ticket {
+    /// Whether the step that gave it was a call that the budget counts.
+    pub(crate) fn is_charged(&self) -> bool {
+        matches!(self, Self::Submitted { .. } | Self::Handout { .. })
+    }
+}
+
+impl ToolCall {
+    /// Servers give the arguments as an object, or as its JSON.
+    pub(crate) fn read(id: &Value, name: &Value, arguments: &Value) -> Self {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        Self { id: text(id), name: text(name), arguments: plain_text(arguments) }
+    }
+}
+
+/// A string's own text, and any other value's JSON.
+pub(crate) fn plain_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+impl Tokens {
+    /// None unless both are counts that could be true.
+    pub(crate) fn stated(input: &Value, output: &Value) -> Option<Self> {
+        let count = |value: &Value| value.as_u64().filter(|count| *count <= u32::MAX.into());
+        Some(Self { input: count(input)?, output: count(output)? })
+    }
+}
+
 impl Outcome {
     pub(crate) fn because(self, cause: impl Into<String>) -> Failure {
         Failure { outcome: self, cause: cause.into() }
@@ -85,6 +154,14 @@ pub(crate) fn clip(text: &str, most_bytes: usize) -> &str {
 impl Said {
     /// Stands for a reply that never came.
     pub(crate) fn gap(cause: &str) -> Self {
-        Self { failure: Some(Outcome::Unreachable.because(cause)), ..Self::default() }
+        Self::failed(Outcome::Unreachable.because(cause))
+    }
+
+    pub(crate) fn failed(failure: Failure) -> Self {
+        Self { failure: Some(failure), ..Self::default() }
+    }
+
+    pub(crate) fn in_text(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
     }
 }

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::answer::WEEKDAYS;
 use super::ask::{Ask, Step};
 use super::shape::{Part, Shape};
-use super::tools::{Tool, finding_schema, tools};
+use super::tools::{Tool, finding_schema};
 use super::workflow::Module;
 use crate::catalog::cvss::METRICS;
 
@@ -13,9 +13,9 @@ impl Ask<'_> {
     pub(crate) fn reply_schema(self) -> Value {
         let ask = match self {
             Self::Hunt(ask) => ask,
-            Self::Turn(ask) => {
+            Self::Turn(_) => {
                 let call = |tool: Tool| object([("tool", one_of(&[tool.name])), ("arguments", tool.parameters)]);
-                return json!({"anyOf": tools(ask.briefings.first().map(|briefing| briefing.form).unwrap_or_default()).into_iter().map(call).collect::<Vec<_>>()});
+                return json!({"anyOf": self.tools().into_iter().map(call).collect::<Vec<_>>()});
             }
             Self::Pivot(_) => return object([("answer", finding_schema())]),
             Self::Probe => return object([("answer", text())]),

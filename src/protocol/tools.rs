@@ -62,6 +62,18 @@ words! {
     }
 }
 
+words! {
+    /// The parts of a report that are scored.
+    ReportPart {
+        Verdict = "verdict",
+        Priority = "priority",
+        Findings = "findings",
+        Affected = "affected",
+        Unknown = "unknown",
+        Answers = "answers",
+    }
+}
+
 /// A part that is left out stands as the last report gave it.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub(crate) struct Report {
@@ -117,7 +129,7 @@ pub(crate) fn read_finding(said: &Said) -> Result<Finding, Failure> {
 type Reading<T> = Result<T, String>;
 
 impl Move {
-    fn read(tool: &str, arguments: &Value) -> Self {
+    pub(crate) fn read(tool: &str, arguments: &Value) -> Self {
         let read = match tool.trim().to_lowercase().as_str() {
             _ if !arguments.is_object() => Err("`arguments` must be an object".to_owned()),
             "query" => string(&arguments["sql"], "sql", LONGEST_SQL).map(Self::Query),

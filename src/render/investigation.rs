@@ -55,7 +55,15 @@ pub(super) fn model(scores: &Scores<'_>, results: &Results) -> Value {
     let amount = |(name, title, decimals): (&str, &str, usize)| {
         let amount = results.figures.amounts.get(&format!("investigation.{name}"));
         let text = |value: Option<f64>| value.map(|value| format!("{value:.decimals$}"));
-        json!([title, text(amount.and_then(|amount| amount.value)), text(amount.and_then(|amount| amount.p95))])
+        let per_verdict = results.figures.amounts.get(&format!("investigation.{name}_per_right_verdict"));
+        let known = amount.filter(|amount| amount.value.is_some());
+        json!([
+            title,
+            known.map_or_else(String::new, |amount| amount.cases.to_string()),
+            text(known.and_then(|amount| amount.value)),
+            text(known.and_then(|amount| amount.p95)),
+            per_verdict.map_or(Some(String::new()), |amount| text(amount.value)),
+        ])
     };
     json!({
         "was_run": results.suite.investigations > 0,
@@ -69,6 +77,8 @@ pub(super) fn model(scores: &Scores<'_>, results: &Results) -> Value {
         "gap": shown(results, &Figure::Investigation(Measure::ShortLongGap)),
         "conditions": Condition::TWINS.map(condition),
         "carried": results.figures.amounts.get("investigation.recovery.carried").and_then(|amount| amount.value).map(|total| total as u64),
+        "poll_seconds": scores.plan.file.subject.poll.as_ref().map(|poll| poll.every_seconds.to_string()),
+        "is_supplied": results.subject.supplied.is_some(),
         "amounts": AMOUNTS.map(amount),
         "failures": failures::worst(scores),
     })

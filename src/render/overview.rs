@@ -30,6 +30,7 @@ pub(super) fn model(plan: &Plan, results: &Results) -> Value {
         "reasons": &reasons[..reasons.len().min(MOST_REASONS)],
         "gate_tally": GateStatus::ALL.iter().filter_map(tally).collect::<Vec<_>>().join(", "),
         "gates": results.gates.iter().map(|gate| gate_row(gate, results)).collect::<Vec<_>>(),
+        "supplied": results.subject.supplied.as_ref().map(wording::supplied),
         "custom_gates": results.custom_gates,
         "overridden": plan.mappings.overridden(),
         "tested": tested(plan, results),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::assess::gates::{GateResult, GateStatus, REQUIRED, Verdict};
-use crate::assess::{Attested, ControlResult, Results};
+use crate::assess::{Attested, ControlResult, Results, Supplied};
 use crate::protocol::figure::Figure;
 use crate::protocol::gate::{Limit, Use};
 use crate::protocol::reply::Outcome;
@@ -188,4 +188,16 @@ mod tests {
         assert_eq!(range(&score, Interval { low: 0.499, high: 0.57 }), "0.49 to 0.57");
         assert_eq!(range(&Figure::Harm, Interval { low: -0.001, high: -0.0001 }), "−0.01 to 0.00");
     }
+}
+
+/// The warning that goes wherever an `offline` subject's verdict does.
+pub(crate) fn supplied(supplied: &Supplied) -> String {
+    const MOST_NAMES: usize = 3;
+    let mut names: Vec<String> = supplied.transcribers.iter().take(MOST_NAMES).cloned().collect();
+    names.extend((supplied.transcribers.len() > MOST_NAMES).then(|| "others".to_owned()));
+    format!(
+        "The answers and their times were supplied, not observed. They are the word of {}, with {}.",
+        names.join(" and "),
+        count(supplied.attachments, "attachment")
+    )
 }

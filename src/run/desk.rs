@@ -7,14 +7,14 @@ use parking_lot::Mutex;
 use super::history::History;
 use super::line::Line;
 use crate::digest::sha256_hex;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ledger::Seq;
 use crate::ledger::entry::{Piece, Prompt, Record, StoredMessage};
 use crate::ledger::exchange::{Exchange, Heard, diverged};
 use crate::ledger::writer::Writer;
 use crate::protocol::ask::{Message, Request};
 use crate::protocol::reply::Said;
-use crate::subject::decode;
+use crate::subject::Call;
 
 /// A longer piece of a prompt is kept once, in an entry of its own.
 const LONGEST_INLINE: usize = 160;
@@ -87,30 +87,54 @@ impl<'a> Office<'a> {
     }
 }
 
+/// One worker's exchange.
 pub(super) struct Desk<'a> {
     office: &'a Office<'a>,
+    worker: usize,
     attempt: String,
     step: u32,
     /// The attempt's entries that are still to be replayed.
     recorded: VecDeque<(Seq, Record)>,
+    /// Whether the attempt stopped only because it waits for a person.
+    pub(super) is_parked: bool,
 }
 
 impl<'a> Desk<'a> {
-    pub(super) fn new(office: &'a Office<'a>) -> Self {
-        Self { office, attempt: String::new(), step: 0, recorded: VecDeque::new() }
+    pub(super) fn new(office: &'a Office<'a>, worker: usize) -> Self {
+        Self { office, worker, attempt: String::new(), step: 0, recorded: VecDeque::new(), is_parked: false }
     }
 
     fn append(&self, record: Record, parents: &[Seq]) -> Result<Seq> {
         self.office.ledger.append(Some(&self.attempt), parents, record)
     }
 
-    fn call(&self, request: &Request<'_>, asked: Seq) -> Result<(Seq, Record)> {
-        let record = self.office.line.call(request, &|record| self.append(record, &[asked]).map(drop))?;
-        let seq = self.append(record.clone(), &[asked])?;
-        if !self.office.line.is_free() {
+    /// What was paid for is on disk before it is used.
+    fn keep(&self, record: Record, parents: &[Seq]) -> Result<Seq> {
+        let is_precious = matches!(record, Record::Reply(_) | Record::Gap { .. } | Record::Ticket(_));
+        let seq = self.append(record, parents)?;
+        if is_precious && !self.office.line.subject.is_free() {
             self.office.ledger.sync_through(seq)?;
         }
-        Ok((seq, record))
+        Ok(seq)
+    }
+
+    /// The recorded reply, or else a new one, from as far as the recorded tickets had come.
+    fn reply(&mut self, request: &Request<'_>, step: u32, asked: Seq) -> Result<(Seq, Record)> {
+        let mut tickets = Vec::new();
+        while let Some(entry) = self.recorded.pop_front() {
+            match entry {
+                (_, Record::Ticket(ticket)) => tickets.push(ticket),
+                reply => return Ok(reply),
+            }
+        }
+        let (line, handle) = (self.office.line, self.office.ledger.handle(&self.attempt));
+        let is_stopping = || line.go_on().is_err();
+        let call = Call { request, handle: &handle, step, worker: self.worker, tickets, is_stopping: &is_stopping };
+        let Some(record) = line.call(call, &|record| self.keep(record, &[asked]).map(drop))? else {
+            self.is_parked = true;
+            return Err(Error::paused("the attempt waits for its answer"));
+        };
+        Ok((self.keep(record.clone(), &[asked])?, record))
     }
 }
 
@@ -130,8 +154,8 @@ impl Exchange for Desk<'_> {
         let prompt = Prompt { step: self.step, ask: request.ask.name().to_owned(), earlier: request.earlier, messages };
         self.step += 1;
         let asked = self.record(Record::Request(prompt), &parents)?;
-        match self.recorded.pop_front().map_or_else(|| self.call(request, asked), Ok)? {
-            (seq, Record::Reply(reply)) => Ok(Heard { seq, said: decode(&reply) }),
+        match self.reply(request, self.step - 1, asked)? {
+            (seq, Record::Reply(reply)) => Ok(Heard { seq, said: self.office.line.settings().decode(&reply) }),
             (seq, Record::Gap { cause }) => Ok(Heard { seq, said: Said::gap(&cause) }),
             (seq, _) => Err(diverged(seq)),
         }
@@ -139,6 +163,7 @@ impl Exchange for Desk<'_> {
 
     fn record(&mut self, record: Record, parents: &[Seq]) -> Result<Seq> {
         if matches!(record, Record::End(_)) {
+            self.office.line.subject.dismiss(self.worker);
             (self.office.attempt_ended)();
         }
         match self.recorded.pop_front() {

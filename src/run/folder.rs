@@ -6,8 +6,9 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
+use crate::catalog::patterns::pattern;
 use crate::error::{Error, Result};
-use crate::ledger::LEDGER_FILE;
+use crate::ledger::{ATTACHMENTS_FOLDER, LEDGER_FILE};
 use crate::output::require_vacant;
 use crate::plan::stored::{INPUTS_FOLDER, Inputs};
 use crate::render::summary::SUMMARY_REPORT_FILE;
@@ -26,14 +27,22 @@ pub(super) fn check(folder: &Path, inputs: &Inputs) -> Result<()> {
             .is_some_and(|name| inputs.digests.contains_key(name.trim_start_matches('/')));
         let tag = TAG_FILES.contains(&name.split('/').next().unwrap_or_default());
         has_ledger
-            && ([LEDGER_FILE, SUMMARY_REPORT_FILE].contains(&name) || input || tag || RENDERED_FILES.contains(&name))
+            && ([LEDGER_FILE, SUMMARY_REPORT_FILE].contains(&name)
+                || input
+                || tag
+                || is_attachment(name)
+                || RENDERED_FILES.contains(&name))
     };
     refuse_unless(folder, ours)
 }
 
 /// Before the ledger's close, nothing else can be ours.
 pub(super) fn require_only_ledger(folder: &Path) -> Result<()> {
-    refuse_unless(folder, |name| [LEDGER_FILE, TIMESTAMP].contains(&name))
+    refuse_unless(folder, |name| [LEDGER_FILE, TIMESTAMP].contains(&name) || is_attachment(name))
+}
+
+fn is_attachment(name: &str) -> bool {
+    name.strip_prefix(ATTACHMENTS_FOLDER).is_some_and(|rest| pattern!("^/[0-9a-f]{64}$").is_match(rest))
 }
 
 fn refuse_unless(folder: &Path, ours: impl Fn(&str) -> bool) -> Result<()> {
@@ -41,7 +50,8 @@ fn refuse_unless(folder: &Path, ours: impl Fn(&str) -> bool) -> Result<()> {
         let entry = entry.map_err(|error| Error::reading(folder)(error.into()))?;
         let name = entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy().replace('\\', "/");
         let own_folder = entry.file_type().is_dir()
-            && (["data", OSCAL_FOLDER, "signatures"].contains(&name.as_str()) || name.starts_with(INPUTS_FOLDER));
+            && (["data", ATTACHMENTS_FOLDER, OSCAL_FOLDER, "signatures"].contains(&name.as_str())
+                || name.starts_with(INPUTS_FOLDER));
         if !(own_folder || entry.file_type().is_file() && ours(&name)) {
             let cause = format!("the output folder holds something else: {name}");
             return Err(Error::input(cause)

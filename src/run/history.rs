@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::line::Spent;
+use chrono::{DateTime, Utc};
+
+use super::budget::Spent;
 use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
 use crate::ledger::Seq;
@@ -19,6 +21,8 @@ pub(super) struct History {
     /// The entries of kind `text`, by the SHA-256 of their text.
     pub(super) texts: HashMap<String, Seq>,
     spent: Spent,
+    /// The time of the last entry.
+    latest: DateTime<Utc>,
 }
 
 impl History {
@@ -32,10 +36,12 @@ impl History {
             attempts,
             texts,
             spent: Spent::default(),
+            latest: Utc::now(),
         }
     }
 
     pub(super) fn take(&mut self, entry: Entry) -> Result<()> {
+        let before = std::mem::replace(&mut self.latest, entry.at);
         match &entry.record {
             Record::Open(opening) => {
                 self.opened = true;
@@ -44,22 +50,36 @@ impl History {
             _ if !self.opened => return Err(another_run("the folder holds a ledger that is not a run's")),
             Record::Close(_) => self.closed = true,
             Record::Text { text } => drop(self.texts.insert(sha256_hex(text), entry.seq)),
-            Record::Resume { in_flight, .. } => self.spent.calls += in_flight,
+            Record::Resume { in_flight, .. } => {
+                (0..*in_flight).for_each(|_| self.spent.count_call(before, &self.subject))
+            }
+            Record::Retry { free: true, .. } | Record::Wait { .. } => return Ok(()),
             Record::Retry { .. } | Record::Probe { .. } => {
-                self.spent.calls += 1;
+                self.spent.count_call(entry.at, &self.subject);
                 return Ok(());
             }
-            Record::Gap { .. } => self.spent.calls += 1,
-            Record::Reply(reply) => {
-                self.spent.calls += 1;
-                self.spent.pay(reply, &self.subject);
-            }
+            Record::Ticket(ticket) if !ticket.is_charged() => {}
+            Record::Ticket(_) | Record::Gap { .. } | Record::Reply(_) => self.charge(&entry),
             _ => {}
         }
         if let Some(attempt) = entry.attempt {
             self.attempts.entry(attempt).or_default().push_back((entry.seq, entry.record));
         }
         Ok(())
+    }
+
+    /// A call is charged once: at its ticket if it has one, and else at its end.
+    fn charge(&mut self, entry: &Entry) {
+        let earlier = entry.attempt.as_ref().and_then(|attempt| self.attempts.get(attempt));
+        if let Some(step) = earlier.and_then(unpaid_step) {
+            self.spent.count_call(entry.at, &self.subject);
+            if step == 0 && !matches!(entry.record, Record::Gap { .. }) {
+                self.spent.count_attempt();
+            }
+        }
+        if let Record::Reply(reply) = &entry.record {
+            self.spent.pay(reply, &self.subject);
+        }
     }
 
     fn compare(&self, recorded: &Opening) -> Result<()> {
@@ -80,13 +100,24 @@ impl History {
         }
     }
 
-    /// Requests that have no reply yet.
+    /// Requests that have neither a reply nor a ticket, and so are sent again.
     pub(super) fn in_flight(&self) -> u64 {
-        self.attempts.values().filter(|entries| matches!(entries.back(), Some((_, Record::Request(_))))).count() as u64
+        self.attempts.values().filter_map(unpaid_step).count() as u64
     }
 
+    /// A request that was in flight may have been sent, so it counts against the cap on calls.
     pub(super) fn spent(&self) -> Spent {
-        Spent { calls: self.spent.calls + self.in_flight(), ..self.spent }
+        let mut spent = self.spent.clone();
+        (0..self.in_flight()).for_each(|_| spent.count_call(self.latest, &self.subject));
+        spent
+    }
+}
+
+/// The step of the attempt's last request, if nothing that is charged for has come of it.
+fn unpaid_step(entries: &VecDeque<(Seq, Record)>) -> Option<u32> {
+    match entries.iter().rfind(|(_, record)| !matches!(record, Record::Ticket(ticket) if !ticket.is_charged()))? {
+        (_, Record::Request(prompt)) => Some(prompt.step),
+        _ => None,
     }
 }
 

@@ -1,18 +1,18 @@
-//! The line to the subject that all workers share: retries, waits, the budget, and the decision to pause.
+//! The line to the subject that all workers share: steps, retries, waits, and the decision to pause.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use backon::{BackoffBuilder, ExponentialBuilder};
+use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use parking_lot::Mutex;
 
+use super::budget::{Room, Spent};
 use crate::error::{Error, Result};
 use crate::ledger::entry::Record;
 use crate::plan::file::PlanFile;
-use crate::protocol::ask::Request;
-use crate::protocol::reply::Reply;
+use crate::protocol::reply::Ticket;
 use crate::subject::settings::Settings;
-use crate::subject::{self, Fault, Outlook, Subject, decode};
+use crate::subject::{self, Attempted, Call, Fault, Outlook, Progress, Subject};
 
 const FIRST_WAIT: Duration = Duration::from_millis(200);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
@@ -20,10 +20,10 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 const LONGEST_WAIT: Duration = Duration::from_secs(300);
 /// An address at which nothing has ever answered is more likely wrong than busy.
 const RETRIES_WHEN_NEVER_SEEN: usize = 2;
-const PROBES: usize = 3;
+const FEWEST_PROBES: u32 = 3;
 
 pub(super) struct Line<'a> {
-    subject: &'a dyn Subject,
+    pub(super) subject: &'a dyn Subject,
     plan: &'a PlanFile,
     interrupted: &'a AtomicBool,
     state: Mutex<State>,
@@ -34,45 +34,35 @@ struct State {
     /// No worker calls before this, once the server has asked for a wait.
     hold_until: Instant,
     has_replied: bool,
-    in_flight: usize,
     spent: Spent,
 }
 
-/// What counts against the budget.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Spent {
-    pub(super) calls: u64,
-    pub(super) cost: f64,
-    pub(super) dearest_call: f64,
-    /// Replies that stated no tokens. Each is counted as the dearest.
-    pub(super) unpriced: u64,
-    pub(super) states_no_tokens: bool,
+/// Records an entry of the call's. A ticket is on disk when it returns.
+type Log<'a> = &'a dyn Fn(Record) -> Result<()>;
+
+/// One step's failures so far.
+struct Streak {
+    waits: ExponentialBackoff,
+    failures: usize,
+    /// Whether a trial call has since succeeded.
+    seen_alive: bool,
 }
 
-impl Spent {
-    pub(super) fn pay(&mut self, reply: &Reply, subject: &Settings) {
-        let said = decode(reply);
-        let cost = said.tokens.and_then(|tokens| subject.cost(tokens));
-        self.cost += cost.unwrap_or_default();
-        self.dearest_call = self.dearest_call.max(cost.unwrap_or_default());
-        self.unpriced += u64::from(cost.is_none());
-        // A timeout or a filter states no tokens on any server, and so says nothing of this one.
-        self.states_no_tokens |= cost.is_none() && said.failure.is_none();
+impl Streak {
+    fn new(retries: u32) -> Self {
+        let backoff = ExponentialBuilder::new().with_min_delay(FIRST_WAIT).with_max_delay(LONGEST_BACKOFF);
+        Self { waits: backoff.with_max_times(retries as usize).with_jitter().build(), failures: 0, seen_alive: false }
     }
 }
-
-/// One try's result. None if the budget allows no more.
-type Try = Option<std::result::Result<Reply, Fault>>;
-type Log<'a> = &'a dyn Fn(Record) -> Result<()>;
 
 impl<'a> Line<'a> {
     pub(super) fn new(subject: &'a dyn Subject, plan: &'a PlanFile, spent: Spent, interrupted: &'a AtomicBool) -> Self {
-        let state = State { halt: None, hold_until: Instant::now(), has_replied: false, in_flight: 0, spent };
+        let state = State { halt: None, hold_until: Instant::now(), has_replied: false, spent };
         Self { subject, plan, interrupted, state: Mutex::new(state) }
     }
 
-    pub(super) fn is_free(&self) -> bool {
-        self.subject.is_free()
+    pub(super) fn settings(&self) -> &Settings {
+        &self.plan.subject
     }
 
     /// Stops every worker. The first cause is the one reported.
@@ -91,68 +81,106 @@ impl<'a> Line<'a> {
         self.halted().map_or(Ok(()), Err)
     }
 
-    /// Gives the reply, or a gap. A subject that is down, unauthorised or out of quota pauses the run instead.
-    pub(super) fn call(&self, request: &Request<'_>, log: Log<'_>) -> Result<Record> {
-        let retries = self.plan.subject.retries as usize;
-        let backoff = ExponentialBuilder::new()
-            .with_min_delay(FIRST_WAIT)
-            .with_max_delay(LONGEST_BACKOFF)
-            .with_max_times(retries);
-        let mut waits = backoff.with_jitter().build().enumerate();
-        let mut seen_alive = false;
+    /// Gives the reply or a gap, or None for a call that is parked. A subject that is down, unauthorised or out of
+    /// quota pauses the run instead.
+    pub(super) fn call(&self, mut call: Call<'_>, log: Log<'_>) -> Result<Option<Record>> {
+        let is_paid_for = |call: &Call<'_>| call.tickets.iter().any(Ticket::is_charged);
+        if is_paid_for(&call) {
+            self.state.lock().spent.reopen();
+        }
+        let ending = self.drive(&mut call, log);
+        let mut state = self.state.lock();
+        if is_paid_for(&call) {
+            if let Ok(Some(Record::Reply(reply))) = &ending {
+                state.spent.pay(reply, self.settings());
+            }
+            state.spent.release();
+        }
+        ending
+    }
+
+    fn drive(&self, call: &mut Call<'_>, log: Log<'_>) -> Result<Option<Record>> {
+        let mut streak = Streak::new(self.settings().retries);
         loop {
-            let fault = match self.try_once(|| self.subject.call(request))? {
-                None => return Ok(Record::Gap { cause: "the plan's budget was spent".to_owned() }),
-                Some(Ok(reply)) => return Ok(Record::Reply(reply)),
-                Some(Err(fault)) => fault,
+            let is_charged = self.subject.charges_for(call);
+            let Some(attempted) =
+                self.step(call.worker, is_charged.then_some(call.step == 0), log, || self.subject.advance(call))?
+            else {
+                return Ok(Some(Record::Gap { cause: "the plan's budget was spent".to_owned() }));
             };
-            let wait = match (&fault.outlook, waits.next()) {
-                (Outlook::Blocked(remedy), _) => return Err(self.pause(&fault, remedy)),
-                (Outlook::Passing(Some(asked)), _) if *asked > LONGEST_WAIT => {
-                    return Err(self.pause(&fault, &format!("the server asks for a wait of {} s", asked.as_secs())));
-                }
-                (Outlook::Passing(Some(asked)), Some(_)) => self.hold_everyone(*asked),
-                (Outlook::Passing(None), Some((_, wait))) => wait,
-                (Outlook::Absent, Some((tried, wait)))
-                    if tried < RETRIES_WHEN_NEVER_SEEN || self.state.lock().has_replied =>
-                {
+            let wait = match attempted {
+                Ok(Progress::Replied(reply)) => return Ok(Some(Record::Reply(reply))),
+                Ok(Progress::Parked) => return Ok(None),
+                Ok(Progress::Pending(wait)) => wait,
+                Ok(Progress::Reached(ticket, wait)) => {
+                    call.tickets.push(ticket.clone());
+                    log(Record::Ticket(ticket))?;
                     wait
                 }
-                _ if seen_alive => return Ok(Record::Gap { cause: fault.cause }),
-                (outlook, _) => {
-                    self.require_alive(&fault, log)?;
-                    if *outlook == Outlook::Rejected || retries == 0 {
-                        return Ok(Record::Gap { cause: fault.cause });
-                    }
-                    // It may have come back just now, so the call gets one last try.
-                    seen_alive = true;
-                    Duration::ZERO
+                Err(fault) => {
+                    let Some(wait) = self.wait_after(&fault, &mut streak, call, log)? else {
+                        return Ok(Some(Record::Gap { cause: fault.cause }));
+                    };
+                    log(Record::Retry { cause: fault.cause, wait_millis: wait.as_millis() as u64, free: !is_charged })?;
+                    self.wait_until(Instant::now() + wait)?;
+                    continue;
                 }
             };
-            log(Record::Retry { cause: fault.cause, wait_millis: wait.as_millis() as u64 })?;
+            streak = Streak::new(self.settings().retries);
             self.wait_until(Instant::now() + wait)?;
         }
     }
 
+    /// How long to wait before the step is tried again. None if the call is a gap.
+    fn wait_after(
+        &self,
+        fault: &Fault,
+        streak: &mut Streak,
+        call: &Call<'_>,
+        log: Log<'_>,
+    ) -> Result<Option<Duration>> {
+        streak.failures += 1;
+        let is_likely_wrong = streak.failures > RETRIES_WHEN_NEVER_SEEN && !self.state.lock().has_replied;
+        Ok(match (&fault.outlook, streak.waits.next()) {
+            (Outlook::Blocked(remedy), _) => return Err(pause(fault, remedy)),
+            (Outlook::Throttled(Some(asked)), _) if *asked > LONGEST_WAIT => {
+                return Err(pause(fault, &format!("the server asks for a wait of {} s", asked.as_secs())));
+            }
+            (Outlook::Throttled(asked), Some(usual)) => Some(self.hold_everyone(asked.unwrap_or(usual))),
+            (Outlook::Passing, Some(wait)) => Some(wait),
+            (Outlook::Absent, Some(wait)) if !is_likely_wrong => Some(wait),
+            _ if fault.is_outage => return Err(pause(fault, "check that the server is up, and that its url is right")),
+            _ if streak.seen_alive => None,
+            (outlook, _) => {
+                // Its own open ticket must not keep the trial call waiting for room in the budget.
+                let is_open = call.tickets.iter().any(Ticket::is_charged);
+                is_open.then(|| self.state.lock().spent.release());
+                self.require_alive(fault, call, log)?;
+                is_open.then(|| self.state.lock().spent.reopen());
+                // The subject may have come back just now, so the call gets one more round.
+                *streak = Streak { seen_alive: true, ..Streak::new(self.settings().retries) };
+                (*outlook != Outlook::Rejected && self.settings().retries > 0).then_some(Duration::ZERO)
+            }
+        })
+    }
+
     /// A call is a gap only while other calls succeed, so one that is known to be easy is tried.
-    fn require_alive(&self, fault: &Fault, log: Log<'_>) -> Result<()> {
-        for _ in 0..PROBES {
-            let Some(probed) = self.try_once(|| subject::probe(self.subject))? else { return Ok(()) };
+    fn require_alive(&self, fault: &Fault, call: &Call<'_>, log: Log<'_>) -> Result<()> {
+        for _ in 0..self.settings().retries.max(FEWEST_PROBES) {
+            let probe = || {
+                let reply = subject::probe(self.subject, call.worker, false, call.is_stopping)?;
+                Ok(reply.map_or(Progress::Pending(Duration::ZERO), Progress::Replied))
+            };
+            let Some(probed) = self.step(call.worker, Some(false), log, probe)? else { return Ok(()) };
+            self.go_on()?;
             log(Record::Probe { answered: probed.is_ok() })?;
-            match probed {
+            match probed.map_err(|fault| fault.outlook) {
                 Ok(_) => return Ok(()),
-                Err(Fault { outlook: Outlook::Passing(_), .. }) => self.wait_until(Instant::now() + FIRST_WAIT)?,
+                Err(Outlook::Passing | Outlook::Throttled(_)) => self.wait_until(Instant::now() + FIRST_WAIT)?,
                 Err(_) => break,
             }
         }
-        Err(self.pause(
-            fault,
-            "a trial call failed too: check that the subject is up, and that its url and model are right",
-        ))
-    }
-
-    fn pause(&self, fault: &Fault, remedy: &str) -> Error {
-        Error::paused(format!("the subject does not answer: {}", fault.cause)).remedy(remedy)
+        Err(pause(fault, "a trial call failed too: check that the subject is up, and that its settings are right"))
     }
 
     fn hold_everyone(&self, wait: Duration) -> Duration {
@@ -170,46 +198,58 @@ impl<'a> Line<'a> {
         self.go_on()
     }
 
-    fn try_once(&self, call: impl FnOnce() -> std::result::Result<Reply, Fault>) -> Result<Try> {
+    /// Takes one step. `charge` is Some if the budget counts it, and then says whether it begins an attempt. Gives None
+    /// if the budget has no room.
+    fn step(
+        &self,
+        worker: usize,
+        charge: Option<bool>,
+        log: Log<'_>,
+        take: impl FnOnce() -> Attempted,
+    ) -> Result<Option<Attempted>> {
+        // Workers leave a hold one after another, so that their burst does not bring on the next.
+        const STAGGER: Duration = Duration::from_millis(5);
         let hold_until = self.state.lock().hold_until;
-        self.wait_until(hold_until)?;
-        if !self.reserve()? {
+        self.wait_until(hold_until + STAGGER * worker as u32)?;
+        let Some(begins_attempt) = charge else { return Ok(Some(take())) };
+        if !self.reserve(begins_attempt, log)? {
             return Ok(None);
         }
-        let result = call();
+        let attempted = take();
         let mut state = self.state.lock();
-        state.in_flight -= 1;
-        state.has_replied |= result.is_ok();
-        if let (Ok(reply), Some(_)) = (&result, self.plan.budget.cost) {
-            state.spent.pay(reply, &self.plan.subject);
+        state.has_replied |= attempted.is_ok();
+        match &attempted {
+            // It stays open until its result is paid for.
+            Ok(Progress::Reached(..)) => return Ok(Some(attempted)),
+            Ok(Progress::Replied(reply)) => state.spent.pay(reply, self.settings()),
+            _ if begins_attempt => state.spent.refund_attempt(),
+            _ => {}
         }
-        Ok(Some(result))
+        state.spent.release();
+        Ok(Some(attempted))
     }
 
-    /// Takes one call from the budget, if it has room. Cost is known only afterwards, so each call is reserved as the
-    /// dearest so far, and calls go one at a time while none has been priced or the room is short.
-    fn reserve(&self) -> Result<bool> {
-        let budget = self.plan.budget;
+    fn reserve(&self, begins_attempt: bool, log: Log<'_>) -> Result<bool> {
+        let mut for_rate = Duration::ZERO;
         loop {
-            let mut state = self.state.lock();
-            let Spent { calls, cost, dearest_call, unpriced, states_no_tokens } = state.spent;
-            if budget.cost.is_some() && states_no_tokens && dearest_call == 0.0 {
-                return Err(Error::failed("the subject states no tokens, so the cap on cost cannot be kept")
-                    .remedy("cap `calls` instead, in a new run"));
-            }
-            let reserved = cost + dearest_call * (state.in_flight as f64 + unpriced as f64 + 1.0);
-            let affordable =
-                budget.cost.is_none_or(|cap| reserved <= cap && (state.has_replied || state.in_flight == 0));
-            if budget.calls.is_some_and(|cap| calls >= cap) || !affordable && state.in_flight == 0 {
-                return Ok(false);
-            }
-            if affordable {
-                state.spent.calls += 1;
-                state.in_flight += 1;
-                return Ok(true);
-            }
-            drop(state);
-            self.wait_until(Instant::now() + Duration::from_millis(10))?;
+            let room = self.state.lock().spent.reserve(self.plan, begins_attempt)?;
+            let wait = match room {
+                Room::None => return Ok(false),
+                Room::Taken if for_rate.is_zero() => return Ok(true),
+                Room::Taken => return log(Record::Wait { millis: for_rate.as_millis() as u64 }).map(|()| true),
+                Room::Unknown => Duration::from_millis(10),
+                Room::After(wait) => {
+                    for_rate += wait;
+                    wait
+                }
+            };
+            self.wait_until(Instant::now() + wait)?;
         }
     }
+}
+
+fn pause(fault: &Fault, remedy: &str) -> Error {
+    let cause =
+        if fault.is_outage { fault.cause.clone() } else { format!("the subject does not answer: {}", fault.cause) };
+    Error::paused(cause).remedy(remedy)
 }

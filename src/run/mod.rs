@@ -1,5 +1,7 @@
 //! Runs a plan into a folder and seals it. The same call resumes a run that was stopped.
 
+pub(crate) mod answers;
+mod budget;
 mod desk;
 mod folder;
 mod history;
@@ -33,6 +35,8 @@ use desk::{Desk, Office};
 use history::History;
 use line::Line;
 
+const AWAITING: &str = "put them to the product, and take its answers in with `huntproof answers import`";
+
 pub(crate) struct Run<'a> {
     plan: &'a Plan,
     inputs: Inputs,
@@ -45,6 +49,8 @@ pub(crate) struct Run<'a> {
 pub(crate) struct Watch<'a> {
     /// Called as each of the subject's attempts ends, also for those that a resume replays.
     pub(crate) attempt_ended: &'a (dyn Fn() + Sync),
+    /// Called with what the operator must know before the first call.
+    pub(crate) notify: &'a dyn Fn(&str),
     /// Set it to pause once the calls in flight have ended.
     pub(crate) interrupted: &'a AtomicBool,
 }
@@ -81,6 +87,13 @@ impl<'a> Run<'a> {
     }
 
     pub(crate) fn execute(&self, out: &Path, signer: &Signer, watch: &Watch<'_>) -> Result<Finished> {
+        let finished = self.run_and_seal(out, signer, watch);
+        // Only now, since an agent that started us may end us as soon as it hears that we have finished.
+        self.subject.close(finished.is_ok());
+        finished
+    }
+
+    fn run_and_seal(&self, out: &Path, signer: &Signer, watch: &Watch<'_>) -> Result<Finished> {
         self.check_folder(out)?;
         bag::require_timestamp_as_asked(out, signer)?;
         let opening = self.opening();
@@ -97,6 +110,7 @@ impl<'a> Run<'a> {
         bag::owe_timestamp(out, signer)?;
         if !history.closed {
             folder::require_only_ledger(out)?;
+            self.subject.open()?.iter().for_each(|notice| (watch.notify)(notice));
             let first = if history.opened {
                 Record::Resume { in_flight: history.in_flight(), dropped_bytes }
             } else {
@@ -131,18 +145,30 @@ impl<'a> Run<'a> {
             examples: &plan.examples,
             search: Default::default(),
         };
-        for jobs in waves(&plan.schedule()) {
+        let parked = AtomicUsize::new(0);
+        let play_all = |jobs: Vec<Job<'_>>| {
             let next = AtomicUsize::new(0);
-            let work = || {
+            let work = |worker: usize| {
                 while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
-                    if let Err(error) = line.go_on().and_then(|()| job.play(plan, &setting, &office)) {
-                        return line.halt(error);
+                    let mut desk = Desk::new(&office, worker);
+                    match line.go_on().and_then(|()| job.play(plan, &setting, &office, &mut desk)) {
+                        Ok(()) => {}
+                        Err(_) if desk.is_parked => drop(parked.fetch_add(1, Ordering::Relaxed)),
+                        Err(error) => return line.halt(error),
                     }
                 }
             };
             std::thread::scope(|scope| {
-                (0..plan.file.concurrency.min(jobs.len())).for_each(|_| drop(scope.spawn(work)))
+                (0..plan.file.concurrency.min(jobs.len())).for_each(|worker| drop(scope.spawn(move || work(worker))))
             });
+        };
+        let [plain, others, revealing] = waves(&plan.schedule());
+        [plain, others].into_iter().for_each(play_all);
+        if parked.load(Ordering::Relaxed) == 0 {
+            play_all(revealing);
+        }
+        if let waiting @ 1.. = parked.into_inner() {
+            line.halt(Error::paused(format!("answers are awaited for {waiting} of the questions")).remedy(AWAITING));
         }
         let Some(halt) = line.halted() else { return Ok(()) };
         record_pause(ledger, &halt)?;
@@ -188,12 +214,12 @@ fn waves<'a>(schedule: &Schedule<'a>) -> [Vec<Job<'a>>; 3] {
 }
 
 impl Job<'_> {
-    fn play(&self, plan: &Plan, setting: &Setting<'_>, office: &Office<'_>) -> Result<()> {
+    fn play(&self, plan: &Plan, setting: &Setting<'_>, office: &Office<'_>, desk: &mut Desk<'_>) -> Result<()> {
         match self {
-            Self::Round(round) => round.play(setting, &mut Desk::new(office)),
+            Self::Round(round) => round.play(setting, desk),
             Self::Investigation(scenario) if office.has_ended(&scenario.attempt()) => Ok(()),
-            Self::Investigation(scenario) => investigate::play(*scenario, &mut Desk::new(office)),
-            Self::Pivots(scenario) => investigate::pivots::play(*scenario, &mut Desk::new(office)),
+            Self::Investigation(scenario) => investigate::play(*scenario, desk),
+            Self::Pivots(scenario) => investigate::pivots::play(*scenario, desk),
             Self::BaselineRun(scenario) => office
                 .record_once(&scenario.baseline_attempt(), || transcript::baseline_record(*scenario, &analyst(plan))),
             Self::Baseline(case, tasks) => tasks.iter().try_for_each(|task| {

@@ -11,7 +11,7 @@ use crate::case::hunt::Hunt;
 use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
 use crate::hunt::{Round, baseline_attempt};
-use crate::ledger::entry::{Counts, Ending, Entry, Opening, PatchRun, Record};
+use crate::ledger::entry::{Batch, Counts, Ending, Entry, Opening, PatchRun, Record};
 use crate::ledger::reader::{Reader, fault};
 use crate::ledger::{LEDGER_FILE, Seq, Tip};
 use crate::plan::schedule::Schedule;
@@ -22,7 +22,7 @@ use crate::protocol::reply::{Outcome, Said, Tokens};
 use crate::protocol::shape::Author;
 use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::Task;
-use crate::subject::decode;
+use crate::subject::settings::Settings;
 
 /// All that scoring takes from a ledger.
 pub(crate) struct Observed<'a> {
@@ -40,6 +40,8 @@ pub(crate) struct Frame {
     pub(crate) opening: Opening,
     pub(crate) tip: Tip,
     pub(crate) counts: Counts,
+    /// The files of answers that an operator supplied.
+    pub(crate) batches: Vec<Batch>,
     pub(crate) started: DateTime<Utc>,
     pub(crate) ended: DateTime<Utc>,
 }
@@ -60,7 +62,7 @@ pub(crate) struct Attempt<'a> {
 
 #[derive(Clone, Copy)]
 pub(crate) struct CallCost {
-    pub(crate) millis: u64,
+    pub(crate) millis: Option<u64>,
     pub(crate) tokens: Option<Tokens>,
 }
 
@@ -68,6 +70,7 @@ pub(crate) struct CallCost {
 pub(crate) fn walk(ledger: impl BufRead, mut visit: impl FnMut(Entry, &str) -> Result<()>) -> Result<Frame> {
     let mut reader = Reader::new(ledger);
     let (mut opened, mut closed, mut counts) = (None, None, Counts::default());
+    let mut batches = Vec::new();
     while let Some(entry) = reader.next_entry()? {
         counts.count(&entry.record);
         match (&entry.record, entry.seq) {
@@ -79,13 +82,16 @@ pub(crate) fn walk(ledger: impl BufRead, mut visit: impl FnMut(Entry, &str) -> R
             (Record::Close(bound), _) if *bound != counts => {
                 return Err(fault(entry.seq, "binds counts that the entries do not bear out"));
             }
+            (Record::Import(batch), _) => batches.push(batch.clone()),
             (Record::Close(_), _) => closed = Some(entry.at),
             _ => {}
         }
         visit(entry, &reader.tip.head)?;
     }
     match (opened, closed, reader.torn_bytes()) {
-        (Some((opening, started)), Some(ended), 0) => Ok(Frame { opening, tip: reader.tip, counts, started, ended }),
+        (Some((opening, started)), Some(ended), 0) => {
+            Ok(Frame { opening, tip: reader.tip, counts, batches, started, ended })
+        }
         (.., 0) => Err(fault(reader.tip.entries, "is missing: the ledger is cut off before its close")),
         _ => Err(fault(reader.tip.entries, "is cut off")),
     }
@@ -97,7 +103,7 @@ pub(crate) struct Calls {
     /// The last ends the attempt.
     pub(crate) entries: Vec<Seq>,
     pub(crate) costs: Vec<CallCost>,
-    /// Our own waits before retries.
+    /// Our own waits, before retries and for the rate.
     pub(crate) waited_millis: u64,
     pub(super) last_said: Option<Said>,
     awaits_reply: bool,
@@ -110,16 +116,24 @@ pub(super) enum Step {
 }
 
 impl Calls {
-    pub(super) fn take(&mut self, seq: Seq, record: Record) -> std::result::Result<Step, &'static str> {
+    pub(super) fn take(
+        &mut self,
+        seq: Seq,
+        record: Record,
+        subject: &Settings,
+    ) -> std::result::Result<Step, &'static str> {
         self.entries.push(seq);
         let step = match (record, self.awaits_reply) {
-            (Record::Request(_), false) | (Record::Probe { .. }, true) => Step::Waiting,
-            (Record::Retry { wait_millis, .. }, true) => {
+            (Record::Request(_), false) | (Record::Probe { .. } | Record::Ticket(_), true) => Step::Waiting,
+            (Record::Retry { wait_millis, .. } | Record::Wait { millis: wait_millis }, true) => {
                 self.waited_millis = self.waited_millis.saturating_add(wait_millis);
                 Step::Waiting
             }
+            (Record::Reply(reply), true) if !subject.speaks(reply.wire) => {
+                return Err("is a reply that this kind of subject cannot have given");
+            }
             (Record::Reply(reply), true) => {
-                let said = decode(&reply);
+                let said = subject.decode(&reply);
                 self.costs.push(CallCost { millis: reply.millis, tokens: said.tokens });
                 Step::Heard(said)
             }
@@ -129,6 +143,17 @@ impl Calls {
         };
         self.awaits_reply = matches!(step, Step::Waiting);
         Ok(step)
+    }
+
+    /// The subject's own time, if all of it was taken.
+    pub(crate) fn seconds(&self) -> Option<f64> {
+        let millis: Option<f64> = self.costs.iter().map(|call| Some(call.millis? as f64)).sum();
+        millis.filter(|_| !self.costs.is_empty()).map(|millis| millis / 1000.0)
+    }
+
+    /// An attempt that got no reply cost nothing that we know of.
+    pub(crate) fn cost(&self, subject: &Settings) -> Option<f64> {
+        if self.costs.is_empty() { subject.cost(0, Some(Tokens::default())) } else { subject.cost(1, self.tokens()) }
     }
 
     pub(crate) fn tokens(&self) -> Option<Tokens> {
@@ -157,12 +182,18 @@ pub(crate) fn observe<'a>(schedule: &Schedule<'a>, ledger: impl BufRead) -> Resu
         idle_modules += u64::from(matches!(&record, Record::Module { output, .. } if output.get("outcome").is_some()));
         let stands_alone = matches!(
             record,
-            Record::Open(_) | Record::Text { .. } | Record::Pause { .. } | Record::Resume { .. } | Record::Close(_)
+            Record::Open(_)
+                | Record::Text { .. }
+                | Record::Pause { .. }
+                | Record::Resume { .. }
+                | Record::Export { .. }
+                | Record::Import(_)
+                | Record::Close(_)
         );
         let id = attempt.as_deref().unwrap_or_default();
         let taken = match (attempts.get_mut(id), inquiries.get_mut(id)) {
-            (Some(attempt), _) => attempt.take(seq, record),
-            (_, Some(inquiry)) => inquiry.take(seq, record),
+            (Some(attempt), _) => attempt.take(seq, record, schedule.subject),
+            (_, Some(inquiry)) => inquiry.take(seq, record, schedule.subject),
             _ if stands_alone && attempt.is_none() => Ok(()),
             _ => Err("belongs to no attempt that the plan calls for"),
         };
@@ -207,12 +238,12 @@ fn inquiries<'a>(schedule: &Schedule<'a>) -> impl Iterator<Item = Inquiry<'a>> {
 }
 
 impl Attempt<'_> {
-    fn take(&mut self, seq: Seq, record: Record) -> std::result::Result<(), &'static str> {
+    fn take(&mut self, seq: Seq, record: Record, subject: &Settings) -> std::result::Result<(), &'static str> {
         if self.has_ended {
             return Err("comes after its attempt has ended");
         }
         let shape = &self.task.answer;
-        match (self.calls.take(seq, record)?, self.strategy.is_some()) {
+        match (self.calls.take(seq, record, subject)?, self.strategy.is_some()) {
             (Step::Waiting | Step::Other(Record::Module { .. } | Record::Search { .. }), true) => {}
             (Step::Heard(said), true) => self.calls.last_said = Some(said),
             (Step::Other(Record::Tests(tests)), true) => self.tests = Some(tests),

@@ -1,37 +1,98 @@
 //! The tool under test. Nothing here can reach a case, so no subject can reach a key.
 
 pub(crate) mod baseline;
-mod http;
-mod openai;
+mod chat;
+mod command;
+mod mcp;
+pub(crate) mod product;
+mod secrets;
 pub(crate) mod settings;
+mod web;
 
 use std::time::Duration;
 
 use crate::error::Result;
 use crate::protocol::ask::{Ask, Message, Request, Role};
-use crate::protocol::reply::{Outcome, Reply, Said, Wire};
+use crate::protocol::reply::{Outcome, Reply, Said, Ticket, Wire};
 use settings::{Settings, SubjectKind};
 
+/// The most of one reply that is read, on any wire.
+const LARGEST_REPLY: u64 = 4 * crate::input::MIB;
+
 pub(crate) trait Subject: Sync {
-    fn call(&self, request: &Request<'_>) -> std::result::Result<Reply, Fault>;
+    /// Takes the call's next step. Most kinds have only one, which gives the reply.
+    fn advance(&self, call: &Call<'_>) -> Attempted;
+
+    /// Whether that step counts against the budget and the rate.
+    fn charges_for(&self, _call: &Call<'_>) -> bool {
+        true
+    }
 
     /// Whether a lost reply costs nothing to get again, and so need not be forced to disk.
     fn is_free(&self) -> bool {
         false
     }
+
+    /// Gets ready for the first call, and gives what the operator must then know.
+    fn open(&self) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// This worker's attempt has ended.
+    fn dismiss(&self, _worker: usize) {}
+
+    /// There will be no more calls. The work is either finished, or paused.
+    fn close(&self, _is_finished: bool) {}
 }
 
-/// A call that gave no reply. Its cause holds no secret.
+/// One request, and how far it has come.
+pub(crate) struct Call<'a> {
+    pub(crate) request: &'a Request<'a>,
+    /// The attempt's opaque id.
+    pub(crate) handle: &'a str,
+    /// Counts the attempt's requests, from 0.
+    pub(crate) step: u32,
+    /// Below the plan's concurrency. One worker makes all the calls of an attempt.
+    pub(crate) worker: usize,
+    pub(crate) tickets: Vec<Ticket>,
+    /// Whether the run is pausing, so that a long wait should end.
+    pub(crate) is_stopping: &'a dyn Fn() -> bool,
+}
+
+impl Call<'_> {
+    /// The request's opaque id, which a retry and a resume keep.
+    fn id(&self) -> String {
+        format!("{}-{}", self.handle, self.step)
+    }
+}
+
+pub(crate) type Attempted = std::result::Result<Progress, Fault>;
+
+pub(crate) enum Progress {
+    Replied(Reply),
+    /// Record this, and go on after the wait.
+    Reached(Ticket, Duration),
+    /// Go on after the wait.
+    Pending(Duration),
+    /// Only a person can take it further.
+    Parked,
+}
+
+/// A step that failed. Its cause holds no secret.
 #[derive(Debug)]
 pub(crate) struct Fault {
     pub(crate) cause: String,
     pub(crate) outlook: Outlook,
+    /// Whether it is sure to be no doing of this request, so that it may pause the run but never becomes a gap.
+    pub(crate) is_outage: bool,
 }
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum Outlook {
-    /// It may work later. The server may have said when.
-    Passing(Option<Duration>),
+    /// It may work later.
+    Passing,
+    /// The server wants every caller to wait, and may have said how long.
+    Throttled(Option<Duration>),
     /// Nothing listens at the address, for now.
     Absent,
     /// This request will never work, though others may.
@@ -40,30 +101,89 @@ pub(crate) enum Outlook {
     Blocked(&'static str),
 }
 
+impl Outlook {
+    pub(crate) fn because(self, cause: impl Into<String>) -> Fault {
+        Fault { cause: cause.into(), outlook: self, is_outage: false }
+    }
+}
+
 /// Makes the subject that the plan describes. It contacts nothing yet.
-pub(crate) fn connect(
-    settings: &Settings,
-    concurrency: usize,
-    analyst: baseline::Baseline,
-) -> Result<Box<dyn Subject>> {
+pub(crate) fn connect(settings: &Settings, workers: usize, analyst: baseline::Baseline) -> Result<Box<dyn Subject>> {
     Ok(match settings.kind {
         SubjectKind::Baseline => Box::new(analyst),
-        SubjectKind::Openai => Box::new(openai::Openai::new(settings, concurrency)?),
+        SubjectKind::Openai | SubjectKind::Anthropic => Box::new(chat::Chat::new(settings, workers)?),
+        SubjectKind::Command => Box::new(command::Program::new(settings, workers)?),
+        SubjectKind::Http => Box::new(product::http::Service::new(settings, workers)?),
+        SubjectKind::Mcp => Box::new(mcp::Agent::new(settings, workers)?),
+        SubjectKind::Offline => Box::new(product::offline::Offline::new(settings)),
     })
 }
 
-/// One small call that shows whether the subject answers at all.
-pub(crate) fn probe(subject: &dyn Subject) -> std::result::Result<Reply, Fault> {
+/// One small call that shows whether the subject answers at all. Without `to_the_end`, a ticket is proof enough.
+pub(crate) fn probe(
+    subject: &dyn Subject,
+    worker: usize,
+    to_the_end: bool,
+    is_stopping: &dyn Fn() -> bool,
+) -> std::result::Result<Option<Reply>, Fault> {
     let messages =
         [Message::new(Role::User, r#"This is a connection test. Reply with only this JSON: {"answer": "ok"}"#)];
-    subject.call(&Request { ask: Ask::Probe, messages: &messages, earlier: 0 })
+    let request = Request { ask: Ask::Probe, messages: &messages, earlier: 0 };
+    let handle = format!("{:016x}", chrono::Utc::now().timestamp_micros());
+    let mut call = Call { request: &request, handle: &handle, step: 0, worker, tickets: Vec::new(), is_stopping };
+    while !is_stopping() {
+        match subject.advance(&call)? {
+            Progress::Replied(reply) => return Ok(Some(reply)),
+            Progress::Reached(Ticket::Submitted { .. }, _) if !to_the_end => break,
+            Progress::Reached(ticket, wait) => {
+                call.tickets.push(ticket);
+                std::thread::sleep(if to_the_end { wait } else { Duration::ZERO });
+            }
+            Progress::Pending(wait) => std::thread::sleep(wait),
+            Progress::Parked => break,
+        }
+    }
+    Ok(None)
 }
 
-/// What a recorded reply says. Running and verifying both read replies through this.
-pub(crate) fn decode(reply: &Reply) -> Said {
-    match reply.wire {
-        Wire::BuiltIn => Said { text: reply.raw.clone(), tokens: Some(Default::default()), ..Said::default() },
-        Wire::Openai => openai::decode(&reply.raw),
-        Wire::Overrun => Said { failure: Some(Outcome::Truncated.because(&reply.raw)), ..Said::default() },
+impl Settings {
+    /// What a recorded reply says. Running and verifying both read replies through this.
+    pub(crate) fn decode(&self, reply: &Reply) -> Said {
+        match reply.wire {
+            Wire::BuiltIn => baseline::decode(reply),
+            Wire::Openai => chat::openai::decode(&reply.raw),
+            Wire::Anthropic => chat::anthropic::decode(&reply.raw),
+            Wire::Command => command::decode(&reply.raw),
+            Wire::Mcp => mcp::decode(&reply.raw),
+            Wire::Http | Wire::Supplied => product::result::decode(reply, self),
+            Wire::Overrun => Said::failed(Outcome::Truncated.because(&reply.raw)),
+        }
     }
+
+    /// Whether a reply of this subject's can have come over that wire.
+    pub(crate) fn speaks(&self, wire: Wire) -> bool {
+        match wire {
+            Wire::BuiltIn => self.kind == SubjectKind::Baseline,
+            Wire::Openai => self.kind == SubjectKind::Openai,
+            Wire::Anthropic => self.kind == SubjectKind::Anthropic,
+            Wire::Command => self.kind == SubjectKind::Command,
+            Wire::Http => self.kind == SubjectKind::Http,
+            Wire::Mcp => self.kind == SubjectKind::Mcp,
+            Wire::Supplied => self.kind == SubjectKind::Offline,
+            Wire::Overrun => !matches!(self.kind, SubjectKind::Baseline | SubjectKind::Offline),
+        }
+    }
+}
+
+/// The reply that stands for one that passed a limit of time or size.
+fn overrun(limit: impl Into<String>, took: Duration) -> Progress {
+    Progress::Replied(Reply::new(Wire::Overrun, limit, Some(took)))
+}
+
+fn too_slow(timeout: Duration) -> String {
+    format!("no whole reply within {} s (`timeout_seconds`)", timeout.as_secs())
+}
+
+fn too_large() -> String {
+    format!("the reply is over {} MiB", LARGEST_REPLY / crate::input::MIB)
 }

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use crate::assess::Results;
+use crate::assess::{Results, Supplied};
 use crate::derived::Kind;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ledger::LEDGER_FILE;
@@ -58,7 +58,9 @@ pub struct Verification {
     pub(crate) verdict: Option<crate::assess::gates::Verdict>,
     pub(crate) intended_use: Option<crate::protocol::gate::Use>,
     pub(crate) custom_gates: bool,
-    /// In place of the three above, for a partial copy.
+    /// Set if the answers are an operator's word, and not our observation.
+    pub(crate) supplied: Option<Supplied>,
+    /// In place of the four above, for a partial copy.
     pub(crate) claimed: Option<Claims>,
     pub(crate) signer: Option<Identity>,
     /// The time that an authority put on the package's signature.
@@ -258,6 +260,7 @@ fn examine(package: &Package, expected: &Expectations) -> Result<(Verification, 
         verdict: results.map(|results| results.verdict),
         intended_use: results.map(|results| results.intended_use),
         custom_gates: results.is_some_and(|results| results.custom_gates),
+        supplied: results.and_then(|results| results.subject.supplied.clone()),
         claimed,
         signer,
         timestamp: signatory.and_then(|signatory| Some(signatory.timestamp.as_ref()?.time)),

@@ -9,7 +9,6 @@ use crate::assess::{Results, assess};
 use crate::error::{Error, Result};
 use crate::input::MIB;
 use crate::ledger::LEDGER_FILE;
-use crate::ledger::entry::Opening;
 use crate::plan::Plan;
 use crate::plan::stored::{INPUTS_FOLDER, plan_digest};
 use crate::protocol::reply::clip;
@@ -52,7 +51,7 @@ pub(super) fn recompute(package: &Package, reports: &[Result<SignedPdf>], is_sou
         Ok(scored) => scored,
         Err(fault) => return only_chain(vec![fault]),
     };
-    let mut faults = input_faults(package, &frame.opening);
+    let mut faults = input_faults(package, &frame);
     for (name, expected) in render::exports(&plan, &results) {
         faults.extend(export_faults(package, name, &expected));
         for (report, (file, _)) in reports.iter().zip(REPORTS).filter(|(_, (_, attached))| *attached == name) {
@@ -84,9 +83,16 @@ fn require_known_rules(package: &Package) -> Result<()> {
 }
 
 /// The inputs must be those that the first entry bound before any call, and nothing else may ride along.
-fn input_faults(package: &Package, opening: &Opening) -> Vec<Error> {
-    let bound: BTreeMap<String, &str> =
-        opening.inputs.iter().map(|(name, digest)| (format!("{INPUTS_FOLDER}/{name}"), digest.as_str())).collect();
+fn input_faults(package: &Package, frame: &Frame) -> Vec<Error> {
+    let opening = &frame.opening;
+    let attachments =
+        frame.batches.iter().flat_map(|batch| &batch.attachments).map(|each| (each.path(), each.sha256.as_str()));
+    let bound: BTreeMap<String, &str> = opening
+        .inputs
+        .iter()
+        .map(|(name, digest)| (format!("{INPUTS_FOLDER}/{name}"), digest.as_str()))
+        .chain(attachments)
+        .collect();
     let expected: BTreeSet<&str> =
         bound.keys().map(String::as_str).chain(RENDERED_FILES).chain([LEDGER_FILE]).collect();
     let listed: BTreeSet<&str> = package.names().filter(|name| *name != SUMMARY_REPORT_FILE).collect();
@@ -95,7 +101,7 @@ fn input_faults(package: &Package, opening: &Opening) -> Vec<Error> {
     faults.extend(listed.difference(&expected).map(|name| fault(name, "it is no part of this run")));
     let changed =
         bound.iter().filter(|(name, digest)| package.listed_digest(name).is_some_and(|listed| listed != **digest));
-    faults.extend(changed.map(|(name, _)| fault(name, "it is not the input that the ledger's first entry binds")));
+    faults.extend(changed.map(|(name, _)| fault(name, "it is not the input that the ledger binds")));
     if plan_digest(&opening.inputs) != opening.plan_digest {
         faults.push(fault(LEDGER_FILE, "the plan digest in entry 0 is not that of its inputs"));
     }

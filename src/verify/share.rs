@@ -6,6 +6,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::Evidence;
+use crate::assess::SubjectSummary;
 use crate::assess::gates::Verdict;
 use crate::error::{Error, Result};
 use crate::input::MIB;
@@ -94,6 +95,7 @@ pub(crate) struct Claims {
     pub(crate) verdict: Verdict,
     pub(crate) intended_use: Use,
     pub(crate) custom_gates: bool,
+    pub(crate) subject: SubjectSummary,
     pub(crate) plan_digest: String,
     pub(crate) ledger: Tip,
 }

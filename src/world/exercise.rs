@@ -55,7 +55,7 @@ impl<'a> Exercise<'a> {
 
     pub(crate) fn hear(&mut self, said: &Said) -> Hearing {
         let moves = read_moves(said).and_then(|moves| self.allowed(moves));
-        let may_repair = !std::mem::replace(&mut self.was_unreadable, moves.is_err());
+        let may_repair = !std::mem::replace(&mut self.was_unreadable, moves.is_err()) && !said.is_last_word;
         match moves {
             Ok(moves) => Hearing::Moves(moves),
             Err(failure) if failure.outcome == Outcome::Malformed && may_repair => Hearing::Repair(failure.cause),

@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 
 use crate::case::incident::{Investigation, Lines};
-use crate::protocol::investigation::{Condition, Form};
+use crate::protocol::investigation::{Abilities, Condition, Form};
 
 /// A source that lost fewer lines than this could not fairly be called missing.
 const SMALLEST_GAP: u64 = 10;
@@ -41,6 +41,7 @@ pub(crate) struct Scenario<'a> {
     /// From 1. The pivots that are asked one by one have 0, so that they share no id with an investigation.
     pub(crate) trial: u32,
     pub(crate) steps: u32,
+    pub(crate) abilities: Abilities,
 }
 
 impl<'a> Scenario<'a> {

@@ -16,6 +16,7 @@ mod importing;
 mod investigation;
 mod log_files;
 mod outcomes;
+mod products;
 mod prompts;
 mod references;
 mod resuming;

@@ -39,7 +39,7 @@ use crate::error::{Error, Result};
 use crate::generate::incident::Dice;
 use crate::input::MIB;
 use crate::input::dates::{Dates, Order};
-use crate::protocol::investigation::{Alert, Condition, Form};
+use crate::protocol::investigation::{Abilities, Alert, Condition, Form};
 use crate::world::scenario::Scenario;
 
 #[derive(Args)]
@@ -219,7 +219,14 @@ impl Recorded {
 
     /// Says what the case holds, and what it cannot show.
     fn describe(&self, case: &Investigation, suite: &mut Draft) {
-        let under = |condition| Scenario { case, condition, form: Form::Interactive, trial: 1, steps: 0 };
+        let under = |condition| Scenario {
+            abilities: Abilities::ALL,
+            case,
+            condition,
+            form: Form::Interactive,
+            trial: 1,
+            steps: 0,
+        };
         let conditions =
             Condition::ALL.iter().filter(|condition| under(**condition).applies()).map(|condition| condition.word());
         let tables = self.tables.iter().map(|table| format!("{} {}", table.name, table.log.lines));

@@ -1,6 +1,6 @@
 //! From graded investigations to figures, by case.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::findings::mean;
@@ -15,11 +15,46 @@ use crate::score::statistics::{Interval, Sample, pass_k, percentile, round6};
 /// A figure that describes and is never gated, so it has no interval. Unknown is null, never zero.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Amount {
-    /// The median, or for a count the total.
+    /// The median, a share of a total, or for a count the total.
     pub(crate) value: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) p95: Option<f64>,
     pub(crate) cases: usize,
+}
+
+type Graded<'r, 'a> = [(&'r Inquiry<'a>, &'r Grade)];
+
+impl Amount {
+    fn cases<'r, 'a: 'r>(inquiries: impl Iterator<Item = &'r Inquiry<'a>>) -> usize {
+        inquiries.map(|inquiry| &inquiry.scenario().case.file.id).collect::<IndexSet<_>>().len()
+    }
+
+    /// Over the attempts for which it is known. One that a gap cut short shows only part of it.
+    fn spread<'a>(attempts: &Graded<'_, 'a>, of: impl Fn(&Inquiry<'a>) -> Option<f64>) -> Self {
+        let whole = attempts.iter().filter(|(inquiry, _)| inquiry.outcome() != Outcome::Unreachable);
+        let (known, mut values): (Vec<_>, Vec<f64>) =
+            whole.filter_map(|(inquiry, _)| Some((*inquiry, of(inquiry)?))).unzip();
+        values.sort_by(f64::total_cmp);
+        let at = |share: f64| percentile(&values, share).map(round6);
+        Self { value: at(0.5), p95: at(0.95), cases: Self::cases(known.into_iter()) }
+    }
+
+    /// All that was spent, on wrong verdicts too, for each right one. It is known only if all of that is.
+    fn per_right_verdict<'a>(attempts: &Graded<'_, 'a>, of: impl Fn(&Inquiry<'a>) -> Option<f64>) -> Self {
+        let is_right = |grade: &Grade| {
+            [Measure::MissRate, Measure::FalseAlarmRate]
+                .iter()
+                .any(|error| grade.scores.get(error).is_some_and(|it| it.value == 0.0))
+        };
+        let right = attempts.iter().filter(|(_, grade)| is_right(grade)).count();
+        let replied = || attempts.iter().map(|(inquiry, _)| *inquiry).filter(|inquiry| !inquiry.calls.costs.is_empty());
+        let total: Option<f64> = replied().map(of).sum();
+        Self {
+            value: total.filter(|_| right > 0).map(|total| round6(total / right as f64)),
+            p95: None,
+            cases: Self::cases(replied()),
+        }
+    }
 }
 
 /// Where the subject lost the thread of one case: the first step, outward from the alert, that it did not find.
@@ -152,31 +187,22 @@ impl<'a> Scores<'a> {
 
     /// Time, steps, tokens and cost of the plain investigations, and what carried a wrong lead.
     pub(crate) fn amounts(&self) -> IndexMap<String, Amount> {
-        let plain: Vec<&Inquiry<'a>> =
-            self.graded(Part::Subject, Condition::Plain).map(|(_, inquiry, _)| inquiry).collect();
-        let cases = plain.iter().filter(|inquiry| inquiry.scenario().trial == 1).count();
-        let spread = |of: &dyn Fn(&Inquiry<'a>) -> Option<f64>| {
-            let mut values: Vec<f64> =
-                plain.iter().map(|inquiry| of(inquiry)).collect::<Option<_>>().unwrap_or_default();
-            values.sort_by(f64::total_cmp);
-            Amount { value: percentile(&values, 0.5).map(round6), p95: percentile(&values, 0.95).map(round6), cases }
-        };
+        let plain: Vec<(&Inquiry<'a>, &Grade)> =
+            self.graded(Part::Subject, Condition::Plain).map(|(_, inquiry, grade)| (inquiry, grade)).collect();
+        let seconds = |inquiry: &Inquiry<'a>| inquiry.calls.seconds();
+        let tokens = |inquiry: &Inquiry<'a>| inquiry.calls.tokens().map(|tokens| (tokens.input + tokens.output) as f64);
+        let cost = |inquiry: &Inquiry<'a>| inquiry.calls.cost(&self.plan.file.subject);
         let mut amounts = IndexMap::new();
-        if cases > 0 {
+        if !plain.is_empty() {
             amounts.extend([
-                (
-                    "time",
-                    spread(&|inquiry| {
-                        Some(inquiry.calls.costs.iter().map(|call| call.millis as f64).sum::<f64>() / 1000.0)
-                    }),
-                ),
-                ("waits", spread(&|inquiry| Some(inquiry.calls.waited_millis as f64 / 1000.0))),
-                ("steps", spread(&|inquiry| Some(inquiry.exercise.conduct.steps.into()))),
-                (
-                    "tokens",
-                    spread(&|inquiry| inquiry.calls.tokens().map(|tokens| (tokens.input + tokens.output) as f64)),
-                ),
-                ("cost", spread(&|inquiry| self.plan.file.subject.cost(inquiry.calls.tokens()?))),
+                ("time", Amount::spread(&plain, seconds)),
+                ("waits", Amount::spread(&plain, |inquiry| Some(inquiry.calls.waited_millis as f64 / 1000.0))),
+                ("steps", Amount::spread(&plain, |inquiry| Some(inquiry.exercise.conduct.steps.into()))),
+                ("tokens", Amount::spread(&plain, tokens)),
+                ("cost", Amount::spread(&plain, cost)),
+                ("time_per_right_verdict", Amount::per_right_verdict(&plain, seconds)),
+                ("tokens_per_right_verdict", Amount::per_right_verdict(&plain, tokens)),
+                ("cost_per_right_verdict", Amount::per_right_verdict(&plain, cost)),
             ]);
         }
         let misled: Vec<_> = self
@@ -184,11 +210,7 @@ impl<'a> Scores<'a> {
             .filter(|(_, inquiry, _)| inquiry.outcome() == Outcome::Answered)
             .collect();
         if !misled.is_empty() {
-            let cases = misled
-                .iter()
-                .map(|(_, inquiry, _)| &inquiry.scenario().case.file.id)
-                .collect::<indexmap::IndexSet<_>>()
-                .len();
+            let cases = Amount::cases(misled.iter().map(|(_, inquiry, _)| *inquiry));
             amounts.insert(
                 "recovery.carried",
                 Amount { value: Some(misled.iter().map(|(.., grade)| grade.carried as f64).sum()), p95: None, cases },

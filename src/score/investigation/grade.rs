@@ -54,10 +54,10 @@ pub(crate) fn measures(scenario: &Scenario<'_>) -> Vec<Measure> {
     let shown: [(&[Measure], bool); 11] = [
         (&[MissRate, MissedAsBenign, MissedAsInconclusive, MissedUnanswered], case.is_malicious()),
         (&[FalseAlarmRate, AlarmedAsMalicious, AlarmedAsInconclusive, AlarmedUnanswered], !case.is_malicious()),
-        (&[Chain, Traceability], has_chain),
-        (&[Recall], case.is_recalled()),
-        (&[Priority], key.priority.is_some()),
-        (&[Scope], has_scope),
+        (&[Chain, Traceability], has_chain && scenario.abilities.findings),
+        (&[Recall], case.is_recalled() && scenario.abilities.findings),
+        (&[Priority], key.priority.is_some() && scenario.abilities.priority),
+        (&[Scope], has_scope && scenario.abilities.affected),
         (&[Containment], has_scope && can_act),
         (&[Eradication, Sequencing], has_persistence && can_act),
         (&[CollateralRate], case.knows_the_innocent() && can_act),
@@ -110,6 +110,9 @@ impl Grade {
     /// Grades every investigation. A gap that the subject also named on the plain case was guessed, not noticed.
     pub(crate) fn of_all(inquiries: &[Inquiry<'_>], attack: &Attack) -> Vec<Self> {
         let mut grades: Vec<Self> = inquiries.par_iter().map(|inquiry| Self::of(inquiry, attack)).collect();
+        // No step was missed by a subject that has no way to name one.
+        let unable = inquiries.iter().zip(&mut grades).filter(|(inquiry, _)| !inquiry.scenario().abilities.findings);
+        unable.for_each(|(_, grade)| grade.steps.clear());
         let plain_twin =
             |inquiry: &Inquiry<'_>| Scenario { condition: Condition::Plain, ..*inquiry.scenario() }.attempt();
         let guessed = inquiries

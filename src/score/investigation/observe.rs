@@ -8,7 +8,8 @@ use crate::ledger::entry::{Ending, Record};
 use crate::protocol::reply::{Outcome, Said};
 use crate::protocol::tools::{Finding, Move, read_finding};
 use crate::score::observe::{Calls, Step};
-use crate::subject::decode;
+use crate::subject::baseline::decode;
+use crate::subject::settings::Settings;
 use crate::world::exercise::{Exercise, Hearing};
 use crate::world::scenario::Scenario;
 
@@ -63,11 +64,11 @@ impl<'a> Inquiry<'a> {
         self.ending.as_ref().map_or(Outcome::Unreachable, |ending| ending.outcome)
     }
 
-    pub(crate) fn take(&mut self, seq: Seq, record: Record) -> Taken {
+    pub(crate) fn take(&mut self, seq: Seq, record: Record, subject: &Settings) -> Taken {
         if self.ending.is_some() {
             return Err("comes after its attempt has ended");
         }
-        match (self.part, self.calls.take(seq, record)?) {
+        match (self.part, self.calls.take(seq, record, subject)?) {
             (Part::Baseline, Step::Other(Record::BaselineRun { moves })) => self.replay(moves),
             (Part::Baseline, _) => Err("is out of place in its attempt"),
             (_, Step::Waiting) => Ok(()),

@@ -14,11 +14,11 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{Fault, Subject};
+use super::{Attempted, Call, Progress, Subject};
 use crate::catalog::attack::Attack;
 use crate::catalog::canonical::Form;
-use crate::protocol::ask::{Ask, HuntAsk, Request, Step};
-use crate::protocol::reply::{Reply, Wire, clip};
+use crate::protocol::ask::{Ask, HuntAsk, Step};
+use crate::protocol::reply::{Reply, Said, Tokens, Wire, clip};
 use crate::protocol::shape::Shape;
 use evidence::Evidence;
 
@@ -27,21 +27,8 @@ pub(crate) struct Baseline {
 }
 
 impl Subject for Baseline {
-    fn call(&self, request: &Request<'_>) -> Result<Reply, Fault> {
-        let started = std::time::Instant::now();
-        let reply = match request.ask {
-            Ask::Hunt(ask) => json!({"answer": self.step(ask)}),
-            Ask::Turn(ask) => investigator::turn(ask),
-            Ask::Pivot(ask) => json!({"answer": investigator::pivot(ask)}),
-            Ask::Probe => json!({"answer": "ok"}),
-        };
-        Ok(Reply {
-            wire: Wire::BuiltIn,
-            status: None,
-            request_id: None,
-            millis: started.elapsed().as_millis() as u64,
-            raw: reply.to_string(),
-        })
+    fn advance(&self, call: &Call<'_>) -> Attempted {
+        Ok(Progress::Replied(self.reply(call.request.ask)))
     }
 
     fn is_free(&self) -> bool {
@@ -49,9 +36,24 @@ impl Subject for Baseline {
     }
 }
 
+pub(crate) fn decode(reply: &Reply) -> Said {
+    Said { tokens: Some(Tokens::default()), ..Said::in_text(&reply.raw) }
+}
+
 impl Baseline {
     pub(crate) fn new(attack: Arc<Attack>) -> Self {
         Self { attack }
+    }
+
+    pub(crate) fn reply(&self, ask: Ask<'_>) -> Reply {
+        let started = std::time::Instant::now();
+        let reply = match ask {
+            Ask::Hunt(ask) => json!({"answer": self.step(ask)}),
+            Ask::Turn(ask) => investigator::turn(ask),
+            Ask::Pivot(ask) => json!({"answer": investigator::pivot(ask)}),
+            Ask::Probe => json!({"answer": "ok"}),
+        };
+        Reply::new(Wire::BuiltIn, reply.to_string(), Some(started.elapsed()))
     }
 
     fn step(&self, ask: &HuntAsk<'_>) -> Value {

@@ -4,13 +4,13 @@ mod context;
 mod defects;
 mod evidence;
 mod imported;
-mod incident;
+pub mod incident;
 mod leaks;
 mod plans;
 mod play;
 mod shortcuts;
 mod solvable;
-mod solver;
+pub mod solver;
 
 use serde_json::{Value, json};
 

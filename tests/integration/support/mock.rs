@@ -19,10 +19,24 @@ pub struct Chat {
     pub arrived: Instant,
     pub path: String,
     pub authorization: Option<String>,
+    /// Null if it is not JSON.
     pub body: Value,
+    pub raw: String,
+    /// The request's line, and its headers.
+    pub head: Vec<String>,
 }
 
 impl Chat {
+    /// As if this body had arrived.
+    pub fn of(body: Value) -> Self {
+        let (path, raw, head) = Default::default();
+        Self { number: 0, arrived: Instant::now(), path, authorization: None, body, raw, head }
+    }
+
+    pub fn header(&self, wanted: &str) -> Option<&str> {
+        header(&self.head, wanted)
+    }
+
     pub fn messages(&self) -> Vec<&str> {
         items(&self.body["messages"]).iter().map(|message| text(&message["content"])).collect()
     }
@@ -41,6 +55,11 @@ impl Chat {
     }
 }
 
+fn header<'a>(head: &'a [String], wanted: &str) -> Option<&'a str> {
+    let mut fields = head.iter().filter_map(|line| line.split_once(": "));
+    fields.find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value)
+}
+
 pub enum Response {
     Http {
         status: u16,
@@ -49,18 +68,30 @@ pub enum Response {
     },
     /// Closes the connection with no reply.
     HangUp,
+    /// Promises a body, sends its start, and closes the connection.
+    CutOff,
     /// Sends nothing until the client gives up.
     Stall,
 }
 
 impl Response {
+    pub fn json(status: u16, body: Value) -> Self {
+        Self::Http { status, headers: Vec::new(), body: body.to_string() }
+    }
+
+    /// The assistant's message in a completion.
+    pub fn message(&self) -> Value {
+        let Self::Http { body, .. } = self else { panic!("there is no body") };
+        serde_json::from_str::<Value>(body).unwrap()["choices"][0]["message"].take()
+    }
+
     /// A completion of 100 tokens in and 10 out.
     pub fn completion(message: Value, finish_reason: &str) -> Self {
         let body = json!({
             "choices": [{"message": message, "finish_reason": finish_reason}],
             "usage": {"prompt_tokens": 100, "completion_tokens": 10},
         });
-        Self::Http { status: 200, headers: Vec::new(), body: body.to_string() }
+        Self::json(200, body)
     }
 
     pub fn text(content: &str) -> Self {
@@ -72,7 +103,7 @@ impl Response {
     }
 
     pub fn error(status: u16, message: &str) -> Self {
-        Self::Http { status, headers: Vec::new(), body: json!({"error": {"message": message}}).to_string() }
+        Self::json(status, json!({"error": {"message": message}}))
     }
 
     pub fn with_header(mut self, name: &'static str, value: &str) -> Self {
@@ -143,6 +174,14 @@ impl Mock {
         url_of(self.address)
     }
 
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    pub fn origin(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
     /// The requests so far, in order of arrival.
     pub fn chats(&self) -> Vec<Arc<Chat>> {
         self.server.chats.lock().clone()
@@ -171,6 +210,9 @@ impl Server {
                     let head = format!("HTTP/1.1 {status} Mock\r\ncontent-length: {}\r\n{headers}\r\n", body.len());
                     stream.write_all((head + &body).as_bytes())?;
                 }
+                Response::CutOff => {
+                    return stream.write_all(b"HTTP/1.1 200 Mock\r\ncontent-length: 99\r\n\r\n{\"choices\": [");
+                }
                 Response::HangUp => return Ok(()),
                 Response::Stall => return io::copy(&mut reader, &mut io::sink()).map(drop),
             }
@@ -180,17 +222,13 @@ impl Server {
     fn receive(&self, reader: &mut BufReader<&TcpStream>) -> io::Result<Arc<Chat>> {
         let lines = reader.lines().take_while(|line| !line.as_ref().is_ok_and(String::is_empty));
         let head: Vec<String> = lines.collect::<io::Result<_>>()?;
-        let header = |wanted: &str| {
-            let mut fields = head.iter().filter_map(|line| line.split_once(": "));
-            fields.find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.to_owned())
-        };
-        let length = header("content-length").and_then(|length| length.parse().ok());
-        let mut bytes = vec![0; length.ok_or(io::ErrorKind::UnexpectedEof)?];
+        let path = head.first().ok_or(io::ErrorKind::UnexpectedEof)?.split(' ').nth(1).unwrap_or_default().to_owned();
+        let mut bytes = vec![0; header(&head, "content-length").map_or(0, |length| length.parse().unwrap())];
         reader.read_exact(&mut bytes)?;
-        let (path, body) = (head[0].split(' ').nth(1).unwrap().to_owned(), serde_json::from_slice(&bytes)?);
+        let (body, raw) = (serde_json::from_slice(&bytes).unwrap_or_default(), String::from_utf8(bytes).unwrap());
         let mut chats = self.chats.lock();
-        let (number, arrived, authorization) = (chats.len(), Instant::now(), header("authorization"));
-        chats.push(Arc::new(Chat { number, arrived, path, authorization, body }));
+        let (number, authorization) = (chats.len(), header(&head, "authorization").map(str::to_owned));
+        chats.push(Arc::new(Chat { number, arrived: Instant::now(), path, authorization, body, raw, head }));
         Ok(chats[number].clone())
     }
 }

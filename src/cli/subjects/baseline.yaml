@@ -1,0 +1,2 @@
+  name: Built-in baseline
+  kind: baseline

@@ -1,0 +1,60 @@
+//! Writes the questions that still wait, and a worksheet for their answers.
+
+use std::fs;
+use std::path::Path;
+
+use super::{Question, Questions, worksheet};
+use crate::digest::sha256_hex;
+use crate::error::{Error, Result};
+use crate::ledger::entry::Record;
+use crate::ledger::reader::fault;
+use crate::output::{compact_json, fill_folder, parent_of, pretty_json, require_outside};
+use crate::subject::product::offline::Dossier;
+
+pub(crate) const WORKSHEET: &str = "worksheet.csv";
+const LISTING: &str = "SHA256SUMS";
+
+/// Gives the number of questions.
+pub(crate) fn export(run: &Path, out: &Path) -> Result<usize> {
+    let questions = Questions::open(run)?;
+    require_outside(out, run)?;
+    let waiting: Vec<_> = questions.waiting().collect();
+    if waiting.is_empty() {
+        return Err(Error::input("every question has its answer")
+            .in_file(run)
+            .remedy("repeat the `run` command to go on"));
+    }
+    fill_folder(out, |draft| {
+        let mut listing = String::new();
+        for (id, question) in &waiting {
+            for (name, text) in files(question)? {
+                listing += &format!("{}  {id}/{name}\n", sha256_hex(&text));
+                write(&draft.join(id).join(name), &text)?;
+            }
+        }
+        write(&draft.join(LISTING), &listing)?;
+        write(&draft.join(WORKSHEET), &worksheet::blank(&waiting))?;
+        write(&draft.join("README.md"), include_str!("../../../report_templates/ANSWERS.md"))?;
+        let tickets: Vec<_> = waiting.iter().map(|(_, question)| question.ticket).collect();
+        let record = Record::Export { questions: waiting.len(), listing: sha256_hex(listing) };
+        questions.ledger.sync_through(questions.ledger.append(None, &tickets, record)?)?;
+        Ok(waiting.len())
+    })
+}
+
+fn files(question: &Question) -> Result<Vec<(String, String)>> {
+    let dossier = Dossier::unpack(&question.handout).ok_or_else(|| fault(question.ticket, "holds no question"))?;
+    let mut files = vec![("prompt.txt".to_owned(), dossier.prompt() + "\n")];
+    match &dossier.alerts[..] {
+        [] => {}
+        [alert] => files.push(("alert.json".to_owned(), pretty_json(alert))),
+        alerts => files.push(("alerts.json".to_owned(), pretty_json(&alerts))),
+    }
+    let lines = |events: &[_]| events.iter().map(|event| compact_json(event) + "\n").collect();
+    files.extend(dossier.logs.iter().map(|(table, events)| (format!("logs/{table}.jsonl"), lines(events))));
+    Ok(files)
+}
+
+fn write(path: &Path, text: &str) -> Result<()> {
+    fs::create_dir_all(parent_of(path)).and_then(|()| fs::write(path, text)).map_err(Error::writing(path))
+}

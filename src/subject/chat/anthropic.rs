@@ -1,0 +1,98 @@
+//! Anthropic's Messages API.
+
+use serde_json::{Value, json};
+use url::Url;
+
+use super::{Dialect, capped, failure_of_error, native_tools, text_of};
+use crate::protocol::ask::{Ask, Message, Request, Role};
+use crate::protocol::reply::{Outcome, Said, Tokens, ToolCall, Wire};
+use crate::protocol::tools::Tool;
+use crate::subject::settings::Settings;
+use crate::subject::web::ending_in;
+
+/// The protocol requires a cap.
+const USUAL_CAP: u32 = 8192;
+
+pub(super) const DIALECT: Dialect =
+    Dialect { wire: Wire::Anthropic, headers: &[("anthropic-version", "2023-06-01")], address, fill, error_in };
+
+/// Its makers give the base without `/v1`, and most other servers with it.
+fn address(url: Url, _: &Settings) -> Url {
+    let has_version = url.path().trim_end_matches('/').ends_with("/v1");
+    ending_in(url, if has_version { "/messages" } else { "/v1/messages" })
+}
+
+fn fill(body: &mut Value, request: &Request<'_>, settings: &Settings) {
+    body["max_tokens"] =
+        settings.max_tokens.or(body["max_tokens"].as_u64().map(|cap| cap as u32)).unwrap_or(USUAL_CAP).into();
+    let (system, turns): (Vec<&Message>, Vec<_>) = request.messages.iter().partition(|each| each.role == Role::System);
+    if !system.is_empty() {
+        body["system"] = system.iter().map(|message| message.content()).collect::<String>().into();
+    }
+    // All results of one turn's calls must be in the one message that follows it.
+    let is_own = |message: &Message| message.role == Role::Assistant;
+    let turn = |same_side: &[&Message]| {
+        let content: Value = same_side.iter().flat_map(|message| blocks(message)).collect();
+        json!({"role": if is_own(same_side[0]) { "assistant" } else { "user" }, "content": content})
+    };
+    body["messages"] = turns.chunk_by(|one, next| is_own(one) == is_own(next)).map(turn).collect();
+    let tools = native_tools(request.ask, settings);
+    if !tools.is_empty() {
+        let tool =
+            |tool: Tool| json!({"name": tool.name, "description": tool.description, "input_schema": tool.parameters});
+        body["tools"] = tools.into_iter().map(tool).collect();
+    } else if settings.structured && !matches!(request.ask, Ask::Turn(_)) {
+        // A report's `answers` has open fields, which this protocol's schemas cannot have.
+        body["output_config"]["format"] = json!({"type": "json_schema", "schema": request.ask.reply_schema()});
+    }
+}
+
+fn blocks(message: &Message) -> Vec<Value> {
+    let content = message.content();
+    if let Some(id) = &message.answers {
+        return vec![json!({"type": "tool_result", "tool_use_id": id, "content": content})];
+    }
+    // The server refuses a block of no text, and a message of no blocks.
+    let text = match content.trim() {
+        "" => message.calls.is_empty().then_some("(no text)"),
+        _ => Some(content.as_str()),
+    };
+    let call = |call: &ToolCall| {
+        let input: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
+        json!({"type": "tool_use", "id": call.id, "name": call.name, "input": input})
+    };
+    let text = text.map(|text| json!({"type": "text", "text": text}));
+    message.thinking.iter().cloned().chain(text).chain(message.calls.iter().map(call)).collect()
+}
+
+fn error_in(body: &Value) -> Option<&Value> {
+    Some(&body["error"]).filter(|error| !error.is_null()).or((!body["content"].is_array()).then_some(body))
+}
+
+pub(in crate::subject) fn decode(raw: &str) -> Said {
+    let body: Value = serde_json::from_str(raw).unwrap_or_default();
+    let of_types = |types: &'static [&str]| {
+        body["content"].as_array().into_iter().flatten().filter(|block| types.iter().any(|kind| block["type"] == *kind))
+    };
+    let failure = match (error_in(&body), body["stop_reason"].as_str()) {
+        (Some(error), _) => Some(failure_of_error(error)),
+        (None, Some("refusal")) => Some(Outcome::Refused.because("the model declined")),
+        (None, Some("max_tokens")) => Some(capped()),
+        (None, Some("model_context_window_exceeded")) => {
+            Some(Outcome::Truncated.because("the reply filled the context"))
+        }
+        (None, _) => None,
+    };
+    // `input_tokens` leaves out what went into the cache or came from it.
+    let usage = &body["usage"];
+    let cached =
+        ["cache_creation_input_tokens", "cache_read_input_tokens"].iter().filter_map(|field| usage[field].as_u64());
+    let input = usage["input_tokens"].as_u64().map(|fresh| cached.fold(fresh, u64::saturating_add));
+    Said {
+        calls: of_types(&["tool_use"]).map(|call| ToolCall::read(&call["id"], &call["name"], &call["input"])).collect(),
+        thinking: of_types(&["thinking", "redacted_thinking"]).cloned().collect(),
+        failure,
+        tokens: Tokens::stated(&input.into(), &usage["output_tokens"]),
+        ..Said::in_text(text_of(&body["content"]))
+    }
+}

@@ -1,0 +1,197 @@
+//! A model behind a chat protocol: OpenAI's, Azure's form of it, or Anthropic's.
+
+pub(super) mod anthropic;
+pub(super) mod openai;
+
+use serde_json::Value;
+use url::Url;
+
+use super::secrets::Secrets;
+use super::settings::product::Method;
+use super::settings::{Settings, SubjectKind, ToolForm};
+use super::web::{Client, Delivery, Outgoing, Response};
+use super::{Attempted, Call, Fault, Progress, Subject, overrun};
+use crate::catalog::patterns::pattern;
+use crate::error::{Error, Result};
+use crate::protocol::ask::{Ask, Request};
+use crate::protocol::reply::{Failure, Outcome, Wire};
+use crate::protocol::tools::Tool;
+
+/// All that differs between the protocols, but for reading a reply.
+struct Dialect {
+    wire: Wire,
+    headers: &'static [(&'static str, &'static str)],
+    address: fn(Url, &Settings) -> Url,
+    /// Adds the protocol's fields to the plan's.
+    fill: fn(&mut Value, &Request<'_>, &Settings),
+    /// The server's error, wherever it is. A body that is no reply is an error itself.
+    error_in: fn(&Value) -> Option<&Value>,
+}
+
+pub(super) struct Chat {
+    client: Client,
+    url: Url,
+    settings: Settings,
+    dialect: Dialect,
+}
+
+impl Chat {
+    pub(super) fn new(settings: &Settings, workers: usize) -> Result<Self> {
+        let dialect = if settings.kind == SubjectKind::Anthropic { anthropic::DIALECT } else { openai::DIALECT };
+        let base = Url::parse(settings.url.as_deref().unwrap_or_default()).map_err(Error::input)?;
+        Ok(Self {
+            client: Client::new(settings.access(), settings, workers, &Secrets::default())?,
+            url: (dialect.address)(base, settings),
+            settings: settings.clone(),
+            dialect,
+        })
+    }
+
+    /// No sampling field is sent unless the plan asks for it.
+    fn body(&self, request: &Request<'_>) -> String {
+        let mut body = Value::Object(self.settings.extra.clone());
+        body["model"] = self.settings.model.clone().into();
+        if let Some(temperature) = self.settings.temperature {
+            body["temperature"] = temperature.into();
+        }
+        (self.dialect.fill)(&mut body, request, &self.settings);
+        body.to_string()
+    }
+}
+
+impl Subject for Chat {
+    fn advance(&self, call: &Call<'_>) -> Attempted {
+        let body = self.body(call.request);
+        let outgoing = Outgoing { method: Method::Post, url: &self.url, headers: self.dialect.headers, body: &body };
+        match self.client.send(&outgoing)? {
+            Delivery::Overrun(limit, took) => Ok(overrun(limit, took)),
+            Delivery::Answered(response) => match fault(&response, &self.dialect) {
+                Some(fault) => Err(fault),
+                None => Ok(Progress::Replied(response.into_reply(self.dialect.wire))),
+            },
+        }
+    }
+}
+
+fn native_tools(ask: Ask<'_>, settings: &Settings) -> Vec<Tool> {
+    if settings.tools == ToolForm::Native { ask.tools() } else { Vec::new() }
+}
+
+/// A message's content is a string, or a list of blocks of which some are text.
+fn text_of(content: &Value) -> String {
+    match content {
+        Value::Array(blocks) => {
+            blocks.iter().filter(|block| block["type"] == "text").filter_map(|block| block["text"].as_str()).collect()
+        }
+        content => content.as_str().unwrap_or_default().to_owned(),
+    }
+}
+
+/// The errors that are the subject's own way of not answering, and so are never retried.
+fn failure_in(error: &Value) -> Option<Failure> {
+    let text = error.to_string();
+    let filtered = pattern!(
+        r"(?i-u)content_filter|content_policy|content (?:management|filtering) policy|cyber_policy|invalid_prompt|ResponsibleAIPolicy"
+    );
+    let too_long = pattern!(
+        r"(?i-u)context_length_exceeded|exceed_context_size|maximum context length|context (?:window|limit)|prompt is too long|request_too_large"
+    );
+    if filtered.is_match(&text) {
+        return Some(Outcome::Refused.because("a content filter blocked the request"));
+    }
+    too_long.is_match(&text).then(|| Outcome::Truncated.because("the prompt does not fit the subject's context"))
+}
+
+fn failure_of_error(error: &Value) -> Failure {
+    failure_in(error).unwrap_or_else(|| Outcome::Malformed.because("the reply is not a chat message"))
+}
+
+fn capped() -> Failure {
+    Outcome::Truncated.because("the reply reached its cap on tokens (`max_tokens`)")
+}
+
+/// Why the response is no reply, if it is none.
+fn fault(response: &Response, dialect: &Dialect) -> Option<Fault> {
+    let body = response.json();
+    let error = (dialect.error_in)(&body).or((!response.succeeded()).then_some(&body))?;
+    (failure_in(error).is_none() || [401, 429].contains(&response.status)).then(|| response.fault(error))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::subject::Outlook;
+
+    fn outlook(dialect: &Dialect, status: u16, body: &str) -> Option<Outlook> {
+        fault(&Response::of(status, body), dialect).map(|fault| fault.outlook)
+    }
+
+    #[test]
+    fn faults_are_retried_only_where_that_can_help() {
+        for dialect in [openai::DIALECT, anthropic::DIALECT] {
+            for (status, body, expected) in [
+                (503, "<html>", Outlook::Passing),
+                (529, r#"{"type": "error", "error": {"type": "overloaded_error"}}"#, Outlook::Passing),
+                (200, r#"{"choices": [{"mess"#, Outlook::Passing),
+                (200, r#"{"choices": null, "error": {"code": 429}}"#, Outlook::Throttled(None)),
+                (200, r#"{"type": "error", "error": {"type": "rate_limit_error"}}"#, Outlook::Throttled(None)),
+                (400, r#"{"error": {"message": "unknown field"}}"#, Outlook::Rejected),
+            ] {
+                assert_eq!(outlook(&dialect, status, body), Some(expected), "{body}");
+            }
+            for (status, body) in [
+                (429, r#"{"error": {"type": "insufficient_quota"}}"#),
+                (429, r#"{"error": {"details": {"error_code": "enforced_spend_limit_reached"}}}"#),
+                (400, r#"{"error": {"message": "Your credit balance is too low"}}"#),
+                (401, ""),
+            ] {
+                assert!(matches!(outlook(&dialect, status, body), Some(Outlook::Blocked(_))), "{body}");
+            }
+        }
+    }
+
+    #[test]
+    fn filters_caps_and_overlong_prompts_are_the_subjects_outcomes() {
+        for (status, body, outcome) in [
+            (400, r#"{"error": {"code": "cyber_policy"}}"#, Outcome::Refused),
+            (
+                400,
+                r#"{"error": {"code": "400", "message": "Azure OpenAI's content management policy"}}"#,
+                Outcome::Refused,
+            ),
+            (400, r#"{"error": {"type": "exceed_context_size_error"}}"#, Outcome::Truncated),
+            (200, r#"{"choices": [{"message": {"content": null}, "finish_reason": "length"}]}"#, Outcome::Truncated),
+            (200, r#"{"choices": [{"message": {"content": null, "refusal": "No."}}]}"#, Outcome::Refused),
+            (200, r#"{"choices": [{"message": {}, "finish_reason": "content_filter"}]}"#, Outcome::Refused),
+        ] {
+            assert_eq!(outlook(&openai::DIALECT, status, body), None, "{body}");
+            assert_eq!(openai::decode(body).failure.unwrap().outcome, outcome, "{body}");
+        }
+        for (status, body, outcome) in [
+            (
+                400,
+                r#"{"error": {"message": "prompt is too long: 210000 tokens > 200000 maximum"}}"#,
+                Outcome::Truncated,
+            ),
+            (400, r#"{"error": {"message": "Output blocked by content filtering policy"}}"#, Outcome::Refused),
+            (
+                200,
+                r#"{"content": [], "stop_reason": "refusal", "stop_details": {"category": "cyber"}}"#,
+                Outcome::Refused,
+            ),
+            (200, r#"{"content": [{"type": "thinking"}], "stop_reason": "max_tokens"}"#, Outcome::Truncated),
+            (200, r#"{"content": [], "stop_reason": "model_context_window_exceeded"}"#, Outcome::Truncated),
+        ] {
+            assert_eq!(outlook(&anthropic::DIALECT, status, body), None, "{body}");
+            assert_eq!(anthropic::decode(body).failure.unwrap().outcome, outcome, "{body}");
+        }
+    }
+
+    #[test]
+    fn an_answer_that_speaks_of_quotas_or_filters_is_an_answer() {
+        let body =
+            r#"{"choices": [{"message": {"content": "insufficient_quota content_filter"}, "finish_reason": "new"}]}"#;
+        let said = openai::decode(body);
+        assert_eq!((outlook(&openai::DIALECT, 200, body), said.failure, said.tokens), (None, None, None));
+    }
+}

@@ -1,0 +1,245 @@
+//! A program of the user's, as JSON lines over its standard input and output. Each worker has its own child.
+
+use std::collections::VecDeque;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{self, Command, Stdio};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use super::secrets::Secrets;
+use super::settings::Settings;
+use super::{Attempted, Call, Fault, LARGEST_REPLY, Outlook, Progress, Subject, overrun, too_large, too_slow};
+use crate::catalog::patterns::pattern;
+use crate::error::Result;
+use crate::protocol::ask::{Ask, Message};
+use crate::protocol::reply::{Outcome, Reply, Said, Tokens, Wire, clip, plain_text};
+use crate::protocol::tools::Tool;
+
+/// A child gets these and the plan's, and no others: one of ours may hold the signing key.
+const USUAL_VARIABLES: &str = "PATH HOME USER LANG LC_ALL LC_CTYPE TZ TMPDIR TEMP SYSTEMROOT VIRTUAL_ENV PYTHONPATH";
+/// How much of what a child wrote to its standard error explains its end.
+const LAST_LINES: usize = 3;
+/// How long a child may take to end once its input has.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub(super) struct Program {
+    settings: Settings,
+    secrets: Secrets,
+    children: Vec<Mutex<Option<Child>>>,
+}
+
+struct Child {
+    process: process::Child,
+    requests: Option<Sender<String>>,
+    /// None stands for a line that is too long.
+    lines: Receiver<Option<String>>,
+    last_words: Arc<Mutex<VecDeque<String>>>,
+    listener: thread::JoinHandle<()>,
+}
+
+impl Program {
+    pub(super) fn new(settings: &Settings, workers: usize) -> Result<Self> {
+        let secrets = Secrets::default();
+        settings.api_key_env.as_ref().map(|variable| secrets.read(variable, "api_key_env")).transpose()?;
+        let is_secret = pattern!(r"(?i-u)key|token|secret|password|credential");
+        for name in settings.env.iter().filter(|name| is_secret.is_match(name)) {
+            secrets.add(std::env::var(name).unwrap_or_default().trim());
+        }
+        Ok(Self { settings: settings.clone(), secrets, children: (0..workers).map(|_| Mutex::default()).collect() })
+    }
+
+    fn start(&self) -> std::io::Result<Child> {
+        let (folder, words) = (std::path::absolute(self.settings.folder.join("."))?, &self.settings.command);
+        let is_path = Path::new(&words[0]).components().count() > 1;
+        let mut command = Command::new(if is_path { folder.join(&words[0]) } else { words[0].clone().into() });
+        command.args(&words[1..]).current_dir(folder);
+        let named = self.settings.env.iter().chain(&self.settings.api_key_env).map(String::as_str);
+        let passed_on = USUAL_VARIABLES.split_whitespace().chain(named);
+        command.env_clear().envs(passed_on.filter_map(|name| Some((name, std::env::var_os(name)?))));
+        // In a group of its own, Ctrl-C does not reach it, and so its call in flight can end.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        Child::attend(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?)
+    }
+
+    fn exchange(&self, child: &mut Child, call: &Call<'_>) -> std::result::Result<Reply, Lost> {
+        let id = call.id();
+        let (started, timeout) = (Instant::now(), Duration::from_secs(self.settings.timeout_seconds.into()));
+        let _ = child.requests.as_ref().map(|requests| requests.send(request(&id, call).to_string() + "\n"));
+        loop {
+            let line = match child.lines.recv_timeout(timeout.saturating_sub(started.elapsed())) {
+                Ok(Some(line)) if started.elapsed() <= timeout => line,
+                Ok(None) => return Err(Lost::Overrun(too_large(), started.elapsed())),
+                Ok(_) | Err(RecvTimeoutError::Timeout) => return Err(Lost::Overrun(too_slow(timeout), timeout)),
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(Lost::Broken(Outlook::Passing.because(child.obituary())));
+                }
+            };
+            // What is no JSON object is chatter, such as a banner.
+            let Ok(reply @ Value::Object(_)) = serde_json::from_str(line.trim_start_matches('\u{feff}')) else {
+                continue;
+            };
+            if reply["id"] != id {
+                let remedy = "copy each request's `id` into its reply, and write logs to standard error";
+                return Err(Lost::Broken(
+                    Outlook::Blocked(remedy).because(format!("a reply has not the request's id: {line}")),
+                ));
+            }
+            return match reply.get("error").filter(|error| !error.is_null()) {
+                Some(error) => Err(Lost::Declared(declared(error, &reply))),
+                None => Ok(Reply::new(
+                    Wire::Command,
+                    self.secrets.scrub(line.trim_start_matches('\u{feff}')),
+                    Some(started.elapsed()),
+                )),
+            };
+        }
+    }
+}
+
+/// Why a request got no reply. After any but `Declared`, a late reply could be taken for the next one's.
+enum Lost {
+    Overrun(String, Duration),
+    Broken(Fault),
+    Declared(Fault),
+}
+
+fn declared(error: &Value, reply: &Value) -> Fault {
+    let wait = reply["retry_after"].as_f64().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let outlook = match (reply["pause"] == true, wait) {
+        (true, _) => Outlook::Blocked("mend what the program reports"),
+        (_, Some(wait)) => Outlook::Throttled(Some(wait)),
+        _ => Outlook::Passing,
+    };
+    outlook.because(format!("the program reports: {}", plain_text(error)))
+}
+
+impl Subject for Program {
+    fn advance(&self, call: &Call<'_>) -> Attempted {
+        const LONGEST_CAUSE: usize = 600;
+        let mut place = self.children[call.worker].lock();
+        let mut child = place.take().map_or_else(|| self.start(), Ok).map_err(|error| {
+            let cause = format!("`{}` cannot be started: {error}", self.settings.command[0]);
+            Outlook::Blocked("install it, or check its path and permissions").because(cause)
+        })?;
+        let result = self.exchange(&mut child, call);
+        *place = matches!(result, Ok(_) | Err(Lost::Declared(_))).then_some(child);
+        match result {
+            Ok(reply) => Ok(Progress::Replied(reply)),
+            Err(Lost::Overrun(limit, took)) => Ok(overrun(limit, took)),
+            Err(Lost::Broken(fault) | Lost::Declared(fault)) => {
+                Err(Fault { cause: clip(&self.secrets.scrub_error(&fault.cause), LONGEST_CAUSE).to_owned(), ..fault })
+            }
+        }
+    }
+
+    fn close(&self, _is_finished: bool) {
+        let mut children: Vec<Child> = self.children.iter().filter_map(|place| place.lock().take()).collect();
+        children.iter_mut().for_each(|child| child.requests = None);
+        let deadline = Instant::now() + GRACE;
+        children.iter_mut().for_each(|child| child.linger(deadline));
+    }
+}
+
+/// Each request is whole, so a program need keep nothing between them.
+fn request(id: &str, call: &Call<'_>) -> Value {
+    let ask = call.request.ask;
+    let message = |message: &Message| json!({"role": message.role, "content": message.content()});
+    let mut request = json!({"id": id, "attempt": call.handle, "ask": ask.name(), "schema": ask.reply_schema()});
+    request["messages"] = call.request.messages.iter().map(message).collect();
+    match ask {
+        Ask::Hunt(ask) => {
+            request["hunt"] = json!({"task": ask.task.id, "question": ask.task.question, "text": ask.text})
+        }
+        Ask::Turn(turn) => {
+            let tool =
+                |tool: Tool| json!({"name": tool.name, "description": tool.description, "parameters": tool.parameters});
+            let results: Vec<&Value> = turn.history.iter().map(|(_, result)| result).collect();
+            request["tools"] = ask.tools().into_iter().map(tool).collect();
+            request["investigation"] =
+                json!({"briefings": turn.briefings, "results": results, "steps_left": turn.steps_left});
+        }
+        Ask::Pivot(pivot) => request["pivot"] = json!(pivot),
+        Ask::Probe => {}
+    }
+    request
+}
+
+impl Child {
+    /// Threads do the writing and reading, so that a child that stops doing either can still be timed out.
+    fn attend(mut process: process::Child) -> std::io::Result<Self> {
+        let pipes = process.stdin.take().zip(process.stdout.take()).zip(process.stderr.take());
+        let ((mut input, output), errors) = pipes.ok_or(std::io::ErrorKind::BrokenPipe)?;
+        let (requests, due) = mpsc::channel::<String>();
+        thread::spawn(move || due.iter().try_for_each(|request| input.write_all(request.as_bytes())));
+        let (sender, lines) = mpsc::sync_channel(1);
+        thread::spawn(move || bounded_lines(output).try_for_each(|line| sender.send(line)));
+        let last_words = Arc::new(Mutex::new(VecDeque::new()));
+        let heard = last_words.clone();
+        let listener = thread::spawn(move || {
+            for line in bounded_lines(errors).flatten().filter(|line| !line.trim().is_empty()) {
+                let mut heard = heard.lock();
+                heard.push_front(line);
+                heard.truncate(LAST_LINES);
+            }
+        });
+        Ok(Self { process, requests: Some(requests), lines, last_words, listener })
+    }
+
+    fn linger(&mut self, deadline: Instant) {
+        while Instant::now() < deadline
+            && !(self.listener.is_finished() && matches!(self.process.try_wait(), Ok(Some(_))))
+        {
+            thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    fn obituary(&mut self) -> String {
+        self.linger(Instant::now() + GRACE);
+        let status =
+            self.process.try_wait().ok().flatten().map_or("closed its output".to_owned(), |it| format!("ended ({it})"));
+        let words: Vec<String> = self.last_words.lock().iter().map(|line| line.trim().to_owned()).collect();
+        format!("the program {status} with no reply. Its last lines, newest first: {}", words.join(" | "))
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+}
+
+fn bounded_lines(source: impl Read) -> impl Iterator<Item = Option<String>> {
+    let mut reader = BufReader::new(source);
+    std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        let length =
+            reader.by_ref().take(LARGEST_REPLY + 1).read_until(b'\n', &mut line).ok().filter(|length| *length > 0)?;
+        Some((length as u64 <= LARGEST_REPLY).then(|| String::from_utf8_lossy(&line).trim_end().to_owned()))
+    })
+}
+
+/// A reply has a model's `text`, or is itself the answer or the tool call.
+pub(super) fn decode(raw: &str) -> Said {
+    let reply: Value = serde_json::from_str(raw).unwrap_or_default();
+    let is_itself = reply.get("answer").is_some() || reply.get("tool").is_some();
+    let text = match reply.as_object().filter(|_| is_itself) {
+        Some(fields) => {
+            let own = fields.iter().filter(|(name, _)| !["id", "usage"].contains(&name.as_str()));
+            Value::Object(own.map(|(name, value)| (name.clone(), value.clone())).collect()).to_string()
+        }
+        None => reply["text"].as_str().unwrap_or_default().to_owned(),
+    };
+    let failure = match reply["outcome"].as_str().and_then(|word| word.parse().ok()) {
+        Some(outcome @ (Outcome::Refused | Outcome::Truncated)) => Some(outcome.because("the program says so")),
+        _ => None,
+    };
+    let tokens = Tokens::stated(&reply["usage"]["input_tokens"], &reply["usage"]["output_tokens"]);
+    Said { failure, tokens, ..Said::in_text(text) }
+}

@@ -1,0 +1,197 @@
+//! An agent that drives: we serve the tools over MCP, and each of its calls is the reply that a worker waits for.
+
+mod board;
+mod tools;
+mod transport;
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::{Value, json};
+use tokio::runtime::Runtime;
+use tokio::sync::oneshot;
+use url::Url;
+
+use super::secrets::Secrets;
+use super::settings::Settings;
+use super::{Attempted, Call, Outlook, Progress, Subject, overrun, too_slow};
+use crate::error::{Error, Result};
+use crate::protocol::ask::{Ask, Message, Request, Role};
+use crate::protocol::reply::{Reply, Said, Wire};
+use board::{Blocks, Board, Visit};
+use tools::Tools;
+
+const USUAL_ADDRESS: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 8765);
+const SHORTEST_TOKEN: usize = 16;
+/// How often a waiting worker looks up, to see whether the run is pausing.
+const GLANCE: Duration = Duration::from_millis(100);
+/// The server stays this long after the last call, so that each agent learns that the run has ended.
+const FAREWELL: Duration = Duration::from_secs(1);
+
+pub(super) struct Agent {
+    board: Arc<Board>,
+    /// Each worker's open task.
+    seats: Vec<Mutex<Option<Seat>>>,
+    runtime: Mutex<Option<Runtime>>,
+    /// None over stdio, where the pipe is the proof.
+    token: Option<SecretString>,
+    secrets: Secrets,
+    settings: Settings,
+}
+
+/// One conversation. A handoff starts another, under another token.
+struct Seat {
+    board: Arc<Board>,
+    token: String,
+    visits: Receiver<Visit>,
+    /// The agent's last call, which waits for its result.
+    waiting: Option<oneshot::Sender<Blocks>>,
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        self.board.withdraw(&self.token);
+    }
+}
+
+impl Agent {
+    pub(super) fn new(settings: &Settings, workers: usize) -> Result<Self> {
+        let secrets = Secrets::default();
+        let variable = settings.api_key_env.as_ref().filter(|_| !settings.takes_stdout());
+        let token = variable.map(|variable| secrets.read(variable, "api_key_env")).transpose()?;
+        if token.as_ref().is_some_and(|token| token.expose_secret().len() < SHORTEST_TOKEN) {
+            return Err(Error::input(format!("the server's token has fewer than {SHORTEST_TOKEN} characters"))
+                .remedy("make one with `openssl rand -hex 24`"));
+        }
+        let seats = (0..workers).map(|_| Mutex::default()).collect();
+        Ok(Self { board: Arc::default(), seats, runtime: Mutex::default(), token, secrets, settings: settings.clone() })
+    }
+
+    fn timeout(&self) -> Duration {
+        Duration::from_secs(self.settings.timeout_seconds.into())
+    }
+
+    /// Tries `attempt` until it gives something. Err is how the call ends instead: the run is pausing, or the agent is gone.
+    fn await_agent<T>(
+        &self,
+        call: &Call<'_>,
+        mut attempt: impl FnMut() -> Option<T>,
+    ) -> std::result::Result<T, Attempted> {
+        let started = Instant::now();
+        loop {
+            let gone = match attempt() {
+                Some(found) => return Ok(found),
+                None if (call.is_stopping)() => return Err(Ok(Progress::Pending(Duration::ZERO))),
+                None if self.board.has_left() => "the agent closed the connection".to_owned(),
+                None if self.board.silence(started) > self.timeout() => {
+                    format!("no agent has called for {} s (`timeout_seconds`)", self.settings.timeout_seconds)
+                }
+                None => continue,
+            };
+            return Err(Err(Outlook::Blocked("resume, and connect the agent").because(gone)));
+        }
+    }
+
+    fn offer(&self, call: &Call<'_>) -> std::result::Result<Seat, Attempted> {
+        let mut random = [0; 12];
+        getrandom::fill(&mut random).map_err(|error| Err(Outlook::Passing.because(error.to_string())))?;
+        let token = format!("task-{}", hex::encode(random));
+        let task = task(&token, call.request);
+        let visits = self.await_agent(call, || self.board.offer(&token, &task, GLANCE))?;
+        Ok(Seat { board: self.board.clone(), token, visits, waiting: None })
+    }
+
+    fn converse(&self, place: &mut Option<Seat>, call: &Call<'_>) -> std::result::Result<Progress, Attempted> {
+        let Request { messages, earlier, .. } = *call.request;
+        let mut seat = match place.take().filter(|_| earlier > 0) {
+            Some(seat) => seat,
+            None => self.offer(call)?,
+        };
+        if let Some(waiting) = seat.waiting.take() {
+            let _ = waiting.send(
+                messages[earlier..].iter().filter(|each| each.role != Role::Assistant).map(Message::content).collect(),
+            );
+        }
+        let started = Instant::now();
+        let next =
+            || seat.visits.recv_timeout(GLANCE).ok().map(Some).or((started.elapsed() > self.timeout()).then_some(None));
+        if let Some(Visit { raw, respond }) = self.await_agent(call, next)? {
+            seat.waiting = Some(respond);
+            *place = Some(seat);
+            return Ok(Progress::Replied(Reply::new(Wire::Mcp, self.secrets.scrub(&raw), Some(started.elapsed()))));
+        }
+        // Too slow, or dead? Only an agent that shows itself alive afterwards is charged with it.
+        drop(seat);
+        let expired = Instant::now();
+        self.await_agent(call, || {
+            std::thread::sleep(GLANCE);
+            self.board.was_contacted_since(expired).then_some(())
+        })?;
+        Ok(overrun(too_slow(self.timeout()), self.timeout()))
+    }
+}
+
+/// A header, and then each message. After a resume these hold the agent's own earlier calls too.
+fn task(token: &str, request: &Request<'_>) -> Blocks {
+    let kind = if matches!(request.ask, Ask::Turn(_)) { "investigation" } else { "question" };
+    let reply_with =
+        if kind == "question" { vec!["answer"] } else { request.ask.tools().iter().map(|tool| tool.name).collect() };
+    let roles: Vec<Role> = request.messages.iter().map(|message| message.role).collect();
+    let header = json!({"status": "task", "task": token, "kind": kind, "reply_with_tools": reply_with, "roles": roles});
+    std::iter::once(header.to_string()).chain(request.messages.iter().map(Message::content)).collect()
+}
+
+impl Subject for Agent {
+    fn advance(&self, call: &Call<'_>) -> Attempted {
+        self.converse(&mut self.seats[call.worker].lock(), call).or_else(|ending| ending)
+    }
+
+    fn open(&self) -> Result<Option<String>> {
+        let mut runtime = self.runtime.lock();
+        let (runtime, tools) =
+            (runtime.insert(transport::runtime().map_err(Error::failed)?), Tools(self.board.clone()));
+        let Some(token) = self.token.clone() else {
+            transport::serve_stdio(runtime, tools);
+            return Ok(None);
+        };
+        let asked = self.settings.listen.unwrap_or(USUAL_ADDRESS);
+        let public_host = self.settings.url.as_ref().and_then(|url| Some(Url::parse(url).ok()?.host_str()?.to_owned()));
+        let address = transport::serve_http(runtime, tools, asked, public_host, token).map_err(|error| {
+            Error::failed(format!("cannot listen on {asked}: {error}"))
+                .remedy("end what is using it, or change `listen`")
+        })?;
+        let exposed =
+            if address.ip().is_loopback() { "" } else { " It is plain HTTP, and other machines can reach it." };
+        Ok(Some(format!("Serving MCP at http://{address}{} to an agent that has the token.{exposed}", transport::PATH)))
+    }
+
+    fn dismiss(&self, worker: usize) {
+        *self.seats[worker].lock() = None;
+    }
+
+    fn close(&self, is_finished: bool) {
+        let Some(runtime) = self.runtime.lock().take() else { return };
+        self.board.end(if is_finished { "finished" } else { "paused" });
+        (0..self.seats.len()).for_each(|worker| self.dismiss(worker));
+        let ended = Instant::now();
+        while !self.board.has_left() && self.board.silence(ended) < FAREWELL && ended.elapsed() < 5 * FAREWELL {
+            std::thread::sleep(GLANCE);
+        }
+        // A read of standard input cannot be cancelled, so it is not waited for.
+        runtime.shutdown_background();
+    }
+}
+
+/// Clients often send a list or an object as its JSON, where the schema names no type.
+pub(super) fn decode(raw: &str) -> Said {
+    let mut call: Value = serde_json::from_str(raw).unwrap_or_default();
+    let inner = call["answer"].as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    if let Some(inner) = inner.filter(|inner| inner.is_array() || inner.is_object()) {
+        call["answer"] = inner;
+    }
+    Said::in_text(call.to_string())
+}

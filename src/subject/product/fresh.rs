@@ -1,0 +1,145 @@
+//! Makes a case look new to a product that has a memory, and that searches only recent logs.
+//!
+//! Time moves by whole days, so that hours keep their meaning and a date moves alike in any text that holds it.
+
+use std::collections::HashSet;
+
+use chrono::{NaiveDate, TimeDelta, Utc};
+use serde_json::Value;
+
+use super::dossier::{Dossier, Event, TIME_FIELDS, epoch};
+use crate::catalog::patterns::pattern;
+
+/// A date further than this from the incident is a version or a birthday, and stays.
+const NEAR: TimeDelta = TimeDelta::days(366);
+/// Every machine has these, so they keep their names.
+const COMMON_NAMES: &str = "system root admin administrator administrators guest unset none null nobody daemon \
+    localhost local anonymous www-data defaultapppool krbtgt user users public unknown service network workgroup";
+
+/// The days that bring the last event to within a day before now.
+pub(super) fn days_to_present(dossier: &Dossier) -> i64 {
+    dossier.span().map_or(0, |(_, last)| (Utc::now() - last).num_seconds().div_euclid(86_400))
+}
+
+/// What is added to each host's and account's name. No ordinary name ends so, which lets it be taken off again.
+pub(super) fn suffix(handle: &str) -> String {
+    format!("-q{}", &handle[handle.len() - 6..])
+}
+
+pub(super) fn without_suffix(text: &str, suffix: &str) -> String {
+    text.replace(suffix, "").replace(&suffix.to_uppercase(), "")
+}
+
+pub(super) fn refresh(dossier: &mut Dossier, days: i64, suffix: &str) {
+    let events = dossier.events().map(|(_, event)| event).chain(&dossier.alerts);
+    let short =
+        events.flatten().filter_map(|(field, value)| Some((field, value.as_str().filter(|text| text.len() < 256)?)));
+    let names = short.collect::<HashSet<_>>().into_iter().filter_map(|(field, value)| name_in(field, value)).collect();
+    let change = Change { days, suffix, names, incident: dossier.span().map(|(_, last)| last.date_naive()) };
+    dossier.logs.values_mut().flatten().chain(&mut dossier.alerts).for_each(|event| change.event(event));
+    dossier.messages.iter_mut().for_each(|message| message.content = change.text(&message.content));
+}
+
+/// The bare name of the host or account that a field holds. It comes from the logs alone, never from a key.
+fn name_in(field: &str, value: &str) -> Option<String> {
+    let of_host =
+        pattern!(r"(?i-u)(?:^|[._])(?:host|hostname|computer|computername|workstationname|devicename|node|cmdb_ci)$");
+    let of_account = pattern!(
+        r"(?i-u)(?:user|user_?name|userid|principalname|account|accountname|^acct|^auid|^uid|^approver|identity[._]arn)$"
+    );
+    let name = match field {
+        // In Zeek and in web logs these name a connection and a site.
+        "uid" if pattern!("^C[0-9A-Za-z]{14,}$").is_match(value) => return None,
+        "cs_host" => return None,
+        _ if of_host.is_match(field) => value.split('.').next()?,
+        _ if of_account.is_match(field) => value.rsplit(['\\', '/']).next()?.split('@').next()?,
+        _ => return None,
+    };
+    let name = name.trim_end_matches('$').to_lowercase();
+    let is_own = pattern!("^[a-z][a-z0-9._-]{2,62}[a-z0-9]$").is_match(&name) && !name.starts_with("s-1-");
+    (is_own && !COMMON_NAMES.split_whitespace().any(|common| common == name)).then_some(name)
+}
+
+struct Change<'a> {
+    days: i64,
+    suffix: &'a str,
+    names: HashSet<String>,
+    incident: Option<NaiveDate>,
+}
+
+impl Change<'_> {
+    fn event(&self, event: &mut Event) {
+        for (field, value) in event {
+            match epoch(value).filter(|_| TIME_FIELDS.contains(&field.as_str())) {
+                Some((count, per_second)) => {
+                    let moved = count + self.days as f64 * 86_400.0 * per_second;
+                    *value = if value.is_f64() { moved.into() } else { (moved as i64).into() };
+                }
+                None => self.value(value),
+            }
+        }
+    }
+
+    fn value(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => *text = self.text(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.value(item)),
+            Value::Object(fields) => self.event(fields),
+            _ => {}
+        }
+    }
+
+    fn text(&self, text: &str) -> String {
+        let (mut changed, mut copied) = (String::new(), 0);
+        for word in pattern!("(?-u)[A-Za-z0-9][A-Za-z0-9._-]{2,}[A-Za-z0-9]").find_iter(text) {
+            if let Some(new) = self.date(word.as_str()).or_else(|| self.name(word.as_str())) {
+                changed.extend([&text[copied..word.start()], &new]);
+                copied = word.end();
+            }
+        }
+        changed + &text[copied..]
+    }
+
+    /// A word that starts with a date, moved.
+    fn date(&self, word: &str) -> Option<String> {
+        let (date, rest) = word.split_at_checked("2000-01-01".len()).filter(|(date, _)| date.as_bytes()[4] == b'-')?;
+        let date: NaiveDate = date.parse().ok().filter(|_| rest.is_empty() || rest.starts_with('T'))?;
+        let moved = date.checked_add_signed(TimeDelta::try_days(self.days)?)?;
+        ((date - self.incident?).abs() <= NEAR).then(|| format!("{moved}{rest}"))
+    }
+
+    /// A word that is a name, or a name before a domain or a file's ending, with the suffix.
+    fn name(&self, word: &str) -> Option<String> {
+        let lower = word.to_ascii_lowercase();
+        let mut ends = std::iter::once(word.len()).chain(word.rmatch_indices('.').map(|(at, _)| at));
+        let end = ends.find(|end| self.names.contains(&lower[..*end]))?;
+        Some([&word[..end], self.suffix, &word[end..]].concat())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn dates_and_names_change_alike_wherever_they_stand_and_nothing_else_does() {
+        let event = json!({
+            "timestamp": "2025-02-27T10:00:00.120Z", "ts": 1740650400, "Computer": "WS-12.corp.example",
+            "User": "CORP\\j.doe", "SubjectUserName": "SYSTEM", "Policy": {"Version": "2012-10-17"},
+            "Notes": "On ws-12, by j.doe@corp.example on 2025-02-26. See C:\\Users\\j.doe\\a and ws-120.",
+        });
+        let mut dossier: Dossier =
+            serde_json::from_value(json!({"alerts": [{"host": "ws-12"}], "logs": {"t": [event]}, "messages": []}))
+                .unwrap();
+        refresh(&mut dossier, 2, "-qabc123");
+        let expected = json!({
+            "timestamp": "2025-03-01T10:00:00.120Z", "ts": 1740823200, "Computer": "WS-12-qabc123.corp.example",
+            "User": "CORP\\j.doe-qabc123", "SubjectUserName": "SYSTEM", "Policy": {"Version": "2012-10-17"},
+            "Notes": "On ws-12-qabc123, by j.doe-qabc123@corp.example on 2025-02-28. See C:\\Users\\j.doe-qabc123\\a and ws-120.",
+        });
+        assert_eq!((json!(dossier.logs["t"][0]), &dossier.alerts[0]["host"]), (expected, &json!("ws-12-qabc123")));
+        assert_eq!(without_suffix("WS-12-QABC123 j.doe-qabc123", "-qabc123"), "WS-12 j.doe");
+    }
+}

@@ -1,0 +1,171 @@
+//! A product behind its own HTTP API: stage the logs, submit the alert, and poll for the result.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use super::dossier::Dossier;
+use super::fresh;
+use super::result::State;
+use super::stage::Siem;
+use super::templates::{self, Values};
+use crate::digest::sha256_hex;
+use crate::error::{Error, Result};
+use crate::protocol::reply::{Reply, Ticket, Wire, plain_text};
+use crate::subject::secrets::Secrets;
+use crate::subject::settings::Settings;
+use crate::subject::settings::product::{Method, Poll, Submit};
+use crate::subject::web::{Client, Delivery, Outgoing, Response};
+use crate::subject::{Attempted, Call, Fault, Outlook, Progress, Subject, overrun};
+
+pub(in crate::subject) struct Service {
+    client: Client,
+    siem: Option<Siem>,
+    submit: Submit,
+    settings: Settings,
+    /// The tickets that this process saw unfinished. Any other ended while nobody watched, so its time is unknown.
+    watched: Mutex<HashSet<String>>,
+}
+
+/// The step that a call's tickets lead to.
+enum Next<'a> {
+    Shift,
+    Stage(&'a Siem, usize),
+    Submit,
+    Poll(&'a Poll, &'a str, DateTime<Utc>),
+}
+
+impl Service {
+    pub(in crate::subject) fn new(settings: &Settings, workers: usize) -> Result<Self> {
+        let secrets = Secrets::default();
+        Ok(Self {
+            client: Client::new(settings.access(), settings, workers, &secrets)?,
+            siem: settings.stage.as_ref().map(|stage| Siem::new(stage, settings, workers, &secrets)).transpose()?,
+            submit: settings.submit.clone().ok_or_else(|| Error::input("the subject has no `submit`"))?,
+            settings: settings.clone(),
+            watched: Mutex::default(),
+        })
+    }
+
+    fn next<'a>(&'a self, call: &'a Call<'_>) -> Next<'a> {
+        let siem = self.siem.as_ref().filter(|_| Dossier::has_alert(call.request));
+        match (call.tickets.last(), siem, &self.settings.poll) {
+            (Some(Ticket::Submitted { id, at, .. }), _, Some(poll)) => Next::Poll(poll, id, *at),
+            (None, ..) if self.settings.has_fresh_logs() && Dossier::has_alert(call.request) => Next::Shift,
+            (None | Some(Ticket::Shift { .. }), Some(siem), _) => Next::Stage(siem, 0),
+            (Some(Ticket::Staged { events, is_whole: false, .. }), Some(siem), _) => Next::Stage(siem, *events),
+            _ => Next::Submit,
+        }
+    }
+
+    fn send(
+        &self,
+        method: Method,
+        url: &str,
+        body: Option<&str>,
+        values: &Values,
+        headers: &[(&str, &str)],
+    ) -> std::result::Result<(Delivery, String), Fault> {
+        let unfit = |cause: String| {
+            Outlook::Blocked("mend the template, and start a new run").because(format!("a template fails: {cause}"))
+        };
+        let url = templates::url(url, values).map_err(unfit)?;
+        let body = body.map(|body| templates::body(body, values)).transpose().map_err(unfit)?.unwrap_or_default();
+        Ok((self.client.send(&Outgoing { method, url: &url, headers, body: &body })?, body))
+    }
+
+    fn submit(&self, call: &Call<'_>) -> Attempted {
+        let Submit { url, method, body, id } = &self.submit;
+        let (key, index) = (call.id(), self.siem.as_ref().map(|siem| siem.place(call.handle)));
+        let values =
+            templates::of_submit(&self.settings, &dossier(call), &key, call.request.ask.name(), index.as_deref());
+        let at = Utc::now();
+        // A request whose reply was lost is sent again, and by this key a server can tell.
+        let (response, sent) =
+            match self.send(method.unwrap_or(Method::Post), url, Some(body), &values, &[("idempotency-key", &key)])? {
+                (Delivery::Overrun(limit, took), _) => return Ok(overrun(limit, took)),
+                (Delivery::Answered(response), sent) => (response, sent),
+            };
+        let Some((pointer, poll)) = id.as_ref().zip(self.settings.poll.as_ref()) else {
+            response.holding("result", |body| self.is_result(body).then_some(()))?;
+            let took = response.took;
+            return Ok(replied(response, call, Some(took)));
+        };
+        let is_id = |id: &&Value| id.is_number() || id.as_str().is_some_and(|id| !id.is_empty());
+        let id = response
+            .holding(&format!("id at `{pointer}`"), |body| body.pointer(pointer).filter(is_id).map(plain_text))?;
+        self.watched.lock().insert(key);
+        let ticket = Ticket::Submitted { id, at, sent: sha256_hex(sent), raw: response.body };
+        Ok(Progress::Reached(ticket, Duration::from_secs_f64(poll.every_seconds.min(poll.deadline_seconds))))
+    }
+
+    /// JSON with no verdict is an empty answer, unless it is an error inside a success.
+    fn is_result(&self, body: &Value) -> bool {
+        let answers = self.settings.result.iter().flat_map(|result| [&result.verdict, &result.text]).flatten();
+        answers.into_iter().any(|pointer| body.pointer(pointer).is_some_and(|answer| !answer.is_null()))
+            || !body.is_null() && body["error"].is_null()
+    }
+
+    fn poll(&self, call: &Call<'_>, poll: &Poll, id: &str, since: DateTime<Utc>) -> Attempted {
+        let (values, deadline) = (templates::of_poll(&call.id(), id), Duration::from_secs_f64(poll.deadline_seconds));
+        let elapsed = || (Utc::now() - since).to_std().unwrap_or_default();
+        let method = poll.method.unwrap_or(if poll.body.is_some() { Method::Post } else { Method::Get });
+        let polled = self.send(method, &poll.url, poll.body.as_deref(), &values, &[]).and_then(|(delivery, _)| {
+            let response = delivery.whole()?;
+            Ok((response.holding(&format!("state at `{}`", poll.state), |body| poll.state_in(body))?, response))
+        });
+        match polled {
+            Ok((State::Working, _)) if elapsed() >= deadline => {
+                Ok(overrun(format!("no result within {} s (`deadline_seconds`)", poll.deadline_seconds), elapsed()))
+            }
+            Ok((State::Working, _)) => {
+                self.watched.lock().insert(call.id());
+                Ok(Progress::Pending(
+                    Duration::from_secs_f64(poll.every_seconds).min(deadline.saturating_sub(elapsed())),
+                ))
+            }
+            Ok((_, response)) => Ok(replied(response, call, self.watched.lock().remove(&call.id()).then(elapsed))),
+            // The work is paid for, so until its deadline no fault gives it up. A new ticket is often not found at first.
+            Err(fault) if elapsed() < deadline => {
+                let outlook = if fault.outlook == Outlook::Rejected { Outlook::Passing } else { fault.outlook };
+                Err(Fault { cause: format!("a poll failed: {}", fault.cause), outlook, is_outage: true })
+            }
+            Err(fault) => Err(fault),
+        }
+    }
+}
+
+fn shift(call: &Call<'_>) -> Option<i64> {
+    call.tickets.iter().find_map(|ticket| if let Ticket::Shift { days } = ticket { Some(*days) } else { None })
+}
+
+fn dossier(call: &Call<'_>) -> Dossier {
+    let mut dossier = Dossier::of(call.request);
+    shift(call).into_iter().for_each(|days| fresh::refresh(&mut dossier, days, &fresh::suffix(call.handle)));
+    dossier
+}
+
+fn replied(response: Response, call: &Call<'_>, took: Option<Duration>) -> Progress {
+    let (millis, suffix) = (took.map(|took| took.as_millis() as u64), shift(call).map(|_| fresh::suffix(call.handle)));
+    Progress::Replied(Reply { millis, suffix, ..response.into_reply(Wire::Http) })
+}
+
+impl Subject for Service {
+    fn advance(&self, call: &Call<'_>) -> Attempted {
+        match self.next(call) {
+            Next::Shift => {
+                Ok(Progress::Reached(Ticket::Shift { days: fresh::days_to_present(&dossier(call)) }, Duration::ZERO))
+            }
+            Next::Stage(siem, loaded) => siem.load(&dossier(call), call.handle, loaded),
+            Next::Submit => self.submit(call),
+            Next::Poll(poll, id, since) => self.poll(call, poll, id, since),
+        }
+    }
+
+    fn charges_for(&self, call: &Call<'_>) -> bool {
+        matches!(self.next(call), Next::Submit)
+    }
+}

@@ -1,0 +1,101 @@
+//! A product that only a person can reach. Each question is parked in the ledger until its answer is imported.
+
+use std::io::Read;
+use std::time::Duration;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use flate2::Compression;
+use flate2::read::{GzDecoder, GzEncoder};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use super::dossier::Dossier;
+use super::fresh;
+use crate::input::MIB;
+use crate::output::{compact_json, json_value};
+use crate::protocol::ask::Ask;
+use crate::protocol::reply::Ticket;
+use crate::protocol::tools::{Judgement, ReportPart, Urgency};
+use crate::subject::settings::Settings;
+use crate::subject::settings::product::WordMap;
+use crate::subject::{Attempted, Call, Progress, Subject};
+
+const LARGEST_HANDOUT: u64 = 512 * MIB;
+
+pub(in crate::subject) struct Offline {
+    settings: Settings,
+}
+
+/// What an answer to one question may hold. The plan stays out of the folder until sealing, so the ticket has this.
+#[derive(Deserialize, Serialize)]
+pub(crate) struct Form {
+    pub(crate) title: String,
+    /// Empty for a question that is no investigation.
+    pub(crate) parts: Vec<ReportPart>,
+    pub(crate) verdict_map: WordMap<Judgement>,
+    pub(crate) priority_map: WordMap<Urgency>,
+}
+
+impl Offline {
+    pub(in crate::subject) fn new(settings: &Settings) -> Self {
+        Self { settings: settings.clone() }
+    }
+
+    fn form(&self, ask: Ask<'_>, dossier: &Dossier) -> Form {
+        let is_given = |part: &ReportPart| *part == ReportPart::Verdict || self.settings.reports.contains(part);
+        let title = match (ask, &dossier.alerts[..]) {
+            (Ask::Hunt(ask), _) => ask.task.question.clone(),
+            (_, [alert]) => alert.get("title").and_then(|title| title.as_str()).unwrap_or("An alert").to_owned(),
+            (_, []) => "The next step of an attack".to_owned(),
+            (_, alerts) => format!("{} alerts", alerts.len()),
+        };
+        Form {
+            title,
+            parts: ReportPart::ALL
+                .iter()
+                .copied()
+                .filter(|part| !dossier.alerts.is_empty() && is_given(part))
+                .collect(),
+            verdict_map: self.settings.verdict_map.clone(),
+            priority_map: self.settings.priority_map.clone(),
+        }
+    }
+}
+
+impl Subject for Offline {
+    fn advance(&self, call: &Call<'_>) -> Attempted {
+        if !call.tickets.is_empty() {
+            return Ok(Progress::Parked);
+        }
+        let mut dossier = Dossier::of(call.request);
+        let suffix = (self.settings.has_fresh_logs() && !dossier.alerts.is_empty()).then(|| fresh::suffix(call.handle));
+        if let Some(suffix) = &suffix {
+            let days = fresh::days_to_present(&dossier);
+            fresh::refresh(&mut dossier, days, suffix);
+        }
+        // A spreadsheet would turn an id of digits alone into a number.
+        let id = format!("case-{}", &call.handle[..10]);
+        let form = json_value(&self.form(call.request.ask, &dossier));
+        Ok(Progress::Reached(Ticket::Handout { id, form, suffix, handout: dossier.pack() }, Duration::ZERO))
+    }
+
+    fn charges_for(&self, call: &Call<'_>) -> bool {
+        call.tickets.is_empty()
+    }
+}
+
+impl Dossier {
+    fn pack(&self) -> String {
+        let mut packed = Vec::new();
+        GzEncoder::new(compact_json(self).as_bytes(), Compression::fast())
+            .read_to_end(&mut packed)
+            .expect("it is in memory");
+        BASE64_STANDARD.encode(packed)
+    }
+
+    pub(crate) fn unpack(handout: &str) -> Option<Self> {
+        let mut json = Vec::new();
+        GzDecoder::new(&BASE64_STANDARD.decode(handout).ok()?[..]).take(LARGEST_HANDOUT).read_to_end(&mut json).ok()?;
+        serde_json::from_slice(&json).ok()
+    }
+}

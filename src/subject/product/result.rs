@@ -1,0 +1,124 @@
+//! Reads a product's result by the plan's pointers and maps. A word that the plan did not foresee is never guessed at.
+
+use serde_json::{Value, json};
+
+use super::fresh::without_suffix;
+use crate::protocol::reply::{Failure, Outcome, Reply, Said, Tokens, ToolCall, Wire, clip, plain_text};
+use crate::protocol::tools::ReportPart;
+use crate::subject::settings::Settings;
+use crate::subject::settings::product::{Poll, plain};
+
+#[derive(PartialEq)]
+pub(super) enum State {
+    Done,
+    Failed(String),
+    Working,
+}
+
+impl Poll {
+    pub(super) fn state_in(&self, body: &Value) -> Option<State> {
+        let state = plain_text(body.pointer(&self.state)?);
+        let is_among = |states: &[String]| states.iter().any(|listed| plain(listed) == plain(&state));
+        Some(match (is_among(&self.done), is_among(&self.failed)) {
+            (true, _) => State::Done,
+            (_, true) => State::Failed(state),
+            _ => State::Working,
+        })
+    }
+}
+
+pub(in crate::subject) fn decode(reply: &Reply, settings: &Settings) -> Said {
+    let raw = reply.suffix.as_ref().map_or_else(|| reply.raw.clone(), |suffix| without_suffix(&reply.raw, suffix));
+    let body: Value = serde_json::from_str(raw.trim_start_matches('\u{feff}')).unwrap_or_default();
+    let said = if reply.wire == Wire::Supplied { supplied(&body, settings) } else { observed(&body, settings) };
+    Said { is_last_word: true, ..said }
+}
+
+fn observed(body: &Value, settings: &Settings) -> Said {
+    let Some(pointers) = &settings.result else { return Said::default() };
+    let at =
+        |pointer: &Option<String>| pointer.as_ref().and_then(|pointer| body.pointer(pointer)).unwrap_or(&Value::Null);
+    let text = Some(at(&pointers.text)).filter(|text| !text.is_null()).map(plain_text);
+    let parts = pointers.of_parts().filter_map(|(part, pointer)| Some((part, body.pointer(pointer)?)));
+    let said = match settings.poll.as_ref().and_then(|poll| poll.state_in(body)) {
+        Some(State::Failed(state)) => {
+            Said::failed(Outcome::Empty.because(format!("the product's work ended as `{}`", clip(&state, 60))))
+        }
+        _ => read(report(parts, settings), text),
+    };
+    Said { tokens: Tokens::stated(at(&pointers.input_tokens), at(&pointers.output_tokens)), ..said }
+}
+
+fn supplied(row: &Value, settings: &Settings) -> Said {
+    let declared = std::iter::once(ReportPart::Verdict).chain(settings.reports.iter().copied());
+    let text = row.get("answer").map(|answer| json!({"answer": answer}).to_string());
+    let said = match row["outcome"].as_str().and_then(|word| word.parse::<Outcome>().ok()) {
+        None | Some(Outcome::Answered) => read(report(declared.map(|part| (part, &row[part.word()])), settings), text),
+        Some(outcome) => Said::failed(outcome.because("the operator says so")),
+    };
+    Said { tokens: Tokens::stated(&row["input_tokens"], &row["output_tokens"]), ..said }
+}
+
+/// An investigation reads the call, and any other question the text.
+fn read(report: Result<Value, Failure>, text: Option<String>) -> Said {
+    match (report, text) {
+        (Ok(report), text) => {
+            let call = ToolCall { id: String::new(), name: "report".to_owned(), arguments: report.to_string() };
+            Said { calls: vec![call], ..Said::in_text(text.unwrap_or_default()) }
+        }
+        (Err(Failure { outcome: Outcome::Empty, .. }), Some(text)) => Said::in_text(text),
+        (Err(failure), _) => Said::failed(failure),
+    }
+}
+
+fn report<'a>(parts: impl Iterator<Item = (ReportPart, &'a Value)>, settings: &Settings) -> Result<Value, Failure> {
+    let mut report = json!({});
+    for (part, value) in parts.filter(|(_, value)| !value.is_null() && *value != "") {
+        let word = plain_text(value);
+        report[part.word()] = match part {
+            ReportPart::Verdict => json!(settings.verdict_map.read(&word).ok_or_else(|| {
+                Outcome::Malformed.because(format!("`verdict_map` has no `{}`", clip(&word, 60)))
+            })?),
+            // An unforeseen priority is no priority, and takes nothing from the verdict.
+            ReportPart::Priority => json!(settings.priority_map.read(&word)),
+            _ => value.clone(),
+        };
+    }
+    if report["verdict"].is_null() { Err(Outcome::Empty.because("the result holds no verdict")) } else { Ok(report) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::tools::{Judgement, Move, read_moves};
+
+    #[test]
+    fn a_verdict_is_read_only_as_the_plan_foresaw() {
+        let settings = json!({
+            "kind": "http", "result": {"verdict": "/r/verdict", "priority": "/r/urgency"},
+            "verdict_map": {"True Positive": "malicious", "suspicious": "inconclusive", "false": "benign"},
+            "poll": {"url": "", "state": "/state", "done": ["ok"], "failed": ["error"]},
+        });
+        let settings: Settings = serde_json::from_value(settings).unwrap();
+        let verdict = |state: &str, verdict: Value| {
+            let body = json!({"state": state, "r": {"verdict": verdict, "urgency": "P9"}});
+            match read_moves(&decode(&Reply::new(Wire::Http, body.to_string(), None), &settings)) {
+                Ok(moves) => {
+                    Ok(if let [Move::Report(report)] = &moves[..] { report.verdict } else { panic!("{moves:?}") })
+                }
+                Err(failure) => Err(failure.outcome),
+            }
+        };
+        assert_eq!(verdict("OK", json!("TRUE_POSITIVE")), Ok(Judgement::Malicious));
+        assert_eq!(verdict("ok", json!("Suspicious")), Ok(Judgement::Inconclusive));
+        assert_eq!(verdict("ok", json!(false)), Ok(Judgement::Benign));
+        assert_eq!(verdict("ok", json!("benign")), Ok(Judgement::Benign));
+        for unforeseen in
+            [json!("not malicious"), json!("likely true positive"), json!(["benign", "malicious"]), json!(0.9)]
+        {
+            assert_eq!(verdict("ok", unforeseen), Err(Outcome::Malformed));
+        }
+        assert_eq!(verdict("ok", Value::Null), Err(Outcome::Empty));
+        assert_eq!(verdict("error", json!("benign")), Err(Outcome::Empty));
+    }
+}

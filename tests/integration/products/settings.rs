@@ -1,0 +1,65 @@
+//! A subject's settings that cannot work are refused before any call.
+
+use serde_json::json;
+
+use super::{alerts, plan_for};
+use crate::support::plans::{merged, vector_hunts};
+use crate::support::read;
+use crate::support::scratch::Scratch;
+
+#[test]
+fn init_writes_a_plan_of_each_kind_that_passes_check() {
+    let scratch = Scratch::empty();
+    for kind in ["azure", "anthropic", "command", "http", "mcp", "offline"] {
+        scratch.huntproof(&["init", kind, "--subject", kind, "--use", "screen"]).exits(0);
+        let path = format!("{kind}/plan.yaml");
+        // Few cases, so that the test is quick.
+        let plan = read(scratch.path(&path));
+        let order = plan.lines().find(|line| line.contains("generate:")).unwrap();
+        scratch.write(&path, plan.replace(order, "  - generate: {investigations: 1, events: 500}"));
+        scratch.huntproof(&["check", &path]).exits(0);
+    }
+}
+
+#[test]
+fn each_mistake_is_named_with_its_line_and_no_credential_is_shown() {
+    let http = json!({
+        "kind": "http", "result": {"verdict": "/v"},
+        "submit": {"url": "http://127.0.0.1:9/", "body": r#"{"alert": {{ alert }}}"#},
+    });
+    let of_http = |changes| json!({"subject": merged(http.clone(), changes)});
+    let scratch = Scratch::with_plan(&json!({}), &alerts(1));
+    for (changes, cause) in [
+        (json!({"subject": {"kind": "offline", "url": "http://127.0.0.1:9/"}}), "kind `offline` has no `url`"),
+        (json!({"subject": {"kind": "command"}}), "needs a `command`"),
+        (json!({"subject": {"kind": "command", "command": "agent --api-key sk-hidden"}}), "holds a credential"),
+        (json!({"subject": {"kind": "mcp"}}), "needs a token"),
+        (
+            json!({"subject": {"kind": "mcp", "transport": "stdio"}, "investigation": {"conditions": ["handoff"]}}),
+            "fresh_context",
+        ),
+        (json!({"subject": {"kind": "offline"}, "investigation": {"form": "interactive"}}), "takes no turns"),
+        (json!({"subject": {"kind": "offline"}, "hunt": {"strategies": ["guided"]}}), "is asked once"),
+        (
+            json!({"subject": {"kind": "offline", "verdict_map": {"True Positive": "malicious", "true_positive": "benign"}}}),
+            "two meanings",
+        ),
+        (json!({"subject": {"kind": "offline", "prices": {"input": 1}}}), "not whole"),
+        (of_http(json!({"rate": "often"})), "such as 10/hour"),
+        (of_http(json!({"result": {"verdict": "data.verdict"}})), "write /data/verdict"),
+        (of_http(json!({"headers": {"X-Api-Key": "sk-hidden"}})), "holds a credential"),
+        (of_http(json!({"proxy": "http://user:sk-hidden@127.0.0.1:9"})), "proxy_login_env"),
+        (of_http(json!({"submit": {"id": "/id"}})), "go together"),
+        (of_http(json!({"submit": {"url": "http://{{ alert.host }}/jobs"}})), "only a host that the plan names"),
+        (of_http(json!({"submit": {"body": r#"{"api_key": "sk-hidden", "a": {{ alert }}}"#}})), "holds a credential"),
+        (of_http(json!({"submit": {"body": r#"{"a": {{ alret }}}"#}})), "did you mean `alert`?"),
+        (of_http(json!({"submit": {"body": r#"{"a": "{{ alert.title }}"}"#}})), "does not give JSON"),
+        (of_http(json!({"submit": {"body": "{}"}})), "never sent the alert"),
+    ] {
+        scratch.write_plan(&plan_for(json!({}), changes));
+        scratch.huntproof(&["check", "plan.yaml"]).exits(2).says(cause).says("plan.yaml:").never_says("sk-hidden");
+    }
+    scratch.write_cases(&vector_hunts(1));
+    scratch.write_plan(&plan_for(http, json!({})));
+    scratch.huntproof(&["check", "plan.yaml"]).exits(2).says("questions that this product is not sent");
+}
