@@ -8,6 +8,7 @@ use crate::assess::scorecard::Metric;
 use crate::score::figures::Scores;
 use crate::score::observe::Calls;
 use crate::score::statistics::{percentile, round6};
+use crate::subject::settings::SubjectKind;
 
 #[derive(Serialize)]
 pub(crate) struct Effort {
@@ -30,15 +31,13 @@ impl Effort {
         let of_hunts = rows.iter().flat_map(|row| &row.attempts).map(|at| &observed.attempts[*at].calls);
         let of_investigations = rows.iter().flat_map(|row| &row.inquiries).map(|at| &observed.inquiries[*at].calls);
         let attempts: Vec<&Calls> = of_hunts.chain(of_investigations).collect();
-        let heard = attempts.iter().filter(|calls| !calls.costs.is_empty());
-        let mut seconds: Vec<f64> =
-            heard.map(|calls| calls.costs.iter().map(|call| call.millis as f64).sum::<f64>() / 1000.0).collect();
+        let mut seconds: Vec<f64> = attempts.iter().filter_map(|calls| calls.seconds()).collect();
         seconds.sort_by(f64::total_cmp);
-        let cost: Option<f64> = attempts.iter().map(|calls| subject.cost(calls.tokens()?)).sum();
+        let cost: Option<f64> = attempts.iter().map(|calls| calls.cost(subject)).sum();
         let right: f64 = rows.iter().map(|row| (1.0 - row.sample.value) * row.inquiries.len() as f64).sum();
         Self {
             attempts: attempts.len(),
-            supplied: false,
+            supplied: subject.kind == SubjectKind::Offline,
             median_seconds: percentile(&seconds, 0.5),
             p95_seconds: percentile(&seconds, 0.95),
             cost: cost.map(round6),

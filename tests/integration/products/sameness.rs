@@ -139,7 +139,7 @@ type Route = fn(&Suite, &Solver, &Value) -> Package;
 
 /// The solver has a defect, so that the figures are not all at their ceiling.
 fn compare(routes: &[(&str, Route)], changes: Value, expected: &[&str]) {
-    let suite = Suite::of("routes", 2).and("flood", 1, FLOOD_EVENTS, 1);
+    let suite = Suite::of("routes", 1).and("flood", 2, FLOOD_EVENTS, 1);
     let solver: Solver = Arc::new(solver(&suite, Some(Defect::Gullible)));
     let changes = merged(json!({"hunt": {"tasks": ["malware", "ttps", "attack_vector"]}}), changes);
     let first = by_openai(&suite, &solver, &changes);
