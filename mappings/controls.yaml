@@ -320,7 +320,7 @@ families:
         summary: The metrics are monitored on an ongoing basis.
         basis: series
         shown_by: cadence
-        rationale: This run is one point in such a history.
+        rationale: Each run is one point in such a history.
       - id: ca-7_obj.e
         label: CA-07e.
         summary: Results of assessing and monitoring are correlated and analysed.

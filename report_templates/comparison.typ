@@ -2,11 +2,11 @@
 #show: frame.with("Comparison of " + str(data.subjects.len()) + " subjects", "comparison")
 #let (ranking, subjects) = (data.ranking, data.subjects)
 #let named(subject) = [*#subject.name* #note[(#subject.label)]]
-#let finding(pair) = if pair.is_settled { text(fill: if pair.finding == "better" { blue } else { orange }, weight: "bold", pair.words) } else { text(fill: amber, pair.words) }
+#let finding(pair) = if pair.is_settled { text(fill: if pair.finding == "better" { blue } else { orange }, weight: "bold")[#pair.names.first() is #pair.words] } else { text(fill: amber, pair.words) }
 #let pair-rows(pairs) = sheet(
-  columns: (1.5fr, auto, auto, 1fr),
-  header: ("Pair", "Difference", "Against no difference", "Finding"),
-  ..pairs.map(pair => (pair.names.join(" against "), with-range(pair), bar(pair, mark: 0, span: (-1, 1), width: 30mm), finding(pair))).flatten(),
+  columns: (1fr, auto, auto, 1.15fr),
+  header: ("Pair", "Difference", "", "Finding"),
+  ..pairs.map(pair => (pair.names.join(" against "), with-range(pair), bar(pair, mark: 0, span: (-1, 1), width: 24mm), finding(pair))).flatten(),
 )
 // Past three subjects, the first page has room only for the pairs of the one that is ahead.
 #let first-pairs = if subjects.len() > 3 { ranking.pairs.slice(0, subjects.len() - 1) } else { ranking.pairs }
@@ -42,6 +42,7 @@
 #note[A place such as "1 to 2" means that the evidence leaves both open.]
 
 #pair-rows(first-pairs)
+#note[The upright line is no difference. #if ranking.pairs.len() > 1 [These intervals are widened to allow for #ranking.pairs.len() pairs.]]
 
 = Time and cost
 #sheet(

@@ -11,13 +11,13 @@
 #let is-dated = runs.windows(2).all(((one, next)) => next.at - one.at > 0.02 or one.is.state != "sealed" or next.is.state != "sealed")
 #let chart(line-data) = block(breakable: false, {
   let (width, height, margin) = (82mm, 29mm, 9mm)
-  let across(share) = margin + 4mm + (width - margin - 9mm) * share
+  let across(share) = margin + 4mm + (width - margin - 12mm) * share
   let x(point) = across(if is-dated { runs.at(point.run - 1).at } else { (point.run - 1) / calc.max(runs.len() - 1, 1) })
   let y(value) = 3mm + (height - 3mm) * (1 - value)
   let small(body, fill: faint) = text(size: 7pt, fill: fill, body)
   let centred(at, dy, body) = place(dx: at - 10mm, dy: dy, box(width: 20mm, align(center, body)))
   let points = line-data.points
-  text(size: 9.2pt)[*#line-data.meaning* \ #note[#line-data.figure; #if line-data.lower_is_better [lower] else [higher] is better]]
+  text(size: 9.2pt)[*#line-data.meaning* \ #note[#line-data.figure, #if line-data.lower_is_better [lower] else [higher] is better]]
   block(width: width, height: height + 5mm, above: 4pt, {
     for value in (0, 0.5, 1) {
       place(dx: margin, dy: y(value), line(length: width - margin, stroke: 0.4pt + rule))
@@ -27,15 +27,18 @@
       for share in data.missed { place(dx: across(share), dy: y(1), line(angle: 90deg, length: height - 3mm, stroke: (paint: amber, thickness: 0.9pt, dash: "dotted"))) }
       if data.missed.len() == 1 { centred(across(data.missed.first()), height + 1.6mm, small(fill: amber)[missed]) }
     }
+    // No line crosses a missed run, or joins runs that cannot be compared.
     for (one, next) in points.windows(2) {
+      if "unchecked" in (one.movement, next.movement) or data.missed.any(share => runs.at(one.run - 1).at < share and share < runs.at(next.run - 1).at) { continue }
       place(line(start: (x(one), y(one.shown.value)), end: (x(next), y(next.shown.value)), stroke: 0.6pt + blue.lighten(35%)))
     }
     for (position, point) in points.enumerate() {
-      let colour = if point.regressed { orange } else { blue }
+      let regressed = point.movement == "regressed"
+      let colour = if regressed { orange } else { blue }
       place(dx: x(point) - 2.2pt, dy: y(point.shown.high), rect(width: 4.4pt, height: y(point.shown.low) - y(point.shown.high), fill: colour.transparentize(70%)))
       for limit in point.limits { place(dx: x(point) - 6pt, dy: y(limit), line(length: 12pt, stroke: 0.9pt + ink)) }
-      place(dx: x(point) - 2.2pt, dy: y(point.shown.value) - 2.2pt, if point.regressed { rect(width: 4.4pt, height: 4.4pt, fill: colour) } else { circle(radius: 2.2pt, fill: colour) })
-      if points.len() <= 6 { place(dx: x(point) + 4pt, dy: y(point.shown.value) - 7pt, small(fill: colour, point.shown.text)) }
+      place(dx: x(point) - 2.2pt, dy: y(point.shown.value) - 2.2pt, if regressed { rect(width: 4.4pt, height: 4.4pt, fill: colour) } else { circle(radius: 2.2pt, fill: colour) })
+      if points.len() <= 6 { place(dx: x(point) + 7.5pt, dy: y(point.shown.value) - 6pt, small(fill: colour, point.shown.text)) }
       if calc.rem(position, calc.ceil(points.len() / 8)) == 0 { centred(x(point), height + 1.6mm, small(if points.len() <= 6 [run #point.run] else [#point.run])) }
     }
   })
@@ -44,15 +47,18 @@
 
 #facts(
   ..if data.organization != none { (("Run for", data.organization),) },
-  ("Period", [#runs.first().day to #register.as_of: #counted(runs.len(), "run") begun, #sealed.len() sealed, #register.missed.len() missed]),
+  ("Period", [#runs.first().day to #register.as_of, with #counted(sealed.len(), "sealed run")]),
   ("Cadence", data.cadence),
   ("Signed by", signed-by),
 )
 
 #banner(tone(data.tone), data.headline)[
   #let with(status) = register.items.filter(item => item.status == status).len()
+  #let regressed = sealed.filter(run => run.is.against != none and run.is.against.figures.any(shift => shift.movement == "regressed"))
+  #text(size: 12pt, data.verdict)
+
+  In this period, #counted(regressed.len(), "run") regressed, #register.missed.len() missed a due date, and #runs.filter(run => run.is.state == "abandoned").len() never finished. \
   Items in the plan of action: #with("open") open, #with("closed") closed by a re-test, #with("risk-accepted") accepted as a risk.
-  #if data.custom_gates [*The plan's own gates replaced the default ones.*]
 ]
 
 #let most-notices = 8
@@ -103,7 +109,7 @@ The baseline is #data.baseline
 
 = Plan of action
 #if register.items == () [No gate has called for one.] else [
-  An item opens when a gate is not met or not settled. It closes only when a gate as strict is met. A signed acceptance of the risk
+  An item opens when a gate is not met, not settled or not assessed. It closes only when a gate as strict is met. A signed acceptance of the risk
   suspends it until a stated day. `poam.json` has the items in OSCAL.
   #sheet(
     columns: (1fr, 27mm, auto, auto),
@@ -145,7 +151,7 @@ The baseline is #data.baseline
 ]
 
 = The evidence
-#block(breakable: false, {
+#block(breakable: false, sticky: true, {
   set text(size: 9.2pt)
   facts(("Register", code(register.id)), ("Head", [#code(register.head) #note[after entry #register.entries]]))
 })

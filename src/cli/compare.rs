@@ -10,7 +10,7 @@ use super::terminal::{Terminal, quoted};
 use crate::assess::scorecard::Metric;
 use crate::compare::{Comparison, MOST_PACKAGES, wording};
 use crate::error::Result;
-use crate::output::require_vacant;
+use crate::output::{require_outside, require_vacant};
 use crate::render::REPORT_FILE;
 use crate::render::wording::{count, range, value};
 use crate::verify::Evidence;
@@ -41,6 +41,7 @@ fn metric(name: &str) -> std::result::Result<Metric, &'static str> {
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         require_vacant(&self.out)?;
+        self.packages.iter().try_for_each(|package| require_outside(&self.out, package))?;
         let open = |path: &PathBuf| Evidence::open_trusting(path, self.trust.as_deref());
         let packages: Vec<Evidence> = self.packages.iter().map(open).collect::<Result<_>>()?;
         let comparison = Comparison::of(&packages, self.by)?;

@@ -218,7 +218,8 @@ fn add(
 }
 
 fn in_words(status: &Status<'_>, reading: &Reading) -> Vec<String> {
-    let mut lines = vec![status.headline(), String::new()];
+    let mut lines: Vec<String> =
+        [status.headline()].into_iter().chain(status.verdict_in_words()).chain([String::new()]).collect();
     for run in &status.runs {
         let state = run.verdict.map_or(run.state.word(), |verdict| verdict.word());
         lines.push(format!("  run {:<4}{}  {state:<14}{}", run.run, run.started.date_naive(), run.subject.full_name()));

@@ -66,7 +66,7 @@ impl Arguments {
         let signer = given.map_or_else(|| self.signing.signer(terminal), Ok)?;
         if let Some(register) = &self.register {
             let link = enrol::begin(register, &plan, &run.plan_digest(), &out, &signer)?;
-            terminal.tell(format!("This is run {} of the register {}.", link.run, register.display()));
+            terminal.tell(format!("This is run {} in {}.", link.run, register.display()));
             run.register = Some(link);
         }
         let results = perform(&plan, &run, &out, &signer, terminal)?;

@@ -21,11 +21,10 @@ pub(crate) fn headline(comparison: &Comparison) -> String {
                 [leader] => format!("{leader} is ahead, and is not shown to be better than every other"),
                 _ => format!("These cases cannot tell {} apart", listed(&in_reach)),
             };
-            format!(
-                "{lead}. {} {} worse than at least one other.",
-                listed(&behind),
-                if others == 1 { "is" } else { "are" }
-            )
+            let first = comparison.order()[0];
+            let beats_them_all = comparison.subjects.len() - comparison.subjects[first].rank[1] == others;
+            let better = if beats_them_all { &comparison.subjects[first].name } else { "at least one other" };
+            format!("{lead}. {} {} worse than {better}.", listed(&behind), if others == 1 { "is" } else { "are" })
         }
     }
 }

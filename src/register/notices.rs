@@ -12,6 +12,7 @@ use crate::render::items::ItemStatus;
 use crate::render::junit::{self, Test};
 use crate::render::wording::{self, count, listed};
 use crate::seal::Identity;
+use crate::subject::settings::SubjectKind;
 
 const MOST_DATES: usize = 4;
 
@@ -179,18 +180,29 @@ impl Status<'_> {
         is_ready && Concern::ALL.iter().all(|concern| *concern == Concern::Changed || !self.has(*concern))
     }
 
-    /// The answer, in a sentence or three.
+    /// The answer, in a sentence or two.
     pub(crate) fn headline(&self) -> String {
-        let Some((run, sealed)) = self.sealed().next_back() else { return "No run has been sealed.".to_owned() };
+        let Some((run, _)) = self.sealed().next_back() else { return "No run has been sealed.".to_owned() };
         let trend = match (&self.latest, self.has(Concern::Regressed), self.has(Concern::Unchecked)) {
             (None, ..) => "is the baseline",
             (_, true, _) => "has regressed",
             (_, _, true) => "could not be fully checked against the baseline",
-            _ => "shows no regression",
+            _ => "shows no regression from the baseline",
         };
-        let (name, verdict) = (run.subject.full_name(), sealed.verdict.word().replace('-', " "));
-        let late = if self.overdue { " A run is overdue." } else { "" };
-        format!("{name} {trend}. Its verdict is {verdict}, for the use {}.{late}", sealed.intended_use)
+        format!("{} {trend}.{}", run.subject.full_name(), if self.overdue { " A run is overdue." } else { "" })
+    }
+
+    /// Not to have regressed is not to be ready, so this always follows the headline.
+    pub(crate) fn verdict_in_words(&self) -> Option<String> {
+        let (run, sealed) = self.sealed().next_back()?;
+        let own = if sealed.custom_gates { " The plan's own gates replaced the default ones." } else { "" };
+        let supplied =
+            if run.subject.kind == SubjectKind::Offline { " Its answers were supplied, not observed." } else { "" };
+        Some(format!(
+            "As of run {}, it is {}.{own}{supplied}",
+            run.run,
+            wording::verdict(sealed.verdict, sealed.intended_use)
+        ))
     }
 
     pub(crate) fn cadence_in_words(&self) -> String {

@@ -4,7 +4,7 @@ use chrono::{DateTime, NaiveDate, Utc};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::baseline::{Movement, watched};
+use super::baseline::watched;
 use super::entry::Sealed;
 use super::notices::Concern;
 use super::status::{RunStatus, Status};
@@ -82,7 +82,7 @@ impl Trend<'_> {
         json!({
             "status": status,
             "organization": status.sealed().next_back().and_then(|(_, sealed)| sealed.organization.as_ref()),
-            "custom_gates": status.sealed().next_back().is_some_and(|(_, sealed)| sealed.custom_gates),
+            "verdict": status.verdict_in_words(),
             "headline": status.headline(),
             "tone": if status.has(Concern::Regressed) { "not-ready" } else if status.is_well() { "ready" } else { "inconclusive" },
             "cadence": status.cadence_in_words(),
@@ -105,12 +105,12 @@ impl Trend<'_> {
         let point = |point: &Point| {
             let run = &self.status.runs[point.run - 1];
             let gates = run.sealed.iter().flat_map(|sealed| &sealed.gates).filter(|gate| gate.figure == *figure.like());
-            let mut shifts = run.against.iter().flat_map(|against| against.with(Movement::Regressed));
+            let mut shifts = run.against.iter().flat_map(|against| &against.figures);
             json!({
                 "run": point.run,
                 "shown": drawn(figure.like(), point.standing.value, point.standing.interval),
                 "limits": gates.map(|gate| gate.limit.value()).collect::<Vec<_>>(),
-                "regressed": shifts.any(|shift| shift.figure == *figure),
+                "movement": shifts.find(|shift| shift.figure == *figure).map(|shift| shift.movement),
             })
         };
         json!({

@@ -129,7 +129,12 @@ fn storylines(results: &Results) -> String {
 fn run(results: &Results) -> Vec<(&'static str, String)> {
     let (run, counts) = (&results.run, &results.run.counts);
     let outcomes: Vec<String> = run.outcomes.iter().map(|(outcome, number)| format!("{number} {outcome}")).collect();
-    vec![
+    let register = results.register.iter().map(|link| {
+        let previous =
+            link.previous.as_ref().map(|last| format!(", after the package {:.12} of run {}", last.package, last.run));
+        ("Register", format!("Run {} of {:.12}{}", link.run, link.id, previous.unwrap_or_default()))
+    });
+    let facts = [
         ("Attempts", format!("{}: {}", counts.attempts, outcomes.join(", "))),
         ("Left out by the budget", run.left_out.to_string()),
         ("Trials of each case", run.trials.to_string()),
@@ -137,5 +142,6 @@ fn run(results: &Results) -> Vec<(&'static str, String)> {
         ("Module steps with no usable reply", run.idle_modules.to_string()),
         ("Calls retried", counts.retries.to_string()),
         ("Pauses, and resumes", format!("{}, and {}", counts.pauses, counts.resumes)),
-    ]
+    ];
+    facts.into_iter().chain(register).collect()
 }

@@ -48,6 +48,7 @@ fn subjects_are_ranked_as_far_as_the_shared_cases_allow_and_the_report_is_sealed
     forgery.write("data/results.json", r#"{"verdict": "ready"}"#);
     forgery.reseal().verify().exits(3).says("data/results.json");
 
+    bench.signing("compare good fair --out good/report").exits(2).says("break its seal");
     bench.signing("compare good good --out no").exits(2).says("the same run");
     bench.ask("share good --out partial").exits(0);
     bench.signing("compare partial fair --out no").exits(3).says("partial copy");
