@@ -6,7 +6,7 @@
 #let pair-rows(pairs) = sheet(
   columns: (1fr, auto, auto, 1.15fr),
   header: ("Pair", "Difference", "", "Finding"),
-  ..pairs.map(pair => (pair.names.join(" against "), with-range(pair), bar(pair, mark: 0, span: (-1, 1), width: 24mm), finding(pair))).flatten(),
+  ..pairs.map(pair => (pair.names.join(" against "), with-range(pair, counted: true), bar(pair, mark: 0, span: (-1, 1), width: 24mm), finding(pair))).flatten(),
 )
 // Past three subjects, the first page has room only for the pairs of the one that is ahead.
 #let first-pairs = if subjects.len() > 3 { ranking.pairs.slice(0, subjects.len() - 1) } else { ranking.pairs }
@@ -33,7 +33,7 @@
   ..subjects.enumerate().map(((place, subject)) => (
     subject.rank,
     named(subject),
-    with-range(ranking.scores.at(place)),
+    with-range(ranking.scores.at(place) + (unanswered: subject.unanswered)),
     bar(ranking.scores.at(place), width: 22mm),
     ..data.rates.map(rate => rate.scores.at(place).text),
     [#status(subject.verdict) \ #note[for #subject.intended_use#if subject.custom_gates [, own gates]]],

@@ -1,10 +1,11 @@
 //! What a subject's attempts on the ranking's cases took. Unknown is null, never zero.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
 use crate::assess::scorecard::Metric;
+use crate::protocol::reply::Outcome;
 use crate::score::figures::Scores;
 use crate::score::observe::Calls;
 use crate::score::statistics::{percentile, round6};
@@ -13,6 +14,7 @@ use crate::subject::settings::SubjectKind;
 #[derive(Serialize)]
 pub(crate) struct Effort {
     attempts: usize,
+    pub(crate) outcomes: BTreeMap<Outcome, usize>,
     /// Whether the operator supplied the answers and their times, so that the harness observed neither.
     pub(crate) supplied: bool,
     /// Of one attempt, among those that got a reply.
@@ -37,6 +39,7 @@ impl Effort {
         let right: f64 = rows.iter().map(|row| (1.0 - row.sample.value) * row.inquiries.len() as f64).sum();
         Self {
             attempts: attempts.len(),
+            outcomes: scores.estimate(by.like(), &rows).map(|estimate| estimate.outcomes).unwrap_or_default(),
             supplied: subject.kind == SubjectKind::Offline,
             median_seconds: percentile(&seconds, 0.5),
             p95_seconds: percentile(&seconds, 0.95),

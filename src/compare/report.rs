@@ -7,7 +7,7 @@ use crate::assess::pairing::Finding;
 use crate::assess::scorecard::{ERROR_RATES, Metric};
 use crate::derived::{Kind, Report};
 use crate::output::pretty_json;
-use crate::render::wording::{change, change_range, drawn, value};
+use crate::render::wording::{change, change_range, drawn, unanswered, value};
 use crate::verify::Evidence;
 
 /// The rest are in comparison.json.
@@ -41,6 +41,7 @@ impl Comparison {
         let (entrant, effort) = (&self.subjects[side], &self.subjects[side].effort);
         let mut row = json!(entrant);
         row["rank"] = wording::rank(entrant).into();
+        row["unanswered"] = unanswered(&effort.outcomes).into();
         row["ended"] = entrant.ended.date_naive().to_string().into();
         row["times"] = json!([effort.median_seconds, effort.p95_seconds].map(wording::seconds));
         row["costs"] = json!([effort.cost, effort.cost_per_attempt, effort.cost_per_right_verdict].map(wording::cost));
