@@ -247,7 +247,6 @@ mod tests {
             adjusted += usize::from(found.iter().any(|found| found.finding != Finding::CannotTell));
             alone += usize::from(found.iter().any(|found| found.interval.low > 0.0 || found.interval.high < 0.0));
         }
-        println!("of 400: {adjusted} adjusted, {alone} unadjusted");
         assert!(adjusted <= 28 && alone >= 80, "{adjusted} and {alone} of 400");
     }
 }

@@ -76,7 +76,7 @@ impl<'a> Items<'a> {
         }
     }
 
-    pub(super) fn as_of(mut self, today: NaiveDate) -> Vec<Tracked<'a>> {
+    pub(super) fn into_those_of(mut self, today: NaiveDate) -> Vec<Tracked<'a>> {
         self.expire(today);
         let is_overdue = |item: &Item| item.status == ItemStatus::Open && item.due.is_some_and(|due| due < today);
         self.0.into_values().map(|tracked| Tracked { overdue: is_overdue(&tracked.item), ..tracked }).collect()

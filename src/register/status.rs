@@ -130,7 +130,7 @@ impl<'a> Status<'a> {
                 .filter(|(run, baseline)| run.run != baseline.run)
                 .map(|(run, baseline)| Against::of(run, baseline)),
             runs,
-            items: items.as_of(today),
+            items: items.into_those_of(today),
             controls: Vec::new(),
             foreign_packages: checked.foreign,
         };
