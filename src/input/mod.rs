@@ -1,5 +1,6 @@
 //! Reads users' YAML and JSON into types, and points at the line of whatever is wrong.
 
+pub(crate) mod archive;
 pub(crate) mod dates;
 mod mistakes;
 pub(crate) mod table;

@@ -13,6 +13,7 @@ use super::bag::{DECLARATION, INFO, MANIFEST, SIGNATURE, TAG_MANIFEST};
 use super::manifest::is_plain_name;
 use super::printable;
 use crate::error::{Error, Result};
+use crate::input::archive::stored_names;
 
 const MOST_ENTRIES: usize = 200_000;
 /// Any one of these makes a package, so that a damaged one still opens and shows its faults.
@@ -106,7 +107,9 @@ impl Store {
             return Err(no_package(path));
         }
         let mut archive = ZipArchive::new(file.clone()).map_err(|error| damaged(&error))?;
-        let stored = stored_names(file, archive.central_directory_start()).map_err(|error| damaged(&error))?;
+        let stored =
+            stored_names(file, archive.central_directory_start(), MOST_ENTRIES).map_err(|error| damaged(&error))?;
+        let stored: Vec<String> = stored.iter().map(|raw| zip_name(raw)).collect();
         if stored.len() > MOST_ENTRIES {
             return Err(too_many_entries(path));
         }
@@ -177,21 +180,6 @@ fn enclosing_folder(names: &[String]) -> Option<&str> {
         }
     }
     markers.into_iter().rev().max_by_key(|(_, count)| *count).map(|(folder, _)| folder)
-}
-
-/// Every name in the central directory, up to one past the limit. The zip crate keeps only the last of a duplicate.
-fn stored_names(mut file: SharedFile, directory_start: u64) -> io::Result<Vec<String>> {
-    file.seek(SeekFrom::Start(directory_start))?;
-    let (mut reader, mut names) = (BufReader::new(file), Vec::new());
-    let mut header = [0; 46];
-    while names.len() <= MOST_ENTRIES && reader.read_exact(&mut header).is_ok() && header.starts_with(b"PK\x01\x02") {
-        let [name, extra, comment] = [28, 30, 32].map(|at| u16::from_le_bytes([header[at], header[at + 1]]));
-        let mut raw = vec![0; name.into()];
-        reader.read_exact(&mut raw)?;
-        reader.seek_relative(i64::from(extra) + i64::from(comment))?;
-        names.push(zip_name(&raw));
-    }
-    Ok(names)
 }
 
 /// Fails on a stream that is longer or shorter than it was said to be.

@@ -56,12 +56,14 @@ fn every_form_of_the_same_events_gives_the_same_table() {
     let table = "timestamp,user,User,port\n2026-03-25 10:00:00,\"a, \"\"b\"\"\",\"ü\nx\",443\n2026-03-04T10:00:00+01:00,c,007,0\n";
     let resaved = "\u{feff}Export;;;\r\nTIMESTAMP;user;User;port\r\n25/03/2026 10:00;\"a, \"\"b\"\"\";\"ü\nx\";443\r\n;;;\r\n04/03/2026 09:00;c;007;0\r\n";
     let utf16: Vec<u8> = format!("\u{feff}{lines}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let forms: [(&str, Vec<u8>); 11] = [
+    let forms: [(&str, Vec<u8>); 13] = [
         ("a.jsonl", lines.clone().into()),
         ("a.json", format!("{array:#}").into()),
         ("a.txt", format!("{:#}{:#}", events[0], events[1]).into()),
         ("a", json!({"Records": events}).to_string().into()),
         ("a.json", json!({"@odata.context": "x", "value": events, "@odata.nextLink": "y"}).to_string().into()),
+        ("a.json", format!("{:#}", json!({"Events": events})).into()),
+        ("a.json", json!({"Events": events, "NextToken": "x"}).to_string().into()),
         ("a.json", utf16),
         ("a.csv", table.into()),
         ("a.csv", resaved.into()),
@@ -138,6 +140,44 @@ fn every_event_and_file_is_accounted_for() {
         items(&summary["skipped"]).iter().map(|each| &each["path"]).collect::<Vec<_>>(),
         ["in/b.zip/capture.pcap", "in/empty.json"]
     );
+}
+
+#[test]
+fn rows_above_a_header_are_reported_or_refused() {
+    let wide = format!("time,user,host,src,dst\n{}", "2026-03-04T10:00:00Z,d,h,s,t\n".repeat(6));
+    let joined = format!("time,user\n{}{wide}", "2026-03-04T09:00:00Z,a\n".repeat(3));
+    refused("a.csv", joined, &["a.csv:1", "4 rows of several cells", "header on line 5", "a file of its own"]);
+
+    let scratch = Scratch::empty();
+    scratch.write("titled.csv", format!("Export\nMade by,Example Corp\n,,,,\n{wide}"));
+    scratch.import_logs("titled.csv", "cases", &[]).exits(0).says("titled.csv: lines 1 to 2 were taken for titles");
+    assert_eq!(items(&scratch.imported("cases")["events"]).len(), 6);
+    scratch.write("plain.csv", wide);
+    scratch.import_logs("plain.csv", "other", &[]).exits(0).never_says("passed over");
+}
+
+#[test]
+fn a_zip_that_repeats_a_name_is_refused() {
+    // The writer refuses a repeated name, so the second is renamed afterwards.
+    let mut repeated = zip(&[("a.jsonl", b"{\"a\":1}"), ("b.jsonl", b"{\"a\":2}")]);
+    while let Some(position) = repeated.windows(7).position(|bytes| bytes == b"b.jsonl") {
+        repeated[position] = b'a';
+    }
+    refused("a.zip", &repeated, &["`a.jsonl` more than once", "a name of its own"]);
+    refused("a.tar", tar("in.zip", &repeated), &["a.tar/in.zip", "`a.jsonl` more than once"]);
+}
+
+#[test]
+fn an_unknown_wrapper_is_not_taken_for_one_event() {
+    let list = json!([{"user": "a"}, {"user": "b"}]);
+    let wrapper = json!({"count": 2, "results": list});
+    refused("a.json", format!("{wrapper:#}\n"), &["a.json:1", "`.results` in it lists 2 objects", "jq '.results'"]);
+    refused("a.json", json!({"hits": {"all hits": list}}).to_string(), &["`.hits.\"all hits\"`"]);
+
+    let timed = json!({"timestamp": "2026-03-04T10:00:00.000Z", "results": list});
+    assert_eq!(tables("a.json", timed.to_string(), &[]), json!({"events": [timed]}));
+    assert_eq!(tables("a.json", format!("[{wrapper}]"), &[]), json!({"events": [wrapper]}));
+    assert_eq!(tables("a.json", format!("{wrapper}\n{wrapper}"), &[]), json!({"events": [wrapper, wrapper]}));
 }
 
 #[test]

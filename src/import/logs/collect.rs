@@ -44,6 +44,7 @@ pub(super) struct Collector {
     /// The readers build each event here, and then call [`Self::take`].
     pub(super) event: Event,
     pub(super) read: u64,
+    pub(super) is_last_untimed: bool,
     pub(super) tables: IndexMap<String, Table>,
     pub(super) spool: BufWriter<File>,
     spooled: u64,
@@ -56,7 +57,8 @@ pub(super) struct Collector {
     /// The file and line of each event on such a line, by its place in the spool.
     pub(super) pointed_at: HashMap<u64, (PathBuf, u64)>,
     pub(super) first_untimed: Option<(PathBuf, u64)>,
-    pub(super) plain_files: Vec<PathBuf>,
+    /// What the user should know of how a file was read.
+    pub(super) notes: Vec<String>,
     /// The table of each source that events name.
     by_source: HashMap<String, usize>,
     file: CurrentFile,
@@ -76,6 +78,7 @@ impl Collector {
         Ok(Self {
             event: Event::without(&options.drop),
             read: 0,
+            is_last_untimed: false,
             tables: IndexMap::new(),
             spool: BufWriter::with_capacity(1 << 18, tempfile::tempfile_in(scratch).map_err(Error::writing(scratch))?),
             spooled: 0,
@@ -86,7 +89,7 @@ impl Collector {
             wanted,
             pointed_at: HashMap::new(),
             first_untimed: None,
-            plain_files: Vec::new(),
+            notes: Vec::new(),
             by_source: HashMap::new(),
             file: CurrentFile::default(),
         })
@@ -119,6 +122,7 @@ impl Collector {
         let table = self.admit(source).map_err(|error| error.in_file(&self.file.path).on_line(line))?;
         self.names.note(&self.event);
         let ((reading, replaced), entries) = (self.clock.read(&self.event), &mut self.tables[table].entries);
+        self.is_last_untimed = matches!(reading, Reading::Unknown);
         let mut time = None;
         match reading {
             Reading::At(moment) => time = Some(moment.timestamp_millis()),

@@ -3,11 +3,13 @@
 use std::io::Read;
 use std::path::Path;
 
+use serde_json::Value;
+
 use super::collect::Collector;
 use super::event::Event;
 use super::unpack::unreadable;
 use super::windows;
-use crate::case::fields::each_field;
+use crate::case::fields::{each_field, quoted};
 use crate::case::logs::{LONGEST_EVENT, long_event};
 use crate::catalog::patterns::pattern;
 use crate::error::{Error, Result};
@@ -29,17 +31,19 @@ enum Within {
 
 pub(super) fn read(path: &Path, source: &mut dyn Read, collector: &mut Collector) -> Result<()> {
     let opening = pattern!(
-        r#"(?-u)^\{\s*(?:"@odata\.\w+"\s*:\s*(?:"(?u:[^"]*)"|\d+)\s*,\s*)*"(?:[Rr]ecords|value)"\s*:\s*\[\s*[{\]]"#
+        r#"(?-u)^\{\s*(?:"@odata\.\w+"\s*:\s*(?:"(?u:[^"]*)"|\d+)\s*,\s*)*"(?:[Rr]ecords|Events|value)"\s*:\s*\[\s*[{\]]"#
     );
-    let closing = pattern!(r#"^\]\s*(?:,\s*"@odata\.[A-Za-z]+"\s*:\s*(?:"[^"]*"|[0-9]+)\s*)*\}"#);
+    let closing = pattern!(r#"^\]\s*(?:,\s*"(?:@odata\.[A-Za-z]+|NextToken)"\s*:\s*(?:"[^"]*"|[0-9]+)\s*)*\}"#);
     let mut window =
         Window { path, source, text: String::new(), at: 0, unfinished: Vec::new(), is_last: false, line: 1 };
     let mut within = Within::File;
+    // Holds only while the file has one event, which may be a wrapper that we do not know.
+    let (before, mut unknown_wrapper) = (collector.read, None);
     loop {
         window.fill()?;
         let rest = &window.text[window.at..];
         let length = match (rest.as_bytes().first(), within) {
-            (None, Within::File) => return Ok(()),
+            (None, Within::File) => return unknown_wrapper.map_or(Ok(()), Err),
             (None, _) => {
                 return Err(window.fault(0, "the file ends inside a list of events", "check that it is whole"));
             }
@@ -58,7 +62,7 @@ pub(super) fn read(path: &Path, source: &mut dyn Read, collector: &mut Collector
             }
             (Some(b']'), Within::Wrapper) => {
                 within = Within::File;
-                let remedy = "save the list alone, as with `jq .Records`";
+                let remedy = "save the list alone, as with `jq .Records` or `jq .Events`";
                 closing
                     .find(rest)
                     .ok_or_else(|| window.fault(0, "the list of events has other fields beside it", remedy))?
@@ -71,6 +75,8 @@ pub(super) fn read(path: &Path, source: &mut dyn Read, collector: &mut Collector
             (Some(b'{'), _) => {
                 let length = read_event(rest, &mut collector.event).map_err(|error| window.bad_json(&error))?;
                 collector.take(window.line, None)?;
+                let is_suspect = within == Within::File && collector.read == before + 1 && collector.is_last_untimed;
+                unknown_wrapper = if is_suspect { window.unknown_wrapper(&rest[..length]) } else { None };
                 length
             }
             _ => {
@@ -96,6 +102,23 @@ pub(super) fn read_event(json: &str, event: &mut Event) -> serde_json::Result<us
         "_source" if value.starts_with('{') => _ = each_field(value, |name, value| event.raw(name, value)),
         _ => event.raw(name, value),
     })
+}
+
+/// The `jq` path and the length of the longest list of several objects, in this value or in the objects within it.
+fn longest_list(value: &Value) -> Option<(String, usize)> {
+    match value {
+        Value::Array(items) => {
+            let objects = items.iter().filter(|item| item.is_object()).count();
+            (objects > 1).then(|| (String::new(), objects))
+        }
+        Value::Object(fields) => {
+            let lists = fields.iter().filter_map(|(name, value)| Some((name, longest_list(value)?)));
+            let (name, (rest, objects)) = lists.max_by_key(|(_, (_, objects))| *objects)?;
+            let is_plain = pattern!("^[A-Za-z_][A-Za-z0-9_]*$").is_match(name);
+            Some((format!(".{}{rest}", if is_plain { name.clone() } else { quoted(name) }), objects))
+        }
+        _ => None,
+    }
 }
 
 /// The part of the file that is being read.
@@ -137,6 +160,16 @@ impl Window<'_> {
     fn pass(&mut self, length: usize) {
         self.line += breaks(&self.text[self.at..self.at + length]);
         self.at += length;
+    }
+
+    fn unknown_wrapper(&self, object: &str) -> Option<Error> {
+        let (field, objects) = longest_list(&serde_json::from_str::<Value>(object).ok()?)?;
+        let cause = format!("the file is one object with no time, and `{field:.200}` in it lists {objects} objects");
+        let remedy = format!(
+            "if those are the events, save the list alone, as with `jq '{field:.200}'`; \
+             if the object is one event, put it between [ and ]"
+        );
+        Some(self.fault(0, &cause, &remedy))
     }
 
     fn bad_json(&self, error: &serde_json::Error) -> Error {

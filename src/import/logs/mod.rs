@@ -137,11 +137,8 @@ impl Reading {
                 Error::input(format!("no event has the field `{field}`")).remedy("check the spelling after --drop")
             );
         }
-        for path in &collector.plain_files {
-            suite.note(format!(
-                "{} is in no known format, so each line is an event with one `message`.",
-                path.display()
-            ));
+        for note in std::mem::take(&mut collector.notes) {
+            suite.note(note);
         }
         let milliseconds = |time: Option<DateTime<Utc>>, or: i64| time.map_or(or, |time| time.timestamp_millis());
         let first_untimed = collector.first_untimed.take();

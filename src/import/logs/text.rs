@@ -19,6 +19,7 @@ pub(super) fn is_table(path: &Path, start: &str) -> bool {
 
 pub(super) fn read_table(path: &Path, source: &mut dyn Read, collector: &mut Collector) -> Result<()> {
     let mut table = Delimited::new(path, source, &[])?;
+    collector.notes.extend(titles_note(path, &table.above, table.header_line)?);
     let headers = table.headers.clone();
     if let Some(value) =
         headers.iter().find(|header| pattern!(r"\d:\d\d|^\d+(?:[./-]\d+){2,}$|^\d{9,}").is_match(header))
@@ -40,6 +41,24 @@ pub(super) fn read_table(path: &Path, source: &mut dyn Read, collector: &mut Col
         collector.take(line, None)?;
     }
     Ok(())
+}
+
+/// Says which rows above the header are passed over. Several with more than one cell are likelier events than titles.
+fn titles_note(path: &Path, above: &[(u64, usize)], header_line: u64) -> Result<Option<String>> {
+    let wide: Vec<u64> = above.iter().filter(|(_, cells)| *cells > 1).map(|(line, _)| *line).collect();
+    if let [first, _, ..] = wide[..] {
+        let cause = format!("{} rows of several cells are above the header on line {header_line}", wide.len());
+        return Err(Error::input(cause)
+            .in_file(path)
+            .on_line(first)
+            .remedy("if they are events, save each export in a file of its own; if they are titles, remove them"));
+    }
+    let rows = match above {
+        [] => return Ok(None),
+        [(only, _)] => format!("line {only} was taken for a title"),
+        [(first, _), .., (last, _)] => format!("lines {first} to {last} were taken for titles"),
+    };
+    Ok(Some(format!("{}: {rows} and passed over. The header is on line {header_line}.", path.display())))
 }
 
 fn each_line(path: &Path, source: &mut dyn Read, mut visit: impl FnMut(u64, &str) -> Result<()>) -> Result<()> {
@@ -158,6 +177,9 @@ pub(super) fn read_lines(path: &Path, source: &mut dyn Read, collector: &mut Col
         }
         collector.take(line, Some("auditd"))
     })?;
-    collector.plain_files.extend(is_plain.then(|| path.to_owned()));
+    if is_plain {
+        let path = path.display();
+        collector.notes.push(format!("{path} is in no known format, so each line is an event with one `message`."));
+    }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Finds the logs in files, folders and archives, by their content, and hands each to the reader of its format.
 
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use crate::case::logs::{GZIP_MAGIC, LARGEST_LOG};
 use crate::catalog::patterns::pattern;
 use crate::error::{Error, Result};
 use crate::input::MIB;
+use crate::input::archive::stored_names;
 
 const DEEPEST_ARCHIVE: usize = 4;
 const MOST_FILES: usize = 200_000;
@@ -47,8 +49,7 @@ impl<'a> Unpacker<'a> {
 
     /// Reads each file once. `others` are the user's own files for this import, such as its labels.
     pub(super) fn read(&mut self, paths: &[PathBuf], others: &[&Path]) -> Result<()> {
-        let mut seen: std::collections::HashSet<PathBuf> =
-            others.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        let mut seen: HashSet<PathBuf> = others.iter().filter_map(|path| path.canonicalize().ok()).collect();
         let (mut files, mut bytes) = (Vec::new(), 0);
         for path in paths {
             for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
@@ -160,6 +161,7 @@ impl<'a> Unpacker<'a> {
     }
 
     fn zip(&mut self, place: Place<'_>, file: File) -> Result<()> {
+        refuse_hidden_entries(place.path, &file)?;
         let broken = |error: zip::result::ZipError| unreadable(place.path)(io::Error::other(error));
         let mut archive = ZipArchive::new(io::BufReader::new(file)).map_err(broken)?;
         if archive.index_for_name("[Content_Types].xml").is_some() {
@@ -201,6 +203,21 @@ impl<'a> Unpacker<'a> {
         }
         self.stream(Place { path: &path, depth: archive.depth + 1, room: archive.room }, source)
     }
+}
+
+/// Of the entries that share a name, only the last could be read.
+fn refuse_hidden_entries(path: &Path, file: &File) -> Result<()> {
+    let archive = ZipArchive::new(io::BufReader::new(file)).map_err(io::Error::other).map_err(unreadable(path))?;
+    let names = stored_names(file, archive.central_directory_start(), usize::MAX).map_err(unreadable(path))?;
+    let mut seen = HashSet::new();
+    let cause = match names.iter().find(|name| !seen.insert(*name) && !name.ends_with(b"/")) {
+        Some(name) => format!("the ZIP holds `{:.200}` more than once", String::from_utf8_lossy(name)),
+        None if seen.len() > archive.len() => "the ZIP holds more entries than can be read from it".to_owned(),
+        None => return Ok(()),
+    };
+    Err(Error::input(cause)
+        .in_file(path)
+        .remedy("unpack it, giving each file a name of its own, and import the folder"))
 }
 
 /// For messages and labels only. Nothing is ever written by an entry's name.

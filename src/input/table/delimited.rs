@@ -20,7 +20,9 @@ type Text<R> = Chain<Cursor<Vec<u8>>, Lines<Chain<DecodeReaderBytes<R, Vec<u8>>,
 
 pub(crate) struct Delimited<R> {
     pub(crate) headers: Vec<String>,
-    pub(super) header_line: u64,
+    pub(crate) header_line: u64,
+    /// The line of each row above the header that holds anything, and how many of its cells do.
+    pub(crate) above: Vec<(u64, usize)>,
     path: PathBuf,
     reader: csv::Reader<Text<R>>,
     record: Option<StringRecord>,
@@ -35,8 +37,17 @@ impl<R: Read> Delimited<R> {
         rest.by_ref().take(MIB / 4).read_to_end(&mut start).map_err(Error::reading(path))?;
         let (separator, position) = layout(&start, wanted).ok_or_else(|| no_table(path))?;
         let reader = parser(separator).from_reader(Cursor::new(start).chain(rest));
-        let mut table = Self { headers: Vec::new(), header_line: 1, path: path.to_owned(), reader, record: None };
+        let mut table = Self {
+            headers: Vec::new(),
+            header_line: 1,
+            above: Vec::new(),
+            path: path.to_owned(),
+            reader,
+            record: None,
+        };
         for _ in 0..=position {
+            let filled = table.record.iter().flatten().filter(|cell| !cell.trim().is_empty()).count();
+            table.above.extend((filled > 0).then_some((table.header_line, filled)));
             table.header_line = table.advance()?.ok_or_else(|| no_table(path))?;
         }
         let cells: Vec<String> = table.record.iter().flatten().map(str::to_owned).collect();
