@@ -86,7 +86,8 @@
   columns: (auto, auto, 1fr, auto, auto, auto),
   header: ("Run", "Began", "Subject", "Verdict", "Against its baseline", "Signer"),
   ..runs.map(run => (
-    str(run.is.run), run.day, run.name,
+    str(run.is.run), run.day,
+    if run.is.subject.kind == "offline" [#run.name \ #note[answers supplied, not observed]] else { run.name },
     if run.is.verdict == none { marked(run.is.state) } else [#status(run.is.verdict) #note[for #run.is.intended_use]],
     if run.is.against != none {
       let word = ("regressed", "unchecked", "improved", "none-shown").find(word => run.is.against.figures.any(shift => shift.movement == word))
@@ -109,7 +110,7 @@ The baseline is #data.baseline
 
 = Plan of action
 #if register.items == () [No gate has called for one.] else [
-  An item opens when a gate is not met, not settled or not assessed. It closes only when a gate as strict is met. A signed acceptance of the risk
+  An item opens when a gate is not met, not settled or not assessed. It closes only when a gate as strict is met, on the cases that failed or on a fresh suite. A signed acceptance of the risk
   suspends it until a stated day. `poam.json` has the items in OSCAL.
   #sheet(
     columns: (1fr, 27mm, auto, auto),

@@ -201,6 +201,16 @@ impl Scorecard {
         Self { terms: Terms::of(scores), scores: metrics.chain(also.cloned()).filter_map(column).collect(), cases }
     }
 
+    /// For a card that others may read. In the plan's order, the cases that count for misses would spell out the key.
+    pub(crate) fn in_order_of_content(mut self) -> Self {
+        let mut order: Vec<usize> = (0..self.cases.len()).collect();
+        order.sort_by_key(|case| (&self.cases[*case].content, &self.cases[*case].lineage));
+        for marks in self.scores.values_mut() {
+            *marks = order.iter().map(|case| marks[*case]).collect();
+        }
+        Self { cases: order.iter().map(|case| self.cases[*case].clone()).collect(), ..self }
+    }
+
     pub(crate) fn sample(&self, metric: &Metric, case: usize) -> Option<Sample> {
         self.scores.get(metric)?.get(case)?.map(Mark::sample)
     }

@@ -19,6 +19,8 @@ pub(crate) struct History {
     /// When each sealed run began, oldest first.
     pub(crate) runs: Vec<DateTime<Utc>>,
     pub(crate) cadence: Option<Cadence>,
+    /// How many of `runs` came before that cadence took effect, and so cannot have kept it.
+    pub(crate) before_cadence: usize,
     /// The times that the cadence was not kept, a run that is overdue now among them.
     pub(crate) missed: usize,
     /// Runs whose figures were paired with an earlier run's.
@@ -83,7 +85,6 @@ impl History {
         use ControlStatus::{Contradicted, Inconclusive, NotAssessed, Supported};
         let Self { missed, compared, changes, settled_items, open_items, overdue_items, .. } = *self;
         let runs = self.runs.len();
-        let days = self.runs.first().zip(self.runs.last()).map_or(0, |(first, last)| (*last - *first).num_days());
         match pattern {
             Pattern::Cadence if missed > 0 => (Contradicted, format!("Times that the cadence was not kept: {missed}.")),
             Pattern::Response if overdue_items > 0 => {
@@ -92,11 +93,7 @@ impl History {
             _ if runs < 2 => (NotAssessed, "One run is never evidence of ongoing monitoring.".to_owned()),
             Pattern::Cadence => match self.cadence {
                 None => (NotAssessed, "The plan sets no cadence to judge the runs by.".to_owned()),
-                // Runs made in one afternoon show nothing ongoing.
-                Some(cadence) if days < cadence.shortest_days().into() => {
-                    (Inconclusive, format!("The {runs} runs do not yet span one period of the cadence."))
-                }
-                Some(cadence) => (Supported, format!("{runs} runs over {days} days kept the cadence: {cadence}.")),
+                Some(cadence) => kept(cadence, &self.runs[self.before_cadence..]),
             },
             Pattern::Comparison | Pattern::Trend if compared == 0 => {
                 (NotAssessed, "No run could be compared with an earlier one.".to_owned())
@@ -117,6 +114,23 @@ impl History {
             Pattern::Retest if changes == 0 => (NotAssessed, "No run is of a changed subject.".to_owned()),
             Pattern::Retest => (Supported, format!("Runs that followed a change of the subject: {changes}.")),
         }
+    }
+}
+
+/// Judges the runs that were made under the cadence.
+fn kept(cadence: Cadence, runs: &[DateTime<Utc>]) -> (ControlStatus, String) {
+    let is_late = |pair: &&[DateTime<Utc>]| {
+        cadence.due_after(pair[0].date_naive()).next().is_some_and(|due| cadence.is_late(due, pair[1].date_naive()))
+    };
+    let days = runs.first().zip(runs.last()).map_or(0, |(first, last)| (*last - *first).num_days());
+    match (runs.windows(2).filter(is_late).count(), runs.len()) {
+        // Runs made in one afternoon show nothing ongoing.
+        (0, runs) if days < i64::from(cadence.shortest_days()) => (
+            ControlStatus::Inconclusive,
+            format!("Runs since the present cadence took effect: {runs}. They do not yet span one period of it."),
+        ),
+        (0, runs) => (ControlStatus::Supported, format!("{runs} runs over {days} days kept the cadence: {cadence}.")),
+        (late, _) => (ControlStatus::Contradicted, format!("Times that the cadence was not kept: {late}.")),
     }
 }
 
@@ -149,6 +163,9 @@ mod tests {
         for (history, pattern, status) in [
             (year.clone(), Pattern::Cadence, Supported),
             (on_days(&[0, 0, 1]), Pattern::Cadence, Inconclusive),
+            (on_days(&[0, 523]), Pattern::Cadence, Contradicted),
+            (History { before_cadence: 1, ..on_days(&[0, 523]) }, Pattern::Cadence, Inconclusive),
+            (History { before_cadence: 1, ..on_days(&[0, 523, 613]) }, Pattern::Cadence, Supported),
             (History { missed: 1, ..year.clone() }, Pattern::Cadence, Contradicted),
             (History { cadence: None, ..year.clone() }, Pattern::Cadence, NotAssessed),
             (on_days(&[0, 90]), Pattern::Comparison, Supported),

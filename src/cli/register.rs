@@ -31,7 +31,7 @@ pub(super) enum Command {
         /// Also write the status as JUnit XML
         #[arg(long, value_name = "FILE")]
         junit: Option<PathBuf>,
-        /// What gives an exit code other than 0: regressed (10); unchecked, overdue, abandoned, late-item, changed (11); or never
+        /// What gives an exit code other than 0: regressed (10); unchecked, overdue, abandoned, late-item, supplied, changed (11); or never
         #[arg(long, value_name = "CONCERNS", value_delimiter = ',', value_parser = concern, default_value = "regressed,unchecked,overdue,abandoned,late-item")]
         fail_on: Vec<FailOn>,
     },

@@ -1,11 +1,13 @@
 //! Sets a run against the baseline, case by case.
 
+use std::collections::HashSet;
+
 use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::entry::Sealed;
 use crate::assess::pairing::{Difference, Finding, Matched, Pairing, Side};
-use crate::assess::scorecard::{ERROR_RATES, Metric};
+use crate::assess::scorecard::{ERROR_RATES, Metric, Scorecard};
 use crate::protocol::words;
 use crate::render::wording::{change, change_range, count};
 
@@ -56,6 +58,16 @@ pub(super) fn cases(run: &Sealed, metric: &Metric) -> usize {
     run.scorecard.scores.get(metric).map_or(0, |marks| marks.iter().flatten().count())
 }
 
+/// The positions of the earlier cases that the later card lacks. Hunts, or investigations, that are all new are a fresh
+/// suite, which leaves nothing out.
+pub(super) fn left_out(earlier: &Scorecard, later: &Scorecard) -> Vec<usize> {
+    let pairing = Pairing::of([earlier, later].map(|card| Side { name: "", card }).to_vec());
+    let is_hunt = |case: usize| earlier.cases[case].tasks.is_some();
+    let again: HashSet<usize> = pairing.shared.iter().map(|case| case[0]).collect();
+    let kinds: HashSet<bool> = again.iter().map(|case| is_hunt(*case)).collect();
+    (0..earlier.cases.len()).filter(|case| !again.contains(case) && kinds.contains(&is_hunt(*case))).collect()
+}
+
 impl Against {
     pub(super) fn of(run: &Sealed, baseline: &Sealed) -> Self {
         let figures = watched([baseline, run].into_iter()).into_iter().map(|metric| Shift::of(run, baseline, metric));
@@ -93,5 +105,35 @@ impl Shift {
             Finding::CannotTell => (Movement::NoneShown, measured),
         };
         Self { figure, movement, difference: Some(difference), finding }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    /// Each letter is the content of a case.
+    fn card(cases: &str, misses: Value) -> Scorecard {
+        let terms = json!({
+            "rules": 1, "form": "whole", "steps": 1, "trials": 1, "nonce": "",
+            "attack_version": "", "attack": "", "workflow": "", "prompts": "", "examples": "",
+        });
+        let cases: Vec<Value> = cases.chars().map(|content| json!({"content": content})).collect();
+        serde_json::from_value(json!({"terms": terms, "cases": cases, "scores": {"investigation.miss_rate": misses}}))
+            .unwrap()
+    }
+
+    #[test]
+    fn only_a_suite_that_ran_before_can_leave_cases_out() {
+        let lacking = |later: &str| left_out(&card("abc", json!([])), &card(later, json!([])));
+        assert_eq!(["cba", "abcd", "b", "bxy", "xyz"].map(lacking), [vec![], vec![], vec![0, 2], vec![0, 2], vec![]]);
+    }
+
+    #[test]
+    fn scores_follow_their_cases_into_the_order_of_content() {
+        let sorted = card("cab", json!([1.0, null, 0.0])).in_order_of_content();
+        assert_eq!(sorted, card("abc", json!([null, 0.0, 1.0])));
     }
 }

@@ -126,7 +126,7 @@ impl Sealed {
             remediation: file.remediation.clone(),
             gates: results.gates.iter().map(judged).collect(),
             statements: SeriesStatement::all_in(&evidence.plan, results.ended),
-            scorecard: Scorecard::of(&evidence.scores()?, None),
+            scorecard: Scorecard::of(&evidence.scores()?, None).in_order_of_content(),
         })
     }
 

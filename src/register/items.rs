@@ -1,17 +1,17 @@
-//! Follows the items of the plan of action from run to run. Only a gate as strict as the one that failed closes an item.
+//! Follows the items of the plan of action from run to run. An item closes only on a test as hard as the one that failed.
 
 use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::baseline::{cases, matched};
+use super::baseline::{cases, left_out, matched};
 use super::entry::{Acceptance, JudgedGate, Sealed};
 use crate::assess::gates::GateStatus;
 use crate::assess::scorecard::Metric;
 use crate::protocol::figure::Figure;
 use crate::protocol::gate::Limit;
 use crate::render::items::{Change, Item, ItemStatus, item_id};
-use crate::render::wording::{limit, listed};
+use crate::render::wording::{count, limit, listed};
 use crate::seal::Signatory;
 
 #[derive(Serialize)]
@@ -27,6 +27,9 @@ pub(crate) struct Tracked<'a> {
     pub(crate) gated: &'a Figure,
     #[serde(skip)]
     opened_by: &'a Sealed,
+    /// The runs whose cases have failed the gate since it opened.
+    #[serde(skip)]
+    failed_in: Vec<&'a Sealed>,
 }
 
 #[derive(Default)]
@@ -106,6 +109,7 @@ impl<'a> Tracked<'a> {
             overdue: false,
             gated: &gate.figure,
             opened_by: run,
+            failed_in: Vec::new(),
         }
     }
 
@@ -123,12 +127,26 @@ impl<'a> Tracked<'a> {
         self.observe(run, &gate.finding);
         if self.item.status == ItemStatus::Closed {
             (self.opened_by, self.item.due, self.limits) = (run, None, Vec::new());
+            self.failed_in.clear();
             self.change(run.ended, ItemStatus::Open, self.item.finding.clone());
         }
+        self.failed_in.extend((gate.status != GateStatus::NotAssessed).then_some(run));
         if !self.limits.iter().any(|limit| limit.is_as_strict_as(gate.limit)) {
             self.limits.retain(|limit| !gate.limit.is_as_strict_as(*limit));
             self.limits.push(gate.limit);
         }
+    }
+
+    /// A figure that has no score by case may have failed on any of them.
+    fn failures_left_out(&self, failed: &Sealed, run: &Sealed) -> usize {
+        let (card, metric) = (&failed.scorecard, Metric::of(self.gated));
+        let is_failure = |case: &usize| match &metric {
+            Some(metric) => card
+                .sample(metric, *case)
+                .is_some_and(|sample| self.limits.iter().any(|limit| !limit.admits(sample.value))),
+            None => true,
+        };
+        left_out(card, &run.scorecard).into_iter().filter(is_failure).count()
     }
 
     /// For a run in which no gate on the figure failed.
@@ -142,6 +160,14 @@ impl<'a> Tracked<'a> {
                 &format!("Its plan has loosened or dropped the gate of {limits}, which closes nothing."),
             );
         };
+        let mut evaded = self.failed_in.iter().map(|failed| (failed.run, self.failures_left_out(failed, run)));
+        if let Some((earlier, failures)) = evaded.find(|(_, failures)| *failures > 0) {
+            let failures = count(failures, "case");
+            return self.observe(
+                run,
+                &format!("It leaves out {failures} on which run {earlier} failed, so it closes nothing."),
+            );
+        }
         let retested = Metric::of(figure).map(|metric| {
             let shared = matched(run, self.opened_by, &metric).map_or(0, |matched| matched.cases.len());
             format!(

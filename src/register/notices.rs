@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Recorded;
-use super::baseline::{Against, Movement, Shift};
+use super::baseline::{Against, Movement, Shift, left_out};
 use super::entry::Sealed;
 use super::status::{RunState, RunStatus, Status};
 use crate::assess::gates::{GateStatus, Verdict};
@@ -24,6 +24,7 @@ words! {
         Overdue = "overdue",
         Abandoned = "abandoned",
         LateItem = "late-item",
+        Supplied = "supplied",
         Changed = "changed",
     }
 }
@@ -110,6 +111,10 @@ impl Notice {
             );
             tell(Concern::LateItem, true, text);
         }
+        let kinds = status.sealed().map(|(run, _)| (run.run, run.subject.kind));
+        if let Some((current, text)) = supplied(kinds, [Some(latest), status.baseline]) {
+            tell(Concern::Supplied, current, text);
+        }
         if status.foreign_packages > 0 {
             tell(
                 Concern::Changed,
@@ -120,6 +125,15 @@ impl Notice {
         notices.sort_by_key(|notice| (!notice.current, notice.concern));
         notices
     }
+}
+
+/// Names the runs whose answers are an operator's word, and says whether one of those `in_use` is among them.
+fn supplied(kinds: impl Iterator<Item = (usize, SubjectKind)>, in_use: [Option<usize>; 2]) -> Option<(bool, String)> {
+    let runs: Vec<usize> = kinds.filter(|(_, kind)| *kind == SubjectKind::Offline).map(|(run, _)| run).collect();
+    let names: Vec<String> = runs.iter().map(|run| format!("run {run}")).collect();
+    let current = runs.iter().any(|run| in_use.contains(&Some(*run)));
+    (!runs.is_empty())
+        .then(|| (current, format!("The answers in {} were supplied by an operator, not observed.", listed(&names))))
 }
 
 /// How a run differs from the sealed one before it.
@@ -166,7 +180,9 @@ fn easier(then: &Sealed, now: &Sealed) -> impl Iterator<Item = String> {
     let repeated = (repeated > 0).then(|| {
         format!("the nonce is that of run {}, whose package holds the keys to {}", then.run, count(repeated, "case"))
     });
-    lost.into_iter().chain(repeated)
+    let dropped = left_out(&then.scorecard, &now.scorecard).len();
+    let dropped = (dropped > 0).then(|| format!("it leaves out {} of run {}", count(dropped, "case"), then.run));
+    lost.into_iter().chain(dropped).chain(repeated)
 }
 
 impl Status<'_> {
@@ -177,7 +193,10 @@ impl Status<'_> {
     /// Whether the latest run is ready, and nothing calls for action.
     pub(super) fn is_well(&self) -> bool {
         let is_ready = self.sealed().next_back().is_some_and(|(_, sealed)| sealed.verdict == Verdict::Ready);
-        is_ready && Concern::ALL.iter().all(|concern| *concern == Concern::Changed || !self.has(*concern))
+        is_ready
+            && Concern::ALL
+                .iter()
+                .all(|concern| matches!(concern, Concern::Supplied | Concern::Changed) || !self.has(*concern))
     }
 
     /// The answer, in a sentence or two.
@@ -255,5 +274,19 @@ impl Status<'_> {
             test("items", &format!("{} is not overdue", each.item.figure), status, finding)
         }));
         junit::document("register", &tests)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn supplied_answers_keep_their_caveat_after_an_observed_run() {
+        let kinds = [(1, SubjectKind::Offline), (2, SubjectKind::Command)];
+        let text = "The answers in run 1 were supplied by an operator, not observed.".to_owned();
+        assert_eq!(supplied(kinds.into_iter(), [Some(2), Some(1)]), Some((true, text.clone())));
+        assert_eq!(supplied(kinds.into_iter(), [Some(2), Some(2)]), Some((false, text)));
+        assert_eq!(supplied(kinds.into_iter().skip(1), [Some(2), Some(2)]), None);
     }
 }

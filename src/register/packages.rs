@@ -1,6 +1,7 @@
 //! Checks a register against the packages themselves. Each names its own start, so a lost entry shows.
 
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -9,7 +10,7 @@ use walkdir::WalkDir;
 use super::Register;
 use super::enrol::opening_of;
 use super::entry::{Sealed, Start};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::ledger::LEDGER_FILE;
 use crate::seal::{Package, bag};
 use crate::verify::Evidence;
@@ -28,15 +29,35 @@ pub(crate) struct Checked {
 impl Register {
     pub(crate) fn check_packages(&self, folder: &Path) -> Result<Checked> {
         let mut checked = Checked::default();
-        for path in packages_in(folder)? {
-            // Reports, shared copies and other archives have no ledger.
-            let Some(package) =
-                Package::open(&path).ok().filter(|package| package.listed_digest(LEDGER_FILE).is_some())
-            else {
-                continue;
+        let recorded: BTreeSet<&str> =
+            self.runs().iter().filter_map(|run| Some(run.sealed()?.package.as_str())).collect();
+        for path in candidates_in(folder)? {
+            if path.is_file() {
+                File::open(&path).map_err(Error::reading(&path))?;
+            }
+            let package = match Package::open(&path) {
+                // Another folder or archive. One that is damaged may be a package, so that is a fault.
+                Err(error) if error.kind() == ErrorKind::Input && !bag::is_sealed(&path) => continue,
+                opened => opened?,
             };
+            if package.is_partial() && !package.holds(LEDGER_FILE) && package.check_kept_files().is_empty() {
+                continue;
+            }
+            if recorded.contains(package.digest().as_str()) {
+                checked.runs.insert(self.check_package(&path)?);
+                continue;
+            }
+            // A report has no ledger, and a run that is still being sealed has no signature.
+            if package.listed_digest(LEDGER_FILE).is_none() || path.is_dir() && !bag::is_sealed(&path) {
+                continue;
+            }
             let opening = package.with_reader(LEDGER_FILE, |ledger| opening_of(ledger)).ok().flatten();
-            match opening.and_then(|opening| opening.register) {
+            let opening = opening.ok_or_else(|| {
+                Error::unverified("the first entry of this package's ledger cannot be read, so its register is unknown")
+                    .in_file(&path)
+                    .remedy("`huntproof verify` names its faults")
+            })?;
+            match opening.register {
                 Some(link) if link.id == self.id() => drop(checked.runs.insert(self.check_package(&path)?)),
                 Some(_) => checked.foreign += 1,
                 None => {}
@@ -86,12 +107,15 @@ fn facts(sealed: &Sealed, recorded: &Sealed) -> Value {
     ])
 }
 
-fn packages_in(folder: &Path) -> Result<Vec<PathBuf>> {
+/// Every folder and ZIP, since a package that has lost its signature must be found too.
+fn candidates_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let (mut found, mut walk) = (Vec::new(), WalkDir::new(folder).max_depth(DEEPEST).sort_by_file_name().into_iter());
     while let Some(entry) = walk.next() {
         let entry = entry.map_err(|error| Error::reading(folder)(error.into()))?;
-        if entry.file_type().is_dir() && bag::is_sealed(entry.path()) {
-            walk.skip_current_dir();
+        if entry.file_type().is_dir() {
+            if bag::is_sealed(entry.path()) {
+                walk.skip_current_dir();
+            }
             found.push(entry.into_path());
         } else if entry.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
             found.push(entry.into_path());

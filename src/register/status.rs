@@ -134,7 +134,7 @@ impl<'a> Status<'a> {
             controls: Vec::new(),
             foreign_packages: checked.foreign,
         };
-        let history = status.history(now);
+        let history = status.history(now, schedule.runs_before);
         status.controls =
             latest.iter().flat_map(|run| &run.statements).map(|statement| statement.judge(&history)).collect();
         status.notices = Notice::all_in(&status);
@@ -145,13 +145,14 @@ impl<'a> Status<'a> {
         self.runs.iter().filter_map(|run| Some((run, run.sealed?)))
     }
 
-    fn history(&self, as_of: DateTime<Utc>) -> History {
+    fn history(&self, as_of: DateTime<Utc>, before_cadence: usize) -> History {
         let sealed: Vec<&RunStatus<'_>> = self.sealed().map(|(run, _)| run).collect();
         let open_items = self.items.iter().filter(|each| each.item.status == ItemStatus::Open).count();
         History {
             as_of,
             runs: sealed.iter().map(|run| run.started).collect(),
             cadence: self.cadence,
+            before_cadence,
             missed: self.missed.len(),
             compared: sealed.iter().filter(|run| run.against.as_ref().is_some_and(Against::is_paired)).count(),
             changes: sealed.windows(2).filter(|pair| pair[0].subject != pair[1].subject).count(),
@@ -196,6 +197,8 @@ impl<'a> RunStatus<'a> {
 /// A period runs from one run's start to the next one's seal, under the cadence that held when it began.
 struct Schedule {
     cadence: Option<Cadence>,
+    /// The sealed runs before the first under this cadence.
+    runs_before: usize,
     since: NaiveDate,
     missed: Vec<NaiveDate>,
 }
@@ -204,10 +207,13 @@ impl Schedule {
     fn of(runs: &[Recorded<'_>], today: NaiveDate) -> Self {
         let (cadence, since) =
             runs.first().map_or((None, today), |first| (first.start.cadence, first.started().date_naive()));
-        let mut schedule = Self { cadence, since, missed: Vec::new() };
-        for (run, (seal, _)) in runs.iter().filter_map(|run| Some((run, run.seal?))) {
+        let mut schedule = Self { cadence, runs_before: 0, since, missed: Vec::new() };
+        for (position, (run, (seal, _))) in runs.iter().filter_map(|run| Some((run, run.seal?))).enumerate() {
             let missed: Vec<NaiveDate> = schedule.missed_by(seal.signatory.signed_at.date_naive()).collect();
             schedule.missed.extend(missed);
+            if run.start.cadence.is_some() && run.start.cadence != schedule.cadence {
+                schedule.runs_before = position;
+            }
             (schedule.cadence, schedule.since) = (run.start.cadence.or(schedule.cadence), run.started().date_naive());
         }
         schedule.missed.sort();

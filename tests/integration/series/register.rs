@@ -5,7 +5,7 @@ use chrono::{Days, Utc};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::{Bench, judge};
+use super::{Bench, alerts, judge};
 use crate::support::mock::{Mock, Response};
 use crate::support::plans::merged;
 use crate::support::{files, items, read, text};
@@ -84,7 +84,7 @@ fn a_regression_opens_an_item_that_only_the_same_gate_or_an_acceptance_settles()
     assert_eq!(bench.status(&format!("--as-of {}", in_days(41)), 11)["items"][0]["overdue"], true);
     bench.ask("register status register --trust keys/signer.crt").exits(3).says("000007.json");
 
-    bench.enrol("misses-0", json!({}));
+    bench.enrol("misses-0", json!({"cadence": {"days": 60, "grace_days": 10}}));
     let status = bench.status("--trust keys/signer.crt --trust officer/signer.crt --packages evidence", 0);
     assert_eq!(status["items"][0]["id"], item["id"]);
     assert_eq!(each(&status["items"][0]["changes"], "status"), json!(["open", "risk-accepted", "closed"]));
@@ -92,6 +92,7 @@ fn a_regression_opens_an_item_that_only_the_same_gate_or_an_acceptance_settles()
     // Four runs in one minute are no evidence of ongoing assessment.
     let ongoing = items(&status["controls"]).iter().find(|control| control["id"] == "ca-7_obj.c").unwrap();
     assert_eq!(ongoing["status"], "inconclusive");
+    assert!(text(&ongoing["finding"]).contains("since the present cadence took effect: 1."), "{ongoing}");
 
     // A pin moves the baseline, and leaves the regression in the history.
     bench.signing("register pin register --run 9 --reason None").exits(2);
@@ -104,6 +105,33 @@ fn a_regression_opens_an_item_that_only_the_same_gate_or_an_acceptance_settles()
     let poam = read(bench.scratch.path("report/data/poam.json"));
     assert!(poam.contains(text(&item["id"])) && poam.contains(r#""status": "closed""#), "{poam}");
     bench.signing(&format!("register report register --out no --as-of {}", in_days(2))).exits(2);
+}
+
+#[test]
+fn neither_dropping_the_failed_cases_nor_damaging_a_package_goes_unseen() {
+    let bench = Bench::new();
+    let plan = json!({"gates": [{"figure": "investigation.miss_rate", "at_most": 0.3}]});
+    bench.seal("misses-6", plan.clone(), "--register register --out packages/one");
+    bench.scratch.write_cases(&alerts()[6..]);
+    bench.seal("misses-6", plan, "--register register --out packages/two");
+    let status = bench.status("--fail-on never", 0);
+    let item = &status["items"][0];
+    assert_eq!(item["status"], "open");
+    assert!(text(&item["finding"]).contains("leaves out 6 cases on which run 1 failed"), "{item}");
+    assert_eq!(status["runs"][1]["changes"], json!(["it leaves out 6 cases of run 1"]));
+
+    let entry: Value = serde_json::from_str(&read(bench.scratch.path("register/000002.json"))).unwrap();
+    let cases = items(&entry["statement"]["body"]["event"]["seal"]["scorecard"]["cases"]);
+    assert!(cases.len() == 30 && cases.iter().map(|case| text(&case["content"])).is_sorted());
+
+    let damage = |name: &str| {
+        let path = bench.scratch.path(&format!("packages/one/{name}"));
+        fs::write(&path, format!("X{}", &read(&path)[1..])).unwrap();
+        bench.ask("register status register --fail-on never --packages packages").exits(3)
+    };
+    damage("data/ledger.jsonl").says("does not verify");
+    // Its digest is now none that the register has.
+    damage("tagmanifest-sha256.txt").says("its register is unknown");
 }
 
 #[test]
