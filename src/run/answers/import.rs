@@ -8,13 +8,14 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::attachments::{self, Source};
-use super::worksheet::{self, ATTACHMENTS, Columns, ID, OUTCOME, SECONDS, TRANSCRIBER};
+use super::worksheet::{self, ANSWER, ATTACHMENTS, Columns, ID, OUTCOME, SECONDS, TRANSCRIBER};
 use super::{Question, Questions};
 use crate::error::{Error, Result};
 use crate::input::table::{Row, Table, Wanted};
 use crate::ledger::entry::{Batch, Record};
 use crate::output::parent_of;
 use crate::protocol::reply::{Reply, Wire, clip};
+use crate::protocol::tools::ReportPart;
 
 const LONGEST_NAME: usize = 200;
 const LARGEST_ANSWER: usize = 1 << 20;
@@ -43,7 +44,7 @@ struct Answer {
 
 pub(crate) fn import(run: &Path, file: &Path, supplier: &Supplier<'_>) -> Result<Imported> {
     let questions = Questions::open(run)?;
-    let table = Table::open(file, &Wanted { columns: &[ID], sheet: None })?;
+    let table = Table::open(file, &Wanted { columns: &[ID, ANSWER, ReportPart::Answers.word()], sheet: None })?;
     let reader = Reader { columns: Columns::of(&table)?, table: &table, questions: &questions, supplier };
     let (mut answers, mut faults, mut repeated) = (BTreeMap::new(), Vec::new(), 0);
     for row in &table.rows {

@@ -1,4 +1,4 @@
-# An organisation's own policy, as a framework. A plan adds it with `mappings: {frameworks: [framework.yaml]}`.
+# An organisation's own policy, as a framework. A plan adds it with `mappings: {frameworks: [policy.yaml]}`.
 format: 1
 families:
   - title: Example Corp SOC policy
