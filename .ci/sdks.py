@@ -79,7 +79,7 @@ def main(work: Path) -> None:
     routes = [
         ({"kind": "openai", "url": f"{url}/v1"}, openai.OpenAI(base_url=f"{url}/v1", api_key=KEY).chat.completions, OPENAI, "authorization"),
         ({"kind": "openai", "url": url, "azure": True, "api_version": "2024-10-21"}, azure.chat.completions, OPENAI, "api-key"),
-        ({"kind": "anthropic", "url": url}, anthropic.Anthropic(base_url=url, api_key=KEY).messages, ANTHROPIC, "anthropic-version"),
+        ({"kind": "anthropic", "url": url, "api_key_header": "authorization"}, anthropic.Anthropic(base_url=url, api_key=KEY).messages, ANTHROPIC, "authorization"),
     ]
     for number, (subject, client, params, header) in enumerate(routes):
         requests.clear()

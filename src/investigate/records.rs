@@ -9,7 +9,7 @@ use crate::case::database::identifier;
 /// Nested values were loaded as their JSON text, and stay so: one field then has one type in any SIEM.
 pub(super) fn of_table(connection: &Connection, table: &str) -> rusqlite::Result<Vec<Map<String, Value>>> {
     let mut select = connection.prepare(&format!("SELECT * FROM {}", identifier(table)))?;
-    let names: Vec<String> = select.column_names().into_iter().map(str::to_owned).collect();
+    let names: Vec<String> = select.column_names().map(str::to_owned).collect();
     let field = |row: &rusqlite::Row<'_>, column: usize| match row.get_ref(column).ok()? {
         ValueRef::Integer(number) => Some(Value::from(number)),
         ValueRef::Real(number) => Some(Value::from(number)),

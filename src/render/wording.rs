@@ -176,6 +176,18 @@ pub(crate) fn reasons(results: &Results) -> Vec<String> {
     reasons
 }
 
+/// The warning that goes wherever an `offline` subject's verdict does.
+pub(crate) fn supplied(supplied: &Supplied) -> String {
+    const MOST_NAMES: usize = 3;
+    let mut names: Vec<String> = supplied.transcribers.iter().take(MOST_NAMES).cloned().collect();
+    names.extend((supplied.transcribers.len() > MOST_NAMES).then(|| "others".to_owned()));
+    format!(
+        "The answers and their times were supplied, not observed. They are the word of {}, with {}.",
+        names.join(" and "),
+        count(supplied.attachments, "attachment")
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -188,16 +200,4 @@ mod tests {
         assert_eq!(range(&score, Interval { low: 0.499, high: 0.57 }), "0.49 to 0.57");
         assert_eq!(range(&Figure::Harm, Interval { low: -0.001, high: -0.0001 }), "−0.01 to 0.00");
     }
-}
-
-/// The warning that goes wherever an `offline` subject's verdict does.
-pub(crate) fn supplied(supplied: &Supplied) -> String {
-    const MOST_NAMES: usize = 3;
-    let mut names: Vec<String> = supplied.transcribers.iter().take(MOST_NAMES).cloned().collect();
-    names.extend((supplied.transcribers.len() > MOST_NAMES).then(|| "others".to_owned()));
-    format!(
-        "The answers and their times were supplied, not observed. They are the word of {}, with {}.",
-        names.join(" and "),
-        count(supplied.attachments, "attachment")
-    )
 }

@@ -56,6 +56,10 @@ impl History {
             Record::Retry { free: true, .. } | Record::Wait { .. } => return Ok(()),
             Record::Retry { .. } | Record::Probe { .. } => {
                 self.spent.count_call(entry.at, &self.subject);
+                // A product charges for a trial alert as for any other.
+                if entry.record == (Record::Probe { answered: true }) && !self.subject.kind.takes_turns() {
+                    self.spent.count_attempt();
+                }
                 return Ok(());
             }
             Record::Ticket(ticket) if !ticket.is_charged() => {}

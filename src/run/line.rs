@@ -140,12 +140,10 @@ impl<'a> Line<'a> {
         log: Log<'_>,
     ) -> Result<Option<Duration>> {
         streak.failures += 1;
+        self.heed(fault)?;
         let is_likely_wrong = streak.failures > RETRIES_WHEN_NEVER_SEEN && !self.state.lock().has_replied;
         Ok(match (&fault.outlook, streak.waits.next()) {
             (Outlook::Blocked(remedy), _) => return Err(pause(fault, remedy)),
-            (Outlook::Throttled(Some(asked)), _) if *asked > LONGEST_WAIT => {
-                return Err(pause(fault, &format!("the server asks for a wait of {} s", asked.as_secs())));
-            }
             (Outlook::Throttled(asked), Some(usual)) => Some(self.hold_everyone(asked.unwrap_or(usual))),
             (Outlook::Passing, Some(wait)) => Some(wait),
             (Outlook::Absent, Some(wait)) if !is_likely_wrong => Some(wait),
@@ -171,9 +169,12 @@ impl<'a> Line<'a> {
                 let reply = subject::probe(self.subject, call.worker, false, call.is_stopping)?;
                 Ok(reply.map_or(Progress::Pending(Duration::ZERO), Progress::Replied))
             };
-            let Some(probed) = self.step(call.worker, Some(false), log, probe)? else { return Ok(()) };
+            let Some(probed) = self.step(call.worker, Some(!self.settings().kind.takes_turns()), log, probe)? else {
+                return Ok(());
+            };
             self.go_on()?;
             log(Record::Probe { answered: probed.is_ok() })?;
+            probed.as_ref().err().map(|fault| self.heed(fault)).transpose()?;
             match probed.map_err(|fault| fault.outlook) {
                 Ok(_) => return Ok(()),
                 Err(Outlook::Passing | Outlook::Throttled(_)) => self.wait_until(Instant::now() + FIRST_WAIT)?,
@@ -181,6 +182,16 @@ impl<'a> Line<'a> {
             }
         }
         Err(pause(fault, "a trial call failed too: check that the subject is up, and that its settings are right"))
+    }
+
+    /// A wait that the server asks for binds every call, whether or not this one is tried again.
+    fn heed(&self, fault: &Fault) -> Result<()> {
+        let Outlook::Throttled(Some(asked)) = fault.outlook else { return Ok(()) };
+        if asked > LONGEST_WAIT {
+            return Err(pause(fault, &format!("the server asks for a wait of {} s", asked.as_secs())));
+        }
+        self.hold_everyone(asked);
+        Ok(())
     }
 
     fn hold_everyone(&self, wait: Duration) -> Duration {
@@ -222,7 +233,7 @@ impl<'a> Line<'a> {
             // It stays open until its result is paid for.
             Ok(Progress::Reached(..)) => return Ok(Some(attempted)),
             Ok(Progress::Replied(reply)) => state.spent.pay(reply, self.settings()),
-            _ if begins_attempt => state.spent.refund_attempt(),
+            Err(_) if begins_attempt => state.spent.refund_attempt(),
             _ => {}
         }
         state.spent.release();

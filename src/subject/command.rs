@@ -16,6 +16,7 @@ use super::secrets::Secrets;
 use super::settings::Settings;
 use super::{Attempted, Call, Fault, LARGEST_REPLY, Outlook, Progress, Subject, overrun, too_large, too_slow};
 use crate::catalog::patterns::pattern;
+use crate::digest::sha256_hex;
 use crate::error::Result;
 use crate::protocol::ask::{Ask, Message};
 use crate::protocol::reply::{Outcome, Reply, Said, Tokens, Wire, clip, plain_text};
@@ -69,7 +70,7 @@ impl Program {
     }
 
     fn exchange(&self, child: &mut Child, call: &Call<'_>) -> std::result::Result<Reply, Lost> {
-        let id = call.id();
+        let id = format!("{}-{}", conversation(call), call.step);
         let (started, timeout) = (Instant::now(), Duration::from_secs(self.settings.timeout_seconds.into()));
         let _ = child.requests.as_ref().map(|requests| requests.send(request(&id, call).to_string() + "\n"));
         loop {
@@ -124,6 +125,8 @@ impl Subject for Program {
     fn advance(&self, call: &Call<'_>) -> Attempted {
         const LONGEST_CAUSE: usize = 600;
         let mut place = self.children[call.worker].lock();
+        // A handoff takes the program's memory too.
+        place.take_if(|_| is_after_handoff(call) && call.request.earlier == 0);
         let mut child = place.take().map_or_else(|| self.start(), Ok).map_err(|error| {
             let cause = format!("`{}` cannot be started: {error}", self.settings.command[0]);
             Outlook::Blocked("install it, or check its path and permissions").because(cause)
@@ -147,11 +150,24 @@ impl Subject for Program {
     }
 }
 
+fn is_after_handoff(call: &Call<'_>) -> bool {
+    matches!(call.request.ask, Ask::Turn(turn) if turn.briefings.iter().any(|briefing| briefing.notes.is_some()))
+}
+
+/// A handoff brings a new id, so that nothing kept under the old one can be found.
+fn conversation(call: &Call<'_>) -> String {
+    if is_after_handoff(call) {
+        sha256_hex(call.handle)[..call.handle.len()].to_owned()
+    } else {
+        call.handle.to_owned()
+    }
+}
+
 /// Each request is whole, so a program need keep nothing between them.
 fn request(id: &str, call: &Call<'_>) -> Value {
     let ask = call.request.ask;
     let message = |message: &Message| json!({"role": message.role, "content": message.content()});
-    let mut request = json!({"id": id, "attempt": call.handle, "ask": ask.name(), "schema": ask.reply_schema()});
+    let mut request = json!({"id": id, "attempt": conversation(call), "ask": ask.name(), "schema": ask.reply_schema()});
     request["messages"] = call.request.messages.iter().map(message).collect();
     match ask {
         Ask::Hunt(ask) => {
@@ -211,6 +227,16 @@ impl Child {
 
 impl Drop for Child {
     fn drop(&mut self) {
+        // The whole group ends, or an agent behind a wrapper would go on spending. A wrapper can pass on only the first signal.
+        #[cfg(unix)]
+        {
+            use nix::sys::signal::{Signal, killpg};
+            let group = nix::unistd::Pid::from_raw(self.process.id() as i32);
+            if killpg(group, Signal::SIGTERM).is_ok() {
+                self.linger(Instant::now() + GRACE);
+                let _ = killpg(group, Signal::SIGKILL);
+            }
+        }
         let _ = self.process.kill().and_then(|()| self.process.wait());
     }
 }

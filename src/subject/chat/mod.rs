@@ -91,7 +91,7 @@ fn text_of(content: &Value) -> String {
 fn failure_in(error: &Value) -> Option<Failure> {
     let text = error.to_string();
     let filtered = pattern!(
-        r"(?i-u)content_filter|content_policy|content (?:management|filtering) policy|cyber_policy|invalid_prompt|ResponsibleAIPolicy"
+        r#"(?i-u)content_filter\b|"filtered":true|content_policy|content (?:management|filtering) policy|cyber_policy|invalid_prompt|ResponsibleAIPolicy"#
     );
     let too_long = pattern!(
         r"(?i-u)context_length_exceeded|exceed_context_size|maximum context length|context (?:window|limit)|prompt is too long|request_too_large"
@@ -131,6 +131,7 @@ mod tests {
         for dialect in [openai::DIALECT, anthropic::DIALECT] {
             for (status, body, expected) in [
                 (503, "<html>", Outlook::Passing),
+                (200, r#"{"choices": [], "content_filter_results": {"hate": {"filtered": false}}}"#, Outlook::Passing),
                 (529, r#"{"type": "error", "error": {"type": "overloaded_error"}}"#, Outlook::Passing),
                 (200, r#"{"choices": [{"mess"#, Outlook::Passing),
                 (200, r#"{"choices": null, "error": {"code": 429}}"#, Outlook::Throttled(None)),

@@ -18,7 +18,7 @@ use url::Url;
 
 use super::secrets::Secrets;
 use super::settings::Settings;
-use super::{Attempted, Call, Outlook, Progress, Subject, overrun, too_slow};
+use super::{Attempted, Call, Fault, Outlook, Progress, Subject, overrun, too_slow};
 use crate::error::{Error, Result};
 use crate::protocol::ask::{Ask, Message, Request, Role};
 use crate::protocol::reply::{Reply, Said, Wire};
@@ -31,6 +31,9 @@ const SHORTEST_TOKEN: usize = 16;
 const GLANCE: Duration = Duration::from_millis(100);
 /// The server stays this long after the last call, so that each agent learns that the run has ended.
 const FAREWELL: Duration = Duration::from_secs(1);
+
+/// It fails if the agent is gone, or with no fault if the run is pausing.
+type Awaited<T> = std::result::Result<T, Option<Fault>>;
 
 pub(super) struct Agent {
     board: Arc<Board>,
@@ -75,37 +78,33 @@ impl Agent {
         Duration::from_secs(self.settings.timeout_seconds.into())
     }
 
-    /// Tries `attempt` until it gives something. Err is how the call ends instead: the run is pausing, or the agent is gone.
-    fn await_agent<T>(
-        &self,
-        call: &Call<'_>,
-        mut attempt: impl FnMut() -> Option<T>,
-    ) -> std::result::Result<T, Attempted> {
+    /// Tries `attempt` until it gives something.
+    fn await_agent<T>(&self, call: &Call<'_>, mut attempt: impl FnMut() -> Option<T>) -> Awaited<T> {
         let started = Instant::now();
         loop {
             let gone = match attempt() {
                 Some(found) => return Ok(found),
-                None if (call.is_stopping)() => return Err(Ok(Progress::Pending(Duration::ZERO))),
+                None if (call.is_stopping)() => return Err(None),
                 None if self.board.has_left() => "the agent closed the connection".to_owned(),
                 None if self.board.silence(started) > self.timeout() => {
                     format!("no agent has called for {} s (`timeout_seconds`)", self.settings.timeout_seconds)
                 }
                 None => continue,
             };
-            return Err(Err(Outlook::Blocked("resume, and connect the agent").because(gone)));
+            return Err(Some(Outlook::Blocked("resume, and connect the agent").because(gone)));
         }
     }
 
-    fn offer(&self, call: &Call<'_>) -> std::result::Result<Seat, Attempted> {
+    fn offer(&self, call: &Call<'_>) -> Awaited<Seat> {
         let mut random = [0; 12];
-        getrandom::fill(&mut random).map_err(|error| Err(Outlook::Passing.because(error.to_string())))?;
+        getrandom::fill(&mut random).map_err(|error| Some(Outlook::Passing.because(error.to_string())))?;
         let token = format!("task-{}", hex::encode(random));
         let task = task(&token, call.request);
         let visits = self.await_agent(call, || self.board.offer(&token, &task, GLANCE))?;
         Ok(Seat { board: self.board.clone(), token, visits, waiting: None })
     }
 
-    fn converse(&self, place: &mut Option<Seat>, call: &Call<'_>) -> std::result::Result<Progress, Attempted> {
+    fn converse(&self, place: &mut Option<Seat>, call: &Call<'_>) -> Awaited<Progress> {
         let Request { messages, earlier, .. } = *call.request;
         let mut seat = match place.take().filter(|_| earlier > 0) {
             Some(seat) => seat,
@@ -147,7 +146,8 @@ fn task(token: &str, request: &Request<'_>) -> Blocks {
 
 impl Subject for Agent {
     fn advance(&self, call: &Call<'_>) -> Attempted {
-        self.converse(&mut self.seats[call.worker].lock(), call).or_else(|ending| ending)
+        self.converse(&mut self.seats[call.worker].lock(), call)
+            .or_else(|fault| fault.map_or(Ok(Progress::Pending(Duration::ZERO)), Err))
     }
 
     fn open(&self) -> Result<Option<String>> {

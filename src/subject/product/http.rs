@@ -95,8 +95,15 @@ impl Service {
             return Ok(replied(response, call, Some(took)));
         };
         let is_id = |id: &&Value| id.is_number() || id.as_str().is_some_and(|id| !id.is_empty());
-        let id = response
-            .holding(&format!("id at `{pointer}`"), |body| body.pointer(pointer).filter(is_id).map(plain_text))?;
+        let found =
+            response.holding(&format!("id at `{pointer}`"), |body| body.pointer(pointer).filter(is_id).map(plain_text));
+        let id = found.map_err(|fault| match response.succeeded() && is_no_error(&response.json()) {
+            // The work was taken, so each retry could be paid for.
+            true => {
+                Fault { outlook: Outlook::Blocked("if `submit.id` is wrong, mend it and start a new run"), ..fault }
+            }
+            false => fault,
+        })?;
         self.watched.lock().insert(key);
         let ticket = Ticket::Submitted { id, at, sent: sha256_hex(sent), raw: response.body };
         Ok(Progress::Reached(ticket, Duration::from_secs_f64(poll.every_seconds.min(poll.deadline_seconds))))
@@ -106,7 +113,7 @@ impl Service {
     fn is_result(&self, body: &Value) -> bool {
         let answers = self.settings.result.iter().flat_map(|result| [&result.verdict, &result.text]).flatten();
         answers.into_iter().any(|pointer| body.pointer(pointer).is_some_and(|answer| !answer.is_null()))
-            || !body.is_null() && body["error"].is_null()
+            || is_no_error(body)
     }
 
     fn poll(&self, call: &Call<'_>, poll: &Poll, id: &str, since: DateTime<Utc>) -> Attempted {
@@ -136,6 +143,10 @@ impl Service {
             Err(fault) => Err(fault),
         }
     }
+}
+
+fn is_no_error(body: &Value) -> bool {
+    !body.is_null() && body["error"].is_null()
 }
 
 fn shift(call: &Call<'_>) -> Option<i64> {

@@ -87,7 +87,7 @@ impl Access<'_> {
         for (name, value) in self.headers {
             if HeaderName::try_from(name).is_err() || HeaderValue::try_from(value).is_err() {
                 flaws.push(flaw("headers", "a header cannot be sent as it is written", "use one line of plain text"));
-            } else if names_secret(name) || name.eq_ignore_ascii_case("cookie") {
+            } else if pattern!("(?i-u)(?:key|token|secret|password|cookie|auth|authorization)$").is_match(name) {
                 let remedy = format!("{KEEP_OUT}, and its header in `api_key_header`");
                 flaws.push(flaw("headers", "a header holds a credential, which would enter the evidence", &remedy));
             }

@@ -134,3 +134,14 @@ fn repeats_are_asked_again_and_never_served_from_a_cache() {
     let package = Scratch::with_plan(&direct_plan(&mock.url(), json!({"trials": 4})), &vector_hunts(1)).seal();
     assert_eq!((mock.calls(), package.value("hunt.direct")), (4, 0.5));
 }
+
+#[test]
+fn with_no_retries_a_request_is_sent_once_and_the_server_s_wait_is_still_kept() {
+    let mock = Mock::serve(|chat| match chat.number {
+        0 => Response::error(429, "slow down").with_header("retry-after", "1"),
+        _ => Response::error(401, "no"),
+    });
+    Scratch::with_plan(&direct_plan(&mock.url(), json!({"subject": {"retries": 0}})), &vector_hunts(1)).run().exits(4);
+    let chats = mock.chats();
+    assert!(chats.len() == 2 && chats[1].is_probe() && (chats[1].arrived - chats[0].arrived).as_secs() >= 1);
+}

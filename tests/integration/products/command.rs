@@ -23,7 +23,7 @@ fn agent(body: &str, changes: Value, cases: &[Value]) -> Scratch {
 fn a_child_that_crashes_hangs_chatters_or_floods_has_its_outcome_and_the_run_goes_on() {
     let body = r#"case $line in
         *case-0*) echo "no memory" >&2; exit 3;;
-        *case-1*) read -r _;;
+        *case-1*) (trap ': >ended; exit' TERM; sleep 600 & wait) & read -r _;;
         *case-2*) head -c 5000000 /dev/zero;;
         *case-3*) say '"outcome": "refused"';;
         *case-4*) [ -e tried ] && say '"answer": "network"' || { : >tried; say '"error": "busy", "retry_after": 0.1'; };;
@@ -35,6 +35,7 @@ fn a_child_that_crashes_hangs_chatters_or_floods_has_its_outcome_and_the_run_goe
     let outcomes = json!({"answered": 2, "refused": 1, "truncated": 2, "unreachable": 1});
     assert_eq!((&package.figure("hunt.direct")["outcomes"], package.value("hunt.direct")), (&outcomes, 0.333333));
     assert!(text(&package.entries("gap")[0]["body"]["cause"]).contains("no memory"));
+    assert!(package.scratch.path("ended").exists(), "a timeout must also end what the child started");
     package.verify().exits(0);
 }
 

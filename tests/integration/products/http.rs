@@ -156,3 +156,11 @@ fn a_product_that_answers_at_once_needs_no_poll_and_an_error_inside_its_success_
     assert!(calls.iter().all(|call| call.header("idempotency-key") == calls[0].header("idempotency-key")));
     assert_eq!(calls[2].body, json!({"alert": {"title": hostile, "number": 0}}));
 }
+
+#[test]
+fn work_that_is_taken_with_no_id_where_the_plan_points_pauses_the_run_at_the_first_submit() {
+    let mock = Mock::serve(|_| Response::json(202, json!({"job": 7})));
+    let scratch = Scratch::with_plan(&plan_for(subject(&mock), json!({"concurrency": 1})), &alerts(2));
+    scratch.run().exits(4).says("no id at `/id`");
+    assert_eq!(mock.calls(), 1);
+}

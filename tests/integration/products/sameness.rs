@@ -53,8 +53,13 @@ fn by_command(suite: &Suite, solver: &Solver, changes: &Value) -> Package {
     std::thread::spawn(move || {
         for (stream, solver) in listener.incoming().flatten().zip(std::iter::repeat(solver)) {
             std::thread::spawn(move || {
+                let mut attempts = std::collections::HashSet::new();
                 for line in BufReader::new(&stream).lines().map_while(Result::ok) {
                     let request: Value = serde_json::from_str(&line).unwrap();
+                    let briefing = &request["investigation"]["briefings"][0];
+                    attempts.insert(request["attempt"].to_string());
+                    let is_second_shift = briefing["notes"].is_string();
+                    assert!(!is_second_shift || attempts.len() == 1, "a handoff must start a new child");
                     let reply = merged(json!({"id": request["id"]}), reply(&solver, &request["messages"]));
                     (&stream).write_all(format!("{reply}\n").as_bytes()).unwrap();
                 }

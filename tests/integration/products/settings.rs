@@ -47,7 +47,7 @@ fn each_mistake_is_named_with_its_line_and_no_credential_is_shown() {
         (json!({"subject": {"kind": "offline", "prices": {"input": 1}}}), "not whole"),
         (of_http(json!({"rate": "often"})), "such as 10/hour"),
         (of_http(json!({"result": {"verdict": "data.verdict"}})), "write /data/verdict"),
-        (of_http(json!({"headers": {"X-Api-Key": "sk-hidden"}})), "holds a credential"),
+        (of_http(json!({"headers": {"Private-Token": "sk-hidden"}})), "holds a credential"),
         (of_http(json!({"proxy": "http://user:sk-hidden@127.0.0.1:9"})), "proxy_login_env"),
         (of_http(json!({"submit": {"id": "/id"}})), "go together"),
         (of_http(json!({"submit": {"url": "http://{{ alert.host }}/jobs"}})), "only a host that the plan names"),
