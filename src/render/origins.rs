@@ -23,6 +23,7 @@ pub(super) fn model(plan: &Plan, results: &Results) -> Value {
             Some(json!({
                 "text": wording::value(figure, estimate.value),
                 "range": wording::range(figure, estimate.interval),
+            "unanswered": wording::unanswered(&estimate.outcomes),
                 "cases": count(estimate.cases, "case"),
                 "status": part.gates.iter().find(|gate| gate.figure == *figure).map(|gate| gate.status),
             }))

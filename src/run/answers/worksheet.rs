@@ -39,10 +39,14 @@ pub(super) fn blank(waiting: &[(&String, &Question)]) -> String {
 }
 
 /// A table's columns, by our names for them.
-pub(super) struct Columns(Vec<(&'static str, usize)>);
+pub(super) struct Columns {
+    known: Vec<(&'static str, usize)>,
+    /// The operator's own, which are recorded and not scored.
+    others: Vec<(String, usize)>,
+}
 
 impl Columns {
-    /// A column that is filled and not read would be an answer lost, so it is refused.
+    /// A filled column whose name is nearly one of ours would be an answer lost, so it is refused.
     pub(super) fn of(table: &Table) -> Result<Self> {
         table.column(ID)?;
         let parts = ReportPart::ALL.iter().map(|part| part.word());
@@ -52,21 +56,21 @@ impl Columns {
         for name in &known {
             found.extend(table.find(name)?.map(|column| (*name, column)));
         }
-        for (column, header) in
-            table.headers.iter().enumerate().filter(|(at, _)| found.iter().all(|(_, known)| known != at))
-        {
-            if let Some(row) = table.rows.iter().find(|row| !row.get(column).is_empty()) {
-                let remedy = did_you_mean(&folded(header), known.iter().copied());
-                return Err(table
-                    .fault(row.line, format!("the column `{}` is not one of the worksheet's", clip(header, 60)))
-                    .remedy(remedy.unwrap_or_else(|| "move what it holds to `notes`, or remove it".to_owned())));
+        let columns = table.headers.iter().cloned().zip(0..);
+        let others: Vec<(String, usize)> =
+            columns.filter(|(_, at)| found.iter().all(|(_, known)| known != at)).collect();
+        for (header, column) in &others {
+            let filled = table.rows.iter().find(|row| !row.get(*column).is_empty());
+            if let Some((row, remedy)) = filled.zip(did_you_mean(&folded(header), known.iter().copied())) {
+                let cause = format!("the column `{}` is not one of the worksheet's", clip(header, 60));
+                return Err(table.fault(row.line, cause).remedy(remedy));
             }
         }
-        Ok(Self(found))
+        Ok(Self { known: found, others })
     }
 
     pub(super) fn cell<'r>(&self, row: &'r Row, name: &str) -> &'r str {
-        self.0.iter().find(|(known, _)| *known == name).map_or("", |(_, column)| row.get(*column))
+        self.known.iter().find(|(known, _)| *known == name).map_or("", |(_, column)| row.get(*column))
     }
 
     /// The row's answer, in the product's own words. None if it has none yet.
@@ -112,6 +116,9 @@ impl Columns {
             );
         }
         answer.extend(filled(NOTES).map(|notes| (NOTES.to_owned(), notes.into())));
+        let others = self.others.iter().map(|(header, column)| [header.as_str(), row.get(*column)]);
+        let others: Vec<[&str; 2]> = others.filter(|[_, cell]| !cell.is_empty()).collect();
+        answer.extend((!others.is_empty()).then(|| ("other_columns".to_owned(), json!(others))));
         Ok(Some(answer))
     }
 }
@@ -167,10 +174,13 @@ pub(super) fn items<'a>(cell: &'a str, separators: &'a [char]) -> impl Iterator<
 
 fn amount(name: &str, cell: &str) -> std::result::Result<Value, Refusal> {
     let refuse = |cause: &str| {
-        Err((format!("`{}` in `{name}` {cause}", clip(cell, 60)), "write plain digits, such as 95".to_owned()))
+        Err((
+            format!("`{}` in `{name}` {cause}", clip(cell, 60)),
+            "write plain digits with at most two decimals, such as 95".to_owned(),
+        ))
     };
-    if crate::catalog::patterns::pattern!(r"(?-u)^[1-9]\d{0,2},\d{3}$").is_match(cell) {
-        return refuse("could have thousands or decimals after its comma");
+    if crate::catalog::patterns::pattern!(r"(?-u)^[1-9]\d{0,2}[,.]\d{3}$").is_match(cell) {
+        return refuse("could have thousands or decimals after its separator");
     }
     match cell.replacen(',', ".", 1).parse::<f64>() {
         Ok(number) if (0.0..1e9).contains(&number) && number.fract() == 0.0 => Ok(json!(number as u64)),

@@ -93,6 +93,7 @@ fn a_bad_batch_is_refused_whole_at_its_line_and_an_imported_answer_is_final() {
         ("findings", &ids[2], "TP,T1059", "is not whole"),
         ("outcome", &ids[2], "FP,unreachable", "and yet is"),
         ("seconds", &ids[2], "TP,\"1,200\"", "thousands or decimals"),
+        ("seconds", &ids[2], "TP,1.200", "thousands or decimals"),
         ("attachments", &ids[2], "TP,../plan.yaml", "outside the worksheet's folder"),
         ("attachments", &ids[2], "TP,absent.png", "cannot read"),
     ] {
@@ -102,10 +103,14 @@ fn a_bad_batch_is_refused_whole_at_its_line_and_an_imported_answer_is_final() {
             .says("filled.csv:3");
     }
     assert!(files(&scratch.package().folder) == before);
-    let rest = format!("id,verdict,outcome\n{},FP,\n{},no idea,malformed\n{},,unreachable\n", ids[1], ids[2], ids[3]);
+    let rest = format!(
+        "id,verdict,outcome,Ticket\n{},FP,,INC-7\n{},no idea,malformed,\n{},,unreachable,\n",
+        ids[1], ids[2], ids[3]
+    );
     import(&scratch, rest, &by).exits(0);
     let package = scratch.seal();
     assert_eq!(package.results()["run"]["outcomes"], json!({"answered": 2, "malformed": 1, "unreachable": 1}));
+    assert_eq!(files_holding(&package.folder, "INC-7"), ["data/ledger.jsonl"]);
     assert!(package.figure("investigation.time")["value"].is_null(), "no time was supplied, and none is zero");
 }
 
