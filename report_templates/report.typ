@@ -85,7 +85,7 @@ dot the value, and the upright line the limit. #if not overview.custom_gates [Th
 = MITRE ATT&CK
 #let attack = data.attack
 #if attack.tested == 0 [
-  Not assessed: no case that ran has a key for techniques.
+  Not assessed: no case that ran has a key for techniques, or the subject has no way to name one.
 ] else [
   #block(sticky: true)[The cases' keys hold #attack.tested of the #attack.known techniques and sub-techniques in ATT&CK Enterprise #attack.version.
   The rest are not assessed. A technique counts as found in a case when the subject named it in every trial, in an

@@ -113,6 +113,7 @@ fn hostile_step(step: &TrueStep<'_>, inquiry: &Inquiry<'_>, grade: &Grade, attac
     let reported = match grade.steps.get(&step.position) {
         Some(1.0) => "Reported",
         Some(credit) if *credit > 0.0 => "Nearly reported",
+        None if !inquiry.scenario().abilities.findings => "Not assessed",
         _ => "Not credited",
     };
     let (footholds, standing) = (held(step.step, aliases), standing(&inquiry.exercise.conduct.acts, aliases));

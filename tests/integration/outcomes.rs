@@ -27,8 +27,8 @@ const BEHAVIOURS: [(&str, &str, usize); 14] = [
     ("stalls", "truncated", 1),
     ("blank", "empty", 1),
     ("rejected", "unreachable", 1),
-    // The first try, the one retry, and a last try once a trial call has shown that the subject is up.
-    ("hangs-up", "unreachable", 3),
+    // A try and its one retry, and both again once a trial call has shown that the subject is up.
+    ("hangs-up", "unreachable", 4),
 ];
 
 static MIXED: LazyLock<(Package, Mock)> = LazyLock::new(|| {

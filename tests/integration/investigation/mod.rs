@@ -51,7 +51,7 @@ fn figures(package: &Package) -> serde_json::Map<String, Value> {
     let results = package.results();
     let all = results["figures"].as_object().unwrap().iter().filter(|(_, figure)| !figure["value"].is_null());
     all.filter_map(|(name, figure)| Some((name.strip_prefix("investigation.")?.to_owned(), figure.clone())))
-        .filter(|(name, _)| !["time", "waits"].contains(&name.as_str()))
+        .filter(|(name, _)| !["time", "waits"].contains(&name.as_str()) && !name.ends_with("_per_right_verdict"))
         .collect()
 }
 
