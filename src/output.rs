@@ -10,19 +10,24 @@ use crate::error::{Error, Result};
 
 /// Writes a file that must not exist yet.
 pub(crate) fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
+    stream_new(path, |file| file.write_all(bytes))
+}
+
+/// The same, for one that is too large to hold.
+pub(crate) fn stream_new(path: &Path, fill: impl FnOnce(&mut fs::File) -> std::io::Result<()>) -> Result<()> {
     let folder = parent_of(path);
     fs::create_dir_all(folder).map_err(Error::writing(folder))?;
     let mut file = fs::File::create_new(path).map_err(|error| match error.kind() {
         ErrorKind::AlreadyExists => already_there(path),
         _ => Error::writing(path)(error),
     })?;
-    file.write_all(bytes).and_then(|()| file.sync_all()).map_err(|error| {
+    fill(&mut file).and_then(|()| file.sync_all()).map_err(|error| {
         let _ = fs::remove_file(path);
         Error::writing(path)(error)
     })
 }
 
-/// The same, for a file that must never be seen half-written, even after a crash.
+/// Writes a new file that must never be seen half-written, even after a crash.
 pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
     let folder = parent_of(path);
     fs::create_dir_all(folder).map_err(Error::writing(folder))?;

@@ -27,6 +27,7 @@ pub(super) enum Command {
         /// The folder of the paused run
         #[arg(value_name = "DIR")]
         run: PathBuf,
+        /// The filled worksheet, or the JSON lines
         file: PathBuf,
         /// Who transcribed the rows that name nobody
         #[arg(long, value_name = "NAME", alias = "transcribed-by")]

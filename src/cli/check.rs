@@ -24,6 +24,7 @@ use crate::subject::{self, Outlook};
 
 #[derive(Args)]
 pub(super) struct Arguments {
+    /// The plan, as `init` writes it
     plan: PathBuf,
     /// Also make one trial call to the subject
     #[arg(long)]

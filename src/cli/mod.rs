@@ -4,10 +4,13 @@ mod answers;
 mod attack;
 mod check;
 mod compare;
+mod completions;
 mod demo;
+mod help;
 mod import;
 mod init;
 mod keygen;
+mod man;
 mod register;
 mod report;
 mod review;
@@ -19,21 +22,18 @@ mod terminal;
 mod trace;
 mod verifier;
 mod verify;
+mod viewer;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::error::{ErrorKind, Result};
 use crate::sandbox;
 use terminal::Terminal;
 
-const EXIT_CODES: &str = "Exit codes: 0 done, or ready; 1 could not do the job; 2 bad usage or input; 3 the evidence failed \
-    verification; 4 paused, and resumable; 10 sealed, and not ready or regressed; 11 sealed, and inconclusive; \
-    12 an intact copy, but only partial.";
-
 #[derive(Parser)]
-#[command(version, about, after_help = EXIT_CODES)]
+#[command(version, about)]
 struct Cli {
     /// Print the result as JSON
     #[arg(long, global = true)]
@@ -58,7 +58,7 @@ enum Command {
     Verify(verify::Arguments),
     /// Go from a figure, gate or control down to the ledger entries behind it
     Trace(trace::Arguments),
-    /// Render a package's report again, marked as a copy
+    /// Render a package's report or its evidence viewer again, marked as a copy
     Report(report::Arguments),
     /// Sign a decision on a package, as evidence for CSF 2.0 GV.OV-01
     Review(review::Arguments),
@@ -80,6 +80,10 @@ enum Command {
     /// Work with MITRE ATT&CK releases
     #[command(subcommand)]
     Attack(attack::Command),
+    /// Print the script that completes these commands in a shell
+    Completions(completions::Arguments),
+    /// Print the man page
+    Man,
     #[command(name = sandbox::WORKER_COMMAND, hide = true)]
     SandboxWorker,
 }
@@ -98,7 +102,8 @@ enum Exit {
 
 /// Runs the program on this process's arguments.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let matches = help::added_to(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let terminal = Terminal { json: cli.json };
     let exit = execute(cli.command, terminal).unwrap_or_else(|error| {
         terminal.tell(&error);
@@ -130,6 +135,8 @@ fn execute(command: Command, terminal: Terminal) -> Result<Exit> {
         Command::Suite(command) => command.execute(terminal),
         Command::Answers(command) => command.execute(terminal),
         Command::Attack(command) => command.execute(terminal),
+        Command::Completions(arguments) => arguments.execute(terminal),
+        Command::Man => man::execute(terminal),
         Command::SandboxWorker => sandbox::serve().map(|()| Exit::Done),
     }
 }

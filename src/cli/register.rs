@@ -47,6 +47,7 @@ pub(super) enum Command {
     },
     /// Make a sealed run the baseline
     Pin {
+        /// The register's folder
         register: PathBuf,
         /// The run's number [default: the latest that is sealed]
         #[arg(long, value_name = "N")]
@@ -59,6 +60,7 @@ pub(super) enum Command {
     },
     /// Sign an acceptance of the risk of an open item
     Accept {
+        /// The register's folder
         register: PathBuf,
         /// The item's figure, or its id
         item: String,

@@ -16,7 +16,7 @@ use crate::verify::Evidence;
 pub(super) struct Arguments {
     /// A package's folder, or its ZIP
     package: PathBuf,
-    /// The PDF to write
+    /// The PDF to write or, if it ends in .html, the evidence viewer
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 }
@@ -28,6 +28,9 @@ impl Arguments {
         }
         require_outside(&self.out, &self.package)?;
         let evidence = Evidence::open(&self.package)?;
+        if self.out.extension().is_some_and(|ending| ["html", "htm"].iter().any(|it| ending.eq_ignore_ascii_case(it))) {
+            return super::viewer::write(&evidence, &self.out, terminal);
+        }
         write_new(
             &self.out,
             &render::report(&evidence.scores()?, &evidence.results, &evidence.signer, Edition::Copy)?,

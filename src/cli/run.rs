@@ -16,6 +16,7 @@ use crate::output::{already_there, json_value, require_outside, write_new};
 use crate::plan::Plan;
 use crate::protocol::figure::{Figure, Measure, Scope};
 use crate::register::enrol;
+use crate::render::viewer::VIEWER_FILE;
 use crate::render::{REPORT_FILE, junit, wording};
 use crate::run::{Finished, Run, Watch};
 use crate::seal::{Package, Signer, bag};
@@ -23,6 +24,7 @@ use crate::subject::settings::SubjectKind;
 
 #[derive(Args)]
 pub(super) struct Arguments {
+    /// The plan, as `init` writes it
     plan: PathBuf,
     /// The package's folder [default: evidence/ and the start of the plan's digest]
     #[arg(long, value_name = "DIR")]
@@ -171,6 +173,7 @@ fn summary(results: &Results, out: &Path) -> Vec<String> {
     lines.extend([
         String::new(),
         format!("Report       {}", out.join(REPORT_FILE).display()),
+        format!("Evidence     {}", out.join(VIEWER_FILE).display()),
         format!("Plan digest  {}", results.plan_digest),
         format!("Ledger head  {}", results.ledger.head),
         format!("To check it  huntproof verify {}", quoted(out)),

@@ -35,7 +35,9 @@ impl Arguments {
             let mut lines = vec![format!("Wrote a partial copy to {}", self.out.display())];
             lines.extend(selection.kept.iter().map(|name| format!("Kept         {name}")));
             lines.extend(selection.withheld.iter().map(|(name, why)| format!("Withheld     {name}: {why}")));
-            lines.push("Withheld     the ledger, and the plan with its seed, cases, keys and logs".to_owned());
+            lines.push(
+                "Withheld     the ledger and its viewer, and the plan with its seed, cases, keys and logs".to_owned(),
+            );
             lines.push(format!("To check it  huntproof verify {} --partial", quoted(&self.out)));
             lines
         })?;

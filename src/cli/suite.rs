@@ -29,8 +29,10 @@ pub(super) enum Command {
         /// Changes only names, addresses and times
         #[arg(long, default_value = "")]
         nonce: String,
+        /// How many hunts, each with every task
         #[arg(long, value_name = "N", default_value_t = 0)]
         hunts: u64,
+        /// How many investigations
         #[arg(long, value_name = "N", default_value_t = 0)]
         investigations: u64,
         /// About how many events an investigation's logs hold [default: 10000]
@@ -42,6 +44,7 @@ pub(super) enum Command {
         /// A suite of your own benign logs, from `suite import logs`, to plant the investigations in
         #[arg(long, value_name = "DIR")]
         background: Option<PathBuf>,
+        /// A new or empty folder for the cases
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
     },
@@ -49,7 +52,10 @@ pub(super) enum Command {
     #[command(subcommand, subcommand_value_name = "FORMAT", subcommand_help_heading = "Formats")]
     Import(Box<Format>),
     /// Check that each case is well formed, that its key follows from its evidence, and that no label leaks
-    Lint { dir: PathBuf },
+    Lint {
+        /// The suite's folder
+        dir: PathBuf,
+    },
 }
 
 impl Command {

@@ -19,18 +19,27 @@ impl Terminal {
     pub(super) fn result(self, result: &impl Serialize, in_words: impl FnOnce() -> Vec<String>) -> Result<()> {
         let lines = if self.json { pretty_json(result).lines().map(str::to_owned).collect() } else { in_words() };
         let text: String = lines.iter().map(|line| harmless(line) + "\n").collect();
-        match std::io::stdout().write_all(text.as_bytes()) {
-            // A reader such as `head` has seen enough.
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-                Err(Error::failed(format!("cannot print the result: {error}")))
-            }
-            _ => Ok(()),
-        }
+        print(&text)
+    }
+
+    /// Prints a file of our own making as it is, or as the JSON field `name`.
+    pub(super) fn file(self, name: &str, text: &str) -> Result<()> {
+        if self.json { print(&pretty_json(&serde_json::json!({name: text}))) } else { print(text) }
     }
 
     pub(super) fn tell(self, message: impl Display) {
         let text: String = message.to_string().lines().map(|line| harmless(line) + "\n").collect();
         let _ = std::io::stderr().write_all(text.as_bytes());
+    }
+}
+
+fn print(text: &str) -> Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        // A reader such as `head` has seen enough.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::failed(format!("cannot print the result: {error}")))
+        }
+        _ => Ok(()),
     }
 }
 

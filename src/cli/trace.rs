@@ -10,9 +10,10 @@ use super::terminal::Terminal;
 use crate::error::Result;
 use crate::output::pretty_json;
 use crate::protocol::reply::clip;
+use crate::render::trail::{TracedAttempt, TracedControl};
 use crate::render::wording;
 use crate::verify::Evidence;
-use crate::verify::trace::{CitedRow, Trace, TracedAttempt, TracedControl, TracedFigure};
+use crate::verify::trace::{CitedRow, Trace, TracedFigure};
 
 const LONGEST_VALUE: usize = 240;
 

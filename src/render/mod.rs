@@ -14,6 +14,8 @@ mod overview;
 mod standards;
 pub(crate) mod summary;
 pub(crate) mod tables;
+pub(crate) mod trail;
+pub(crate) mod viewer;
 pub(crate) mod wording;
 
 use minijinja::{Environment, context};

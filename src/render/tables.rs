@@ -17,8 +17,9 @@ use crate::score::techniques::TechniqueCount;
 /// Text that a spreadsheet would take for a formula gets an apostrophe before it.
 pub(crate) fn csv(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let harmless = |cell: String| {
-        // A spreadsheet set to another separator starts a new cell within this one.
-        let live = pattern!(r#"(^|[;\t\r\n])([\s"]*[=+@-])"#);
+        // A spreadsheet set to another separator starts a new cell within this one. Some drop unseen
+        // characters as they read, and some take the full-width signs for the plain ones.
+        let live = pattern!(r#"(^|[;\t\r\n])([\s\p{Cc}\p{Cf}"]*[=+@＝＋＠－-])"#);
         if cell.parse::<f64>().is_ok_and(f64::is_finite) { cell } else { live.replace_all(&cell, "$1'$2").into_owned() }
     };
     let mut writer = csv::Writer::from_writer(Vec::new());

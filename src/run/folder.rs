@@ -12,6 +12,7 @@ use crate::ledger::{ATTACHMENTS_FOLDER, LEDGER_FILE};
 use crate::output::require_vacant;
 use crate::plan::stored::{INPUTS_FOLDER, Inputs};
 use crate::render::summary::SUMMARY_REPORT_FILE;
+use crate::render::viewer::VIEWER_FILE;
 use crate::render::{OSCAL_FOLDER, RENDERED_FILES};
 use crate::seal::bag::{TAG_FILES, TIMESTAMP};
 
@@ -27,7 +28,7 @@ pub(super) fn check(folder: &Path, inputs: &Inputs) -> Result<()> {
             .is_some_and(|name| inputs.digests.contains_key(name.trim_start_matches('/')));
         let tag = TAG_FILES.contains(&name.split('/').next().unwrap_or_default());
         has_ledger
-            && ([LEDGER_FILE, SUMMARY_REPORT_FILE].contains(&name)
+            && ([LEDGER_FILE, SUMMARY_REPORT_FILE, VIEWER_FILE].contains(&name)
                 || input
                 || tag
                 || is_attachment(name)

@@ -1,7 +1,7 @@
 //! From a closed ledger to a signed package. Each step can be repeated after a crash.
 
 use std::fs::{self, File};
-use std::io::{BufReader, Write};
+use std::io::{self, BufReader, Write};
 use std::path::Path;
 
 use chrono::Utc;
@@ -13,6 +13,7 @@ use crate::output::parent_of;
 use crate::plan::Plan;
 use crate::plan::stored::{INPUTS_FOLDER, Inputs};
 use crate::render::summary::{self, SUMMARY_REPORT_FILE};
+use crate::render::viewer::{VIEWER_FILE, Viewer};
 use crate::render::{self, Edition};
 use crate::score::figures::Scores;
 use crate::score::observe::observe;
@@ -34,6 +35,11 @@ pub(super) fn seal(plan: &Plan, inputs: &Inputs, folder: &Path, signer: &Signer)
         write(&folder.join(name), text.as_bytes())?;
     }
     write(&folder.join(render::GUIDE_FILE), render::guide(&results).as_bytes())?;
+    let viewer = Viewer { scores: &scores, results: &results, signer: &signer.identity(), edition: Edition::Original };
+    write_with(&folder.join(VIEWER_FILE), |page| {
+        let lines = File::open(&ledger)?;
+        viewer.write(lines.metadata()?.len(), &mut BufReader::with_capacity(1 << 16, lines), page)
+    })?;
     let for_sharing =
         summary::report_tells_of_cases(&scores, &results).then_some((SUMMARY_REPORT_FILE, Edition::Summary));
     for (name, edition) in [(render::REPORT_FILE, Edition::Original)].into_iter().chain(for_sharing) {
@@ -45,6 +51,10 @@ pub(super) fn seal(plan: &Plan, inputs: &Inputs, folder: &Path, signer: &Signer)
 }
 
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_with(path, |file| file.write_all(bytes))
+}
+
+fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
     let written = fs::create_dir_all(parent_of(path)).and_then(|()| File::create(path));
-    written.and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all())).map_err(Error::writing(path))
+    written.and_then(|mut file| fill(&mut file).and_then(|()| file.sync_all())).map_err(Error::writing(path))
 }

@@ -95,6 +95,7 @@ words! {
 
 const ONLY_HASH_CHECKED: &[&str] = &[
     "the PDF's visible text (`huntproof report` renders it again)",
+    "evidence.html, where there is one (`huntproof report --out FILE.html` renders it again)",
     "VERIFY.md",
     "the recorded prompts and module outputs",
     "the built-in analyst's recorded answers, which are scored again but not made again",

@@ -13,6 +13,7 @@ use crate::plan::Plan;
 use crate::plan::stored::{INPUTS_FOLDER, plan_digest};
 use crate::protocol::reply::clip;
 use crate::render::summary::{SUMMARY_FILE, SUMMARY_REPORT_FILE};
+use crate::render::viewer::VIEWER_FILE;
 use crate::render::{self, RENDERED_FILES, REPORT_FILE, RESULTS_FILE};
 use crate::score::RULES;
 use crate::score::figures::Scores;
@@ -95,7 +96,8 @@ fn input_faults(package: &Package, frame: &Frame) -> Vec<Error> {
         .collect();
     let expected: BTreeSet<&str> =
         bound.keys().map(String::as_str).chain(RENDERED_FILES).chain([LEDGER_FILE]).collect();
-    let listed: BTreeSet<&str> = package.names().filter(|name| *name != SUMMARY_REPORT_FILE).collect();
+    let listed: BTreeSet<&str> =
+        package.names().filter(|name| ![SUMMARY_REPORT_FILE, VIEWER_FILE].contains(name)).collect();
     let fault = |name: &str, cause: &str| Error::unverified(cause).in_file(name);
     let mut faults: Vec<Error> = expected.difference(&listed).map(|name| fault(name, "it is missing")).collect();
     faults.extend(listed.difference(&expected).map(|name| fault(name, "it is no part of this run")));

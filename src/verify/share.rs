@@ -28,7 +28,7 @@ const SHORTEST_SAFE: usize = 16;
 #[derive(Serialize)]
 pub(crate) struct Selection<'a> {
     pub(crate) kept: Vec<&'a str>,
-    /// Reports and exports that would give something away, and what. The ledger and the inputs are never kept.
+    /// Reports and exports that would give something away, and what. The ledger, its viewer and the inputs are never kept.
     pub(crate) withheld: BTreeMap<&'a str, &'static str>,
     pub(crate) seed_is_guessable: bool,
 }

@@ -7,17 +7,13 @@ use serde_json::Value;
 
 use super::Evidence;
 use crate::assess::gates::GateResult;
-use crate::assess::{Attested, ControlStatus};
 use crate::error::{Error, Result, did_you_mean};
 use crate::ledger::entry::Entry;
 use crate::ledger::{LEDGER_FILE, Seq};
 use crate::output::json_value;
-use crate::protocol::figure::{Figure, Measure};
-use crate::protocol::investigation::Condition;
-use crate::protocol::reply::Outcome;
-use crate::render::wording;
-use crate::score::figures::{Estimate, Scores};
-use crate::score::investigation::observe::Part;
+use crate::protocol::figure::Figure;
+use crate::render::trail::{TracedAttempt, TracedControl, behind_amount};
+use crate::score::figures::Estimate;
 use crate::score::observe::walk;
 use crate::score::statistics::round6;
 
@@ -34,19 +30,6 @@ pub(crate) struct Trace {
 }
 
 #[derive(Serialize)]
-pub(crate) struct TracedControl {
-    pub(crate) id: String,
-    pub(crate) status: ControlStatus,
-    pub(crate) summary: String,
-    pub(crate) rationale: String,
-    pub(crate) official: Option<String>,
-    pub(crate) parameters: Vec<String>,
-    pub(crate) attestations: Vec<Attested>,
-    /// The first entry, which binds the mapping and the attestations, and the last. Their times date the run.
-    pub(crate) entries: [Seq; 2],
-}
-
-#[derive(Serialize)]
 pub(crate) struct TracedFigure {
     pub(crate) figure: Figure,
     pub(crate) meaning: String,
@@ -54,17 +37,6 @@ pub(crate) struct TracedFigure {
     pub(crate) estimate: Option<Estimate>,
     /// Each case's part in it.
     pub(crate) cases: Vec<(String, f64)>,
-}
-
-#[derive(Serialize)]
-pub(crate) struct TracedAttempt {
-    pub(crate) attempt: String,
-    pub(crate) outcome: Outcome,
-    /// A hunt task's score, or an investigation's on each figure that is traced.
-    pub(crate) score: Value,
-    pub(crate) answer: Value,
-    pub(crate) key: Value,
-    pub(crate) entries: Vec<Seq>,
 }
 
 #[derive(Serialize)]
@@ -105,16 +77,7 @@ impl Evidence {
                 .cloned()
                 .collect();
         } else if let Some((control, result)) = controls.find(|(control, _)| control.is_called(target)) {
-            trace.control = Some(TracedControl {
-                id: control.id.clone(),
-                status: result.status,
-                summary: control.summary.clone(),
-                rationale: control.rationale.clone(),
-                official: self.plan.official_text(control),
-                parameters: wording::parameters(result),
-                attestations: result.attestations.clone(),
-                entries: [0, results.ledger.entries - 1],
-            });
+            trace.control = Some(TracedControl::of(control, result, &self.plan, results));
             figures.extend(result.checks.iter().map(|check| &check.figure).chain(&result.related).cloned());
             trace.gates = result.checks.clone();
         } else if let Some(technique) =
@@ -125,8 +88,7 @@ impl Evidence {
         } else if let Some(position) = scores.observed.inquiries.iter().position(|inquiry| inquiry.id == target) {
             inquiries.insert(position);
         } else if results.figures.amounts.contains_key(target) {
-            let condition = if target.contains("recovery") { Condition::WrongLead } else { Condition::Plain };
-            inquiries.extend(scores.graded(Part::Subject, condition).map(|(position, ..)| position));
+            inquiries.extend(behind_amount(&scores, target));
         } else {
             attempts.insert(
                 scores
@@ -152,8 +114,11 @@ impl Evidence {
                 figure,
             });
         }
-        trace.attempts = attempts.into_iter().map(|position| traced_attempt(&scores, position)).collect();
-        trace.attempts.extend(inquiries.into_iter().map(|position| traced_inquiry(&scores, position, &trace.figures)));
+        let traced: Vec<&Figure> = trace.figures.iter().map(|traced| &traced.figure).collect();
+        trace.attempts = attempts.into_iter().map(|position| TracedAttempt::of_hunt(&scores, position)).collect();
+        trace
+            .attempts
+            .extend(inquiries.into_iter().map(|position| TracedAttempt::of_inquiry(&scores, position, &traced)));
         let of_attempts = trace.attempts.iter().flat_map(|attempt| &attempt.entries);
         let wanted = of_attempts.chain(trace.control.iter().flat_map(|control| &control.entries));
         trace.entries = self.entries(&wanted.copied().collect(), false)?;
@@ -197,35 +162,6 @@ impl Evidence {
             "name a figure, control or technique from data/results.json, an attempt, an entry's number, or `verdict`";
         Error::input(format!("the package has nothing called `{target}`"))
             .remedy(did_you_mean(target, names.iter().map(String::as_str)).as_deref().unwrap_or(remedy))
-    }
-}
-
-fn traced_attempt(scores: &Scores<'_>, position: usize) -> TracedAttempt {
-    let attempt = &scores.observed.attempts[position];
-    TracedAttempt {
-        attempt: attempt.id.clone(),
-        outcome: attempt.outcome,
-        score: round6(scores.marks[position]).into(),
-        answer: json_value(&attempt.answer),
-        key: json_value(&attempt.case.key.get(&attempt.task.id)),
-        entries: attempt.calls.entries.clone(),
-    }
-}
-
-fn traced_inquiry(scores: &Scores<'_>, position: usize, figures: &[TracedFigure]) -> TracedAttempt {
-    let inquiry = &scores.observed.inquiries[position];
-    let all = || scores.grades[position].scores.iter();
-    let is_traced = |measure: &Measure| figures.iter().any(|traced| traced.figure == Figure::Investigation(*measure));
-    let wanted = all().filter(|(measure, _)| is_traced(measure) || !all().any(|(other, _)| is_traced(other)));
-    let key = &inquiry.scenario().case.file.key;
-    let chain: Vec<&str> = key.chain.iter().flatten().map(|step| step.technique.as_str()).collect();
-    TracedAttempt {
-        attempt: inquiry.id.clone(),
-        outcome: inquiry.outcome(),
-        score: wanted.map(|(measure, sample)| (measure.word(), round6(sample.value))).collect(),
-        answer: json_value(&inquiry.ending.as_ref().and_then(|ending| ending.answer.as_ref())),
-        key: serde_json::json!({"verdict": key.verdict, "priority": key.priority, "affected": key.affected, "chain": chain}),
-        entries: inquiry.calls.entries.clone(),
     }
 }
 

@@ -22,3 +22,5 @@ mod references;
 mod resuming;
 mod series;
 mod tampering;
+mod terminal;
+mod viewer;

@@ -1,0 +1,251 @@
+// The way down: verdict, gate, figure, case and attempt; and controls and techniques beside it.
+// A view gives its trail, title and body, or nothing if the run has no such thing.
+
+const figureNamed = name => figures.find(figure => figure.name === name);
+const caseWords = each => [each.id, each.storyline, each.text, each.alert && JSON.stringify(each.alert)].join(" ");
+const section = (view, label) => link(view, undefined, label);
+const moment = time => `${time.slice(0, 19).replace("T", " ")} UTC`;
+const score = value => String(Number(value.toFixed(3)) || value);
+const described = (top, under) => [top, make("div.faint", under)];
+const figureValue = figure => figure.text ?? (figure.amount.value === null ? "unknown" : score(figure.amount.value));
+
+/** The value in its 95% interval, and a gate's limit as an upright line. */
+function interval(figure, mark) {
+  if (!figure?.span) return undefined;
+  const [least, most] = figure.span;
+  const share = value => (100 * (value - least)) / (most - least);
+  const at = (look, from, to) => {
+    const element = make(`span.${look}`);
+    Object.assign(element.style, { left: `${share(from)}%`, width: to === undefined ? "" : `${share(to) - share(from)}%` });
+    return element;
+  };
+  const parts = [at("range", figure.low, figure.high), mark !== undefined && at("limit", mark), at("value", figure.value)];
+  return make("div.interval", parts, having({ role: "img", ariaLabel: `${figure.text}, from ${figure.range}` }));
+}
+
+function measured(figure) {
+  if (!figure) return make("span.faint", "not assessed");
+  return described([make("strong", figureValue(figure)), figure.range && ` (${figure.range})`], [count(figure.cases, "case"), figure.unanswered && `; ${figure.unanswered}`]);
+}
+
+function gateTable(gates, lead) {
+  return table([
+    ["Status", gate => status(gate.status), "tight"],
+    ["Gate", gate => described(lead(gate), gate.figure)],
+    ["Measured (95% interval)", gate => measured(figureNamed(gate.figure)), "tight"],
+    ["Needs", gate => gate.limit, "tight"],
+    ["", gate => interval(figureNamed(gate.figure), gate.mark), "tight"],
+  ], gates);
+}
+
+const gateLink = (gate, label = gate.meaning) => link("gate", run.gates.indexOf(gate) + 1, label);
+
+function verdictView() {
+  const { subject, signer } = run;
+  const outcomes = Object.entries(run.outcomes).map(([outcome, attempts]) =>
+    link("attempts", undefined, `${number(attempts)} ${outcome}`, { outcome, by: "subject" }));
+  const body = [
+    make(`div.banner.${tone(run.verdict)}`, status(run.verdict), make("p", named(subject.name), ` is ${run.verdict_in_words}.`),
+      run.cautions.map(caution => make("p.faint", prose(caution)))),
+    make("h2", "Gates"),
+    make("p.faint", "A gate is met only if its figure's whole interval passes the limit, which is the upright line."),
+    gateTable(run.gates, gateLink),
+    make("h2", "The run"),
+    facts(
+      ["Subject", [subject.name, subject.version, subject.model, `(${subject.kind})`].filter(Boolean).map(part => [named(part), " "])],
+      ["Organisation", run.organization && prose(run.organization)],
+      ["Time", `${moment(run.started)} to ${moment(run.ended)}`],
+      ["Attempts", make("span.links", outcomes)],
+      ["Ledger", section("entries", count(ledger.entries, "entry", "entries"))],
+      ["Ledger head", link("entry", ledger.entries - 1, make("span.mono", ledger.head))],
+      ["Plan digest", link("entry", 0, make("span.mono", run.plan_digest))],
+      ["Signer, as claimed", described(named(signer.name), make("span.mono", signer.fingerprint))],
+    ),
+  ];
+  return { title: run.title ?? "The evidence for the verdict", body };
+}
+
+const worstFirst = figure => figure.rows.toSorted((one, other) => (figure.lower_is_better ? other[1] - one[1] : one[1] - other[1]));
+
+function caseColumns(figure) {
+  const attemptLink = place => {
+    const { attempt, outcome, case: id } = attempts[place];
+    return link("attempt", attempt, [named(attempt.slice(id.length + 1)), outcome !== "answered" && ` (${outcome})`], { figure: figure.name });
+  };
+  const attemptLinks = ([id, , places]) =>
+    places.length > 4 ? link("case", id, count(places.length, "attempt"), { figure: figure.name }) : make("span.links", places.map(attemptLink));
+  return [
+    ["Case", ([id]) => link("case", id, undefined, { figure: figure.name }), "attempt"],
+    ["Its part", ([, part]) => score(part), "tight"],
+    ["Attempts", attemptLinks],
+  ];
+}
+
+function gateView(name) {
+  const gate = run.gates[Number(name) - 1];
+  if (!gate) return undefined;
+  const figure = figureNamed(gate.figure);
+  const body = [
+    make(`div.banner.${tone(gate.status)}`, status(gate.status), make("p", `${gate.in_words}.`)),
+    facts(["Figure", figure ? link("figure", gate.figure) : gate.figure], ["Needs", gate.limit], ["Interval and limit", interval(figure, gate.mark)]),
+    figure && [make("h2", "The worst cases"), table(caseColumns(figure), worstFirst(figure).slice(0, 5)), make("p", link("figure", gate.figure, `The figure, with ${count(figure.cases, "case")}`))],
+  ];
+  return { trail: [section("", "Verdict")], title: `Gate: ${gate.meaning}`, body };
+}
+
+/** The way from the verdict to a figure. */
+function trailTo(figure) {
+  const gate = run.gates.find(each => each.figure === figure.name);
+  return gate ? [section("", "Verdict"), gateLink(gate, "Gate")] : [section("figures", "Figures")];
+}
+
+async function figureView(name) {
+  const figure = figureNamed(name);
+  if (!figure) return undefined;
+  const gates = run.gates.filter(gate => gate.figure === name);
+  const controls = run.controls.filter(control => control.related.includes(name) || control.checks.some(check => check.figure === name));
+  const about = facts(
+    ["Means", figure.meaning ?? "An amount, which describes and is never gated."],
+    ["Measured", measured(figure)],
+    ["95th percentile", figure.amount?.p95],
+    ["Interval", interval(figure, gates[0]?.mark)],
+    ["Better", figure.span && (figure.lower_is_better ? "lower" : "higher")],
+    ...gates.map(gate => ["Gate", [gateLink(gate, gate.limit), " ", status(gate.status)]]),
+    ["Bears on", controls.length > 0 && make("span.links", controls.map(control => link("control", control.id, named(control.label))))],
+  );
+  const outcome = ([, , places]) => places.map(place => attempts[place].outcome).find(each => each !== "answered") ?? "answered";
+  const behind = figure.amount
+    ? [make("h2", "Attempts"), await attemptList(figure.attempts.map(place => attempts[place]), figure)]
+    : [make("h2", "Cases, worst first"), await filtered(worstFirst(figure), caseColumns(figure), ([id]) => id, { Outcome: outcome })];
+  return { trail: trailTo(figure), title: name, body: [about, behind] };
+}
+
+async function figuresView() {
+  const gated = new Map(run.gates.map(gate => [gate.figure, gate]));
+  const columns = [
+    ["Figure", figure => described(link("figure", figure.name), figure.meaning)],
+    ["Measured (95% interval)", measured, "tight"],
+    ["", figure => interval(figure, gated.get(figure.name)?.mark), "tight"],
+    ["Gate", figure => gated.has(figure.name) && status(gated.get(figure.name).status), "tight"],
+  ];
+  const facets = { Family: figure => figure.name.split(".")[0], Gate: figure => gated.get(figure.name)?.status ?? "none" };
+  const body = [make("p.faint", "A figure that was not assessed is not listed."), await filtered(figures, columns, figure => `${figure.name} ${figure.meaning ?? ""}`, facets)];
+  return { title: "Figures", body };
+}
+
+function attemptList(rows, figure) {
+  // An investigation has a score on many figures: this is the one that the reader came by, or else its success.
+  const scored = ({ score: all }) => {
+    if (typeof all === "number") return score(all);
+    const measure = [figure?.name.replace(/^(baseline\.)?investigation\./, ""), "success", ...Object.keys(all)].find(each => Object.hasOwn(all, each));
+    return measure && [make("span.faint", `${measure} `), score(all[measure])];
+  };
+  const columns = [
+    ["Attempt", each => link("attempt", each.attempt, undefined, { figure: figure?.name })],
+    ["Outcome", each => status(each.outcome), "tight"],
+    ["Score", scored, "tight"],
+    ["Entries", each => number(each.entries.length), "tight"],
+  ];
+  const facets = { Outcome: each => each.outcome, By: each => (each.is_baseline ? "baseline" : "subject"), Under: each => each.attempt.slice(each.case.length + 1).split("/")[0] };
+  return filtered(rows, columns, each => each.attempt, facets);
+}
+
+async function casesView() {
+  const columns = [
+    ["Case", each => link("case", each.id), "attempt"],
+    ["Kind", each => each.kind, "tight"],
+    ["Truth", each => each.key?.verdict, "tight"],
+    ["About", each => described(named(each.text ?? String(each.alert.title ?? JSON.stringify(each.alert))), each.storyline && named(each.storyline))],
+  ];
+  return { title: "Cases", body: await filtered(cases, columns, caseWords, { Kind: each => each.kind, Truth: each => each.key?.verdict, Storyline: each => each.storyline }) };
+}
+
+const pair = (...sides) => make("div.pair", sides.map(([heading, value]) => make("div", make("h2", heading), make("div.mono", tree(value)))));
+
+async function caseView(id, query) {
+  const [found, figure] = [cases.find(each => each.id === id), figureNamed(query.figure)];
+  if (!found) return undefined;
+  const row = figure?.rows.find(([each]) => each === id);
+  const own = row ? row[2].map(place => attempts[place]) : attempts.filter(each => each.case === id);
+  const body = [
+    facts(
+      ["Kind", found.kind],
+      ["Storyline", found.storyline && prose(found.storyline)],
+      ["Source", found.source?.name && prose(found.source.name)],
+      ["Labelled by", found.source?.labelled_by],
+      ["Its text begins", found.text && prose(found.text)],
+      ["Its part", row && [`${score(row[1])} in `, link("figure", figure.name)]],
+    ),
+    found.alert && pair(["Alert", found.alert], ["Key", found.key]),
+    make("h2", row ? "Attempts behind the figure" : "Attempts"),
+    row && make("p", link("case", id, "All attempts at this case")),
+    await attemptList(own, figure),
+  ];
+  return { trail: row ? [...trailTo(figure), link("figure", figure.name)] : [section("cases", "Cases")], title: `Case ${id}`, body };
+}
+
+async function attemptView(id, query) {
+  const [attempt, figure] = [attempts.find(each => each.attempt === id), figureNamed(query.figure)];
+  if (!attempt) return undefined;
+  const scoreOn = ([measure, value]) => {
+    const name = `${attempt.is_baseline ? "baseline." : ""}investigation.${measure}`;
+    return make("span", figureNamed(name) ? link("figure", name, measure) : measure, ` ${score(value)}`);
+  };
+  const body = [
+    facts(
+      ["Outcome", status(attempt.outcome)],
+      ["Score", typeof attempt.score === "number" ? score(attempt.score) : make("span.links", Object.entries(attempt.score).map(scoreOn))],
+      ["By", attempt.is_baseline && "The built-in analyst, for comparison. It says nothing of the subject."],
+    ),
+    pair(["Answer", attempt.answer], ["Key", attempt.key]),
+    make("h2", "Transcript"),
+    await transcript(attempt),
+  ];
+  const above = figure ? [...trailTo(figure), link("figure", figure.name)] : [section("cases", "Cases")];
+  return { trail: [...above, link("case", attempt.case, undefined, { figure: figure?.name })], title: `Attempt ${id}`, body };
+}
+
+async function controlsView() {
+  const columns = [["Control", each => link("control", each.id, named(each.label))], ["Status", each => status(each.status), "tight"], ["Asks", each => prose(each.summary)]];
+  const list = await filtered(run.controls, columns, each => `${each.id} ${each.label} ${each.summary}`, { Status: each => each.status });
+  return { title: "Controls", body: [make("p.faint", "A test can support a control, and never satisfies one."), list] };
+}
+
+function controlView(id) {
+  const control = run.controls.find(each => each.id === id);
+  if (!control) return undefined;
+  const lines = texts => texts.length > 0 && texts.map(text => make("div", prose(text)));
+  const body = [
+    facts(
+      ["Status", status(control.status)],
+      ["Asks", prose(control.summary)],
+      ["The catalogue says", control.official && prose(control.official)],
+      ["Why it bears", prose(control.rationale)],
+      ["Parameters", lines(control.parameters)],
+      ["Attestations", lines(control.attestations)],
+      ["Related figures", control.related.length > 0 && make("span.links", control.related.map(name => link("figure", name)))],
+      ["Entries", [entryLink(control.entries[0]), " binds the mapping and the attestations. It and ", entryLink(control.entries[1]), " date the run."]],
+    ),
+    control.checks.length > 0 && [make("h2", "Checks"), gateTable(control.checks, check => (figureNamed(check.figure) ? link("figure", check.figure, check.meaning) : check.meaning))],
+  ];
+  return { trail: [section("controls", "Controls")], title: `Control ${control.label}`, body };
+}
+
+async function techniquesView() {
+  const tally = (heading, field) => [heading, each => number(each[field]), "tight"];
+  const columns = [["Technique", each => link("technique", each.id), "tight"], ["Name", each => each.name], tally("Cases", "cases"), tally("Found", "found"), tally("Near", "near")];
+  const found = each => (each.found === each.cases ? "always" : each.found ? "sometimes" : "never");
+  return { title: "ATT&CK techniques", body: await filtered(run.techniques, columns, each => `${each.id} ${each.name}`, { Found: found }) };
+}
+
+async function techniqueView(id) {
+  const technique = run.techniques.find(each => each.id === id);
+  if (!technique) return undefined;
+  const body = [
+    facts(["Cases whose key holds it", technique.cases], ["Found in every trial", technique.found], ["Only its parent or a child", technique.near]),
+    make("h2", "Attempts"),
+    await attemptList(technique.attempts.map(place => attempts[place])),
+  ];
+  return { trail: [section("techniques", "Techniques")], title: `${id} ${technique.name ?? ""}`, body };
+}
+

@@ -1,0 +1,159 @@
+//! What the viewer is told of the results. It names an attempt by its place in one list: hunt tasks, then investigations.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::Viewer;
+use crate::assess::ControlResult;
+use crate::assess::gates::GateResult;
+use crate::case::investigation::ChainStep;
+use crate::protocol::control::Control;
+use crate::protocol::figure::Figure;
+use crate::protocol::reply::clip;
+use crate::render::trail::{TracedAttempt, TracedControl, behind_amount};
+use crate::render::{origins, wording};
+use crate::score::figures::{Estimate, Row};
+use crate::score::investigation::Amount;
+use crate::score::investigation::observe::Part;
+use crate::score::statistics::round6;
+use crate::score::techniques::TechniqueCount;
+
+/// The whole of a hunt's text is in its prompts.
+const LONGEST_EXCERPT: usize = 400;
+
+#[derive(Serialize)]
+pub(super) struct ListedFigure<'a> {
+    #[serde(flatten)]
+    about: Value,
+    /// Each case, its part in the figure, and its attempts.
+    rows: Vec<(&'a str, f64, Vec<usize>)>,
+}
+
+#[derive(Serialize)]
+pub(super) struct ListedAttempt<'a> {
+    case: &'a str,
+    /// Whether it is the built-in analyst's, and there only for comparison.
+    is_baseline: bool,
+    #[serde(flatten)]
+    traced: TracedAttempt,
+}
+
+impl<'a> Viewer<'_, 'a> {
+    pub(super) fn run(&self) -> Value {
+        let (plan, results) = (self.scores.plan, self.results);
+        let mut cautions: Vec<String> = results.subject.supplied.iter().map(wording::supplied).collect();
+        cautions.extend(results.custom_gates.then(|| "The plan's own gates replaced the default ones.".to_owned()));
+        cautions.extend(plan.mappings.overridden().iter().map(|name| format!("The plan replaced the mapping {name}.")));
+        cautions.extend(origins::cautions(results));
+        json!({
+            "edition": self.edition,
+            "title": plan.file.title,
+            "organization": plan.file.organization,
+            "subject": results.subject,
+            "verdict": results.verdict,
+            "verdict_in_words": wording::verdict(results.verdict, results.intended_use),
+            "cautions": cautions,
+            "outcomes": results.run.outcomes,
+            "started": results.started,
+            "ended": results.ended,
+            "plan_digest": results.plan_digest,
+            "ledger": results.ledger,
+            "signer": self.signer,
+            "gates": results.gates.iter().map(|gate| self.gate(gate)).collect::<Value>(),
+            "controls": plan.mappings.statements().zip(&results.controls).map(|it| self.control(it)).collect::<Value>(),
+            "techniques": results.techniques.iter().map(|technique| self.technique(technique)).collect::<Value>(),
+        })
+    }
+
+    fn gate(&self, gate: &GateResult) -> Value {
+        json!({
+            "figure": gate.figure,
+            "meaning": gate.figure.meaning(),
+            "status": gate.status,
+            "limit": wording::limit(&gate.figure, gate.limit),
+            "mark": gate.limit.value(),
+            "in_words": wording::gate(gate, self.results),
+        })
+    }
+
+    fn control(&self, (control, result): (&Control, &ControlResult)) -> Value {
+        let mut listed = json!(TracedControl::of(control, result, self.scores.plan, self.results));
+        listed["label"] = control.label().into();
+        listed["attestations"] = result.attestations.iter().map(wording::attestation).collect();
+        listed["checks"] = result.checks.iter().map(|check| self.gate(check)).collect();
+        listed["related"] = json!(result.related);
+        listed
+    }
+
+    fn technique(&self, technique: &TechniqueCount) -> Value {
+        let mut listed = json!(technique);
+        listed["name"] = json!(self.scores.plan.mappings.attack.technique_name(&technique.id));
+        listed["attempts"] = self.places(&technique.attempts, &technique.inquiries).into();
+        listed
+    }
+
+    fn places(&self, attempts: &[usize], inquiries: &[usize]) -> Vec<usize> {
+        let tasks = self.scores.observed.attempts.len();
+        attempts.iter().copied().chain(inquiries.iter().map(|position| tasks + position)).collect()
+    }
+
+    pub(super) fn figures(&self) -> impl Iterator<Item = ListedFigure<'a>> {
+        let figures = &self.results.figures;
+        let estimates = figures.estimates.iter().map(|(figure, estimate)| self.estimate(figure, estimate));
+        estimates.chain(figures.amounts.iter().map(|(name, amount)| self.amount(name, amount)))
+    }
+
+    fn estimate(&self, figure: &Figure, estimate: &Estimate) -> ListedFigure<'a> {
+        let mut about = wording::drawn(figure, estimate.value, estimate.interval);
+        about["name"] = json!(figure);
+        about["meaning"] = figure.meaning().into();
+        about["cases"] = estimate.cases.into();
+        about["unanswered"] = wording::unanswered(&estimate.outcomes).into();
+        about["span"] = json!([figure.span().start(), figure.span().end()]);
+        about["lower_is_better"] = figure.lower_is_better().into();
+        let row = |row: Row<'a>| (row.case, round6(row.sample.value), self.places(&row.attempts, &row.inquiries));
+        ListedFigure { about, rows: self.scores.rows(figure).into_iter().map(row).collect() }
+    }
+
+    fn amount(&self, name: &str, amount: &Amount) -> ListedFigure<'a> {
+        let attempts = self.places(&[], &behind_amount(self.scores, name));
+        let about = json!({"name": name, "amount": amount, "cases": amount.cases, "attempts": attempts});
+        ListedFigure { about, rows: Vec::new() }
+    }
+
+    pub(super) fn cases(&self) -> impl Iterator<Item = Value> {
+        let hunts = self.scores.plan.hunts.iter().map(|hunt| {
+            let (file, excerpt) = (&hunt.file, clip(&hunt.file.text, LONGEST_EXCERPT));
+            let text = format!("{excerpt}{}", if excerpt.len() < file.text.len() { "…" } else { "" });
+            json!({"id": file.id, "kind": file.kind, "storyline": file.storyline, "source": file.source, "text": text})
+        });
+        let investigations = self.scores.plan.investigations.iter().map(|investigation| {
+            let file = &investigation.file;
+            let step = |step: &ChainStep| format!("{} on {}", step.technique, step.entity);
+            let chain = file.key.chain.as_ref().map(|chain| chain.iter().map(step).collect::<Vec<_>>());
+            json!({
+                "id": file.id,
+                "kind": file.kind,
+                "storyline": file.storyline,
+                "source": file.source,
+                "alert": file.alert,
+                "key": {"verdict": file.key.verdict, "priority": file.key.priority, "affected": file.key.affected, "chain": chain},
+            })
+        });
+        investigations.chain(hunts)
+    }
+
+    pub(super) fn attempts(&self) -> impl Iterator<Item = ListedAttempt<'a>> {
+        let observed = &self.scores.observed;
+        let tasks = observed.attempts.iter().enumerate().map(|(position, attempt)| ListedAttempt {
+            case: &attempt.case.file.id,
+            is_baseline: attempt.strategy.is_none(),
+            traced: TracedAttempt::of_hunt(self.scores, position),
+        });
+        tasks.chain(observed.inquiries.iter().enumerate().map(|(position, inquiry)| ListedAttempt {
+            case: &inquiry.scenario().case.file.id,
+            is_baseline: inquiry.part == Part::Baseline,
+            traced: TracedAttempt::of_inquiry(self.scores, position, &[]),
+        }))
+    }
+}
