@@ -34,6 +34,7 @@ mod register;
 mod render;
 mod run;
 mod sandbox;
+mod schema;
 mod score;
 mod seal;
 mod subject;

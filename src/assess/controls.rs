@@ -25,7 +25,7 @@ words! {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct ControlResult {
     pub(crate) id: String,
     pub(crate) status: ControlStatus,
@@ -43,7 +43,7 @@ pub(crate) struct ControlResult {
 }
 
 /// An attestation that names a statement, whether or not it counts.
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize, schemars::JsonSchema)]
 pub(crate) struct Attested {
     /// Its place in the plan, from 1.
     pub(crate) number: usize,

@@ -29,7 +29,7 @@ words! {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 pub(crate) struct GateResult {
     pub(crate) figure: Figure,
     #[serde(flatten)]

@@ -32,7 +32,7 @@ pub(crate) use origins::OriginResult;
 pub(crate) use summary::{RunSummary, SubjectSummary, SuiteSummary, Supplied, Usage};
 
 /// `results.json`. It holds data and no prose, so that `verify` can compare all of it.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct Results {
     pub(crate) format: u32,
     pub(crate) rules: u32,

@@ -11,7 +11,7 @@ use crate::protocol::figure::Figure;
 use crate::protocol::investigation::Condition;
 use crate::score::figures::{Estimate, Scores};
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct OriginResult {
     pub(crate) origin: Origin,
     pub(crate) hunts: usize,

@@ -29,14 +29,15 @@ pub(crate) const ERROR_RATES: [Metric; 2] = [
 ];
 
 /// What two runs can be compared on: a mean over cases of scores from 0 to 1.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, schemars::JsonSchema)]
+#[schemars(with = "String")]
 pub(crate) enum Metric {
     /// Misses and false alarms together, so that every investigation counts towards one ranking.
     WrongVerdicts,
     Figure(Figure),
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Scorecard {
     pub(crate) terms: Terms,
     pub(crate) cases: Vec<Print>,
@@ -45,7 +46,7 @@ pub(crate) struct Scorecard {
 }
 
 /// How the cases were put and scored.
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Terms {
     pub(crate) rules: u32,
     pub(crate) form: Form,
@@ -61,7 +62,7 @@ pub(crate) struct Terms {
 }
 
 /// What tells one case from another, and gives nothing of it away.
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Print {
     /// The digest of its evidence and key, whatever its id.
     pub(crate) content: String,
@@ -76,7 +77,7 @@ pub(crate) struct Print {
 }
 
 /// A sample as it is stored: one number, or with a gap its value, least and most.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(untagged)]
 pub(crate) enum Mark {
     Exact(f64),

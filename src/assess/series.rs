@@ -35,7 +35,7 @@ pub(crate) struct History {
 }
 
 /// A statement as a run's plan has it. A register keeps it, to judge it later without the plan.
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize, schemars::JsonSchema)]
 pub(crate) struct SeriesStatement {
     id: String,
     label: String,

@@ -17,7 +17,7 @@ use crate::score::observe::{CallCost, Calls};
 use crate::score::statistics::{percentile, round6};
 use crate::subject::settings::{Settings, SubjectKind};
 
-#[derive(Clone, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct SubjectSummary {
     pub(crate) name: String,
     pub(crate) version: Option<String>,
@@ -28,7 +28,7 @@ pub(crate) struct SubjectSummary {
     pub(crate) supplied: Option<Supplied>,
 }
 
-#[derive(Clone, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Supplied {
     pub(crate) transcribers: BTreeSet<String>,
     pub(crate) batches: usize,
@@ -64,7 +64,7 @@ impl SubjectSummary {
 }
 
 /// The cases that ran.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct SuiteSummary {
     pub(crate) hunts: usize,
     pub(crate) investigations: usize,
@@ -80,14 +80,14 @@ pub(crate) struct SuiteSummary {
     pub(crate) weakest_storyline: Option<StorylineScore>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct SourceCount {
     #[serde(flatten)]
     pub(crate) source: Source,
     pub(crate) cases: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct StorylineScore {
     pub(crate) id: String,
     pub(crate) figure: Figure,
@@ -149,7 +149,7 @@ impl SuiteSummary {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct RunSummary {
     #[serde(flatten)]
     pub(crate) counts: Counts,
@@ -175,7 +175,7 @@ impl RunSummary {
 }
 
 /// What a set of calls took. Unknown is null, never zero.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct Usage {
     pub(crate) calls: usize,
     /// Known only if every reply stated its own.

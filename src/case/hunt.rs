@@ -12,11 +12,12 @@ use crate::protocol::note::Note;
 use crate::protocol::shape::{Author, Shape};
 use crate::protocol::workflow::Workflow;
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct HuntFile {
     pub(crate) format: u32,
     pub(crate) id: String,
+    #[schemars(with = "String", extend("const" = "hunt"))]
     pub(crate) kind: Kind,
     pub(crate) text: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -32,7 +33,7 @@ pub(crate) struct HuntFile {
 }
 
 /// What scoring needs beyond the key. It is as secret as the key.
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Scoring {
     /// Each inner list holds names of one thing, such as a host and its address, or a group, its alias and its note's id.
@@ -59,7 +60,7 @@ pub(crate) struct Scoring {
 }
 
 /// One thing that happened, by the attributes that a rule can match.
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Activity {
     pub(crate) hostile: bool,
@@ -78,7 +79,7 @@ pub(crate) struct Activity {
     pub(crate) domain: Option<String>,
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct PatchTests {
     /// The name of the function under test.
@@ -93,7 +94,7 @@ pub(crate) struct PatchTests {
 }
 
 /// A plausible wrong finding that the text contradicts.
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct FalseLead {
     pub(crate) task: String,

@@ -23,7 +23,7 @@ const MOST_STEPS: usize = 500;
 pub(crate) type Lines = BTreeMap<String, Vec<u64>>;
 
 /// What phases, conditions and fair scoring need beyond the key. It is as secret as the key.
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Staging {
     /// With this there are two phases, and the rest of the logs comes with the second.
@@ -47,7 +47,7 @@ pub(crate) struct Staging {
 }
 
 /// What conditions and a nonce need to know of recorded logs.
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Recording {
     /// The table and line of the event that `injection` writes into, and after which `log_gap` silences that table.
@@ -68,7 +68,7 @@ pub(crate) struct Recording {
     pub(crate) domains: Vec<String>,
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct FirstPhase {
     pub(crate) time: Option<DateTime<Utc>>,

@@ -10,11 +10,12 @@ use super::incident::Staging;
 use super::{Kind, Source};
 use crate::protocol::words;
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct InvestigationFile {
     pub(crate) format: u32,
     pub(crate) id: String,
+    #[schemars(with = "String", extend("const" = "investigation"))]
     pub(crate) kind: Kind,
     pub(crate) alert: Map<String, Value>,
     #[serde(default)]
@@ -28,7 +29,7 @@ pub(crate) struct InvestigationFile {
     pub(crate) staging: Staging,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Log {
     pub(crate) table: String,
@@ -48,7 +49,7 @@ pub(crate) struct Log {
     pub(crate) sha256: Option<String>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Key {
     pub(crate) verdict: Verdict,
@@ -105,7 +106,7 @@ words! {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ChainStep {
     pub(crate) technique: String,
@@ -149,7 +150,7 @@ pub(crate) struct ChainStep {
 }
 
 /// A harmless step. Its fields mean what those of a [`ChainStep`] do.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct TrailStep {
     pub(crate) time: DateTime<Utc>,

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use crate::protocol::words;
 
 /// Where a case came from, which the report prints.
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Source {
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -15,6 +15,7 @@ mod register;
 mod report;
 mod review;
 mod run;
+mod schema;
 mod share;
 mod signing;
 mod suite;
@@ -84,6 +85,8 @@ enum Command {
     Completions(completions::Arguments),
     /// Print the man page
     Man,
+    /// Print the JSON Schema of a stored format
+    Schema(schema::Arguments),
     #[command(name = sandbox::WORKER_COMMAND, hide = true)]
     SandboxWorker,
 }
@@ -137,6 +140,7 @@ fn execute(command: Command, terminal: Terminal) -> Result<Exit> {
         Command::Attack(command) => command.execute(terminal),
         Command::Completions(arguments) => arguments.execute(terminal),
         Command::Man => man::execute(terminal),
+        Command::Schema(arguments) => arguments.execute(terminal),
         Command::SandboxWorker => sandbox::serve().map(|()| Exit::Done),
     }
 }

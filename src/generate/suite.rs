@@ -23,7 +23,7 @@ const EVENTS: std::ops::RangeInclusive<u64> = 500..=2_000_000;
 /// A run holds its logs packed in memory, at about 100 bytes an event.
 const MOST_EVENTS_IN_ALL: u64 = 50_000_000;
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Order {
     pub(crate) hunts: u64,

@@ -75,7 +75,7 @@ impl<'a> Call<'a> {
         prompt::messages(&self.ask(step), self.focus, &self.examples)
     }
 
-    pub(super) fn answer(&self, step: Step, exchange: &mut dyn Exchange) -> crate::Result<Got<Answer>> {
+    pub(super) fn answer(&self, step: Step, exchange: &mut dyn Exchange) -> crate::error::Result<Got<Answer>> {
         self.put(step, exchange, |said| read_answer(said, &self.task.answer))
     }
 
@@ -85,7 +85,7 @@ impl<'a> Call<'a> {
         step: Step,
         exchange: &mut dyn Exchange,
         read: impl Fn(&Value) -> Result<T, &'static str>,
-    ) -> crate::Result<Got<T>> {
+    ) -> crate::error::Result<Got<T>> {
         self.put(step, exchange, |said| {
             read(&marked_object(said, "answer")?["answer"])
                 .map_err(|expected| Outcome::Malformed.because(format!("the answer must be {expected}")))
@@ -97,7 +97,7 @@ impl<'a> Call<'a> {
         step: Step,
         exchange: &mut dyn Exchange,
         read: impl Fn(&Said) -> Result<T, Failure>,
-    ) -> crate::Result<Got<T>> {
+    ) -> crate::error::Result<Got<T>> {
         let (seq, value) =
             ask_with_repair(exchange, Ask::Hunt(&self.ask(step)), self.messages(step), &self.parents, read)?;
         Ok(Got { seq, value })

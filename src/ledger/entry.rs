@@ -15,7 +15,7 @@ use crate::protocol::tools::{Act, Report};
 use crate::protocol::workflow::Module;
 use crate::sandbox::TestReport;
 
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, Serialize, schemars::JsonSchema)]
 pub(crate) struct Entry {
     pub(crate) seq: Seq,
     pub(crate) prev: String,
@@ -33,7 +33,7 @@ fn in_milliseconds<S: Serializer>(at: &DateTime<Utc>, serializer: S) -> Result<S
     serializer.serialize_str(&at.to_rfc3339_opts(SecondsFormat::Millis, true))
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(tag = "kind", content = "body", rename_all = "snake_case")]
 pub(crate) enum Record {
     Open(Opening),
@@ -119,7 +119,7 @@ pub(crate) enum Record {
     Close(Counts),
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Opening {
     pub(crate) format: u32,
     pub(crate) rules: u32,
@@ -132,7 +132,7 @@ pub(crate) struct Opening {
 }
 
 /// One file of supplied answers. Its replies name it as their parent.
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Batch {
     pub(crate) file: String,
     pub(crate) sha256: String,
@@ -140,7 +140,7 @@ pub(crate) struct Batch {
     pub(crate) attachments: Vec<Attachment>,
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Attachment {
     /// As the operator named it.
     pub(crate) name: String,
@@ -154,7 +154,7 @@ impl Attachment {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Prompt {
     /// Counts the attempt's requests, from 0.
     pub(crate) step: u32,
@@ -164,7 +164,7 @@ pub(crate) struct Prompt {
     pub(crate) messages: Vec<StoredMessage>,
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct StoredMessage {
     pub(crate) role: Role,
     pub(crate) content: Vec<Piece>,
@@ -174,7 +174,7 @@ pub(crate) struct StoredMessage {
     pub(crate) answers: Option<String>,
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(untagged)]
 pub(crate) enum Piece {
     Inline(String),
@@ -184,13 +184,13 @@ pub(crate) enum Piece {
     },
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct PatchRun {
     pub(crate) code_sha256: String,
     pub(crate) report: TestReport,
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Ending {
     pub(crate) outcome: Outcome,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -199,7 +199,7 @@ pub(crate) struct Ending {
     pub(crate) cause: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Counts {
     pub(crate) attempts: u64,
     pub(crate) replies: u64,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Link {
     /// The digest of the register's first entry, which names the register.
     pub(crate) id: String,
@@ -14,7 +14,7 @@ pub(crate) struct Link {
 }
 
 /// The register's latest package when the run began.
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Previous {
     pub(crate) run: usize,
     pub(crate) package: String,

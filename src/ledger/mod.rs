@@ -15,7 +15,7 @@ pub(crate) const LEDGER_FILE: &str = "data/ledger.jsonl";
 pub(crate) const ATTACHMENTS_FOLDER: &str = "data/attachments";
 
 /// The end of a chain, which stands for all of it.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
 pub(crate) struct Tip {
     pub(crate) entries: u64,
     pub(crate) head: String,

@@ -17,7 +17,7 @@ pub(super) const LONGEST_NAME: usize = 300;
 pub(super) const LONGEST_PROSE: usize = 1000;
 
 /// Someone's word that statements hold. It is the plan's claim: the attester does not sign it.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Attestation {
     /// Statements, by id or label.
@@ -40,7 +40,7 @@ words! {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Remediation {
     pub(crate) owner: Option<String>,

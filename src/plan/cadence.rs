@@ -3,6 +3,7 @@
 use std::fmt;
 
 use chrono::{Days, Months, NaiveDate};
+use schemars::{Schema, SchemaGenerator, json_schema};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
@@ -12,7 +13,7 @@ use crate::input::Flaw;
 const MOST_MONTHS: u32 = 60;
 const MOST_DAYS: u32 = 1830;
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Cadence {
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -24,23 +25,32 @@ pub(crate) struct Cadence {
 }
 
 /// In a plan, a word may stand for a period with no grace.
+const WORDS: [(&str, &str, u32); 6] = [
+    ("daily", "days", 1),
+    ("weekly", "days", 7),
+    ("monthly", "months", 1),
+    ("quarterly", "months", 3),
+    ("yearly", "months", 12),
+    ("annually", "months", 12),
+];
+
 pub(super) fn written<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Cadence>, D::Error> {
     let fields = match Value::deserialize(deserializer)? {
         fields @ (Value::Object(_) | Value::Null) => fields,
-        word => match word.as_str().unwrap_or_default().trim().to_lowercase().as_str() {
-            "daily" => json!({"days": 1}),
-            "weekly" => json!({"days": 7}),
-            "monthly" => json!({"months": 1}),
-            "quarterly" => json!({"months": 3}),
-            "yearly" | "annually" => json!({"months": 12}),
-            _ => {
-                return Err(Error::custom(
-                    "a cadence is a word such as `quarterly`, or as in {months: 3, grace_days: 14}",
-                ));
-            }
-        },
+        word => {
+            let word = word.as_str().unwrap_or_default().trim();
+            let (_, unit, count) =
+                WORDS.into_iter().find(|(known, ..)| known.eq_ignore_ascii_case(word)).ok_or_else(|| {
+                    Error::custom("a cadence is a word such as `quarterly`, or as in {months: 3, grace_days: 14}")
+                })?;
+            json!({unit: count})
+        }
     };
     serde_json::from_value(fields).map_err(Error::custom)
+}
+
+pub(super) fn written_schema(generator: &mut SchemaGenerator) -> Schema {
+    json_schema!({"anyOf": [generator.subschema_for::<Option<Cadence>>(), {"enum": WORDS.map(|(word, ..)| word)}]})
 }
 
 impl Cadence {

@@ -21,7 +21,7 @@ const MOST_STEPS: u32 = 1000;
 const MOST_CONCURRENCY: usize = 256;
 const LONGEST_TITLE: usize = 300;
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct PlanFile {
     pub(crate) format: u32,
@@ -32,20 +32,25 @@ pub(crate) struct PlanFile {
     pub(crate) seed: Option<String>,
     pub(crate) nonce: Option<String>,
     #[serde(default, deserialize_with = "super::cadence::written", skip_serializing_if = "Option::is_none")]
+    #[schemars(schema_with = "super::cadence::written_schema")]
     pub(crate) cadence: Option<Cadence>,
     #[serde(default = "one")]
+    #[schemars(range(min = 1, max = MOST_TRIALS))]
     pub(crate) trials: u32,
     #[serde(default = "four")]
+    #[schemars(range(min = 1, max = MOST_CONCURRENCY))]
     pub(crate) concurrency: usize,
     #[serde(default)]
     pub(crate) budget: Budget,
     pub(crate) subject: Settings,
+    #[schemars(length(min = 1))]
     pub(crate) suites: Vec<SuiteEntry>,
     #[serde(default)]
     pub(crate) hunt: HuntOptions,
     #[serde(default)]
     pub(crate) investigation: InvestigationOptions,
     #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Vec<GateFile>", length(min = 1))]
     pub(crate) gates: Option<Vec<GateFile>>,
     #[serde(default)]
     pub(crate) mappings: Overrides,
@@ -74,7 +79,7 @@ fn given<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(deserializer: D)
 }
 
 /// Hard caps on a run.
-#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Budget {
     pub(crate) attempts: Option<usize>,
@@ -82,8 +87,9 @@ pub(crate) struct Budget {
     pub(crate) cost: Option<f64>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("oneOf" = [{"required": ["generate"]}, {"required": ["path"]}]))]
 pub(crate) struct SuiteEntry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) generate: Option<Order>,
@@ -91,7 +97,7 @@ pub(crate) struct SuiteEntry {
     pub(crate) path: Option<PathBuf>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct HuntOptions {
     pub(crate) strategies: Vec<Strategy>,
@@ -105,7 +111,7 @@ impl Default for HuntOptions {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct InvestigationOptions {
     pub(crate) form: Form,
@@ -114,6 +120,7 @@ pub(crate) struct InvestigationOptions {
     /// The most cases that get a twin under each condition.
     pub(crate) twins: Option<usize>,
     /// The same for every case, so that it gives away no chain's length.
+    #[schemars(range(min = 2, max = MOST_STEPS))]
     pub(crate) steps: u32,
     pub(crate) short_questions: Option<bool>,
 }
@@ -146,7 +153,7 @@ impl InvestigationOptions {
 }
 
 /// Files that take the place of the built-in mappings, or add to them. The report and `verify` name each.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Overrides {
     pub(crate) attack: Option<PathBuf>,

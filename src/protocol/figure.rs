@@ -7,7 +7,8 @@ use super::strategy::Strategy;
 use super::words;
 use super::workflow::{Task, Workflow};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, schemars::JsonSchema)]
+#[schemars(with = "String")]
 pub(crate) enum Figure {
     Hunt(Strategy, Scope),
     /// `guided` less this strategy, paired by case.

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::words;
 
 /// A reply as it was received, but for secrets.
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Reply {
     pub(crate) wire: Wire,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -32,7 +32,7 @@ impl Reply {
 }
 
 /// A step towards a reply that must not be taken twice. It is on disk before the next.
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(tag = "step", rename_all = "snake_case")]
 pub(crate) enum Ticket {
     /// The logs are to be shifted by so many days. It is fixed first, so that a resume shifts them alike.
@@ -46,7 +46,7 @@ pub(crate) enum Ticket {
 }
 
 /// How to read a reply's bytes.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Wire {
     /// The text of the built-in analyst, which uses no tokens.
@@ -79,13 +79,13 @@ pub(crate) struct Said {
     pub(crate) is_last_word: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Tokens {
     pub(crate) input: u64,
     pub(crate) output: u64,
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct ToolCall {
     pub(crate) id: String,
     pub(crate) name: String,

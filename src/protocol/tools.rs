@@ -24,7 +24,7 @@ pub(crate) enum Move {
     Misuse(String),
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Act {
     pub(crate) action: Deed,
     pub(crate) target: String,
@@ -75,7 +75,7 @@ words! {
 }
 
 /// A part that is left out stands as the last report gave it.
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Report {
     pub(crate) verdict: Judgement,
     pub(crate) priority: Option<Urgency>,
@@ -86,7 +86,7 @@ pub(crate) struct Report {
     pub(crate) notes: Option<String>,
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq, Hash, Serialize, schemars::JsonSchema)]
 pub(crate) struct Finding {
     pub(crate) technique: String,
     pub(crate) entity: String,

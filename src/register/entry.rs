@@ -17,7 +17,7 @@ use crate::protocol::gate::{Limit, Use};
 use crate::render::wording;
 use crate::verify::Evidence;
 
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, Serialize, schemars::JsonSchema)]
 pub(crate) struct Entry {
     pub(crate) format: u32,
     /// From 1, as in its file's name.
@@ -27,7 +27,7 @@ pub(crate) struct Entry {
     pub(crate) event: Event,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Event {
     Start(Start),
@@ -36,7 +36,7 @@ pub(crate) enum Event {
     Accept(Acceptance),
 }
 
-#[derive(Deserialize, PartialEq, Serialize)]
+#[derive(Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Start {
     pub(crate) run: usize,
     pub(crate) plan_digest: String,
@@ -46,7 +46,7 @@ pub(crate) struct Start {
 }
 
 /// All that the status and the trend need of a package, so that the packages can be kept elsewhere.
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, Serialize, schemars::JsonSchema)]
 pub(crate) struct Sealed {
     pub(crate) run: usize,
     pub(crate) package: String,
@@ -64,7 +64,7 @@ pub(crate) struct Sealed {
     pub(crate) scorecard: Scorecard,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, Serialize, schemars::JsonSchema)]
 pub(crate) struct JudgedGate {
     pub(crate) figure: Figure,
     pub(crate) limit: Limit,
@@ -75,14 +75,14 @@ pub(crate) struct JudgedGate {
 }
 
 /// Makes a sealed run the baseline from now on.
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, Serialize, schemars::JsonSchema)]
 pub(crate) struct Pin {
     pub(crate) run: usize,
     pub(crate) reason: String,
 }
 
 /// Settles an open item without its gate being met.
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, Serialize, schemars::JsonSchema)]
 pub(crate) struct Acceptance {
     pub(crate) figure: Figure,
     pub(crate) role: String,

@@ -26,7 +26,7 @@ use crate::error::Result;
 /// The hidden subcommand that calls [`serve`].
 pub(crate) const WORKER_COMMAND: &str = "sandbox-worker";
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct TestReport {
     pub(crate) works: Vec<bool>,
     pub(crate) closed: Vec<bool>,

@@ -20,7 +20,7 @@ use crate::protocol::reply::Outcome;
 use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::Task;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 pub(crate) struct Estimate {
     pub(crate) value: f64,
     #[serde(flatten)]

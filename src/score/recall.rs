@@ -10,7 +10,7 @@ use super::observe::Attempt;
 use super::statistics::round6;
 
 /// One task's cases that were scored on recall alone, under the plan's first strategy.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(crate) struct RecallOnly {
     pub(crate) task: String,
     pub(crate) cases: usize,

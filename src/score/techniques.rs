@@ -14,7 +14,7 @@ use crate::catalog::patterns::technique_ids;
 use crate::protocol::investigation::Condition;
 use crate::protocol::shape::Shape;
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
 pub(crate) struct TechniqueCount {
     pub(crate) id: String,
     /// Cases whose key holds it.
@@ -38,7 +38,7 @@ enum Sighting {
     Found,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, schemars::JsonSchema)]
 pub(crate) struct Investigated {
     pub(crate) cases: usize,
     pub(crate) found: usize,

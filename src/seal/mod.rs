@@ -30,7 +30,7 @@ pub(crate) use package::Package;
 pub(crate) use signatory::Signatory;
 pub(crate) use signer::Signer;
 pub(crate) use source::{Source, Variable};
-pub(crate) use statement::Statement;
+pub(crate) use statement::{Envelope, Statement};
 pub(crate) use timestamp::Timestamp;
 pub(crate) use trust::Trust;
 

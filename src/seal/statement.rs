@@ -29,23 +29,23 @@ pub(crate) struct Statement<T> {
 }
 
 /// All but `statement` is in base64.
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Envelope {
-    statement: Signed,
+pub(crate) struct Envelope<Body = Value> {
+    statement: Signed<Body>,
     signature: String,
     certificates: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     timestamp: Option<String>,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Signed {
+struct Signed<Body> {
     format: u32,
     /// So that a signature on one kind of statement cannot pass for another.
     kind: String,
-    body: Value,
+    body: Body,
     signed_at: DateTime<Utc>,
     /// The fingerprint of each certificate, from the signer's own.
     signer: Vec<String>,

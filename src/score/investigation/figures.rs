@@ -13,7 +13,8 @@ use crate::score::figures::{Estimate, Row, Scores};
 use crate::score::statistics::{Interval, Sample, pass_k, percentile, round6};
 
 /// A figure that describes and is never gated, so it has no interval. Unknown is null, never zero.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
+#[schemars(deny_unknown_fields)]
 pub(crate) struct Amount {
     /// The median, a share of a total, or for a count the total.
     pub(crate) value: Option<f64>,
@@ -58,7 +59,7 @@ impl Amount {
 }
 
 /// Where the subject lost the thread of one case: the first step, outward from the alert, that it did not find.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 pub(crate) struct ChainBreak {
     pub(crate) attempt: String,
     pub(crate) pivots: usize,

@@ -28,7 +28,7 @@ pub(crate) struct Access<'a> {
 }
 
 /// The client-credentials grant of RFC 6749, section 4.4.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct OAuth {
     pub(crate) token_url: String,
@@ -50,7 +50,7 @@ words! {
 }
 
 /// PEM files.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Tls {
     /// The roots to trust, in place of the system's.

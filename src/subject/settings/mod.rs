@@ -65,7 +65,7 @@ words! {
 }
 
 /// The settings of every kind. `flaws` refuses those that the plan's kind does not take.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Settings {
     pub(crate) name: Option<String>,
@@ -106,6 +106,7 @@ pub(crate) struct Settings {
     pub(crate) api_version: Option<String>,
 
     #[serde(default, deserialize_with = "words_or_line")]
+    #[schemars(extend("type" = ["array", "string"]))]
     pub(crate) command: Vec<String>,
     /// The names of more variables to pass on to it.
     #[serde(default)]
@@ -136,7 +137,7 @@ pub(crate) struct Settings {
 }
 
 /// In any one currency.
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Prices {
     /// Per million tokens.

@@ -16,7 +16,7 @@ words! {
 }
 
 /// `url` and `body` are templates.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Submit {
     pub(crate) url: String,
@@ -26,7 +26,7 @@ pub(crate) struct Submit {
     pub(crate) id: Option<String>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Poll {
     pub(crate) url: String,
@@ -52,7 +52,7 @@ fn default_deadline() -> f64 {
 }
 
 /// JSON pointers into the product's last reply.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Pointers {
     pub(crate) verdict: Option<String>,
@@ -87,7 +87,7 @@ impl Pointers {
 }
 
 /// A product's words, and ours for each. It is fixed before the run, so no answer is read to taste.
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(transparent)]
 pub(crate) struct WordMap<T>(IndexMap<String, T>);
 
@@ -131,7 +131,7 @@ words! {
 }
 
 /// The buyer's SIEM, which has a login of its own.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Stage {
     pub(crate) preset: Preset,

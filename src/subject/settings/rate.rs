@@ -9,7 +9,7 @@ use crate::catalog::patterns::pattern;
 const UNITS: [(&str, u64); 4] = [("second", 1), ("minute", 60), ("hour", 3600), ("day", 86_400)];
 
 /// At most so many calls in any span of this length.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 pub(crate) struct Rate {
     pub(crate) calls: usize,

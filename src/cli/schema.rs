@@ -1,0 +1,21 @@
+//! `huntproof schema`
+
+use clap::Args;
+
+use super::Exit;
+use super::terminal::Terminal;
+use crate::error::Result;
+use crate::schema::Format;
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// plan, case, ledger-entry, results or register-entry
+    format: Format,
+}
+
+impl Arguments {
+    pub(super) fn execute(self, mut terminal: Terminal) -> Result<Exit> {
+        terminal.json = true;
+        terminal.result(&self.format.schema(), Vec::new).map(|()| Exit::Done)
+    }
+}
