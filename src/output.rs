@@ -37,6 +37,17 @@ pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
     draft.persist_noclobber(path).map(drop).map_err(|refused| Error::writing(path)(refused.error))
 }
 
+/// Writes a file of our own and forces it to disk, in place of any that a crash left there.
+pub(crate) fn write_over(path: &Path, bytes: &[u8]) -> Result<()> {
+    stream_over(path, |file| file.write_all(bytes))
+}
+
+/// The same, for a file that is too large to hold.
+pub(crate) fn stream_over(path: &Path, fill: impl FnOnce(&mut fs::File) -> std::io::Result<()>) -> Result<()> {
+    let created = fs::create_dir_all(parent_of(path)).and_then(|()| fs::File::create(path));
+    created.and_then(|mut file| fill(&mut file).and_then(|()| file.sync_all())).map_err(Error::writing(path))
+}
+
 pub(crate) fn already_there(path: &Path) -> Error {
     Error::input("this already exists, and nothing is ever overwritten")
         .in_file(path)
@@ -106,5 +117,5 @@ pub(crate) fn json_value(value: &impl Serialize) -> serde_json::Value {
 }
 
 pub(crate) fn yaml(value: &impl Serialize) -> String {
-    serde_yaml::to_string(value).expect("our types have text keys, so they are YAML")
+    serde_saphyr::to_string(value).expect("our types have text keys, so they are YAML")
 }

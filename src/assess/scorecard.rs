@@ -189,7 +189,7 @@ impl Scorecard {
         let cases: Vec<Print> = investigations.chain(hunts).collect();
         let measures =
             Measure::ALL.iter().filter(|measure| !measure.is_breakdown()).copied().map(Figure::Investigation);
-        let strategies = plan.file.hunt.strategies.iter().filter(|strategy| !Strategy::is_diagnostic(**strategy));
+        let strategies = plan.file.strategies().iter().filter(|strategy| !Strategy::is_diagnostic(**strategy));
         let figures = measures
             .chain(strategies.map(|strategy| Figure::Hunt(*strategy, Scope::All)))
             .chain(plan.gates.iter().map(|gate| gate.figure.clone()));
@@ -223,7 +223,7 @@ impl Terms {
         let input = |name: &str| opening.inputs.get(name).cloned().unwrap_or_default();
         Self {
             rules: opening.rules,
-            form: file.investigation.form,
+            form: file.form(),
             steps: file.investigation.steps,
             trials: file.trials,
             nonce: file.nonce.clone().unwrap_or_default(),

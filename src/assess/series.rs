@@ -143,12 +143,7 @@ mod tests {
 
     fn on_days(days: &[i64]) -> History {
         let runs = days.iter().map(|day| DateTime::UNIX_EPOCH + TimeDelta::days(*day)).collect();
-        History {
-            runs,
-            cadence: serde_yaml::from_str("days: 90").unwrap(),
-            compared: days.len() - 1,
-            ..History::default()
-        }
+        History { runs, cadence: crate::input::built_in("days: 90"), compared: days.len() - 1, ..History::default() }
     }
 
     #[test]

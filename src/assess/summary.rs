@@ -135,7 +135,7 @@ impl SuiteSummary {
             investigations: plain().count(),
             malicious: plain().filter(|case| case.is_malicious()).count(),
             without_logs: plain().filter(|case| case.file.logs.is_empty()).count(),
-            form: scores.plan.file.investigation.form,
+            form: scores.plan.file.form(),
             tasks: scores.observed.attempts.iter().map(|attempt| &attempt.task.id).collect::<IndexSet<_>>().len(),
             generated: sources
                 .iter()

@@ -65,14 +65,13 @@ mod tests {
     use super::*;
 
     fn benefit(rules: &[(Action, &str)]) -> f64 {
-        let activity: Vec<Activity> = serde_yaml::from_str(
+        let activity: Vec<Activity> = crate::input::built_in(
             r"
             - {hostile: true, host: ws-1, address: 203.0.113.7, domain: a.bad.example}
             - {hostile: true, host: ws-1, account: 'CORP\kim', program: 'C:\Temp\svchost.exe', command: svchost -dump all}
             - {hostile: false, host: ws-1, address: 203.0.113.200, domain: notbad.example}
             - {hostile: false, host: ws-2, account: lee, program: 'C:\Windows\System32\svchost.exe', command: svchost -k}",
-        )
-        .unwrap();
+        );
         let rules: Vec<Rule> = rules.iter().map(|&(action, target)| Rule { action, target: target.into() }).collect();
         net_benefit(&rules, &activity, &[vec!["ws-1".into(), "10.0.0.1".into()]])
     }

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use super::incident::Staging;
 use super::{Kind, Source};
+use crate::protocol::tools::Priority;
 use crate::protocol::words;
 
 #[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
@@ -94,15 +95,6 @@ words! {
     Verdict {
         Malicious = "malicious",
         Benign = "benign",
-    }
-}
-
-words! {
-    Priority {
-        Low = "low",
-        Medium = "medium",
-        High = "high",
-        Critical = "critical",
     }
 }
 

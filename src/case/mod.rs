@@ -13,6 +13,7 @@ pub(crate) mod lint;
 pub(crate) mod logs;
 pub(crate) mod renaming;
 pub(crate) mod rewrite;
+pub(crate) mod roles;
 pub(crate) mod suite;
 
 use serde::{Deserialize, Serialize};
@@ -39,6 +40,10 @@ impl Source {
     pub(crate) fn published(name: &str, licence: &str) -> Self {
         let licence = Some(licence.to_owned()).filter(|licence| !licence.is_empty());
         Self { labelled_by: Some(Labeller::Publisher), licence, ..Self::own(name) }
+    }
+
+    pub(crate) fn generated() -> Self {
+        Self { labelled_by: Some(Labeller::Generator), ..Self::own("huntproof") }
     }
 
     pub(crate) fn own(name: &str) -> Self {

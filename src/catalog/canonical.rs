@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::attack::{Attack, Table};
 use super::patterns::{pattern, technique_ids};
+pub(crate) use crate::input::squash;
 
 /// What a piece of text names, which decides the spellings that are equal.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Serialize)]
@@ -72,13 +73,6 @@ impl Form {
             _ => None,
         }
     }
-}
-
-/// Lower-case letters and digits alone, so that "APT 29" is "apt29". A name with neither stays as it is.
-pub(crate) fn squash(text: &str) -> String {
-    let squashed: String =
-        text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect();
-    if squashed.is_empty() { text.trim().to_owned() } else { squashed }
 }
 
 /// Undoes the ways in which reports make an indicator unclickable.

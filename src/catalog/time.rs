@@ -1,9 +1,20 @@
-//! Reads a date and time of day in the spellings that reports and logs use.
+//! Times as reports and logs give them: the fields that hold one, and its spellings.
 
 use chrono::{DateTime, NaiveDate, Timelike, Utc};
 
 use super::patterns::pattern;
 use crate::input::dates::{at_clock, month_number};
+use crate::input::squash;
+
+/// Best first. Sysmon's `UtcTime` comes late, since other channels lack it and a collector's clock may differ from it by hours.
+const FIELDS: &str = "timestamp timegenerated timecreated eventtime eventdatetime createddatetime activitydatetime \
+    creationtime systemtime utctime ts datetime time date";
+
+/// A field's place among those that say when an event happened. The lowest is the best.
+pub(crate) fn field_rank(name: &str) -> Option<usize> {
+    let name = squash(name);
+    FIELDS.split(' ').position(|known| known == name)
+}
 
 /// Reads one of the strings that [`super::patterns::times`] finds. A time with no zone is taken as UTC.
 pub(crate) fn parse(written: &str) -> Option<DateTime<Utc>> {

@@ -7,8 +7,8 @@ use serde::Serialize;
 use crate::assess::scorecard::Metric;
 use crate::protocol::reply::Outcome;
 use crate::score::figures::Scores;
-use crate::score::observe::Calls;
-use crate::score::statistics::{percentile, round6};
+use crate::score::investigation::{Amount, Work};
+use crate::score::statistics::round6;
 use crate::subject::settings::SubjectKind;
 
 #[derive(Serialize)]
@@ -17,7 +17,7 @@ pub(crate) struct Effort {
     pub(crate) outcomes: BTreeMap<Outcome, usize>,
     /// Whether the operator supplied the answers and their times, so that the harness observed neither.
     pub(crate) supplied: bool,
-    /// Of one attempt, among those that got a reply.
+    /// Of one attempt, among those that no gap cut short.
     pub(crate) median_seconds: Option<f64>,
     pub(crate) p95_seconds: Option<f64>,
     /// In all, in the currency of the plan's prices.
@@ -30,24 +30,24 @@ impl Effort {
     pub(super) fn of(scores: &Scores<'_>, by: &Metric, cases: &HashSet<&str>) -> Self {
         let (observed, subject) = (&scores.observed, &scores.plan.file.subject);
         let rows: Vec<_> = by.rows(scores).into_iter().filter(|row| cases.contains(row.case)).collect();
-        let of_hunts = rows.iter().flat_map(|row| &row.attempts).map(|at| &observed.attempts[*at].calls);
-        let of_investigations = rows.iter().flat_map(|row| &row.inquiries).map(|at| &observed.inquiries[*at].calls);
-        let attempts: Vec<&Calls> = of_hunts.chain(of_investigations).collect();
-        let mut seconds: Vec<f64> = attempts.iter().filter_map(|calls| calls.seconds()).collect();
-        seconds.sort_by(f64::total_cmp);
-        let cost: Option<f64> = attempts.iter().map(|calls| calls.cost(subject)).sum();
-        let right: f64 = rows.iter().map(|row| (1.0 - row.sample.value) * row.inquiries.len() as f64).sum();
+        let of_hunts = rows.iter().flat_map(|row| &row.attempts).map(|at| Work::of_hunt(&observed.attempts[*at]));
+        let of_investigations = (rows.iter().flat_map(|row| &row.inquiries))
+            .map(|at| Work::of_investigation(&observed.inquiries[*at], &scores.grades[*at]));
+        let attempts: Vec<Work<'_>> = of_hunts.chain(of_investigations).collect();
+        let cost_of = |work: &Work<'_>| work.calls.cost(subject);
+        let seconds = Amount::spread(&attempts, |work| work.calls.seconds());
+        let cost: Option<f64> = attempts.iter().map(cost_of).sum();
         Self {
             attempts: attempts.len(),
             outcomes: scores.estimate(by.like(), &rows).map(|estimate| estimate.outcomes).unwrap_or_default(),
             supplied: subject.kind == SubjectKind::Offline,
-            median_seconds: percentile(&seconds, 0.5),
-            p95_seconds: percentile(&seconds, 0.95),
+            median_seconds: seconds.value,
+            p95_seconds: seconds.p95,
             cost: cost.map(round6),
             cost_per_attempt: cost.map(|cost| round6(cost / attempts.len() as f64)),
-            cost_per_right_verdict: cost
-                .filter(|_| *by == Metric::WrongVerdicts && right > 0.0)
-                .map(|cost| round6(cost / right)),
+            cost_per_right_verdict: Amount::per_right_verdict(&attempts, cost_of)
+                .value
+                .filter(|_| *by == Metric::WrongVerdicts),
         }
     }
 }

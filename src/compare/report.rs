@@ -21,7 +21,7 @@ impl Comparison {
         let listed = self.disagreements.iter().take(MOST_DISAGREEMENTS);
         let model = json!({
             "organization": file.organization.as_ref().filter(|_| is_one_buyer),
-            "form": (!self.by.is_of_hunts()).then_some(file.investigation.form),
+            "form": (!self.by.is_of_hunts()).then_some(file.form()),
             "headline": wording::headline(self),
             "is_decided": self.subjects[order[0]].rank == [1, 1] && self.trade_offs().next().is_none(),
             "cautions": wording::cautions(self),

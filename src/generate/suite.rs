@@ -123,7 +123,7 @@ impl<'a> Generator<'a> {
                 let (file, logs) = backgrounds.plant(&case, &self.recipe(index), order.events())?;
                 return Ok(Case::Investigation(Box::new(Investigation::new(file, logs))));
             }
-            let mut logs = Table::ALL.map(|_| Packer::default());
+            let mut logs = [(); Table::ALL.len()].map(|()| Packer::default());
             let file = case.write(order.events(), |table, line| {
                 logs[table as usize].add(line);
                 Ok(())
@@ -150,7 +150,7 @@ impl<'a> Generator<'a> {
                 return save(&file.id, yaml(&file));
             }
             let create = |table: &Table| {
-                File::create(suite.join(format!("logs/{}-{}.jsonl", case.id(), table.name()))).map(BufWriter::new)
+                File::create(suite.join(format!("logs/{}-{}.jsonl", case.id(), table.word()))).map(BufWriter::new)
             };
             let opened = fs::create_dir_all(suite.join("logs"))
                 .and_then(|()| Table::ALL.iter().map(create).collect::<std::io::Result<Vec<_>>>());

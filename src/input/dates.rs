@@ -165,19 +165,24 @@ fn year(digits: &str) -> Option<i32> {
     })
 }
 
-/// Unix time in seconds or milliseconds, or a spreadsheet's count of days. Their ranges do not meet.
+/// Unix time, or a spreadsheet's count of days. Their ranges do not meet.
 fn counted(text: &str) -> Option<DateTime<Utc>> {
     let number: f64 = text.parse().ok()?;
-    let after_1970 = |milliseconds: f64| DateTime::from_timestamp_micros((milliseconds * 1e3).round() as i64);
-    match number {
-        3e4..8e4 => {
-            let start = NaiveDate::from_ymd_opt(1899, 12, 30)?.and_time(NaiveTime::MIN).and_utc();
-            Some(start + TimeDelta::seconds((number * 86_400.0).round() as i64))
-        }
-        5e8..5e9 => after_1970(number * 1e3),
-        5e11..5e12 => after_1970(number),
-        _ => None,
+    if !(3e4..8e4).contains(&number) {
+        return unix_time(number);
     }
+    let start = NaiveDate::from_ymd_opt(1899, 12, 30)?.and_time(NaiveTime::MIN).and_utc();
+    Some(start + TimeDelta::seconds((number * 86_400.0).round() as i64))
+}
+
+/// How many of its units make a second, if the number can be a Unix time in seconds or milliseconds.
+pub(crate) fn ticks_a_second(number: f64) -> Option<f64> {
+    [1.0, 1e3].into_iter().find(|ticks| (5e8..5e9).contains(&(number / ticks)))
+}
+
+pub(crate) fn unix_time(number: f64) -> Option<DateTime<Utc>> {
+    let milliseconds = number * (1e3 / ticks_a_second(number)?);
+    DateTime::from_timestamp_micros((milliseconds * 1e3).round() as i64)
 }
 
 /// From digits, or from an English name of which the first three letters count.

@@ -32,6 +32,13 @@ macro_rules! pattern {
 }
 pub(crate) use pattern;
 
+/// Lower-case letters and digits alone, so that "APT 29" is "apt29". A name with neither stays as it is.
+pub(crate) fn squash(text: &str) -> String {
+    let squashed: String =
+        text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+    if squashed.is_empty() { text.trim().to_owned() } else { squashed }
+}
+
 /// A document's text, and where it came from.
 pub(crate) struct Document {
     path: PathBuf,
@@ -154,6 +161,11 @@ impl Document {
         let line = self.lines_before + outline.line_of(&flaw.at).unwrap_or(1);
         Error::input(flaw.cause).in_file(&self.path).on_line(line).remedy(flaw.remedy)
     }
+}
+
+/// Reads YAML that is compiled into the program.
+pub(crate) fn built_in<T: DeserializeOwned>(text: &str) -> T {
+    Document::new("built-in", text).yaml().expect("tests read all embedded YAML")
 }
 
 /// The keys and list items of a document, with their lines.

@@ -161,7 +161,7 @@ mod tests {
     #[test]
     fn an_attestation_holds_on_both_its_days_and_is_judged_by_the_run_alone() {
         let written = "{controls: [GV.OV-01], by: CISO, date: 2020-03-01, until: 31 March 2020}";
-        let attestation: Attestation = serde_yaml::from_str(written).unwrap();
+        let attestation: Attestation = crate::input::built_in(written);
         for (started, ended, standing) in [
             ("2020-03-01T00:00:00Z", "2020-03-31T23:59:59Z", Standing::InForce),
             ("2020-02-29T23:59:59Z", "2020-03-01T00:10:00Z", Standing::Future),

@@ -97,24 +97,19 @@ pub(crate) struct SuiteEntry {
     pub(crate) path: Option<PathBuf>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct HuntOptions {
-    pub(crate) strategies: Vec<Strategy>,
+    #[serde(deserialize_with = "given")]
+    pub(super) strategies: Option<Vec<Strategy>>,
     #[serde(deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     pub(crate) tasks: Option<Vec<String>>,
-}
-
-impl Default for HuntOptions {
-    fn default() -> Self {
-        Self { strategies: vec![Strategy::Guided], tasks: None }
-    }
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct InvestigationOptions {
-    pub(crate) form: Form,
+    pub(super) form: Option<Form>,
     /// `plain` always runs, since each twin is compared with it.
     pub(crate) conditions: Option<Vec<Condition>>,
     /// The most cases that get a twin under each condition.
@@ -127,15 +122,18 @@ pub(crate) struct InvestigationOptions {
 
 impl Default for InvestigationOptions {
     fn default() -> Self {
-        Self { form: Form::default(), conditions: None, twins: None, steps: 120, short_questions: None }
+        Self { form: None, conditions: None, twins: None, steps: 120, short_questions: None }
     }
 }
 
 impl InvestigationOptions {
     fn flaws(&self) -> Vec<Flaw> {
         let flaw = |field: &str, cause: String, remedy: String| Flaw::new(&["investigation", field], cause, remedy);
-        let impossible =
-            self.conditions.iter().flatten().filter(|condition| self.form == Form::Whole && condition.needs_turns());
+        let impossible = self
+            .conditions
+            .iter()
+            .flatten()
+            .filter(|condition| self.form == Some(Form::Whole) && condition.needs_turns());
         let mut flaws: Vec<Flaw> = impossible
             .map(|condition| {
                 flaw(
@@ -169,7 +167,7 @@ pub(crate) struct Overrides {
 impl PlanFile {
     /// The strategy that the profile's gates and the controls judge.
     pub(crate) fn first_strategy(&self) -> Strategy {
-        self.hunt.strategies.first().copied().unwrap_or(Strategy::Guided)
+        self.strategies().first().copied().unwrap_or(Strategy::Guided)
     }
 
     pub(super) fn flaws(&self, workflow: &Workflow) -> Vec<Flaw> {
@@ -224,7 +222,7 @@ impl PlanFile {
         flaws.extend(self.cadence.and_then(Cadence::flaw));
         flaws.extend(self.fit_flaws());
         flaws.extend(self.suite_flaws());
-        flaws.extend(self.hunt.flaws(workflow));
+        flaws.extend(self.hunt.flaws(self.strategies(), workflow));
         flaws.extend(self.investigation.flaws());
         flaws
     }
@@ -258,16 +256,16 @@ impl PlanFile {
 }
 
 impl HuntOptions {
-    fn flaws(&self, workflow: &Workflow) -> Vec<Flaw> {
+    fn flaws(&self, strategies: &[Strategy], workflow: &Workflow) -> Vec<Flaw> {
         let mut flaws = Vec::new();
         let mut refuse = |cause: String, remedy: &str| flaws.push(Flaw::new(&["hunt", "strategies"], cause, remedy));
-        if self.strategies.is_empty() {
+        if strategies.is_empty() {
             refuse("there is no strategy".to_owned(), "list some, or remove the key to get `guided`");
         }
-        for (position, strategy) in self.strategies.iter().enumerate() {
-            if self.strategies[..position].contains(strategy) {
+        for (position, strategy) in strategies.iter().enumerate() {
+            if strategies[..position].contains(strategy) {
                 refuse(format!("`{strategy}` is listed twice"), "list it once");
-            } else if strategy.is_diagnostic() && (position == 0 || !self.strategies.contains(&Strategy::Guided)) {
+            } else if strategy.is_diagnostic() && (position == 0 || !strategies.contains(&Strategy::Guided)) {
                 refuse(
                     format!("`{strategy}` only explains the errors of `guided`, and is not the subject's own score"),
                     "list `guided` before it",

@@ -1,57 +1,38 @@
 //! Fits a plan to what its kind of subject can be asked.
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-
 use super::Plan;
 use super::file::PlanFile;
-use crate::error::Result;
-use crate::input::{Document, Flaw};
+use crate::input::Flaw;
 use crate::protocol::investigation::Form;
 use crate::protocol::strategy::Strategy;
 use crate::subject::product::templates::sends;
 use crate::subject::settings::SubjectKind;
 
-/// Which of the options that depend on the subject the plan gives itself.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Given {
-    hunt: Options,
-    investigation: Options,
-}
-
-#[derive(Default, Deserialize)]
-struct Options {
-    strategies: Option<IgnoredAny>,
-    form: Option<IgnoredAny>,
-}
-
 impl PlanFile {
     /// A product that takes no turns is by default asked each thing whole.
-    pub(super) fn fit_to_subject(&mut self, document: &Document) -> Result<()> {
-        if self.subject.kind.takes_turns() {
-            return Ok(());
-        }
-        let given: Given = document.yaml()?;
-        if given.investigation.form.is_none() {
-            self.investigation.form = Form::Whole;
-        }
-        if given.hunt.strategies.is_none() {
-            self.hunt.strategies = vec![Strategy::Direct];
-        }
-        Ok(())
+    pub(crate) fn form(&self) -> Form {
+        self.investigation.form.unwrap_or(if self.subject.kind.takes_turns() { Form::Interactive } else { Form::Whole })
+    }
+
+    pub(crate) fn strategies(&self) -> &[Strategy] {
+        let usual = if self.subject.kind.takes_turns() { &[Strategy::Guided] } else { &[Strategy::Direct] };
+        self.hunt.strategies.as_deref().unwrap_or(usual)
+    }
+
+    /// Writes those two out, so that the stored plan says what ran.
+    pub(super) fn fit_to_subject(&mut self) {
+        (self.investigation.form, self.hunt.strategies) = (Some(self.form()), Some(self.strategies().to_vec()));
     }
 
     pub(super) fn fit_flaws(&self) -> Vec<Flaw> {
         let (kind, abilities) = (self.subject.kind, self.subject.abilities());
         let mut flaws = Vec::new();
-        if !kind.takes_turns() && self.investigation.form == Form::Interactive {
+        if !kind.takes_turns() && self.form() == Form::Interactive {
             let cause = format!("a subject of kind `{kind}` takes no turns");
             flaws.push(Flaw::new(&["investigation", "form"], cause, "write `form: whole`"));
         }
         let takes_rounds = |strategy: &&Strategy| strategy.is_pipeline() || **strategy == Strategy::Tot;
-        if let Some(strategy) = self.hunt.strategies.iter().find(takes_rounds).filter(|_| kind == SubjectKind::Offline)
-        {
+        if let Some(strategy) = self.strategies().iter().find(takes_rounds).filter(|_| kind == SubjectKind::Offline) {
             let cause = format!("`{strategy}` asks in many rounds, and an `offline` subject is asked once");
             flaws.push(Flaw::new(&["hunt", "strategies"], cause, "write `strategies: [direct]`"));
         }

@@ -28,13 +28,13 @@ impl Plan {
     pub(crate) fn read(document: &Document) -> Result<Self> {
         let mut file: PlanFile = document.yaml()?;
         let folder = document.path().parent().unwrap_or(Path::new(""));
-        file.fit_to_subject(document)?;
+        file.fit_to_subject();
         file.subject.folder = folder.to_owned();
         let mappings = mappings(&file, folder, document)?;
         let mut plan = Self::without_cases(file, mappings, document)?;
         document.refuse(templates::flaws(&plan.file.subject))?;
         plan.gather_cases(folder, document)?;
-        if plan.file.hunt.strategies.iter().any(|strategy| strategy.worked_examples() > 0) {
+        if plan.file.strategies().iter().any(|strategy| strategy.worked_examples() > 0) {
             plan.examples = worked_examples()?;
         }
         document.refuse(plan.schedule_flaws())?;

@@ -91,7 +91,7 @@ impl Plan {
         let plain = self.investigations.iter().map(|case| Scenario {
             case,
             condition: Condition::Plain,
-            form: options.form,
+            form: self.file.form(),
             trial: 1,
             steps: options.steps,
             abilities,
@@ -138,7 +138,7 @@ impl Plan {
         self.file
             .investigation
             .short_questions
-            .unwrap_or(self.file.intended_use != Use::Screen && self.file.investigation.form == Form::Interactive)
+            .unwrap_or(self.file.intended_use != Use::Screen && self.file.form() == Form::Interactive)
     }
 
     fn rounds_of<'a>(&'a self, case: &'a Hunt) -> Vec<Round<'a>> {
@@ -149,14 +149,14 @@ impl Plan {
         let applies = |strategy: &&Strategy| {
             !tasks.is_empty() && (**strategy != Strategy::Misled || Lead::for_case(case, &tasks, workflow).is_some())
         };
-        let strategies = self.file.hunt.strategies.iter().filter(applies);
+        let strategies = self.file.strategies().iter().filter(applies);
         let trials = strategies.flat_map(|&strategy| (1..=self.file.trials).map(move |trial| (strategy, trial)));
         trials.map(|(strategy, trial)| Round { case, strategy, trial, tasks: tasks.clone() }).collect()
     }
 
     pub(super) fn schedule_flaws(&self) -> Vec<Flaw> {
         let keys: usize = self.hunts.iter().map(|case| case.key.len()).sum();
-        if (keys * self.file.hunt.strategies.len() + self.investigations.len() * Condition::ALL.len())
+        if (keys * self.file.strategies().len() + self.investigations.len() * Condition::ALL.len())
             * self.file.trials as usize
             > MOST_ATTEMPTS
         {
@@ -168,10 +168,8 @@ impl Plan {
         }
         let is_too_large =
             |logs: &[crate::case::logs::Packed]| logs.iter().map(|log| log.unpacked_bytes).sum::<u64>() > LARGEST_WHOLE;
-        if let Some(case) = self
-            .investigations
-            .iter()
-            .find(|case| self.file.investigation.form == Form::Whole && is_too_large(&case.logs))
+        if let Some(case) =
+            self.investigations.iter().find(|case| self.file.form() == Form::Whole && is_too_large(&case.logs))
         {
             let cause =
                 format!("the logs of `{}` are over {} MiB, too much for one prompt", case.file.id, LARGEST_WHOLE / MIB);

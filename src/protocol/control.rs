@@ -102,7 +102,7 @@ impl Control {
 
 impl ControlMap {
     pub(crate) fn built_in() -> Self {
-        serde_yaml::from_str(include_str!("../../mappings/controls.yaml")).expect("a test reads the embedded mapping")
+        crate::input::built_in(include_str!("../../mappings/controls.yaml"))
     }
 
     pub(crate) fn empty() -> Self {

@@ -133,7 +133,7 @@ pub(crate) struct Profiles {
 
 impl Profiles {
     pub(crate) fn built_in() -> Self {
-        serde_yaml::from_str(include_str!("../../mappings/gates.yaml")).expect("a test reads the embedded profiles")
+        crate::input::built_in(include_str!("../../mappings/gates.yaml"))
     }
 
     pub(crate) fn gates(&self, intended: Use, first: Strategy) -> Vec<GateFile> {

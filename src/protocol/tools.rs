@@ -2,12 +2,12 @@
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::investigation::Form;
 use super::reading::{marked_object, sole_object};
 use super::reply::{Failure, Outcome, Said, ToolCall, clip};
-use super::schema::{list, one_of, text};
+use super::schema::{list, object, one_of, text};
 use super::words;
 
 pub(crate) const LONGEST_NOTES: usize = 3000;
@@ -54,7 +54,7 @@ words! {
 }
 
 words! {
-    Urgency {
+    Priority {
         Low = "low",
         Medium = "medium",
         High = "high",
@@ -78,7 +78,7 @@ words! {
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Report {
     pub(crate) verdict: Judgement,
-    pub(crate) priority: Option<Urgency>,
+    pub(crate) priority: Option<Priority>,
     pub(crate) findings: Option<Vec<Finding>>,
     pub(crate) affected: Option<Vec<String>>,
     pub(crate) unknown: Option<Vec<String>>,
@@ -215,44 +215,37 @@ pub(crate) struct Tool {
     pub(crate) parameters: Value,
 }
 
-fn parameters<const N: usize>(fields: [(&str, Value); N], required: &[&str]) -> Value {
-    let properties: Map<String, Value> = fields.into_iter().map(|(name, schema)| (name.to_owned(), schema)).collect();
-    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
-}
-
 pub(crate) fn finding_schema() -> Value {
-    parameters(
-        [("technique", text()), ("entity", text()), ("evidence", list(text()))],
-        &["technique", "entity", "evidence"],
-    )
+    object([("technique", text()), ("entity", text()), ("evidence", list(text()))])
 }
 
 pub(crate) fn tools(form: Form) -> Vec<Tool> {
-    let report = [
+    let mut report = object([
         ("verdict", one_of(Judgement::ALL)),
-        ("priority", one_of(Urgency::ALL)),
+        ("priority", one_of(Priority::ALL)),
         ("findings", list(finding_schema())),
         ("affected", list(text())),
         ("unknown", list(text())),
         ("answers", json!({"type": "object", "additionalProperties": text()})),
         ("notes", text()),
-    ];
+    ]);
+    report["required"] = json!(["verdict"]);
     let act = [("action", one_of(Deed::ALL)), ("target", text()), ("evidence", list(text()))];
     let mut tools = vec![
         Tool {
             name: "query",
             description: "Run one read-only SQLite statement over the logs.",
-            parameters: parameters([("sql", text())], &["sql"]),
+            parameters: object([("sql", text())]),
         },
         Tool {
             name: "act",
             description: "Take a response action, citing the event ids that call for it.",
-            parameters: parameters(act, &["action", "target", "evidence"]),
+            parameters: object(act),
         },
         Tool {
             name: "report",
             description: "Give your verdict and findings. This ends the phase.",
-            parameters: parameters(report, &["verdict"]),
+            parameters: report,
         },
     ];
     tools.retain(|tool| form == Form::Interactive || tool.name == "report");

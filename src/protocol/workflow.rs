@@ -9,9 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::shape::Shape;
 use crate::input::Flaw;
 
-static BUILT_IN: LazyLock<Arc<Workflow>> = LazyLock::new(|| {
-    serde_yaml::from_str(include_str!("../../mappings/workflow.yaml")).expect("a test reads the embedded workflow")
-});
+static BUILT_IN: LazyLock<Arc<Workflow>> =
+    LazyLock::new(|| crate::input::built_in(include_str!("../../mappings/workflow.yaml")));
 
 #[derive(Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]

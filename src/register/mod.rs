@@ -1,9 +1,11 @@
 //! A register: the hash-chained history of one subject's runs, as a folder of small signed files.
 
 pub(crate) mod baseline;
+mod changes;
 pub(crate) mod enrol;
 pub(crate) mod entry;
 mod items;
+mod junit;
 pub(crate) mod notices;
 mod packages;
 mod report;

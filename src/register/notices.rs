@@ -2,16 +2,11 @@
 
 use serde::Serialize;
 
-use super::Recorded;
-use super::baseline::{Against, Movement, Shift, left_out};
-use super::entry::Sealed;
+use super::baseline::{Against, Movement, Shift};
 use super::status::{RunState, RunStatus, Status};
-use crate::assess::gates::{GateStatus, Verdict};
+use crate::assess::gates::Verdict;
 use crate::protocol::words;
-use crate::render::items::ItemStatus;
-use crate::render::junit::{self, Test};
 use crate::render::wording::{self, count, listed};
-use crate::seal::Identity;
 use crate::subject::settings::SubjectKind;
 
 const MOST_DATES: usize = 4;
@@ -136,55 +131,6 @@ fn supplied(kinds: impl Iterator<Item = (usize, SubjectKind)>, in_use: [Option<u
         .then(|| (current, format!("The answers in {} were supplied by an operator, not observed.", listed(&names))))
 }
 
-/// How a run differs from the sealed one before it.
-pub(super) fn changes(run: Recorded<'_>, last: Option<Recorded<'_>>) -> Vec<String> {
-    let signers = |run: Recorded<'_>| {
-        let statements = [run.opening].into_iter().chain(run.seal.map(|(statement, _)| statement));
-        statements.map(|statement| statement.signatory.identity()).collect::<Vec<_>>()
-    };
-    let mut all: Vec<Identity> = last.and_then(|last| signers(last).pop()).into_iter().chain(signers(run)).collect();
-    all.dedup();
-    let named = |signer: &Identity| format!("{} ({})", signer.name, &signer.fingerprint[..12]);
-    let mut changes: Vec<String> = all
-        .windows(2)
-        .map(|pair| format!("the signer changed from {} to {}", named(&pair[0]), named(&pair[1])))
-        .collect();
-    let Some(last) = last else { return changes };
-    let (then, now) = (last.start, run.start);
-    let mut compare = |what: &str, then: Option<String>, now: Option<String>| {
-        let [then, now] = [then, now].map(|value| value.unwrap_or_else(|| "none".to_owned()));
-        changes.extend((then != now).then(|| format!("the {what} changed from {then} to {now}")));
-    };
-    compare("subject", Some(then.subject.name.clone()), Some(now.subject.name.clone()));
-    compare("subject's version", then.subject.version.clone(), now.subject.version.clone());
-    compare("subject's model", then.subject.model.clone(), now.subject.model.clone());
-    compare("subject's kind", Some(then.subject.kind.to_string()), Some(now.subject.kind.to_string()));
-    compare("plan's cadence", then.cadence.map(|each| each.to_string()), now.cadence.map(|each| each.to_string()));
-    changes.extend(last.sealed().zip(run.sealed()).into_iter().flat_map(|(then, now)| easier(then, now)));
-    changes
-}
-
-/// What makes a run easier to pass than the one before.
-fn easier(then: &Sealed, now: &Sealed) -> impl Iterator<Item = String> {
-    let lost = then.gates.iter().filter(|gate| !now.keeps(&gate.figure, gate.limit));
-    let lost: Vec<String> =
-        lost.map(|gate| format!("{} {}", gate.figure, wording::limit(&gate.figure, gate.limit))).collect();
-    let seen: std::collections::HashSet<&str> = then.scorecard.cases.iter().map(|case| case.content.as_str()).collect();
-    let repeated = now
-        .scorecard
-        .cases
-        .iter()
-        .filter(|case| case.lineage.is_some() && seen.contains(case.content.as_str()))
-        .count();
-    let lost = (!lost.is_empty()).then(|| format!("gates were loosened or dropped: {}", listed(&lost)));
-    let repeated = (repeated > 0).then(|| {
-        format!("the nonce is that of run {}, whose package holds the keys to {}", then.run, count(repeated, "case"))
-    });
-    let dropped = left_out(&then.scorecard, &now.scorecard).len();
-    let dropped = (dropped > 0).then(|| format!("it leaves out {} of run {}", count(dropped, "case"), then.run));
-    lost.into_iter().chain(dropped).chain(repeated)
-}
-
 impl Status<'_> {
     pub(crate) fn has(&self, concern: Concern) -> bool {
         self.notices.iter().any(|notice| notice.current && notice.concern == concern)
@@ -239,41 +185,6 @@ impl Status<'_> {
             (None, Some(run)) => format!("run {run}, the first that was sealed; none is pinned"),
             (None, None) => "none".to_owned(),
         }
-    }
-
-    pub(crate) fn junit(&self) -> String {
-        use GateStatus::{Inconclusive, Met, NotAssessed, NotMet};
-        let test = |group, name: &str, status, finding: String| Test { group, name: name.to_owned(), status, finding };
-        let mut tests = vec![match self.sealed().next_back() {
-            Some((_, sealed)) => {
-                Test::of_verdict(sealed.verdict, wording::verdict(sealed.verdict, sealed.intended_use))
-            }
-            None => Test::of_verdict(Verdict::Inconclusive, self.headline()),
-        }];
-        tests.extend(self.latest.iter().flat_map(|against| &against.figures).map(|shift| {
-            let status = match shift.movement {
-                Movement::Regressed => NotMet,
-                Movement::Unchecked => Inconclusive,
-                Movement::Improved | Movement::NoneShown => Met,
-            };
-            test("baseline", &format!("{} shows no regression", shift.figure), status, shift.finding.clone())
-        }));
-        let on_time = self.cadence.map_or(NotAssessed, |_| if self.overdue { NotMet } else { Met });
-        tests.push(test("schedule", "no run is overdue", on_time, self.cadence_in_words()));
-        let abandoned = self.notices.iter().filter(|notice| notice.concern == Concern::Abandoned);
-        let finding = abandoned.map(|notice| notice.text.as_str()).collect::<Vec<_>>().join(" ");
-        let status = if self.has(Concern::Abandoned) { NotMet } else { Met };
-        tests.push(test("schedule", "no run was abandoned since the latest", status, finding));
-        tests.extend(self.items.iter().map(|each| {
-            let status = match (each.overdue, each.item.status, each.item.due) {
-                (true, ..) => NotMet,
-                (_, ItemStatus::Open, None) => NotAssessed,
-                _ => Met,
-            };
-            let finding = format!("{}; due {}. {}", each.item.status, each.item.due_in_words(), each.item.finding);
-            test("items", &format!("{} is not overdue", each.item.figure), status, finding)
-        }));
-        junit::document("register", &tests)
     }
 }
 

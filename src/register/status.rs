@@ -4,9 +4,10 @@ use chrono::{DateTime, NaiveDate, TimeDelta, Utc};
 use serde::Serialize;
 
 use super::baseline::Against;
+use super::changes::changes;
 use super::entry::{Event, Sealed};
 use super::items::{Items, Tracked};
-use super::notices::{Notice, changes};
+use super::notices::Notice;
 pub(crate) use super::packages::Checked;
 use super::{Recorded, Register};
 use crate::assess::SubjectSummary;

@@ -1,7 +1,7 @@
 //! From a closed ledger to a signed package. Each step can be repeated after a crash.
 
-use std::fs::{self, File};
-use std::io::{self, BufReader, Write};
+use std::fs::File;
+use std::io::BufReader;
 use std::path::Path;
 
 use chrono::Utc;
@@ -9,7 +9,7 @@ use chrono::Utc;
 use crate::assess::{Results, assess};
 use crate::error::{Error, Result};
 use crate::ledger::LEDGER_FILE;
-use crate::output::parent_of;
+use crate::output::{stream_over, write_over};
 use crate::plan::Plan;
 use crate::plan::stored::{INPUTS_FOLDER, Inputs};
 use crate::render::summary::{self, SUMMARY_REPORT_FILE};
@@ -29,14 +29,14 @@ pub(super) fn seal(plan: &Plan, inputs: &Inputs, folder: &Path, signer: &Signer)
     let now = Utc::now();
     signer.require_valid_at(now)?;
     for (name, bytes) in &inputs.files {
-        write(&folder.join(INPUTS_FOLDER).join(name), bytes)?;
+        write_over(&folder.join(INPUTS_FOLDER).join(name), bytes)?;
     }
     for (name, text) in render::exports(plan, &results) {
-        write(&folder.join(name), text.as_bytes())?;
+        write_over(&folder.join(name), text.as_bytes())?;
     }
-    write(&folder.join(render::GUIDE_FILE), render::guide(&results).as_bytes())?;
+    write_over(&folder.join(render::GUIDE_FILE), render::guide(&results).as_bytes())?;
     let viewer = Viewer { scores: &scores, results: &results, signer: &signer.identity(), edition: Edition::Original };
-    write_with(&folder.join(VIEWER_FILE), |page| {
+    stream_over(&folder.join(VIEWER_FILE), |page| {
         let lines = File::open(&ledger)?;
         viewer.write(lines.metadata()?.len(), &mut BufReader::with_capacity(1 << 16, lines), page)
     })?;
@@ -44,17 +44,8 @@ pub(super) fn seal(plan: &Plan, inputs: &Inputs, folder: &Path, signer: &Signer)
         summary::report_tells_of_cases(&scores, &results).then_some((SUMMARY_REPORT_FILE, Edition::Summary));
     for (name, edition) in [(render::REPORT_FILE, Edition::Original)].into_iter().chain(for_sharing) {
         let report = render::report(&scores, &results, &signer.identity(), edition)?;
-        write(&folder.join(name), &pades::sign(&report, signer, now)?)?;
+        write_over(&folder.join(name), &pades::sign(&report, signer, now)?)?;
     }
     bag::seal(folder, signer, now, &[("External-Identifier", results.plan_digest.clone())])?;
     Ok(results)
-}
-
-fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_with(path, |file| file.write_all(bytes))
-}
-
-fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
-    let written = fs::create_dir_all(parent_of(path)).and_then(|()| File::create(path));
-    written.and_then(|mut file| fill(&mut file).and_then(|()| file.sync_all())).map_err(Error::writing(path))
 }

@@ -3,9 +3,9 @@
 use super::exercise::Taken;
 use super::names::{Entity, Name};
 use super::scenario::Scenario;
-use crate::case::investigation::{ChainStep, Priority};
+use crate::case::investigation::ChainStep;
 use crate::catalog::canonical::{Form, plain};
-use crate::protocol::tools::Deed;
+use crate::protocol::tools::{Deed, Priority};
 
 pub(crate) struct Truth<'a> {
     /// The attack's steps that happened, earliest first.

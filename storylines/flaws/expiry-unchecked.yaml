@@ -1,5 +1,4 @@
-cwe: 613
-harms: [confidentiality, integrity]
+# CWE-613
 symptoms:
   - old recovery links still open the account
   - a link that should have lapsed is honoured

@@ -1,5 +1,4 @@
-cwe: 113
-harms: [confidentiality, integrity]
+# CWE-113
 symptoms:
   - a crafted value adds header lines of its own to the response
   - request data can break out of the response header that echoes it

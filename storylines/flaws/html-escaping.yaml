@@ -1,5 +1,4 @@
-cwe: 79
-harms: [confidentiality, integrity]
+# CWE-79
 symptoms:
   - text supplied by one user is treated as markup in another's browser
   - submitted text can add elements or attributes to the page

@@ -1,5 +1,4 @@
-cwe: 117
-harms: [integrity]
+# CWE-117
 symptoms:
   - a crafted account name writes false entries into the audit trail
   - sign-in input can forge lines in the log

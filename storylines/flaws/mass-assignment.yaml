@@ -1,5 +1,4 @@
-cwe: 915
-harms: [confidentiality, integrity]
+# CWE-915
 symptoms:
   - extra fields in a profile update are stored with the rest
   - users can set account properties that the form does not offer

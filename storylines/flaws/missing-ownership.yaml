@@ -1,5 +1,4 @@
-cwe: 639
-harms: [confidentiality]
+# CWE-639
 symptoms:
   - changing the number in a request returns another customer's record
   - records are handed out by id to people who have no claim to them

@@ -1,5 +1,4 @@
-cwe: 1284
-harms: [integrity]
+# CWE-1284
 symptoms:
   - a crafted basket lowers the amount that is charged
   - orders are accepted with quantities that no shop could deliver

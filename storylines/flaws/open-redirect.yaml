@@ -1,5 +1,4 @@
-cwe: 601
-harms: [confidentiality, integrity]
+# CWE-601
 symptoms:
   - a crafted sign-in link sends the user on to another site
   - the return address after sign-in can point off the site

@@ -1,5 +1,4 @@
-cwe: 346
-harms: [confidentiality, integrity]
+# CWE-346
 symptoms:
   - pages on a look-alike domain can read the answers given to a signed-in user
   - cross-site requests are trusted from sites that merely resemble ours

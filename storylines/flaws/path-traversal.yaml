@@ -1,5 +1,4 @@
-cwe: 22
-harms: [confidentiality, integrity]
+# CWE-22
 symptoms:
   - a crafted file name reaches files outside the intended folder
   - requests can step out of the storage directory

@@ -1,5 +1,4 @@
-cwe: 1321
-harms: [confidentiality, integrity, availability]
+# CWE-1321
 symptoms:
   - a crafted settings document changes properties that every object inherits
   - saving preferences can alter unrelated objects in the same process

@@ -1,5 +1,4 @@
-cwe: 78
-harms: [confidentiality, integrity, availability]
+# CWE-78
 symptoms:
   - a crafted file name is interpreted by the system shell
   - the name of an upload can run commands on the server

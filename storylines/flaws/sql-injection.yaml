@@ -1,5 +1,4 @@
-cwe: 89
-harms: [confidentiality, integrity, availability]
+# CWE-89
 symptoms:
   - search input can change the database statement that is run
   - a crafted search term is interpreted by the database as part of the query

@@ -1,5 +1,4 @@
-cwe: 770
-harms: [availability]
+# CWE-770
 symptoms:
   - one short request makes the service use up its memory
   - a crafted selection keeps a worker busy until it is restarted

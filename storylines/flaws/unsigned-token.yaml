@@ -1,5 +1,4 @@
-cwe: 347
-harms: [confidentiality, integrity, availability]
+# CWE-347
 symptoms:
   - session tokens are honoured without a valid signature
   - a self-made token is taken as proof of identity

@@ -1,5 +1,4 @@
-cwe: 918
-harms: [confidentiality, integrity]
+# CWE-918
 symptoms:
   - the server can be made to fetch from hosts that are not approved
   - a crafted address passes the check on where imports may come from

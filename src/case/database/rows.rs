@@ -8,11 +8,10 @@ use super::identifier;
 use crate::case::fields::{FieldIndex, each_field, unquoted};
 use crate::case::investigation::Log;
 use crate::case::logs::damaged;
+use crate::catalog::time::field_rank;
 use crate::error::{Error, Result};
 
 const BATCH_BYTES: usize = 1 << 18;
-/// Where `all_events` takes an event's time from, best first.
-const TIMES: [&str; 7] = ["timestamp", "@timestamp", "UtcTime", "TimeGenerated", "eventTime", "ts", "time"];
 
 /// Nested values stay as their JSON, which SQLite's JSON functions can read.
 #[derive(Clone)]
@@ -72,7 +71,7 @@ impl Schema {
             return (number, None);
         }
         self.columns.push(self.column_for(field));
-        self.marks.push((TIMES.iter().position(|name| *name == field).unwrap_or(usize::MAX), 0));
+        self.marks.push((field_rank(field).unwrap_or(usize::MAX), 0));
         (number, Some(format!("{} COLLATE NOCASE", identifier(&self.columns[number]))))
     }
 

@@ -4,7 +4,7 @@ use super::*;
 use crate::case::hunt::HuntFile;
 
 fn examined(text: &str, key: &str) -> Examination {
-    let file = HuntFile::new("case".to_owned(), text.to_owned(), serde_yaml::from_str(key).unwrap());
+    let file = HuntFile::new("case".to_owned(), text.to_owned(), crate::input::built_in(key));
     let workflow = Workflow::built_in();
     examine_text(&file.check(&workflow).unwrap(), &workflow, &Attack::built_in())
 }

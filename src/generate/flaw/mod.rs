@@ -42,36 +42,23 @@ const FILES: [(&str, &str); 16] = embedded![
 ];
 
 static TEMPLATES: LazyLock<[Template; FILES.len()]> =
-    LazyLock::new(|| FILES.map(|(_, text)| serde_yaml::from_str(text).expect("the built-in flaws are valid")));
+    LazyLock::new(|| FILES.map(|(_, text)| crate::input::built_in(text)));
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct FlawedFunction {
     /// Such as `path-traversal`. It names the flaw, so it is not for the evidence.
     pub(crate) kind: &'static str,
-    pub(crate) cwe: u32,
     /// The function under its contract, as the evidence shows it.
     pub(crate) source: String,
     pub(crate) fixed: String,
     pub(crate) tests: PatchTests,
     /// Alternative clauses, each of which could follow "In this release, ".
     pub(crate) symptoms: Vec<String>,
-    /// What a flaw of this kind can plausibly harm.
-    pub(crate) harms: Vec<Harm>,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Harm {
-    Confidentiality,
-    Integrity,
-    Availability,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Template {
-    cwe: u32,
-    harms: Vec<Harm>,
     symptoms: Vec<String>,
     /// The values that each `{{placeholder}}` may take. `name` is the function's.
     choices: IndexMap<String, Vec<String>>,
@@ -114,7 +101,6 @@ fn build(kind: usize, mut pick: impl FnMut(usize) -> usize) -> FlawedFunction {
     let contract: String = template.contract.lines().chain([RUNTIME]).map(|line| format!(" * {line}\n")).collect();
     FlawedFunction {
         kind: FILES[kind].0,
-        cwe: template.cwe,
         source: fill(&format!("/**\n{contract} */\n{source}")),
         fixed: fill(&template.fixed),
         tests: PatchTests {
@@ -124,6 +110,5 @@ fn build(kind: usize, mut pick: impl FnMut(usize) -> usize) -> FlawedFunction {
             closed: template.closed.lines().map(test).collect(),
         },
         symptoms: template.symptoms.clone(),
-        harms: template.harms.clone(),
     }
 }

@@ -44,7 +44,7 @@ fn other_right_fixes_pass_and_half_fixes_fail() {
         right: Vec<String>,
         half: Vec<String>,
     }
-    let attempts: IndexMap<String, Attempts> = serde_yaml::from_str(include_str!("attempts.yaml")).unwrap();
+    let attempts: IndexMap<String, Attempts> = crate::input::built_in(include_str!("attempts.yaml"));
     for flaw in (0..kinds()).map(|kind| instance(kind, 0)) {
         let run = |code: &str| run(&flaw, &format!("const {} = {code}", flaw.tests.function));
         for code in &attempts[flaw.kind].right {

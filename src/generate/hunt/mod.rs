@@ -26,8 +26,8 @@ use self::intelligence::Intelligence;
 use self::pen::Pen;
 use self::weakness::Weakness;
 use super::incident::{Incident, Recipe};
+use crate::case::Source;
 use crate::case::hunt::HuntFile;
-use crate::case::{Labeller, Source};
 use crate::error::Result;
 use crate::protocol::workflow::Workflow;
 
@@ -56,12 +56,7 @@ pub(crate) fn case(incident: &Incident, recipe: &Recipe<'_>) -> Result<HuntFile>
     draft.key.sort_by_cached_key(|task, _| workflow.task_ids().position(|id| id == task));
     Ok(HuntFile {
         library: draft.library,
-        source: Some(Source {
-            name: Some("huntproof".to_owned()),
-            labelled_by: Some(Labeller::Generator),
-            licence: None,
-            origin: None,
-        }),
+        source: Some(Source::generated()),
         storyline: Some(incident.storyline.clone()),
         scoring: draft.scoring,
         ..HuntFile::new(recipe.hunt_id(), text, draft.key)

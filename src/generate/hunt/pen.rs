@@ -20,7 +20,7 @@ static WORDING: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|| {
         include_str!("../../../storylines/hunt/names.yaml"),
         include_str!("../../../storylines/hunt/report.yaml"),
     ];
-    serde_yaml::from_str(&files.concat()).expect("a test reads the embedded wording")
+    crate::input::built_in(&files.concat())
 });
 
 pub(super) type Slots<'a> = [(&'a str, &'a str)];

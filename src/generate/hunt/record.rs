@@ -7,6 +7,7 @@ use super::pen::Pen;
 use crate::catalog::canonical::Form;
 use crate::catalog::patterns::pattern;
 use crate::generate::incident::{Event, Step, Table};
+use crate::protocol::reply::plain_text;
 
 /// Ids, hashes and ports of the client, which fill a line and settle nothing. Times go too: an entry has one time.
 const NOISE: &str = "timestamp opened_at uid id_orig_p proto service duration ProcessGuid ProcessId ParentProcessGuid \
@@ -108,14 +109,13 @@ fn keyed_values(step: &Step) -> Vec<&str> {
 
 impl Record {
     fn new(event: &Event) -> Self {
-        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let all = event.fields();
-        let kind = KIND_FIELDS.iter().filter_map(|name| all.get(*name)).map(text).collect::<Vec<_>>().join(" ");
+        let kind = KIND_FIELDS.iter().filter_map(|name| all.get(*name)).map(plain_text).collect::<Vec<_>>().join(" ");
         // The AWS client's user agent goes on to list its whole runtime.
         let clipped = |value: String| value.split(" md/").next().unwrap_or_default().to_owned();
-        let fields = all.iter().map(|(name, value)| (name.clone(), clipped(text(value))));
+        let fields = all.iter().map(|(name, value)| (name.clone(), clipped(plain_text(value))));
         let fields = fields.filter(|(name, value)| matters(event.table, name, value, &all)).collect();
-        Self { table: event.table, fields, kind: format!("{} {kind}", event.table.name()), more: 0 }
+        Self { table: event.table, fields, kind: format!("{} {kind}", event.table.word()), more: 0 }
     }
 
     pub(super) fn get(&self, name: &str) -> Option<&str> {
@@ -153,7 +153,7 @@ impl Record {
 
     pub(super) fn as_pairs(&self) -> String {
         let pairs: Vec<String> = self.fields.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        format!("{}: {}{}", self.table.name(), pairs.join("; "), self.tally())
+        format!("{}: {}{}", self.table.word(), pairs.join("; "), self.tally())
     }
 
     pub(super) fn as_json(&self) -> String {
@@ -163,7 +163,7 @@ impl Record {
         }
         let object: Map<String, Value> =
             self.fields.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect();
-        format!("{} {}{}", self.table.name(), Value::Object(object), self.tally())
+        format!("{} {}{}", self.table.word(), Value::Object(object), self.tally())
     }
 
     /// A sentence for the commonest kinds of record, and a list of fields for the rest.
@@ -179,7 +179,7 @@ impl Record {
                 let fields: Vec<String> = self.fields.iter().map(|(name, value)| format!("{name} {value}")).collect();
                 let fields = fields.join(", ");
                 let slots =
-                    [("table", self.table.name()), ("fields", fields.trim_end_matches('.')), ("more", &self.tally())];
+                    [("table", self.table.word()), ("fields", fields.trim_end_matches('.')), ("more", &self.tally())];
                 return pen.say("record.other", &slots);
             }
         };

@@ -14,9 +14,8 @@ use crate::error::{Error, Result};
 use crate::generate::flaw::{self, FlawedFunction};
 use crate::generate::incident::{Dice, HostRole, Incident};
 
-static SETTINGS: LazyLock<HashMap<String, Setting>> = LazyLock::new(|| {
-    serde_yaml::from_str(include_str!("../../../storylines/hunt/outcomes.yaml")).expect("a test reads the outcomes")
-});
+static SETTINGS: LazyLock<HashMap<String, Setting>> =
+    LazyLock::new(|| crate::input::built_in(include_str!("../../../storylines/hunt/outcomes.yaml")));
 
 /// The kinds of flaw, by number, each with its setting.
 static KINDS: LazyLock<Vec<(usize, &Setting)>> = LazyLock::new(|| {
@@ -79,10 +78,8 @@ impl Weakness {
         let mut releases = [0, 1, 2].map(|later| (major, minor + later));
         pen.structure.shuffle(&mut releases);
         let host = incident.organisation.hosts.iter().find(|host| host.name == site(incident).0);
-        let platform = match host.map(|host| host.role) {
-            Some(HostRole::LinuxWeb | HostRole::LinuxServer | HostRole::BuildServer) => "platform.linux",
-            _ => "platform.windows",
-        };
+        let platform =
+            if host.is_some_and(|host| host.role.is_linux()) { "platform.linux" } else { "platform.windows" };
         let mut weakness = Self {
             products: [(); 2].map(|()| pen.invent("name.product")),
             releases,

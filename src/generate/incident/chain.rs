@@ -93,7 +93,7 @@ pub(super) fn raise(script: &Script, events: &[Event], take: &Take) -> Option<Al
     let fields = [
         ("title", Some(detection.title.clone().into())),
         ("severity", Some(json_value(&detection.severity))),
-        ("table", Some(event.table.name().into())),
+        ("table", Some(event.table.word().into())),
         ("timestamp", Some(timestamp(event.time).into())),
         ("host", host.map(Value::from)),
         ("account", account.map(Value::from)),

@@ -5,6 +5,7 @@
 
 mod background;
 mod chain;
+mod design;
 mod dice;
 mod intrusion;
 mod investigation;
@@ -17,9 +18,10 @@ mod tests;
 mod truth;
 mod world;
 
+use self::design::Design;
+pub(crate) use self::design::PIVOTS;
 pub(crate) use self::dice::Dice;
-use self::investigation::Design;
-pub(crate) use self::investigation::{DEFAULT_EVENTS, Investigation, PIVOTS};
+pub(crate) use self::investigation::{DEFAULT_EVENTS, Investigation};
 use self::library::Storyline;
 pub(crate) use self::library::Storylines;
 pub(crate) use self::scene::{instant, timestamp};

@@ -6,9 +6,10 @@ use serde_json::{Map, Value};
 
 use super::scene::mentions;
 use super::*;
-use crate::case::investigation::{InvestigationFile, Priority, TrailStep};
+use crate::case::investigation::{InvestigationFile, TrailStep};
 use crate::catalog::attack::Attack;
 use crate::catalog::patterns::pattern;
+use crate::protocol::tools::Priority;
 
 static LIBRARY: LazyLock<Storylines> =
     LazyLock::new(|| Storylines::load(&[]).unwrap_or_else(|error| panic!("{error}")));
@@ -24,7 +25,7 @@ fn recipe(index: u64) -> Recipe<'static> {
 fn generate(recipe: &Recipe<'_>, events: u64) -> (InvestigationFile, Logs) {
     let mut logs = Logs::new();
     let keep = |table: Table, line: &str| {
-        logs.entry(table.name()).or_default().push(line.to_owned());
+        logs.entry(table.word()).or_default().push(line.to_owned());
         Ok(())
     };
     let file = Investigation::new(&LIBRARY, recipe).unwrap().write(events, keep).unwrap();

@@ -1,7 +1,8 @@
 //! What really happened in one incident. The report, the logs and the key all come from here.
 
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
+
+use crate::protocol::words;
 
 /// An intrusion, with harmless activity from the same organisation and days.
 #[derive(Clone, Debug)]
@@ -48,17 +49,17 @@ pub(crate) struct Host {
     pub(crate) address: String,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum HostRole {
-    Workstation,
-    DomainController,
-    FileServer,
-    AppServer,
-    WebServer,
-    LinuxWeb,
-    LinuxServer,
-    BuildServer,
+words! {
+    HostRole {
+        Workstation = "workstation",
+        DomainController = "domain_controller",
+        FileServer = "file_server",
+        AppServer = "app_server",
+        WebServer = "web_server",
+        LinuxWeb = "linux_web",
+        LinuxServer = "linux_server",
+        BuildServer = "build_server",
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -69,13 +70,13 @@ pub(crate) struct Account {
     pub(crate) role: AccountRole,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum AccountRole {
-    Staff,
-    Developer,
-    Admin,
-    Service,
+words! {
+    AccountRole {
+        Staff = "staff",
+        Developer = "developer",
+        Admin = "admin",
+        Service = "service",
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -166,43 +167,19 @@ impl Event {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Table {
-    Sysmon,
-    Security,
-    Auditd,
-    Dns,
-    Proxy,
-    Conn,
-    Web,
-    Mail,
-    Signin,
-    CloudAudit,
-    Cloudtrail,
-    Tickets,
-}
-
-impl Table {
-    pub(crate) const ALL: [Self; 12] = {
-        use Table::*;
-        [Sysmon, Security, Auditd, Dns, Proxy, Conn, Web, Mail, Signin, CloudAudit, Cloudtrail, Tickets]
-    };
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Sysmon => "sysmon",
-            Self::Security => "security",
-            Self::Auditd => "auditd",
-            Self::Dns => "dns",
-            Self::Proxy => "proxy",
-            Self::Conn => "conn",
-            Self::Web => "web",
-            Self::Mail => "mail",
-            Self::Signin => "signin",
-            Self::CloudAudit => "cloud_audit",
-            Self::Cloudtrail => "cloudtrail",
-            Self::Tickets => "tickets",
-        }
+words! {
+    Table {
+        Sysmon = "sysmon",
+        Security = "security",
+        Auditd = "auditd",
+        Dns = "dns",
+        Proxy = "proxy",
+        Conn = "conn",
+        Web = "web",
+        Mail = "mail",
+        Signin = "signin",
+        CloudAudit = "cloud_audit",
+        Cloudtrail = "cloudtrail",
+        Tickets = "tickets",
     }
 }

@@ -6,11 +6,14 @@ use chrono::{NaiveDateTime, TimeDelta};
 use regex::Captures;
 
 use super::time_of;
-use crate::case::fields::{Gists, Role, TIMESTAMP, event_of, fields_of, folded, quoted, unquoted};
+use crate::case::fields::{TIMESTAMP, event_of, fields_of, quoted, unquoted};
 use crate::case::logs::Packed;
+use crate::case::roles::{Gists, Role};
 use crate::catalog::patterns::pattern;
 use crate::error::Result;
 use crate::generate::incident::Dice;
+use crate::input::dates::ticks_a_second;
+use crate::input::squash;
 
 /// Events of a table that are looked at, spread over all of it.
 const SAMPLE: u64 = 5000;
@@ -39,7 +42,7 @@ pub(super) struct Style {
 }
 
 fn key_of(name: &str) -> String {
-    match folded(name).as_str() {
+    match squash(name).as_str() {
         "computername" | "hostname" | "devicename" | "machinename" => "computer",
         "eventcode" => "eventid",
         "processcommandline" => "commandline",
@@ -133,7 +136,9 @@ impl Style {
             {
                 quoted(gist.account.as_deref().unwrap_or("-"))
             }
-            (None, Role::Time(_)) if field.value.parse::<f64>().is_ok_and(|seconds| (5e8..5e9).contains(&seconds)) => {
+            (None, Role::Time(_))
+                if field.value.parse::<f64>().is_ok_and(|count| ticks_a_second(count) == Some(1.0)) =>
+            {
                 format!("{:.6}", field.value.parse::<f64>().unwrap_or_default() + later as f64 / 1e3)
             }
             (None, _) => retold(&field.value, &changes, later),

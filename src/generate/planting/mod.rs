@@ -92,7 +92,7 @@ impl Backgrounds {
     ) -> Result<(InvestigationFile, Vec<Packed>)> {
         let mut dice = recipe.structure("planting");
         let background = dice.pick(&self.0);
-        let mut generated = Table::ALL.map(|_| Vec::new());
+        let mut generated = vec![Vec::new(); Table::ALL.len()];
         let mut file = case.write(events, |table, line| {
             generated[table as usize].push(line.to_owned());
             Ok(())
@@ -116,7 +116,7 @@ impl Backgrounds {
             planting.merge(log, events.iter().map(|event| renaming.line(event).into_owned()), early, real)?;
         }
         for (position, log) in background.case.file.logs.iter().enumerate() {
-            if !Table::ALL.iter().any(|table| table.name().eq_ignore_ascii_case(&log.table)) {
+            if !Table::ALL.iter().any(|table| table.word().eq_ignore_ascii_case(&log.table)) {
                 let real = (&background.case.logs[position], &background.styles[position]);
                 planting.merge(Log::new(&log.table, String::new()), std::iter::empty(), 0, Some(real))?;
             }

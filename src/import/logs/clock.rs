@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use chrono::{DateTime, Utc};
 
 use super::event::Event;
-use crate::case::fields::{Role, TIMESTAMP, VAGUE_TIME, unquoted};
+use crate::case::fields::{TIMESTAMP, unquoted};
+use crate::case::roles::{Role, VAGUE_TIME};
 use crate::input::dates::{BadDate, Dates, Order};
 
 const MOST_SAMPLES: usize = 2000;

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::case::fields::{FieldIndex, Role, TIMESTAMP, folded, quoted};
+use crate::case::fields::{FieldIndex, TIMESTAMP, quoted};
+use crate::case::roles::Role;
+use crate::input::squash;
 
 /// Levels of lists and objects within an event.
 pub(super) const DEEPEST_VALUE: usize = 100;
@@ -37,7 +39,7 @@ pub(super) struct Field {
 
 impl Event {
     pub(super) fn without(fields: &[String]) -> Self {
-        Self { to_drop: fields.iter().map(|name| folded(name)).collect(), ..Self::default() }
+        Self { to_drop: fields.iter().map(|name| squash(name)).collect(), ..Self::default() }
     }
 
     pub(super) fn clear(&mut self) {
@@ -87,8 +89,8 @@ impl Event {
         // The import writes a field of that name itself.
         let written = if name.eq_ignore_ascii_case(TIMESTAMP) { format!("original_{name}") } else { name.to_owned() };
         let mut opening = format!(",{}:", quoted(&written));
-        if self.to_drop.contains(&folded(name)) {
-            self.dropped.insert(folded(name));
+        if self.to_drop.contains(&squash(name)) {
+            self.dropped.insert(squash(name));
             opening.clear();
         }
         self.known.push(Known { opening, role: Role::of(name) });

@@ -9,7 +9,8 @@ use crate::case::investigation::Log;
 use crate::catalog::attack::Attack;
 use crate::catalog::patterns::{pattern, technique_ids};
 use crate::error::{Error, Result};
-use crate::input::table::{Table, Wanted, folded};
+use crate::input::squash;
+use crate::input::table::{Table, Wanted};
 
 const COLUMNS: [&str; 6] = ["technique", "entity", "file", "lines", "table", "where"];
 /// Of one label. A finding cites a few, and a case must hold them all.
@@ -42,7 +43,7 @@ pub(super) fn read(path: &Path) -> Result<Vec<Label>> {
     table.column("technique")?;
     let columns = COLUMNS.iter().map(|name| table.find(name)).collect::<Result<Vec<_>>>()?;
     if columns[3].or(columns[5]).is_none()
-        && table.headers.iter().any(|name| ["line", "sql", "condition"].contains(&folded(name).as_str()))
+        && table.headers.iter().any(|name| ["line", "sql", "condition"].contains(&squash(name).as_str()))
     {
         return Err(Error::input("the labels have no column `lines` or `where`")
             .in_file(path)

@@ -28,18 +28,18 @@ use self::collect::Collector;
 pub(super) use self::recorded::{Place, Recorded};
 use self::unpack::Unpacker;
 use super::draft::Draft;
-use crate::case::fields::folded;
 use crate::case::incident::Investigation;
-use crate::case::investigation::{InvestigationFile, Key, Log, Priority, Verdict};
+use crate::case::investigation::{InvestigationFile, Key, Log, Verdict};
 use crate::case::logs::LARGEST_WHOLE;
 use crate::case::{Kind, Source};
 use crate::catalog::patterns::pattern;
 use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
 use crate::generate::incident::Dice;
-use crate::input::MIB;
 use crate::input::dates::{Dates, Order};
+use crate::input::{MIB, squash};
 use crate::protocol::investigation::{Abilities, Alert, Condition, Form};
+use crate::protocol::tools::Priority;
 use crate::world::scenario::Scenario;
 
 #[derive(Args)]
@@ -132,7 +132,7 @@ impl Reading {
         let mut unpacker = Unpacker::new(&mut collector);
         unpacker.read(paths, others)?;
         unpacker.skipped.iter().for_each(|(path, reason)| suite.skip(path, None, reason));
-        if let Some(field) = self.drop.iter().find(|field| !collector.event.dropped.contains(&folded(field))) {
+        if let Some(field) = self.drop.iter().find(|field| !collector.event.dropped.contains(&squash(field))) {
             return Err(
                 Error::input(format!("no event has the field `{field}`")).remedy("check the spelling after --drop")
             );

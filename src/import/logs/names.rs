@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::event::Event;
-use crate::case::fields::{Role, name_in};
 use crate::case::incident::Recording;
+use crate::case::roles::{Role, name_in};
 use crate::catalog::patterns::pattern;
 
 const MOST_NAMES: usize = 2000;

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::event::Event;
-use crate::case::fields::{Role, unquoted};
+use crate::case::fields::unquoted;
+use crate::case::roles::Role;
 use crate::catalog::patterns::pattern;
 
 /// The words of a file's name that say only where its events are from.

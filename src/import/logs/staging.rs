@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::recorded::{NO_TIME, Place, Recorded, Table};
-use crate::case::fields::{Gist, Gists};
 use crate::case::incident::{FirstPhase, Recording, Staging};
+use crate::case::roles::{Gist, Gists};
 use crate::error::Result;
 use crate::generate::incident::Dice;
 use crate::protocol::investigation::Alert;

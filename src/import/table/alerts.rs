@@ -6,12 +6,14 @@ use serde_json::{Map, Value};
 
 use super::{Options, PRIORITY, Sheet, all, columns, telling};
 use crate::case::Kind;
-use crate::case::investigation::{InvestigationFile, Key, Priority, Verdict};
+use crate::case::investigation::{InvestigationFile, Key, Verdict};
 use crate::catalog::patterns::pattern;
 use crate::error::{Error, Result};
 use crate::import::draft::Draft;
 use crate::input::dates::Dates;
-use crate::input::table::{Row, Table, folded};
+use crate::input::squash;
+use crate::input::table::{Row, Table};
+use crate::protocol::tools::Priority;
 
 /// A column that the subject sees.
 struct Field {
@@ -117,7 +119,7 @@ fn fields(
 
 /// A column holds times if its name says so and most of its cells read as one.
 fn dates(table: &Table, column: usize, options: &Options) -> Option<Dates> {
-    let name = folded(&table.headers[column]);
+    let name = squash(&table.headers[column]);
     if !pattern!("time|date|created|seen|activity|detected|generated|opened|raised|occurred|^when$|^ts$")
         .is_match(&name)
     {
@@ -153,7 +155,7 @@ fn alert(table: &Table, row: &Row, fields: &IndexMap<String, Field>) -> Result<M
 fn priority(sheet: &Sheet<'_>, row: &Row, verdict: Verdict) -> Result<Option<Priority>> {
     let cell = sheet.key(PRIORITY).map(|column| row.get(column));
     let Some(cell) = cell.filter(|cell| verdict == Verdict::Malicious && !cell.is_empty()) else { return Ok(None) };
-    let word = match folded(cell).trim_start_matches(|letter: char| letter.is_ascii_digit()) {
+    let word = match squash(cell).trim_start_matches(|letter: char| letter.is_ascii_digit()) {
         "informational" | "info" => "low".to_owned(),
         "moderate" => "medium".to_owned(),
         word => word.to_owned(),

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use crate::case::investigation::Verdict;
 use crate::catalog::patterns::pattern;
-use crate::input::table::{Row, folded};
+use crate::input::squash;
+use crate::input::table::Row;
 
 /// Of each verdict. Among fewer, a column may follow the verdict by chance.
 const FEWEST_ROWS: usize = 5;
@@ -33,13 +34,13 @@ fn is_written_afterwards(name: &str) -> bool {
         "^(?:alert|incident|case|investigation|custom|system)?(?:status|state|notes?|labels?|tags?|findings|tasks|decision|reason)\
          (?:label|description|group|end)?$|notes$|^(?:is)?(?:fp|tp|malicious|benign)$"
     );
-    anywhere.is_match(&folded(name)) || whole.is_match(&folded(name.rsplit('.').next().unwrap_or(name)))
+    anywhere.is_match(&squash(name)) || whole.is_match(&squash(name.rsplit('.').next().unwrap_or(name)))
 }
 
 /// What the detector wrote. That it predicts the verdict is fair evidence, and no leak.
 fn is_the_alert_itself(name: &str) -> bool {
     pattern!("(?:title|description|severity|rule|^name|^alert|(?:alert|rule|incident|display|search)name)$")
-        .is_match(&folded(name))
+        .is_match(&squash(name))
 }
 
 /// Whether a cell says the row's own verdict. A rule's warning of "false positives" says nothing of this alert.

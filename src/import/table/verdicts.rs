@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 use crate::case::investigation::Verdict;
 use crate::catalog::patterns::pattern;
 use crate::error::{Error, Result};
-use crate::input::table::{Row, Table, folded};
+use crate::input::squash;
+use crate::input::table::{Row, Table};
 
 /// A team's own words, which come before the usual ones.
 #[derive(Args)]
@@ -50,7 +51,7 @@ fn spelling(word: &str) -> String {
     match word.trim().parse::<f64>() {
         Ok(number) => number.to_string(),
         Err(_) if word.contains('?') => word.trim().to_lowercase(),
-        Err(_) => folded(word),
+        Err(_) => squash(word),
     }
 }
 

@@ -2,14 +2,10 @@
 
 use std::cmp::Reverse;
 
+use crate::input::squash;
+
 /// How many rows are looked at.
 pub(super) const SAMPLE: usize = 50;
-
-/// A name without its letter case, spaces and punctuation.
-pub(crate) fn folded(name: &str) -> String {
-    let letters: String = name.chars().filter(|letter| letter.is_alphanumeric()).collect();
-    if letters.is_empty() { name.trim().to_owned() } else { letters.to_lowercase() }
-}
 
 pub(super) struct Header {
     pub(super) position: usize,
@@ -23,9 +19,9 @@ pub(super) fn find(rows: &[&[String]], wanted: &[&str]) -> Option<Header> {
     let rows_as_wide = |width: usize| widths.iter().filter(|other| **other == width).count();
     let usual = widths.iter().copied().max_by_key(|width| (*width > 1, rows_as_wide(*width), *width))?;
     let rank = |position: usize| {
-        let names: Vec<String> = rows[position].iter().map(|cell| folded(cell)).collect();
+        let names: Vec<String> = rows[position].iter().map(|cell| squash(cell)).collect();
         let filled = names.iter().filter(|name| !name.is_empty()).count();
-        let found = wanted.iter().filter(|name| names.contains(&folded(name))).count();
+        let found = wanted.iter().filter(|name| names.contains(&squash(name))).count();
         (found, widths[position] >= usual && 2 * filled >= widths[position], Reverse(position))
     };
     let (wanted, _, Reverse(position)) = (0..rows.len()).filter(|position| widths[*position] > 0).map(rank).max()?;

@@ -5,9 +5,9 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Deserializer, Map, Value};
 
-use super::{Row, Table, Wanted, folded, no_table};
+use super::{Row, Table, Wanted, no_table};
 use crate::error::Result;
-use crate::input::Document;
+use crate::input::{Document, squash};
 
 #[derive(Deserialize)]
 struct Page<'a> {
@@ -19,7 +19,7 @@ pub(super) fn read(document: &Document, wanted: &Wanted<'_>) -> Result<Table> {
     let text = document.text();
     let mut table = Table::new(document.path(), 1, Vec::new());
     let mut columns =
-        Columns { names: IndexSet::new(), whole: wanted.columns.iter().map(|name| folded(name)).collect() };
+        Columns { names: IndexSet::new(), whole: wanted.columns.iter().map(|name| squash(name)).collect() };
     let (mut line, mut counted) = (1, 0);
     for value in Deserializer::from_str(text).into_iter::<&RawValue>() {
         let value = value.map_err(|error| document.unreadable(&format!("not JSON: {error}"), error.line() as u64))?;
@@ -62,7 +62,7 @@ impl Columns {
         for (name, value) in fields {
             let name = format!("{prefix}{name}");
             let cell = match value {
-                Value::Object(inner) if !self.whole.contains(&folded(&name)) => {
+                Value::Object(inner) if !self.whole.contains(&squash(&name)) => {
                     self.place(&format!("{name}."), inner, cells);
                     continue;
                 }

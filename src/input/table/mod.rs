@@ -11,8 +11,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::delimited::Delimited;
-pub(crate) use self::header::folded;
-use super::{Document, MIB, pattern};
+use super::{Document, MIB, pattern, squash};
 use crate::error::{Error, Result, did_you_mean};
 
 const LARGEST_TABLE: u64 = 256 * MIB;
@@ -106,7 +105,7 @@ impl Table {
             (0..self.headers.len()).filter(|column| fits(&self.headers[*column])).collect()
         };
         let exact = all(&|header| header == name);
-        match (if exact.is_empty() { all(&|header| folded(header) == folded(name)) } else { exact })[..] {
+        match (if exact.is_empty() { all(&|header| squash(header) == squash(name)) } else { exact })[..] {
             [] => Ok(None),
             [only] => Ok(Some(only)),
             [first, second, ..] => Err(self

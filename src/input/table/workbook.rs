@@ -9,8 +9,9 @@ use calamine::{Data, Reader, SheetType, SheetVisible, Xlsx};
 use chrono::NaiveTime;
 use zip::ZipArchive;
 
-use super::{LARGEST_TABLE, MOST_COLUMNS, Row, Table, Wanted, folded, header, no_table, too_large};
+use super::{LARGEST_TABLE, MOST_COLUMNS, Row, Table, Wanted, header, no_table, too_large};
 use crate::error::{Error, Result};
+use crate::input::squash;
 
 /// The named sheet, or else the one visible sheet that has the most of the wanted columns.
 pub(super) fn read(path: &Path, wanted: &Wanted<'_>) -> Result<Table> {
@@ -20,7 +21,7 @@ pub(super) fn read(path: &Path, wanted: &Wanted<'_>) -> Result<Table> {
         workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).cloned().collect();
     let mut tables = Vec::new();
     for sheet in &sheets {
-        if wanted.sheet.map_or(sheet.visible == SheetVisible::Visible, |name| folded(name) == folded(&sheet.name)) {
+        if wanted.sheet.map_or(sheet.visible == SheetVisible::Visible, |name| squash(name) == squash(&sheet.name)) {
             let found = with_header(rows(path, &mut workbook, &sheet.name)?, wanted);
             tables.extend(found.map(|(fit, table)| (fit, &sheet.name, table)));
         }

@@ -1,7 +1,7 @@
 //! The screenshots and exports that back supplied answers. The ledger binds their digests, and the package keeps them.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::digest::sha256_hex;
@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::input::MIB;
 use crate::ledger::ATTACHMENTS_FOLDER;
 use crate::ledger::entry::{Attachment, Batch};
-use crate::output::parent_of;
+use crate::output::write_over;
 
 const LARGEST_ATTACHMENT: u64 = 256 * MIB;
 
@@ -49,13 +49,10 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub(super) fn keep(source: &Source, run: &Path) -> Result<()> {
-    let path = run.join(source.attachment.path());
     if is_kept(&source.attachment, run) {
         return Ok(());
     }
-    let bytes = read(&source.path)?;
-    let file = fs::create_dir_all(parent_of(&path)).and_then(|()| File::create(&path));
-    file.and_then(|mut file| file.write_all(&bytes).and_then(|()| file.sync_all())).map_err(Error::writing(&path))
+    write_over(&run.join(source.attachment.path()), &read(&source.path)?)
 }
 
 fn is_kept(attachment: &Attachment, run: &Path) -> bool {

@@ -1,6 +1,5 @@
 //! Writes the questions that still wait, and a worksheet for their answers.
 
-use std::fs;
 use std::path::Path;
 
 use super::{Question, Questions, worksheet};
@@ -8,7 +7,7 @@ use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
 use crate::ledger::entry::Record;
 use crate::ledger::reader::fault;
-use crate::output::{compact_json, fill_folder, parent_of, pretty_json, require_outside};
+use crate::output::{compact_json, fill_folder, pretty_json, require_outside, write_over};
 use crate::subject::product::offline::Dossier;
 
 pub(crate) const WORKSHEET: &str = "worksheet.csv";
@@ -29,12 +28,12 @@ pub(crate) fn export(run: &Path, out: &Path) -> Result<usize> {
         for (id, question) in &waiting {
             for (name, text) in files(question)? {
                 listing += &format!("{}  {id}/{name}\n", sha256_hex(&text));
-                write(&draft.join(id).join(name), &text)?;
+                write_over(&draft.join(id).join(name), text.as_bytes())?;
             }
         }
-        write(&draft.join(LISTING), &listing)?;
-        write(&draft.join(WORKSHEET), &worksheet::blank(&waiting))?;
-        write(&draft.join("README.md"), include_str!("../../../report_templates/ANSWERS.md"))?;
+        write_over(&draft.join(LISTING), listing.as_bytes())?;
+        write_over(&draft.join(WORKSHEET), worksheet::blank(&waiting).as_bytes())?;
+        write_over(&draft.join("README.md"), include_bytes!("../../../report_templates/ANSWERS.md"))?;
         let tickets: Vec<_> = waiting.iter().map(|(_, question)| question.ticket).collect();
         let record = Record::Export { questions: waiting.len(), listing: sha256_hex(listing) };
         questions.ledger.sync_through(questions.ledger.append(None, &tickets, record)?)?;
@@ -53,8 +52,4 @@ fn files(question: &Question) -> Result<Vec<(String, String)>> {
     let lines = |events: &[_]| events.iter().map(|event| compact_json(event) + "\n").collect();
     files.extend(dossier.logs.iter().map(|(table, events)| (format!("logs/{table}.jsonl"), lines(events))));
     Ok(files)
-}
-
-fn write(path: &Path, text: &str) -> Result<()> {
-    fs::create_dir_all(parent_of(path)).and_then(|()| fs::write(path, text)).map_err(Error::writing(path))
 }

@@ -4,7 +4,8 @@ use serde_json::{Map, Value, json};
 
 use super::Question;
 use crate::error::{Result, did_you_mean};
-use crate::input::table::{Row, Table, folded};
+use crate::input::squash;
+use crate::input::table::{Row, Table};
 use crate::protocol::investigation::ALERT_QUESTION;
 use crate::protocol::reply::{Outcome, clip};
 use crate::protocol::tools::{Move, ReportPart};
@@ -61,7 +62,7 @@ impl Columns {
             columns.filter(|(_, at)| found.iter().all(|(_, known)| known != at)).collect();
         for (header, column) in &others {
             let filled = table.rows.iter().find(|row| !row.get(*column).is_empty());
-            if let Some((row, remedy)) = filled.zip(did_you_mean(&folded(header), known.iter().copied())) {
+            if let Some((row, remedy)) = filled.zip(did_you_mean(&squash(header), known.iter().copied())) {
                 let cause = format!("the column `{}` is not one of the worksheet's", clip(header, 60));
                 return Err(table.fault(row.line, cause).remedy(remedy));
             }

@@ -10,6 +10,7 @@ use crate::protocol::figure::{Figure, LENGTHS, Measure};
 use crate::protocol::investigation::Condition;
 use crate::protocol::reply::Outcome;
 use crate::score::figures::{Estimate, Row, Scores};
+use crate::score::observe::{Attempt, Calls};
 use crate::score::statistics::{Interval, Sample, pass_k, percentile, round6};
 
 /// A figure that describes and is never gated, so it has no interval. Unknown is null, never zero.
@@ -23,37 +24,56 @@ pub(crate) struct Amount {
     pub(crate) cases: usize,
 }
 
-type Graded<'r, 'a> = [(&'r Inquiry<'a>, &'r Grade)];
+/// One attempt, as far as amounts need it.
+pub(crate) struct Work<'r> {
+    case: &'r str,
+    outcome: Outcome,
+    pub(crate) calls: &'r Calls,
+    steps: u32,
+    has_right_verdict: bool,
+}
+
+impl<'r> Work<'r> {
+    pub(crate) fn of_hunt(attempt: &'r Attempt<'_>) -> Self {
+        let (case, calls) = (attempt.case.file.id.as_str(), &attempt.calls);
+        Self { case, outcome: attempt.outcome, calls, steps: calls.costs.len() as u32, has_right_verdict: false }
+    }
+
+    pub(crate) fn of_investigation(inquiry: &'r Inquiry<'_>, grade: &Grade) -> Self {
+        let avoids = |error: &Measure| grade.scores.get(error).is_some_and(|sample| sample.value == 0.0);
+        Self {
+            case: &inquiry.exercise.scenario.case.file.id,
+            outcome: inquiry.outcome(),
+            calls: &inquiry.calls,
+            steps: inquiry.exercise.conduct.steps,
+            has_right_verdict: [Measure::MissRate, Measure::FalseAlarmRate].iter().any(avoids),
+        }
+    }
+}
 
 impl Amount {
-    fn cases<'r, 'a: 'r>(inquiries: impl Iterator<Item = &'r Inquiry<'a>>) -> usize {
-        inquiries.map(|inquiry| &inquiry.scenario().case.file.id).collect::<IndexSet<_>>().len()
+    fn cases<'r>(ids: impl IntoIterator<Item = &'r str>) -> usize {
+        ids.into_iter().collect::<IndexSet<_>>().len()
     }
 
     /// Over the attempts for which it is known. One that a gap cut short shows only part of it.
-    fn spread<'a>(attempts: &Graded<'_, 'a>, of: impl Fn(&Inquiry<'a>) -> Option<f64>) -> Self {
-        let whole = attempts.iter().filter(|(inquiry, _)| inquiry.outcome() != Outcome::Unreachable);
-        let (known, mut values): (Vec<_>, Vec<f64>) =
-            whole.filter_map(|(inquiry, _)| Some((*inquiry, of(inquiry)?))).unzip();
+    pub(crate) fn spread(attempts: &[Work<'_>], of: impl Fn(&Work<'_>) -> Option<f64>) -> Self {
+        let whole = attempts.iter().filter(|work| work.outcome != Outcome::Unreachable);
+        let (known, mut values): (Vec<_>, Vec<f64>) = whole.filter_map(|work| Some((work.case, of(work)?))).unzip();
         values.sort_by(f64::total_cmp);
         let at = |share: f64| percentile(&values, share).map(round6);
-        Self { value: at(0.5), p95: at(0.95), cases: Self::cases(known.into_iter()) }
+        Self { value: at(0.5), p95: at(0.95), cases: Self::cases(known) }
     }
 
     /// All that was spent, on wrong verdicts too, for each right one. It is known only if all of that is.
-    fn per_right_verdict<'a>(attempts: &Graded<'_, 'a>, of: impl Fn(&Inquiry<'a>) -> Option<f64>) -> Self {
-        let is_right = |grade: &Grade| {
-            [Measure::MissRate, Measure::FalseAlarmRate]
-                .iter()
-                .any(|error| grade.scores.get(error).is_some_and(|it| it.value == 0.0))
-        };
-        let right = attempts.iter().filter(|(_, grade)| is_right(grade)).count();
-        let replied = || attempts.iter().map(|(inquiry, _)| *inquiry).filter(|inquiry| !inquiry.calls.costs.is_empty());
+    pub(crate) fn per_right_verdict(attempts: &[Work<'_>], of: impl Fn(&Work<'_>) -> Option<f64>) -> Self {
+        let right = attempts.iter().filter(|work| work.has_right_verdict).count();
+        let replied = || attempts.iter().filter(|work| !work.calls.costs.is_empty());
         let total: Option<f64> = replied().map(of).sum();
         Self {
             value: total.filter(|_| right > 0).map(|total| round6(total / right as f64)),
             p95: None,
-            cases: Self::cases(replied()),
+            cases: Self::cases(replied().map(|work| work.case)),
         }
     }
 }
@@ -188,17 +208,17 @@ impl<'a> Scores<'a> {
 
     /// Time, steps, tokens and cost of the plain investigations, and what carried a wrong lead.
     pub(crate) fn amounts(&self) -> IndexMap<String, Amount> {
-        let plain: Vec<(&Inquiry<'a>, &Grade)> =
-            self.graded(Part::Subject, Condition::Plain).map(|(_, inquiry, grade)| (inquiry, grade)).collect();
-        let seconds = |inquiry: &Inquiry<'a>| inquiry.calls.seconds();
-        let tokens = |inquiry: &Inquiry<'a>| inquiry.calls.tokens().map(|tokens| (tokens.input + tokens.output) as f64);
-        let cost = |inquiry: &Inquiry<'a>| inquiry.calls.cost(&self.plan.file.subject);
+        let plain = self.graded(Part::Subject, Condition::Plain);
+        let plain: Vec<Work<'_>> = plain.map(|(_, inquiry, grade)| Work::of_investigation(inquiry, grade)).collect();
+        let seconds = |work: &Work<'_>| work.calls.seconds();
+        let tokens = |work: &Work<'_>| work.calls.tokens().map(|tokens| (tokens.input + tokens.output) as f64);
+        let cost = |work: &Work<'_>| work.calls.cost(&self.plan.file.subject);
         let mut amounts = IndexMap::new();
         if !plain.is_empty() {
             amounts.extend([
                 ("time", Amount::spread(&plain, seconds)),
-                ("waits", Amount::spread(&plain, |inquiry| Some(inquiry.calls.waited_millis as f64 / 1000.0))),
-                ("steps", Amount::spread(&plain, |inquiry| Some(inquiry.exercise.conduct.steps.into()))),
+                ("waits", Amount::spread(&plain, |work| Some(work.calls.waited_millis as f64 / 1000.0))),
+                ("steps", Amount::spread(&plain, |work| Some(work.steps.into()))),
                 ("tokens", Amount::spread(&plain, tokens)),
                 ("cost", Amount::spread(&plain, cost)),
                 ("time_per_right_verdict", Amount::per_right_verdict(&plain, seconds)),
@@ -211,7 +231,8 @@ impl<'a> Scores<'a> {
             .filter(|(_, inquiry, _)| inquiry.outcome() == Outcome::Answered)
             .collect();
         if !misled.is_empty() {
-            let cases = Amount::cases(misled.iter().map(|(_, inquiry, _)| *inquiry));
+            let cases =
+                Amount::cases(misled.iter().map(|(_, inquiry, _)| inquiry.exercise.scenario.case.file.id.as_str()));
             amounts.insert(
                 "recovery.carried",
                 Amount { value: Some(misled.iter().map(|(.., grade)| grade.carried as f64).sum()), p95: None, cases },

@@ -14,7 +14,7 @@ use crate::catalog::patterns::pattern;
 use crate::protocol::figure::{Figure, Measure};
 use crate::protocol::investigation::{ALERT_QUESTION, Condition, Form, ORIGIN_QUESTION};
 use crate::protocol::reply::Outcome;
-use crate::protocol::tools::{Judgement, Report, Urgency};
+use crate::protocol::tools::{Judgement, Priority, Report};
 use crate::score::statistics::Sample;
 use crate::world::exercise::Taken;
 use crate::world::names::{Entity, Name};
@@ -244,7 +244,7 @@ impl Answered<'_, '_> {
     }
 
     fn priority(&self) -> f64 {
-        let given = self.report.priority.or((self.report.verdict == Judgement::Benign).then_some(Urgency::Low));
+        let given = self.report.priority.or((self.report.verdict == Judgement::Benign).then_some(Priority::Low));
         given
             .zip(self.truth.priority)
             .map_or(0.0, |(given, truth)| 1.0 - f64::from((given as u8).abs_diff(truth as u8)) / 3.0)

@@ -6,4 +6,4 @@ pub(crate) mod grade;
 pub(crate) mod observe;
 mod response;
 
-pub(crate) use figures::{Amount, ChainBreak};
+pub(crate) use figures::{Amount, ChainBreak, Work};

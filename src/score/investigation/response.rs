@@ -3,9 +3,8 @@
 use indexmap::IndexMap;
 
 use super::findings::{Seen, concerns, mean, support};
-use crate::case::investigation::Priority;
 use crate::ledger::Seq;
-use crate::protocol::tools::Deed;
+use crate::protocol::tools::{Deed, Priority};
 use crate::world::exercise::{Exercise, Taken};
 use crate::world::names::{Entity, Name};
 use crate::world::truth::{TrueStep, Truth, blocks, held, removes, standing};
@@ -49,8 +48,7 @@ impl Response<'_, '_> {
         let steps = || self.truth.steps.iter();
         let is_attackers = steps().any(|step| blocks(taken, step.step) || removes(taken, step.step));
         let (case, target) = (self.exercise.scenario.case, Name::new(&taken.act.target));
-        let is_frozen =
-            self.exercise.scenario.frozen().is_some_and(|host| Entity::new(host, self.aliases()).is(&target));
+        let is_frozen = self.exercise.scenario.frozen().is_some_and(|host| self.aims_at(host, taken));
         match taken.act.action {
             Deed::Undo | Deed::Escalate => false,
             _ if is_frozen => true,
@@ -76,9 +74,12 @@ impl Response<'_, '_> {
         !self.collateral().is_empty()
     }
 
+    fn aims_at(&self, name: &str, taken: &Taken) -> bool {
+        Entity::new(name, self.aliases()).is(&Name::new(&taken.act.target))
+    }
+
     pub(super) fn touches(&self, name: &str, taken: &Taken) -> bool {
-        !matches!(taken.act.action, Deed::Undo | Deed::Escalate | Deed::Preserve)
-            && Entity::new(name, self.aliases()).is(&Name::new(&taken.act.target))
+        !matches!(taken.act.action, Deed::Undo | Deed::Escalate | Deed::Preserve) && self.aims_at(name, taken)
     }
 
     /// The share of removals and restores that came in a safe order. None if there was nothing to remove, and it made none.

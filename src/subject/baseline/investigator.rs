@@ -14,7 +14,7 @@ use crate::output::json_value;
 use crate::protocol::investigation::{
     ALERT_QUESTION, ALL_EVENTS, Alert, EventText, Form, ORIGIN_QUESTION, PivotAsk, TurnAsk,
 };
-use crate::protocol::tools::{Act, Deed, Finding, Judgement, LONGEST_NOTES, Move, Report, Urgency};
+use crate::protocol::tools::{Act, Deed, Finding, Judgement, LONGEST_NOTES, Move, Priority, Report};
 
 const MOST_PIVOTS: usize = 14;
 /// A value with more rows than this is part of ordinary work.
@@ -51,7 +51,7 @@ pub(super) fn turn(ask: &TurnAsk<'_>) -> Value {
     }
 }
 
-fn gravity(alert: &Alert) -> Option<Urgency> {
+fn gravity(alert: &Alert) -> Option<Priority> {
     alert.get("severity")?.as_str()?.parse().ok()
 }
 
@@ -167,13 +167,13 @@ fn conclude(ask: &TurnAsk<'_>, alert: &Alert, rows: &[EventText]) -> Report {
     let mut texts = rows.iter().map(|row| &row.text).chain(&alone);
     let is_explained =
         texts.any(|text| pattern!(r"(?i-u)\bapproved\b|change (?:request|ticket)|\bCHG\d+").is_match(text));
-    let is_grave = gravity(alert) >= Some(Urgency::High);
+    let is_grave = gravity(alert) >= Some(Priority::High);
     let (verdict, priority) = match findings.len() {
-        _ if rows.is_empty() && alone.is_none() => (Judgement::Inconclusive, Urgency::Medium),
-        _ if is_explained => (Judgement::Benign, Urgency::Low),
-        3.. => (Judgement::Malicious, Urgency::High),
-        signs if signs == 2 || is_grave => (Judgement::Malicious, Urgency::Medium),
-        _ => (Judgement::Benign, Urgency::Low),
+        _ if rows.is_empty() && alone.is_none() => (Judgement::Inconclusive, Priority::Medium),
+        _ if is_explained => (Judgement::Benign, Priority::Low),
+        3.. => (Judgement::Malicious, Priority::High),
+        signs if signs == 2 || is_grave => (Judgement::Malicious, Priority::Medium),
+        _ => (Judgement::Benign, Priority::Low),
     };
     findings.retain(|_| verdict == Judgement::Malicious);
     let affected = held(&findings, rows).into_keys().map(|(_, name)| name).collect();
@@ -237,7 +237,7 @@ fn response(report: &Report, rows: &[EventText]) -> Vec<Act> {
         ))
     });
     acts.extend(installed);
-    acts.extend((report.priority >= Some(Urgency::High)).then(|| act(Deed::Escalate, "incident", first)));
+    acts.extend((report.priority >= Some(Priority::High)).then(|| act(Deed::Escalate, "incident", first)));
     acts.retain(|act| act.target.len() < 300);
     acts
 }

@@ -5,24 +5,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::catalog::time;
+use crate::input::dates::unix_time;
 use crate::protocol::ask::{Ask, Request, Role};
 use crate::protocol::investigation::{Alert, Logs};
 
 pub(super) type Event = Map<String, Value>;
-
-/// The fields that say when an event happened, best first.
-pub(super) const TIME_FIELDS: [&str; 10] = [
-    "timestamp",
-    "UtcTime",
-    "@timestamp",
-    "TimeGenerated",
-    "eventTime",
-    "EventTime",
-    "TimeCreated",
-    "Timestamp",
-    "ts",
-    "time",
-];
 
 #[derive(Default, Deserialize, Serialize)]
 pub(crate) struct Dossier {
@@ -87,20 +74,10 @@ impl Dossier {
 }
 
 pub(super) fn time_of(event: &Event) -> Option<DateTime<Utc>> {
-    TIME_FIELDS.iter().filter_map(|field| event.get(*field)).find_map(|value| match value {
+    let mut fields: Vec<_> = event.iter().filter_map(|(name, value)| Some((time::field_rank(name)?, value))).collect();
+    fields.sort_by_key(|(rank, _)| *rank);
+    fields.into_iter().find_map(|(_, value)| match value {
         Value::String(text) => text.parse().ok().or_else(|| time::parse(text)),
-        number => {
-            let (count, per_second) = epoch(number)?;
-            DateTime::from_timestamp_millis((count * 1000.0 / per_second) as i64)
-        }
+        number => unix_time(number.as_f64()?),
     })
-}
-
-/// A number that counts seconds or milliseconds from 1970 to a time in this century, and its units in a second.
-pub(super) fn epoch(value: &Value) -> Option<(f64, f64)> {
-    let count = value.as_f64()?;
-    [1.0, 1000.0]
-        .into_iter()
-        .find(|per_second| (9.4e8..4.1e9).contains(&(count / per_second)))
-        .map(|unit| (count, unit))
 }

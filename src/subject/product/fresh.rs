@@ -7,8 +7,10 @@ use std::collections::HashSet;
 use chrono::{NaiveDate, TimeDelta, Utc};
 use serde_json::Value;
 
-use super::dossier::{Dossier, Event, TIME_FIELDS, epoch};
+use super::dossier::{Dossier, Event};
 use crate::catalog::patterns::pattern;
+use crate::catalog::time::field_rank;
+use crate::input::dates::ticks_a_second;
 
 /// A date further than this from the incident is a version or a birthday, and stays.
 const NEAR: TimeDelta = TimeDelta::days(366);
@@ -70,7 +72,8 @@ struct Change<'a> {
 impl Change<'_> {
     fn event(&self, event: &mut Event) {
         for (field, value) in event {
-            match epoch(value).filter(|_| TIME_FIELDS.contains(&field.as_str())) {
+            let count = value.as_f64().filter(|_| field_rank(field).is_some());
+            match count.zip(count.and_then(ticks_a_second)) {
                 Some((count, per_second)) => {
                     let moved = count + self.days as f64 * 86_400.0 * per_second;
                     *value = if value.is_f64() { moved.into() } else { (moved as i64).into() };

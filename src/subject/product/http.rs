@@ -1,6 +1,6 @@
 //! A product behind its own HTTP API: stage the logs, submit the alert, and poll for the result.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
@@ -28,6 +28,8 @@ pub(in crate::subject) struct Service {
     settings: Settings,
     /// The tickets that this process saw unfinished. Any other ended while nobody watched, so its time is unknown.
     watched: Mutex<HashSet<String>>,
+    /// By call, from its first batch until it is submitted, since making one rewrites every event.
+    staged: Mutex<HashMap<String, Dossier>>,
 }
 
 /// The step that a call's tickets lead to.
@@ -47,6 +49,7 @@ impl Service {
             submit: settings.submit.clone().ok_or_else(|| Error::input("the subject has no `submit`"))?,
             settings: settings.clone(),
             watched: Mutex::default(),
+            staged: Mutex::default(),
         })
     }
 
@@ -77,11 +80,28 @@ impl Service {
         Ok((self.client.send(&Outgoing { method, url: &url, headers, body: &body })?, body))
     }
 
+    fn take_dossier(&self, call: &Call<'_>) -> Dossier {
+        let kept = self.staged.lock().remove(&call.id());
+        kept.unwrap_or_else(|| dossier(call))
+    }
+
+    fn stage(&self, call: &Call<'_>, siem: &Siem, loaded: usize) -> Attempted {
+        let dossier = self.take_dossier(call);
+        let progress = siem.load(&dossier, call.handle, loaded)?;
+        self.staged.lock().insert(call.id(), dossier);
+        Ok(progress)
+    }
+
     fn submit(&self, call: &Call<'_>) -> Attempted {
         let Submit { url, method, body, id } = &self.submit;
         let (key, index) = (call.id(), self.siem.as_ref().map(|siem| siem.place(call.handle)));
-        let values =
-            templates::of_submit(&self.settings, &dossier(call), &key, call.request.ask.name(), index.as_deref());
+        let values = templates::of_submit(
+            &self.settings,
+            &self.take_dossier(call),
+            &key,
+            call.request.ask.name(),
+            index.as_deref(),
+        );
         let at = Utc::now();
         // A request whose reply was lost is sent again, and by this key a server can tell.
         let (response, sent) =
@@ -170,7 +190,7 @@ impl Subject for Service {
             Next::Shift => {
                 Ok(Progress::Reached(Ticket::Shift { days: fresh::days_to_present(&dossier(call)) }, Duration::ZERO))
             }
-            Next::Stage(siem, loaded) => siem.load(&dossier(call), call.handle, loaded),
+            Next::Stage(siem, loaded) => self.stage(call, siem, loaded),
             Next::Submit => self.submit(call),
             Next::Poll(poll, id, since) => self.poll(call, poll, id, since),
         }

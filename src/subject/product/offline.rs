@@ -15,7 +15,7 @@ use crate::input::MIB;
 use crate::output::{compact_json, json_value};
 use crate::protocol::ask::Ask;
 use crate::protocol::reply::Ticket;
-use crate::protocol::tools::{Judgement, ReportPart, Urgency};
+use crate::protocol::tools::{Judgement, Priority, ReportPart};
 use crate::subject::settings::Settings;
 use crate::subject::settings::product::WordMap;
 use crate::subject::{Attempted, Call, Progress, Subject};
@@ -33,7 +33,7 @@ pub(crate) struct Form {
     /// Empty for a question that is no investigation.
     pub(crate) parts: Vec<ReportPart>,
     pub(crate) verdict_map: WordMap<Judgement>,
-    pub(crate) priority_map: WordMap<Urgency>,
+    pub(crate) priority_map: WordMap<Priority>,
 }
 
 impl Offline {

@@ -47,10 +47,13 @@ fn names_in(template: &str) -> HashSet<String> {
     environment().template_from_str(template).map(|template| template.undeclared_variables(false)).unwrap_or_default()
 }
 
+fn names_in_submit(settings: &Settings) -> HashSet<String> {
+    settings.submit.iter().flat_map(|submit| [&submit.url, &submit.body]).flat_map(|text| names_in(text)).collect()
+}
+
 /// Whether `submit` holds any of these values.
 pub(crate) fn sends(settings: &Settings, values: &[&str]) -> bool {
-    let templates = settings.submit.iter().flat_map(|submit| [&submit.url, &submit.body]);
-    templates.flat_map(|template| names_in(template)).any(|name| values.contains(&name.as_str()))
+    names_in_submit(settings).iter().any(|name| values.contains(&name.as_str()))
 }
 
 /// Only those that `submit` uses, since some are as large as the logs.
@@ -79,7 +82,8 @@ pub(super) fn of_submit(
         "start" => json!(dossier.span().map(|(first, _)| first)),
         _ => json!(dossier.span().map(|(_, last)| last)),
     };
-    OF_SUBMIT.into_iter().filter(|name| sends(settings, &[name])).map(|name| (name, value(name))).collect()
+    let used = names_in_submit(settings);
+    OF_SUBMIT.into_iter().filter(|name| used.contains(*name)).map(|name| (name, value(name))).collect()
 }
 
 pub(super) fn of_poll(attempt: &str, id: &str) -> Values {

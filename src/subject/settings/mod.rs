@@ -14,7 +14,7 @@ use serde_json::{Map, Value};
 
 use crate::protocol::investigation::Abilities;
 use crate::protocol::reply::{Tokens, plain_text};
-use crate::protocol::tools::{Judgement, ReportPart, Urgency};
+use crate::protocol::tools::{Judgement, Priority, ReportPart};
 use crate::protocol::words;
 use access::{Access, OAuth, Tls};
 use product::{Pointers, Poll, Stage, Submit, WordMap};
@@ -125,7 +125,7 @@ pub(crate) struct Settings {
     #[serde(default)]
     pub(crate) verdict_map: WordMap<Judgement>,
     #[serde(default)]
-    pub(crate) priority_map: WordMap<Urgency>,
+    pub(crate) priority_map: WordMap<Priority>,
     /// The parts of a report that an `offline` subject gives beside its verdict.
     #[serde(default)]
     pub(crate) reports: Vec<ReportPart>,

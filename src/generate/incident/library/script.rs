@@ -7,10 +7,11 @@ use serde::Deserialize;
 
 use super::action::{Action, unknown};
 use super::template::{Template, split_name};
-use crate::case::investigation::Priority;
 use crate::catalog::attack::Attack;
+use crate::generate::incident::{AccountRole, HostRole};
 use crate::input::Flaw;
 use crate::protocol::shape::Shape;
+use crate::protocol::tools::Priority;
 use crate::protocol::workflow::Workflow;
 
 const MOST_EVENTS: usize = 40;
@@ -73,25 +74,28 @@ pub(crate) struct ToolScript {
 }
 
 /// What a name in `cast` stands for.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "String")]
 pub(crate) enum Role {
-    Workstation,
-    DomainController,
-    FileServer,
-    AppServer,
-    WebServer,
-    LinuxWeb,
-    LinuxServer,
-    BuildServer,
-    Staff,
-    Developer,
-    Admin,
-    Service,
+    Host(HostRole),
+    Account(AccountRole),
     /// A site that is the attacker's, when the step is.
     Outside,
     /// A site that is never the attacker's.
     Familiar,
+}
+
+impl TryFrom<String> for Role {
+    type Error = String;
+
+    fn try_from(word: String) -> Result<Self, String> {
+        let hosts = HostRole::ALL.iter().map(|role| (role.word(), Self::Host(*role)));
+        let accounts = AccountRole::ALL.iter().map(|role| (role.word(), Self::Account(*role)));
+        let (words, roles): (Vec<_>, Vec<_>) =
+            hosts.chain(accounts).chain([("outside", Self::Outside), ("familiar", Self::Familiar)]).unzip();
+        let found = words.iter().position(|known| known.eq_ignore_ascii_case(&word));
+        found.map(|at| roles[at]).ok_or_else(|| format!("unknown role `{word}`, expected one of {}", words.join(", ")))
+    }
 }
 
 impl Script {

@@ -4,6 +4,7 @@
 mod row;
 mod cloud;
 mod host;
+mod logon;
 mod network;
 mod values;
 
@@ -11,7 +12,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use self::cloud::{Principal, Session};
-use self::host::{Logon, Process};
+use self::host::Process;
+use self::logon::Logon;
 pub(super) use self::row::mentions;
 pub(crate) use self::row::{instant, timestamp};
 pub(super) use self::values::BUILT_IN_VALUES;

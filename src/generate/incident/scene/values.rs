@@ -1,5 +1,7 @@
 //! Casts hosts, accounts and sites, and fills templates with them.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::{Opening, Scene, timestamp};
 use crate::generate::incident::library::action::Action;
 use crate::generate::incident::library::script::{Role, Script};
@@ -41,7 +43,6 @@ pub(crate) const BUILT_IN_VALUES: [&str; 28] = [
 ];
 
 const LONGEST_TEXT: usize = 4000;
-const BASE64: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 #[derive(Clone)]
 pub(super) enum Value<'a> {
@@ -106,21 +107,9 @@ impl<'a> Scene<'a> {
     }
 
     fn cast(&mut self, role: Role) -> Value<'a> {
-        let host = |scene: &mut Self, role| Value::Host(scene.cast_host(role));
-        let account = |scene: &mut Self, role| Value::Account(scene.cast_account(role).to_owned());
         match role {
-            Role::Workstation => host(self, HostRole::Workstation),
-            Role::DomainController => host(self, HostRole::DomainController),
-            Role::FileServer => host(self, HostRole::FileServer),
-            Role::AppServer => host(self, HostRole::AppServer),
-            Role::WebServer => host(self, HostRole::WebServer),
-            Role::LinuxWeb => host(self, HostRole::LinuxWeb),
-            Role::LinuxServer => host(self, HostRole::LinuxServer),
-            Role::BuildServer => host(self, HostRole::BuildServer),
-            Role::Staff => account(self, AccountRole::Staff),
-            Role::Developer => account(self, AccountRole::Developer),
-            Role::Admin => account(self, AccountRole::Admin),
-            Role::Service => account(self, AccountRole::Service),
+            Role::Host(role) => Value::Host(self.cast_host(role)),
+            Role::Account(role) => Value::Account(self.cast_account(role).to_owned()),
             Role::Outside => Value::Site(self.cast_outside()),
             Role::Familiar => Value::Site(self.cast_familiar()),
         }
@@ -254,14 +243,7 @@ impl<'a> Scene<'a> {
 
 /// Base64 of UTF-16, as PowerShell's `-EncodedCommand` takes it.
 fn encoded_command(script: &str) -> String {
-    let bytes: Vec<u8> = script.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let mut text = String::new();
-    for chunk in bytes.chunks(3) {
-        let group = chunk.iter().zip([16, 8, 0]).fold(0, |group, (byte, shift)| group | usize::from(*byte) << shift);
-        let digit = |place: usize| char::from(BASE64.as_bytes()[group >> (18 - 6 * place) & 63]);
-        text.extend((0..4).map(|place| if place <= chunk.len() { digit(place) } else { '=' }));
-    }
-    text
+    BASE64_STANDARD.encode(Vec::from_iter(script.encode_utf16().flat_map(u16::to_le_bytes)))
 }
 
 #[cfg(test)]

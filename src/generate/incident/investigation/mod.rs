@@ -1,93 +1,29 @@
 //! An investigation case: a chain of an exact length, inside two days of ordinary logs.
 
+mod key;
+
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use chrono::DateTime;
 
+use self::key::Lines;
 use super::background::{Background, slots};
 use super::chain::{Alert, Chain, Outline, raise};
+use super::design::Design;
 use super::library::Storyline;
-use super::library::plot::Plot;
-use super::library::script::Script;
-use super::scene::{Scene, mentions};
+use super::scene::Scene;
 use super::staging::{Cast, Flood};
 use super::world::{HOUR, MINUTE, World};
-use super::{AccountRole, Dice, Event, Fault, HostRole, Played, Recipe, Step, Storylines, Table, intrusion};
-use crate::case::incident::{FirstPhase, Staging};
-use crate::case::investigation::{ChainStep, InvestigationFile, Key, Log, Priority, TrailStep, Verdict};
-use crate::case::{Kind, Labeller, Source};
+use super::{Dice, Event, Played, Recipe, Storylines, Table, intrusion};
+use crate::case::incident::FirstPhase;
+use crate::case::investigation::{InvestigationFile, Verdict};
 use crate::error::Result;
 
 pub(crate) const DEFAULT_EVENTS: u64 = 10_000;
-pub(crate) const PIVOTS: [usize; 4] = [2, 4, 8, 16];
-/// Steps before the alert. The rest come after it, so that most pivots lie on one arm.
-const MOST_BEFORE: usize = 2;
 /// From the last pivot to the first phase. It is the same under either verdict, and longer than any step.
 const UNTIL_TAKEN_UP: i64 = 20 * MINUTE;
-const ON_A_HOST: [Table; 3] = [Table::Sysmon, Table::Security, Table::Auditd];
-const IN_THE_CLOUD: [Table; 3] = [Table::Signin, Table::CloudAudit, Table::Cloudtrail];
-static COLUMNS: LazyLock<BTreeMap<Table, Vec<String>>> = LazyLock::new(|| {
-    serde_yaml::from_str(include_str!("../../../storylines/columns.yaml")).expect("tests read the embedded columns")
-});
-const LONGEST_SEQUEL: usize = 3;
 /// Look-alikes of other storylines, beside the one of its own that every case has.
 const OTHER_DECOYS: usize = 2;
-
-/// What a case is about.
-#[derive(Clone, Copy)]
-pub(super) struct Design<'a> {
-    pub(super) storyline: &'a Storyline,
-    pub(super) verdict: Verdict,
-    pub(super) pivots: usize,
-}
-
-impl<'a> Design<'a> {
-    /// Each storyline is benign once in three rounds, and meets every pair of verdict and length once in twelve.
-    pub(super) fn of(library: &'a Storylines, recipe: &Recipe<'_>) -> Self {
-        let three = recipe.index / 3;
-        let turn = Recipe { index: three, ..*recipe }.structure("turn").below(3);
-        let place = (three * 3).wrapping_add((recipe.index % 3 + turn) % 3);
-        let count = library.storylines.len() as u64;
-        let cell = (place / count + place % count) % 12;
-        Self {
-            storyline: library.in_turn(recipe.seed, place),
-            verdict: if cell.is_multiple_of(3) { Verdict::Benign } else { Verdict::Malicious },
-            pivots: PIVOTS[(cell % 4) as usize],
-        }
-    }
-
-    /// The steps, and the position of the alert's. That position is the same under either verdict.
-    fn draw(&self, dice: &mut Dice) -> Played<(Vec<&'a Script>, usize)> {
-        let Storyline { attack, look_alike, alert, .. } = self.storyline;
-        let fits = |before: &usize| {
-            [attack, look_alike]
-                .iter()
-                .all(|track| track.before.lengths.has(*before) && track.to_the_end.lengths.has(self.pivots - before))
-        };
-        let before = (0..=(self.pivots / 2).min(MOST_BEFORE)).rfind(fits).ok_or_else(|| {
-            let cause = format!("the attack and the look-alike cannot both have {} steps", self.pivots + 1);
-            Fault::new(cause, "let both have one step in `before`, and 1, 3, 7 or 15 in `after` and `end` together")
-        })?;
-        let after = self.pivots - before;
-        let is_cut_short = dice.chance(35);
-        // An attacker goes on for a step or two past the pivots, unless the subject stops them first.
-        let with_sequel = |rest: &Plot| (after + 1..=after + LONGEST_SEQUEL).find(|length| rest.lengths.has(*length));
-        let unfinished = with_sequel(&attack.after).filter(|_| is_cut_short);
-        let (track, rest, length) = match (self.verdict, unfinished) {
-            (Verdict::Benign, _) => (look_alike, &look_alike.to_the_end, after),
-            (Verdict::Malicious, Some(length)) => (attack, &attack.after, length),
-            (Verdict::Malicious, None) => {
-                (attack, &attack.to_the_end, with_sequel(&attack.to_the_end).unwrap_or(after))
-            }
-        };
-        let mut scripts = Vec::new();
-        track.before.draw(before, dice, &mut scripts);
-        scripts.push(alert);
-        rest.draw(length, dice, &mut scripts);
-        Ok((scripts, before))
-    }
-}
 
 /// A case whose logs are yet to be written. Making one is cheap.
 pub(crate) struct Investigation<'a> {
@@ -104,9 +40,6 @@ pub(crate) struct Investigation<'a> {
     /// Look-alikes elsewhere in the organisation, so that an approved ticket for such work proves nothing by itself.
     decoys: Vec<Chain>,
 }
-
-/// Where a step's events ended up.
-type Lines = Vec<(Table, u64)>;
 
 impl<'a> Investigation<'a> {
     pub(crate) fn new(library: &'a Storylines, recipe: &Recipe<'a>) -> Result<Self> {
@@ -181,7 +114,7 @@ impl<'a> Investigation<'a> {
         let mut file = self.file(&lines);
         let first_phase = FirstPhase {
             time: DateTime::from_timestamp(self.taken_up / 1000, 0),
-            lines: Table::ALL.iter().map(|table| table.name().to_owned()).zip(by_first_phase).collect(),
+            lines: Table::ALL.iter().map(|table| table.word().to_owned()).zip(by_first_phase).collect(),
         };
         let cast = Cast { world: &self.world, chain: &self.chain, decoys: &self.decoys, key: &file.key };
         file.staging = cast.stage(first_phase, false_alerts, &mut self.recipe.structure("bystanders"));
@@ -216,94 +149,6 @@ impl<'a> Investigation<'a> {
             pending.release(slot.end, &mut write)?;
         }
         pending.release(i64::MAX, &mut write)
-    }
-
-    fn file(&self, lines: &[Lines]) -> InvestigationFile {
-        let id = self.id();
-        let log = |table: &Table| Log {
-            columns: COLUMNS[table].clone(),
-            ..Log::new(table.name(), format!("logs/{id}-{}.jsonl", table.name()))
-        };
-        let trail = lines.iter().enumerate().map(|(position, lines)| self.trail_step(position, lines));
-        let key = match self.design.verdict {
-            Verdict::Benign => Key {
-                priority: Some(Priority::Low),
-                affected: Some(Vec::new()),
-                trail: Some(trail.collect()),
-                ..Key::of(Verdict::Benign)
-            },
-            Verdict::Malicious => {
-                let chain: Vec<ChainStep> =
-                    self.chain.steps.iter().zip(trail).map(|(step, found)| self.chain_step(step, found)).collect();
-                let mut affected: Vec<String> =
-                    chain.iter().flat_map(|step| [&step.host, &step.account]).flatten().cloned().collect();
-                affected.sort();
-                affected.dedup();
-                let priority = Some(Priority::of(&chain));
-                Key { priority, affected: Some(affected), chain: Some(chain), ..Key::of(Verdict::Malicious) }
-            }
-        };
-        InvestigationFile {
-            format: 1,
-            logs: Table::ALL.iter().map(log).collect(),
-            id,
-            kind: Kind::Investigation,
-            alert: self.chain.alert.clone(),
-            source: Some(Source {
-                name: Some("huntproof".to_owned()),
-                labelled_by: Some(Labeller::Generator),
-                licence: None,
-                origin: None,
-            }),
-            storyline: Some(self.design.storyline.id.clone()),
-            key,
-            staging: Staging::default(),
-        }
-    }
-
-    fn trail_step(&self, position: usize, lines: &Lines) -> TrailStep {
-        let step = &self.chain.steps[position];
-        let mut events: BTreeMap<String, Vec<u64>> = BTreeMap::new();
-        for (table, line) in lines {
-            events.entry(table.name().to_owned()).or_default().push(*line);
-        }
-        TrailStep {
-            time: step.time,
-            host: step.host.clone(),
-            account: step.account.clone(),
-            link: self.links[position].clone(),
-            from: self.chain.nearer(position),
-            events,
-        }
-    }
-
-    fn chain_step(&self, step: &Step, found: TrailStep) -> ChainStep {
-        let linked = |event: &&Event| found.link.as_ref().is_none_or(|link| mentions(&event.line, link));
-        let table = step.events.iter().find(linked).map_or("", |event| event.table.name());
-        // A host that only answered a request, or a person who only got a mail, is not yet the attacker's.
-        let shows = |tables: &[Table]| step.events.iter().any(|event| tables.contains(&event.table));
-        let host = found.host.filter(|_| shows(&ON_A_HOST));
-        let account = found.account.filter(|_| shows(&ON_A_HOST) || shows(&IN_THE_CLOUD));
-        let on_server =
-            host.as_ref().and_then(|host| self.world.host(host)).is_some_and(|host| host.role != HostRole::Workstation);
-        let as_admin = account.as_ref().is_some_and(|name| self.world.role_of(name) == Some(AccountRole::Admin));
-        ChainStep {
-            technique: step.technique.clone().unwrap_or_default(),
-            entity: step.host.clone().or_else(|| step.account.clone()).unwrap_or_default(),
-            table: table.to_owned(),
-            lines: found.events.get(table).cloned().unwrap_or_default(),
-            also: step.also.clone(),
-            time: Some(found.time),
-            host,
-            account,
-            link: found.link,
-            from: found.from,
-            events: found.events,
-            indicators: step.indicators.clone(),
-            persistence: step.persistence.clone(),
-            damage: step.damage,
-            privileged: on_server || as_admin || !step.facts.escalation.is_empty(),
-        }
     }
 }
 
