@@ -9,11 +9,13 @@ use super::draft::Draft;
 use super::files;
 use super::labelled::{Labelled, Names};
 use crate::case::Source;
+use crate::catalog::attack::Attack;
 use crate::catalog::patterns::{pattern, technique_ids};
 use crate::error::{Error, Result};
 
 const LICENCE: &str = "CC BY-SA 4.0. Lange et al., AnnoCTR, LREC-COLING 2024, Robert Bosch GmbH. Texts donated by Intel 471, \
     Lab52 (S2 Grupo), Proofpoint, QuoIntelligence and Zscaler; ATT&CK ids and titles in them are masked here.";
+const TEXT: &str = "text.txt";
 const LINKS: [&str; 2] = ["linking.jsonl.gz", "linking.jsonl"];
 /// A name that comes up less often may be there in passing.
 const FEWEST_MENTIONS: usize = 3;
@@ -31,8 +33,22 @@ struct Mention {
     label_link: String,
 }
 
+impl Mention {
+    /// The corpus links some malware to the wrong entry, such as TrickBot to Tor. Where ATT&CK knows better, the words stand.
+    fn title(&self) -> &String {
+        let attack = Attack::built_in();
+        let [written, linked] = [&self.mention, &self.label_title].map(|name| attack.software.resolve(name));
+        let is_mislinked = self.entity_type == "MALWARE" && !written.is_empty() && written != linked;
+        if is_mislinked { &self.mention } else { &self.label_title }
+    }
+}
+
 pub(crate) fn import(paths: &[PathBuf], suite: &mut Draft) -> Result<()> {
     for path in files::find(paths, &["txt"], suite)? {
+        if !paths.contains(&path) && !path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(TEXT)) {
+            suite.skip(&path, None, format!("a report's text is in {TEXT}"));
+            continue;
+        }
         let Some(links) = LINKS.iter().map(|name| path.with_file_name(name)).find(|links| links.exists()) else {
             suite.skip(&path, None, format!("no {} lies beside it", LINKS[0]));
             continue;
@@ -75,14 +91,14 @@ fn label(labelled: &mut Labelled, mentions: &[Mention]) {
 fn things<'a>(mentions: &'a [Mention], kind: &str) -> Vec<Vec<&'a Mention>> {
     let mut by_title: IndexMap<&str, Vec<&Mention>> = IndexMap::new();
     for mention in mentions.iter().filter(|each| each.entity_type == kind && each.entity_class != "CI") {
-        by_title.entry(&mention.label_title).or_default().push(mention);
+        by_title.entry(mention.title()).or_default().push(mention);
     }
     by_title.into_values().collect()
 }
 
 fn names(things: &[Vec<&Mention>]) -> Vec<Names> {
     let of = |named: &Vec<&Mention>| {
-        let all = [&named[0].label_title].into_iter().chain(named.iter().map(|mention| &mention.mention));
+        let all = [named[0].title()].into_iter().chain(named.iter().map(|mention| &mention.mention));
         all.map(|name| name.trim().to_owned()).collect::<IndexSet<_>>().into_iter().collect()
     };
     things.iter().map(of).collect()

@@ -7,15 +7,12 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::draft::Draft;
-use super::{files, mask};
+use super::{files, mask, products};
 use crate::case::Source;
 use crate::case::hunt::HuntFile;
 use crate::catalog::cvss::BaseVector;
 use crate::catalog::patterns::pattern;
 use crate::error::Result;
-
-/// Some advisories list hundreds, which would bury the description.
-const MOST_PRODUCTS: usize = 8;
 
 #[derive(Deserialize)]
 struct Advisory {
@@ -116,13 +113,14 @@ impl Advisory {
         if paragraphs.is_empty() {
             return Err("no description".to_owned());
         }
-        let affected = files::texts(&flaw.product_status["known_affected"]).filter_map(|id| products.get(id).copied());
-        let affected = affected.take(MOST_PRODUCTS).collect::<Vec<_>>().join("; ");
+        let ids = ["known_affected", "first_affected", "last_affected"].map(|status| &flaw.product_status[status]);
+        let names = ids.into_iter().flat_map(files::texts).filter_map(|id| products.get(id));
+        let affected = products::listed(names.map(ToString::to_string));
         let heading = [
             ("Advisory", Some(self.document.title.as_str())),
             ("Title", flaw.title.as_deref().filter(|title| !pattern!(r"^CVE-[\d-]+$").is_match(title))),
             ("Weakness", flaw.cwe["name"].as_str()),
-            ("Affected", Some(affected.as_str()).filter(|names| !names.is_empty())),
+            ("Affected", affected.as_deref()),
         ];
         let heading: String =
             heading.iter().filter_map(|(name, value)| Some(format!("{name}: {}\n", (*value)?))).collect();

@@ -11,5 +11,6 @@ mod labelled;
 pub(crate) mod logs;
 mod mask;
 pub(crate) mod otrf;
+mod products;
 pub(crate) mod table;
 pub(crate) mod tram;

@@ -18,7 +18,7 @@ use crate::case::investigation::{Key, Verdict};
 use crate::case::roles::Gists;
 use crate::catalog::attack::Attack;
 use crate::error::Result;
-use crate::input::{Document, MIB};
+use crate::input::{Document, MIB, pattern};
 use crate::output::parent_of;
 
 /// The capture's own title would give the answer away.
@@ -62,10 +62,7 @@ pub(crate) fn import(paths: &[PathBuf], reading: &Reading, suite: &mut Draft) ->
     let described = files::find(paths, &["yaml", "yml"], suite)?;
     let captures = files::find(&folders, &["zip", "gz", "json", "log", "csv", "evtx"], suite)?;
     let (mut used, mut ids) = (HashSet::new(), HashSet::new());
-    for path in described
-        .iter()
-        .filter(|path| ["yaml", "yml"].iter().any(|end| path.extension().is_some_and(|own| own == *end)))
-    {
+    for path in described.iter().filter(|path| pattern!(r"(?i)\.ya?ml$").is_match(&path.to_string_lossy())) {
         let metadata: Metadata = match Document::open(path, MIB).and_then(|document| document.yaml()) {
             Ok(metadata) => metadata,
             Err(error) if paths.contains(path) => return Err(error),

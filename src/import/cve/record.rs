@@ -8,10 +8,7 @@ use crate::case::Source;
 use crate::case::hunt::HuntFile;
 use crate::catalog::cvss::BaseVector;
 use crate::catalog::patterns::pattern;
-use crate::import::mask;
-
-/// Some records list hundreds, which would bury the description.
-const MOST_PRODUCTS: usize = 8;
+use crate::import::{mask, products};
 
 /// The terms ask for this notice in every copy.
 const LICENCE: &str = "CVE Terms of Use. Copyright © The MITRE Corporation. MITRE hereby grants you a perpetual, \
@@ -126,20 +123,11 @@ impl Container {
         }
         let title = stated(self.title.as_ref()).filter(|title| !descriptions.contains(title));
         let title = title.map(|title| format!("Title: {title}\n"));
-        let products = self.products().map(|products| format!("Affected: {products}\n"));
+        let products = products::listed(self.affected.iter().filter_map(Affected::name));
+        let products = products.map(|products| format!("Affected: {products}\n"));
         let heading: String = title.into_iter().chain(products).collect();
         let paragraphs: Vec<&str> = stated(Some(&heading)).into_iter().chain(descriptions).collect();
         Some(paragraphs.join("\n\n").replace("\r\n", "\n").replace('\r', "\n"))
-    }
-
-    fn products(&self) -> Option<String> {
-        let names: IndexSet<String> = self.affected.iter().filter_map(Affected::name).collect();
-        let shown = names.iter().take(MOST_PRODUCTS).map(String::as_str).collect::<Vec<_>>().join("; ");
-        match names.len() {
-            0 => None,
-            1..=MOST_PRODUCTS => Some(shown),
-            count => Some(format!("{shown}; and {} more", count - MOST_PRODUCTS)),
-        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{Intel, Kind, Observation, add_names};
+use super::{Intel, Kind, Observation, add_names, published};
 use crate::case::Source;
 use crate::catalog::patterns::{pattern, technique_ids};
 use crate::error::Result;
@@ -32,6 +32,10 @@ pub(crate) fn import(paths: &[PathBuf], suite: &mut Draft) -> Result<()> {
 /// The members of a list that are not deleted.
 fn live<'a>(holder: &'a Value, list: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
     holder[list].as_array().into_iter().flatten().filter(|item| !is_set(&item["deleted"]))
+}
+
+fn attributes(event: &Value) -> impl Iterator<Item = &Value> {
+    live(event, "Attribute").chain(live(event, "Object").flat_map(|object| live(object, "Attribute")))
 }
 
 /// Older releases write flags as digits.
@@ -69,8 +73,7 @@ fn intel(event: &Value) -> Intel {
         intel.reported = techniques(event);
     }
 
-    let in_objects = live(event, "Object").flat_map(|object| live(object, "Attribute"));
-    let attributes: Vec<&Value> = live(event, "Attribute").chain(in_objects).collect();
+    let attributes: Vec<&Value> = attributes(event).collect();
     for (galaxy, names) in attributes.iter().copied().chain([event]).flat_map(clusters) {
         // MITRE's galaxies put the id after the name.
         let names = names.into_iter().map(|name| pattern!(r" - [GS]\d{4}$").split(name).next().unwrap_or(name));
@@ -140,6 +143,8 @@ fn hosts(attribute: &Value) -> Vec<String> {
 fn source(event: &Value) -> Source {
     let name =
         event["Orgc"]["name"].as_str().map_or("MISP events".to_owned(), |author| format!("MISP events from {author}"));
-    let marking = live(event, "Tag").map(|tag| text(&tag["name"]).to_uppercase()).find(|tag| tag.starts_with("TLP:"));
-    Source::published(&name, &marking.unwrap_or_default())
+    // An attribute may be marked more strictly than its event.
+    let tags = [event].into_iter().chain(attributes(event)).flat_map(|holder| live(holder, "Tag"));
+    let markings = tags.map(|tag| text(&tag["name"]).to_uppercase()).filter(|tag| tag.starts_with("TLP:"));
+    published(&name, markings)
 }

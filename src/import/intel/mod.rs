@@ -175,6 +175,11 @@ fn key_infrastructure(labelled: &mut Labelled, shown: &[&Observation]) {
     labelled.list("infrastructure", keyed, in_text);
 }
 
+/// A source with each of the terms on which any of its parts was shared.
+fn published(name: &str, terms: impl Iterator<Item = String>) -> Source {
+    Source::published(name, &Vec::from_iter(terms.collect::<IndexSet<_>>()).join("; "))
+}
+
 /// Adds a thing's names, unless it has none or is there already.
 fn add_names<'a>(things: &mut Vec<Names>, names: impl IntoIterator<Item = &'a str>) {
     let names: IndexSet<&str> = names.into_iter().map(str::trim).filter(|name| !name.is_empty()).collect();

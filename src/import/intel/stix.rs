@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use chrono::DateTime;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
-use super::{Intel, Kind, Observation, add_names};
+use super::{Intel, Kind, Observation, add_names, published};
 use crate::case::Source;
 use crate::catalog::patterns::{pattern, technique_ids};
 use crate::error::Result;
@@ -14,6 +15,18 @@ use crate::import::draft::Draft;
 use crate::import::files::{self, text, texts};
 
 const ACTORS: [&str; 2] = ["intrusion-set", "threat-actor"];
+/// The ids that OASIS gives the markings of TLP 1.0 and 2.0. Bundles often refer to them without holding them.
+const TLP: [(&str, &str); 9] = [
+    ("613f2e26-407d-48c7-9eca-b8e91df99dc9", "WHITE"),
+    ("34098fce-860f-48ae-8e50-ebd3cc5e41da", "GREEN"),
+    ("f88d31f6-486f-44da-b317-01333bde0b82", "AMBER"),
+    ("5e57c739-391a-4eb3-b6be-7d15ca92d5ed", "RED"),
+    ("94868c89-83c2-464b-929b-a1a8aa3c8487", "CLEAR"),
+    ("bab4a63c-aed9-4cf5-a766-dfca5abac2bb", "GREEN"),
+    ("55d920b0-5e8b-4f79-9ee9-91f868d9b421", "AMBER"),
+    ("939a9414-2ddd-4d32-a0cd-375ea402b003", "AMBER+STRICT"),
+    ("e828b379-4e03-4974-9ac4-e53a884c97c1", "RED"),
+];
 
 struct Bundle<'a> {
     /// The latest version of each that is not revoked, by id.
@@ -32,7 +45,7 @@ pub(crate) fn import(paths: &[PathBuf], suite: &mut Draft) -> Result<()> {
         let units = bundle.units();
         for (number, (head, members)) in (1..).zip(&units) {
             let id = if units.len() == 1 { stem.clone() } else { format!("{stem}-{number}") };
-            Intel { id, ..bundle.intel(head, members) }.add_to(suite, path, bundle.source(head))?;
+            Intel { id, ..bundle.intel(head, members) }.add_to(suite, path, bundle.source(head, members))?;
         }
         Ok(())
     })
@@ -41,9 +54,10 @@ pub(crate) fn import(paths: &[PathBuf], suite: &mut Draft) -> Result<()> {
 impl<'a> Bundle<'a> {
     fn new(all: &'a [Value]) -> Self {
         let mut objects: IndexMap<&str, &Value> = IndexMap::new();
+        let modified = |object: &Value| DateTime::parse_from_rfc3339(text(&object["modified"])).ok();
         for object in all {
             let known = objects.entry(text(&object["id"])).or_insert(object);
-            if text(&object["modified"]) > text(&known["modified"]) {
+            if modified(object) > modified(known) {
                 *known = object;
             }
         }
@@ -146,14 +160,21 @@ impl<'a> Bundle<'a> {
         }
     }
 
-    fn source(&self, head: &Value) -> Source {
+    fn source(&self, head: &Value, members: &IndexSet<&str>) -> Source {
         let author = self.objects.get(text(&head["created_by_ref"])).and_then(|identity| identity["name"].as_str());
-        let markings = texts(&head["object_marking_refs"]).filter_map(|id| self.objects.get(id));
-        let terms =
-            markings.filter_map(|marking| marking["definition"]["statement"].as_str().or(marking["name"].as_str()));
-        let terms = terms.collect::<Vec<_>>().join("; ");
         let name = author.map_or("STIX bundles".to_owned(), |author| format!("STIX from {author}"));
-        Source::published(&name, &terms)
+        let objects = [head].into_iter().chain(members.iter().filter_map(|id| self.objects.get(id).copied()));
+        let markings = objects.flat_map(|object| texts(&object["object_marking_refs"]));
+        published(&name, markings.filter_map(|id| self.marking(id)))
+    }
+
+    fn marking(&self, id: &str) -> Option<String> {
+        let marking = self.objects.get(id).copied().unwrap_or(&Value::Null);
+        let standard = TLP.iter().find(|(uuid, _)| id.ends_with(uuid)).map(|(_, level)| *level);
+        match standard.or(marking["definition"]["tlp"].as_str()) {
+            Some(level) => Some(format!("TLP:{}", level.to_uppercase())),
+            None => marking["definition"]["statement"].as_str().or(marking["name"].as_str()).map(str::to_owned),
+        }
     }
 }
 
@@ -172,12 +193,22 @@ fn technique(object: &Value) -> Option<String> {
     ids.filter(|_| object["type"] == "attack-pattern").find_map(|id| technique_ids(text(id)).next())
 }
 
+/// Each comparison's object, path, operator and value. `IN` gives one for each value of its list.
+fn comparisons(written: &str) -> impl Iterator<Item = [&str; 4]> {
+    let comparison =
+        pattern!(r"([a-z0-9-]+):([\w.'*\[\]-]+)\s*(=|LIKE|MATCHES|ISSUBSET|\sIN\s*\()((?:[\s,]*'(?:[^'\\]|\\.)*')+)");
+    comparison.captures_iter(written).flat_map(|found| {
+        let (_, [object, path, operator, values]) = found.extract();
+        let operator = if operator.ends_with('(') { "=" } else { operator };
+        let values = pattern!(r"'((?:[^'\\]|\\.)*)'").captures_iter(values).map(|value| value.extract());
+        values.map(move |(_, [value])| [object, path, operator, value])
+    })
+}
+
 /// A pattern's comparisons, in words.
 fn read_pattern(written: &str) -> Observation {
-    let comparison = pattern!(r"([a-z0-9-]+):([\w.'*\[\]-]+)\s*(=|LIKE|MATCHES|ISSUBSET)\s*'((?:[^'\\]|\\.)*)'");
     let (mut kind, mut seen, mut hosts) = (Kind::Other, Vec::new(), Vec::new());
-    for found in comparison.captures_iter(written) {
-        let (_, [object, path, operator, value]) = found.extract();
+    for [object, path, operator, value] in comparisons(written) {
         let value = pattern!(r"\\([\\'])").replace_all(value, "$1");
         let is_host = ["domain-name", "ipv4-addr", "ipv6-addr"].contains(&object) && path == "value"
             || object == "network-traffic" && path == "dst_ref.value";

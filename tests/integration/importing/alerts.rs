@@ -106,3 +106,12 @@ fn a_repeated_id_is_skipped_unless_its_verdict_differs() {
     assert_eq!(with("TP").cases().len(), 1);
     with("FP").refused("line 2 has the id `../7` too").says("a.csv:3");
 }
+
+#[test]
+fn a_cell_that_looks_like_yaml_stays_the_text_that_it_was() {
+    let long = format!("{}  end", "word ".repeat(40));
+    let cells = ["1e400", "1_000", "0X1F", "no", "~", "<<", "a: b #c", "a\n  b\n\nc", "a\u{85}b\u{1b}", long.as_str()];
+    let rows = cells.map(|cell| json!({"title": cell, "result": "benign"}).to_string());
+    let cases = import("table", "a.jsonl", rows.join("\n"), "--key verdict=result").cases();
+    assert_eq!(Vec::from_iter(cases.iter().map(|case| &case["alert"]["title"])), cells);
+}

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{import, import_in};
 use crate::support::plans::merged;
 use crate::support::scratch::Scratch;
-use crate::support::text;
+use crate::support::{read_yaml, text};
 
 fn link(from: &str, kind: &str, to: &str) -> Value {
     json!({"type": "relationship", "id": format!("{from}{to}"), "source_ref": from, "relationship_type": kind, "target_ref": to})
@@ -51,6 +51,29 @@ fn stix_keys_only_the_labels_that_its_text_supports() {
 }
 
 #[test]
+fn stix_reads_lists_of_values_the_latest_version_and_every_marking() {
+    let indicator = |modified: &str, pattern: &str| json!({"type": "indicator", "id": "i", "modified": modified, "pattern": pattern});
+    let red = json!({"object_marking_refs": ["marking-definition--5e57c739-391a-4eb3-b6be-7d15ca92d5ed"]});
+    let listed = "[domain-name:value IN ('a.example', 'b.example') AND domain-name:value NOT IN ('c.example')]";
+    let objects = [
+        json!({"type": "report", "id": "r", "name": "A loader", "object_refs": ["i"], "object_marking_refs": ["m"]}),
+        json!({"type": "marking-definition", "id": "m", "definition": {"tlp": "green"}}),
+        indicator("2026-01-05T10:00:00Z", "[domain-name:value = 'old.example']"),
+        merged(indicator("2026-01-05T10:00:00.500Z", listed), red),
+    ];
+    let case = &import("stix", "b.json", json!({"objects": objects}).to_string(), "").cases()[0];
+    assert_eq!(case["key"], json!({"infrastructure": ["a.example", "b.example"]}));
+    assert_eq!(case["source"]["licence"], "TLP:GREEN; TLP:RED");
+}
+
+#[test]
+fn misp_keeps_the_marking_of_an_attribute_beside_its_events() {
+    let attribute = json!({"type": "domain", "value": "a.example", "Tag": [{"name": "tlp:red"}]});
+    let event = json!({"info": "A loader", "Tag": [{"name": "tlp:green"}], "Object": [{"Attribute": [attribute]}]});
+    assert_eq!(import("misp", "e.json", event.to_string(), "").cases()[0]["source"]["licence"], "TLP:GREEN; TLP:RED");
+}
+
+#[test]
 fn misp_keys_hostile_hosts_and_techniques_only_with_a_report() {
     let attribute = |kind: &str, value: &str, to_ids: bool, comment: &str| json!({"type": kind, "category": "Network activity", "value": value, "to_ids": to_ids, "comment": comment});
     let mut event = json!({
@@ -78,16 +101,16 @@ fn csaf_gives_a_case_for_each_flaw_with_one_vector() {
     let score = |access: &str| json!({"cvss_v3": {"vectorString": format!("CVSS:3.1/AV:{access}/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H")}});
     let flaw = |cve: &str, scores: Value| {
         let notes = json!([{"category": "summary", "text": "A crafted packet runs code. CVSS v3 base score 9.8."}]);
-        json!({"cve": cve, "notes": notes, "scores": scores, "product_status": {"known_affected": ["p"]}})
+        json!({"cve": cve, "notes": notes, "scores": scores, "product_status": {"known_affected": ["p"], "last_affected": ["p", "q"]}})
     };
     let advisory = json!({
         "document": {"title": "Gate", "publisher": {"name": "Example Corp"}, "tracking": {"id": "EX-1"}},
-        "product_tree": {"branches": [{"product": {"product_id": "p", "name": "Gate 2"}}]},
+        "product_tree": {"branches": [{"product": {"product_id": "p", "name": "Gate 2"}}, {"product": {"product_id": "q", "name": "Gate 3"}}]},
         "vulnerabilities": [flaw("CVE-2099-1", json!([score("N")])), flaw("CVE-2099-2", json!([score("N"), score("L")]))],
     });
     let imported = import("csaf", "a.json", advisory.to_string(), "");
     let [case] = &imported.cases[..] else { panic!("{:?}", imported.ended) };
-    assert_eq!(case["text"], "Advisory: Gate\nAffected: Gate 2\n\nA crafted packet runs code. [masked].");
+    assert_eq!(case["text"], "Advisory: Gate\nAffected: Gate 2; Gate 3\n\nA crafted packet runs code. [masked].");
     assert_eq!(case["key"]["severity"], 9.8);
     imported.ended.says("EX-1-CVE-2099-2: the vectors from the advisory disagree");
 }
@@ -119,6 +142,27 @@ fn annoctr_keys_what_a_report_dwells_on() {
     let case = &import_in(&scratch, "annoctr corpus").cases()[0];
     assert_eq!((&case["id"], &case["key"]), (&json!("r1"), &json!({"malware": ["Lantern"], "ttps": ["T1566"]})));
     assert!(text(&case["source"]["licence"]).contains("CC BY-SA 4.0"));
+}
+
+#[test]
+fn annoctr_keys_no_name_that_its_link_got_wrong_and_no_other_file_of_the_folder() {
+    let row = json!({"mention": "TrickBot", "entity_type": "MALWARE", "label_title": "Tor", "label_link": ""});
+    let scratch = Scratch::empty();
+    scratch.write("corpus/r1/text.txt", "They sent TrickBot.");
+    scratch.write("corpus/r1/notes.txt", "Label TrickBot next.");
+    scratch.write("corpus/r1/linking.jsonl", format!("{row}\n").repeat(3));
+    let case = &import_in(&scratch, "annoctr corpus").cases()[0];
+    assert_eq!((&case["text"], &case["key"]), (&json!("They sent TrickBot."), &json!({"malware": ["TrickBot"]})));
+    assert_eq!(case["scoring"]["aliases"], Value::Null);
+}
+
+#[test]
+fn otrf_finds_metadata_in_any_letter_case() {
+    let scratch = Scratch::empty();
+    scratch.write("data/A.YAML", "id: A-1\nattack_mappings: [{technique: T1033}]\nfiles: [{link: host/a.json}]\n");
+    scratch.write("data/host/a.json", r#"{"TimeCreated": "2026-01-05T10:00:00Z", "Hostname": "ws-1", "EventID": 1}"#);
+    scratch.huntproof(&["suite", "import", "otrf", "data", "--out", "cases"]).exits(0);
+    assert_eq!(read_yaml(scratch.path("cases/A-1.yaml"))["key"]["techniques"], json!(["T1033"]));
 }
 
 #[test]
