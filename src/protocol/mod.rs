@@ -16,11 +16,11 @@ pub(crate) mod templates;
 pub(crate) mod tools;
 pub(crate) mod workflow;
 
-/// Gives an enum of plain words its list, its spelling, and serde and `Display` by that spelling.
+/// Gives an enum of plain words its list, its spelling, and serde, a schema and `Display` by that spelling.
 macro_rules! words {
     ($(#[$about:meta])* $name:ident { $($(#[$each:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
         $(#[$about])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
         pub(crate) enum $name {
             $($(#[$each])* #[serde(rename = $word)] $variant),+
         }
@@ -45,6 +45,20 @@ macro_rules! words {
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
                 deserializer.deserialize_str($crate::protocol::AnyCase(&[$($word),+])).map(|position| Self::ALL[position])
+            }
+        }
+
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn schema_id() -> std::borrow::Cow<'static, str> {
+                std::any::type_name::<Self>().into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                $crate::protocol::schema::one_of(Self::ALL).try_into().expect("an object is a schema")
             }
         }
 

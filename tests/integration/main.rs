@@ -14,6 +14,7 @@ mod formats;
 mod generated;
 mod importing;
 mod investigation;
+mod layout;
 mod log_files;
 mod outcomes;
 mod products;

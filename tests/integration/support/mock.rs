@@ -115,21 +115,21 @@ impl Response {
 }
 
 /// A port of ours that refuses connections. One open connection keeps other tests from taking it.
-pub struct ClosedPort(TcpStream, TcpStream);
+pub struct ClosedPort([TcpStream; 2]);
 
 impl ClosedPort {
     pub fn reserve() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let client = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-        Self(listener.accept().unwrap().0, client)
+        Self([listener.accept().unwrap().0, client])
     }
 
     pub fn url(&self) -> String {
-        url_of(self.0.local_addr().unwrap())
+        url_of(self.0[0].local_addr().unwrap())
     }
 
     pub fn serve(self, handler: impl Fn(&Chat) -> Response + Send + Sync + 'static) -> Mock {
-        Mock::listen(self.0.local_addr().unwrap(), Box::new(handler))
+        Mock::listen(self.0[0].local_addr().unwrap(), Box::new(handler))
     }
 }
 
@@ -172,10 +172,6 @@ impl Mock {
 
     pub fn url(&self) -> String {
         url_of(self.address)
-    }
-
-    pub fn address(&self) -> SocketAddr {
-        self.address
     }
 
     pub fn origin(&self) -> String {
