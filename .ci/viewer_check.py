@@ -120,7 +120,7 @@ def text_stays_text():
     views += [f"attempt/{investigation}", "controls", "control/DE.AE-02", "techniques", f"technique/{RESULTS['techniques'][0]['id']}"]
     views += ["entries", "entry/0", "search?q=<img src=x", f"attempt/{AWKWARD_ATTEMPT}"]
     visit("")
-    for width in (400, 1280):
+    for width in (1280, 400) if len(sys.argv) > 2 else (400,):
         page.set_viewport_size({"width": width, "height": 900})
         for number, address in enumerate(views):
             page.evaluate("to => new Promise(done => { onhashchange = done; location.hash = to + (to.includes('?') ? '' : '?x') })", f"#/{address}")

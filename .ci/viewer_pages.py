@@ -11,6 +11,8 @@ import re
 import sys
 from pathlib import Path
 
+from viewer_run import TOKEN
+
 DATA = re.compile(r'<script type="text/plain" (?:id="(\w+)-data"|data-lines[^>]*)>([^<]*)</script>\n')
 LINES_TO_A_BLOCK = 500
 
@@ -37,8 +39,12 @@ class Page:
         return Path(path)
 
     def repeat(self, least):
-        """Each copy has cases and attempts of its own."""
-        entries, (cases, attempts) = [json.loads(line) for line in self.lines], (self.lists["cases"], self.lists["attempts"])
+        """Each copy has cases and attempts of its own. The long tokens are cut, to leave entries of an ordinary length."""
+        def shortened(data):
+            return json.loads(data.replace(TOKEN, TOKEN[:50]))
+
+        entries = [shortened(line.decode()) for line in self.lines]
+        cases, attempts = (shortened(json.dumps(self.lists[name])) for name in ("cases", "attempts"))
         copies, head, self.lines = range(-(-least // len(entries))), "0" * 64, []
         for copy in copies:
             shift = len(self.lines)

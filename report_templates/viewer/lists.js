@@ -21,19 +21,22 @@ function table(columns, rows) {
  */
 async function listing({ filters = [], select, show }) {
   const [body, { view, name }] = [make("div"), route()];
-  let [query, items, turns] = [route().query, [], 0];
+  let [query, items, turns] = [route().query, undefined, 0];
   const shownAt = visits;
 
   async function draw(selectsAgain) {
     const turn = ++turns;
     const isWanted = () => turn === turns && shownAt === visits;
     body.ariaBusy = true;
-    if (selectsAgain) items = (await select(query, isWanted)) ?? items;
+    if (selectsAgain) items = undefined;
+    const selected = items ?? (await select(query, isWanted));
+    if (!isWanted()) return;
+    items = selected;
     const pages = Math.max(1, Math.ceil(items.length / ROWS_TO_A_PAGE));
     const page = Math.min(pages, Math.max(1, parseInt(query.page) || 1));
     const from = (page - 1) * ROWS_TO_A_PAGE;
     const rows = items.slice(from, from + ROWS_TO_A_PAGE);
-    const shown = isWanted() && rows.length && (await show(rows, query));
+    const shown = rows.length && (await show(rows, query));
     if (!isWanted()) return;
     const turnTo = (label, to, key) =>
       make(`button.${key}`, label, having({ disabled: to < 1 || to > pages || to === page, onclick: () => change({ page: to }, false, key) }));

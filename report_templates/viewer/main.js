@@ -57,7 +57,7 @@ function chainInWords() {
   if (ledger.fault) return ["bad", `✕ The chain is not shown to be whole: ${ledger.fault}. Do not rely on this page.`];
   if (!ledger.isAtHand) return ["open", `The ledger has ${number(Math.ceil(ledger.bytes / 1e6))} MB, too much for this page to hold. To read its entries, choose the file.`];
   if (ledger.chainedFrom > 0) return ["checking", `Checking the hashes of ${entries}…`];
-  return ["good", `✓ This page hashed all ${entries}, and they chain to the head ${ledger.head.slice(0, 16)}…`];
+  return ["good", `✓ This page hashed all ${entries}, and they chain to the head ${ledger.head.slice(0, 16)}… It checks no signature and no score.`];
 }
 
 function showChain() {
@@ -108,6 +108,6 @@ one("#ledger-file").addEventListener("change", event => open(event.target.files[
 if (run.marking) Object.assign(one("#marking"), { hidden: false, textContent: flat(run.marking) });
 one("#provenance").textContent = run.edition === "copy"
   ? "A copy, which huntproof rendered from a package that it had verified. It is not signed. Compare the head with the one that you were given."
-  : "This page is the signer's, and cannot vouch for itself: it checks no signature and no score. Run huntproof verify on the package. " +
+  : "This page is the signer's, and cannot vouch for itself. Run huntproof verify on the package. " +
     "For a page of your own, run huntproof report with --out FILE.html.";
 open();

@@ -28,10 +28,10 @@ function measured(figure) {
   return described([make("strong", figureValue(figure)), figure.range && ` (${figure.range})`], [count(figure.cases, "case"), figure.unanswered && `; ${figure.unanswered}`]);
 }
 
-function gateTable(gates, lead) {
+function gateTable(heading, gates, lead) {
   return table([
     ["Status", gate => status(gate.status), "tight"],
-    ["Gate", gate => described(lead(gate), gate.figure)],
+    [heading, gate => described(lead(gate), gate.figure)],
     ["Measured (95% interval)", gate => measured(figureNamed(gate.figure)), "tight"],
     ["Needs", gate => gate.limit, "tight"],
     ["", gate => interval(figureNamed(gate.figure), gate.mark), "tight"],
@@ -49,7 +49,7 @@ function verdictView() {
       run.cautions.map(caution => make("p.faint", prose(caution)))),
     make("h2", "Gates"),
     make("p.faint", "A gate is met only if its figure's whole interval passes the limit, which is the upright line."),
-    gateTable(run.gates, gateLink),
+    gateTable("Gate", run.gates, gateLink),
     make("h2", "The run"),
     facts(
       ["Subject", [subject.name, subject.version, subject.model, `(${subject.kind})`].filter(Boolean).map(part => [named(part), " "])],
@@ -76,7 +76,7 @@ function caseColumns(figure) {
     places.length > 4 ? link("case", id, count(places.length, "attempt"), { figure: figure.name }) : make("span.links", places.map(attemptLink));
   return [
     ["Case", ([id]) => link("case", id, undefined, { figure: figure.name }), "attempt"],
-    ["Its part", ([, part]) => score(part), "tight"],
+    ["Value", ([, part]) => score(part), "tight"],
     ["Attempts", attemptLinks],
   ];
 }
@@ -105,7 +105,7 @@ async function figureView(name) {
   const gates = run.gates.filter(gate => gate.figure === name);
   const controls = run.controls.filter(control => control.related.includes(name) || control.checks.some(check => check.figure === name));
   const about = facts(
-    ["Means", figure.meaning ?? "An amount, which describes and is never gated."],
+    ["Means", figure.meaning],
     ["Measured", measured(figure)],
     ["95th percentile", figure.amount?.p95],
     ["Interval", interval(figure, gates[0]?.mark)],
@@ -129,7 +129,7 @@ async function figuresView() {
     ["Gate", figure => gated.has(figure.name) && status(gated.get(figure.name).status), "tight"],
   ];
   const facets = { Family: figure => figure.name.split(".")[0], Gate: figure => gated.get(figure.name)?.status ?? "none" };
-  const body = [make("p.faint", "A figure that was not assessed is not listed."), await filtered(figures, columns, figure => `${figure.name} ${figure.meaning ?? ""}`, facets)];
+  const body = [make("p.faint", "A figure that was not assessed is not listed."), await filtered(figures, columns, figure => `${figure.name} ${figure.meaning}`, facets)];
   return { title: "Figures", body };
 }
 
@@ -174,7 +174,7 @@ async function caseView(id, query) {
       ["Source", found.source?.name && prose(found.source.name)],
       ["Labelled by", found.source?.labelled_by],
       ["Its text begins", found.text && prose(found.text)],
-      ["Its part", row && [`${score(row[1])} in `, link("figure", figure.name)]],
+      ["Value", row && [`${score(row[1])} in `, link("figure", figure.name)]],
     ),
     found.alert && pair(["Alert", found.alert], ["Key", found.key]),
     make("h2", row ? "Attempts behind the figure" : "Attempts"),
@@ -226,7 +226,7 @@ function controlView(id) {
       ["Related figures", control.related.length > 0 && make("span.links", control.related.map(name => link("figure", name)))],
       ["Entries", [entryLink(control.entries[0]), " binds the mapping and the attestations. It and ", entryLink(control.entries[1]), " date the run."]],
     ),
-    control.checks.length > 0 && [make("h2", "Checks"), gateTable(control.checks, check => (figureNamed(check.figure) ? link("figure", check.figure, check.meaning) : check.meaning))],
+    control.checks.length > 0 && [make("h2", "Checks"), gateTable("Check", control.checks, check => (figureNamed(check.figure) ? link("figure", check.figure, check.meaning) : check.meaning))],
   ];
   return { trail: [section("controls", "Controls")], title: `Control ${control.label}`, body };
 }

@@ -8,7 +8,7 @@ const MORE_CHARACTERS = 50000;
 const ITEMS_AT_ONCE = 30;
 const DEEPEST = 8;
 
-const GOOD = ["ready", "met", "supported", "attested", "answered"];
+const GOOD = ["ready", "met", "supported", "attested"];
 const BAD = ["not-ready", "not-met", "contradicted", "refused", "malformed", "truncated", "empty"];
 
 /** Properties for `make`. They come as a function, which no value from a package can pass for. */
@@ -95,6 +95,8 @@ const tone = word => (GOOD.includes(word) ? "good" : BAD.includes(word) ? "bad" 
 
 /** With a sign, so that it does not rest on colour. */
 function status(word) {
+  // A tick here would be read as a right answer.
+  if (word === "answered") return make("span", "Answered");
   const sign = { good: "✓", bad: "✕", open: word.startsWith("not-") ? "–" : "?" }[tone(word)];
   return make(`span.status.${tone(word)}`, `${sign} ${word[0].toUpperCase()}${word.slice(1).replaceAll("-", " ")}`);
 }

@@ -40,7 +40,8 @@ fn commands_under(parent: &Command, path: &str) -> String {
             return commands_under(command, &path);
         }
         // The options that every command takes are at the top of the page.
-        let own = command.clone().mut_args(|option| {
+        let usage = command.clone().render_usage().to_string().replacen("Usage: ", "", 1);
+        let own = command.clone().override_usage(usage).mut_args(|option| {
             let is_common = option.is_global_set() || option.get_id() == "help";
             if is_common { option.hide(true) } else { option }
         });

@@ -25,6 +25,8 @@ pub(crate) const VIEWER_FILE: &str = "data/evidence.html";
 const LARGEST_EMBEDDED: u64 = 128 * MIB;
 /// The page unpacks whole lines, about this many bytes at a time.
 const BLOCK: usize = 1 << 19;
+/// A quarter smaller than the fastest level of gzip, and nearly as fast.
+const EFFORT: u32 = 2;
 
 const PAGE: &str = include_str!("../../../report_templates/viewer/page.html");
 const STYLE: &str = include_str!("../../../report_templates/viewer/style.css");
@@ -94,7 +96,7 @@ fn write_packed(
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
     write!(page, "<script type=\"text/plain\" {attributes}>")?;
-    let mut packer = GzEncoder::new(EncoderWriter::new(&mut *page, &STANDARD), Compression::fast());
+    let mut packer = GzEncoder::new(EncoderWriter::new(&mut *page, &STANDARD), Compression::new(EFFORT));
     fill(&mut packer)?;
     packer.finish()?.finish()?;
     writeln!(page, "</script>")

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::Viewer;
 use crate::assess::ControlResult;
-use crate::assess::gates::GateResult;
+use crate::assess::gates::{GateResult, REQUIRED};
 use crate::case::investigation::ChainStep;
 use crate::protocol::control::Control;
 use crate::protocol::figure::Figure;
@@ -44,6 +44,9 @@ impl<'a> Viewer<'_, 'a> {
         let mut cautions: Vec<String> = results.subject.supplied.iter().map(wording::supplied).collect();
         cautions.extend(results.custom_gates.then(|| "The plan's own gates replaced the default ones.".to_owned()));
         cautions.extend(plan.mappings.overridden().iter().map(|name| format!("The plan replaced the mapping {name}.")));
+        if !REQUIRED.iter().all(|figure| results.gates.iter().any(|gate| gate.figure == *figure)) {
+            cautions.push("The plan does not gate both misses and false alarms, so no subject could be ready.".to_owned());
+        }
         cautions.extend(origins::cautions(results));
         json!({
             "edition": self.edition,
@@ -117,7 +120,16 @@ impl<'a> Viewer<'_, 'a> {
 
     fn amount(&self, name: &str, amount: &Amount) -> ListedFigure<'a> {
         let attempts = self.places(&[], &behind_amount(self.scores, name));
-        let about = json!({"name": name, "amount": amount, "cases": amount.cases, "attempts": attempts});
+        let meaning = match name.trim_start_matches("investigation.") {
+            "time" => "The subject's seconds on an investigation, the median",
+            "waits" => "Our own waits in an investigation, in seconds, the median",
+            "steps" | "tokens" | "cost" => "For one investigation, the median",
+            "time_per_right_verdict" => "All the subject's seconds, for each right verdict",
+            "tokens_per_right_verdict" | "cost_per_right_verdict" => "All that was spent, for each right verdict",
+            "recovery.carried" => "Findings, names and actions that still carry a wrong lead, in all",
+            _ => "An amount, which is never gated",
+        };
+        let about = json!({"name": name, "meaning": meaning, "amount": amount, "cases": amount.cases, "attempts": attempts});
         ListedFigure { about, rows: Vec::new() }
     }
 
