@@ -35,7 +35,7 @@ function rowsOf({ columns, rows }) {
 async function keptPiece(seq) {
   const { kind, body } = await entryAt(seq);
   const from = make("span.faint", kind === "query" ? "The result of entry " : "From entry ", entryLink(seq));
-  return make("div", kind === "query" ? folded(from, () => prose(JSON.stringify(body.result))) : [from, make("div", prose(body.text, 0, 500))]);
+  return make("div.kept", kind === "query" ? folded(from, () => prose(JSON.stringify(body.result))) : [from, make("div", prose(body.text, 0, 500))]);
 }
 
 const BODIES = new Map(Object.entries({

@@ -5,7 +5,8 @@ const figureNamed = name => figures.find(figure => figure.name === name);
 const caseWords = each => [each.id, each.storyline, each.text, each.alert && JSON.stringify(each.alert)].join(" ");
 const section = (view, label) => link(view, undefined, label);
 const moment = time => `${time.slice(0, 19).replace("T", " ")} UTC`;
-const score = value => String(Number(value.toFixed(3)) || value);
+/** Rounding never shows a 0 or a 1 that was not earned. */
+const score = value => String([0, 1].includes(Number(value.toFixed(3))) ? value : Number(value.toFixed(3)));
 const described = (top, under) => [top, make("div.faint", under)];
 const figureValue = figure => figure.text ?? (figure.amount.value === null ? "unknown" : score(figure.amount.value));
 
