@@ -45,7 +45,8 @@ impl<'a> Viewer<'_, 'a> {
         cautions.extend(results.custom_gates.then(|| "The plan's own gates replaced the default ones.".to_owned()));
         cautions.extend(plan.mappings.overridden().iter().map(|name| format!("The plan replaced the mapping {name}.")));
         if !REQUIRED.iter().all(|figure| results.gates.iter().any(|gate| gate.figure == *figure)) {
-            cautions.push("The plan does not gate both misses and false alarms, so no subject could be ready.".to_owned());
+            cautions
+                .push("The plan does not gate both misses and false alarms, so no subject could be ready.".to_owned());
         }
         cautions.extend(origins::cautions(results));
         json!({
@@ -129,7 +130,8 @@ impl<'a> Viewer<'_, 'a> {
             "recovery.carried" => "Findings, names and actions that still carry a wrong lead, in all",
             _ => "An amount, which is never gated",
         };
-        let about = json!({"name": name, "meaning": meaning, "amount": amount, "cases": amount.cases, "attempts": attempts});
+        let about =
+            json!({"name": name, "meaning": meaning, "amount": amount, "cases": amount.cases, "attempts": attempts});
         ListedFigure { about, rows: Vec::new() }
     }
 
