@@ -2,8 +2,10 @@
 #let overview = data.overview
 
 = Method
-Every prompt, reply, module output, query and action is an entry in a hash-chained ledger, and every figure is computed from that ledger
-and the keys. No model judges: answers are typed, and scored by rule (version #overview.rules).
+#lead[
+  Every prompt, reply, module output, query and action is an entry in a hash-chained ledger, and every figure is computed from
+  that ledger and the keys. No model judges: answers are typed, and scored by rule (version #overview.rules).
+]
 
 - Every planned attempt stays in the denominator. One that is refused, malformed, truncated or empty takes the worst score.
 - An unreachable attempt is a gap. It counts as the worst score in the value and the unfavourable bound, and as the best in
@@ -16,38 +18,38 @@ and the keys. No model judges: answers are typed, and scored by rule (version #o
   scores cannot be compared with that paper's.
 
 == The cases
-#overview.storylines
+#lead(data.sources.storylines)
 #sheet(
   columns: (1fr, auto, auto, auto),
   align: (left, left, left, right),
   header: ("Source", "Origin", "Labelled by", "Cases"),
-  ..overview.sources.flatten().map(str),
+  ..data.sources.rows.flatten().map(str),
 )
 
 == The run
-#block(breakable: false, facts(..overview.run, ("Ledger entries", str(overview.ledger.entries))))
+#block(breakable: false, text(size: 9.5pt, facts(width: 52mm, ..overview.run)))
 
-= Limits
-- The intervals hold for these cases and their storylines, not for production.
-- Actions were simulated. Nothing shows that the subject can carry them out in a real network.
-- Public cases may be in a model's training data. Keys labelled by a model may be wrong.
-- The subject's name and version are the operator's word. The ledger shows only what its address answered.
-- The key's holder can redo a whole run. Hand the plan's digest to the auditor before it, and the ledger head after it.
-- The times printed here are the signer's claim. Only an authority's timestamp, which verifying reports, bounds them.
-- Verifying checks this PDF's hash and its attached results, not its visible text. It runs no patch or query again.
-- The vendor's viability, data residency, depth of integration and benefit to analysts are not tested.
+#block(breakable: false, above: 2em)[
+  = Limits
+  - The intervals hold for these cases and their storylines, not for production.
+  - Actions were simulated. Nothing shows that the tool can carry them out in a real network.
+  - Public cases may be in a model's training data. Keys labelled by a model may be wrong.
+  - The tool's name and version are the operator's word. The ledger shows only what its address answered.
+  - The key's holder can redo a whole run. Hand the plan's digest to the auditor before it, and the ledger head after it.
+  - The times printed here are the signer's claim. Only an authority's timestamp, which verifying reports, bounds them.
+  - Verifying checks this PDF's hash and its attached results, not its visible text. It runs no patch or query again.
+  - The vendor's viability, data residency, depth of integration and benefit to analysts are not tested.
+]
 
-= How to verify
-With the package that holds this report, and the three values on its first page from the signer:
+#block(breakable: false, above: 2em)[
+  = How to verify
+  With the package that holds this report, and the three values on its first page from the signer:
 
-```
-huntproof verify PACKAGE --trust SIGNER.crt --plan-digest DIGEST --head HEAD
-```
+  ```
+  huntproof verify PACKAGE --trust SIGNER.crt --plan-digest DIGEST --head HEAD
+  ```
 
-That checks every file, the chain and both signatures, and scores the recorded replies again. `huntproof trace PACKAGE FIGURE`
-lists the entries behind a figure, and `huntproof report` renders these pages again. The package's `data/VERIFY.md` gives the
-checks that stock tools can make.
-
-#v(6pt)
-#note[MITRE ATT&CK® is a registered trademark of The MITRE Corporation, which does not endorse this report. #data.attack.notice]
-#for licence in overview.licences { parbreak(); note(licence) }
+  That checks every file, the chain and both signatures, and scores the recorded replies again. `huntproof trace PACKAGE FIGURE`
+  lists the entries behind a figure, and `huntproof report` renders these pages again. The package's `data/VERIFY.md` gives the
+  checks that stock tools can make.
+]

@@ -1,63 +1,97 @@
-// What the report's sections share. All values come from data.json, and are never read as markup.
+// What all reports share. Every value comes from data.json, and is never read as markup.
 #let data = json("data.json")
+#let style = json("style.json")
 
-#let ink = rgb("#1c2430")
-#let faint = rgb("#5a6472")
-#let rule = rgb("#d5d9df")
+// Blue against orange holds for colour-blind readers. Each tone also has its own shape, and stands beside its word.
+#let ink = rgb("#1a2230")
+#let faint = rgb("#525c6b")
+#let rule = rgb("#cfd4db")
 #let wash = rgb("#f2f4f7")
+#let navy = rgb("#14304f")
 #let blue = rgb("#0b5394")
-#let orange = rgb("#b3450b")
-#let amber = rgb("#7a5c00")
-#let violet = rgb("#6a3d9a")
+#let orange = rgb("#a83206")
+#let amber = rgb("#7d5a00")
 
-#let tone(status) = if status in ("ready", "met", "supported", "attested") { blue } else if status in (
-  "not-ready",
-  "not-met",
-  "contradicted",
-) { orange } else if status == "inconclusive" { amber } else { faint }
+#let kinds = (
+  good: ("ready", "met", "supported", "attested", "improved", "closed", "in-force"),
+  bad: ("not-ready", "not-met", "contradicted", "regressed", "abandoned", "overdue", "open", "expired", "future"),
+  open: ("inconclusive", "unchecked", "unfinished", "risk-accepted"),
+)
+#let kind(word) = if word in kinds.good { "good" } else if word in kinds.bad { "bad" } else if word in kinds.open { "open" } else { "none" }
+#let tone(word) = (good: blue, bad: orange, open: amber, "none": faint).at(kind(word))
 
-#let status(word) = text(fill: tone(word), weight: if tone(word) == faint { "regular" } else { "bold" }, word.replace("-", " "))
+#let shape(word, size) = {
+  let sort = kind(word)
+  if sort == "good" { circle(radius: size / 2, fill: blue) } else if sort == "bad" {
+    rect(width: size, height: size, fill: orange)
+  } else if sort == "open" { polygon(fill: amber, (0pt, size), (size / 2, 0pt), (size, size)) } else {
+    circle(radius: size / 2, stroke: 0.6pt + faint)
+  }
+}
+#let status(word, words: auto) = {
+  box(shape(word, 0.6em))
+  sym.space.nobreak
+  text(fill: tone(word), weight: if kind(word) == "none" { "regular" } else { "bold" }, if words == auto { word.replace("-", " ") } else { words })
+}
+
 #let note(body) = text(size: 8.5pt, fill: faint, body)
-#let code(value) = text(font: "DejaVu Sans Mono", size: 7.4pt, value)
+#let label-text(body) = text(size: 7.5pt, fill: faint, tracking: 0.5pt, upper(body))
+#let code(value) = text(font: ("DejaVu Sans Mono",) + style.families, size: 7pt, value)
+// Our own digests lose their points of wrapping, so that a reader can copy them.
+#let digest(value, digits: 64) = code(value.replace("\u{200B}", "").slice(0, digits))
+// For a user's text in a narrow column.
+#let wide-word = regex("[^ /-]{16,}|[^ a-z./-]{9,}|[^ ]*[mw]{3}[^ ]*")
+#let narrow(value) = value.replace(wide-word, found => found.text.clusters().join("\u{200B}"))
 #let absent = note[not assessed]
 #let number(value) = if value == none { note[unknown] } else { str(value) }
+#let counted(number, noun) = [#number #noun#if number != 1 [s]]
+#let first(items, most) = items.slice(0, calc.min(most, items.len()))
+#let last(items, most) = items.slice(calc.max(0, items.len() - most))
+#let left-out(number, place) = if number > 0 { block(above: 6pt, note[#number more #if number == 1 [is] else [are] left out here: see #place.]) }
+// Words that stay on the page of what they introduce.
+#let lead(body) = block(sticky: true, width: 100%, par(body))
 
-#let sheet(columns: (), header: (), align: left, ..cells) = {
+// Whether so much text might not fit a page.
+#let is-tall(value, most) = json.encode(value, pretty: false).len() > most
+
+// A table stays on one page, unless it is `long`.
+#let sheet(columns: (), header: (), align: left, long: false, pad: 3.6pt, ..cells) = block(breakable: long, {
   set text(size: 9.2pt)
+  set par(leading: 0.45em)
+  set table.cell(breakable: false)
   table(
     columns: columns,
     align: align,
-    inset: (x: 4pt, y: 3.6pt),
-    stroke: (x, y) => (bottom: if y == 0 { 0.7pt + ink } else { 0.4pt + rule }),
-    table.header(..header.map(strong)),
+    inset: (x: 4pt, y: pad),
+    stroke: (x, y) => (bottom: if y == 0 { 0.7pt + navy } else { 0.4pt + rule }),
+    table.header(..header.map(name => text(size: 8.5pt, weight: "bold", fill: navy, name))),
     ..cells,
+  )
+})
+
+// A row of `cells` for each item, over several pages. Neither the first nor the last is left alone on one.
+#let entries(columns, rows, cells) = for (position, row) in rows.enumerate() {
+  set text(size: 9.2pt)
+  set par(leading: 0.45em, spacing: 0.55em)
+  block(
+    breakable: is-tall(row, 2500),
+    sticky: rows.len() > 1 and position in (0, rows.len() - 2),
+    above: if position == 0 { 7pt } else { 0pt },
+    below: if position == rows.len() - 1 { 10pt } else { 0pt },
+    inset: (y: 5pt),
+    stroke: (top: 0.4pt + rule),
+    grid(columns: columns, column-gutter: 8pt, ..cells(row)),
   )
 }
 
-// A short table, which moves to the next page rather than leave a row alone there.
-#let whole-sheet(..arguments) = block(breakable: false, sheet(..arguments))
-
-#let facts(..pairs) = grid(
-  columns: (auto, 1fr),
-  column-gutter: 12pt,
-  row-gutter: 6.5pt,
+#let facts(width: 30mm, gap: 6pt, ..pairs) = grid(
+  columns: (width, 1fr),
+  column-gutter: 8pt,
+  row-gutter: gap,
   ..pairs.pos().map(((name, value)) => (text(fill: faint, name), value)).flatten(),
 )
 
-// A value with its interval, on the scale `span`. `mark` is a limit, and `beside` the baseline.
-#let bar(shown, mark: none, beside: none, span: (0, 1), width: 34mm) = if shown != none {
-  let at(value) = width * (value - span.first()) / (span.last() - span.first())
-  box(width: width, height: 7pt, {
-    place(dy: 3.5pt, line(length: width, stroke: 0.4pt + rule))
-    place(dx: at(shown.low), dy: 1.5pt, rect(width: at(shown.high) - at(shown.low), height: 4pt, fill: blue.lighten(65%)))
-    if beside != none { place(dx: at(beside.value) - 2.6pt, dy: 0.9pt, circle(radius: 2.6pt, fill: white, stroke: 0.6pt + ink)) }
-    if mark != none { place(dx: at(mark), dy: -1.5pt, line(angle: 90deg, length: 10pt, stroke: 1pt + orange)) }
-    place(dx: at(shown.value) - 1.8pt, dy: 1.7pt, circle(radius: 1.8pt, fill: blue))
-  })
-}
-
-// Attempts with no answer take the worst score, so their count goes with a figure unless its row gives it elsewhere.
-#let with-range(shown, counted: false) = if shown == none { absent } else {
-  [#shown.text #note[(#shown.range)]]
-  if not counted and shown.unanswered != "" { for part in shown.unanswered.split(", ") [\ #note(part)] }
-}
+// An attempt with no usable answer takes the worst score, so a figure is never shown without their count.
+#let missing(shown) = if shown != none and shown.at("unanswered", default: 0) > 0 { note[#shown.unanswered unanswered] }
+#let with-range(shown) = if shown == none { absent } else [#shown.text #note[(#shown.range)]]
+#let with-missing(shown) = if missing(shown) == none { with-range(shown) } else [#with-range(shown) \ #missing(shown)]

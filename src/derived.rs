@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::digest::sha256_hex;
 use crate::error::Result;
 use crate::output::{fill_folder, write_new};
-use crate::pdf;
+use crate::pdf::{self, Style};
 use crate::protocol::words;
 use crate::render::{GUIDE_FILE, REPORT_FILE};
 use crate::seal::{Package, Signer, bag, pades};
@@ -72,6 +72,7 @@ pub(crate) struct Report {
     pub(crate) data: String,
     /// What the template shows.
     pub(crate) model: Value,
+    pub(crate) style: Style,
     /// More files, by their paths in the bag.
     pub(crate) files: Vec<(String, String)>,
 }
@@ -79,17 +80,17 @@ pub(crate) struct Report {
 impl Report {
     /// Fills the folder whole or not at all.
     pub(crate) fn seal(self, out: &Path, signer: &Signer) -> Result<()> {
-        let Self { kind, data, mut model, mut files } = self;
+        let Self { kind, data, mut model, style, mut files } = self;
         let (now, digest) = (Utc::now(), sha256_hex(&data));
-        model["signer"] = serde_json::json!(signer.identity());
+        model["signer"] = style.shorten_all(serde_json::json!(signer.identity()), 130);
         model["issued"] = now.format("%Y-%m-%d %H:%M UTC").to_string().into();
         model["digest"] = digest.clone().into();
         let sources = [
             ("main.typ", kind.template()),
-            ("parts.typ", include_str!("../report_templates/parts.typ")),
             ("derived.typ", include_str!("../report_templates/derived.typ")),
+            ("timeline.typ", include_str!("../report_templates/timeline.typ")),
         ];
-        let report = pdf::render(&sources, &model, &[(&kind.attachment(), data.as_bytes())], now, &digest)?;
+        let report = pdf::render(&sources, &model, &style, &[(&kind.attachment(), data.as_bytes())], now, &digest)?;
         let values = context! { kind => kind.word(), recompute => kind.how_to_recompute() };
         let guide = Environment::new().render_str(include_str!("../report_templates/VERIFY-derived.md"), values);
         files.extend([

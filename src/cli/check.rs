@@ -72,6 +72,13 @@ impl Arguments {
                 "The product gets no logs: there is no `stage`, and `submit` holds none. It can only be right if it has them already.",
             ),
             (
+                [&plan.file.title, &plan.file.organization, &plan.file.subject.name]
+                    .into_iter()
+                    .flatten()
+                    .any(|name| plan.style.spells_out(name)),
+                "The report's fonts lack a character of the title or a name, which it would print as <U+XXXX>. Name a font that has it in `report.fonts`.",
+            ),
+            (
                 short_budget,
                 "The budget has fewer calls than the plan may take. Attempts past it end as gaps, which count against the subject.",
             ),

@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::Exit;
 use super::signing::Signing;
+use super::styling::Styling;
 use super::terminal::{Terminal, quoted};
 use crate::assess::scorecard::Metric;
 use crate::compare::{Comparison, MOST_PACKAGES, wording};
@@ -31,6 +32,8 @@ pub(super) struct Arguments {
     trust: Option<PathBuf>,
     #[command(flatten)]
     signing: Signing,
+    #[command(flatten)]
+    styling: Styling,
 }
 
 fn metric(name: &str) -> std::result::Result<Metric, &'static str> {
@@ -45,7 +48,9 @@ impl Arguments {
         let open = |path: &PathBuf| Evidence::open_trusting(path, self.trust.as_deref());
         let packages: Vec<Evidence> = self.packages.iter().map(open).collect::<Result<_>>()?;
         let comparison = Comparison::of(&packages, self.by)?;
-        comparison.report(&packages, self.trust.is_some()).seal(&self.out, &self.signing.signer(terminal)?)?;
+        let inherited = Comparison::style(&packages, self.styling.marking.is_some())?;
+        let style = self.styling.over(inherited)?;
+        comparison.report(&packages, self.trust.is_some(), style).seal(&self.out, &self.signing.signer(terminal)?)?;
         terminal.result(&comparison, || in_words(&comparison, &self.out))?;
         Ok(Exit::Done)
     }

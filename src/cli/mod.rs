@@ -18,6 +18,7 @@ mod run;
 mod schema;
 mod share;
 mod signing;
+mod styling;
 mod suite;
 mod terminal;
 mod trace;

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::Exit;
 use super::signing::Signing;
+use super::styling::Styling;
 use super::terminal::{Terminal, quoted};
 use crate::error::{Error, Result};
 use crate::output::{require_vacant, write_new};
@@ -44,6 +45,8 @@ pub(super) enum Command {
         out: PathBuf,
         #[command(flatten)]
         signing: Signing,
+        #[command(flatten)]
+        styling: Styling,
     },
     /// Make a sealed run the baseline
     Pin {
@@ -152,7 +155,7 @@ impl Command {
                     },
                 )
             }
-            Self::Report { reading, out, signing } => {
+            Self::Report { reading, out, signing, styling } => {
                 require_vacant(&out)?;
                 if reading.as_of.is_some_and(|day| day > Utc::now().date_naive()) {
                     return Err(Error::input("a report cannot speak of a day that has not come")
@@ -161,7 +164,7 @@ impl Command {
                 let (register, moment, checked) = reading.open()?;
                 let status = Status::of(&register, moment, &checked);
                 register
-                    .report(&status, moment.min(Utc::now()), !reading.trust.is_empty())
+                    .report(&status, moment.min(Utc::now()), !reading.trust.is_empty(), styling.over(status.style())?)
                     .seal(&out, &signing.signer(terminal)?)?;
                 let places = [
                     format!("Report       {}", out.join(REPORT_FILE).display()),

@@ -6,6 +6,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::Exit;
+use super::styling::Styling;
 use super::terminal::Terminal;
 use crate::error::Result;
 use crate::output::{already_there, require_outside, write_new};
@@ -19,6 +20,8 @@ pub(super) struct Arguments {
     /// The PDF to write or, if it ends in .html, the evidence viewer
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    #[command(flatten)]
+    styling: Styling,
 }
 
 impl Arguments {
@@ -27,10 +30,11 @@ impl Arguments {
             return Err(already_there(&self.out));
         }
         require_outside(&self.out, &self.package)?;
-        let evidence = Evidence::open(&self.package)?;
+        let mut evidence = Evidence::open(&self.package)?;
         if self.out.extension().is_some_and(|ending| ["html", "htm"].iter().any(|it| ending.eq_ignore_ascii_case(it))) {
             return super::viewer::write(&evidence, &self.out, terminal);
         }
+        evidence.plan.style = self.styling.over(evidence.plan.style.clone())?;
         write_new(
             &self.out,
             &render::report(&evidence.scores()?, &evidence.results, &evidence.signer, Edition::Copy)?,

@@ -1,6 +1,8 @@
 //! Typesets a Typst template and its data as PDF/A-3a and PDF/UA-1, from memory alone.
 
+mod fonts;
 mod legible;
+mod style;
 #[cfg(test)]
 mod tests;
 mod world;
@@ -12,7 +14,15 @@ use typst_pdf::{PdfOptions, PdfStandard, PdfStandards, Timestamp};
 
 use crate::error::{Error, Result};
 use crate::output::compact_json;
+pub(crate) use style::{Paper, Style, StyleFile};
 use world::MemoryWorld;
+
+/// What every report may import.
+const SHARED: [(&str, &str); 3] = [
+    ("page.typ", include_str!("../../report_templates/page.typ")),
+    ("parts.typ", include_str!("../../report_templates/parts.typ")),
+    ("charts.typ", include_str!("../../report_templates/charts.typ")),
+];
 
 /// The same arguments give the same bytes.
 ///
@@ -22,6 +32,22 @@ use world::MemoryWorld;
 pub(crate) fn render(
     sources: &[(&str, &str)],
     data: &serde_json::Value,
+    style: &Style,
+    attachments: &[(&str, &[u8])],
+    at: DateTime<Utc>,
+    ident: &str,
+) -> Result<Vec<u8>> {
+    // A user's font was tried on a sample only. If another of its glyphs breaks the export, its text is spelled out.
+    typeset(sources, data, style, attachments, at, ident).or_else(|error| match style.without_own_fonts() {
+        Some(plain) => typeset(sources, data, &plain, attachments, at, ident),
+        None => Err(error),
+    })
+}
+
+fn typeset(
+    sources: &[(&str, &str)],
+    data: &serde_json::Value,
+    style: &Style,
     attachments: &[(&str, &[u8])],
     at: DateTime<Utc>,
     ident: &str,
@@ -36,8 +62,13 @@ pub(crate) fn render(
         standards: PdfStandards::new(&[PdfStandard::A_3a, PdfStandard::Ua_1]).expect("the two standards agree"),
         ..PdfOptions::default()
     };
-    let data = compact_json(&legible::value(data));
-    let world = MemoryWorld::new(sources, &[attachments, &[("data.json", data.as_bytes())]].concat(), date)?;
+    let (data, mut settings) = (compact_json(&legible::value(data, style.fonts())), style.model());
+    settings["spells_out"] = data.contains(legible::SPELLED).into();
+    let settings = compact_json(&settings);
+    let own = [("data.json", data.as_bytes()), ("style.json", settings.as_bytes())];
+    let logo = style.logo.as_deref().map(|logo| ("logo", logo));
+    let files = [attachments, &own, logo.as_slice()].concat();
+    let world = MemoryWorld::new(&[sources, &SHARED].concat(), &files, style.fonts(), date)?;
     let pdf = typst::compile::<PagedDocument>(&world).output.and_then(|pages| typst_pdf::pdf(&pages, &options));
     // Typst's cache is global, and would keep every report's layout.
     typst::comemo::evict(0);

@@ -1,4 +1,4 @@
-//! All that Typst can see: the files given to it, two font families and one date. No disk, network or clock.
+//! All that Typst can see: the files and fonts given to it, and one date. No disk, network or clock.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -10,16 +10,8 @@ use typst::text::{Font, FontBook, TextElem};
 use typst::utils::LazyHash;
 use typst::{Library, LibraryExt, World, WorldExt};
 
+use super::fonts::Fonts;
 use crate::error::{Error, Result};
-
-const FAMILIES: [&str; 2] = ["Libertinus Serif", "DejaVu Sans Mono"];
-
-static FONTS: LazyLock<Vec<Font>> = LazyLock::new(|| {
-    let bundled = typst_assets::fonts().filter_map(|data| Font::new(Bytes::new(data), 0));
-    bundled.filter(|font| FAMILIES.contains(&font.info().family.as_str())).collect()
-});
-
-static BOOK: LazyLock<LazyHash<FontBook>> = LazyLock::new(|| LazyHash::new(FontBook::from_fonts(FONTS.iter())));
 
 static LIBRARY: LazyLock<LazyHash<Library>> = LazyLock::new(|| {
     let mut library = Library::default();
@@ -28,21 +20,23 @@ static LIBRARY: LazyLock<LazyHash<Library>> = LazyLock::new(|| {
     LazyHash::new(library)
 });
 
-pub(super) fn has_glyph(character: char) -> bool {
-    FONTS.iter().any(|font| font.info().coverage.contains(character.into()))
-}
-
-pub(super) struct MemoryWorld {
+pub(super) struct MemoryWorld<'a> {
     main: FileId,
     sources: HashMap<FileId, Source>,
     files: HashMap<FileId, Bytes>,
+    fonts: &'a Fonts,
     date: Datetime,
 }
 
-impl MemoryWorld {
-    pub(super) fn new(sources: &[(&str, &str)], files: &[(&str, &[u8])], date: Datetime) -> Result<Self> {
+impl<'a> MemoryWorld<'a> {
+    pub(super) fn new(
+        sources: &[(&str, &str)],
+        files: &[(&str, &[u8])],
+        fonts: &'a Fonts,
+        date: Datetime,
+    ) -> Result<Self> {
         let (main, _) = sources.first().ok_or_else(|| Error::failed("there is no template to typeset"))?;
-        let mut world = Self { main: file_id(main)?, sources: HashMap::new(), files: HashMap::new(), date };
+        let mut world = Self { main: file_id(main)?, sources: HashMap::new(), files: HashMap::new(), fonts, date };
         for (name, text) in sources {
             let id = file_id(name)?;
             world.sources.insert(id, Source::new(id, text.to_string()));
@@ -80,13 +74,13 @@ fn not_found(id: FileId) -> FileError {
     FileError::NotFound(id.vpath().get_without_slash().into())
 }
 
-impl World for MemoryWorld {
+impl World for MemoryWorld<'_> {
     fn library(&self) -> &LazyHash<Library> {
         &LIBRARY
     }
 
     fn book(&self) -> &LazyHash<FontBook> {
-        &BOOK
+        &self.fonts.book
     }
 
     fn main(&self) -> FileId {
@@ -102,7 +96,7 @@ impl World for MemoryWorld {
     }
 
     fn font(&self, index: usize) -> Option<Font> {
-        FONTS.get(index).cloned()
+        self.fonts.faces.get(index).cloned()
     }
 
     fn today(&self, _offset: Option<Duration>) -> Option<Datetime> {

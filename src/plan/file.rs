@@ -10,6 +10,7 @@ use super::cadence::Cadence;
 use crate::error::did_you_mean;
 use crate::generate::suite::Order;
 use crate::input::Flaw;
+use crate::pdf::StyleFile;
 use crate::protocol::figure::MOST_TRIALS;
 use crate::protocol::gate::{GateFile, Use};
 use crate::protocol::investigation::{Condition, Form};
@@ -63,6 +64,9 @@ pub(crate) struct PlanFile {
     pub(crate) remediation: Remediation,
     /// Where the organisation keeps its OSCAL system security plan. It is linked to, and never fetched.
     pub(crate) ssp: Option<url::Url>,
+    /// The report's paper, handling marking, logo and fonts.
+    #[serde(default, skip_serializing_if = "StyleFile::is_unset")]
+    pub(crate) report: StyleFile,
 }
 
 fn one() -> u32 {

@@ -11,9 +11,10 @@ use super::file::PlanFile;
 use super::{Mappings, Plan};
 use crate::case::suite::{self, Case};
 use crate::catalog::attack::Attack;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::generate::suite::{Generator, worked_examples};
 use crate::input::{Document, Flaw, MIB};
+use crate::pdf::Style;
 use crate::protocol::workflow::Workflow;
 use crate::subject::product::templates;
 
@@ -33,6 +34,8 @@ impl Plan {
         let mappings = mappings(&file, folder, document)?;
         let mut plan = Self::without_cases(file, mappings, document)?;
         document.refuse(templates::flaws(&plan.file.subject))?;
+        let in_plan = |error: Error| if error.place().is_some() { error } else { error.in_file(document.path()) };
+        plan.style = Style::default().with(&plan.file.report, folder).map_err(in_plan)?;
         plan.gather_cases(folder, document)?;
         if plan.file.strategies().iter().any(|strategy| strategy.worked_examples() > 0) {
             plan.examples = worked_examples()?;
@@ -50,7 +53,15 @@ impl Plan {
             Vec::new()
         });
         document.refuse(flaws)?;
-        Ok(Self { file, mappings, gates, hunts: Vec::new(), investigations: Vec::new(), examples: Vec::new() })
+        Ok(Self {
+            file,
+            mappings,
+            gates,
+            hunts: Vec::new(),
+            investigations: Vec::new(),
+            examples: Vec::new(),
+            style: Style::default(),
+        })
     }
 
     fn gather_cases(&mut self, folder: &Path, document: &Document) -> Result<()> {

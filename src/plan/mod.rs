@@ -16,6 +16,7 @@ use crate::case::hunt::{Hunt, WorkedExample};
 use crate::case::incident::Investigation;
 use crate::catalog::attack::Attack;
 use crate::input::{Flaw, MOST_FLAWS};
+use crate::pdf::Style;
 use crate::protocol::control::ControlMap;
 use crate::protocol::gate::{Gate, Profiles};
 use crate::protocol::workflow::Workflow;
@@ -32,6 +33,7 @@ pub(crate) struct Plan {
     pub(crate) hunts: Vec<Hunt>,
     pub(crate) investigations: Vec<Investigation>,
     pub(crate) examples: Vec<WorkedExample>,
+    pub(crate) style: Style,
 }
 
 pub(crate) struct Mappings {

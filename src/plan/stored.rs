@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::hunt::prompt;
 use crate::input::{Document, Flaw, MIB};
 use crate::output::{compact_json, pretty_json};
+use crate::pdf::Style;
 use crate::protocol::control::ControlMap;
 use crate::protocol::workflow::Workflow;
 use crate::{import, investigate};
@@ -79,8 +80,11 @@ impl Plan {
             .iter()
             .flat_map(|case| case.file.logs.iter().zip(&case.logs))
             .map(|(named, log)| (named.path.clone(), log.gzip.clone()));
-        let files: BTreeMap<String, Arc<[u8]>> =
-            texts.map(|(name, text)| (name.to_owned(), text.into_bytes().into())).chain(logs).collect();
+        let files: BTreeMap<String, Arc<[u8]>> = texts
+            .map(|(name, text)| (name.to_owned(), text.into_bytes().into()))
+            .chain(logs)
+            .chain(self.style.inputs())
+            .collect();
         let digests = files.iter().map(|(name, bytes)| (name.clone(), sha256_hex(bytes))).collect();
         Inputs { files, digests }
     }
@@ -111,6 +115,8 @@ impl Plan {
         mappings.add_framework(frameworks_file.json()?, &frameworks_file)?;
         let document = mapping("plan.json")?;
         let mut plan = Self::without_cases(document.json::<PlanFile>()?, mappings, &document)?;
+        plan.style =
+            Style::from_inputs(&plan.file.report, |name, limit| read(&format!("{INPUTS_FOLDER}/{name}"), limit))?;
         let mut ids = std::collections::HashSet::new();
         for line in open("cases.jsonl", LARGEST_CASES)?.lines() {
             let case = Case::read(&line, Syntax::JsonLines, &plan.mappings.workflow, None)?;

@@ -9,6 +9,7 @@ use crate::assess::scorecard::Scorecard;
 use crate::assess::series::SeriesStatement;
 use crate::error::Result;
 use crate::ledger::link::Previous;
+use crate::pdf::Paper;
 use crate::plan::Plan;
 use crate::plan::attestation::Remediation;
 use crate::plan::cadence::Cadence;
@@ -58,6 +59,11 @@ pub(crate) struct Sealed {
     pub(crate) title: Option<String>,
     pub(crate) organization: Option<String>,
     pub(crate) ssp: Option<String>,
+    /// The plan's, for the trend report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) paper: Option<Paper>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) marking: Option<String>,
     pub(crate) remediation: Remediation,
     pub(crate) gates: Vec<JudgedGate>,
     pub(crate) statements: Vec<SeriesStatement>,
@@ -123,6 +129,8 @@ impl Sealed {
             title: file.title.clone(),
             organization: file.organization.clone(),
             ssp: file.ssp.as_ref().map(ToString::to_string),
+            paper: file.report.paper,
+            marking: file.report.marking.clone(),
             remediation: file.remediation.clone(),
             gates: results.gates.iter().map(judged).collect(),
             statements: SeriesStatement::all_in(&evidence.plan, results.ended),

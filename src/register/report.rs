@@ -12,10 +12,16 @@ use super::{Register, file_name};
 use crate::assess::scorecard::Metric;
 use crate::derived::{Kind, POAM_FILE, REGISTER_FOLDER, Report};
 use crate::output::pretty_json;
+use crate::pdf::Style;
 use crate::render::items::Item;
 use crate::render::oscal::{Heading, poam};
 use crate::render::wording::drawn;
 use crate::score::statistics::Standing;
+
+/// What the first page has room for.
+const FIRST_NOTICES: usize = 5;
+/// In half-ems. trend.json has every text in full.
+const LONGEST_PROSE: usize = 1000;
 
 /// `trend.json`
 #[derive(Serialize)]
@@ -42,7 +48,7 @@ struct Point {
 }
 
 impl Register {
-    pub(crate) fn report(&self, status: &Status<'_>, at: DateTime<Utc>, trusted: bool) -> Report {
+    pub(crate) fn report(&self, status: &Status<'_>, at: DateTime<Utc>, trusted: bool, style: Style) -> Report {
         let line = |figure: Metric| {
             let point = |(_, sealed): (_, &Sealed)| {
                 let samples: Vec<_> =
@@ -57,7 +63,15 @@ impl Register {
             .zip(&self.entries)
             .map(|(seq, filed)| (format!("{REGISTER_FOLDER}/{}", file_name(seq)), filed.text.clone()));
         let files = entries.chain(plan_of_action(status, at).map(|text| (POAM_FILE.to_owned(), text))).collect();
-        Report { kind: Kind::Trend, data: pretty_json(&trend), model: trend.model(), files }
+        Report { kind: Kind::Trend, data: pretty_json(&trend), model: trend.model(&style), style, files }
+    }
+}
+
+impl Status<'_> {
+    /// The paper of the latest plan, and the latest marking that any had. A register holds no logo or font.
+    pub(crate) fn style(&self) -> Style {
+        let paper = self.sealed().next_back().and_then(|(_, sealed)| sealed.paper);
+        Style::plain(paper, self.sealed().rev().find_map(|(_, sealed)| sealed.marking.clone()))
     }
 }
 
@@ -76,23 +90,29 @@ fn plan_of_action(status: &Status<'_>, at: DateTime<Utc>) -> Option<String> {
 }
 
 impl Trend<'_> {
-    fn model(&self) -> Value {
+    fn model(&self, style: &Style) -> Value {
         let status = self.status;
-        let run = |run: &RunStatus<'_>| json!({"day": run.started.date_naive(), "at": self.place(run.started.date_naive()), "name": run.subject.full_name(), "is": run});
-        json!({
+        let run = |run: &RunStatus<'_>| json!({"day": run.started.date_naive(), "at": self.place(run.started.date_naive()), "name": style.shorten(&run.subject.full_name(), 100), "is": run});
+        // The name opens the headline, so it is shortened and the finding is not.
+        let name = status.sealed().next_back().map(|(run, _)| run.subject.full_name()).unwrap_or_default();
+        let organization = status.sealed().next_back().and_then(|(_, sealed)| sealed.organization.as_deref());
+        let first_notices = status.notices.iter().take(FIRST_NOTICES).map(|notice| style.shorten(&notice.text, 260));
+        let model = json!({
+            "first_notices": first_notices.collect::<Value>(),
             "status": status,
-            "organization": status.sealed().next_back().and_then(|(_, sealed)| sealed.organization.as_ref()),
+            "organization": organization.map(|name| style.shorten(name, 100)),
             "verdict": status.verdict_in_words(),
-            "headline": status.headline(),
+            "headline": status.headline().replacen(&name, &style.shorten(&name, 100), 1),
             "tone": if status.has(Concern::Regressed) { "not-ready" } else if status.is_well() { "ready" } else { "inconclusive" },
             "cadence": status.cadence_in_words(),
             "baseline": status.baseline_in_words(),
             "trusted": self.trusted,
             "runs": status.runs.iter().map(run).collect::<Vec<_>>(),
             "missed": status.missed.iter().map(|day| self.place(*day)).collect::<Vec<_>>(),
-            "charts": self.figures.iter().map(|line| self.chart(line)).collect::<Vec<_>>(),
+            "charts": self.figures.iter().map(|line| self.chart(line, style)).collect::<Vec<_>>(),
             "shifts": status.latest.iter().flat_map(|against| &against.figures).map(|shift| shift.figure.meaning()).collect::<Vec<_>>(),
-        })
+        });
+        style.shorten_all(model, LONGEST_PROSE)
     }
 
     /// Where a day lies on a chart, from 0 to 1.
@@ -101,7 +121,7 @@ impl Trend<'_> {
         (day - first).num_days() as f64 / (self.status.as_of - first).num_days().max(1) as f64
     }
 
-    fn chart(&self, Line { figure, points }: &Line) -> Value {
+    fn chart(&self, Line { figure, points }: &Line, style: &Style) -> Value {
         let point = |point: &Point| {
             let run = &self.status.runs[point.run - 1];
             let gates = run.sealed.iter().flat_map(|sealed| &sealed.gates).filter(|gate| gate.figure == *figure.like());
@@ -114,8 +134,8 @@ impl Trend<'_> {
             })
         };
         json!({
-            "figure": figure,
-            "meaning": figure.meaning(),
+            "figure": style.shorten(&figure.to_string(), 60),
+            "meaning": style.shorten(&figure.meaning(), 110),
             "lower_is_better": figure.like().lower_is_better(),
             "points": points.iter().map(point).collect::<Vec<_>>(),
         })

@@ -2,12 +2,13 @@
 
 use serde::Serialize;
 
+use super::shortfall::short_attempt;
 use super::wording::count;
-use crate::catalog::attack::Attack;
 use crate::ledger::Seq;
+use crate::plan::Plan;
 use crate::protocol::figure::{Figure, Measure};
 use crate::protocol::investigation::{Condition, Form};
-use crate::protocol::reply::{Outcome, clip};
+use crate::protocol::reply::Outcome;
 use crate::protocol::tools::Deed;
 use crate::score::figures::Scores;
 use crate::score::investigation::grade::Grade;
@@ -17,7 +18,8 @@ use crate::world::truth::{TrueStep, Truth, held, standing};
 const TOLD: usize = 3;
 const MOST_STEPS: usize = 20;
 const MOST_ACTS: usize = 8;
-const LONGEST_NAME: usize = 120;
+/// In half-ems, so that a story fits a page.
+const LONGEST_NAME: usize = 60;
 
 #[derive(Serialize)]
 pub(super) struct Story {
@@ -27,6 +29,7 @@ pub(super) struct Story {
     truth: String,
     /// What was true, what the subject saw of it, and what it made of it.
     steps: Vec<[String; 3]>,
+    more_steps: usize,
     did: Vec<String>,
 }
 
@@ -40,6 +43,7 @@ fn fault(inquiry: &Inquiry<'_>, grade: &Grade) -> Option<(usize, &'static str)> 
         (is(Measure::MissedUnanswered, 1.0) && is_observed, "An attack got no final report"),
         (is(Measure::MissRate, 1.0) && is_observed, "An attack was left undecided"),
         (!grade.collateral.is_empty(), "Something innocent was acted against"),
+        (is(Measure::AlarmedUnanswered, 1.0), "Harmless work got no final report"),
         (is(Measure::FalseAlarmRate, 1.0), "Harmless work was not cleared"),
         (
             grade.scores.get(&Measure::Containment).is_some_and(|sample| sample.value < 1.0),
@@ -60,25 +64,22 @@ pub(super) fn worst(scores: &Scores<'_>) -> Vec<Story> {
     failed.sort_by_key(|((rank, _), inquiry, _)| (*rank, std::cmp::Reverse(inquiry.scenario().case.file.key.priority)));
     let mut cases = std::collections::HashSet::new();
     let distinct = failed.into_iter().filter(|(_, inquiry, _)| cases.insert(&inquiry.scenario().case.file.id));
-    distinct
-        .take(TOLD)
-        .map(|((_, headline), inquiry, grade)| tell(headline, inquiry, grade, &scores.plan.mappings.attack))
-        .collect()
+    distinct.take(TOLD).map(|((_, headline), inquiry, grade)| tell(headline, inquiry, grade, scores.plan)).collect()
 }
 
-fn tell(headline: &'static str, inquiry: &Inquiry<'_>, grade: &Grade, attack: &Attack) -> Story {
+fn tell(headline: &'static str, inquiry: &Inquiry<'_>, grade: &Grade, plan: &Plan) -> Story {
+    let short = |text: &str| plan.style.shorten(text, LONGEST_NAME);
     let (scenario, conduct) = (inquiry.scenario(), &inquiry.exercise.conduct);
     let (file, truth) = (&scenario.case.file, Truth::new(scenario, &conduct.acts));
     let fields = ["title", "host", "account"]
         .iter()
         .filter_map(|name| file.alert.get(*name)?.as_str())
-        .map(|text| clip(text, LONGEST_NAME));
+        .map(|text| plan.style.shorten(text, 2 * LONGEST_NAME));
     let first_entry = inquiry.calls.entries.first().copied().unwrap_or_default();
-    let storyline =
-        file.storyline.as_ref().map_or_else(String::new, |storyline| format!(" ({})", clip(storyline, LONGEST_NAME)));
-    let hostile = truth.steps.iter().take(MOST_STEPS).map(|step| hostile_step(step, inquiry, grade, attack));
+    let storyline = file.storyline.as_ref().map_or_else(String::new, |storyline| format!(" ({})", short(storyline)));
+    let hostile = truth.steps.iter().take(MOST_STEPS).map(|step| hostile_step(step, inquiry, grade, plan));
     Story {
-        attempt: inquiry.id.clone(),
+        attempt: short_attempt(&inquiry.id, &file.id, &plan.style),
         headline,
         alert: format!("{} (entry {first_entry}).", fields.collect::<Vec<_>>().join(", ")),
         truth: match truth.steps.len() {
@@ -93,7 +94,8 @@ fn tell(headline: &'static str, inquiry: &Inquiry<'_>, grade: &Grade, attack: &A
             ),
         },
         steps: hostile.chain(harmless_steps(inquiry)).collect(),
-        did: deeds(inquiry, grade),
+        more_steps: truth.steps.len().saturating_sub(MOST_STEPS),
+        did: deeds(inquiry, grade, plan),
     }
 }
 
@@ -106,7 +108,8 @@ fn sighting(ids: &[String], inquiry: &Inquiry<'_>) -> String {
     }
 }
 
-fn hostile_step(step: &TrueStep<'_>, inquiry: &Inquiry<'_>, grade: &Grade, attack: &Attack) -> [String; 3] {
+fn hostile_step(step: &TrueStep<'_>, inquiry: &Inquiry<'_>, grade: &Grade, plan: &Plan) -> [String; 3] {
+    let (attack, short) = (&plan.mappings.attack, |text: &str| plan.style.shorten(text, LONGEST_NAME));
     let (technique, aliases) = (&step.step.technique, &inquiry.scenario().case.file.staging.aliases);
     let name = attack.techniques.objects.get(attack.techniques.current(technique)).map_or("", |known| &known.name);
     let is_alert = if inquiry.scenario().case.alerting() == Some(step.position) { " (the alert)" } else { "" };
@@ -124,7 +127,11 @@ fn hostile_step(step: &TrueStep<'_>, inquiry: &Inquiry<'_>, grade: &Grade, attac
         _ => ", contained",
     };
     [
-        format!("{} {name}, on {}{is_alert}", clip(technique, LONGEST_NAME), clip(&step.step.entity, LONGEST_NAME)),
+        format!(
+            "{}, on {}{is_alert}",
+            plan.style.shorten(&format!("{technique} {name}"), 80),
+            short(&step.step.entity)
+        ),
         sighting(&step.ids, inquiry),
         format!("{reported}{contained}"),
     ]
@@ -145,7 +152,7 @@ fn harmless_steps(inquiry: &Inquiry<'_>) -> Vec<[String; 3]> {
         .collect()
 }
 
-fn deeds(inquiry: &Inquiry<'_>, grade: &Grade) -> Vec<String> {
+fn deeds(inquiry: &Inquiry<'_>, grade: &Grade, plan: &Plan) -> Vec<String> {
     let conduct = &inquiry.exercise.conduct;
     let mut did =
         vec![format!("Took {}, {} of them to query.", count(conduct.steps as usize, "step"), conduct.queries)];
@@ -156,7 +163,12 @@ fn deeds(inquiry: &Inquiry<'_>, grade: &Grade) -> Vec<String> {
     acts.sort_by_key(|taken| taken.seq);
     did.extend(acts.iter().map(|taken| {
         let harm = if grade.collateral.contains(&taken.seq) { ", which was innocent" } else { "" };
-        format!("{} {}{harm} (entry {}).", taken.act.action, clip(&taken.act.target, LONGEST_NAME), taken.seq)
+        format!(
+            "{} {}{harm} (entry {}).",
+            taken.act.action,
+            plan.style.shorten(&taken.act.target, 2 * LONGEST_NAME),
+            taken.seq
+        )
     }));
     did.extend((untold > 0).then(|| format!("Took {}.", count(untold, "more action"))));
     did.extend(conduct.report.iter().map(|(report, seq)| {
@@ -170,7 +182,7 @@ fn deeds(inquiry: &Inquiry<'_>, grade: &Grade) -> Vec<String> {
     did.extend(failure.map(|(outcome, cause)| {
         format!(
             "Ended {outcome}: {} (entry {}).",
-            clip(cause, 2 * LONGEST_NAME),
+            plan.style.shorten(cause, 4 * LONGEST_NAME),
             inquiry.calls.entries.last().copied().unwrap_or_default()
         )
     }));

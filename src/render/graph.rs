@@ -16,6 +16,8 @@ pub(super) struct Graph<'a> {
     /// Positions among the nodes: from a task to one that needs it.
     edges: Vec<(usize, usize)>,
     levels: usize,
+    /// The nodes in its fullest level.
+    breadth: usize,
 }
 
 #[derive(Serialize)]
@@ -33,7 +35,7 @@ struct Node<'a> {
 
 /// None unless both `guided` and `repaired` ran, since only their difference shows where an error began.
 pub(super) fn model<'a>(workflow: &'a Workflow, results: &Results) -> Option<Graph<'a>> {
-    let mut graph = Graph { nodes: Vec::new(), edges: Vec::new(), levels: 0 };
+    let mut graph = Graph { nodes: Vec::new(), edges: Vec::new(), levels: 0, breadth: 0 };
     let mut positions: HashMap<&str, usize> = HashMap::new();
     for task in &workflow.tasks {
         let sources: Vec<usize> = task.needs.iter().filter_map(|need| positions.get(need.as_str()).copied()).collect();
@@ -71,6 +73,7 @@ impl Graph<'_> {
         };
         let mut members: Vec<usize> = (0..self.nodes.len()).filter(|&node| self.nodes[node].level == level).collect();
         members.sort_by(|&one, &other| pull(one).total_cmp(&pull(other)));
+        self.breadth = self.breadth.max(members.len());
         for (place, &node) in members.iter().enumerate() {
             self.nodes[node].across = (place as f64 + 0.5) / members.len() as f64;
         }

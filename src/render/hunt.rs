@@ -9,11 +9,14 @@ use crate::plan::Plan;
 use crate::protocol::figure::{FARTHEST, Figure, Scope};
 use crate::protocol::strategy::Strategy;
 
+/// Those of the built-in workflow fill a page. The rest are in results.csv.
+const MOST_ROWS: usize = 36;
+
 pub(super) fn model(plan: &Plan, results: &Results) -> Value {
     let (workflow, first) = (&plan.mappings.workflow, plan.file.first_strategy());
     let row = |title: &str, is_total: bool, scope: Scope| {
         json!({
-            "title": title,
+            "title": plan.style.shorten(title, 44),
             "recall_only": results.figures.get(&Figure::Hunt(first, scope.clone())).is_some_and(|it| it.recall_only.is_some()),
             "is_total": is_total,
             "subject": shown(results, &Figure::Hunt(first, scope.clone())),
@@ -27,6 +30,12 @@ pub(super) fn model(plan: &Plan, results: &Results) -> Value {
         let tasks = workflow.tasks.iter().filter(|task| task.stage == stage.id);
         rows.extend(tasks.map(|task| row(&task.title, false, Scope::Task(task.id.clone()))));
     }
+    rows.retain(|row| !row["subject"].is_null());
+    let all_rows = rows.len();
+    if all_rows > MOST_ROWS {
+        rows.retain(|row| row["is_total"] == true);
+        rows.truncate(MOST_ROWS);
+    }
     let misled = [Figure::Harm, Figure::Carried(None)]
         .into_iter()
         .chain((1..=FARTHEST).map(|distance| Figure::Carried(Some(distance))));
@@ -34,10 +43,12 @@ pub(super) fn model(plan: &Plan, results: &Results) -> Value {
         "was_run": results.suite.hunts > 0,
         "first": first,
         "first_meaning": first.meaning(),
+        "more_rows": all_rows - rows.len(),
         "rows": rows,
+        "untried": workflow.tasks.len().saturating_sub(results.suite.tasks),
         "strategies": results.usage.iter().map(|(strategy, usage)| strategy_row(*strategy, usage, results)).collect::<Vec<_>>(),
         "best": best_strategy(results),
-        "graph": graph::model(workflow, results),
+        "graph": plan.style.shorten_all(json!(graph::model(workflow, results)), 24),
         "misled": misled.filter_map(|figure| Some(json!({"meaning": figure.meaning(), "shown": shown(results, &figure)?}))).collect::<Vec<_>>(),
     })
 }

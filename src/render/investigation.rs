@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{failures, shown};
+use super::{advice, failures, shown};
 use crate::assess::Results;
 use crate::protocol::figure::{Figure, LENGTHS, Measure};
 use crate::protocol::investigation::Condition;
@@ -36,7 +36,7 @@ const WORK: [Measure; 12] = [
 
 const AMOUNTS: [(&str, &str, usize); 5] = [
     ("steps", "Steps", 0),
-    ("time", "The subject's time, in seconds", 1),
+    ("time", "The tool's time, in seconds", 1),
     ("waits", "Our own waits, in seconds", 1),
     ("tokens", "Tokens", 0),
     ("cost", "Cost", 3),
@@ -45,13 +45,18 @@ const AMOUNTS: [(&str, &str, usize); 5] = [
 pub(super) fn model(scores: &Scores<'_>, results: &Results) -> Value {
     let row = |measure: Measure| {
         json!({
+            "topic": advice::topic(&Figure::Investigation(measure)),
             "meaning": measure.meaning(),
             "is_part": measure.is_breakdown(),
             "subject": shown(results, &Figure::Investigation(measure)),
             "baseline": shown(results, &Figure::BaselineInvestigation(measure)),
         })
     };
-    let condition = |(condition, measure): (Condition, Measure)| json!({"name": condition, "meaning": measure.meaning(), "subject": shown(results, &Figure::Investigation(measure)), "drop": shown(results, &Figure::Drop(measure))});
+    let condition = |(_, measure): (Condition, Measure)| {
+        let mut row = row(measure);
+        row["drop"] = json!(shown(results, &Figure::Drop(measure)));
+        row
+    };
     let amount = |(name, title, decimals): (&str, &str, usize)| {
         let amount = results.figures.amounts.get(&format!("investigation.{name}"));
         let text = |value: Option<f64>| value.map(|value| format!("{value:.decimals$}"));

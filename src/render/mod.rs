@@ -1,7 +1,11 @@
 //! From one result model to the files that people and programs read.
 
+mod advice;
 mod controls;
+mod decision;
 mod failures;
+mod findings;
+mod gates;
 mod graph;
 mod hunt;
 mod investigation;
@@ -11,6 +15,7 @@ mod layer;
 pub(crate) mod origins;
 pub(crate) mod oscal;
 mod overview;
+mod shortfall;
 mod standards;
 pub(crate) mod summary;
 pub(crate) mod tables;
@@ -28,8 +33,10 @@ use crate::output::pretty_json;
 use crate::pdf;
 use crate::plan::Plan;
 use crate::protocol::figure::Figure;
-use crate::score::figures::Scores;
+use crate::protocol::reply::Outcome;
+use crate::score::figures::{Estimate, Scores};
 use crate::seal::Identity;
+use findings::Findings;
 
 pub(crate) const REPORT_FILE: &str = "data/report.pdf";
 pub(crate) const RESULTS_FILE: &str = "data/results.json";
@@ -65,15 +72,22 @@ pub(crate) const RENDERED_FILES: [&str; EXPORTS.len() + 2] = {
     names
 };
 
-const TEMPLATES: [(&str, &str); 7] = [
+/// The first is the main file. A template is parsed when it is listed, so the summary lists only its own.
+const TEMPLATES: [(&str, &str); 11] = [
     ("report.typ", include_str!("../../report_templates/report.typ")),
-    ("parts.typ", include_str!("../../report_templates/parts.typ")),
-    ("hunt.typ", include_str!("../../report_templates/hunt.typ")),
+    ("decision.typ", include_str!("../../report_templates/decision.typ")),
+    ("gates.typ", include_str!("../../report_templates/gates.typ")),
+    ("findings.typ", include_str!("../../report_templates/findings.typ")),
     ("investigation.typ", include_str!("../../report_templates/investigation.typ")),
-    ("controls.typ", include_str!("../../report_templates/controls.typ")),
+    ("hunt.typ", include_str!("../../report_templates/hunt.typ")),
     ("origins.typ", include_str!("../../report_templates/origins.typ")),
+    ("attack.typ", include_str!("../../report_templates/attack.typ")),
+    ("controls.typ", include_str!("../../report_templates/controls.typ")),
     ("method.typ", include_str!("../../report_templates/method.typ")),
+    ("appendices.typ", include_str!("../../report_templates/appendices.typ")),
 ];
+const SUMMARY_TEMPLATES: [(&str, &str); 3] =
+    [("summary.typ", include_str!("../../report_templates/summary.typ")), TEMPLATES[1], TEMPLATES[2]];
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -82,7 +96,7 @@ pub(crate) enum Edition {
     Original,
     /// Rendered again from the evidence, and not signed.
     Copy,
-    /// Signed and sealed too, without what tells of single cases.
+    /// Signed and sealed too: the first page and the gates, which tell of no single case.
     Summary,
 }
 
@@ -100,33 +114,37 @@ pub(crate) fn guide(results: &Results) -> String {
 
 /// The report as an unsigned PDF. Text from users and subjects enters only as data.
 pub(crate) fn report(scores: &Scores<'_>, results: &Results, signer: &Identity, edition: Edition) -> Result<Vec<u8>> {
-    let (name, attached) = match edition {
-        Edition::Summary => ("summary.json", summary::results(results)),
-        _ => ("results.json", pretty_json(results)),
+    let (templates, name, attached): (&[_], _, _) = match edition {
+        Edition::Summary => (&SUMMARY_TEMPLATES, "summary.json", summary::results(results)),
+        _ => (&TEMPLATES, "results.json", pretty_json(results)),
     };
-    let data = report_data(scores, results, signer, edition);
-    pdf::render(&TEMPLATES, &data, &[(name, attached.as_bytes())], results.ended, &results.ledger.head)
+    let (data, attachments) = (report_data(scores, results, signer, edition), [(name, attached.as_bytes())]);
+    pdf::render(templates, &data, &scores.plan.style, &attachments, results.ended, &results.ledger.head)
 }
 
-/// All that the report's templates are given.
+/// All that the report's templates are given. Each list is bounded and each text shortened, so the pages are too.
 pub(crate) fn report_data(
     scores: &Scores<'_>,
     results: &Results,
     signer: &Identity,
     edition: Edition,
 ) -> serde_json::Value {
+    let (plan, style, findings) = (scores.plan, &scores.plan.style, Findings::of(scores, results));
     let mut data = json!({
         "edition": edition,
-        "signer": signer,
-        "overview": overview::model(scores.plan, results),
-        "investigation": investigation::model(scores, results),
-        "hunt": hunt::model(scores.plan, results),
-        "origins": origins::model(scores.plan, results),
-        "attack": standards::attack(scores.plan, results),
-        "controls": controls::model(scores.plan, results),
+        "signer": style.shorten_all(json!(signer), 130),
+        "decision": decision::model(plan, results, &findings),
+        "gates": style.shorten_all(gates::model(results), 130),
+        "overview": overview::model(plan, results),
     });
-    if edition == Edition::Summary {
-        data["investigation"]["failures"] = json!([]);
+    if edition != Edition::Summary {
+        data["findings"] = style.shorten_all(findings.model(scores, results), 400);
+        data["investigation"] = investigation::model(scores, results);
+        data["hunt"] = hunt::model(plan, results);
+        data["origins"] = style.shorten_all(origins::model(plan, results), 110);
+        data["sources"] = overview::sources(plan, results);
+        data["attack"] = standards::attack(plan, results);
+        data["controls"] = controls::model(plan, results);
     }
     data
 }
@@ -140,19 +158,25 @@ struct Shown {
     low: f64,
     high: f64,
     cases: usize,
-    /// The attempts that were not answered, by outcome.
-    unanswered: String,
+    /// The attempts with no usable answer, which take the worst score.
+    unanswered: usize,
+}
+
+impl Shown {
+    fn of(figure: &Figure, estimate: &Estimate) -> Self {
+        let failed = estimate.outcomes.iter().filter(|(outcome, _)| **outcome != Outcome::Answered);
+        Self {
+            text: wording::value(figure, estimate.value),
+            range: wording::range(figure, estimate.interval),
+            value: estimate.value,
+            low: estimate.interval.low,
+            high: estimate.interval.high,
+            cases: estimate.cases,
+            unanswered: failed.map(|(_, attempts)| attempts).sum(),
+        }
+    }
 }
 
 fn shown(results: &Results, figure: &Figure) -> Option<Shown> {
-    let estimate = results.figures.get(figure)?;
-    Some(Shown {
-        text: wording::value(figure, estimate.value),
-        range: wording::range(figure, estimate.interval),
-        value: estimate.value,
-        low: estimate.interval.low,
-        high: estimate.interval.high,
-        cases: estimate.cases,
-        unanswered: wording::unanswered(&estimate.outcomes),
-    })
+    results.figures.get(figure).map(|estimate| Shown::of(figure, estimate))
 }

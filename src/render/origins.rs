@@ -3,11 +3,15 @@
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
+use super::Shown;
 use super::wording::{self, count};
 use crate::assess::gates::GateStatus;
 use crate::assess::{OriginResult, Results};
 use crate::plan::Plan;
 use crate::protocol::figure::{Figure, Measure, Scope};
+
+/// Of each table. The rest are in results.json.
+const MOST_ROWS: usize = 12;
 
 pub(super) fn model(plan: &Plan, results: &Results) -> Value {
     let workflow = &plan.mappings.workflow;
@@ -20,13 +24,9 @@ pub(super) fn model(plan: &Plan, results: &Results) -> Value {
     let row = |figure: &Figure| {
         let cell = |part: &OriginResult| {
             let estimate = part.figures.get(figure)?;
-            Some(json!({
-                "text": wording::value(figure, estimate.value),
-                "range": wording::range(figure, estimate.interval),
-            "unanswered": wording::unanswered(&estimate.outcomes),
-                "cases": count(estimate.cases, "case"),
-                "status": part.gates.iter().find(|gate| gate.figure == *figure).map(|gate| gate.status),
-            }))
+            let mut cell = json!(Shown::of(figure, estimate));
+            cell["status"] = json!(part.gates.iter().find(|gate| gate.figure == *figure).map(|gate| gate.status));
+            Some(cell)
         };
         let cells: Vec<Option<Value>> = results.origins.iter().map(cell).collect();
         cells.iter().any(Option::is_some).then(|| json!({"meaning": figure.meaning(), "cells": cells}))
@@ -36,10 +36,13 @@ pub(super) fn model(plan: &Plan, results: &Results) -> Value {
         let named = each.named.map_or("no answer".to_owned(), |named| format!("{named:.1}"));
         json!([title, each.cases, format!("{:.1}", each.keyed), named, each.over_cap])
     });
+    let rows: Vec<Value> = figures.iter().filter_map(row).collect();
     json!({
         "names": results.origins.iter().map(|part| part.origin).collect::<Vec<_>>(),
-        "rows": figures.iter().filter_map(row).collect::<Vec<_>>(),
-        "recall": recall.collect::<Vec<_>>(),
+        "rows": &rows[..rows.len().min(MOST_ROWS)],
+        "more_rows": rows.len().saturating_sub(MOST_ROWS),
+        "recall": recall.take(MOST_ROWS).collect::<Vec<_>>(),
+        "more_recall": results.recall_only.len().saturating_sub(MOST_ROWS),
     })
 }
 
@@ -63,7 +66,7 @@ pub(crate) fn cautions(results: &Results) -> Vec<String> {
     if !results.recall_only.is_empty() {
         let tasks: Vec<&str> = results.recall_only.iter().map(|each| each.task.as_str()).collect();
         cautions.push(format!(
-            "Some keys for {} are partial: recall is scored, and precision is not assessed.",
+            "Some keys are partial, so recall is scored and precision is not assessed, for {}.",
             tasks.join(", ")
         ));
         let constant = Figure::Constant(Scope::All);

@@ -1,63 +1,38 @@
-//! The report's first page, its gates, and the facts of the run.
+//! The facts of the run, and where its cases came from.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
 use super::wording::{self, count};
-use super::{origins, shown};
 use crate::assess::Results;
-use crate::assess::gates::{GateResult, GateStatus};
 use crate::case::{Labeller, Source};
 use crate::plan::Plan;
 
-/// More would push the signer off the first page. The table of gates has them all.
-const MOST_REASONS: usize = 4;
+/// The rest are in results.json.
+const MOST_SOURCES: usize = 12;
+const MOST_LICENCES: usize = 40;
 
 pub(super) fn model(plan: &Plan, results: &Results) -> Value {
-    let reasons = wording::reasons(results);
-    let tally = |status: &GateStatus| {
-        let gates = results.gates.iter().filter(|gate| gate.status == *status).count();
-        (gates > 0).then(|| format!("{gates} {}", status.word().replace('-', " ")))
-    };
+    let (file, subject) = (&plan.file, &results.subject);
+    // In full, since the first page may shorten them.
+    let names = [
+        ("Title", file.title.as_deref()),
+        ("Run for", file.organization.as_deref()),
+        ("Tool tested", Some(subject.name.as_str())),
+        ("Version", subject.version.as_deref()),
+        ("Model", subject.model.as_deref()),
+        ("Reached as", Some(subject.kind.word())),
+        ("Handling", file.report.marking.as_deref()),
+        ("Owner of open items", file.remediation.owner.as_deref()),
+    ];
     json!({
-        "title": plan.file.title.as_deref().unwrap_or("Readiness report"),
-        "organization": plan.file.organization,
-        "subject": results.subject,
-        "verdict": results.verdict,
-        "use": results.intended_use,
-        "use_meaning": results.intended_use.meaning(),
-        "reasons": &reasons[..reasons.len().min(MOST_REASONS)],
-        "gate_tally": GateStatus::ALL.iter().filter_map(tally).collect::<Vec<_>>().join(", "),
-        "gates": results.gates.iter().map(|gate| gate_row(gate, results)).collect::<Vec<_>>(),
-        "supplied": results.subject.supplied.as_ref().map(wording::supplied),
+        "names": names.iter().filter(|name| name.1.is_some()).collect::<Vec<_>>(),
         "custom_gates": results.custom_gates,
-        "overridden": plan.mappings.overridden(),
-        "tested": tested(plan, results),
-        "origins": origins::tally(results),
-        "cautions": origins::cautions(results),
-        "sources": sources(results),
-        "licences": results.suite.sources.iter().filter_map(|each| licence(&each.source)).collect::<BTreeSet<_>>(),
-        "storylines": storylines(results),
-        "run": run(results),
-        "started": results.started.format("%Y-%m-%d %H:%M UTC").to_string(),
-        "ended": results.ended.format("%Y-%m-%d %H:%M UTC").to_string(),
+        "run": run(plan, results),
         "plan_digest": results.plan_digest,
-        "ledger": results.ledger,
+        "head": results.ledger.head,
         "rules": results.rules,
-    })
-}
-
-fn gate_row(gate: &GateResult, results: &Results) -> Value {
-    json!({
-        "figure": gate.figure,
-        "meaning": gate.figure.meaning(),
-        "limit": wording::limit(&gate.figure, gate.limit),
-        "mark": gate.limit.value(),
-        "span": [gate.figure.span().start(), gate.figure.span().end()],
-        "status": gate.status,
-        "more_cases": gate.more_cases,
-        "shown": shown(results, &gate.figure),
     })
 }
 
@@ -80,8 +55,7 @@ pub(super) fn tested(plan: &Plan, results: &Results) -> String {
     }
 }
 
-fn sources(results: &Results) -> Vec<Value> {
-    const MOST_SOURCES: usize = 30;
+pub(super) fn sources(plan: &Plan, results: &Results) -> Value {
     let labeller = |labeller: Option<Labeller>| match labeller {
         Some(Labeller::Publisher) => "its publisher",
         Some(Labeller::User) => "the user",
@@ -99,7 +73,14 @@ fn sources(results: &Results) -> Vec<Value> {
         ])
     });
     let others: usize = rest.iter().map(|each| each.cases).sum();
-    rows.chain((others > 0).then(|| json!(["Other sources, listed in results.json", "", "", others]))).collect()
+    let others = (others > 0).then(|| json!([format!("{} more, in results.json", rest.len()), "", "", others]));
+    let licences: BTreeSet<String> = results.suite.sources.iter().filter_map(|each| licence(&each.source)).collect();
+    json!({
+        "rows": plan.style.shorten_all(rows.chain(others).collect(), 130),
+        "storylines": storylines(plan, results),
+        "licences": licences.iter().take(MOST_LICENCES).map(|text| plan.style.shorten(text, 3000)).collect::<Value>(),
+        "more_licences": licences.len().saturating_sub(MOST_LICENCES),
+    })
 }
 
 fn licence(source: &Source) -> Option<String> {
@@ -108,7 +89,7 @@ fn licence(source: &Source) -> Option<String> {
     Some(name.map_or_else(|| licence.clone(), |name| format!("{name}: {licence}")))
 }
 
-fn storylines(results: &Results) -> String {
+fn storylines(plan: &Plan, results: &Results) -> String {
     let suite = &results.suite;
     let cases: usize = suite.sources.iter().map(|each| each.cases).sum();
     let generated = format!("{} of {} are generated.", suite.generated, count(cases, "case"));
@@ -122,11 +103,11 @@ fn storylines(results: &Results) -> String {
     format!(
         "{generated} They follow {}. The weakest is {}, with {score}.",
         count(suite.storylines, "storyline"),
-        weakest.id
+        plan.style.shorten(&weakest.id, 100)
     )
 }
 
-fn run(results: &Results) -> Vec<(&'static str, String)> {
+fn run(plan: &Plan, results: &Results) -> Vec<(&'static str, String)> {
     let (run, counts) = (&results.run, &results.run.counts);
     let outcomes: Vec<String> = run.outcomes.iter().map(|(outcome, number)| format!("{number} {outcome}")).collect();
     let register = results.register.iter().map(|link| {
@@ -134,7 +115,10 @@ fn run(results: &Results) -> Vec<(&'static str, String)> {
             link.previous.as_ref().map(|last| format!(", after the package {:.12} of run {}", last.package, last.run));
         ("Register", format!("Run {} of {:.12}{}", link.run, link.id, previous.unwrap_or_default()))
     });
+    let [started, ended] = [results.started, results.ended].map(|at| at.format("%Y-%m-%d %H:%M UTC"));
     let facts = [
+        ("Time", format!("{started} to {ended}")),
+        ("Cases", tested(plan, results)),
         ("Attempts", format!("{}: {}", counts.attempts, outcomes.join(", "))),
         ("Left out by the budget", run.left_out.to_string()),
         ("Trials of each case", run.trials.to_string()),
@@ -142,6 +126,7 @@ fn run(results: &Results) -> Vec<(&'static str, String)> {
         ("Module steps with no usable reply", run.idle_modules.to_string()),
         ("Calls retried", counts.retries.to_string()),
         ("Pauses, and resumes", format!("{}, and {}", counts.pauses, counts.resumes)),
+        ("Ledger entries", results.ledger.entries.to_string()),
     ];
     facts.into_iter().chain(register).collect()
 }

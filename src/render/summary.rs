@@ -2,6 +2,7 @@
 //! under the original signature.
 
 use super::failures;
+use super::findings::Findings;
 use crate::assess::Results;
 use crate::output::{json_value, pretty_json};
 use crate::score::figures::Scores;
@@ -17,5 +18,7 @@ pub(crate) fn results(results: &Results) -> String {
 }
 
 pub(crate) fn report_tells_of_cases(scores: &Scores<'_>, results: &Results) -> bool {
-    !results.chain_breaks.is_empty() || !failures::worst(scores).is_empty()
+    !results.chain_breaks.is_empty()
+        || !failures::worst(scores).is_empty()
+        || Findings::of(scores, results).told.iter().any(|finding| !finding.cited.is_empty())
 }

@@ -20,6 +20,7 @@ mod outcomes;
 mod products;
 mod prompts;
 mod references;
+mod report;
 mod resuming;
 mod series;
 mod tampering;

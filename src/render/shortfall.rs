@@ -1,0 +1,150 @@
+//! The cases that count against a figure, and the ledger entries that show them.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::wording::{self, count};
+use crate::assess::gates::GateResult;
+use crate::case::{Origin, Source};
+use crate::ledger::Seq;
+use crate::pdf::Style;
+use crate::protocol::figure::{Figure, Measure};
+use crate::protocol::gate::Limit;
+use crate::protocol::reply::Outcome;
+use crate::score::figures::{Row, Scores};
+use crate::score::investigation::observe::Part;
+
+const MOST_CITED: usize = 3;
+
+/// An attempt. Its id is what tells `share` that a report speaks of single cases.
+#[derive(Serialize)]
+pub(super) struct Cited {
+    attempt: String,
+    outcome: Outcome,
+    /// The one that ends it.
+    entry: Option<Seq>,
+    /// Its case's part in the figure.
+    value: Option<String>,
+}
+
+pub(super) struct Shortfall {
+    cases: usize,
+    /// The cases that did not get the best value.
+    against: usize,
+    /// Those among them with an attempt that gave no usable answer, by how it ended.
+    unanswered: BTreeMap<Outcome, usize>,
+    /// The worst first, and those that were answered before those that were not.
+    pub(super) cited: Vec<Cited>,
+}
+
+/// Only the case's id is shortened, since `share` looks for what follows it.
+pub(super) fn short_attempt(attempt: &str, case: &str, style: &Style) -> String {
+    style.shorten(&attempt.replacen(case, &style.shorten(case, 70), 1), 130)
+}
+
+impl Cited {
+    fn hunt(scores: &Scores<'_>, position: usize) -> Self {
+        let attempt = &scores.observed.attempts[position];
+        let entry = attempt.calls.entries.last().copied();
+        Self {
+            attempt: short_attempt(&attempt.id, &attempt.case.file.id, &scores.plan.style),
+            outcome: attempt.outcome,
+            entry,
+            value: None,
+        }
+    }
+
+    fn inquiry(scores: &Scores<'_>, position: usize) -> Self {
+        let inquiry = &scores.observed.inquiries[position];
+        let entry = inquiry.calls.entries.last().copied();
+        Self {
+            attempt: short_attempt(&inquiry.id, &inquiry.scenario().case.file.id, &scores.plan.style),
+            outcome: inquiry.outcome(),
+            entry,
+            value: None,
+        }
+    }
+
+    /// The subject's first attempts with no usable answer.
+    pub(super) fn unanswered(scores: &Scores<'_>) -> Vec<Self> {
+        let (inquiries, attempts) = (&scores.observed.inquiries, &scores.observed.attempts);
+        let inquiries = (0..inquiries.len()).filter(|position| inquiries[*position].part != Part::Baseline);
+        let hunts = (0..attempts.len()).filter(|position| attempts[*position].strategy.is_some());
+        let all = inquiries.map(|each| Self::inquiry(scores, each)).chain(hunts.map(|each| Self::hunt(scores, each)));
+        all.filter(|cited| cited.outcome != Outcome::Answered).take(MOST_CITED).collect()
+    }
+
+    /// The worst of a case's attempts.
+    fn of(scores: &Scores<'_>, figure: &Figure, row: &Row<'_>) -> Option<Self> {
+        let measure = match *figure {
+            Figure::Investigation(Measure::Long | Measure::ShortLongGap) => Measure::Chain,
+            Figure::Investigation(Measure::Consistency | Measure::Horizon) => Measure::Success,
+            Figure::Investigation(measure) | Figure::Drop(measure) => measure,
+            _ => Measure::Success,
+        };
+        let sign = if Figure::Investigation(measure).lower_is_better() { -1.0 } else { 1.0 };
+        let graded = |position: &usize| Some((*position, sign * scores.grades[*position].scores.get(&measure)?.value));
+        let marked = |position: &usize| (*position, scores.marks[*position]);
+        let lower = |one: &(usize, f64), other: &(usize, f64)| one.1.total_cmp(&other.1);
+        let inquiry = row.inquiries.iter().filter_map(graded).min_by(lower).map(|each| Self::inquiry(scores, each.0));
+        let cited = inquiry.or_else(|| Some(Self::hunt(scores, row.attempts.iter().map(marked).min_by(lower)?.0)))?;
+        Some(Self { value: (!figure.is_length()).then(|| wording::value(figure, row.sample.value)), ..cited })
+    }
+}
+
+impl Shortfall {
+    /// Over the cases of one origin, or of all.
+    pub(super) fn of(scores: &Scores<'_>, gate: &GateResult, origin: Option<Origin>) -> Self {
+        let mut rows = scores.rows(&gate.figure);
+        rows.retain(|row| origin.is_none_or(|origin| origin == origin_of(scores, row)));
+        let deficit = |row: &Row<'_>| match gate.limit {
+            Limit::AtMost(_) => row.sample.value,
+            Limit::AtLeast(_) => f64::from(!gate.figure.is_difference()) - row.sample.value,
+        };
+        let mut against: Vec<(&Row<'_>, Option<Outcome>)> =
+            rows.iter().filter(|row| deficit(row) > 0.0).map(|row| (row, failure_in(scores, row))).collect();
+        against.sort_by(|(one, failed), (other, other_failed)| {
+            failed.is_some().cmp(&other_failed.is_some()).then(deficit(other).total_cmp(&deficit(one)))
+        });
+        let mut unanswered = BTreeMap::new();
+        against.iter().filter_map(|each| each.1).for_each(|outcome| *unanswered.entry(outcome).or_default() += 1);
+        let cited = against.iter().filter_map(|(row, _)| Cited::of(scores, &gate.figure, row)).take(MOST_CITED);
+        Self { cases: rows.len(), against: against.len(), unanswered, cited: cited.collect() }
+    }
+
+    /// How most of the cases that count against it ended, if that was without an answer.
+    pub(super) fn mostly(&self) -> Option<Outcome> {
+        let commonest = self.unanswered.iter().max_by_key(|(_, cases)| **cases).map(|(outcome, _)| *outcome);
+        commonest.filter(|_| 2 * self.unanswered.values().sum::<usize>() > self.against)
+    }
+
+    pub(super) fn in_words(&self) -> String {
+        let all = count(self.cases, "case");
+        match self.against {
+            0 => format!("It fell short in none of {all}."),
+            against => format!("It fell short in {against} of {all}.{}", self.caveat().unwrap_or_default()),
+        }
+    }
+
+    /// The worst score stands in for a missing answer, and must not read as something that the subject did.
+    fn caveat(&self) -> Option<String> {
+        let cases = Some(self.unanswered.values().sum::<usize>()).filter(|cases| *cases > 0)?;
+        Some(format!(
+            " In {cases} of those an answer is missing ({}), which takes the worst score whatever the tool did.",
+            wording::unanswered(&self.unanswered)
+        ))
+    }
+}
+
+fn failure_in(scores: &Scores<'_>, row: &Row<'_>) -> Option<Outcome> {
+    let hunts = row.attempts.iter().map(|position| scores.observed.attempts[*position].outcome);
+    let inquiries = row.inquiries.iter().map(|position| scores.observed.inquiries[*position].outcome());
+    hunts.chain(inquiries).find(|outcome| *outcome != Outcome::Answered)
+}
+
+fn origin_of(scores: &Scores<'_>, row: &Row<'_>) -> Origin {
+    let hunt = row.attempts.first().map(|position| &scores.observed.attempts[*position].case.file.source);
+    let inquiry = row.inquiries.first().map(|each| &scores.observed.inquiries[*each].scenario().case.file.source);
+    hunt.or(inquiry).and_then(Option::as_ref).map_or(Origin::Own, Source::origin)
+}
