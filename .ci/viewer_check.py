@@ -51,6 +51,7 @@ def lists(expected):
 def from_verdict_to_transcript():
     visit("")
     expect(page.locator(".banner .status")).to_have_text("✕ Not ready")
+    expect(page.locator("#marking")).to_have_text("<b>TLP:AMBER</b>")
     assert RESULTS["verdict"] == "not-ready"
     expect(page.locator("#chain .good")).to_contain_text(f"all {len(LINES)} entries")
     follow("attack_vector", "Gate:")

@@ -18,6 +18,7 @@ def write(folder):
     plan = {
         "format": 1,
         "title": MARKUP,
+        "report": {"marking": "<b>TLP:AMBER</b>"},
         "seed": "the viewer's check",
         "subject": {"name": f"Analyst {MARKUP}", "kind": "command", "command": [sys.executable, str(Path(__file__).resolve())]},
         "suites": [{"path": "cases"}, {"generate": {"investigations": 2, "events": 500}}],

@@ -31,10 +31,10 @@ impl Arguments {
         }
         require_outside(&self.out, &self.package)?;
         let mut evidence = Evidence::open(&self.package)?;
+        evidence.plan.style = self.styling.over(evidence.plan.style.clone())?;
         if self.out.extension().is_some_and(|ending| ["html", "htm"].iter().any(|it| ending.eq_ignore_ascii_case(it))) {
             return super::viewer::write(&evidence, &self.out, terminal);
         }
-        evidence.plan.style = self.styling.over(evidence.plan.style.clone())?;
         write_new(
             &self.out,
             &render::report(&evidence.scores()?, &evidence.results, &evidence.signer, Edition::Copy)?,

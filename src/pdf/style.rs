@@ -50,7 +50,7 @@ pub(crate) struct StyleFile {
 #[derive(Clone, Default)]
 pub(crate) struct Style {
     paper: Paper,
-    marking: Option<String>,
+    pub(crate) marking: Option<String>,
     pub(super) logo: Option<Arc<[u8]>>,
     font_files: Vec<Arc<[u8]>>,
     /// Read on first use, which `verify` never comes to.

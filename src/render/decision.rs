@@ -50,7 +50,7 @@ fn cases(results: &Results) -> String {
 }
 
 /// What qualifies the verdict.
-fn cautions(plan: &Plan, results: &Results) -> Vec<String> {
+pub(super) fn cautions(plan: &Plan, results: &Results) -> Vec<String> {
     let overridden = plan.mappings.overridden();
     let contradicted = results.controls.iter().filter(|each| each.status == ControlStatus::Contradicted).count();
     let left_out = results.run.left_out;

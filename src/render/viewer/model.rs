@@ -11,7 +11,7 @@ use crate::protocol::control::Control;
 use crate::protocol::figure::Figure;
 use crate::protocol::reply::clip;
 use crate::render::trail::{TracedAttempt, TracedControl, behind_amount};
-use crate::render::{origins, wording};
+use crate::render::{decision, wording};
 use crate::score::figures::{Estimate, Row};
 use crate::score::investigation::Amount;
 use crate::score::investigation::observe::Part;
@@ -41,17 +41,15 @@ pub(super) struct ListedAttempt<'a> {
 impl<'a> Viewer<'_, 'a> {
     pub(super) fn run(&self) -> Value {
         let (plan, results) = (self.scores.plan, self.results);
-        let mut cautions: Vec<String> = results.subject.supplied.iter().map(wording::supplied).collect();
-        cautions.extend(results.custom_gates.then(|| "The plan's own gates replaced the default ones.".to_owned()));
-        cautions.extend(plan.mappings.overridden().iter().map(|name| format!("The plan replaced the mapping {name}.")));
+        let mut cautions = decision::cautions(plan, results);
         if !REQUIRED.iter().all(|figure| results.gates.iter().any(|gate| gate.figure == *figure)) {
             cautions
                 .push("The plan does not gate both misses and false alarms, so no subject could be ready.".to_owned());
         }
-        cautions.extend(origins::cautions(results));
         json!({
             "edition": self.edition,
             "title": plan.file.title,
+            "marking": plan.style.marking,
             "organization": plan.file.organization,
             "subject": results.subject,
             "verdict": results.verdict,
