@@ -45,7 +45,9 @@ fn a_typeset_report_is_signed_in_place_and_gives_back_its_attachment() {
         #link("https://example.org")[A link]"#;
     let results = "{\"text\": \"\u{0}\u{202e}漢\r\n 9999999999 9999999999 9999999999\"}".as_bytes();
     let attachments = [("results.json", results)];
-    let pdf = crate::pdf::render(&[("main.typ", template)], &().into(), &attachments, noon(), "report").unwrap();
+    let style = crate::pdf::Style::default();
+    let pdf =
+        crate::pdf::render(&[("main.typ", template)], &().into(), &style, &attachments, noon(), "report").unwrap();
     let report = signed(&pdf);
     assert!(report.starts_with(&pdf));
     assert_eq!(report, signed(&pdf));
