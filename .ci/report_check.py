@@ -27,6 +27,8 @@ def pages(path):
 
 
 def overlaps(words):
+    # Poppler gives each combining mark of a fixed-width font a width, which it does not take on the page.
+    words = [word for word in words if "\u0301" not in word[4]]
     words = sorted(words, key=lambda word: word[1] + word[3])
     for position, one in enumerate(words):
         for other in words[position + 1 :]:

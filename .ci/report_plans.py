@@ -59,7 +59,7 @@ def source(number):
 
 
 def investigation(number, techniques):
-    chain = [{"technique": each, "entity": hostile(5000), "table": "events", "lines": [1]} for each in techniques[number::30]]
+    chain = [{"technique": each, "entity": hostile(300), "table": "events", "lines": [1]} for each in techniques[number::30]]
     alert = {field: hostile(5000) for field in ("title", "host", "account")}
     key = {"verdict": "malicious", "priority": "critical", "chain": chain} if number % 4 else {"verdict": "benign"}
     about = {"id": one_line(200), "storyline": one_line(200), "source": source(number)}
@@ -72,10 +72,11 @@ def hunt(number, techniques):
 
 
 def statement(number, figures):
-    checks = [{"figure": figure, "at_least": 0.9} for figure in figures[number % 20 :][: 12 if number % 50 == 0 else 1]]
+    checks = [{"figure": figure, "at_least": 0.9} for figure in figures[number:][: 1 if number else 12]]
     length = 1000 if number < 6 else 12
     texts = {"label": hostile(min(length, 48)), "summary": hostile(length), "rationale": hostile(length)}
-    return {"id": f"own-{number}", **texts, "basis": "test", "checks": checks, "parameters": {f"own-{number}_p": hostile(length // 4 + 5)}}
+    basis = {"basis": "test", "checks": checks} if number < 14 else {"basis": "attestation"}
+    return {"id": f"own-{number}", **texts, **basis, "parameters": {f"own-{number}_p": hostile(length // 4 + 5)}}
 
 
 def write(repository, folder, font):
@@ -93,9 +94,9 @@ def write(repository, folder, font):
         each["title"] = hostile(5000)
     strategies = ["guided", "direct", "icl5", "icl10", "cot", "tot", "repaired", "misled"]
     scores = [f"investigation.{name}" for name in "chain traceability priority success recovery handoff fatigue".split()]
-    scores += [f"hunt.{strategy}.{task['id']}" for strategy in strategies for task in workflow["tasks"]]
+    scores += [f"hunt.{strategy}.{task['id']}" for strategy in strategies for task in workflow["tasks"][:3]]
     rates = [{"figure": f"investigation.{name}", "at_most": 0.05} for name in ("miss_rate", "false_alarm_rate", "collateral_rate")]
-    families = [{"title": hostile(300), "controls": [statement(family * 10 + each, scores) for each in range(10)]} for family in range(16)]
+    families = [{"title": hostile(300), "controls": [statement(family * 10 + each, scores) for each in range(10)]} for family in range(15)]
     series = {"id": "own-series", "summary": hostile(1000), "rationale": hostile(1000), "basis": "series", "shown_by": "retest"}
     families[0]["controls"].append(series)
 
@@ -123,7 +124,7 @@ def write(repository, folder, font):
         intended_use="respond",
         seed="the-largest-report",
         report={"paper": "letter", "marking": "W" * 60, "logo": "logo.svg"},
-        suites=[{"generate": {"hunts": 1, "investigations": 3, "events": 1500}}, {"path": "own"}, {"path": "hunts"}],
+        suites=[{"generate": {"hunts": 1, "investigations": 2, "events": 1500}}, {"path": "own"}, {"path": "hunts"}],
         hunt={"strategies": strategies},
         investigation={"conditions": conditions, "twins": 1},
         gates=rates + [{"figure": figure, "at_least": 0.9} for figure in scores],

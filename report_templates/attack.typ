@@ -18,7 +18,7 @@
     columns: (1fr,) * attack.tactics.len(),
     inset: (x: 2pt, y: 3.2pt),
     stroke: 1.2pt + white,
-    table.header(..attack.tactics.map(tactic => table.cell(fill: navy, text(fill: white)[*#narrow(tactic.name)*]))),
+    table.header(..attack.tactics.map(tactic => table.cell(fill: navy, text(size: 6.1pt, fill: white)[*#narrow(tactic.name)*]))),
     ..attack.tactics.map(tactic => table.cell(fill: wash)[#tactic.coverage.map(str).join(" of ") tested]),
     ..range(depth).map(row => attack.tactics.map(tactic => if row < tactic.cells.len() { technique(tactic.cells.at(row)) })).flatten(),
     ..attack.tactics.map(more),

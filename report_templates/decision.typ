@@ -41,7 +41,7 @@
     ],
     gate-bar(gate),
   )
-} else { (status(each.status), grid.cell(colspan: 2)[*#each.topic.* #each.text]) }
+} else { (status(each.status), grid.cell(colspan: 2)[*#each.topic* #each.text]) }
 
 #let first-page = one-page(
   {
@@ -58,7 +58,7 @@
       text(size: 18pt)[#(ready: "Ready to", not-ready: "Not ready to", inconclusive: "Inconclusive: not shown ready to").at(decision.verdict) #decision.use_meaning],
       {
         [On these cases, against #counted(data.gates.count, "gate") (pass mark#if data.gates.count != 1 [s]): #data.gates.tally.]
-        if decision.findings != "" [ Findings: #decision.findings.]
+        if decision.findings != "" [ #box[Findings: #decision.findings.]]
         if decision.cautions != () { parbreak(); text(size: 9.5pt, weight: "bold", decision.cautions.join(" ")) }
       },
     )

@@ -5,12 +5,12 @@
   [*#gate.topic* #if gate.meaning != none [\ #note(gate.meaning)]],
   if gate.shown == none { note[no figure] } else [#gate.shown.text \ #note(gate.shown.range)],
   if gate.shown != none [#gate.shown.cases #if gate.shown.unanswered > 0 [\ #missing(gate.shown)]],
-  gate.limit,
+  [#gate.limit#box(width: 3pt)],
   gate-bar(gate, width: 30mm),
   status(gate.status),
 )
 #let gate-sheet(rows, ..options) = sheet(
-  columns: (1fr, auto, auto, auto, 33mm, 25mm),
+  columns: (1fr, auto, auto, auto, 34mm, 25mm),
   header: ("Figure", "Measured", "Cases", "Limit", "Against the limit", "Status"),
   ..options,
   ..rows.map(gate-cells).flatten(),

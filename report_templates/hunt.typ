@@ -40,14 +40,15 @@
   ]
 
   #let reference(shown) = if shown != none { shown.text }
+  #let has-missing = hunt.rows.any(row => row.subject.unanswered > 0)
   #let long = is-tall(hunt.rows.map(row => row.title), 1100)
   #block(breakable: long, {
     sheet(
-      columns: (1fr, auto, auto, auto, auto, auto, auto),
+      columns: (1fr, auto, auto, auto, auto, auto) + if has-missing { (auto,) },
       align: (left, left, left, right, right, right, right),
       pad: 3.1pt,
       long: long,
-      header: ("Task", "Score", "From 0 to 1", "Baseline", "Constant", "Cases", "Unanswered"),
+      header: ("Task", "Score", "From 0 to 1", "Baseline", "Constant", "Cases") + if has-missing { ("Unanswered",) },
       ..hunt.rows.map(row => (
         if row.is_total { strong(narrow(row.title)) } else { narrow(row.title) } + if row.recall_only [ †],
         with-range(row.subject),
@@ -55,7 +56,7 @@
         reference(row.baseline),
         reference(row.constant),
         str(row.subject.cases),
-        if row.subject.unanswered > 0 { str(row.subject.unanswered) },
+        ..if has-missing { (str(row.subject.unanswered),) },
       ).map(cell => table.cell(fill: if row.is_total { wash }, cell))).flatten(),
     )
     if hunt.rows.any(row => row.recall_only) { block(above: 6pt, note[† Holds scores of recall alone, against partial keys. Precision is not assessed there.]) }

@@ -129,7 +129,15 @@
       #set par(leading: 0.48em)
       #facts(width: 16mm, ("Attempt", code(story.attempt)), ("Alert", story.alert), ("Truth", story.truth), ("It did", story.did.join(linebreak())))
       #if story.steps != () {
-        sheet(columns: (1fr, auto, auto), pad: 3pt, long: is-tall(story, 3500), header: ("What was true", "What it saw", "What it made of it"), ..story.steps.flatten())
+        // Of harmless work there is nothing to credit or contain.
+        let width = if story.steps.all(step => step.last() == "") { 2 } else { 3 }
+        sheet(
+          columns: first((1fr, auto, auto), width),
+          pad: 3pt,
+          long: is-tall(story, 3500),
+          header: first(("What was true", "What it saw", "What it made of it"), width),
+          ..story.steps.map(step => first(step, width)).flatten(),
+        )
       }
       #left-out(story.more_steps, [the case in data/inputs/cases.jsonl])
     ]

@@ -9,6 +9,17 @@
 #one-page[
   #gates-section
 
+  #if data.findings != () [
+    = Findings
+    #sheet(
+      columns: (auto, auto, 1fr),
+      pad: 3pt,
+      header: ("No.", "Severity", "Finding"),
+      ..data.findings.enumerate(start: 1).map(((number, (severity, title))) => (str(number), strong(severity), title)).flatten(),
+    )
+    #note[In all: #data.decision.findings.]
+  ]
+
   = About this summary
   Left out of this edition, since they give away the cases' keys: the findings' evidence and the worst investigations. The
   full report has those, the other figures, the controls and the method. The attached summary.json has every figure.

@@ -5,7 +5,22 @@
 #let sealed = runs.filter(run => run.is.state == "sealed")
 #let marked(word) = status(word, words: if word == "none-shown" { "no change shown" } else { auto })
 #let when(notice) = if not notice.current { note[earlier] } else { status(if notice.concern == "changed" { "changed" } else { "open" }, words: strong[now]) }
-#let (most-runs, most-items, most-changes, most-notices, most-controls, most-charts) = (40, 30, 5, 60, 40, 14)
+#let (most-runs, most-items, most-changes, most-notices, most-controls, most-charts) = (40, 30, 5, 60, 40, 18)
+
+#let movements = ("regressed", "unchecked", "improved", "none-shown")
+#let shifts = if register.latest == none { () } else {
+  register.latest.figures.zip(data.shifts).sorted(key: ((shift, _)) => movements.position(word => word == shift.movement))
+}
+#let shift-sheet(some) = sheet(
+  columns: (1fr, 1fr, auto, auto),
+  long: some.len() > 16,
+  header: ("Figure", "Difference, paired by case", "Against no change", "Finding"),
+  ..some.map(((shift, meaning)) => (
+    narrow(meaning), narrow(shift.finding), bar(shift.difference, mark: 0, word: shift.movement, span: (-1, 1)), marked(shift.movement),
+  )).flatten(),
+)
+// Not to have regressed is no comfort when the tool is not ready.
+#let tone-word = if sealed != () and sealed.last().is.verdict == "not-ready" { "not-ready" } else { data.tone }
 
 #one-page(foot: signed-by)[
   #title()
@@ -14,7 +29,7 @@
     ("Period", runs.first().day + " to " + register.as_of + ", with " + str(sealed.len()) + " sealed run" + if sealed.len() != 1 { "s" }),
     ("Cadence", data.cadence),
   )
-  #banner(data.tone, text(size: 16pt, data.headline))[
+  #banner(tone-word, text(size: 16pt, data.headline))[
     #let with(status) = register.items.filter(item => item.status == status).len()
     #let regressed = sealed.filter(run => run.is.against != none and run.is.against.figures.any(shift => shift.movement == "regressed"))
     #text(size: 11.5pt, data.verdict)
@@ -38,20 +53,20 @@
 
   #if register.latest != none [
     = The latest run less the baseline
-    #sheet(
-      columns: (1fr, 1fr, auto, auto),
-      header: ("Figure", "Difference, paired by case", "Against no change", "Finding"),
-      ..first(register.latest.figures.zip(data.shifts).sorted(key: ((shift, _)) => ("regressed", "unchecked", "improved", "none-shown").position(word => word == shift.movement)), 4).map(((shift, meaning)) => (
-        narrow(meaning), narrow(shift.finding), bar(shift.difference, mark: 0, word: shift.movement, span: (-1, 1)), marked(shift.movement),
-      )).flatten(),
-    )
-    #left-out(register.latest.figures.len() - 4, [trend.json. The worst are shown])
+    #shift-sheet(first(shifts, 4))
+    #left-out(shifts.len() - 4, [the next page. The worst are shown])
   ]
 ]
 #pagebreak(weak: true)
 
+#if shifts.len() > 4 [
+  = The latest run less the baseline, on other figures
+  #shift-sheet(first(shifts, most-items).slice(4))
+  #left-out(shifts.len() - most-items, [trend.json])
+]
+
 #if data.charts.len() > 2 [
-  = Other figures
+  = The trend in other figures
   #charts(first(data.charts, most-charts).slice(2))
   #left-out(data.charts.len() - most-charts, [trend.json])
 ]
@@ -66,7 +81,7 @@
     [#narrow(run.name) #if run.is.subject.kind == "offline" [\ #note[answers supplied, not observed]]],
     if run.is.verdict == none { marked(run.is.state) } else [#status(run.is.verdict) #note[for #run.is.intended_use]],
     if run.is.against != none {
-      let word = ("regressed", "unchecked", "improved", "none-shown").find(word => run.is.against.figures.any(shift => shift.movement == word))
+      let word = movements.find(word => run.is.against.figures.any(shift => shift.movement == word))
       [#marked(if word == none { "unchecked" } else { word }) #note[(run #run.is.against.baseline)]]
     },
     digest(run.is.signer.fingerprint, digits: 12),

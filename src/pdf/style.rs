@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use typst::visualize::{ExchangeFormat, ImageFormat, RasterFormat, VectorFormat};
 
 use super::fonts::{self, Fonts};
+use super::world::CANNOT_TYPESET;
 use super::{legible, typeset};
 use crate::error::{Error, Result};
 use crate::input::{MIB, pattern};
@@ -161,10 +162,12 @@ impl Style {
         Err(Error::input(format!("the handling marking {cause}")).remedy(remedy))
     }
 
-    fn try_out(&self, text: String) -> Result<()> {
+    /// Fails with Typst's own words.
+    fn try_out(&self, text: String) -> std::result::Result<(), String> {
         const TRIAL: &str =
             "#import \"page.typ\": *\n#show: pages.with(\"Trial\", \"\", \"\")\n= Trial\n#json(\"data.json\")";
-        typeset(&[("trial.typ", TRIAL)], &text.into(), self, &[], DateTime::UNIX_EPOCH, "trial").map(drop)
+        let trial = typeset(&[("trial.typ", TRIAL)], &text.into(), self, &[], DateTime::UNIX_EPOCH, "trial");
+        trial.map(drop).map_err(|error| error.cause().trim_start_matches(CANNOT_TYPESET).to_owned())
     }
 }
 
@@ -182,14 +185,24 @@ fn read_checked(path: &Path, limit: u64, check: fn(Arc<[u8]>) -> Result<Arc<[u8]
 }
 
 fn check_logo(logo: Arc<[u8]>) -> Result<Arc<[u8]>> {
+    const START_OF_SCAN: u8 = 0xDA;
+    const END_OF_IMAGE: u8 = 0xD9;
     let refuse = |cause: &str| {
         Error::input(format!("the logo {cause}")).remedy("save it as a PNG in RGB, about 600 pixels wide")
     };
     match (ImageFormat::detect(&logo), std::str::from_utf8(&logo)) {
-        (Some(ImageFormat::Raster(RasterFormat::Exchange(ExchangeFormat::Png | ExchangeFormat::Jpg))), _) => {
+        (
+            Some(ImageFormat::Raster(RasterFormat::Exchange(format @ (ExchangeFormat::Png | ExchangeFormat::Jpg)))),
+            _,
+        ) => {
             let size = imagesize::blob_size(&logo).map_err(|_| refuse("is damaged"))?;
             if size.width.saturating_mul(size.height) > MOST_PIXELS {
                 return Err(refuse(&format!("has over {} million pixels", MOST_PIXELS / 1_000_000)));
+            }
+            // The decoder would fill the rest of such a JPEG with grey.
+            let last = |marker: u8| memchr::memmem::rfind(&logo, &[0xFF, marker]);
+            if format == ExchangeFormat::Jpg && last(END_OF_IMAGE) < last(START_OF_SCAN) {
+                return Err(refuse("is cut off"));
             }
         }
         (Some(ImageFormat::Vector(VectorFormat::Svg)), Ok(svg)) => {
@@ -204,7 +217,7 @@ fn check_logo(logo: Arc<[u8]>) -> Result<Arc<[u8]>> {
         _ => return Err(refuse("is not a PNG, JPEG or SVG file")),
     }
     let style = Style { logo: Some(logo.clone()), ..Style::default() };
-    style.try_out(String::new()).map_err(|error| refuse(&format!("is not fit for PDF/A ({})", error.cause())))?;
+    style.try_out(String::new()).map_err(|cause| refuse(&format!("is not fit for PDF/A ({cause})")))?;
     Ok(logo)
 }
 
@@ -217,6 +230,6 @@ fn check_font(file: Arc<[u8]>) -> Result<Arc<[u8]>> {
     let added: Vec<char> = covered.filter(|character| !built_in.has_glyph(*character)).collect();
     let sample = added.iter().step_by(added.len().div_ceil(TRIED).max(1)).flat_map(|each| [*each, ' ']).collect();
     let style = Style { font_files: vec![file.clone()], ..Style::default() };
-    style.try_out(sample).map_err(|error| refuse(&format!("the font is not fit for PDF/A ({})", error.cause())))?;
+    style.try_out(sample).map_err(|cause| refuse(&format!("the font is not fit for PDF/A ({cause})")))?;
     Ok(file)
 }

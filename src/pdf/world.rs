@@ -13,6 +13,8 @@ use typst::{Library, LibraryExt, World, WorldExt};
 use super::fonts::Fonts;
 use crate::error::{Error, Result};
 
+pub(super) const CANNOT_TYPESET: &str = "cannot typeset the report: ";
+
 static LIBRARY: LazyLock<LazyHash<Library>> = LazyLock::new(|| {
     let mut library = Library::default();
     // An added hyphen would read as part of a host name or a command.
@@ -51,7 +53,7 @@ impl<'a> MemoryWorld<'a> {
 
     /// One of Typst's errors, on its line of the template.
     pub(super) fn explain(&self, fault: &SourceDiagnostic) -> Error {
-        let mut error = Error::failed(format!("cannot typeset the report: {}", fault.message));
+        let mut error = Error::failed(format!("{CANNOT_TYPESET}{}", fault.message));
         if let Some(source) = fault.span.id().and_then(|id| self.sources.get(&id)) {
             error = error.in_file(source.id().vpath().get_without_slash());
             if let Some(line) = self.range(fault.span).and_then(|range| source.lines().byte_to_line(range.start)) {

@@ -9,7 +9,7 @@ use crate::assess::gates::{GateResult, GateStatus, REQUIRED, Verdict};
 use crate::assess::{ControlStatus, Results};
 use crate::case::Origin;
 use crate::plan::Plan;
-use crate::protocol::figure::{Figure, Measure};
+use crate::protocol::figure::{Figure, Measure, Scope};
 use crate::protocol::gate::Use;
 use crate::protocol::investigation::{Condition, Form};
 
@@ -84,23 +84,25 @@ fn reasons(results: &Results) -> Vec<Value> {
     };
     let told = |status: &str, topic: &str, text: &str| json!({"status": status, "topic": topic, "text": text});
     let ungated = lacks_required_gates(results).then(|| {
-        told("not-assessed", "Misses and false alarms", "The plan does not gate both. No tool is ready without that.")
+        told("not-assessed", "Misses and false alarms.", "The plan does not gate both. No tool is ready without that.")
     });
     let unassessed: Vec<String> = with(GateStatus::NotAssessed).map(|gate| advice::topic(&gate.figure)).collect();
     let unassessed = (!unassessed.is_empty()).then(|| {
-        let topic = format!("{} of {}", unassessed.len(), count(results.gates.len(), "gate"));
+        let topic = format!("{} of {}.", unassessed.len(), count(results.gates.len(), "gate"));
         told("not-assessed", &topic, &format!("The run has no figure for: {}.", unassessed.join("; ").to_lowercase()))
     });
-    let baseline = [Measure::MissRate, Measure::FalseAlarmRate].map(|measure| {
-        let figure = Figure::BaselineInvestigation(measure);
-        results.figures.get(&figure).map(|estimate| wording::value(&figure, estimate.value))
-    });
-    let context = baseline[0].as_ref().zip(baseline[1].as_ref()).map(|(misses, alarms)| {
-        let text = format!("On the same cases, it missed {misses} of attacks and had {alarms} false alarms.");
-        told("for-scale", "A simple rule-based analyst", &text)
-    });
+    let context = for_scale(results).map(|text| told("for-scale", "A simple rule-based analyst", &text));
     let reasons = drawn(GateStatus::NotMet).chain(ungated).chain(unassessed).chain(drawn(GateStatus::Inconclusive));
     reasons.chain(drawn(GateStatus::Met)).chain(context).take(REASONS).collect()
+}
+
+fn for_scale(results: &Results) -> Option<String> {
+    let value = |figure: Figure| Some(wording::value(&figure, results.figures.get(&figure)?.value));
+    let [misses, alarms] = [Measure::MissRate, Measure::FalseAlarmRate].map(Figure::BaselineInvestigation).map(value);
+    match misses.zip(alarms) {
+        Some((misses, alarms)) => Some(format!("missed {misses} of these attacks, and had {alarms} false alarms.")),
+        None => value(Figure::Baseline(Scope::All)).map(|score| format!("scored {score} on these threat reports.")),
+    }
 }
 
 /// Each as a few words in bold, and the rest.
@@ -113,7 +115,7 @@ fn steps(plan: &Plan, results: &Results, findings: &Findings) -> Vec<[String; 2]
     });
     let steps = match results.verdict {
         Verdict::Ready => [
-            Some(step("Allow this use, and no wider one.", &format!("The evidence is that it may {intended}."))),
+            Some(step("You may allow this use, and no wider one.", "On these cases it met every gate.")),
             first.or_else(|| {
                 let rest = "Check its first verdicts against your analysts', since live work differs from any test.";
                 Some(step("Watch it on your own alerts.", rest))
@@ -184,6 +186,7 @@ fn untested(plan: &Plan, results: &Results) -> Vec<[String; 2]> {
             "Pressure from",
             &format!("{}.", listed(&pressures).to_lowercase()),
         ),
+        item(investigated && lacks(Measure::Chain) && lacks(Measure::Recall), "Tracing attacks", "step by step."),
         item(suite.hunts == 0, "Threat-report tasks.", "None was run."),
         item(
             suite.hunts > 0 && suite.tasks < tasks,

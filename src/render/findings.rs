@@ -75,6 +75,11 @@ impl Findings {
         Severity::ALL.iter().filter_map(part).collect::<Vec<_>>().join(", ")
     }
 
+    /// Their titles tell of no single case, so the summary has them too.
+    pub(super) fn titles(&self) -> Value {
+        self.told.iter().map(|finding| json!([finding.severity, finding.title])).collect()
+    }
+
     pub(super) fn model(&self, scores: &Scores<'_>, results: &Results) -> Value {
         let remediation = &scores.plan.file.remediation;
         json!({
@@ -126,6 +131,8 @@ fn on_figure(
         Ground::Gate => (format!("{side} the limit so far, not settled"), ""),
     };
     let fix = shortfall.mostly().map_or_else(|| advice::remedy(figure), advice::remedy_for);
+    let can_be_settled = gate.more_cases.is_some() || figure.is_length();
+    let lacks_only_cases = severity == Severity::Low && can_be_settled && shortfall.mostly().is_none();
     let resting = scores.plan.mappings.statements().zip(&results.controls);
     let resting = resting.filter(|(_, result)| result.checks.iter().any(|check| check.figure == *figure));
     let cause = if shortfall.mostly().is_some() { ", with answers missing" } else { "" };
@@ -134,7 +141,7 @@ fn on_figure(
         title: format!("{}: {standing}{cause}", style.shorten(&advice::topic(figure), 90)),
         gate: Some(style.shorten_all(gates::row(gate, estimate), 130)),
         observed: shortfall.in_words() + aside,
-        remedy: if severity == Severity::Low && shortfall.mostly().is_none() { "Run a larger suite." } else { fix },
+        remedy: if lacks_only_cases { "Run a larger suite." } else { fix },
         outlook: (gate.status == GateStatus::Inconclusive).then(|| gates::outlook(gate)),
         cited: shortfall.cited,
         controls: some_of(resting.map(|(control, _)| style.shorten(control.label(), 30)).collect()),
@@ -186,7 +193,7 @@ fn unassessed(results: &Results) -> Option<Finding> {
         is_item: true,
         ..Finding::on_the_run(
             Severity::Medium,
-            format!("{} could not be assessed", count(names.len(), "gate")),
+            format!("No figure for {}", count(names.len(), "gate")),
             format!("That is neither a pass nor a failure. The run has no figure for {}.", some_of(names)),
             "Add the cases or conditions that these gates need, in a form that the tool can take, and run again.",
         )
@@ -202,11 +209,8 @@ fn unanswered(scores: &Scores<'_>, results: &Results) -> Option<Finding> {
         cited: Cited::unanswered(scores),
         ..Finding::on_the_run(
             if missing as f64 >= MANY_UNANSWERED * all as f64 { Severity::Medium } else { Severity::Low },
-            format!("{missing} of {} gave no usable answer", count(all, "attempt")),
-            format!(
-                "They ended so: {}. Each takes the worst score, whatever the tool did.",
-                wording::unanswered(outcomes)
-            ),
+            format!("No usable answer in {missing} of {}", count(all, "attempt")),
+            format!("They were {}. Each takes the worst score, whatever the tool did.", wording::unanswered(outcomes)),
             advice::remedy_for(*commonest),
         )
     })
@@ -219,7 +223,7 @@ fn lapsed(scores: &Scores<'_>, results: &Results) -> Option<Finding> {
     (!numbers.is_empty()).then(|| {
         Finding::on_the_run(
             Severity::Low,
-            format!("{} did not hold during the run", count(numbers.len(), "attestation")),
+            format!("Not in force during the run: {}", count(numbers.len(), "attestation")),
             format!("Expired or not yet made, and so not counted: number {}. Entry 0 binds them.", some_of(numbers)),
             "Have each renewed by its owner, or take it out of the plan.",
         )

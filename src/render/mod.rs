@@ -137,7 +137,9 @@ pub(crate) fn report_data(
         "gates": style.shorten_all(gates::model(results), 130),
         "overview": overview::model(plan, results),
     });
-    if edition != Edition::Summary {
+    if edition == Edition::Summary {
+        data["findings"] = findings.titles();
+    } else {
         data["findings"] = style.shorten_all(findings.model(scores, results), 400);
         data["investigation"] = investigation::model(scores, results);
         data["hunt"] = hunt::model(plan, results);

@@ -13,7 +13,7 @@ use crate::score::techniques::TechniqueCount;
 const MOST_TECHNIQUES: usize = 10;
 /// What fits a page that is turned on its side.
 const MOST_TACTICS: usize = 16;
-const MOST_CELLS: usize = 10;
+const MOST_CELLS: usize = 9;
 
 /// How many of the current techniques the cases hold, and how many there are. A key may also name a retired one.
 pub(super) fn coverage(plan: &Plan, results: &Results, tactic: Option<&Tactic>) -> (usize, usize) {

@@ -47,6 +47,11 @@ fn a_logo_font_or_marking_that_cannot_be_printed_is_refused_before_any_call() {
     let faults = [
         (&logo, b"GIF89a".to_vec(), "not a PNG, JPEG or SVG"),
         (&logo, png()[..40].to_vec(), "not fit for PDF/A"),
+        (
+            &logo,
+            b"\xFF\xD8\xFF\xC0\0\x0B\x08\0\x01\0\x01\x01\x01\x11\0\xFF\xDA\0\x08\x01\x01\0\0\x3F\0".to_vec(),
+            "is cut off",
+        ),
         (&logo, huge, "million pixels"),
         (&logo, vec![0; 3 << 20], "over the limit of 2 MiB"),
         (&logo, svg("<text>Example</text>"), "`<text>`"),
