@@ -27,7 +27,7 @@ SPOILS = {
         for path, value in [
             ("format", 2), ("subject", GONE), ("suites", []), ("suites/0/generate", {"hunts": 1}), ("trails", 2),
             ("trials", 0), ("subject/kind", "oracle"), ("subject/api_key", "x"), ("cadence", "often"), ("gates", []),
-            ("gates/0/at_least", 0.1), ("hunt/strategies", ["guess"]),
+            ("gates/0/at_least", 0.1), ("hunt/strategies", ["guess"]), ("report/paper", "a3"),
         ]
     ],
     "case": [
