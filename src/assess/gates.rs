@@ -79,9 +79,13 @@ fn more_cases(gate: &Gate, estimate: &Estimate) -> Option<usize> {
 pub(crate) const REQUIRED: [Figure; 2] =
     [Figure::Investigation(Measure::MissRate), Figure::Investigation(Measure::FalseAlarmRate)];
 
+pub(crate) fn has_required<'a>(gated: impl Iterator<Item = &'a Figure> + Clone) -> bool {
+    REQUIRED.iter().all(|required| gated.clone().any(|figure| figure == required))
+}
+
 impl Verdict {
     pub(super) fn of(gates: &[GateResult]) -> Self {
-        let has_required = REQUIRED.iter().all(|figure| gates.iter().any(|gate| gate.figure == *figure));
+        let has_required = has_required(gates.iter().map(|gate| &gate.figure));
         if gates.iter().any(|gate| gate.status == GateStatus::NotMet) {
             Self::NotReady
         } else if has_required && gates.iter().all(|gate| gate.status == GateStatus::Met) {

@@ -161,6 +161,11 @@ fn host(text: &str) -> String {
     split_indicator(text.trim().trim_start_matches('\\').replace('\\', "/").as_str()).1
 }
 
+/// The one id that a technique's name or old id stands for, or else its spelling.
+pub(crate) fn current_technique(text: &str, attack: &Attack) -> String {
+    Form::Technique.identities(text, attack).swap_remove(0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::Form::*;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Exit;
 use super::terminal::Terminal;
 use crate::assess::forecast::Forecast;
-use crate::assess::gates::REQUIRED;
+use crate::assess::gates::has_required;
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::plan::attestation::Standing;
@@ -55,7 +55,7 @@ impl Arguments {
         let plan = Plan::open(&self.plan)?;
         let schedule = plan.schedule();
         let gates: Vec<Forecast> = plan.gates.iter().map(|gate| Forecast::of(gate, &schedule)).collect();
-        let has_required = REQUIRED.iter().all(|figure| gates.iter().any(|gate| gate.figure == *figure));
+        let has_required = has_required(gates.iter().map(|gate| &gate.figure));
         let (calls, most_calls) = schedule.calls();
         let short_budget = plan.file.budget.calls.is_some_and(|cap| cap < calls as u64);
         let warnings = [

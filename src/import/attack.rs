@@ -1,15 +1,14 @@
 //! Turns an official ATT&CK bundle, STIX 2.0 or 2.1, into our index of facts. No description is kept.
 
 use std::collections::HashMap;
-use std::fs::File;
 use std::path::Path;
 
-use flate2::read::MultiGzDecoder;
 use serde::Deserialize;
 
+use super::files;
 use crate::catalog::attack::{Attack, Object, Table, Tactic};
 use crate::error::{Error, Result};
-use crate::input::{Document, MIB};
+use crate::input::MIB;
 use crate::output::compact_json;
 
 const LARGEST_BUNDLE: u64 = 512 * MIB;
@@ -68,11 +67,7 @@ impl Stix {
 
 /// Reads a bundle, plain or gzipped. `release` is needed for STIX 2.0, whose bundles do not state theirs.
 pub(crate) fn import(path: &Path, release: Option<&str>) -> Result<Attack> {
-    let document = if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
-        Document::decode(path, MultiGzDecoder::new(File::open(path).map_err(Error::reading(path))?), LARGEST_BUNDLE)?
-    } else {
-        Document::open(path, LARGEST_BUNDLE)?
-    };
+    let document = files::open_up_to(path, LARGEST_BUNDLE)?;
     let official = "give enterprise-attack.json from MITRE's attack-stix-data or cti repository";
     let objects = document.json::<Bundle>().map_err(|error| error.remedy(official))?.objects;
     let mut attack = index(&objects);

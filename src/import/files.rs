@@ -66,12 +66,16 @@ fn read_json(path: &Path) -> Result<Value> {
     })
 }
 
-/// A text file, plain or in gzip.
 pub(super) fn open(path: &Path) -> Result<Document> {
+    open_up_to(path, LARGEST_TEXT)
+}
+
+/// A text file, plain or in gzip.
+pub(super) fn open_up_to(path: &Path, largest: u64) -> Result<Document> {
     if path.is_file() && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
-        Document::decode(path, MultiGzDecoder::new(File::open(path).map_err(Error::reading(path))?), LARGEST_TEXT)
+        Document::decode(path, MultiGzDecoder::new(File::open(path).map_err(Error::reading(path))?), largest)
     } else {
-        Document::open(path, LARGEST_TEXT)
+        Document::open(path, largest)
     }
 }
 

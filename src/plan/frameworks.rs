@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use super::Mappings;
 use super::attestation::{LONGEST_NAME, LONGEST_PROSE, text_flaw};
 use crate::catalog::patterns::pattern;
-use crate::error::{Result, did_you_mean};
+use crate::error::Result;
 use crate::input::{Document, Flaw, MOST_FLAWS};
 use crate::protocol::control::{Basis, Control, ControlMap, Family};
 use crate::protocol::figure::Figure;
+use crate::protocol::gate::unknown_figure;
 use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::Workflow;
 
@@ -108,11 +109,7 @@ fn statement_flaws(control: &Control, at: &[&str], workflow: &Workflow) -> Vec<F
     let checks = control.checks.iter().map(|check| check.for_strategy(Strategy::Guided));
     flaws.extend(checks.filter_map(|check| check.check(workflow, &field("checks")).err()).take(MOST_FLAWS));
     let is_unknown = |name: &&String| Figure::mapped(name, Strategy::Guided, workflow).is_none();
-    for name in control.related.iter().filter(is_unknown).take(MOST_FLAWS) {
-        let known: Vec<String> = Figure::all_in(workflow).iter().map(Figure::to_string).collect();
-        let remedy = did_you_mean(name, known.iter().map(String::as_str))
-            .unwrap_or_else(|| "the manual's page on figures lists them".to_owned());
-        flaws.push(Flaw::new(&field("related"), format!("unknown figure `{name}`"), remedy));
-    }
+    let unknown = control.related.iter().filter(is_unknown).take(MOST_FLAWS);
+    flaws.extend(unknown.map(|name| unknown_figure(name, workflow, &field("related"))));
     flaws
 }

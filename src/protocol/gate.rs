@@ -86,14 +86,7 @@ impl GateFile {
     pub(crate) fn check(&self, workflow: &Workflow, at: &[&str]) -> Result<Gate, Flaw> {
         let flaw = |cause: String, remedy: &str| Flaw::new(at, cause, remedy);
         let name = &self.figure;
-        let Some(figure) = Figure::named(name, workflow) else {
-            let names: Vec<String> = Figure::all_in(workflow).iter().map(Figure::to_string).collect();
-            let remedy = did_you_mean(name, names.iter().map(String::as_str));
-            return Err(flaw(
-                format!("unknown figure `{name}`"),
-                remedy.as_deref().unwrap_or("the manual's page on figures lists them"),
-            ));
-        };
+        let figure = Figure::named(name, workflow).ok_or_else(|| unknown_figure(name, workflow, at))?;
         if figure.is_reference() {
             return Err(flaw(
                 format!("`{name}` says nothing of the subject, so it cannot be gated"),
@@ -141,4 +134,11 @@ impl Profiles {
         let by_figure: IndexMap<&str, &GateFile> = inherited.map(|gate| (gate.figure.as_str(), gate)).collect();
         by_figure.values().map(|gate| gate.for_strategy(first)).collect()
     }
+}
+
+pub(crate) fn unknown_figure(name: &str, workflow: &Workflow, at: &[&str]) -> Flaw {
+    let known: Vec<String> = Figure::all_in(workflow).iter().map(Figure::to_string).collect();
+    let remedy = did_you_mean(name, known.iter().map(String::as_str));
+    let remedy = remedy.as_deref().unwrap_or("the manual's page on figures lists them");
+    Flaw::new(at, format!("unknown figure `{name}`"), remedy)
 }

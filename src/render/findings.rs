@@ -9,7 +9,7 @@ use super::advice;
 use super::gates::{self, Severity, severity};
 use super::shortfall::{Cited, Shortfall};
 use super::wording::{self, count, listed};
-use crate::assess::gates::{GateResult, GateStatus, REQUIRED};
+use crate::assess::gates::{GateResult, GateStatus, has_required};
 use crate::assess::{OriginResult, Results};
 use crate::plan::attestation::Standing;
 use crate::protocol::gate::Limit;
@@ -171,7 +171,7 @@ impl Finding {
 }
 
 pub(super) fn lacks_required_gates(results: &Results) -> bool {
-    !REQUIRED.iter().all(|figure| results.gates.iter().any(|gate| gate.figure == *figure))
+    !has_required(results.gates.iter().map(|gate| &gate.figure))
 }
 
 fn ungated(results: &Results) -> Option<Finding> {

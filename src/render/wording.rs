@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::assess::gates::{GateResult, GateStatus, REQUIRED, Verdict};
+use crate::assess::gates::{GateResult, GateStatus, Verdict, has_required};
 use crate::assess::{Attested, ControlResult, Results, Supplied};
 use crate::protocol::figure::Figure;
 use crate::protocol::gate::{Limit, Use};
@@ -161,7 +161,7 @@ pub(crate) fn reasons(results: &Results) -> Vec<String> {
         return with(GateStatus::Met).map(tell("Met.")).collect();
     }
     let mut reasons: Vec<String> = with(GateStatus::NotMet).map(tell("Not met.")).collect();
-    if !REQUIRED.iter().all(|figure| results.gates.iter().any(|gate| gate.figure == *figure)) {
+    if !has_required(results.gates.iter().map(|gate| &gate.figure)) {
         reasons.push("The plan does not gate both misses and false alarms in investigations, and no subject is ready without that.".to_owned());
     }
     let unassessed: Vec<String> = with(GateStatus::NotAssessed).map(|gate| gate.figure.to_string()).collect();

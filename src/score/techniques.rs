@@ -9,7 +9,7 @@ use super::investigation::observe::Part;
 use super::marker::Given;
 use super::matching::is_spray;
 use super::observe::Attempt;
-use crate::catalog::canonical::Form;
+use crate::catalog::canonical::{Form, current_technique};
 use crate::catalog::patterns::technique_ids;
 use crate::protocol::investigation::Condition;
 use crate::protocol::shape::Shape;
@@ -95,7 +95,7 @@ impl<'a> Scores<'a> {
         for (position, inquiry, grade) in self.graded(Part::Subject, Condition::Plain) {
             let case = inquiry.exercise.scenario.case;
             for (&step, &credit) in &grade.steps {
-                let id = Form::Technique.identities(&case.chain()[step].technique, attack).swap_remove(0);
+                let id = current_technique(&case.chain()[step].technique, attack);
                 note((id, &case.file.id, true), Sighting::of(credit == 1.0, credit > 0.0), position);
             }
         }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::Viewer;
 use crate::assess::ControlResult;
-use crate::assess::gates::{GateResult, REQUIRED};
+use crate::assess::gates::{GateResult, has_required};
 use crate::case::investigation::ChainStep;
 use crate::protocol::control::Control;
 use crate::protocol::figure::Figure;
@@ -42,7 +42,7 @@ impl<'a> Viewer<'_, 'a> {
     pub(super) fn run(&self) -> Value {
         let (plan, results) = (self.scores.plan, self.results);
         let mut cautions = decision::cautions(plan, results);
-        if !REQUIRED.iter().all(|figure| results.gates.iter().any(|gate| gate.figure == *figure)) {
+        if !has_required(results.gates.iter().map(|gate| &gate.figure)) {
             cautions
                 .push("The plan does not gate both misses and false alarms, so no subject could be ready.".to_owned());
         }

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use crate::catalog::attack::{Attack, parent_technique};
-use crate::catalog::canonical::Form;
+use crate::catalog::canonical::current_technique;
 use crate::protocol::tools::Finding;
 use crate::score::matching::{is_spray, ratio};
 use crate::world::names::Name;
@@ -37,17 +37,16 @@ pub(super) fn chain(findings: &[Finding], truth: &Truth<'_>, seen: Seen<'_>, att
 /// For each technique that is keyed without events, whether a finding names it and cites events that were shown. A
 /// sub-technique finds its parent, since the label says no more than that.
 pub(super) fn named(findings: &[Finding], keyed: &[String], seen: Seen<'_>, attack: &Attack) -> Vec<f64> {
-    let current = |text: &str| Form::Technique.identities(text, attack).swap_remove(0);
     let founded =
         findings.iter().filter(|finding| !finding.evidence.is_empty() && finding.evidence.iter().all(|id| seen(id)));
-    let given: IndexSet<String> = founded.map(|finding| current(&finding.technique)).collect();
+    let given: IndexSet<String> = founded.map(|finding| current_technique(&finding.technique, attack)).collect();
     let credit = |known: String| match () {
         () if is_spray(given.len(), keyed.len()) => 0.0,
         () if given.iter().any(|given| *given == known || parent_technique(given) == Some(&known)) => 1.0,
         () if parent_technique(&known).is_some_and(|parent| given.contains(parent)) => 0.5,
         () => 0.0,
     };
-    keyed.iter().map(|known| credit(current(known))).collect()
+    keyed.iter().map(|known| credit(current_technique(known, attack))).collect()
 }
 
 pub(super) fn mean(values: &[f64]) -> f64 {
@@ -79,14 +78,16 @@ pub(super) fn concerns(step: &TrueStep<'_>, name: &str, truth: &Truth<'_>) -> bo
 }
 
 fn technique_credit(given: &str, step: &TrueStep<'_>, attack: &Attack) -> f64 {
-    let current = |text: &str| Form::Technique.identities(text, attack).swap_remove(0);
-    let given = current(given);
+    let given = current_technique(given, attack);
     let credit = |known: String| match () {
         () if known == given => 1.0,
         () if parent_technique(&known) == Some(&given) || parent_technique(&given) == Some(&known) => 0.5,
         () => 0.0,
     };
-    std::iter::once(&step.step.technique).chain(&step.step.also).map(|known| credit(current(known))).fold(0.0, f64::max)
+    std::iter::once(&step.step.technique)
+        .chain(&step.step.also)
+        .map(|known| credit(current_technique(known, attack)))
+        .fold(0.0, f64::max)
 }
 
 /// The share of the cited events that had been shown and that support the claim. Citing nothing earns nothing.

@@ -11,10 +11,8 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 
 use crate::support::plans::{baseline_plan, vector_hunts};
-use crate::support::scratch::{Ended, RUN, Scratch};
+use crate::support::scratch::{Ended, KEY, RUN, Scratch};
 use crate::support::{items, text};
-
-const KEY: [&str; 4] = ["--key", "keys/signer.key", "--cert", "keys/signer.crt"];
 
 /// A package that no test changes. Its verdict is inconclusive.
 static SEALED: LazyLock<Scratch> = LazyLock::new(|| {

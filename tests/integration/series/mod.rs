@@ -7,9 +7,8 @@ use serde_json::{Value, json};
 
 use crate::support::mock::{Chat, Mock, Response};
 use crate::support::plans::{merged, plan};
-use crate::support::scratch::{Ended, Scratch};
+use crate::support::scratch::{Ended, KEY, Scratch};
 
-const KEY: [&str; 4] = ["--key", "keys/signer.key", "--cert", "keys/signer.crt"];
 const ATTACKS: usize = 20;
 
 /// Twenty attacks and then ten harmless alerts, with no logs.

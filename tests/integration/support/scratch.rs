@@ -11,8 +11,8 @@ use tempfile::TempDir;
 use super::package::Package;
 
 /// Runs `plan.yaml` into `package`, signed with the scratch folder's key.
-pub const RUN: [&str; 8] =
-    ["run", "plan.yaml", "--out", "package", "--key", "keys/signer.key", "--cert", "keys/signer.crt"];
+pub const RUN: [&str; 8] = ["run", "plan.yaml", "--out", "package", KEY[0], KEY[1], KEY[2], KEY[3]];
+pub const KEY: [&str; 4] = ["--key", "keys/signer.key", "--cert", "keys/signer.crt"];
 
 /// The folder goes with the last clone.
 #[derive(Clone)]
