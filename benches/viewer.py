@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Times an evidence.html in headless Chromium. It needs Playwright, and fails only if the page does.
 
 Usage: viewer.py PAGE [LEDGER]      LEDGER is for a page that does not hold its own.
