@@ -75,8 +75,8 @@
       pad: 3.1pt,
       header: ("Id", "Technique", "Cases", "Found", "Near"),
       ..attack.most_missed.flatten().map(str),
+      after: left-out(attack.missed - attack.most_missed.len(), [data/techniques.csv]),
     )
-    #left-out(attack.missed - attack.most_missed.len(), [data/techniques.csv])
   ]
 ]
 #if attack.unknown > 0 [

@@ -15,8 +15,8 @@
     narrow(family.title),
     family.tally.zip(controls.statuses).map(((count, word)) => if count == 0 { note[–] } else { status(word, words: str(count)) }),
   )).flatten(),
+  after: left-out(controls.families.len() - controls.most_rows, [data/controls.csv]),
 )
-#left-out(controls.families.len() - controls.most_rows, [data/controls.csv])
 
 #if controls.contradicted != () [
   == Statements that the results contradict
@@ -24,6 +24,6 @@
     columns: (25mm, 1fr, 48mm),
     header: ("Id", "Statement", "Falls short on"),
     ..controls.contradicted.map(((label, summary, topics)) => (narrow(label), summary, narrow(topics))).flatten(),
+    after: left-out(controls.more_contradicted, [Appendix A and data/controls.csv]),
   )
-  #left-out(controls.more_contradicted, [Appendix A and data/controls.csv])
 ]

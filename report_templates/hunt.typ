@@ -80,11 +80,10 @@
       str(row.calls),
       number(row.tokens),
     ) + if priced { (number(row.cost),) }).flatten(),
+    after: if hunt.graph == none { block(above: 6pt, note[Not assessed: where errors start and spread. That takes the strategy _repaired_ beside _guided_.]) },
   )
 
-  #if hunt.graph == none {
-    block(above: 6pt, note[Not assessed: where errors start and spread. That takes the strategy _repaired_ beside _guided_.])
-  } else [
+  #if hunt.graph != none [
     == Where errors start and spread
     #if hunt.graph.levels > 13 or hunt.graph.breadth > 7 [
       This workflow is too large to draw. The figures lift.repaired.TASK in data/results.csv show what each task inherited.

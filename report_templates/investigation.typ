@@ -99,6 +99,12 @@
     })
   ]
 
+  #let parts = (
+    if inquiry.horizon == none [success by the length of the attack],
+    if inquiry.gap == none [short questions against long work],
+    if assessed(inquiry.conditions) == () [work under pressure],
+  ).filter(part => part != none)
+
   == What one investigation took
   #lead[
     Cost is worked out from the plan's prices. The last column is all that was spent, on wrong verdicts too, for each right one.
@@ -110,13 +116,8 @@
     align: (left, right, right, right, right),
     header: ("Plain cases", "Cases known", "Median", "95th percentile", "Per right verdict"),
     ..inquiry.amounts.flatten().map(number),
+    after: if parts != () { block(above: 6pt, note[Not assessed: #parts.join("; ").]) },
   )
-  #let parts = (
-    if inquiry.horizon == none [success by the length of the attack],
-    if inquiry.gap == none [short questions against long work],
-    if assessed(inquiry.conditions) == () [work under pressure],
-  ).filter(part => part != none)
-  #if parts != () { block(above: 6pt, note[Not assessed: #parts.join("; ").]) }
 
   = The worst investigations
   #if inquiry.failures == () [No plain investigation that was observed went wrong.] else {

@@ -13,8 +13,8 @@
     ..origins.rows.map(row => (narrow(row.meaning),) + row.cells.map(cell => if cell == none { absent } else [
       #with-missing(cell) \ #note(counted(cell.cases, "case")) #if cell.status != none { h(3pt); text(size: 8.5pt, status(cell.status)) }
     ])).flatten(),
+    after: left-out(origins.more_rows, [data/results.json]),
   )
-  #left-out(origins.more_rows, [data/results.json])
 ]
 
 #if origins.recall != () [
@@ -29,6 +29,6 @@
     align: (left, right, right, right, right, left),
     header: ("Task", "Cases", "Items in a key", "In an answer", "Over the cap", "Precision"),
     ..origins.recall.map(row => row.map(str).map(narrow) + (absent,)).flatten(),
+    after: left-out(origins.more_recall, [data/results.json]),
   )
-  #left-out(origins.more_recall, [data/results.json])
 ]

@@ -54,8 +54,8 @@
 // Whether so much text might not fit a page.
 #let is-tall(value, most) = json.encode(value, pretty: false).len() > most
 
-// A table stays on one page, unless it is `long`.
-#let sheet(columns: (), header: (), align: left, long: false, pad: 3.6pt, ..cells) = block(breakable: long, {
+// A table stays on one page with the note `after` it, unless it is `long`.
+#let sheet(columns: (), header: (), align: left, long: false, pad: 3.6pt, after: none, ..cells) = block(breakable: long, {
   set text(size: 9.2pt)
   set par(leading: 0.45em)
   set table.cell(breakable: false)
@@ -67,6 +67,7 @@
     table.header(..header.map(name => text(size: 8.5pt, weight: "bold", fill: navy, name))),
     ..cells,
   )
+  after
 })
 
 // A row of `cells` for each item, over several pages. Neither the first nor the last is left alone on one.

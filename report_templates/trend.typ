@@ -86,8 +86,8 @@
     },
     digest(run.is.signer.fingerprint, digits: 12),
   )).flatten(),
+  after: left-out(runs.len() - most-runs, [trend.json. The latest are shown]),
 )
-#left-out(runs.len() - most-runs, [trend.json. The latest are shown])
 The baseline is #data.baseline
 #if register.pins.len() > 1 {
   list(..last(register.pins.slice(0, -1), most-changes).map(pin => note[Before that: run #pin.run, pinned on #pin.on by #pin.signer.name: #pin.reason]))
@@ -148,8 +148,8 @@ The baseline is #data.baseline
     columns: (auto, 1fr, auto),
     header: ("Run", "Package digest", "Figures"),
     ..last(sealed, most-runs).map(run => (str(run.is.run), digest(run.is.package), if run.is.recomputed [scored again] else [as its signer recorded])).flatten(),
+    after: left-out(sealed.len() - most-runs, [trend.json]),
   )
-  left-out(sealed.len() - most-runs, [trend.json])
 }
 
 #block(breakable: false, above: 2em)[

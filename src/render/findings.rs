@@ -125,7 +125,9 @@ fn on_figure(
             format!("{side} the limit on {} cases alone", part.origin),
             " With all cases together, this does not show.",
         ),
-        Ground::Control => (format!("{side} a control's limit"), " This limit is no gate, so the verdict stands."),
+        Ground::Control => {
+            (format!("{side} a control's limit"), " This limit is no gate, and the verdict does not rest on it.")
+        }
         Ground::Gate if gate.status == GateStatus::NotMet => (format!("{side} the limit"), ""),
         Ground::Gate if severity == Severity::Low => ("within the limit so far, not settled".to_owned(), ""),
         Ground::Gate => (format!("{side} the limit so far, not settled"), ""),
@@ -210,7 +212,10 @@ fn unanswered(scores: &Scores<'_>, results: &Results) -> Option<Finding> {
         ..Finding::on_the_run(
             if missing as f64 >= MANY_UNANSWERED * all as f64 { Severity::Medium } else { Severity::Low },
             format!("No usable answer in {missing} of {}", count(all, "attempt")),
-            format!("They were {}. Each takes the worst score, whatever the tool did.", wording::unanswered(outcomes)),
+            format!(
+                "How they ended: {}. Each takes the worst score, whatever the tool did.",
+                wording::unanswered(outcomes)
+            ),
             advice::remedy_for(*commonest),
         )
     })
