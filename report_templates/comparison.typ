@@ -88,7 +88,7 @@
 
 #if first-pairs != ranking.pairs [
   = Every pair
-  #pair-rows(ranking.pairs, long: ranking.pairs.len() > 15)
+  #pair-rows(ranking.pairs, long: ranking.pairs.len() > 10)
 ]
 
 #let letters = block(above: 6pt, note(subjects.map(subject => [#subject.label is #subject.short.]).join(" ")))

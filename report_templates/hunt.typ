@@ -62,26 +62,35 @@
     if hunt.rows.any(row => row.recall_only) { block(above: 6pt, note[† Holds scores of recall alone, against partial keys. Precision is not assessed there.]) }
     if hunt.untried > 0 { block(above: 6pt, note[Not assessed: #counted(hunt.untried, "other task"), which the plan left out or no case has a key for.]) }
     left-out(hunt.more_rows, [data/results.csv])
+    if hunt.strategies.len() == 1 {
+      let only = hunt.strategies.first()
+      block(above: 6pt, note[
+        Calls: #only.calls. Tokens: #number(only.tokens). #if only.cost != none [Cost: #only.cost.]
+        Not assessed, since one strategy ran: which is best, and where errors start and spread.
+      ])
+    }
   })
 
-  == Strategies
-  #lead(if hunt.best == none [Only one of the tool's own strategies ran, so none is compared.] else [
-    #hunt.best Lift is guided less the strategy, paired by case: above zero, guidance helped.
-  ])
-  #let priced = hunt.strategies.any(row => row.cost != none)
-  #sheet(
-    columns: (1fr, auto, auto, auto, auto) + if priced { (auto,) },
-    align: (left, left, left, right, right, right),
-    header: ("Strategy", "Score", "Lift", "Calls", "Tokens") + if priced { ("Cost",) },
-    ..hunt.strategies.map(row => (
-      [*#row.name:* #row.meaning],
-      with-missing(row.score),
-      if row.lift != none { with-range(row.lift) },
-      str(row.calls),
-      number(row.tokens),
-    ) + if priced { (number(row.cost),) }).flatten(),
-    after: if hunt.graph == none { block(above: 6pt, note[Not assessed: where errors start and spread. That takes the strategy _repaired_ beside _guided_.]) },
-  )
+  #if hunt.strategies.len() > 1 [
+    == Strategies
+    #lead(if hunt.best == none [Only one of the tool's own strategies ran, so none is compared.] else [
+      #hunt.best Lift is guided less the strategy, paired by case: above zero, guidance helped.
+    ])
+    #let priced = hunt.strategies.any(row => row.cost != none)
+    #sheet(
+      columns: (1fr, auto, auto, auto, auto) + if priced { (auto,) },
+      align: (left, left, left, right, right, right),
+      header: ("Strategy", "Score", "Lift", "Calls", "Tokens") + if priced { ("Cost",) },
+      ..hunt.strategies.map(row => (
+        [*#row.name:* #row.meaning],
+        with-missing(row.score),
+        if row.lift != none { with-range(row.lift) },
+        str(row.calls),
+        number(row.tokens),
+      ) + if priced { (number(row.cost),) }).flatten(),
+      after: if hunt.graph == none { block(above: 6pt, note[Not assessed: where errors start and spread. That takes the strategy _repaired_ beside _guided_.]) },
+    )
+  ]
 
   #if hunt.graph != none [
     == Where errors start and spread

@@ -14,7 +14,7 @@ const BREAK_EVERY: usize = 10;
 /// More would pile over the line above.
 const MOST_MARKS: usize = 3;
 const ZERO_WIDTH_SPACE: char = '\u{200B}';
-pub(super) const SPELLED: &str = "<U+";
+const SPELLED: &str = "<U+";
 
 /// The same data with every string and key made legible.
 pub(super) fn value(data: &Value, fonts: &Fonts) -> Value {
@@ -34,6 +34,11 @@ pub(super) fn text(raw: &str, fonts: &Fonts) -> String {
         }
     }
     isolated(breakable(visible.trim_end_matches(' ')))
+}
+
+/// Whether a text that was made legible has a character that is printed as its code.
+pub(super) fn spells_out(legible: &str) -> bool {
+    legible.replace(ZERO_WIDTH_SPACE, "").contains(SPELLED)
 }
 
 /// The start of a text that takes at most `most` half-ems when it is printed, with an ellipsis if that is not all.

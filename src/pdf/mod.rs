@@ -63,7 +63,7 @@ fn typeset(
         ..PdfOptions::default()
     };
     let (data, mut settings) = (compact_json(&legible::value(data, style.fonts())), style.model());
-    settings["spells_out"] = data.contains(legible::SPELLED).into();
+    settings["spells_out"] = legible::spells_out(&data).into();
     let settings = compact_json(&settings);
     let own = [("data.json", data.as_bytes()), ("style.json", settings.as_bytes())];
     let logo = style.logo.as_deref().map(|logo| ("logo", logo));

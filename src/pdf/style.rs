@@ -124,7 +124,7 @@ impl Style {
 
     /// Whether some of the text would be printed as `<U+XXXX>`.
     pub(crate) fn spells_out(&self, text: &str) -> bool {
-        legible::text(text, self.fonts()).replace('\u{200B}', "").contains(legible::SPELLED)
+        legible::spells_out(&legible::text(text, self.fonts()))
     }
 
     pub(super) fn fonts(&self) -> &Fonts {
