@@ -1,9 +1,27 @@
 //! SHA-256, as the lower-case hex that manifests and the ledger use.
 
-use sha2::{Digest, Sha256};
+use std::io::{self, BufRead};
+
+// Twice as fast as the `sha2` crate on processors without SHA instructions.
+use ring::digest::{Context, SHA256, digest};
 
 pub(crate) fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
-    hex::encode(Sha256::digest(bytes))
+    hex::encode(digest(&SHA256, bytes.as_ref()))
+}
+
+/// The SHA-256 and the length of a stream.
+pub(crate) fn measure(reader: &mut dyn BufRead) -> io::Result<(String, u64)> {
+    let (mut hasher, mut length) = (Context::new(&SHA256), 0);
+    loop {
+        let chunk = reader.fill_buf()?;
+        if chunk.is_empty() {
+            return Ok((hex::encode(hasher.finish()), length));
+        }
+        hasher.update(chunk);
+        let used = chunk.len();
+        reader.consume(used);
+        length += used as u64;
+    }
 }
 
 /// Half the SHA-256 of a value's compact JSON, where many are kept and size matters.

@@ -24,7 +24,7 @@ pub(crate) struct OriginResult {
 impl OriginResult {
     /// One for each origin that has cases.
     pub(super) fn all(scores: &Scores<'_>, pooled: &IndexMap<Figure, Estimate>) -> Vec<Self> {
-        let schedule = scores.plan.schedule();
+        let schedule = &scores.observed.schedule;
         let origin = |source: &Option<Source>| source.as_ref().map_or(Origin::Own, Source::origin);
         let hunts = schedule.hunts().map(|round| &round.case.file);
         let hunts: HashMap<&str, Origin> = hunts.map(|file| (file.id.as_str(), origin(&file.source))).collect();

@@ -181,7 +181,7 @@ impl fmt::Display for Metric {
 impl Scorecard {
     /// Holds the subject's main figures, those that its plan gates, and `also`.
     pub(crate) fn of(scores: &Scores<'_>, also: Option<&Metric>) -> Self {
-        let (plan, schedule) = (scores.plan, scores.plan.schedule());
+        let (plan, schedule) = (scores.plan, &scores.observed.schedule);
         let origins = origins(plan);
         let investigations =
             schedule.under(Condition::Plain).map(|scenario| Print::of_investigation(scenario.case, &origins));

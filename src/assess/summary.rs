@@ -97,7 +97,7 @@ pub(crate) struct StorylineScore {
 
 impl SuiteSummary {
     pub(super) fn of(scores: &Scores<'_>) -> Self {
-        let schedule = scores.plan.schedule();
+        let schedule = &scores.observed.schedule;
         let hunts = schedule
             .hunts()
             .map(|round| &round.case.file)
@@ -169,7 +169,7 @@ impl RunSummary {
         let of_investigations =
             observed.inquiries.iter().filter(|inquiry| inquiry.part != Part::Baseline).map(|inquiry| inquiry.outcome());
         of_hunts.chain(of_investigations).for_each(|outcome| *outcomes.entry(outcome).or_default() += 1);
-        let (trials, left_out) = (scores.plan.file.trials, scores.plan.schedule().left_out);
+        let (trials, left_out) = (scores.plan.file.trials, observed.schedule.left_out);
         Self { counts: observed.frame.counts, trials, outcomes, idle_modules: observed.idle_modules, left_out }
     }
 }

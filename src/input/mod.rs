@@ -3,6 +3,7 @@
 pub(crate) mod archive;
 pub(crate) mod dates;
 mod mistakes;
+pub(crate) mod repeats;
 pub(crate) mod table;
 
 use std::fmt;

@@ -15,7 +15,7 @@ use crate::protocol::tools::{Act, Report};
 use crate::protocol::workflow::Module;
 use crate::sandbox::TestReport;
 
-#[derive(Debug, Deserialize, Serialize, schemars::JsonSchema)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub(crate) struct Entry {
     pub(crate) seq: Seq,
     pub(crate) prev: String,

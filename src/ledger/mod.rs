@@ -2,6 +2,7 @@
 
 pub(crate) mod entry;
 pub(crate) mod exchange;
+mod line;
 pub(crate) mod link;
 pub(crate) mod reader;
 pub(crate) mod writer;

@@ -1,6 +1,6 @@
 //! What a subject is asked: typed, for those that read it so, and as the chat messages rendered from it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
@@ -125,6 +125,8 @@ pub(crate) struct Message {
     pub(crate) answers: Option<String>,
     /// The ledger entry of the query whose result is the first block.
     pub(crate) result_of: Option<u64>,
+    /// Its JSON in the subject's protocol, once sent. Every later turn sends it again, and need not write it again.
+    pub(crate) sent: OnceLock<String>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize, schemars::JsonSchema)]
@@ -145,6 +147,7 @@ impl Message {
             thinking: Vec::new(),
             answers: None,
             result_of: None,
+            sent: OnceLock::new(),
         }
     }
 

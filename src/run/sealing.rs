@@ -22,7 +22,7 @@ use crate::seal::{Signer, bag, pades};
 /// Scores the ledger as it is on disk, exactly as `verify` will.
 pub(super) fn seal(plan: &Plan, inputs: &Inputs, folder: &Path, signer: &Signer) -> Result<Results> {
     let ledger = folder.join(LEDGER_FILE);
-    let observed = observe(&plan.schedule(), BufReader::new(File::open(&ledger).map_err(Error::reading(&ledger))?))?;
+    let observed = observe(plan.schedule(), BufReader::new(File::open(&ledger).map_err(Error::reading(&ledger))?))?;
     super::answers::attachments::settle(folder, &observed.frame.batches)?;
     let scores = Scores::new(plan, observed);
     let results = assess(&scores);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::BufRead;
 
 use chrono::{DateTime, Utc};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::investigation::observe::{Inquiry, Part};
 use crate::case::hunt::Hunt;
@@ -26,6 +26,7 @@ use crate::subject::settings::Settings;
 
 /// All that scoring takes from a ledger.
 pub(crate) struct Observed<'a> {
+    pub(crate) schedule: Schedule<'a>,
     pub(crate) frame: Frame,
     /// In the schedule's order.
     pub(crate) attempts: Vec<Attempt<'a>>,
@@ -46,7 +47,8 @@ pub(crate) struct Frame {
     pub(crate) ended: DateTime<Utc>,
 }
 
-/// One hunt task, put to the subject under a strategy or, with none, to the baseline.
+/// One hunt task, put to the subject under a strategy or, with none, to the baseline. There may be millions, so what
+/// is rare or passing is boxed.
 pub(crate) struct Attempt<'a> {
     pub(crate) id: String,
     pub(crate) case: &'a Hunt,
@@ -55,7 +57,7 @@ pub(crate) struct Attempt<'a> {
     pub(crate) trial: u32,
     pub(crate) outcome: Outcome,
     pub(crate) answer: Option<Answer>,
-    pub(crate) tests: Option<PatchRun>,
+    pub(crate) tests: Option<Box<PatchRun>>,
     pub(crate) calls: Calls,
     has_ended: bool,
 }
@@ -105,7 +107,7 @@ pub(crate) struct Calls {
     pub(crate) costs: Vec<CallCost>,
     /// Our own waits, before retries and for the rate.
     pub(crate) waited_millis: u64,
-    pub(super) last_said: Option<Said>,
+    pub(super) last_said: Option<Box<Said>>,
     awaits_reply: bool,
 }
 
@@ -171,12 +173,13 @@ impl CallCost {
     }
 }
 
-pub(crate) fn observe<'a>(schedule: &Schedule<'a>, ledger: impl BufRead) -> Result<Observed<'a>> {
+pub(crate) fn observe<'a>(schedule: Schedule<'a>, ledger: impl BufRead) -> Result<Observed<'a>> {
     let rounds = schedule.rounds.iter().flat_map(|round| planned(round, Some(round.strategy)));
     let attempts = rounds.chain(schedule.hunts().flat_map(|round| planned(round, None)));
-    let mut attempts: IndexMap<String, Attempt<'a>> = attempts.map(|attempt| (attempt.id.clone(), attempt)).collect();
+    let (ids, mut attempts): (IndexSet<String>, Vec<Attempt<'a>>) =
+        attempts.map(|mut attempt| (std::mem::take(&mut attempt.id), attempt)).unzip();
     let mut inquiries: IndexMap<String, Inquiry<'a>> =
-        inquiries(schedule).map(|inquiry| (inquiry.id.clone(), inquiry)).collect();
+        inquiries(&schedule).map(|inquiry| (inquiry.id.clone(), inquiry)).collect();
     let mut idle_modules = 0;
     let frame = walk(ledger, |Entry { seq, attempt, record, .. }, _| {
         idle_modules += u64::from(matches!(&record, Record::Module { output, .. } if output.get("outcome").is_some()));
@@ -191,26 +194,22 @@ pub(crate) fn observe<'a>(schedule: &Schedule<'a>, ledger: impl BufRead) -> Resu
                 | Record::Close(_)
         );
         let id = attempt.as_deref().unwrap_or_default();
-        let taken = match (attempts.get_mut(id), inquiries.get_mut(id)) {
-            (Some(attempt), _) => attempt.take(seq, record, schedule.subject),
+        let taken = match (ids.get_index_of(id), inquiries.get_mut(id)) {
+            (Some(position), _) => attempts[position].take(seq, record, schedule.subject),
             (_, Some(inquiry)) => inquiry.take(seq, record, schedule.subject),
             _ if stands_alone && attempt.is_none() => Ok(()),
             _ => Err("belongs to no attempt that the plan calls for"),
         };
         taken.map_err(|what| fault(seq, what))
     })?;
-    let unended = attempts.values().filter(|attempt| !attempt.has_ended).map(|attempt| &attempt.id);
+    attempts.iter_mut().zip(ids).for_each(|(attempt, id)| attempt.id = id);
+    let unended = attempts.iter().filter(|attempt| !attempt.has_ended).map(|attempt| &attempt.id);
     if let Some(id) =
         unended.chain(inquiries.values().filter(|inquiry| inquiry.ending.is_none()).map(|inquiry| &inquiry.id)).next()
     {
         return Err(Error::unverified(format!("the planned attempt {id} has no ending")).in_file(LEDGER_FILE));
     }
-    Ok(Observed {
-        frame,
-        attempts: attempts.into_values().collect(),
-        inquiries: inquiries.into_values().collect(),
-        idle_modules,
-    })
+    Ok(Observed { schedule, frame, attempts, inquiries: inquiries.into_values().collect(), idle_modules })
 }
 
 fn planned<'a>(round: &Round<'a>, strategy: Option<Strategy>) -> impl Iterator<Item = Attempt<'a>> {
@@ -245,15 +244,15 @@ impl Attempt<'_> {
         let shape = &self.task.answer;
         match (self.calls.take(seq, record, subject)?, self.strategy.is_some()) {
             (Step::Waiting | Step::Other(Record::Module { .. } | Record::Search { .. }), true) => {}
-            (Step::Heard(said), true) => self.calls.last_said = Some(said),
-            (Step::Other(Record::Tests(tests)), true) => self.tests = Some(tests),
+            (Step::Heard(said), true) => self.calls.last_said = Some(Box::new(said)),
+            (Step::Other(Record::Tests(tests)), true) => self.tests = Some(Box::new(tests)),
             (Step::Other(Record::End(recorded)), true) => {
                 let answer =
-                    read_answer(&self.calls.last_said.take().ok_or("ends an attempt that has no reply")?, shape);
+                    read_answer(&*self.calls.last_said.take().ok_or("ends an attempt that has no reply")?, shape);
                 return self.end(Ending::of(&answer).confirm(&recorded)?.outcome, answer.ok());
             }
             (Step::Other(Record::Baseline { answer, tests }), false) => {
-                self.tests = tests;
+                self.tests = tests.map(Box::new);
                 let answer = shape.read(&answer, Author::Subject).ok().filter(|_| !answer.is_null());
                 return self.end(if answer.is_some() { Outcome::Answered } else { Outcome::Malformed }, answer);
             }
@@ -271,6 +270,7 @@ impl Attempt<'_> {
                 return Err("ends with a patch that has no recorded tests");
             }
         }
+        self.calls.costs.shrink_to_fit();
         (self.outcome, self.answer, self.has_ended) = (outcome, answer, true);
         Ok(())
     }

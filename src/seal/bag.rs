@@ -8,9 +8,9 @@ use chrono::{DateTime, SecondsFormat, Utc};
 use walkdir::WalkDir;
 
 use super::Signer;
-use super::manifest::{Manifest, is_plain_name, measure};
+use super::manifest::{Manifest, is_plain_name};
 use super::store::name_within;
-use crate::digest::sha256_hex;
+use crate::digest::{measure, sha256_hex};
 use crate::error::{Error, Result};
 
 pub(super) const DECLARATION: &str = "bagit.txt";

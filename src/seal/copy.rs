@@ -8,7 +8,8 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::Package;
-use super::manifest::{is_plain_name, measure};
+use super::manifest::is_plain_name;
+use crate::digest::measure;
 use crate::error::{Error, Result};
 use crate::output::{already_there, fill_folder, parent_of};
 

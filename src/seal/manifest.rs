@@ -1,9 +1,6 @@
 //! A BagIt manifest, in the one form that `sha256sum -c` also reads.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead};
-
-use sha2::{Digest, Sha256};
 
 use super::printable;
 use crate::error::Error;
@@ -56,19 +53,4 @@ pub(super) fn is_plain_name(name: &str) -> bool {
         && name.trim() == name
         && !name.contains(|character: char| character.is_control() || "\\\u{2028}\u{2029}\u{FFFD}".contains(character))
         && !["%0a", "%0d", "%25"].iter().any(|escape| lower.contains(escape))
-}
-
-/// The SHA-256 and the length of a stream.
-pub(super) fn measure(reader: &mut dyn BufRead) -> io::Result<(String, u64)> {
-    let (mut hasher, mut length) = (Sha256::new(), 0);
-    loop {
-        let chunk = reader.fill_buf()?;
-        if chunk.is_empty() {
-            return Ok((hex::encode(hasher.finalize()), length));
-        }
-        hasher.update(chunk);
-        let used = chunk.len();
-        reader.consume(used);
-        length += used as u64;
-    }
 }

@@ -11,10 +11,10 @@ use super::bag::{
 };
 use super::certificate::Chain;
 use super::copy::{PARTIAL, PARTIAL_NOTICE};
-use super::manifest::{Manifest, measure};
+use super::manifest::Manifest;
 use super::store::{Store, fault, unreadable};
 use super::{Signatory, Timestamp};
-use crate::digest::sha256_hex;
+use crate::digest::{measure, sha256_hex};
 use crate::error::{Error, Result};
 use crate::input::MIB;
 

@@ -317,7 +317,7 @@ impl Evidence {
     }
 
     pub(crate) fn scores(&self) -> Result<Scores<'_>> {
-        let observed = self.package.with_reader(LEDGER_FILE, |ledger| observe(&self.plan.schedule(), ledger))?;
+        let observed = self.package.with_reader(LEDGER_FILE, |ledger| observe(self.plan.schedule(), ledger))?;
         Ok(Scores::new(&self.plan, observed))
     }
 }

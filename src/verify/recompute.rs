@@ -43,7 +43,7 @@ pub(super) fn recompute(package: &Package, reports: &[Result<SignedPdf>], is_sou
     }
     require_known_rules(package)?;
     let scored = Plan::from_inputs(|name, limit| package.read(name, limit)).and_then(|plan| {
-        let scores = Scores::new(&plan, package.with_reader(LEDGER_FILE, |ledger| observe(&plan.schedule(), ledger))?);
+        let scores = Scores::new(&plan, package.with_reader(LEDGER_FILE, |ledger| observe(plan.schedule(), ledger))?);
         let (frame, results) = (scores.observed.frame.clone(), assess(&scores));
         drop(scores);
         Ok((frame, plan, results))

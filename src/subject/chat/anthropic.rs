@@ -13,8 +13,14 @@ use crate::subject::web::ending_in;
 /// The protocol requires a cap.
 const USUAL_CAP: u32 = 8192;
 
-pub(super) const DIALECT: Dialect =
-    Dialect { wire: Wire::Anthropic, headers: &[("anthropic-version", "2023-06-01")], address, fill, error_in };
+pub(super) const DIALECT: Dialect = Dialect {
+    wire: Wire::Anthropic,
+    headers: &[("anthropic-version", "2023-06-01")],
+    address,
+    fill,
+    messages,
+    error_in,
+};
 
 /// Its makers give the base without `/v1`, and most other servers with it.
 fn address(url: Url, _: &Settings) -> Url {
@@ -25,17 +31,10 @@ fn address(url: Url, _: &Settings) -> Url {
 fn fill(body: &mut Value, request: &Request<'_>, settings: &Settings) {
     body["max_tokens"] =
         settings.max_tokens.or(body["max_tokens"].as_u64().map(|cap| cap as u32)).unwrap_or(USUAL_CAP).into();
-    let (system, turns): (Vec<&Message>, Vec<_>) = request.messages.iter().partition(|each| each.role == Role::System);
+    let system: Vec<&Message> = request.messages.iter().filter(|each| each.role == Role::System).collect();
     if !system.is_empty() {
         body["system"] = system.iter().map(|message| message.content()).collect::<String>().into();
     }
-    // All results of one turn's calls must be in the one message that follows it.
-    let is_own = |message: &Message| message.role == Role::Assistant;
-    let turn = |same_side: &[&Message]| {
-        let content: Value = same_side.iter().flat_map(|message| blocks(message)).collect();
-        json!({"role": if is_own(same_side[0]) { "assistant" } else { "user" }, "content": content})
-    };
-    body["messages"] = turns.chunk_by(|one, next| is_own(one) == is_own(next)).map(turn).collect();
     let tools = native_tools(request.ask, settings);
     if !tools.is_empty() {
         let tool =
@@ -45,6 +44,19 @@ fn fill(body: &mut Value, request: &Request<'_>, settings: &Settings) {
         // A report's `answers` has open fields, which this protocol's schemas cannot have.
         body["output_config"]["format"] = json!({"type": "json_schema", "schema": request.ask.reply_schema()});
     }
+}
+
+/// All results of one turn's calls must be in the one message that follows it.
+fn messages(messages: &[Message]) -> Vec<&str> {
+    let turns: Vec<&Message> = messages.iter().filter(|each| each.role != Role::System).collect();
+    let is_own = |message: &Message| message.role == Role::Assistant;
+    let turn = |same_side: &[&Message]| {
+        let content: Value = same_side.iter().flat_map(|message| blocks(message)).collect();
+        json!({"role": if is_own(same_side[0]) { "assistant" } else { "user" }, "content": content}).to_string()
+    };
+    // The last of a group keeps the JSON of all, so a group that grows is written afresh.
+    let groups = turns.chunk_by(|one, next| is_own(one) == is_own(next));
+    groups.map(|group| group[group.len() - 1].sent.get_or_init(|| turn(group)).as_str()).collect()
 }
 
 fn blocks(message: &Message) -> Vec<Value> {

@@ -13,7 +13,7 @@ use super::web::{Client, Delivery, Outgoing, Response};
 use super::{Attempted, Call, Fault, Progress, Subject, overrun};
 use crate::catalog::patterns::pattern;
 use crate::error::{Error, Result};
-use crate::protocol::ask::{Ask, Request};
+use crate::protocol::ask::{Ask, Message, Request};
 use crate::protocol::reply::{Failure, Outcome, Wire};
 use crate::protocol::tools::Tool;
 
@@ -22,8 +22,10 @@ struct Dialect {
     wire: Wire,
     headers: &'static [(&'static str, &'static str)],
     address: fn(Url, &Settings) -> Url,
-    /// Adds the protocol's fields to the plan's.
+    /// Adds the protocol's fields to the plan's, all but the messages.
     fill: fn(&mut Value, &Request<'_>, &Settings),
+    /// The JSON of each item of `messages`.
+    messages: fn(&[Message]) -> Vec<&str>,
     /// The server's error, wherever it is. A body that is no reply is an error itself.
     error_in: fn(&Value) -> Option<&Value>,
 }
@@ -49,13 +51,20 @@ impl Chat {
 
     /// No sampling field is sent unless the plan asks for it.
     fn body(&self, request: &Request<'_>) -> String {
-        let mut body = Value::Object(self.settings.extra.clone());
+        let extra = self.settings.extra.iter().filter(|(name, _)| *name != "messages");
+        let mut body: Value = extra.map(|(name, value)| (name, value.clone())).collect();
         body["model"] = self.settings.model.clone().into();
         if let Some(temperature) = self.settings.temperature {
             body["temperature"] = temperature.into();
         }
         (self.dialect.fill)(&mut body, request, &self.settings);
-        body.to_string()
+        let (fields, messages) = (body.to_string(), (self.dialect.messages)(request.messages));
+        let mut body =
+            String::with_capacity(fields.len() + messages.iter().map(|each| each.len() + 1).sum::<usize>() + 16);
+        body.push_str(r#"{"messages":["#);
+        body.extend(messages.into_iter().flat_map(|message| [",", message]).skip(1));
+        body.extend(["],", &fields[1..]]);
+        body
     }
 }
 

@@ -10,7 +10,7 @@ use crate::protocol::tools::Tool;
 use crate::subject::settings::{CapField, Settings};
 use crate::subject::web::ending_in;
 
-pub(super) const DIALECT: Dialect = Dialect { wire: Wire::Openai, headers: &[], address, fill, error_in };
+pub(super) const DIALECT: Dialect = Dialect { wire: Wire::Openai, headers: &[], address, fill, messages, error_in };
 
 fn address(mut url: Url, settings: &Settings) -> Url {
     if settings.azure && ["", "/openai"].contains(&url.path().trim_end_matches('/')) {
@@ -27,7 +27,6 @@ fn fill(body: &mut Value, request: &Request<'_>, settings: &Settings) {
     if let Some(cap) = settings.max_tokens {
         body[settings.max_tokens_field.unwrap_or(CapField::MaxTokens).word()] = cap.into();
     }
-    body["messages"] = request.messages.iter().map(message).collect();
     let tools = native_tools(request.ask, settings);
     if !tools.is_empty() {
         let function =
@@ -39,6 +38,10 @@ fn fill(body: &mut Value, request: &Request<'_>, settings: &Settings) {
         let schema = json!({"name": "reply", "strict": is_strict, "schema": request.ask.reply_schema()});
         body["response_format"] = json!({"type": "json_schema", "json_schema": schema});
     }
+}
+
+fn messages(messages: &[Message]) -> Vec<&str> {
+    messages.iter().map(|each| each.sent.get_or_init(|| message(each).to_string()).as_str()).collect()
 }
 
 fn message(message: &Message) -> Value {

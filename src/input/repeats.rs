@@ -1,0 +1,82 @@
+//! Refuses JSON that two readers could take differently, or that would swell in memory when parsed.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+
+/// Checks that no object names a key twice, and that there are at most `most_values` values in all.
+pub(crate) fn require_plain_json(text: &str, most_values: usize) -> serde_json::Result<()> {
+    let mut census = Census { keys: Vec::new(), room: most_values };
+    census.deserialize(&mut serde_json::Deserializer::from_str(text))
+}
+
+struct Census<'de> {
+    /// Those of every object that is still open.
+    keys: Vec<Cow<'de, str>>,
+    room: usize,
+}
+
+#[derive(serde::Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl<'de> DeserializeSeed<'de> for &mut Census<'de> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        self.room = self.room.checked_sub(1).ok_or_else(|| Error::custom("it holds too many values"))?;
+        deserializer.deserialize_any(self)
+    }
+}
+
+macro_rules! accept {
+    ($($visit:ident($($kind:ty)?)),*) => {
+        $(fn $visit<E>(self $(, _: $kind)?) -> Result<(), E> {
+            Ok(())
+        })*
+    };
+}
+
+impl<'de> Visitor<'de> for &mut Census<'de> {
+    type Value = ();
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("JSON")
+    }
+
+    accept!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        while items.next_element_seed(&mut *self)?.is_some() {}
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+        let start = self.keys.len();
+        while let Some(Key(key)) = fields.next_key()? {
+            self.keys.push(key);
+            fields.next_value_seed(&mut *self)?;
+        }
+        let own = &mut self.keys[start..];
+        own.sort_unstable_by(|one, other| (one.len(), one).cmp(&(other.len(), other)));
+        if let Some([key, _]) = own.windows(2).find(|pair| pair[0] == pair[1]) {
+            return Err(Error::custom(format!("duplicate field `{key:.100}`")));
+        }
+        self.keys.truncate(start);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_may_return_in_another_object_but_not_in_its_own() {
+        assert!(require_plain_json(r#"{"a": {"a": [{"a": 1}, {"a": null}]}, "b": -0.5}"#, 8).is_ok());
+        for text in [r#"{"a": 1, "b": {}, "a": 1}"#, r#"[{"b": {"a": 1, "\u0061": 2}}]"#] {
+            assert!(require_plain_json(text, 100).unwrap_err().to_string().contains("duplicate field `a`"), "{text}");
+        }
+        assert!(require_plain_json("[1, 2]", 2).unwrap_err().to_string().contains("too many"));
+    }
+}
