@@ -68,13 +68,11 @@ def serving(script: Path = HERE / "subject.py", *arguments: object) -> Iterator[
 
 
 class Bench:
-    """A scratch folder with a signing key. Set KEEP to a folder's name to keep the plans and packages for a profiler."""
+    """A scratch folder with a signing key."""
 
     def __init__(self, huntproof: str) -> None:
-        self.scratch = tempfile.TemporaryDirectory(dir=os.environ.get("KEEP"))
+        self.scratch = tempfile.TemporaryDirectory()
         self.huntproof, self.folder = huntproof, Path(self.scratch.name)
-        if "KEEP" in os.environ:
-            self.folder = Path(tempfile.mkdtemp(dir=os.environ["KEEP"]))
         measured(huntproof, "keygen", "--name", "Benchmark", "--out", self.folder / "keys")
         self.signing = ["--key", self.folder / "keys/signer.key", "--cert", self.folder / "keys/signer.crt"]
 

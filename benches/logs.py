@@ -12,22 +12,22 @@ import http.server
 import json
 import os
 import random
-import statistics
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from collections import namedtuple
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Iterator
+
+from common import Bench, Cost, Targets, measured, median
 
 SIZES = (100_000, 1_000_000)
 PROGRAMS = ["cmd", "svchost", "conhost", "taskhostw", "msiexec", "rundll32", "schtasks", "reg", "sc", "wevtutil"]
-Cost = namedtuple("Cost", "wall cpu megabytes")
 
 
-def events(count):
+def events(count: int) -> Iterator[dict]:
     """Process starts as Sysmon logs them, in about the order of time."""
     dice, start = random.Random(1), datetime(2026, 3, 2)
     for number in range(count):
@@ -49,7 +49,7 @@ def events(count):
         }
 
 
-def write(folder, count):
+def write(folder: Path, count: int) -> None:
     with open(folder / f"{count}.csv", "w", newline="") as table, open(folder / f"{count}.jsonl", "w") as lines:
         rows = csv.writer(table, lineterminator="\n")
         for number, event in enumerate(events(count)):
@@ -57,21 +57,13 @@ def write(folder, count):
             lines.write(json.dumps(event, separators=(",", ":")) + "\n")
 
 
-def measured(*command):
-    started = time.monotonic()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return Cost(time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
-
-
-def so_far(process, started):
+def so_far(process: subprocess.Popen, started: float) -> Cost:
     ticks = Path(f"/proc/{process.pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]
     peak = Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]
     return Cost(time.monotonic() - started, sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), int(peak) * 1024 / 1e6)
 
 
-def loaded(huntproof, folder, keys, count):
+def loaded(bench: Bench, folder: Path, count: int) -> Cost:
     """The case loses its staging, so that one phase loads every event."""
     case = next((folder / "cases").glob("*.yaml"))
     case.write_text(case.read_text().split("\nstaging:")[0] + "\n")
@@ -103,9 +95,9 @@ def loaded(huntproof, folder, keys, count):
         subject = {"kind": "openai", "url": f"http://127.0.0.1:{server.server_port}/v1", "model": "counter"}
         plan = {"format": 1, "intended_use": "screen", "subject": subject, "suites": [{"path": "cases"}]}
         (folder / "plan.yaml").write_text(json.dumps(plan))
-        signing = ["--key", keys / "signer.key", "--cert", keys / "signer.crt"]
+        command = [bench.huntproof, "run", folder / "plan.yaml", "--out", folder / "package", *bench.signing]
         started = time.monotonic()
-        process = subprocess.Popen([huntproof, "run", folder / "plan.yaml", "--out", folder / "package", *signing])
+        process = subprocess.Popen(command)
         while not done.wait(0.2) and process.poll() is None:
             pass
         process.kill()
@@ -115,47 +107,37 @@ def loaded(huntproof, folder, keys, count):
     return seen["cost"]
 
 
-def ours(huntproof, folder, count, ending):
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+def ours(bench: Bench, count: int, ending: str) -> Cost:
+    with tempfile.TemporaryDirectory(dir=bench.folder) as scratch:
         options = ["--verdict", "benign", "--alert", "Unusual process", "--out", f"{scratch}/cases"]
-        first = measured(huntproof, "suite", "import", "logs", folder / f"{count}.{ending}", *options)
-        second = loaded(huntproof, Path(scratch), folder / "keys", count)
-    return Cost(first.wall + second.wall, first.cpu + second.cpu, max(first.megabytes, second.megabytes)), first
+        first = measured(bench.huntproof, "suite", "import", "logs", bench.folder / f"{count}.{ending}", *options)
+        second = loaded(bench, Path(scratch), count)
+    return Cost(first.wall + second.wall, first.cpu + second.cpu, max(first.megabytes, second.megabytes))
 
 
-def shell(folder, count):
+def shell(folder: Path, count: int) -> Cost:
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        return measured("sqlite3", f"{scratch}/logs.db", f".import --csv {folder}/{count}.csv events"), None
+        return measured("sqlite3", f"{scratch}/logs.db", f".import --csv {folder}/{count}.csv events")
 
 
-def main(huntproof, rounds="3"):
-    with tempfile.TemporaryDirectory() as folder:
-        folder, costs = Path(folder), {}
-        measured(huntproof, "keygen", "--name", "Benchmark", "--out", folder / "keys")
-        for count in SIZES:
-            write(folder, count)
-        # The contestants take turns, so that other work on the machine slows them alike.
-        for count in SIZES * int(rounds):
-            costs.setdefault(("sqlite3", count), []).append(shell(folder, count))
-            for ending in ("csv", "jsonl"):
-                costs.setdefault((ending, count), []).append(ours(huntproof, folder, count, ending))
-    median = lambda runs: Cost(*map(statistics.median, zip(*runs)))
-    medians = {key: median(whole for whole, _ in runs) for key, runs in costs.items()}
+def main(huntproof: str, rounds: str = "3") -> int:
+    bench, targets, costs = Bench(huntproof), Targets(), {}
+    for count in SIZES:
+        write(bench.folder, count)
+    # The contestants take turns, so that other work on the machine slows them alike.
+    for count in SIZES * int(rounds):
+        costs.setdefault(("sqlite3", count), []).append(shell(bench.folder, count))
+        for ending in ("csv", "jsonl"):
+            costs.setdefault((ending, count), []).append(ours(bench, count, ending))
+    medians = {key: median(runs) for key, runs in costs.items()}
     for (name, count), cost in medians.items():
-        part = "" if name == "sqlite3" else ", of which the import {0.wall:.2f} s and {0.cpu:.2f} s"
-        part = part and part.format(median(first for _, first in costs[name, count]))
-        print(f"{name:8}{count:>10,}: {cost.wall:6.2f} s wall, {cost.cpu:6.2f} s CPU, {cost.megabytes:4.0f} MB{part}")
-    missed = False
+        print(f"{name:8}{count:>10,}: {cost}")
     for name in ("csv", "jsonl"):
         large, small, theirs = medians[name, SIZES[1]], medians[name, SIZES[0]], medians["sqlite3", SIZES[1]]
-        print(
-            f"{name}: {large.wall / theirs.wall:.2f} times sqlite3 (at most 2; {large.cpu / theirs.cpu:.2f} in CPU time), "
-            f"{large.wall / small.wall:.1f} times 100,000 (at most 12; {large.cpu / small.cpu:.1f} in CPU time), "
-            f"{large.megabytes:.0f} MB (under 500)"
-        )
-        missed |= large.wall > 2 * theirs.wall or large.wall > 12 * small.wall or large.megabytes >= 500
-    print(f"Load average {os.getloadavg()[1]:.1f} on {os.cpu_count()} cores")
-    return int(missed)
+        targets.at_most(f"{name}, times sqlite3 ({large.cpu / theirs.cpu:.2f} in CPU time)", large.wall / theirs.wall, 2)
+        targets.at_most(f"{name}, times a tenth of the events", large.wall / small.wall, 12)
+        targets.at_most(f"{name}, MB", large.megabytes, 500)
+    return targets.exit_code()
 
 
 if __name__ == "__main__":

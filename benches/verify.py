@@ -2,7 +2,8 @@
 """Times `verify` of packages of over 500 MB, beside `openssl dgst -sha256` over their files.
 
 Usage: benches/verify.py HUNTPROOF [ROUNDS]. It needs 2 GB of temporary files, and exits 1 if a target is missed.
-Both packages are mostly ledger, every line of which is parsed and scored. Logs are only hashed, and would flatter us.
+Both packages are mostly ledger, every line of which is parsed and scored: one has long entries, and one short.
+Logs are only hashed, and would flatter us.
 """
 import sys
 from pathlib import Path
@@ -26,8 +27,8 @@ def compare(name: str, package: Path, huntproof: str, rounds: int, targets: Targ
 def main(huntproof: str, rounds: str = "3") -> int:
     bench, targets = Bench(huntproof), Targets()
     plans = {
-        "1,500 investigations of 40 turns": {**investigations(500, turns=40), "trials": 3},
-        "300,000 one-call attempts": {**bench.one_call_cases(10_000), "trials": 30},
+        "1,200 investigations of 40 turns": {**investigations(200, turns=40), "trials": 6},
+        "440,000 one-call attempts": {**bench.one_call_cases(10_000), "trials": 44},
     }
     with serving(HERE / "subject.py", 0, 20) as server:
         for name, plan in plans.items():

@@ -3,10 +3,16 @@
 use std::io::{self, BufRead};
 
 // Twice as fast as the `sha2` crate on processors without SHA instructions.
-use ring::digest::{Context, SHA256, digest};
+use ring::digest::{Context, Digest, SHA256, digest};
 
 pub(crate) fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
-    hex::encode(digest(&SHA256, bytes.as_ref()))
+    in_hex(digest(&SHA256, bytes.as_ref()))
+}
+
+fn in_hex(digest: Digest) -> String {
+    let mut digits = vec![0; 2 * SHA256.output_len()];
+    hex::encode_to_slice(digest, &mut digits).expect("there are two digits for each byte");
+    String::from_utf8(digits).expect("hex is ASCII")
 }
 
 /// The SHA-256 and the length of a stream.
@@ -15,7 +21,7 @@ pub(crate) fn measure(reader: &mut dyn BufRead) -> io::Result<(String, u64)> {
     loop {
         let chunk = reader.fill_buf()?;
         if chunk.is_empty() {
-            return Ok((hex::encode(hasher.finish()), length));
+            return Ok((in_hex(hasher.finish()), length));
         }
         hasher.update(chunk);
         let used = chunk.len();

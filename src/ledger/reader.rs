@@ -90,7 +90,7 @@ impl<R: BufRead> Reader<R> {
 
     /// Whole lines only.
     fn read_batch(&mut self) -> Vec<u8> {
-        let mut lines = Vec::new();
+        let mut lines = Vec::with_capacity(BATCH_BYTES + BATCH_BYTES / 8);
         while self.end.is_none() && lines.len() < BATCH_BYTES {
             let start = lines.len();
             self.end = Some(match self.source.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut lines) {
@@ -107,7 +107,8 @@ impl<R: BufRead> Reader<R> {
 
 /// Stops after the first line that is no entry.
 fn parse(lines: &[u8]) -> Vec<Parsed> {
-    let (mut parsed, mut start) = (Vec::new(), 0);
+    const USUAL_LINE: usize = 300;
+    let (mut parsed, mut start) = (Vec::with_capacity(lines.len().min(BATCH_BYTES) / USUAL_LINE), 0);
     for end in memchr::memchr_iter(b'\n', lines) {
         let line = &lines[start..end];
         parsed.push(Parsed { entry: line::parse(line), hash: sha256_hex(line), length: line.len() + 1 });

@@ -165,6 +165,9 @@ fn split_techniques(text: String) -> Vec<String> {
 
 /// A label in any letter case or spacing, or as the first letter by which CVSS writes it.
 fn label(labels: &[String], given: &str) -> Reading<String> {
+    if labels.iter().any(|label| label == given) {
+        return Ok(given.to_owned());
+    }
     let spelling = |text: &str| squash(text).replace("defense", "defence").replace("adjacentnetwork", "adjacent");
     let wanted = spelling(given);
     let mut fitting =

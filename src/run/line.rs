@@ -144,7 +144,8 @@ impl<'a> Line<'a> {
         let is_likely_wrong = streak.failures > RETRIES_WHEN_NEVER_SEEN && !self.state.lock().has_replied;
         Ok(match (&fault.outlook, streak.waits.next()) {
             (Outlook::Blocked(remedy), _) => return Err(pause(fault, remedy)),
-            (Outlook::Throttled(asked), Some(usual)) => Some(self.hold_everyone(asked.unwrap_or(usual))),
+            (Outlook::Throttled(Some(heeded)), Some(_)) => Some(*heeded),
+            (Outlook::Throttled(None), Some(usual)) => Some(self.hold_everyone(usual)),
             (Outlook::Passing, Some(wait)) => Some(wait),
             (Outlook::Absent, Some(wait)) if !is_likely_wrong => Some(wait),
             _ if fault.is_outage => return Err(pause(fault, "check that the server is up, and that its url is right")),

@@ -165,9 +165,7 @@ impl<'a> Scores<'a> {
         let row = |(case, all): (&'a str, &[usize])| {
             let attempts: Vec<usize> =
                 all.iter().copied().filter(|&position| counts(&self.observed.attempts[position])).collect();
-            let sample = |&position: &usize| {
-                if self.is_gap(position) { Sample::gap(0.0) } else { Sample::exact(self.marks[position]) }
-            };
+            let sample = |&position: &usize| Sample::of(self.observed.attempts[position].outcome, self.marks[position]);
             Some(Row::of_hunt(case, Sample::mean(&attempts.iter().map(sample).collect::<Vec<_>>())?, attempts))
         };
         self.cases(strategy).filter_map(row).collect()

@@ -174,10 +174,15 @@ impl CallCost {
 }
 
 pub(crate) fn observe<'a>(schedule: Schedule<'a>, ledger: impl BufRead) -> Result<Observed<'a>> {
-    let rounds = schedule.rounds.iter().flat_map(|round| planned(round, Some(round.strategy)));
-    let attempts = rounds.chain(schedule.hunts().flat_map(|round| planned(round, None)));
-    let (ids, mut attempts): (IndexSet<String>, Vec<Attempt<'a>>) =
-        attempts.map(|mut attempt| (std::mem::take(&mut attempt.id), attempt)).unzip();
+    let of_subject = schedule.rounds.iter().map(|round| (round, Some(round.strategy)));
+    let rounds = || of_subject.clone().chain(schedule.hunts().map(|round| (round, None)));
+    let count = rounds().map(|(round, _)| round.tasks.len()).sum();
+    let (mut ids, mut attempts) = (IndexSet::with_capacity(count), Vec::with_capacity(count));
+    for mut attempt in rounds().flat_map(|(round, strategy)| planned(round, strategy)) {
+        // Only lent to the index, so that each id is held once.
+        ids.insert(std::mem::take(&mut attempt.id));
+        attempts.push(attempt);
+    }
     let mut inquiries: IndexMap<String, Inquiry<'a>> =
         inquiries(&schedule).map(|inquiry| (inquiry.id.clone(), inquiry)).collect();
     let mut idle_modules = 0;

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::protocol::reply::Outcome;
+
 /// The 97.5th percentile of the normal distribution.
 const Z: f64 = 1.959_963_984_540_054;
 
@@ -28,6 +30,11 @@ impl Sample {
     /// Anything from 0 to 1, counted as `worst`.
     pub(crate) fn gap(worst: f64) -> Self {
         Self { value: worst, least: 0.0, most: 1.0 }
+    }
+
+    /// An attempt's score, which is the worst one if it was not answered.
+    pub(super) fn of(outcome: Outcome, score: f64) -> Self {
+        if outcome == Outcome::Unreachable { Self::gap(score) } else { Self::exact(score) }
     }
 
     pub(crate) fn mean(samples: &[Self]) -> Option<Self> {

@@ -185,9 +185,7 @@ impl<'a> Scores<'a> {
                 .pivots()
                 .filter_map(|(position, _)| grade.steps.get(&position).copied())
                 .collect();
-            (!credits.is_empty()).then(|| {
-                if inquiry.outcome() == Outcome::Unreachable { Sample::gap(0.0) } else { Sample::exact(mean(&credits)) }
-            })
+            (!credits.is_empty()).then(|| Sample::of(inquiry.outcome(), mean(&credits)))
         };
         self.by_case(Part::Subject, Condition::Plain, sample, Sample::mean)
     }

@@ -78,8 +78,7 @@ impl Grade {
                 let credit = credits
                     .zip(truth.steps.iter().position(|step| step.position == position))
                     .map_or(0.0, |(credits, step)| credits[step]);
-                let sample =
-                    if inquiry.outcome() == Outcome::Unreachable { Sample::gap(0.0) } else { Sample::exact(credit) };
+                let sample = Sample::of(inquiry.outcome(), credit);
                 Self { scores: BTreeMap::from([(Measure::Short, sample)]), ..Self::default() }
             }
             (_, Some((report, seq)), Outcome::Answered) => Answered {
@@ -132,7 +131,7 @@ impl Grade {
 
     fn unanswered(scenario: &Scenario<'_>, truth: &Truth<'_>, outcome: Outcome) -> Self {
         use Measure::{AlarmedAsInconclusive, AlarmedAsMalicious, MissedAsBenign, MissedAsInconclusive};
-        let at = |worst: f64| if outcome == Outcome::Unreachable { Sample::gap(worst) } else { Sample::exact(worst) };
+        let at = |worst: f64| Sample::of(outcome, worst);
         let sample = |measure: Measure| match measure {
             MissedAsBenign | MissedAsInconclusive | AlarmedAsMalicious | AlarmedAsInconclusive => {
                 Sample { value: 0.0, ..at(0.0) }
