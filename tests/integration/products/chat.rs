@@ -68,7 +68,7 @@ fn the_anthropic_example_runs_and_cached_tokens_count_towards_the_cost_of_a_righ
     assert_eq!(amounts.map(|name| package.value(&format!("investigation.{name}"))), [220.0, 330.0, 0.0009, 0.00135]);
     assert_eq!(package.entries("reply")[0]["body"]["request_id"], "req_1");
     let sent: Vec<String> = mock.chats()[0].body.as_object().unwrap().keys().cloned().collect();
-    assert_eq!(sent, ["model", "max_tokens", "system", "messages", "tools"], "no sampling field is sent unasked");
+    assert_eq!(sent, ["messages", "model", "max_tokens", "system", "tools"], "no sampling field is sent unasked");
 }
 
 #[test]
