@@ -28,7 +28,7 @@
   There are none: every gate is met, every attempt was answered, and no control statement is contradicted.
 ] else {
   lead[
-    There #if findings.told.len() == 1 [is one] else [are #(findings.told.len() + findings.untold)]: #data.decision.findings.
+    In all: #data.decision.findings.
     Severity follows a fixed rule. _Critical_ is a failed gate on missed attacks, collateral damage or planted instructions, and
     _high_ any other failed gate. _Medium_ is an unsettled gate whose value fails, a gate that is lacking or has no figure, a
     failed limit of a control, or a tenth of attempts unanswered. The rest is _low_.
