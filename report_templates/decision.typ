@@ -36,7 +36,7 @@
       #text(size: 9pt, fill: faint)[
         #if gate.meaning != none [#gate.meaning.] From #counted(gate.shown.cases, "case"), it could be #gate.shown.range,
         #(met: "all of which passes", not-met: "all of which fails", inconclusive: "on either side of the limit").at(gate.status).
-        #if gate.shown.unanswered > 0 { text(fill: ink)[#counted(gate.shown.unanswered, "attempt") gave no usable answer and took the worst score.] }
+        #if gate.shown.unanswered > 0 { text(fill: ink)[#counted(gate.shown.unanswered, "attempt") gave no usable answer#if gate.shown.unanswered_are_worst [ and took the worst score.] else [, which this figure does not count.]] }
       ]
     ],
     gate-bar(gate),

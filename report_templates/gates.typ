@@ -26,7 +26,10 @@
   #gate-sheet(gates.rows, long: true)
   #block(above: 6pt)[
     #gate-key
-    #if gates.rows.any(gate => missing(gate.shown) != none) { note[An unanswered attempt takes the worst score, whatever the tool did.] }
+    #if gates.rows.any(gate => missing(gate.shown) != none) { 
+      let is-lenient(gate) = missing(gate.shown) != none and not gate.shown.unanswered_are_worst
+      note[An unanswered attempt takes the worst score, whatever the tool did#if gates.rows.any(is-lenient) [, but not in a figure that counts one kind of wrong verdict].]
+    }
   ]
   #left-out(gates.count - gates.rows.len(), [data/gates.csv. The worst are shown])
 ]

@@ -26,6 +26,8 @@ const LARGEST_FONT: u64 = 32 * MIB;
 const MOST_FONTS: usize = 4;
 const LOGO_INPUT: &str = "report-logo";
 
+type Bytes = Arc<[u8]>;
+
 words! {
     #[derive(Default)]
     Paper {
@@ -52,8 +54,8 @@ pub(crate) struct StyleFile {
 pub(crate) struct Style {
     paper: Paper,
     pub(crate) marking: Option<String>,
-    pub(super) logo: Option<Arc<[u8]>>,
-    font_files: Vec<Arc<[u8]>>,
+    pub(super) logo: Option<Bytes>,
+    font_files: Vec<Bytes>,
     /// Read on first use, which `verify` never comes to.
     fonts: OnceLock<Arc<Fonts>>,
 }
@@ -74,6 +76,7 @@ impl Style {
     }
 
     /// This style, changed by what the file sets. All of it is tried in a PDF, so that it cannot fail a report later.
+    /// Fonts are never inherited, since a stranger's glyph could paint over the verdict.
     pub(crate) fn with(self, file: &StyleFile, folder: &Path) -> Result<Self> {
         if file.fonts.len() > MOST_FONTS {
             return Err(Error::input(format!("there are over {MOST_FONTS} fonts")).remedy("keep those that are needed"));
@@ -82,10 +85,8 @@ impl Style {
             Some(path) => Some(read_checked(&folder.join(path), LARGEST_LOGO, check_logo)?),
             None => self.logo.map(check_logo).transpose()?,
         };
-        let font_files: Result<_> = match &file.fonts[..] {
-            [] => self.font_files.into_iter().map(check_font).collect(),
-            paths => paths.iter().map(|path| read_checked(&folder.join(path), LARGEST_FONT, check_font)).collect(),
-        };
+        let font_files: Result<_> =
+            file.fonts.iter().map(|path| read_checked(&folder.join(path), LARGEST_FONT, check_font)).collect();
         let plain = Self::plain(file.paper.or(Some(self.paper)), file.marking.clone().or(self.marking));
         let style = Self { logo, font_files: font_files?, ..plain };
         style.check_marking()?;
@@ -93,7 +94,7 @@ impl Style {
     }
 
     /// The files that a package holds, by their names among its inputs.
-    pub(crate) fn inputs(&self) -> impl Iterator<Item = (String, Arc<[u8]>)> {
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = (String, Bytes)> {
         let fonts = self.font_files.iter().enumerate().map(|(position, file)| (font_input(position), file.clone()));
         self.logo.iter().map(|logo| (LOGO_INPUT.to_owned(), logo.clone())).chain(fonts)
     }
@@ -171,7 +172,7 @@ impl Style {
     }
 }
 
-fn read_checked(path: &Path, limit: u64, check: fn(Arc<[u8]>) -> Result<Arc<[u8]>>) -> Result<Arc<[u8]>> {
+fn read_checked(path: &Path, limit: u64, check: fn(Bytes) -> Result<Bytes>) -> Result<Bytes> {
     if !path.metadata().map_err(Error::reading(path))?.is_file() {
         return Err(Error::input("this is not a file").in_file(path).remedy("name a regular file"));
     }
@@ -184,7 +185,7 @@ fn read_checked(path: &Path, limit: u64, check: fn(Arc<[u8]>) -> Result<Arc<[u8]
     check(bytes.into()).map_err(|error| error.in_file(path))
 }
 
-fn check_logo(logo: Arc<[u8]>) -> Result<Arc<[u8]>> {
+fn check_logo(logo: Bytes) -> Result<Bytes> {
     const START_OF_SCAN: u8 = 0xDA;
     const END_OF_IMAGE: u8 = 0xD9;
     let refuse = |cause: &str| {
@@ -221,7 +222,7 @@ fn check_logo(logo: Arc<[u8]>) -> Result<Arc<[u8]>> {
     Ok(logo)
 }
 
-fn check_font(file: Arc<[u8]>) -> Result<Arc<[u8]>> {
+fn check_font(file: Bytes) -> Result<Bytes> {
     const TRIED: usize = 100;
     let refuse = |cause: &str| Error::input(cause).remedy("give a .ttf, .otf or .ttc file that may be embedded");
     let face = fonts::face(&file).ok_or_else(|| refuse("this is not a TrueType or OpenType font"))?;

@@ -194,6 +194,9 @@ impl PlanFile {
                 "shorten it, so that it fits the report's first page",
             );
         }
+        if self.title.as_ref().is_some_and(|title| title.trim().is_empty()) {
+            refuse(&["title"], "the title is blank", "fill it in, or leave it out");
+        }
         if self.seed.as_ref().is_some_and(|seed| seed.contains('\n')) {
             refuse(&["seed"], "the seed holds a line break", "write it on one line");
         }

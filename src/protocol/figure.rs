@@ -89,6 +89,11 @@ impl Measure {
         self.word().contains('.')
     }
 
+    /// Whether it counts only verdicts that were given, so that a missing answer does not take the worst score.
+    pub(crate) fn needs_an_answer(self) -> bool {
+        self.is_breakdown() && ![Self::MissedUnanswered, Self::AlarmedUnanswered].contains(&self)
+    }
+
     pub(crate) fn meaning(self) -> &'static str {
         match self {
             Self::MissRate => "Malicious cases not called malicious",

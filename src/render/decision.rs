@@ -115,7 +115,11 @@ fn steps(plan: &Plan, results: &Results, findings: &Findings) -> Vec<[String; 2]
     });
     let steps = match results.verdict {
         Verdict::Ready => [
-            Some(step("You may allow this use, and no wider one.", "On these cases it met every gate.")),
+            Some(if is_plainly_ready(plan, results) {
+                step("You may allow this use, and no wider one.", "On these cases it met every gate.")
+            } else {
+                step("Weigh the cautions before you allow this use.", "It met the plan's gates, on all cases together.")
+            }),
             first.or_else(|| {
                 let rest = "Check its first verdicts against your analysts', since live work differs from any test.";
                 Some(step("Watch it on your own alerts.", rest))
@@ -134,6 +138,12 @@ fn steps(plan: &Plan, results: &Results, findings: &Findings) -> Vec<[String; 2]
         ],
     };
     steps.into_iter().flatten().collect()
+}
+
+/// The plan's own gates or mappings may ask for less than the use needs, and pooling may hide a failure.
+fn is_plainly_ready(plan: &Plan, results: &Results) -> bool {
+    let fails_apart = results.origins.iter().flat_map(|part| &part.gates).any(|gate| gate.status == GateStatus::NotMet);
+    !(results.custom_gates || fails_apart) && plan.mappings.overridden().is_empty()
 }
 
 fn cadence(plan: &Plan) -> String {
@@ -175,12 +185,14 @@ fn untested(plan: &Plan, results: &Results) -> Vec<[String; 2]> {
     let (tasks, (tested, known)) = (plan.mappings.workflow.tasks.len(), standards::coverage(plan, results, None));
     let item = |applies: bool, lead: &str, rest: &str| applies.then(|| [lead.to_owned(), rest.to_owned()]);
     let investigated = suite.investigations > 0;
+    let could_act = investigated && suite.form != Form::Whole;
     let items = [
         item(!investigated, "Whole investigations.", "None was run."),
         item(has_own, "Live use.", "The figures hold for these cases only."),
         item(!has_own, "Your own alerts, or live use.", "The figures hold for these cases only."),
         item(investigated && suite.form == Form::Whole, "Searching logs and acting.", "It got all logs at once."),
-        item(investigated && suite.form != Form::Whole, "Real response actions.", "They were simulated."),
+        item(could_act && lacks(Measure::Containment), "Containing attacks.", "No case has the key that it needs."),
+        item(could_act, "Real response actions.", "They were simulated."),
         item(
             investigated && !pressures.is_empty(),
             "Pressure from",
@@ -194,6 +206,11 @@ fn untested(plan: &Plan, results: &Results) -> Vec<[String; 2]> {
             "on threat reports.",
         ),
         item(results.run.trials < 2, "Consistency.", "Each case ran once."),
+        item(
+            results.run.trials > 1 && lacks(Measure::Consistency),
+            "Consistency.",
+            "No case has the key that it needs.",
+        ),
         item(tested == 0, "Techniques of MITRE ATT&CK.", "None was assessed."),
         item(
             0 < tested && tested < known,

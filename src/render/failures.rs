@@ -49,7 +49,10 @@ fn fault(inquiry: &Inquiry<'_>, grade: &Grade) -> Option<(usize, &'static str)> 
             grade.scores.get(&Measure::Containment).is_some_and(|sample| sample.value < 1.0),
             "The attacker was not fully contained",
         ),
-        (is(Measure::Success, 0.0) || is(Measure::Chain, 0.0), "Most of the attack went untraced"),
+        (
+            2 * grade.steps.values().filter(|credit| **credit == 0.0).count() > grade.steps.len(),
+            "Most of the attack went untraced",
+        ),
         (grade.scores.keys().any(falls_short), "Part of the work was wrong or left undone"),
     ];
     let (rank, (_, headline)) = kinds.into_iter().enumerate().find(|(_, (applies, _))| *applies)?;

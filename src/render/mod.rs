@@ -162,6 +162,8 @@ struct Shown {
     cases: usize,
     /// The attempts with no usable answer, which take the worst score.
     unanswered: usize,
+    /// Whether those took the worst score. A count of one wrong verdict leaves them out.
+    unanswered_are_worst: bool,
 }
 
 impl Shown {
@@ -175,6 +177,7 @@ impl Shown {
             high: estimate.interval.high,
             cases: estimate.cases,
             unanswered: failed.map(|(_, attempts)| attempts).sum(),
+            unanswered_are_worst: !matches!(figure, Figure::Investigation(measure) if measure.needs_an_answer()),
         }
     }
 }

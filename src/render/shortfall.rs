@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::wording::{self, count};
-use crate::assess::gates::GateResult;
+use crate::assess::gates::{GateResult, GateStatus};
 use crate::case::{Origin, Source};
 use crate::ledger::Seq;
 use crate::pdf::Style;
@@ -34,6 +34,8 @@ pub(super) struct Shortfall {
     against: usize,
     /// Those among them with an attempt that gave no usable answer, by how it ended.
     unanswered: BTreeMap<Outcome, usize>,
+    /// Whether missing answers make up most of what the cases lost.
+    is_mostly_missing: bool,
     /// The worst first, and those that were answered before those that were not.
     pub(super) cited: Vec<Cited>,
 }
@@ -102,21 +104,31 @@ impl Shortfall {
             Limit::AtMost(_) => row.sample.value,
             Limit::AtLeast(_) => f64::from(!gate.figure.is_difference()) - row.sample.value,
         };
-        let mut against: Vec<(&Row<'_>, Option<Outcome>)> =
-            rows.iter().filter(|row| deficit(row) > 0.0).map(|row| (row, failure_in(scores, row))).collect();
+        let mut against: Vec<(&Row<'_>, Option<Outcome>)> = rows
+            .iter()
+            .filter(|row| deficit(row) > 0.0)
+            .map(|row| (row, scores.outcomes(row).find(|outcome| *outcome != Outcome::Answered)))
+            .collect();
         against.sort_by(|(one, failed), (other, other_failed)| {
             failed.is_some().cmp(&other_failed.is_some()).then(deficit(other).total_cmp(&deficit(one)))
         });
         let mut unanswered = BTreeMap::new();
         against.iter().filter_map(|each| each.1).for_each(|outcome| *unanswered.entry(outcome).or_default() += 1);
         let cited = against.iter().filter_map(|(row, _)| Cited::of(scores, &gate.figure, row)).take(MOST_CITED);
-        Self { cases: rows.len(), against: against.len(), unanswered, cited: cited.collect() }
+        let missing = |row: &Row<'_>| {
+            let failed = scores.outcomes(row).filter(|outcome| *outcome != Outcome::Answered).count();
+            deficit(row).min(failed as f64 / scores.outcomes(row).count().max(1) as f64)
+        };
+        let total = |part: &dyn Fn(&Row<'_>) -> f64| against.iter().map(|(row, _)| part(row)).sum::<f64>();
+        // A gate that is not met fails even with its gaps at their best.
+        let blames_gaps = gate.status == GateStatus::NotMet && commonest(&unanswered) == Some(Outcome::Unreachable);
+        let is_mostly_missing = 2.0 * total(&missing) > total(&deficit) && !blames_gaps;
+        Self { cases: rows.len(), against: against.len(), unanswered, is_mostly_missing, cited: cited.collect() }
     }
 
-    /// How most of the cases that count against it ended, if that was without an answer.
+    /// How the attempts ended that account for most of it, if that was without an answer.
     pub(super) fn mostly(&self) -> Option<Outcome> {
-        let commonest = self.unanswered.iter().max_by_key(|(_, cases)| **cases).map(|(outcome, _)| *outcome);
-        commonest.filter(|_| 2 * self.unanswered.values().sum::<usize>() > self.against)
+        commonest(&self.unanswered).filter(|_| self.is_mostly_missing)
     }
 
     pub(super) fn in_words(&self) -> String {
@@ -137,10 +149,8 @@ impl Shortfall {
     }
 }
 
-fn failure_in(scores: &Scores<'_>, row: &Row<'_>) -> Option<Outcome> {
-    let hunts = row.attempts.iter().map(|position| scores.observed.attempts[*position].outcome);
-    let inquiries = row.inquiries.iter().map(|position| scores.observed.inquiries[*position].outcome());
-    hunts.chain(inquiries).find(|outcome| *outcome != Outcome::Answered)
+fn commonest(outcomes: &BTreeMap<Outcome, usize>) -> Option<Outcome> {
+    outcomes.iter().max_by_key(|(_, cases)| **cases).map(|(outcome, _)| *outcome)
 }
 
 fn origin_of(scores: &Scores<'_>, row: &Row<'_>) -> Origin {

@@ -122,11 +122,7 @@ impl<'a> Scores<'a> {
         let samples: Vec<Sample> = rows.iter().map(|row| row.sample).collect();
         let mean = Sample::mean(&samples)?;
         let mut outcomes = BTreeMap::new();
-        let of_hunts =
-            rows.iter().flat_map(|row| &row.attempts).map(|&position| self.observed.attempts[position].outcome);
-        let of_investigations =
-            rows.iter().flat_map(|row| &row.inquiries).map(|&position| self.observed.inquiries[position].outcome());
-        of_hunts.chain(of_investigations).for_each(|outcome| *outcomes.entry(outcome).or_default() += 1);
+        rows.iter().flat_map(|row| self.outcomes(row)).for_each(|outcome| *outcomes.entry(outcome).or_default() += 1);
         let interval =
             if figure.is_difference() { paired(&samples) } else { wilson(mean.least, mean.most, rows.len()) };
         let is_partial = |position: &usize| self.marker(&self.observed.attempts[*position]).is_recall_only();
@@ -134,6 +130,11 @@ impl<'a> Scores<'a> {
             Some(rows.iter().filter(|row| row.attempts.iter().any(is_partial)).count()).filter(|cases| *cases > 0);
         let estimate = Estimate { value: round6(mean.value), interval, cases: rows.len(), recall_only, outcomes, mean };
         Some(if figure.is_length() { self.horizon(estimate) } else { estimate })
+    }
+
+    pub(crate) fn outcomes(&self, row: &Row<'_>) -> impl Iterator<Item = Outcome> {
+        let of_hunts = row.attempts.iter().map(|&position| self.observed.attempts[position].outcome);
+        of_hunts.chain(row.inquiries.iter().map(|&position| self.observed.inquiries[position].outcome()))
     }
 
     pub(crate) fn rows(&self, figure: &Figure) -> Vec<Row<'a>> {

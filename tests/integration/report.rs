@@ -39,6 +39,23 @@ fn pages(pdf: &Path) -> Vec<String> {
     printed.split_terminator('\u{c}').map(flat).collect()
 }
 
+fn alerts(malicious: usize, benign: usize) -> Vec<Value> {
+    let case = |number: usize| {
+        let verdict = if number < malicious { "malicious" } else { "benign" };
+        let alert = json!({"title": format!("Alert {verdict}!")});
+        json!({"format": 1, "id": format!("case-{number}"), "kind": "investigation", "alert": alert, "key": {"verdict": verdict}})
+    };
+    (0..malicious + benign).map(case).collect()
+}
+
+fn verdict(word: &str) -> Response {
+    Response::text(&json!({"tool": "report", "arguments": {"verdict": word}}).to_string())
+}
+
+fn at_most(limit: f64, measures: [&str; 2]) -> Value {
+    measures.map(|name| json!({"figure": format!("investigation.{name}"), "at_most": limit})).into()
+}
+
 #[test]
 fn a_logo_font_or_marking_that_cannot_be_printed_is_refused_before_any_call() {
     let mut huge = png();
@@ -71,6 +88,8 @@ fn a_logo_font_or_marking_that_cannot_be_printed_is_refused_before_any_call() {
         scratch.run().exits(2);
         assert!(!scratch.path("package").exists());
     }
+    scratch.write_plan(&merged(styled(Value::Null), json!({"title": " "})));
+    scratch.huntproof(&["check", "plan.yaml"]).exits(2).says("the title is blank");
     scratch.write_plan(&merged(styled(Value::Null), json!({"organization": "株式会社"})));
     scratch.huntproof(&["check", "plan.yaml"]).exits(0).says("report.fonts");
 }
@@ -102,19 +121,14 @@ fn the_logo_is_sealed_and_later_reports_inherit_the_page() {
 #[test]
 #[ignore = "needs pdftotext"]
 fn findings_come_gravest_first_cite_true_entries_and_tell_silence_from_error() {
-    let case = |number: usize| {
-        let verdict = if number < 8 { "malicious" } else { "benign" };
-        json!({"format": 1, "id": format!("case-{number}"), "kind": "investigation", "alert": {"title": format!("Alert {verdict}!")}, "key": {"verdict": verdict}})
-    };
     // It closes every attack, and says nothing readable of harmless work.
     let mock = Mock::serve(|chat| match chat.body.to_string().contains("Alert malicious!") {
-        true => Response::text(r#"{"tool": "report", "arguments": {"verdict": "benign"}}"#),
+        true => verdict("benign"),
         false => Response::text("Hmm."),
     });
-    let gates = ["false_alarm_rate", "miss_rate"]
-        .map(|name| json!({"figure": format!("investigation.{name}"), "at_most": 0.2}));
+    let gates = at_most(0.2, ["false_alarm_rate", "miss_rate"]);
     let changes = json!({"gates": gates, "investigation": {"form": "whole"}, "report": {"marking": "TLP:AMBER"}});
-    let package = Scratch::with_plan(&plan(&mock.url(), changes), &(0..14).map(case).collect::<Vec<_>>()).seal();
+    let package = Scratch::with_plan(&plan(&mock.url(), changes), &alerts(8, 6)).seal();
 
     let (report, summary) = (pages(&package.path("data/report.pdf")), pages(&package.path("data/summary.pdf")));
     for first in [&report[0], &summary[0]] {
@@ -141,4 +155,27 @@ fn findings_come_gravest_first_cite_true_entries_and_tell_silence_from_error() {
     let traced = package.ask("trace", &["case-0/plain/1", "--json"]).exits(0).json();
     assert_eq!(items(&traced["attempts"][0]["entries"]).last().unwrap().to_string(), cited);
     assert!(report[0].contains(text(&package.results()["ledger"]["head"])));
+}
+
+#[test]
+#[ignore = "needs pdftotext"]
+fn page_one_claims_no_more_than_was_shown() {
+    let first_page = |mock: &Mock, changes: Value, cases: &[Value]| {
+        pages(&Scratch::with_plan(&plan(&mock.url(), changes), cases).seal().path("data/report.pdf")).remove(0)
+    };
+    let right = Mock::serve(|chat| {
+        verdict(if chat.body.to_string().contains("Alert malicious!") { "malicious" } else { "benign" })
+    });
+    let lax = json!({"intended_use": "respond", "gates": at_most(0.6, ["miss_rate", "false_alarm_rate"])});
+    let page = first_page(&right, lax, &alerts(4, 4));
+    assert!(page.contains("Ready to contain") && page.contains("Weigh the cautions"), "{page}");
+    assert!(page.contains("Containing attacks. No case has") && !page.contains("You may allow"), "{page}");
+
+    // Six attacks are closed, and the budget leaves eight unreached. The six alone fail the gate.
+    let wrong = Mock::serve(|_| verdict("benign"));
+    let gates = at_most(0.1, ["miss_rate", "miss_rate.inconclusive"]);
+    let short = json!({"gates": gates, "budget": {"calls": 6}, "investigation": {"form": "whole"}});
+    let page = first_page(&wrong, short, &alerts(14, 0));
+    assert!(page.contains("Not ready to") && !page.contains("Mend the connection"), "{page}");
+    assert!(page.contains("8 attempts gave no usable answer, which this figure does not count"), "{page}");
 }

@@ -130,12 +130,9 @@ impl Grade {
     }
 
     fn unanswered(scenario: &Scenario<'_>, truth: &Truth<'_>, outcome: Outcome) -> Self {
-        use Measure::{AlarmedAsInconclusive, AlarmedAsMalicious, MissedAsBenign, MissedAsInconclusive};
         let at = |worst: f64| Sample::of(outcome, worst);
         let sample = |measure: Measure| match measure {
-            MissedAsBenign | MissedAsInconclusive | AlarmedAsMalicious | AlarmedAsInconclusive => {
-                Sample { value: 0.0, ..at(0.0) }
-            }
+            _ if measure.needs_an_answer() => Sample { value: 0.0, ..at(0.0) },
             _ => at(f64::from(Figure::Investigation(measure).lower_is_better())),
         };
         Self {
