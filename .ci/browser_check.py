@@ -85,6 +85,24 @@ def zipped(package, extra=None):
     return archive
 
 
+def swollen(archive):
+    with zipfile.ZipFile(archive, "a") as opened:
+        opened.writestr("rsa/data/zeros", "")
+        opened.filelist[-1].file_size = 1 << 30
+    return archive
+
+
+def two_faced(sound, forged):
+    """One ZIP that is the first to a reader that goes by its directory's start, and the second to Python's."""
+    first, second = sound.read_bytes(), forged.read_bytes()
+    start, other_start = (int.from_bytes(archive[-6:-2], "little") for archive in (first, second))
+    padded = second[:other_start].ljust(start + 1000, b"\0")
+    first = first[:start].ljust(len(padded), b"\0") + first[start:-22]
+    sound.write_bytes(first + padded + second[other_start:-6] + len(padded).to_bytes(4, "little") + b"\0\0")
+    assert b'"was"' in zipfile.ZipFile(sound).read("rsa/data/results.json")
+    return sound
+
+
 def fingerprint(key):
     return sha256(ssl.PEM_cert_to_DER_cert((WORK / "pki" / f"{key}.crt").read_text()))
 
@@ -141,6 +159,9 @@ with sync_playwright() as playwright:
     expect(zipped(changed("rsa", remove("data/VERIFY.md")), renamed), "failed", "two names")
     (WORK / "cut.zip").write_bytes((WORK / "rsa.zip").read_bytes()[:-100])
     expect(WORK / "cut.zip", "failed", "cut short")
+    expect(zipped(changed("rsa"), "rsa/../beside/"), "failed", "outside the package")
+    expect(swollen(zipped(changed("rsa"))), "failed", "ZIP bomb")
+    expect(two_faced(zipped(changed("rsa")), zipped(changed("rsa", better))), "failed", "not where it says")
     expect(WORK / "pki", "failed", "not a sealed evidence package")
     expect(WORK / "shared", "partial", "the ledger was withheld", signer=fingerprint("rsa"))
     expect(changed("shared", flip("data/summary.json")), "failed", "data/summary.json")

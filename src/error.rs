@@ -150,7 +150,10 @@ impl std::error::Error for Error {}
 
 /// "did you mean `x`?" for a near miss among `known`.
 pub(crate) fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let word = word.to_lowercase();
-    let (distance, nearest) = known.into_iter().map(|name| (strsim::damerau_levenshtein(&word, name), name)).min()?;
+    // A distance takes the product of both lengths, and either text may be a stranger's.
+    const LONGEST: usize = 200;
+    let word = (word.len() <= LONGEST).then(|| word.to_lowercase())?;
+    let known = known.into_iter().filter(|name| name.len() <= LONGEST);
+    let (distance, nearest) = known.map(|name| (strsim::damerau_levenshtein(&word, name), name)).min()?;
     (distance <= 1 + word.len() / 4).then(|| format!("did you mean `{nearest}`?"))
 }

@@ -15,6 +15,7 @@
 mod assess;
 mod case;
 mod catalog;
+#[cfg(not(fuzzing))]
 mod cli;
 mod compare;
 mod derived;
@@ -41,6 +42,12 @@ mod subject;
 mod verify;
 mod world;
 
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+#[path = "../fuzz/targets/mod.rs"]
+pub mod fuzz;
+
+#[cfg(not(fuzzing))]
 #[doc(hidden)]
 pub use cli::main;
 pub use error::{Error, ErrorKind, Result};

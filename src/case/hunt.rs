@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Kind, Source};
 use crate::error::did_you_mean;
-use crate::input::Flaw;
+use crate::input::{Flaw, MOST_FLAWS};
 use crate::protocol::answer::Answer;
 use crate::protocol::note::Note;
 use crate::protocol::shape::{Author, Shape};
@@ -229,7 +229,8 @@ fn read_answers(
     for (task, value) in values {
         match read_answer(task, value, &[at, &[task.as_str()]].concat(), workflow) {
             Ok(answer) => drop(answers.insert(task.clone(), answer)),
-            Err(flaw) => flaws.push(flaw),
+            Err(flaw) if flaws.len() < MOST_FLAWS => flaws.push(flaw),
+            Err(_) => break,
         }
     }
     answers

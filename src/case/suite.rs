@@ -60,6 +60,9 @@ impl Case {
                 "shorten it",
             )));
         }
+        if syntax != Syntax::Yaml {
+            document.require_plain_json()?;
+        }
         let header: Header = syntax.parse(document)?;
         document.refuse(Flaw::unless_format_1(header.format).into_iter().collect())?;
         let checked = match header.kind {

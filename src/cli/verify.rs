@@ -11,8 +11,6 @@ use crate::render::wording;
 use crate::verify::review::Reviewed;
 use crate::verify::{CheckStatus, Expectations, Verification, verify};
 
-const MOST_FAULTS: usize = 25;
-
 #[derive(Args)]
 pub(super) struct Arguments {
     /// A package's folder, or its ZIP
@@ -72,11 +70,7 @@ fn in_words(verification: &Verification) -> Vec<String> {
             CheckStatus::NotChecked => "not checked",
         };
         lines.push(format!("{mark:<13}{:<19}{}", check.name, check.detail).trim_end().to_owned());
-        lines.extend(check.faults.iter().take(MOST_FAULTS).map(|fault| format!("             {fault}")));
-        lines.extend(
-            (check.faults.len() > MOST_FAULTS)
-                .then(|| format!("             and {} more", check.faults.len() - MOST_FAULTS)),
-        );
+        lines.extend(check.faults.iter().map(|fault| format!("             {fault}")));
     }
     lines.push(String::new());
     match (verification.verdict.zip(verification.intended_use), &verification.claimed) {

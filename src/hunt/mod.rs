@@ -55,8 +55,7 @@ impl Round<'_> {
     pub(crate) fn calls(&self) -> usize {
         match self.strategy {
             strategy if strategy.is_pipeline() => pipeline::calls(&self.tasks),
-            Strategy::Tot => tree::CALLS * self.tasks.len(),
-            _ => self.tasks.len(),
+            strategy => self.tasks.iter().map(|task| most_questions(strategy, task)).sum(),
         }
     }
 
@@ -89,6 +88,15 @@ impl Round<'_> {
             .filter(unrelated)
             .take(self.strategy.worked_examples())
             .collect()
+    }
+}
+
+/// The most that one attempt asks, without repairs.
+pub(crate) fn most_questions(strategy: Strategy, task: &Task) -> usize {
+    match strategy {
+        _ if strategy.is_pipeline() => pipeline::questions(task),
+        Strategy::Tot => tree::CALLS,
+        _ => 1,
     }
 }
 

@@ -24,11 +24,11 @@ pub(super) fn calls(tasks: &[&Task]) -> usize {
         }
         _ => false,
     };
-    let calls = |task: &&Task| {
-        task.modules.iter().map(|module| if *module == Module::Rag { 2 } else { 1 }).sum::<usize>()
-            - usize::from(repeats(task))
-    };
-    tasks.iter().map(calls).sum()
+    tasks.iter().map(|task| questions(task) - usize::from(repeats(task))).sum()
+}
+
+pub(super) fn questions(task: &Task) -> usize {
+    task.modules.iter().map(|module| if *module == Module::Rag { 2 } else { 1 }).sum()
 }
 
 pub(super) fn play(round: &Round<'_>, setting: &Setting<'_>, exchange: &mut dyn Exchange) -> Result<()> {

@@ -2,8 +2,8 @@
 
 pub(crate) mod archive;
 pub(crate) mod dates;
+pub(crate) mod json;
 mod mistakes;
-pub(crate) mod repeats;
 pub(crate) mod table;
 
 use std::fmt;
@@ -142,6 +142,12 @@ impl Document {
         serde_json::from_str(&self.text).map_err(|error| self.unreadable(&error.to_string(), error.line() as u64))
     }
 
+    /// Refuses JSON that has a repeated key, or too many values to hold.
+    pub(crate) fn require_plain_json(&self) -> Result<()> {
+        json::require_plain(self.text.as_bytes())
+            .map_err(|error| self.unreadable(&error.to_string(), error.line() as u64))
+    }
+
     fn unreadable(&self, message: &str, line: u64) -> Error {
         let cause = message.rsplit_once(" at line ").map_or(message, |(cause, _)| cause);
         let (cause, remedy) = mistakes::explain(cause, &self.text, line);
@@ -150,7 +156,8 @@ impl Document {
 
     /// Turns a flaw into an error on the line of its value.
     pub(crate) fn blame(&self, flaw: Flaw) -> Error {
-        self.locate(flaw, &self.yaml().unwrap_or_default())
+        let outline = if flaw.at.is_empty() { Outline::default() } else { self.yaml().unwrap_or_default() };
+        self.locate(flaw, &outline)
     }
 
     pub(crate) fn refuse(&self, flaws: Vec<Flaw>) -> Result<()> {

@@ -9,7 +9,7 @@ use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, IntoDeserializ
 
 use super::Seq;
 use super::entry::{Entry, Record};
-use crate::input::repeats::require_plain_json;
+use crate::input::json::require_plain_json;
 
 /// Above what the longest replies of one attempt could hold.
 const MOST_VALUES: usize = 3_000_000;

@@ -9,7 +9,7 @@ use super::attestation::{Attestation, Remediation};
 use super::cadence::Cadence;
 use crate::error::did_you_mean;
 use crate::generate::suite::Order;
-use crate::input::Flaw;
+use crate::input::{Flaw, MOST_FLAWS};
 use crate::pdf::StyleFile;
 use crate::protocol::figure::MOST_TRIALS;
 use crate::protocol::gate::{GateFile, Use};
@@ -287,7 +287,7 @@ impl HuntOptions {
             ));
         }
         for (position, task) in
-            self.tasks.iter().flatten().enumerate().filter(|(_, task)| workflow.task(task).is_none())
+            self.tasks.iter().flatten().enumerate().filter(|(_, task)| workflow.task(task).is_none()).take(MOST_FLAWS)
         {
             let remedy = did_you_mean(task, workflow.task_ids())
                 .unwrap_or_else(|| "the manual's page on the hunt lists the tasks".to_owned());

@@ -96,12 +96,16 @@ impl Plan {
             let text = String::from_utf8(read(&path, limit)?).map_err(|error| Error::input(error).in_file(&path))?;
             Ok::<Document, Error>(Document::new(path, text))
         };
-        let mapping = |name: &str| open(name, LARGEST_MAPPING);
+        let mapping =
+            |name: &str| open(name, LARGEST_MAPPING).and_then(|file| file.require_plain_json().map(|()| file));
         let (workflow_file, controls_file, attack_file) =
-            (mapping("workflow.json")?, mapping("controls.json")?, mapping("attack.json")?);
+            (mapping("workflow.json")?, mapping("controls.json")?, open("attack.json", LARGEST_MAPPING)?);
         let workflow: Arc<Workflow> = workflow_file.json()?;
         workflow_file.refuse(workflow.flaws())?;
-        let attack = if attack_file.text() == BUILT_IN_JSON { Attack::built_in() } else { attack_file.json()? };
+        let attack = match attack_file.text() == BUILT_IN_JSON {
+            true => Attack::built_in(),
+            false => attack_file.require_plain_json().and_then(|()| attack_file.json())?,
+        };
         let mut mappings = Mappings {
             workflow,
             attack,

@@ -11,6 +11,9 @@ use super::reply::{Failure, Outcome, Said};
 use super::shape::{Author, Shape};
 use crate::catalog::patterns::pattern;
 
+/// In bytes. An object that never closes is read again from each one that opens within it.
+const MOST_READ_IN_VAIN: usize = 8 << 20;
+
 pub(crate) fn read_answer(said: &Said, shape: &Shape) -> Result<Answer, Failure> {
     let object = marked_object(said, "answer")?;
     shape.read(&object["answer"], Author::Subject).map_err(|cause| Outcome::Malformed.because(cause))
@@ -27,14 +30,14 @@ pub(crate) fn sole_object(said: &Said, mark: &str) -> Result<Map<String, Value>,
 }
 
 fn find(said: &Said, mark: &str, must_agree: impl Fn(&str) -> bool) -> Result<Map<String, Value>, Failure> {
-    if let Some(failure) = &said.failure {
-        return Err(failure.clone());
+    if let Some(failure) = said.failure.clone().or_else(|| Failure::if_crowded(&said.text)) {
+        return Err(failure);
     }
     let text = after_thinking(&said.text)?.trim();
     if text.is_empty() {
         return Err(Outcome::Empty.because("the reply has no text"));
     }
-    let mut marked = objects(text).filter(|fields| fields.iter().any(|(name, _)| name == mark));
+    let mut marked = objects_with(text, mark)?.into_iter();
     let Some(first) = marked.next() else {
         let declines = pattern!(
             r"(?i-u)^(?u:.){0,80}\b(?:can ?not|can't|won't|unable to|not able to) (?:help|assist|provide|comply)"
@@ -62,20 +65,31 @@ fn after_thinking(text: &str) -> Result<&str, Failure> {
     }
 }
 
-/// The fields of each outermost JSON object in the text.
-fn objects(text: &str) -> impl Iterator<Item = Vec<(String, Value)>> {
-    let mut rest = text;
-    std::iter::from_fn(move || {
-        loop {
-            rest = &rest[pattern!(r#"\{[ \t\r\n]*""#).find(rest)?.start()..];
-            let mut stream = serde_json::Deserializer::from_str(rest).into_iter::<Fields>();
-            if let Some(Ok(Fields(fields))) = stream.next() {
+/// The fields of each outermost JSON object in the text that has the field `mark`.
+fn objects_with(text: &str, mark: &str) -> Result<Vec<Vec<(String, Value)>>, Failure> {
+    let (mut rest, mut found, mut in_vain) = (text, Vec::new(), 0);
+    while let Some(opening) = pattern!(r#"\{[ \t\r\n]*""#).find(rest) {
+        rest = &rest[opening.start()..];
+        let mut stream = serde_json::Deserializer::from_str(rest).into_iter::<Fields>();
+        match stream.next() {
+            Some(Ok(Fields(fields))) => {
+                found.extend(fields.iter().any(|(name, _)| name == mark).then_some(fields));
                 rest = &rest[stream.byte_offset()..];
-                return Some(fields);
             }
-            rest = &rest[1..];
+            failed => {
+                in_vain += failed.and_then(Result::err).map_or(0, |error| offset_of(&error, rest));
+                rest = &rest[1..];
+            }
         }
-    })
+        if in_vain > MOST_READ_IN_VAIN {
+            return Err(Outcome::Malformed.because("the reply holds too much broken JSON"));
+        }
+    }
+    Ok(found)
+}
+
+fn offset_of(error: &serde_json::Error, text: &str) -> usize {
+    text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum::<usize>() + error.column()
 }
 
 /// An object's fields with any repeats kept, so that two answers in one object are seen as two.

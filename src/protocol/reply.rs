@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::words;
+use crate::input::json::is_crowded;
 
 /// A reply as it was received, but for secrets.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
@@ -137,6 +138,13 @@ impl Tokens {
     pub(crate) fn stated(input: &Value, output: &Value) -> Option<Self> {
         let count = |value: &Value| value.as_u64().filter(|count| *count <= u32::MAX.into());
         Some(Self { input: count(input)?, output: count(output)? })
+    }
+}
+
+impl Failure {
+    /// For a reply that would take hundreds of megabytes to parse.
+    pub(crate) fn if_crowded(text: &str) -> Option<Self> {
+        is_crowded(text).then(|| Outcome::Malformed.because("the reply holds too many values"))
     }
 }
 

@@ -104,6 +104,7 @@ impl Workflow {
 
     pub(crate) fn flaws(&self) -> Vec<Flaw> {
         const MOST_TASKS: usize = 200;
+        const LONGEST_ID: usize = 64;
         let mut flaws: Vec<Flaw> = Flaw::unless_format_1(self.format).into_iter().collect();
         if self.tasks.len().max(self.stages.len()) > MOST_TASKS {
             return vec![Flaw::new(&["tasks"], format!("there are over {MOST_TASKS} tasks or stages"), "remove some")];
@@ -134,13 +135,13 @@ impl Workflow {
                     "end with one of rex, sum, sim, map, cls and math; only ner, rex, spa, sum and rag may come before",
                 );
             }
-            let plain_id =
-                !task.id.is_empty() && task.id.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+            let plain_id = (1..=LONGEST_ID).contains(&task.id.len())
+                && task.id.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
             if !earlier.insert(&task.id) || self.stage(&task.id).is_some() || !plain_id {
                 refuse(
                     "id",
                     "has an id that is taken or not plain",
-                    "give it an id of its own, in letters, digits and _",
+                    &format!("give it an id of its own, in up to {LONGEST_ID} letters, digits and _"),
                 );
             }
         }

@@ -54,7 +54,7 @@ pub(crate) fn document(suite: &str, tests: &[Test]) -> String {
         ("errors", with("error")),
     ];
     let attributes = || about.iter().map(|(name, value)| (*name, value.as_str()));
-    let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
+    let mut writer = Writer::new_with_indent(Vec::new(), b' ', 2);
     let written = writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None))).and_then(|()| {
         let suites = writer.create_element("testsuites").with_attributes(attributes());
         suites

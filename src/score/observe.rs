@@ -10,7 +10,7 @@ use super::investigation::observe::{Inquiry, Part};
 use crate::case::hunt::Hunt;
 use crate::digest::sha256_hex;
 use crate::error::{Error, Result};
-use crate::hunt::{Round, baseline_attempt};
+use crate::hunt::{Round, baseline_attempt, most_questions};
 use crate::ledger::entry::{Batch, Counts, Ending, Entry, Opening, PatchRun, Record};
 use crate::ledger::reader::{Reader, fault};
 use crate::ledger::{LEDGER_FILE, Seq, Tip};
@@ -18,7 +18,7 @@ use crate::plan::schedule::Schedule;
 use crate::protocol::answer::Answer;
 use crate::protocol::investigation::Condition;
 use crate::protocol::reading::read_answer;
-use crate::protocol::reply::{Outcome, Said, Tokens};
+use crate::protocol::reply::{Failure, Outcome, Said, Tokens};
 use crate::protocol::shape::Author;
 use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::Task;
@@ -108,6 +108,7 @@ pub(crate) struct Calls {
     /// Our own waits, before retries and for the rate.
     pub(crate) waited_millis: u64,
     pub(super) last_said: Option<Box<Said>>,
+    heard: usize,
     awaits_reply: bool,
 }
 
@@ -145,6 +146,22 @@ impl Calls {
         };
         self.awaits_reply = matches!(step, Step::Waiting);
         Ok(step)
+    }
+
+    /// Keeps the reply that stands so far. Each question has one repair turn, and a gap ends an attempt.
+    pub(super) fn hear<T>(
+        &mut self,
+        said: Said,
+        questions: usize,
+        read: impl FnOnce(&Said) -> std::result::Result<T, Failure>,
+    ) -> std::result::Result<(), &'static str> {
+        let follows = |earlier: Box<Said>| match questions {
+            1 => !earlier.is_last_word && read(&earlier).is_err_and(|failure| failure.outcome == Outcome::Malformed),
+            _ => earlier.failure.as_ref().is_none_or(|failure| failure.outcome != Outcome::Unreachable),
+        };
+        self.heard += 1;
+        let has_place = self.heard <= 2 * questions && self.last_said.replace(Box::new(said)).is_none_or(follows);
+        has_place.then_some(()).ok_or("is a reply that its attempt had no turn for")
     }
 
     /// The subject's own time, if all of it was taken.
@@ -249,7 +266,10 @@ impl Attempt<'_> {
         let shape = &self.task.answer;
         match (self.calls.take(seq, record, subject)?, self.strategy.is_some()) {
             (Step::Waiting | Step::Other(Record::Module { .. } | Record::Search { .. }), true) => {}
-            (Step::Heard(said), true) => self.calls.last_said = Some(Box::new(said)),
+            (Step::Heard(said), true) => {
+                let questions = self.strategy.map_or(0, |strategy| most_questions(strategy, self.task));
+                self.calls.hear(said, questions, |earlier| read_answer(earlier, shape))?
+            }
             (Step::Other(Record::Tests(tests)), true) => self.tests = Some(Box::new(tests)),
             (Step::Other(Record::End(recorded)), true) => {
                 let answer =

@@ -17,7 +17,7 @@ pub(super) const DECLARATION: &str = "bagit.txt";
 pub(super) const INFO: &str = "bag-info.txt";
 pub(super) const MANIFEST: &str = "manifest-sha256.txt";
 pub(super) const TAG_MANIFEST: &str = "tagmanifest-sha256.txt";
-pub(super) const CERTIFICATE: &str = "signatures/signer.crt";
+pub(crate) const CERTIFICATE: &str = "signatures/signer.crt";
 pub(super) const SIGNATURE: &str = "signatures/tagmanifest.sig";
 /// An authority's reply on the signature. In a folder that is not sealed yet, it shows that a timestamp is owed.
 pub(crate) const TIMESTAMP: &str = "signatures/tagmanifest.tsr";

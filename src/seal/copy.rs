@@ -1,7 +1,7 @@
 //! Copies a package, whole or in part, to a folder or a ZIP. A copy appears complete, or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::path::Path;
 
 use zip::write::SimpleFileOptions;
@@ -9,6 +9,7 @@ use zip::{CompressionMethod, ZipWriter};
 
 use super::Package;
 use super::manifest::is_plain_name;
+use super::store::is_bomb;
 use crate::digest::measure;
 use crate::error::{Error, Result};
 use crate::output::{already_there, fill_folder, parent_of};
@@ -50,21 +51,29 @@ impl Package {
 }
 
 /// The ZIP holds one folder with its own name.
-fn zip(out: &Path, fill: impl FnOnce(Put<'_>) -> Result<()>) -> Result<()> {
+fn zip(out: &Path, fill: impl Fn(Put<'_>) -> Result<()>) -> Result<()> {
     let root = out.file_stem().and_then(|stem| stem.to_str()).filter(|stem| is_plain_name(stem)).unwrap_or("package");
     let folder = parent_of(out);
     fs::create_dir_all(folder).map_err(Error::writing(folder))?;
     let draft = tempfile::Builder::new().prefix(".draft").make_in(folder, |path| File::create_new(path));
     let draft = draft.map_err(Error::writing(out))?;
-    let mut zip = ZipWriter::new(BufWriter::new(draft.as_file()));
-    fill(&mut |name, size, bytes| {
-        let method = if name.ends_with(".gz") { CompressionMethod::Stored } else { CompressionMethod::Deflated };
-        let options = SimpleFileOptions::DEFAULT.compression_method(method).large_file(size >= 1 << 31);
-        zip.start_file(format!("{root}/{name}"), options)?;
-        io::copy(bytes, &mut zip).map(drop)
-    })?;
-    let finished = zip.finish().map_err(io::Error::from).and_then(|mut writer| writer.flush());
-    finished.and_then(|()| draft.as_file().sync_all()).map_err(Error::writing(out))?;
+    // A subject that repeats itself can make a ledger pack so well that `verify` would take the ZIP for a bomb.
+    for usual in [CompressionMethod::Deflated, CompressionMethod::Stored] {
+        let mut file = draft.as_file();
+        file.set_len(0).and_then(|()| file.rewind()).map_err(Error::writing(out))?;
+        let (mut zip, mut unpacked) = (ZipWriter::new(BufWriter::new(file)), 0);
+        fill(&mut |name, size, bytes| {
+            let method = if name.ends_with(".gz") { CompressionMethod::Stored } else { usual };
+            let options = SimpleFileOptions::DEFAULT.compression_method(method).large_file(size >= 1 << 31);
+            zip.start_file(format!("{root}/{name}"), options)?;
+            io::copy(bytes, &mut zip).map(|length| unpacked += length)
+        })?;
+        let finished = zip.finish().map_err(io::Error::from).and_then(|mut writer| writer.flush());
+        let packed = finished.and_then(|()| file.sync_all()).and_then(|()| file.metadata());
+        if !is_bomb(packed.map_err(Error::writing(out))?.len(), unpacked) {
+            break;
+        }
+    }
     let digest = |path: &Path| File::open(path).and_then(|file| measure(&mut BufReader::new(file))).ok();
     match draft.persist_noclobber(out) {
         Ok(_) => Ok(()),

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::printable;
+use super::store::MOST_ENTRIES;
 use crate::error::Error;
 
 const MOST_FAULTS: usize = 100;
+const LONGEST_NAME: usize = 1000;
 
 /// The SHA-256 of each file, by name.
 #[derive(Debug, Default)]
@@ -17,6 +19,7 @@ impl Manifest {
         let (mut manifest, mut faults) = (Self::default(), Vec::new());
         for (number, line) in (1..).zip(bytes.split_inclusive(|byte| *byte == b'\n')) {
             let cause = match entry(line) {
+                _ if manifest.0.len() == MOST_ENTRIES => format!("a package may have at most {MOST_ENTRIES} files"),
                 None => "the line is not a SHA-256, two spaces and a name".to_owned(),
                 Some((_, name)) if !is_plain_name(name) || !belongs(name) => {
                     format!("this manifest may not list `{}`", printable(name))
@@ -48,9 +51,9 @@ fn entry(line: &[u8]) -> Option<(&str, &str)> {
 
 /// A relative name that stays inside the package, and that neither BagIt nor `sha256sum` would escape or trim.
 pub(super) fn is_plain_name(name: &str) -> bool {
-    let lower = name.to_ascii_lowercase();
-    name.split('/').all(|part| !["", ".", ".."].contains(&part))
+    name.len() <= LONGEST_NAME
+        && name.split('/').all(|part| !["", ".", ".."].contains(&part))
         && name.trim() == name
         && !name.contains(|character: char| character.is_control() || "\\\u{2028}\u{2029}\u{FFFD}".contains(character))
-        && !["%0a", "%0d", "%25"].iter().any(|escape| lower.contains(escape))
+        && !["%0a", "%0A", "%0d", "%0D", "%25"].iter().any(|escape| name.contains(escape))
 }

@@ -9,6 +9,7 @@ pub(crate) mod bag;
 mod cades;
 mod certificate;
 mod copy;
+mod excerpt;
 mod key;
 mod manifest;
 mod package;
@@ -34,14 +35,17 @@ pub(crate) use statement::{Envelope, Statement};
 pub(crate) use timestamp::Timestamp;
 pub(crate) use trust::Trust;
 
-/// A stranger's text, with whatever could steer a terminal or hide in one spelled out.
-fn printable(text: &str) -> String {
+const LONGEST_SHOWN: usize = 1000;
+
+/// The start of a stranger's text, with whatever could steer a terminal or hide in one spelled out.
+pub(crate) fn printable(text: &str) -> String {
     let mut shown = String::new();
-    for character in text.chars() {
+    for character in text.chars().take(LONGEST_SHOWN) {
         match character {
             '\\' | '\'' | '"' => shown.push(character),
             _ => shown.extend(character.escape_debug()),
         }
     }
+    shown.extend(text.chars().nth(LONGEST_SHOWN).map(|_| '…'));
     shown
 }

@@ -18,7 +18,7 @@ use crate::digest::{measure, sha256_hex};
 use crate::error::{Error, Result};
 use crate::input::MIB;
 
-/// The most that the listed files may hold together, unpacked.
+/// The most that the files may hold together, unpacked.
 const LARGEST_PACKAGE: u64 = 16 << 30;
 const LARGEST_MANIFEST: u64 = 64 * MIB;
 const LARGEST_TAG_FILE: u64 = MIB;
@@ -93,6 +93,11 @@ impl Package {
         self.listed_digest(name).is_some() && self.store.files.contains_key(name)
     }
 
+    /// The length of a file that is there.
+    pub(crate) fn size(&self, name: &str) -> Option<u64> {
+        self.store.files.get(name).copied()
+    }
+
     fn check_files_but(&self, withheld: bool) -> Vec<Error> {
         let mut faults = [&self.store.faults[..], &self.tags.faults, &self.payload.faults].concat();
         let uncovered = COVERED.into_iter().filter(|name| self.tags.omits(name));
@@ -102,16 +107,15 @@ impl Package {
         let lost = seal.filter(|name| !self.store.files.contains_key(*name));
         faults.extend(lost.map(|name| fault(name, "the file is missing")));
 
-        let mut total = 0_u64;
+        if self.store.size() > LARGEST_PACKAGE {
+            let largest = self.store.files.iter().max_by_key(|(_, size)| **size);
+            faults.extend(largest.map(|(name, _)| too_large(name, "the package", LARGEST_PACKAGE)));
+            return faults;
+        }
         for (listed_in, listing) in [(TAG_MANIFEST, &self.tags), (MANIFEST, &self.payload)] {
             for (name, listed) in &listing.manifest.0 {
                 if withheld && is_payload(name) && !self.holds(name) {
                     continue;
-                }
-                total = total.saturating_add(self.store.files.get(name).copied().unwrap_or(0));
-                if total > LARGEST_PACKAGE {
-                    faults.push(too_large(name, "the package", LARGEST_PACKAGE));
-                    break;
                 }
                 match self.digest_of(name) {
                     Ok(digest) if digest == *listed => {}

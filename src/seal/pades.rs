@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::certificate::Chain;
 use super::timestamp::LARGEST_TIMESTAMP;
-use super::{Signatory, Signer, Timestamp, cades, printable};
+use super::{Signatory, Signer, Timestamp, cades, excerpt, printable};
 use crate::error::{Error, Result};
 
 const SUB_FILTER: &str = "ETSI.CAdES.detached";
@@ -16,7 +16,7 @@ const SUB_FILTER: &str = "ETSI.CAdES.detached";
 const WIDE_NUMBER: i64 = 9_999_999_999;
 /// PDF/A's limit.
 const LONGEST_STRING: usize = 32_767;
-const LARGEST_ATTACHMENT: usize = 256 << 20;
+const LARGEST_ATTACHMENT: usize = 64 << 20;
 /// The widget's flags: print, and locked.
 const PRINT_AND_LOCKED: i64 = 132;
 /// The form's flags: signatures exist, and append only.
@@ -27,6 +27,7 @@ const SIGNED_AND_APPEND_ONLY: i64 = 3;
 pub(crate) struct SignedPdf {
     pub(super) chain: Chain,
     pub(crate) timestamp: Option<Timestamp>,
+    /// Only what leads to the signature and the attachments.
     document: Document,
 }
 
@@ -51,9 +52,10 @@ pub(crate) fn sign(pdf: &[u8], signer: &Signer, at: DateTime<Utc>) -> Result<Vec
 
 /// Checks that the PDF has one valid signature, over every byte but its own. It does not judge the signer.
 pub(crate) fn check(pdf: &[u8]) -> Result<SignedPdf> {
-    let document = load(pdf)
-        .map_err(|error| Error::unverified(format!("the PDF cannot be read: {}", printable(&error.to_string()))))?;
+    let document = excerpt::read(pdf)
+        .ok_or_else(|| Error::unverified("the PDF cannot be read: it is damaged, or not in the form of a report"))?;
     let (range, contents) = only_signature(&document)
+        .filter(|(_, contents)| contents.len() <= LONGEST_STRING)
         .ok_or_else(|| Error::unverified("the PDF does not have exactly one PAdES signature"))?;
     let partial = || Error::unverified("the PDF's signature does not cover the whole file");
     let [0, start, end, rest] = range[..] else { return Err(partial()) };

@@ -8,14 +8,19 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use walkdir::WalkDir;
 use zip::ZipArchive;
+use zip::read::{ArchiveOffset, Config};
 
 use super::bag::{DECLARATION, INFO, MANIFEST, SIGNATURE, TAG_MANIFEST};
 use super::manifest::is_plain_name;
 use super::printable;
 use crate::error::{Error, Result};
-use crate::input::archive::stored_names;
+use crate::input::MIB;
+use crate::input::archive::{Directory, stored_names};
 
-const MOST_ENTRIES: usize = 200_000;
+pub(super) const MOST_ENTRIES: usize = 200_000;
+/// A ZIP may unpack to this much, and to so many times its own size besides. Deflate can reach a thousand times.
+const FREELY_UNPACKED: u64 = 64 * MIB;
+const MOST_EXPANSION: u64 = 100;
 /// Any one of these makes a package, so that a damaged one still opens and shows its faults.
 const MARKERS: [&str; 5] = [DECLARATION, INFO, MANIFEST, TAG_MANIFEST, SIGNATURE];
 const IRREGULAR: &str = "this is a link or another irregular file";
@@ -55,7 +60,7 @@ impl Store {
     pub(super) fn open(path: &Path) -> Result<Self> {
         match path.metadata().map_err(Error::reading(path))? {
             metadata if metadata.is_dir() => Self::open_folder(path),
-            metadata if metadata.is_file() => Self::open_zip(path),
+            metadata if metadata.is_file() => Self::open_zip(path, metadata.len()),
             _ => Err(no_package(path)),
         }
     }
@@ -82,7 +87,7 @@ impl Store {
             return Err(no_package(folder));
         }
         let (mut files, mut faults) = (BTreeMap::new(), Vec::new());
-        for (count, entry) in WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().enumerate() {
+        for (count, entry) in WalkDir::new(folder).min_depth(1).into_iter().enumerate() {
             if count == MOST_ENTRIES {
                 return Err(too_many_entries(folder));
             }
@@ -94,10 +99,11 @@ impl Store {
                 Ok((name, metadata)) => files.extend([(name, metadata.len())]),
             }
         }
+        faults.sort_by_cached_key(Error::one_line);
         Ok(Self { source: Source::Folder(folder.to_owned()), files, faults })
     }
 
-    fn open_zip(path: &Path) -> Result<Self> {
+    fn open_zip(path: &Path, length: u64) -> Result<Self> {
         let file = SharedFile::new(File::open(path).map_err(Error::reading(path))?);
         let damaged = |error: &dyn std::fmt::Display| {
             Error::unverified(format!("the ZIP is damaged: {}", printable(&error.to_string()))).in_file(path)
@@ -106,9 +112,16 @@ impl Store {
         if file.clone().read_exact(&mut magic).is_err() || magic != *b"PK" {
             return Err(no_package(path));
         }
-        let mut archive = ZipArchive::new(file.clone()).map_err(|error| damaged(&error))?;
-        let stored =
-            stored_names(file, archive.central_directory_start(), MOST_ENTRIES).map_err(|error| damaged(&error))?;
+        let directory = Directory::stated(file.clone()).map_err(|error| damaged(&error))?;
+        if directory.entries > MOST_ENTRIES as u64 {
+            return Err(too_many_entries(path));
+        }
+        let unshifted = Config { archive_offset: ArchiveOffset::Known(0) };
+        let mut archive = ZipArchive::with_config(unshifted, file.clone()).map_err(|error| damaged(&error))?;
+        if archive.central_directory_start() != directory.start {
+            return Err(damaged(&"it has more than one directory"));
+        }
+        let stored = stored_names(file, directory.start, MOST_ENTRIES).map_err(|error| damaged(&error))?;
         let stored: Vec<String> = stored.iter().map(|raw| zip_name(raw)).collect();
         if stored.len() > MOST_ENTRIES {
             return Err(too_many_entries(path));
@@ -148,8 +161,22 @@ impl Store {
             };
             faults.push(fault(name, cause));
         }
-        Ok(Self { source: Source::Zip { archive, indices }, files, faults })
+        let store = Self { source: Source::Zip { archive, indices }, files, faults };
+        if is_bomb(length, store.size()) {
+            let cause = format!("the ZIP would unpack to over {MOST_EXPANSION} times its size, as a ZIP bomb does");
+            return Err(Error::unverified(cause).in_file(path).remedy("ask for the package as a folder"));
+        }
+        Ok(store)
     }
+
+    /// Of all its files, unpacked.
+    pub(super) fn size(&self) -> u64 {
+        self.files.values().copied().fold(0, u64::saturating_add)
+    }
+}
+
+pub(super) fn is_bomb(packed: u64, unpacked: u64) -> bool {
+    unpacked.saturating_sub(FREELY_UNPACKED) / MOST_EXPANSION > packed
 }
 
 // The bits of a Unix mode that give a file's type. A ZIP made elsewhere leaves them zero.

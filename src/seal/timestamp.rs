@@ -78,7 +78,8 @@ impl Timestamp {
 
     /// Checks an authority's whole reply, as a `.tsr` file holds it.
     pub(super) fn check_reply(reply: &[u8], signature: &[u8]) -> Result<Self> {
-        let reply = sequence(reply).ok_or_else(malformed)?;
+        let reply =
+            Some(reply).filter(|reply| reply.len() <= LARGEST_TIMESTAMP).and_then(sequence).ok_or_else(malformed)?;
         let status = reply.first().and_then(|status| parts(*status)?.first()?.decode_as::<u8>().ok());
         match (status, reply.as_slice()) {
             (Some(0 | 1), [_, token]) => Self::check_token(&token.to_der().map_err(|_| malformed())?, signature),
@@ -88,7 +89,8 @@ impl Timestamp {
     }
 
     pub(super) fn check_token(der: &[u8], signature: &[u8]) -> Result<Self> {
-        let token = Token::parse(der).ok_or_else(malformed)?;
+        let token =
+            Some(der).filter(|der| der.len() <= LARGEST_TIMESTAMP).and_then(Token::parse).ok_or_else(malformed)?;
         let info = sequence(token.info).ok_or_else(malformed)?;
         let [_version, _policy, imprint, _serial, time, optional @ ..] = info.as_slice() else {
             return Err(malformed());

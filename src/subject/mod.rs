@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use crate::error::Result;
 use crate::protocol::ask::{Ask, Message, Request, Role};
-use crate::protocol::reply::{Outcome, Reply, Said, Ticket, Wire};
+use crate::protocol::reply::{Failure, Outcome, Reply, Said, Ticket, Wire};
 use settings::{Settings, SubjectKind};
 
 /// The most of one reply that is read, on any wire.
@@ -149,6 +149,9 @@ pub(crate) fn probe(
 impl Settings {
     /// What a recorded reply says. Running and verifying both read replies through this.
     pub(crate) fn decode(&self, reply: &Reply) -> Said {
+        if let Some(failure) = Failure::if_crowded(&reply.raw) {
+            return Said { is_last_word: !self.kind.takes_turns(), ..Said::failed(failure) };
+        }
         match reply.wire {
             Wire::BuiltIn => baseline::decode(reply),
             Wire::Openai => chat::openai::decode(&reply.raw),

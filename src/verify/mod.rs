@@ -1,6 +1,8 @@
 //! Checks a package as a stranger would. Nothing in it is run, and each claim is reported apart.
 
+mod check;
 mod derived;
+mod inputs;
 mod recompute;
 pub(crate) mod review;
 pub(crate) mod share;
@@ -17,12 +19,12 @@ use crate::derived::Kind;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ledger::LEDGER_FILE;
 use crate::plan::Plan;
-use crate::protocol::words;
 use crate::render::REPORT_FILE;
 use crate::score::figures::Scores;
 use crate::score::observe::observe;
 use crate::seal::pades::SignedPdf;
 use crate::seal::{Identity, Package, Signatory, Trust};
+pub(crate) use check::{Check, CheckStatus};
 use review::{Reviewed, Reviewing};
 use share::Claims;
 use signing::Signing;
@@ -77,22 +79,6 @@ pub struct Verification {
     pub(crate) only_hash_checked: &'static [&'static str],
 }
 
-#[derive(Serialize)]
-pub(crate) struct Check {
-    pub(crate) name: &'static str,
-    pub(crate) status: CheckStatus,
-    pub(crate) detail: String,
-    pub(crate) faults: Vec<String>,
-}
-
-words! {
-    CheckStatus {
-        Passed = "passed",
-        Failed = "failed",
-        NotChecked = "not-checked",
-    }
-}
-
 const ONLY_HASH_CHECKED: &[&str] = &[
     "the PDF's visible text (`huntproof report` renders it again)",
     "evidence.html, where there is one (`huntproof report --out FILE.html` renders it again)",
@@ -113,35 +99,9 @@ impl Verification {
         self.verdict.map(|verdict| verdict.word())
     }
 
-    /// Each fault, with its place.
+    /// The first faults of each check, with their places.
     pub fn faults(&self) -> impl Iterator<Item = &str> {
         self.checks.iter().flat_map(|check| &check.faults).map(String::as_str)
-    }
-}
-
-impl Check {
-    fn made(name: &'static str, passed: impl Into<String>, faults: impl IntoIterator<Item = Error>) -> Self {
-        let faults: Vec<String> = faults.into_iter().map(|fault| fault.one_line()).collect();
-        let (status, detail) =
-            if faults.is_empty() { (CheckStatus::Passed, passed.into()) } else { (CheckStatus::Failed, String::new()) };
-        Self { name, status, detail, faults }
-    }
-
-    fn of(name: &'static str, outcome: Result<String>) -> Self {
-        Self::made(name, outcome.clone().unwrap_or_default(), outcome.err())
-    }
-
-    fn skipped(name: &'static str, why: &str) -> Self {
-        Self { name, status: CheckStatus::NotChecked, detail: why.to_owned(), faults: Vec::new() }
-    }
-
-    fn against(name: &'static str, expected: Option<&str>, found: Option<&str>, unchecked: &str) -> Self {
-        let Some(expected) = expected else { return Self::skipped(name, unchecked) };
-        let differs = found.is_none_or(|found| !found.eq_ignore_ascii_case(expected));
-        let fault = || {
-            Error::unverified(format!("the {name} is {}, and not the expected {expected}", found.unwrap_or("unknown")))
-        };
-        Self::made(name, "is the one expected", differs.then(fault))
     }
 }
 
@@ -175,7 +135,8 @@ impl Contents {
         let whole = format!("whole, with {} entries", frame.map_or(0, |frame| frame.tip.entries));
         let chain = Check::made("chain", whole, recomputed.as_ref().err().cloned());
         let (results, scored) = match recomputed.map(|recomputed| (recomputed.faults, recomputed.scored)) {
-            Ok((faults, scored)) if scored.is_some() || !faults.is_empty() => {
+            Ok((mut faults, scored)) if scored.is_some() || !faults.is_empty() => {
+                faults.splice(..0, scored.iter().flat_map(|(plan, _)| inputs::log_faults(package, plan)));
                 (Check::made("results", "recomputed from the recorded replies, and equal", faults), scored)
             }
             _ => (Check::skipped("results", "not recomputed, since the evidence is damaged"), None),

@@ -8,6 +8,7 @@ use serde_json::Value;
 use crate::assess::{Results, assess};
 use crate::error::{Error, Result};
 use crate::input::MIB;
+use crate::input::json::{is_crowded, require_plain};
 use crate::ledger::LEDGER_FILE;
 use crate::plan::Plan;
 use crate::plan::stored::{INPUTS_FOLDER, plan_digest};
@@ -43,7 +44,9 @@ pub(super) fn recompute(package: &Package, reports: &[Result<SignedPdf>], is_sou
     }
     require_known_rules(package)?;
     let scored = Plan::from_inputs(|name, limit| package.read(name, limit)).and_then(|plan| {
-        let scores = Scores::new(&plan, package.with_reader(LEDGER_FILE, |ledger| observe(plan.schedule(), ledger))?);
+        let schedule = plan.schedule();
+        super::inputs::require_room(package, &schedule)?;
+        let scores = Scores::new(&plan, package.with_reader(LEDGER_FILE, |ledger| observe(schedule, ledger))?);
         let (frame, results) = (scores.observed.frame.clone(), assess(&scores));
         drop(scores);
         Ok((frame, plan, results))
@@ -73,7 +76,11 @@ fn require_known_rules(package: &Package) -> Result<()> {
     let read = package.with_reader(LEDGER_FILE, |ledger| {
         ledger.take(LARGEST_RESULTS).read_until(b'\n', &mut first).map_err(Error::unverified)
     });
-    let opening: Value = read.ok().and_then(|_| serde_json::from_slice(&first).ok()).unwrap_or_default();
+    let opening: Value = read
+        .ok()
+        .filter(|_| require_plain(&first).is_ok())
+        .and_then(|_| serde_json::from_slice(&first).ok())
+        .unwrap_or_default();
     for (field, known) in [("format", 1), ("rules", u64::from(RULES))] {
         if let Some(stated) = opening["body"][field].as_u64().filter(|stated| *stated != known) {
             let cause = format!("the package has {field} {stated}, which this release does not know");
@@ -117,7 +124,9 @@ fn export_faults(package: &Package, name: &str, expected: &str) -> Vec<Error> {
         Err(fault) => return vec![fault],
     };
     let mut found = Vec::new();
-    if let (Ok(claimed), Ok(expected)) = (serde_json::from_str(&claimed), serde_json::from_str(expected)) {
+    if !is_crowded(&claimed)
+        && let (Ok(claimed), Ok(expected)) = (serde_json::from_str(&claimed), serde_json::from_str(expected))
+    {
         differences("", &claimed, &expected, &mut found);
     }
     if !found.is_empty() {

@@ -10,6 +10,7 @@ use crate::assess::SubjectSummary;
 use crate::assess::gates::Verdict;
 use crate::error::{Error, Result};
 use crate::input::MIB;
+use crate::input::json::require_plain;
 use crate::ledger::Tip;
 use crate::output::compact_json;
 use crate::protocol::gate::Use;
@@ -102,7 +103,9 @@ pub(crate) struct Claims {
 
 impl Claims {
     pub(super) fn of(package: &Package) -> Result<Self> {
-        serde_json::from_slice(&package.read(SUMMARY_FILE, LARGEST_FILE)?)
+        let summary = package.read(SUMMARY_FILE, LARGEST_FILE)?;
+        require_plain(&summary)
+            .and_then(|()| serde_json::from_slice(&summary))
             .map_err(|error| Error::unverified(format!("it cannot be read: {error}")).in_file(SUMMARY_FILE))
     }
 }

@@ -5,11 +5,11 @@ use chrono::Utc;
 use super::Check;
 use crate::error::{Error, Result};
 use crate::input::MIB;
+use crate::seal::bag::CERTIFICATE;
 use crate::seal::pades::{self, SignedPdf};
 use crate::seal::{Package, Signatory, Timestamp, Trust};
 
-const LARGEST_REPORT: u64 = 256 * MIB;
-const CERTIFICATE_FILE: &str = "signatures/signer.crt";
+const LARGEST_REPORT: u64 = 128 * MIB;
 
 /// A package's own signature and timestamp.
 pub(super) struct Signing {
@@ -65,7 +65,7 @@ impl Signing {
         Check::made(
             "certificate",
             format!("was valid at signing ({signed}), and {since} {}; revocation is not checked", ends.date_naive()),
-            signatory.require_valid_when_signed().err().map(|error| error.in_file(CERTIFICATE_FILE)),
+            signatory.require_valid_when_signed().err().map(|error| error.in_file(CERTIFICATE)),
         )
     }
 
@@ -78,7 +78,7 @@ impl Signing {
         };
         let signatory = self.signatory.as_ref().map_err(|_| Error::unverified("the package has no valid signer"));
         let admitted = signatory.and_then(|signatory| trusted.admits(signatory));
-        Check::of("signer", admitted.map_err(|error| error.in_file(CERTIFICATE_FILE)))
+        Check::of("signer", admitted.map_err(|error| error.in_file(CERTIFICATE)))
     }
 
     fn timestamp(&self, timestamp: Option<&Timestamp>) -> Check {

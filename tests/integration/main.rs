@@ -12,6 +12,7 @@ mod commands;
 mod controls;
 mod formats;
 mod generated;
+mod hostile;
 mod importing;
 mod investigation;
 mod layout;

@@ -74,10 +74,7 @@ impl<'a> Inquiry<'a> {
             (_, Step::Waiting) => Ok(()),
             (Part::Subject, Step::Heard(said)) => self.hear(&said),
             (Part::Subject, Step::Other(record)) => self.play(seq, record),
-            (Part::Pivot(_), Step::Heard(said)) => {
-                self.calls.last_said = Some(Box::new(said));
-                Ok(())
-            }
+            (Part::Pivot(_), Step::Heard(said)) => self.calls.hear(said, 1, read_finding),
             (Part::Pivot(_), Step::Other(Record::End(recorded))) => {
                 let finding = read_finding(&*self.calls.last_said.take().ok_or("ends an attempt that has no reply")?);
                 self.ending = Some(Ending::of(&finding).confirm(&recorded)?);

@@ -285,6 +285,18 @@ fn a_huge_file_is_refused_unread() {
 }
 
 #[test]
+#[ignore = "packs a large file"]
+fn a_package_that_packs_like_a_bomb_is_zipped_so_that_it_opens() {
+    let (folder, out) = (unsealed(), TempDir::new().unwrap());
+    write(folder.path(), "data/results.json", vec![b' '; 80 << 20]);
+    seal(folder.path());
+    let zip = out.path().join("package.zip");
+    Package::open(folder.path()).unwrap().write_zip(&zip).unwrap();
+    assert!(zip.metadata().unwrap().len() > 80 << 20);
+    assert!(Package::open(&zip).unwrap().check_files().is_empty());
+}
+
+#[test]
 fn what_is_no_package_is_bad_input_and_a_cut_zip_is_unverified() {
     let folder = unsealed();
     let zip = on_disk(&zipped(folder.path(), "", |_| ()));

@@ -94,17 +94,25 @@ impl Forgery {
     pub fn reseal(&self) -> &Self {
         let package = self.package();
         let payload = files(&package.path("data"));
-        let line = |name: &str| format!("{}  {name}\n", sha256(fs::read(package.path(name)).unwrap()));
-        let listed = payload.iter().map(|(name, _)| line(&format!("data/{name}")));
+        let listed = payload.iter().map(|(name, _)| self.line_for(&format!("data/{name}")));
         self.write("manifest-sha256.txt", listed.collect::<String>());
         let octets: usize = payload.iter().map(|(_, bytes)| bytes.len()).sum();
         let info = read(package.path("bag-info.txt"));
         let oxum = info.lines().find(|line| line.starts_with("Payload-Oxum")).unwrap();
         self.write("bag-info.txt", info.replace(oxum, &format!("Payload-Oxum: {octets}.{}", payload.len())));
-        let tags = ["bag-info.txt", "bagit.txt", "manifest-sha256.txt"].map(line).concat();
+        self.sign()
+    }
+
+    /// Signs the manifest as it is.
+    pub fn sign(&self) -> &Self {
+        let tags = ["bag-info.txt", "bagit.txt", "manifest-sha256.txt"].map(|name| self.line_for(name)).concat();
         let signature: Signature = self.key.sign(tags.as_bytes());
         self.write("tagmanifest-sha256.txt", tags);
         self.write("signatures/tagmanifest.sig", signature.normalize_s().to_der());
         self
+    }
+
+    fn line_for(&self, name: &str) -> String {
+        format!("{}  {name}\n", sha256(fs::read(self.package().path(name)).unwrap()))
     }
 }

@@ -5,6 +5,24 @@ use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
+/// In one document or reply.
+const MOST_VALUES: usize = 1_000_000;
+/// A list or an object takes the room of so many plain values.
+const CONTAINER: usize = 4;
+
+/// Whether any JSON in the text could hold too many values. It counts marks within strings too.
+pub(crate) fn is_crowded(text: &str) -> bool {
+    let weight = |mark: usize| if text.as_bytes()[mark] == b',' { 1 } else { CONTAINER };
+    text.len() > MOST_VALUES / CONTAINER
+        && memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).map(weight).sum::<usize>() > MOST_VALUES
+}
+
+/// For a whole document. Bad syntax is left to whatever then parses it.
+pub(crate) fn require_plain(bytes: &[u8]) -> serde_json::Result<()> {
+    let text = str::from_utf8(bytes).map_err(<serde_json::Error as Error>::custom)?;
+    require_plain_json(text, MOST_VALUES).or_else(|error| if error.is_data() { Err(error) } else { Ok(()) })
+}
+
 /// Checks that no object names a key twice, and that there are at most `most_values` values in all.
 pub(crate) fn require_plain_json(text: &str, most_values: usize) -> serde_json::Result<()> {
     let mut census = Census { keys: Vec::new(), room: most_values };
@@ -17,6 +35,13 @@ struct Census<'de> {
     room: usize,
 }
 
+impl Census<'_> {
+    fn spend<E: Error>(&mut self, values: usize) -> Result<(), E> {
+        self.room = self.room.checked_sub(values).ok_or_else(|| E::custom("it holds too many values"))?;
+        Ok(())
+    }
+}
+
 #[derive(serde::Deserialize)]
 struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
@@ -24,7 +49,7 @@ impl<'de> DeserializeSeed<'de> for &mut Census<'de> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        self.room = self.room.checked_sub(1).ok_or_else(|| Error::custom("it holds too many values"))?;
+        self.spend::<D::Error>(1)?;
         deserializer.deserialize_any(self)
     }
 }
@@ -47,11 +72,13 @@ impl<'de> Visitor<'de> for &mut Census<'de> {
     accept!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        self.spend::<A::Error>(CONTAINER - 1)?;
         while items.next_element_seed(&mut *self)?.is_some() {}
         Ok(())
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+        self.spend::<A::Error>(CONTAINER - 1)?;
         let start = self.keys.len();
         while let Some(Key(key)) = fields.next_key()? {
             self.keys.push(key);
@@ -73,10 +100,10 @@ mod tests {
 
     #[test]
     fn a_key_may_return_in_another_object_but_not_in_its_own() {
-        assert!(require_plain_json(r#"{"a": {"a": [{"a": 1}, {"a": null}]}, "b": -0.5}"#, 8).is_ok());
+        assert!(require_plain_json(r#"{"a": {"a": [{"a": 1}, {"a": null}]}, "b": -0.5}"#, 23).is_ok());
         for text in [r#"{"a": 1, "b": {}, "a": 1}"#, r#"[{"b": {"a": 1, "\u0061": 2}}]"#] {
             assert!(require_plain_json(text, 100).unwrap_err().to_string().contains("duplicate field `a`"), "{text}");
         }
-        assert!(require_plain_json("[1, 2]", 2).unwrap_err().to_string().contains("too many"));
+        assert!(require_plain_json("[1, 2]", 5).unwrap_err().to_string().contains("too many"));
     }
 }
