@@ -18,6 +18,7 @@ use crate::protocol::reading::marked_object;
 use crate::protocol::reply::{Failure, Outcome};
 use crate::protocol::tools::{Move, read_moves};
 use crate::render::wording::{self, count};
+use crate::run::sealable_inputs;
 use crate::subject::baseline::Baseline;
 use crate::subject::settings::SubjectKind;
 use crate::subject::{self, Outlook};
@@ -84,7 +85,7 @@ impl Arguments {
             ),
         ];
         let checked = Checked {
-            plan_digest: plan_digest(&plan.inputs().digests),
+            plan_digest: plan_digest(&sealable_inputs(&plan)?.digests),
             hunts: schedule.hunts().count(),
             attempts: schedule.attempts(),
             left_out: schedule.left_out,

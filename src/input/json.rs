@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 /// In one document or reply.
 const MOST_VALUES: usize = 1_000_000;
@@ -17,10 +17,18 @@ pub(crate) fn is_crowded(text: &str) -> bool {
         && memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).map(weight).sum::<usize>() > MOST_VALUES
 }
 
+/// For JSON within a string, whose marks an escape may have hidden from the check of the whole.
+pub(crate) fn inner_value(text: &str) -> Option<serde_json::Value> {
+    if is_crowded(text) { None } else { serde_json::from_str(text).ok() }
+}
+
 /// For a whole document. Bad syntax is left to whatever then parses it.
 pub(crate) fn require_plain(bytes: &[u8]) -> serde_json::Result<()> {
     let text = str::from_utf8(bytes).map_err(<serde_json::Error as Error>::custom)?;
-    require_plain_json(text, MOST_VALUES).or_else(|error| if error.is_data() { Err(error) } else { Ok(()) })
+    // A parser that skips a field passes over some faults in it, such as a number out of range.
+    let no_parser_takes_it = || serde_json::from_str::<IgnoredAny>(text).is_err();
+    require_plain_json(text, MOST_VALUES)
+        .or_else(|error| if !error.is_data() && no_parser_takes_it() { Ok(()) } else { Err(error) })
 }
 
 /// Checks that no object names a key twice, and that there are at most `most_values` values in all.
@@ -105,5 +113,7 @@ mod tests {
             assert!(require_plain_json(text, 100).unwrap_err().to_string().contains("duplicate field `a`"), "{text}");
         }
         assert!(require_plain_json("[1, 2]", 5).unwrap_err().to_string().contains("too many"));
+        assert!(require_plain(br#"{"x": 1e999, "a": 1, "a": 2}"#).is_err() && require_plain(b"{").is_ok());
+        assert!(inner_value("[0]").is_some() && inner_value(&format!("[{}0]", "0,".repeat(MOST_VALUES))).is_none());
     }
 }

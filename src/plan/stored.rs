@@ -22,6 +22,7 @@ use crate::protocol::workflow::Workflow;
 use crate::{import, investigate};
 
 pub(crate) const INPUTS_FOLDER: &str = "data/inputs";
+pub(crate) const CASES_INPUT: &str = "cases.jsonl";
 const LARGEST_CASES: u64 = 2048 * MIB;
 
 /// The input files, by their names in that folder.
@@ -63,7 +64,7 @@ impl Plan {
             + &json_lines(self.investigations.iter().map(|case| &case.file));
         let own = [
             ("plan.json", pretty_json(&self.file)),
-            ("cases.jsonl", cases),
+            (CASES_INPUT, cases),
             ("frameworks.json", pretty_json(&self.mappings.frameworks)),
             ("catalogs.json", pretty_json(&self.mappings.catalogs)),
             (
@@ -122,7 +123,7 @@ impl Plan {
         plan.style =
             Style::from_inputs(&plan.file.report, |name, limit| read(&format!("{INPUTS_FOLDER}/{name}"), limit))?;
         let mut ids = std::collections::HashSet::new();
-        for line in open("cases.jsonl", LARGEST_CASES)?.lines() {
+        for line in open(CASES_INPUT, LARGEST_CASES)?.lines() {
             let case = Case::read(&line, Syntax::JsonLines, &plan.mappings.workflow, None)?;
             if !ids.insert(case.id().to_owned()) {
                 return Err(line.blame(Flaw::new(&["id"], "two cases have this id", "give each case its own id")));

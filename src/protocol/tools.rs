@@ -9,6 +9,7 @@ use super::reading::{marked_object, sole_object};
 use super::reply::{Failure, Outcome, Said, ToolCall, clip};
 use super::schema::{list, object, one_of, text};
 use super::words;
+use crate::input::json::inner_value;
 
 pub(crate) const LONGEST_NOTES: usize = 3000;
 const LONGEST_SQL: usize = 10_000;
@@ -111,9 +112,9 @@ impl Report {
 /// The reply's native tool calls, or else the one that its text holds.
 pub(crate) fn read_moves(said: &Said) -> Result<Vec<Move>, Failure> {
     if said.failure.is_none() && !said.calls.is_empty() {
-        let native = |call: &ToolCall| match serde_json::from_str(&call.arguments) {
-            Ok(arguments) => Move::read(&call.name, &arguments),
-            Err(_) => Move::Misuse("the arguments are not valid JSON".to_owned()),
+        let native = |call: &ToolCall| match inner_value(&call.arguments) {
+            Some(arguments) => Move::read(&call.name, &arguments),
+            None => Move::Misuse("the arguments are not valid JSON".to_owned()),
         };
         return Ok(said.calls.iter().map(native).collect());
     }

@@ -34,6 +34,7 @@ use crate::world::scenario::Scenario;
 use desk::{Desk, Office};
 use history::History;
 use line::Line;
+pub(crate) use sealing::sealable_inputs;
 
 const AWAITING: &str = "put them to the product, and take its answers in with `huntproof answers import`";
 
@@ -74,7 +75,7 @@ impl<'a> Run<'a> {
     /// Makes no call, and writes nothing.
     pub(crate) fn prepare(plan: &'a Plan) -> Result<Self> {
         let subject = subject::connect(&plan.file.subject, plan.file.concurrency, analyst(plan))?;
-        Ok(Self { plan, inputs: plan.inputs(), subject, register: None })
+        Ok(Self { plan, inputs: sealable_inputs(plan)?, subject, register: None })
     }
 
     pub(crate) fn plan_digest(&self) -> String {

@@ -27,11 +27,12 @@ mod trust;
 
 pub(crate) use authority::Authority;
 pub(crate) use certificate::{Certificate, Identity};
-pub(crate) use package::Package;
+pub(crate) use package::{LARGEST_PACKAGE, Package};
 pub(crate) use signatory::Signatory;
 pub(crate) use signer::Signer;
 pub(crate) use source::{Source, Variable};
 pub(crate) use statement::{Envelope, Statement};
+pub(crate) use store::MOST_ENTRIES;
 pub(crate) use timestamp::Timestamp;
 pub(crate) use trust::Trust;
 

@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::input::MIB;
 
 /// The most that the files may hold together, unpacked.
-const LARGEST_PACKAGE: u64 = 16 << 30;
+pub(crate) const LARGEST_PACKAGE: u64 = 16 << 30;
 const LARGEST_MANIFEST: u64 = 64 * MIB;
 const LARGEST_TAG_FILE: u64 = MIB;
 

@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::input::MIB;
 use crate::input::archive::{Directory, stored_names};
 
-pub(super) const MOST_ENTRIES: usize = 200_000;
+pub(crate) const MOST_ENTRIES: usize = 200_000;
 /// A ZIP may unpack to this much, and to so many times its own size besides. Deflate can reach a thousand times.
 const FREELY_UNPACKED: u64 = 64 * MIB;
 const MOST_EXPANSION: u64 = 100;

@@ -20,6 +20,7 @@ use super::secrets::Secrets;
 use super::settings::Settings;
 use super::{Attempted, Call, Fault, Outlook, Progress, Subject, overrun, too_slow};
 use crate::error::{Error, Result};
+use crate::input::json::inner_value;
 use crate::protocol::ask::{Ask, Message, Request, Role};
 use crate::protocol::reply::{Reply, Said, Wire};
 use board::{Blocks, Board, Visit};
@@ -189,7 +190,7 @@ impl Subject for Agent {
 /// Clients often send a list or an object as its JSON, where the schema names no type.
 pub(super) fn decode(raw: &str) -> Said {
     let mut call: Value = serde_json::from_str(raw).unwrap_or_default();
-    let inner = call["answer"].as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    let inner = call["answer"].as_str().and_then(inner_value);
     if let Some(inner) = inner.filter(|inner| inner.is_array() || inner.is_object()) {
         call["answer"] = inner;
     }
