@@ -202,8 +202,7 @@ fn a_users_text_is_no_formula_and_no_markup() {
 
 #[test]
 fn the_signer_cannot_forge_an_export_or_an_attestation() {
-    let forgery = Forgery::of(&SEALED.scratch);
-    let edits = [
+    let exports = [
         (FINDINGS, "not-satisfied", "satisfied"),
         (POAM, "\"open\"", "\"closed\""),
         ("data/oscal/assessment-plan.json", "at least 0.5", "at least 0.9"),
@@ -211,16 +210,22 @@ fn the_signer_cannot_forge_an_export_or_an_attestation() {
         ("data/controls.csv", "contradicted", "supported"),
         ("data/gates.csv", "not-met", "met"),
         ("data/techniques.csv", "8,0", "8,8"),
+    ];
+    // Forged apart, since together they cause more faults than `verify` lists.
+    let inputs = [
         ("data/inputs/plan.json", "2020-12-31", "2099-12-31"),
         ("data/inputs/frameworks.json", "It holds", "All is well"),
         ("data/inputs/catalogs.json", "Look back", "Relax"),
     ];
-    for (name, old, new) in edits {
-        forgery.replace(name, old, new);
-    }
-    let faults = forgery.reseal().package().ask("verify", &["--json"]).exits(3).stdout;
-    for (name, ..) in edits {
-        assert!(faults.contains(name), "{name} is not in {faults}");
+    for edits in [&exports[..], &inputs] {
+        let forgery = Forgery::of(&SEALED.scratch);
+        for (name, old, new) in edits {
+            forgery.replace(name, old, new);
+        }
+        let faults = forgery.reseal().package().ask("verify", &["--json"]).exits(3).stdout;
+        for (name, ..) in edits {
+            assert!(faults.contains(name), "{name} is not in {faults}");
+        }
     }
 }
 
