@@ -187,13 +187,13 @@ pub(crate) struct Usage {
 
 impl Usage {
     fn of(attempts: &[&Calls], subject: &Settings) -> Self {
-        let calls: &[CallCost] = &attempts.iter().flat_map(|calls| &calls.costs).copied().collect::<Vec<_>>();
-        let tokens = CallCost::tokens(calls);
-        let mut millis: Vec<u64> = calls.iter().filter_map(|call| call.millis).collect();
+        let calls = || attempts.iter().flat_map(|calls| &calls.costs);
+        let tokens = CallCost::tokens(calls());
+        let mut millis: Vec<u64> = calls().filter_map(|call| call.millis).collect();
         millis.sort_unstable();
         let cost = attempts.iter().map(|calls| calls.cost(subject)).sum::<Option<f64>>().map(round6);
         Self {
-            calls: calls.len(),
+            calls: calls().count(),
             tokens,
             cost,
             median_millis: percentile(&millis, 0.5),

@@ -182,11 +182,13 @@ impl Calls {
 
 impl CallCost {
     /// The sum, which is known only if every reply stated its own.
-    pub(crate) fn tokens(calls: &[Self]) -> Option<Tokens> {
+    pub(crate) fn tokens<'c>(calls: impl IntoIterator<Item = &'c Self>) -> Option<Tokens> {
         let add = |sum: Tokens, call: &Self| {
             call.tokens.map(|more| Tokens { input: sum.input + more.input, output: sum.output + more.output })
         };
-        calls.iter().try_fold(Tokens::default(), add).filter(|_| !calls.is_empty())
+        let mut calls = calls.into_iter();
+        let first = calls.next()?.tokens?;
+        calls.try_fold(first, add)
     }
 }
 
@@ -196,8 +198,8 @@ pub(crate) fn observe<'a>(schedule: Schedule<'a>, ledger: impl BufRead) -> Resul
     let count = rounds().map(|(round, _)| round.tasks.len()).sum();
     let (mut ids, mut attempts) = (IndexSet::with_capacity(count), Vec::with_capacity(count));
     for mut attempt in rounds().flat_map(|(round, strategy)| planned(round, strategy)) {
-        // Only lent to the index, so that each id is held once.
-        ids.insert(std::mem::take(&mut attempt.id));
+        // The index holds each id until the end, without the spare room that formatting left.
+        ids.insert(std::mem::take(&mut attempt.id).as_str().to_owned());
         attempts.push(attempt);
     }
     let mut inquiries: IndexMap<String, Inquiry<'a>> =
