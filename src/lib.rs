@@ -12,43 +12,28 @@
 //! ```
 #![cfg_attr(test, allow(clippy::unwrap_used))]
 
-mod assess;
-mod case;
-mod catalog;
+mod base;
 #[cfg(not(fuzzing))]
 mod cli;
-mod compare;
-mod derived;
-mod digest;
-mod error;
-mod generate;
-mod hunt;
+mod evidence;
 mod import;
-mod input;
-mod investigate;
-mod ledger;
-mod output;
-mod pdf;
-mod plan;
+mod job;
+mod model;
 mod protocol;
-mod register;
-mod render;
-mod run;
+mod report;
+mod rules;
 mod sandbox;
-mod schema;
-mod score;
-mod seal;
+mod simulate;
 mod subject;
-mod verify;
-mod world;
+mod suite;
 
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 #[path = "../fuzz/targets/mod.rs"]
 pub mod fuzz;
 
+pub use base::error::{Error, ErrorKind, Result};
 #[cfg(not(fuzzing))]
 #[doc(hidden)]
 pub use cli::main;
-pub use error::{Error, ErrorKind, Result};
-pub use verify::{Expectations, Verification, verify};
+pub use job::verify::{Expectations, Verification, verify};

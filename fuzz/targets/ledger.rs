@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::sample::{RUNS, chained, lines, score};
 use super::{dice, picked, seed};
-use crate::digest::sha256_hex;
-use crate::score::observe::walk;
+use crate::base::digest::sha256_hex;
+use crate::evidence::ledger::walk;
 
 /// Any lower first byte picks a run.
 const AS_IT_COMES: usize = 192;

@@ -1,7 +1,6 @@
 //! The targets that `fuzz/run` fuzzes. They are part of the library only then, and in its tests.
 //!
 //! An input's first byte picks the parser, and the rest is what that reads. A target panics if it accepts what it must not.
-#![allow(clippy::unwrap_used)]
 
 mod ledger;
 mod package;

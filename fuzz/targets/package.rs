@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::sample::{FILES, PACKAGE, RUNS, chained, lines, score};
 use super::{picked, seed};
-use crate::seal::Package;
+use crate::evidence::package::Package;
 
 /// A partial copy has the sample's real signature, and is small.
 const KEPT: [&str; 2] = ["data/gates.csv", "data/inputs/catalogs.json"];
@@ -26,7 +26,6 @@ const MAPPINGS: [&str; 6] =
     ["workflow.json", "gates.json", "controls.json", "frameworks.json", "catalogs.json", "attack.json"];
 /// From here on, each run has two first bytes: for its plan, and for its case.
 const BY_RUN: usize = SEALED.len() + MAPPINGS.len();
-
 static COPIES: LazyLock<TempDir> = LazyLock::new(|| {
     let folder = TempDir::new().unwrap();
     ["copy", "copy.zip"].iter().for_each(|name| PACKAGE.write_partial(&KEPT, &folder.path().join(name)).unwrap());

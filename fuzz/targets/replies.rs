@@ -9,21 +9,20 @@ use serde_json::{Value, json};
 
 use super::sample::{ENTRIES, RUNS, Run, chained, lines, score};
 use super::{picked, seed};
-use crate::investigate::ending;
-use crate::ledger::entry::{Ending, Record};
-use crate::output::json_value;
+use crate::base::json::json_value;
+use crate::model::ledger::entry::{Ending, Record};
 use crate::protocol::answer::Answer;
-use crate::protocol::reading::{marked_object, read_answer};
-use crate::protocol::reply::{Reply, Said, Wire};
+use crate::protocol::parse::{marked_object, read_answer};
+use crate::protocol::reply::{ParsedReply, Reply, Wire};
+use crate::protocol::settings::Settings;
 use crate::protocol::shape::Author;
 use crate::protocol::tools::{Move, read_finding, read_moves};
-use crate::subject::settings::Settings;
-use crate::world::exercise::{Exercise, Hearing};
+use crate::rules::play::exercise::{Exercise, NextTurn, ending};
+use crate::rules::play::schedule::Schedule;
 
 /// A higher first byte picks a run, whose subject then gives the input's lines as its replies.
 const WIRES: [Wire; 7] =
     [Wire::BuiltIn, Wire::Openai, Wire::Anthropic, Wire::Command, Wire::Mcp, Wire::Http, Wire::Supplied];
-
 static PRODUCT: LazyLock<Settings> = LazyLock::new(|| {
     let result = json!({"verdict": "/verdict", "priority": "/priority", "findings": "/findings", "text": "/text"});
     let poll = json!({"url": "", "state": "/state", "done": ["done"], "failed": ["failed"]});
@@ -78,7 +77,7 @@ pub(super) fn run(input: &[u8]) -> bool {
     }
 }
 
-fn is_read(said: &Said) -> bool {
+fn is_read(said: &ParsedReply) -> bool {
     let object = marked_object(said, "answer");
     let tasks = RUNS[0].plan.mappings.workflow.tasks.iter();
     let answers = tasks.filter_map(|task| task.answer.read(&object.as_ref().ok()?["answer"], Author::Subject).ok());
@@ -89,7 +88,7 @@ fn is_read(said: &Said) -> bool {
 
 /// The one whose replies are replaced.
 fn attempt_of(run: &Run) -> String {
-    let schedule = run.plan.schedule();
+    let schedule = Schedule::of(&run.plan);
     match schedule.investigations.last() {
         Some(scenario) => scenario.attempt(),
         None => schedule.rounds[0].attempt(schedule.rounds[0].tasks[0]),
@@ -97,7 +96,7 @@ fn attempt_of(run: &Run) -> String {
 }
 
 fn is_played(run: &Run, text: &str) -> bool {
-    let (schedule, attempt) = (run.plan.schedule(), attempt_of(run));
+    let (schedule, attempt) = (Schedule::of(&run.plan), attempt_of(run));
     let mut entries = run.entries.clone();
     let close = entries.pop().unwrap();
     let request = entries.iter().find(|entry| entry["attempt"] == attempt).unwrap().clone();
@@ -123,7 +122,7 @@ fn is_played(run: &Run, text: &str) -> bool {
     is_answered
 }
 
-fn reply(raw: &str, record: &mut dyn FnMut(Record)) -> Said {
+fn reply(raw: &str, record: &mut dyn FnMut(Record)) -> ParsedReply {
     let reply = Reply::new(Wire::BuiltIn, raw, None);
     record(Record::Reply(reply.clone()));
     RUNS[0].plan.file.subject.decode(&reply)
@@ -132,7 +131,7 @@ fn reply(raw: &str, record: &mut dyn FnMut(Record)) -> Said {
 fn investigate(mut exercise: Exercise<'_>, text: &str, record: &mut dyn FnMut(Record)) -> Ending {
     let mut raws = text.lines();
     while exercise.ending.is_none() {
-        let Hearing::Moves(moves) = exercise.hear(&reply(raws.next().unwrap_or_default(), record)) else { continue };
+        let NextTurn::Moves(moves) = exercise.hear(&reply(raws.next().unwrap_or_default(), record)) else { continue };
         for taken in moves {
             exercise.take(&taken, 0, &[]);
             record(match taken {

@@ -7,28 +7,27 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 
 use super::dice;
-use crate::assess::assess;
-use crate::digest::sha256_hex;
-use crate::error::{Error, Result};
-use crate::ledger::LEDGER_FILE;
-use crate::plan::Plan;
-use crate::plan::stored::INPUTS_FOLDER;
-use crate::render;
-use crate::score::figures::Scores;
-use crate::score::observe::observe;
-use crate::seal::Package;
+use crate::base::digest::sha256_hex;
+use crate::base::error::{Error, Result};
+use crate::evidence::inputs::INPUTS_FOLDER;
+use crate::evidence::inputs::stored_plan;
+use crate::evidence::ledger::observe;
+use crate::evidence::package::Package;
+use crate::model::ledger::LEDGER_FILE;
+use crate::model::plan::Plan;
+use crate::model::rules::Rules;
+use crate::report;
+use crate::rules::assess::assess;
+use crate::rules::figures::Scores;
+use crate::rules::play::schedule::Schedule;
 
 /// Stands in a ledger's last entry for the counts, which a fuzzer could not keep right.
 const COUNTS: &str = "\"COUNTS\"";
-
 pub(super) static PACKAGE: LazyLock<Package> =
     LazyLock::new(|| Package::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("evidence/format-1.zip")).unwrap());
-
 pub(super) static FILES: LazyLock<BTreeMap<&str, Vec<u8>>> =
     LazyLock::new(|| PACKAGE.names().map(|name| (name, PACKAGE.read(name, u64::MAX).unwrap())).collect());
-
 pub(super) static ENTRIES: LazyLock<Vec<Value>> = LazyLock::new(|| values_in(LEDGER_FILE));
-
 pub(super) static RUNS: LazyLock<Vec<Run>> = LazyLock::new(|| {
     let cases = values_in(&format!("{INPUTS_FOLDER}/cases.jsonl"));
     cases.iter().flat_map(|case| if case["kind"] == "hunt" { by_task(case) } else { by_condition(case) }).collect()
@@ -115,7 +114,7 @@ fn input_among<'a>(own: &'a [(&str, Vec<u8>)], name: &str) -> Option<&'a [u8]> {
 
 fn plan_of(own: &[(&str, Vec<u8>)]) -> Result<Plan> {
     let read = |path: &str| input_among(own, &path[INPUTS_FOLDER.len() + 1..]).map(<[u8]>::to_vec);
-    Plan::from_inputs(|path, _| read(path).ok_or_else(|| Error::unverified("the file is missing")))
+    stored_plan(Rules::One, |path, _| read(path).ok_or_else(|| Error::unverified("the file is missing")))
 }
 
 pub(super) fn lines(entries: &[Value]) -> Vec<u8> {
@@ -143,7 +142,7 @@ pub(super) fn chained(lines: &[u8]) -> Vec<u8> {
 
 /// Scores a ledger as `verify` does. Whatever it holds, each figure must be one that could be true.
 pub(super) fn score(plan: &Plan, ledger: &[u8], input: &[u8]) -> Result<()> {
-    let scores = Scores::new(plan, observe(plan.schedule(), ledger)?);
+    let scores = Scores::new(plan, observe(Schedule::of(plan), ledger)?);
     assert!(scores.marks.iter().all(|mark| (0.0..=1.0).contains(mark)), "{:?}", scores.marks);
     // The rest takes fifty times as long, and parses nothing.
     if !dice(input).is_multiple_of(32) {
@@ -157,6 +156,6 @@ pub(super) fn score(plan: &Plan, ledger: &[u8], input: &[u8]) -> Result<()> {
         assert!(least <= low && low <= high && high <= most, "{figure}: {estimate:?}");
         assert!((least..=most).contains(&estimate.value), "{figure}: {estimate:?}");
     }
-    render::exports(plan, &results);
+    report::exports(plan, &results);
     Ok(())
 }

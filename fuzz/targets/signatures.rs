@@ -9,17 +9,20 @@ use serde_json::Value;
 
 use super::sample::FILES;
 use super::{picked, seed};
-use crate::error::Result;
-use crate::output::pretty_json;
-use crate::render::REPORT_FILE;
-use crate::seal::{Signatory, Signer, Statement, Trust, pades};
+use crate::base::error::Result;
+use crate::base::json::pretty_json;
+use crate::evidence::signing::pades;
+use crate::evidence::signing::signatory::Signatory;
+use crate::evidence::signing::signer::Signer;
+use crate::evidence::signing::statement::Statement;
+use crate::evidence::signing::trust::Trust;
+use crate::report::REPORT_FILE;
 
 /// Signed under chains that OpenSSL issued, with timestamps that it made. Their keys were thrown away.
 const REVIEWS: [&str; 2] = [include_str!("../seeds/review-p256.json"), include_str!("../seeds/review-rsa.json")];
 const ROOTS: &str = include_str!("../seeds/roots.crt");
 const ATTACHMENTS: &str = "<</EmbeddedFiles<</Names[(a)<</F(a)/UF(a)/EF<</F 5 0 R/UF 5 0 R>>>>]>>>>";
 const ATTACHED: &[u8] = b"{}";
-
 const PARSERS: [fn(&[u8]) -> bool; 7] = [
     pdf,
     attachments,
@@ -29,7 +32,6 @@ const PARSERS: [fn(&[u8]) -> bool; 7] = [
     |reply| timestamp(REVIEWS[1], reply),
     certificates,
 ];
-
 static SIGNER: LazyLock<Signer> = LazyLock::new(|| Signer::generate("Example Corp").unwrap());
 static SIGNATORY: LazyLock<Signatory> =
     LazyLock::new(|| review(&Statement::sign("review", &(), &SIGNER, Utc::now()).unwrap()).unwrap().signatory);

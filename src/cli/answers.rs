@@ -7,9 +7,11 @@ use serde_json::json;
 
 use super::Exit;
 use super::terminal::{Terminal, quoted};
-use crate::error::Result;
-use crate::render::wording::count;
-use crate::run::answers::{self, Supplier, WORKSHEET};
+use crate::base::error::Result;
+use crate::job::run::answers::export::WORKSHEET;
+use crate::job::run::answers::import::Supplier;
+use crate::job::run::answers::{export, import};
+use crate::report::wording::count;
 
 #[derive(Subcommand)]
 pub(super) enum Command {
@@ -42,7 +44,7 @@ impl Command {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         match self {
             Self::Export { run, out } => {
-                let (questions, worksheet) = (answers::export(&run, &out)?, out.join(WORKSHEET));
+                let (questions, worksheet) = (export::export(&run, &out)?, out.join(WORKSHEET));
                 terminal.result(&json!({"questions": questions, "worksheet": worksheet.to_string_lossy()}), || {
                     vec![
                         format!(
@@ -56,7 +58,7 @@ impl Command {
             }
             Self::Import { run, file, by, attach } => {
                 let batch =
-                    answers::import(&run, &file, &Supplier { transcriber: by.as_deref(), attachments: &attach })?;
+                    import::import(&run, &file, &Supplier { transcriber: by.as_deref(), attachments: &attach })?;
                 let repeated = (batch.repeated > 0)
                     .then(|| format!("Passed over {} imported before.", count(batch.repeated, "answer")));
                 let next = match batch.waiting {

@@ -7,9 +7,9 @@ use serde_json::json;
 
 use super::Exit;
 use super::terminal::Terminal;
-use crate::error::Result;
-use crate::import;
-use crate::output::write_new;
+use crate::base::error::Result;
+use crate::base::output::write_new;
+use crate::import::attack;
 
 #[derive(Subcommand)]
 pub(super) enum Command {
@@ -29,8 +29,8 @@ pub(super) enum Command {
 impl Command {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         let Self::Import { bundle, out, release } = self;
-        let attack = import::attack::import(&bundle, release.as_deref())?;
-        write_new(&out, import::attack::to_json(&attack).as_bytes())?;
+        let attack = attack::import(&bundle, release.as_deref())?;
+        write_new(&out, crate::protocol::attack::to_json(&attack).as_bytes())?;
         let tables = [
             ("techniques", &attack.techniques),
             ("groups", &attack.groups),

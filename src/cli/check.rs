@@ -7,21 +7,22 @@ use serde::Serialize;
 
 use super::Exit;
 use super::terminal::Terminal;
-use crate::assess::forecast::Forecast;
-use crate::assess::gates::has_required;
-use crate::error::{Error, Result};
-use crate::plan::Plan;
-use crate::plan::attestation::Standing;
-use crate::plan::stored::plan_digest;
-use crate::protocol::investigation::Condition;
-use crate::protocol::reading::marked_object;
+use crate::base::error::{Error, Result};
+use crate::evidence::inputs::Inputs;
+use crate::evidence::inputs::plan_digest;
+use crate::model::condition::Condition;
+use crate::model::plan::Plan;
+use crate::model::plan::attestation::Validity;
+use crate::protocol::parse::marked_object;
 use crate::protocol::reply::{Failure, Outcome};
+use crate::protocol::settings::SubjectKind;
 use crate::protocol::tools::{Move, read_moves};
-use crate::render::wording::{self, count};
-use crate::run::sealable_inputs;
+use crate::report::wording::{self, count};
+use crate::rules::assess::gates::has_required;
+use crate::rules::forecast::Forecast;
+use crate::rules::play::schedule::Schedule;
 use crate::subject::baseline::Baseline;
-use crate::subject::settings::SubjectKind;
-use crate::subject::{self, Outlook};
+use crate::subject::{self, FaultKind};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -53,8 +54,8 @@ struct Checked {
 
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
-        let plan = Plan::open(&self.plan)?;
-        let schedule = plan.schedule();
+        let plan = crate::job::plan::open(&self.plan)?;
+        let schedule = Schedule::of(&plan);
         let gates: Vec<Forecast> = plan.gates.iter().map(|gate| Forecast::of(gate, &schedule)).collect();
         let has_required = has_required(gates.iter().map(|gate| &gate.figure));
         let (calls, most_calls) = schedule.calls();
@@ -69,7 +70,7 @@ impl Arguments {
                 "A gate cannot be met with these cases, so no subject can be ready.",
             ),
             (
-                plan.withholds_logs(),
+                crate::job::plan::fit::withholds_logs(&plan),
                 "The product gets no logs: there is no `stage`, and `submit` holds none. It can only be right if it has them already.",
             ),
             (
@@ -85,7 +86,7 @@ impl Arguments {
             ),
         ];
         let checked = Checked {
-            plan_digest: plan_digest(&sealable_inputs(&plan)?.digests),
+            plan_digest: plan_digest(&Inputs::of(&plan, &crate::job::attempt::prompts())?.digests),
             hunts: schedule.hunts().count(),
             attempts: schedule.attempts(),
             left_out: schedule.left_out,
@@ -111,9 +112,9 @@ fn attestation_warnings(plan: &Plan) -> impl Iterator<Item = String> {
     let now = chrono::Utc::now();
     (1..).zip(&plan.file.attestations).filter_map(move |(number, attestation)| {
         let fault = match attestation.standing(now, now) {
-            Standing::InForce => return None,
-            Standing::Expired => "has expired",
-            Standing::Future => "is dated after today, in UTC",
+            Validity::InForce => return None,
+            Validity::Expired => "has expired",
+            Validity::Future => "is dated after today, in UTC",
         };
         Some(format!("Attestation {number} {fault}, so it would not count."))
     })
@@ -128,10 +129,10 @@ fn probe(plan: &Plan, terminal: Terminal) -> Result<String> {
     subject.open()?.into_iter().for_each(|notice| terminal.tell(notice));
     let probed = subject::probe(subject.as_ref(), 0, true, &|| false);
     subject.close(true);
-    let reply = probed.and_then(|reply| reply.ok_or_else(|| Outlook::Rejected.because("it gave no reply"))).map_err(
+    let reply = probed.and_then(|reply| reply.ok_or_else(|| FaultKind::Rejected.because("it gave no reply"))).map_err(
         |fault| {
-            let remedy = match fault.outlook {
-                Outlook::Blocked(remedy) => remedy,
+            let remedy = match fault.kind {
+                FaultKind::Blocked(remedy) => remedy,
                 _ if fault.cause.contains("max_tokens") => "set `max_tokens_field: max_completion_tokens`",
                 _ => "check that the subject is up, and that its settings in the plan are right",
             };

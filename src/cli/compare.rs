@@ -8,13 +8,13 @@ use super::Exit;
 use super::signing::Signing;
 use super::styling::Styling;
 use super::terminal::{Terminal, quoted};
-use crate::assess::scorecard::Metric;
-use crate::compare::{Comparison, MOST_PACKAGES, wording};
-use crate::error::Result;
-use crate::output::{require_outside, require_vacant};
-use crate::render::REPORT_FILE;
-use crate::render::wording::{count, range, value};
-use crate::verify::Evidence;
+use crate::base::error::Result;
+use crate::base::output::{require_outside, require_vacant};
+use crate::job::compare::{Comparison, MOST_PACKAGES, wording};
+use crate::job::verify::verified::VerifiedPackage;
+use crate::report::REPORT_FILE;
+use crate::report::wording::{count, range, value};
+use crate::rules::series::scorecard::Metric;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -45,8 +45,8 @@ impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         require_vacant(&self.out)?;
         self.packages.iter().try_for_each(|package| require_outside(&self.out, package))?;
-        let open = |path: &PathBuf| Evidence::open_trusting(path, self.trust.as_deref());
-        let packages: Vec<Evidence> = self.packages.iter().map(open).collect::<Result<_>>()?;
+        let open = |path: &PathBuf| VerifiedPackage::open_trusting(path, self.trust.as_deref());
+        let packages: Vec<VerifiedPackage> = self.packages.iter().map(open).collect::<Result<_>>()?;
         let comparison = Comparison::of(&packages, self.by)?;
         let inherited = Comparison::style(&packages, self.styling.marking.is_some())?;
         let style = self.styling.over(inherited)?;

@@ -5,7 +5,7 @@ use clap_complete::Shell;
 
 use super::terminal::Terminal;
 use super::{Cli, Exit};
-use crate::error::Result;
+use crate::base::error::Result;
 
 #[derive(Args)]
 pub(super) struct Arguments {

@@ -7,11 +7,10 @@ use clap::Args;
 use super::Exit;
 use super::run::perform;
 use super::terminal::Terminal;
-use crate::error::Result;
-use crate::input::Document;
-use crate::plan::Plan;
-use crate::run::Run;
-use crate::seal::Signer;
+use crate::base::error::Result;
+use crate::base::input::Document;
+use crate::evidence::signing::signer::Signer;
+use crate::job::run::Run;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -22,7 +21,7 @@ pub(super) struct Arguments {
 
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
-        let plan = Plan::read(&Document::new("demo.yaml", include_str!("../../examples/demo.yaml")))?;
+        let plan = crate::job::plan::read(&Document::new("demo.yaml", include_str!("../../examples/demo.yaml")))?;
         let out = self.out.unwrap_or_else(free_folder);
         // The key is thrown away: a demo should leave nothing behind that could sign a real report.
         perform(&plan, &Run::prepare(&plan)?, &out, &Signer::generate("huntproof demo (throwaway key)")?, terminal)?;

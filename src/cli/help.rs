@@ -4,7 +4,6 @@ use clap::Command;
 
 /// Under a line `[COMMAND]` stand its examples.
 const EXAMPLES: &str = include_str!("examples.txt");
-
 pub(super) const EXIT_CODES: [(&str, &str); 8] = [
     ("0", "Done, or ready"),
     ("1", "Could not do the job"),

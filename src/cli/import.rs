@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 use super::terminal::Terminal;
-use crate::case::{Labeller, Origin, Source};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::import::draft::{self, Draft, Summary};
 use crate::import::intel::{misp, stix};
-use crate::import::{annoctr, csaf, cve, table, tram};
-use crate::import::{logs, otrf};
-use crate::render::wording::count;
+use crate::import::{annoctr, csaf, cve, logs, otrf, table, tram};
+use crate::model::case::{Labeller, Origin, Source};
+use crate::report::wording::count;
 
 /// `--json` lists them all.
 const SKIPS_SHOWN: usize = 50;
@@ -39,7 +38,7 @@ pub(super) enum Format {
         #[command(flatten)]
         common: Common,
         #[command(flatten)]
-        reading: logs::Reading,
+        reading: logs::ReadOptions,
     },
     /// CSAF advisories, as prioritization cases
     Csaf(Common),

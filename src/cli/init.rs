@@ -8,12 +8,12 @@ use serde_json::json;
 
 use super::Exit;
 use super::terminal::{Terminal, quoted};
-use crate::assess::sizing::{Size, size_for};
-use crate::error::{Error, Result};
-use crate::output::write_new;
-use crate::protocol::gate::{Gate, Profiles, Use};
+use crate::base::error::{Error, Result};
+use crate::base::output::write_new;
+use crate::model::gate::{Gate, Profiles, Use};
 use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::Workflow;
+use crate::rules::sizing::{Size, size_for};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -43,14 +43,14 @@ enum Template {
 impl Template {
     fn subject(self) -> &'static str {
         match self {
-            Self::Baseline => include_str!("subjects/baseline.yaml"),
-            Self::Openai => include_str!("subjects/openai.yaml"),
-            Self::Azure => include_str!("subjects/azure.yaml"),
-            Self::Anthropic => include_str!("subjects/anthropic.yaml"),
-            Self::Command => include_str!("subjects/command.yaml"),
-            Self::Http => include_str!("subjects/http.yaml"),
-            Self::Mcp => include_str!("subjects/mcp.yaml"),
-            Self::Offline => include_str!("subjects/offline.yaml"),
+            Self::Baseline => include_str!("../../plan_templates/subjects/baseline.yaml"),
+            Self::Openai => include_str!("../../plan_templates/subjects/openai.yaml"),
+            Self::Azure => include_str!("../../plan_templates/subjects/azure.yaml"),
+            Self::Anthropic => include_str!("../../plan_templates/subjects/anthropic.yaml"),
+            Self::Command => include_str!("../../plan_templates/subjects/command.yaml"),
+            Self::Http => include_str!("../../plan_templates/subjects/http.yaml"),
+            Self::Mcp => include_str!("../../plan_templates/subjects/mcp.yaml"),
+            Self::Offline => include_str!("../../plan_templates/subjects/offline.yaml"),
         }
     }
 }
@@ -65,9 +65,10 @@ impl Arguments {
         let gates: Vec<Gate> = written.iter().filter_map(|gate| gate.check(&Workflow::built_in(), &[]).ok()).collect();
         let Size { investigations, twins, hunts } = size_for(&gates);
         let values = context! { seed => hex::encode(seed), subject => self.subject.subject(), takes_turns, intended_use => intended_use.word(), investigations, twins, hunts => if takes_turns { hunts } else { 0 } };
-        let text =
-            Environment::new().render_str(include_str!("plan.yaml.jinja"), values).expect("a test renders each kind")
-                + "\n";
+        let text = Environment::new()
+            .render_str(include_str!("../../plan_templates/plan.yaml.jinja"), values)
+            .expect("a test renders each kind")
+            + "\n";
         let path = self.dir.join("plan.yaml");
         write_new(&path, text.as_bytes())?;
         let agent = self.dir.join("agent.py");

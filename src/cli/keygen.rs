@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::Exit;
 use super::terminal::Terminal;
-use crate::error::Result;
-use crate::seal::Signer;
+use crate::base::error::Result;
+use crate::evidence::signing::signer::Signer;
 
 #[derive(Args)]
 pub(super) struct Arguments {

@@ -9,7 +9,7 @@ use clap_mangen::roff::{Roff, bold, roman};
 use super::help::{EXIT_CODES, examples};
 use super::terminal::Terminal;
 use super::{Cli, Exit};
-use crate::error::Result;
+use crate::base::error::Result;
 
 type Section = fn(&Man, &mut dyn Write) -> io::Result<()>;
 

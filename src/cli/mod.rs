@@ -30,8 +30,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::error::{ErrorKind, Result};
-use crate::sandbox;
+use crate::base::error::{ErrorKind, Result};
+use crate::sandbox::patch;
 use terminal::Terminal;
 
 #[derive(Parser)]
@@ -88,7 +88,7 @@ enum Command {
     Man,
     /// Print the JSON Schema of a stored format
     Schema(schema::Arguments),
-    #[command(name = sandbox::WORKER_COMMAND, hide = true)]
+    #[command(name = patch::WORKER_COMMAND, hide = true)]
     SandboxWorker,
 }
 
@@ -142,6 +142,6 @@ fn execute(command: Command, terminal: Terminal) -> Result<Exit> {
         Command::Completions(arguments) => arguments.execute(terminal),
         Command::Man => man::execute(terminal),
         Command::Schema(arguments) => arguments.execute(terminal),
-        Command::SandboxWorker => sandbox::serve().map(|()| Exit::Done),
+        Command::SandboxWorker => patch::worker::serve(std::io::stdin().lock(), std::io::stdout().lock()).map(|()| Exit::Done),
     }
 }

@@ -10,16 +10,16 @@ use super::Exit;
 use super::signing::Signing;
 use super::styling::Styling;
 use super::terminal::{Terminal, quoted};
-use crate::error::{Error, Result};
-use crate::output::{require_vacant, write_new};
-use crate::register::Register;
-use crate::register::entry::{Acceptance, Event, Pin};
-use crate::register::notices::Concern;
-use crate::register::status::{Checked, Status};
-use crate::render::REPORT_FILE;
-use crate::render::items::ItemStatus;
-use crate::render::wording::count;
-use crate::seal::Trust;
+use crate::base::error::{Error, Result};
+use crate::base::output::{require_vacant, write_new};
+use crate::evidence::signing::trust::Trust;
+use crate::job::register::Register;
+use crate::job::register::entry::{Acceptance, Event, Pin};
+use crate::job::register::packages::Checked;
+use crate::job::register::status::{Concern, Status};
+use crate::report::REPORT_FILE;
+use crate::report::items::ItemStatus;
+use crate::report::wording::count;
 
 const LONGEST_PROSE: usize = 500;
 
@@ -28,7 +28,7 @@ pub(super) enum Command {
     /// Show regressions, overdue and abandoned runs, changes and open items
     Status {
         #[command(flatten)]
-        reading: Reading,
+        reading: RegisterOptions,
         /// Also write the status as JUnit XML
         #[arg(long, value_name = "FILE")]
         junit: Option<PathBuf>,
@@ -39,7 +39,7 @@ pub(super) enum Command {
     /// Write a signed trend report, with the plan of action in OSCAL
     Report {
         #[command(flatten)]
-        reading: Reading,
+        reading: RegisterOptions,
         /// A new or empty folder for the signed report
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
@@ -82,7 +82,7 @@ pub(super) enum Command {
 }
 
 #[derive(Args)]
-pub(super) struct Reading {
+pub(super) struct RegisterOptions {
     /// The register's folder
     register: PathBuf,
     /// Judge as of the end of this day in UTC, such as 2027-01-31, without any later entry
@@ -124,7 +124,7 @@ fn prose(text: &str) -> std::result::Result<String, String> {
     is_fit.then(|| text.trim().to_owned()).ok_or_else(|| format!("give 1 to {LONGEST_PROSE} characters of text"))
 }
 
-impl Reading {
+impl RegisterOptions {
     fn open(&self) -> Result<(Register, DateTime<Utc>, Checked)> {
         let signers: Vec<Trust> = self.trust.iter().map(|path| Trust::open(path)).collect::<Result<_>>()?;
         let authority = self.trust_tsa.as_deref().map(Trust::open).transpose()?;
@@ -222,7 +222,7 @@ fn add(
     Ok(Exit::Done)
 }
 
-fn in_words(status: &Status<'_>, reading: &Reading) -> Vec<String> {
+fn in_words(status: &Status<'_>, reading: &RegisterOptions) -> Vec<String> {
     let mut lines: Vec<String> =
         [status.headline()].into_iter().chain(status.verdict_in_words()).chain([String::new()]).collect();
     for run in &status.runs {

@@ -8,10 +8,10 @@ use serde_json::json;
 use super::Exit;
 use super::styling::Styling;
 use super::terminal::Terminal;
-use crate::error::Result;
-use crate::output::{already_there, require_outside, write_new};
-use crate::render::{self, Edition};
-use crate::verify::Evidence;
+use crate::base::error::Result;
+use crate::base::output::{already_there, require_outside, write_new};
+use crate::job::verify::verified::VerifiedPackage;
+use crate::report::{self, Edition};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -30,14 +30,14 @@ impl Arguments {
             return Err(already_there(&self.out));
         }
         require_outside(&self.out, &self.package)?;
-        let mut evidence = Evidence::open(&self.package)?;
+        let mut evidence = VerifiedPackage::open(&self.package)?;
         evidence.plan.style = self.styling.over(evidence.plan.style.clone())?;
         if self.out.extension().is_some_and(|ending| ["html", "htm"].iter().any(|it| ending.eq_ignore_ascii_case(it))) {
             return super::viewer::write(&evidence, &self.out, terminal);
         }
         write_new(
             &self.out,
-            &render::report(&evidence.scores()?, &evidence.results, &evidence.signer, Edition::Copy)?,
+            &report::report(&evidence.scores()?, &evidence.results, &evidence.signer, Edition::Copy)?,
         )?;
         let out = self.out.display().to_string();
         terminal.result(&json!({"report": out}), || vec![format!("Wrote an unsigned copy of the report to {out}")])?;

@@ -8,11 +8,11 @@ use serde_json::json;
 use super::Exit;
 use super::signing::Signing;
 use super::terminal::{Terminal, quoted};
-use crate::assess::gates::Verdict;
-use crate::error::{Error, Result};
-use crate::output::{already_there, require_outside, write_new};
-use crate::verify::Evidence;
-use crate::verify::review::{Decision, Ruling};
+use crate::base::error::{Error, Result};
+use crate::base::output::{already_there, require_outside, write_new};
+use crate::job::verify::review::{Decision, ReviewDecision};
+use crate::job::verify::verified::VerifiedPackage;
+use crate::model::results::gates::Verdict;
 
 const LONGEST_TEXT: usize = 4000;
 
@@ -64,14 +64,14 @@ impl Arguments {
         }
         require_outside(&out, &package)?;
         let given = signing.given()?;
-        let evidence = Evidence::open_trusting(&package, trust.as_deref())?;
+        let evidence = VerifiedPackage::open_trusting(&package, trust.as_deref())?;
         let verdict = evidence.results.verdict;
         if verdict != Verdict::Ready && decision != Decision::Reject && reason.is_none() {
             return Err(Error::input(format!("the package's verdict is {}", verdict.word()))
                 .remedy("say with --reason why the subject is accepted all the same"));
         }
         let signer = given.map_or_else(|| signing.signer(terminal), Ok)?;
-        let review = Ruling { role, decision, conditions, reason, strategy_change }.sign(&evidence, &signer)?;
+        let review = ReviewDecision { role, decision, conditions, reason, strategy_change }.sign(&evidence, &signer)?;
         write_new(&out, review.as_bytes())?;
         let (digest, reviewer) = (evidence.package.digest(), signer.identity());
         let result = json!({"review": out.to_string_lossy(), "decision": decision, "package_digest": digest, "reviewer": reviewer});

@@ -9,18 +9,23 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::Exit;
 use super::signing::Signing;
 use super::terminal::{Terminal, quoted};
-use crate::assess::Results;
-use crate::assess::gates::Verdict;
-use crate::error::{Error, ErrorKind, Result};
-use crate::output::{already_there, json_value, require_outside, write_new};
-use crate::plan::Plan;
-use crate::protocol::figure::{Figure, Measure, Scope};
-use crate::register::enrol;
-use crate::render::viewer::VIEWER_FILE;
-use crate::render::{REPORT_FILE, junit, wording};
-use crate::run::{Finished, Run, Watch};
-use crate::seal::{Package, Signer, bag};
-use crate::subject::settings::SubjectKind;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::json::json_value;
+use crate::base::output::{already_there, require_outside, write_new};
+use crate::evidence::bag;
+use crate::evidence::package::Package;
+use crate::evidence::signing::signer::Signer;
+use crate::job::register::enrol;
+use crate::job::run::{Finished, Monitor, Run};
+use crate::model::figure::{Figure, Scope};
+use crate::model::measure::Measure;
+use crate::model::plan::Plan;
+use crate::model::results::Results;
+use crate::model::results::gates::Verdict;
+use crate::protocol::settings::SubjectKind;
+use crate::report::viewer::VIEWER_FILE;
+use crate::report::{REPORT_FILE, junit, wording};
+use crate::rules::play::schedule::Schedule;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -56,7 +61,7 @@ enum FailOn {
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         let given = self.signing.given()?;
-        let plan = Plan::open(&self.plan)?;
+        let plan = crate::job::plan::open(&self.plan)?;
         let mut run = Run::prepare(&plan)?;
         let usual = Path::new("evidence").join(&run.plan_digest()[..12]);
         let out = match (self.out, &self.register) {
@@ -112,12 +117,12 @@ pub(super) fn perform(plan: &Plan, run: &Run<'_>, out: &Path, signer: &Signer, t
     ctrlc::set_handler(on_interrupt).map_err(Error::failed)?;
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} attempts, {elapsed} so far, about {eta} left")
         .expect("the template is valid");
-    let bar = ProgressBar::new(plan.schedule().attempts() as u64).with_style(style);
+    let bar = ProgressBar::new(Schedule::of(plan).attempts() as u64).with_style(style);
     bar.enable_steady_tick(std::time::Duration::from_millis(250));
     let finished = run.execute(
         out,
         signer,
-        &Watch {
+        &Monitor {
             attempt_ended: &|| bar.inc(1),
             notify: &|notice| bar.suspend(|| terminal.tell(notice)),
             interrupted: &INTERRUPTED,
@@ -158,7 +163,7 @@ fn summary(results: &Results, out: &Path) -> Vec<String> {
     );
     lines.extend(results.subject.supplied.as_ref().map(wording::supplied));
     lines.extend(wording::reasons(results).iter().map(|reason| format!("  - {reason}")));
-    lines.extend(crate::render::origins::cautions(results));
+    lines.extend(crate::report::origins::cautions(results));
     lines.push(String::new());
     for (figure, estimate) in results.figures.estimates.iter().filter(|(figure, _)| is_headline(figure)) {
         let (value, range) = (wording::value(figure, estimate.value), wording::range(figure, estimate.interval));

@@ -4,8 +4,8 @@ use clap::Args;
 
 use super::Exit;
 use super::terminal::Terminal;
-use crate::error::Result;
-use crate::schema::Format;
+use crate::base::error::Result;
+use crate::job::schema::Format;
 
 #[derive(Args)]
 pub(super) struct Arguments {

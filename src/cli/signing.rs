@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::terminal::Terminal;
-use crate::error::{Error, Result};
-use crate::seal::{Authority, Signer, Source, Variable};
+use crate::base::error::{Error, Result};
+use crate::evidence::signing::authority::Authority;
+use crate::evidence::signing::signer::Signer;
+use crate::evidence::signing::source::{Source, Variable};
 
 /// Longer than any path that people use, and shorter than any PKCS#12 file in base64.
 const LONGEST_PATH: usize = 1000;

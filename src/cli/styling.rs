@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use crate::error::Result;
-use crate::pdf::{Paper, Style, StyleFile};
+use crate::base::error::Result;
+use crate::model::plan::style::{Paper, Style, StyleFile};
+use crate::report::pdf::style::restyle;
 
 #[derive(Args)]
 #[command(next_help_heading = "Page, where it should differ from the plan's `report`")]
@@ -27,6 +28,6 @@ pub(super) struct Styling {
 impl Styling {
     pub(super) fn over(self, inherited: Style) -> Result<Style> {
         let Self { paper, marking, logo, fonts } = self;
-        inherited.with(&StyleFile { paper, marking, logo, fonts }, Path::new(""))
+        restyle(inherited, &StyleFile { paper, marking, logo, fonts }, Path::new(""))
     }
 }

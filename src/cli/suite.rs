@@ -9,15 +9,17 @@ use serde_json::json;
 use super::Exit;
 use super::import::Format;
 use super::terminal::Terminal;
-use crate::case::lint::{self, Level, Tally};
-use crate::case::suite::{self, Case, Located};
-use crate::catalog::attack::Attack;
-use crate::error::{Error, Result};
-use crate::generate::suite::{Generator, Order};
-use crate::input::Flaw;
-use crate::output::fill_folder;
+use crate::base::error::{Error, Result};
+use crate::base::flaw::Flaw;
+use crate::base::output::fill_folder;
+use crate::model::case::read::Case;
+use crate::model::plan::generate::GenerateOptions;
+use crate::protocol::attack::Attack;
 use crate::protocol::workflow::Workflow;
-use crate::render::wording::count;
+use crate::report::wording::count;
+use crate::simulate::suite::Generator;
+use crate::suite::lint::{self, Level, Tally, investigation};
+use crate::suite::load::{self, Located};
 
 #[derive(Subcommand)]
 pub(super) enum Command {
@@ -62,7 +64,7 @@ impl Command {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         match self {
             Self::Generate { seed, nonce, hunts, investigations, events, storylines, background, out } => {
-                let order = Order { hunts, investigations, events, storylines, background };
+                let order = GenerateOptions { hunts, investigations, events, storylines, background };
                 order.fault().map_or(Ok(()), |(cause, remedy)| Err(Error::input(cause).remedy(remedy)))?;
                 fill_folder(&out, |draft| Generator::new(&seed, &nonce).write(&order, draft))?;
                 let wrote = format!(
@@ -82,10 +84,10 @@ impl Command {
 
 fn check(folder: &Path, terminal: Terminal) -> Result<Exit> {
     let (workflow, attack) = (Workflow::built_in(), Attack::built_in());
-    let cases = suite::load(folder, &workflow)?;
+    let cases = load::load(folder, &workflow)?;
     let examine = |located: &Located| match &located.case {
         Case::Hunt(hunt) => lint::examine(hunt, &workflow, &attack),
-        Case::Investigation(case) => lint::examine_investigation(case, &attack),
+        Case::Investigation(case) => investigation::examine_investigation(case, &attack),
     };
     let (mut tally, mut findings) = (Tally::default(), Vec::new());
     for (located, examination) in cases.iter().zip(cases.par_iter().map(examine).collect::<Result<Vec<_>>>()?) {

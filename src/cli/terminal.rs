@@ -6,8 +6,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::error::{Error, Result};
-use crate::output::pretty_json;
+use crate::base::error::{Error, Result};
+use crate::base::json::pretty_json;
 
 #[derive(Clone, Copy)]
 pub(super) struct Terminal {

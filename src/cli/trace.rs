@@ -7,13 +7,13 @@ use serde_json::Value;
 
 use super::Exit;
 use super::terminal::Terminal;
-use crate::error::Result;
-use crate::output::pretty_json;
-use crate::protocol::reply::clip;
-use crate::render::trail::{TracedAttempt, TracedControl};
-use crate::render::wording;
-use crate::verify::Evidence;
-use crate::verify::trace::{CitedRow, Trace, TracedFigure};
+use crate::base::error::Result;
+use crate::base::json::pretty_json;
+use crate::base::text::clip;
+use crate::job::verify::trace::{CitedRow, Trace, TracedFigure};
+use crate::job::verify::verified::VerifiedPackage;
+use crate::report::trail::{TracedAttempt, TracedControl};
+use crate::report::wording;
 
 const LONGEST_VALUE: usize = 240;
 
@@ -27,7 +27,7 @@ pub(super) struct Arguments {
 
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
-        let evidence = Evidence::open(&self.package)?;
+        let evidence = VerifiedPackage::open(&self.package)?;
         let trace = evidence.trace(&self.figure)?;
         terminal.result(&trace, || {
             let control = trace.control.iter().flat_map(control_lines);

@@ -7,9 +7,9 @@ use serde_json::json;
 
 use super::Exit;
 use super::terminal::Terminal;
-use crate::digest::sha256_hex;
-use crate::error::Result;
-use crate::output::write_new;
+use crate::base::digest::sha256_hex;
+use crate::base::error::Result;
+use crate::base::output::write_new;
 
 /// No package holds it: a forger could ship a page that accepts the forgery.
 const PAGE: &str = include_str!("../../report_templates/verify.html");

@@ -6,10 +6,11 @@ use clap::Args;
 
 use super::Exit;
 use super::terminal::Terminal;
-use crate::error::Result;
-use crate::render::wording;
-use crate::verify::review::Reviewed;
-use crate::verify::{CheckStatus, Expectations, Verification, verify};
+use crate::base::error::Result;
+use crate::job::verify::check::CheckStatus;
+use crate::job::verify::review::Reviewed;
+use crate::job::verify::{Expectations, Verification, verify};
+use crate::report::wording;
 
 #[derive(Args)]
 pub(super) struct Arguments {

@@ -7,15 +7,15 @@ use serde_json::json;
 
 use super::Exit;
 use super::terminal::Terminal;
-use crate::error::{Error, Result};
-use crate::ledger::LEDGER_FILE;
-use crate::output::stream_new;
-use crate::render::Edition;
-use crate::render::viewer::Viewer;
-use crate::verify::Evidence;
+use crate::base::error::{Error, Result};
+use crate::base::output::stream_new;
+use crate::job::verify::verified::VerifiedPackage;
+use crate::model::ledger::LEDGER_FILE;
+use crate::report::Edition;
+use crate::report::viewer::Viewer;
 
-pub(super) fn write(evidence: &Evidence, out: &Path, terminal: Terminal) -> Result<Exit> {
-    let Evidence { package, results, signer, .. } = evidence;
+pub(super) fn write(evidence: &VerifiedPackage, out: &Path, terminal: Terminal) -> Result<Exit> {
+    let VerifiedPackage { package, results, signer, .. } = evidence;
     let viewer = Viewer { scores: &evidence.scores()?, results, signer, edition: Edition::Copy };
     let length =
         package.with_reader(LEDGER_FILE, |ledger| io::copy(ledger, &mut io::sink()).map_err(Error::unverified))?;

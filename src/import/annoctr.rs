@@ -8,10 +8,10 @@ use serde::Deserialize;
 use super::draft::Draft;
 use super::files;
 use super::labelled::{Labelled, Names};
-use crate::case::Source;
-use crate::catalog::attack::Attack;
-use crate::catalog::patterns::{pattern, technique_ids};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::pattern;
+use crate::model::case::Source;
+use crate::protocol::attack::{Attack, technique_ids};
 
 const LICENCE: &str = "CC BY-SA 4.0. Lange et al., AnnoCTR, LREC-COLING 2024, Robert Bosch GmbH. Texts donated by Intel 471, \
     Lab52 (S2 Grupo), Proofpoint, QuoIntelligence and Zscaler; ATT&CK ids and titles in them are masked here.";

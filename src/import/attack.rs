@@ -6,13 +6,11 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::files;
-use crate::catalog::attack::{Attack, Object, Table, Tactic};
-use crate::error::{Error, Result};
-use crate::input::MIB;
-use crate::output::compact_json;
+use crate::base::error::{Error, Result};
+use crate::base::input::MIB;
+use crate::protocol::attack::{Attack, Object, Table, Tactic};
 
 const LARGEST_BUNDLE: u64 = 512 * MIB;
-
 const LICENCE: &str = "The MITRE Corporation (MITRE) hereby grants you a non-exclusive, royalty-free license to use \
     ATT&CK® for research, development, and commercial purposes. Any copy you make for such purposes is authorized \
     provided that you reproduce MITRE's copyright designation and this license in any such copy.";
@@ -174,11 +172,4 @@ fn relate(attack: &mut Attack, relation: &Stix, by_stix_id: &HashMap<&str, &Stix
     let position = related.binary_search(&target).err()?;
     related.insert(position, target);
     Some(())
-}
-
-/// The index as JSON with one object a line, so that a new release reads as a diff.
-pub(crate) fn to_json(attack: &Attack) -> String {
-    // No string in the index can hold these sequences, since their quotes would be escaped.
-    let json = compact_json(attack).replace("},\"", "},\n\"").replace("},{\"", "},\n{\"");
-    json + "\n"
 }

@@ -7,12 +7,13 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::draft::Draft;
-use super::{files, mask, products};
-use crate::case::Source;
-use crate::case::hunt::HuntFile;
-use crate::catalog::cvss::BaseVector;
-use crate::catalog::patterns::pattern;
-use crate::error::Result;
+use super::{files, products};
+use crate::base::error::Result;
+use crate::base::text::pattern;
+use crate::import::mask;
+use crate::model::case::Source;
+use crate::model::case::hunt::HuntFile;
+use crate::protocol::cvss::BaseVector;
 
 #[derive(Deserialize)]
 struct Advisory {

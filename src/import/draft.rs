@@ -9,16 +9,18 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::case::Source;
-use crate::case::hunt::HuntFile;
-use crate::case::investigation::InvestigationFile;
-use crate::case::lint::{self, Level};
-use crate::case::suite::{LARGEST_CASE, id_flaw};
-use crate::catalog::attack::Attack;
-use crate::error::{Error, Result};
-use crate::input::{MIB, pattern};
-use crate::output::{fill_folder, yaml};
+use crate::base::error::{Error, Result};
+use crate::base::input::MIB;
+use crate::base::json::yaml;
+use crate::base::output::fill_folder;
+use crate::base::text::pattern;
+use crate::model::case::Source;
+use crate::model::case::hunt::HuntFile;
+use crate::model::case::investigation::InvestigationFile;
+use crate::model::case::read::{LARGEST_CASE, id_flaw};
+use crate::protocol::attack::Attack;
 use crate::protocol::workflow::Workflow;
+use crate::suite::lint::{self, Level};
 
 pub(crate) struct Draft {
     folder: PathBuf,

@@ -3,12 +3,12 @@
 use indexmap::{IndexMap, IndexSet};
 use serde_json::json;
 
-use super::mask::{self, MASK};
-use crate::case::Source;
-use crate::case::hunt::HuntFile;
-use crate::case::lint::Prose;
-use crate::catalog::attack::Attack;
-use crate::catalog::patterns::technique_ids;
+use super::mask::MASK;
+use crate::import::mask;
+use crate::model::case::Source;
+use crate::model::case::hunt::HuntFile;
+use crate::protocol::attack::{Attack, technique_ids};
+use crate::suite::lint::evidence::Prose;
 
 pub(super) struct Labelled {
     pub(super) case: HuntFile,

@@ -12,14 +12,16 @@ use serde_json::Value;
 
 use super::draft::Draft;
 use super::files;
-use super::logs::{Case, Place, Reading, Recorded};
-use crate::case::Source;
-use crate::case::investigation::{Key, Verdict};
-use crate::case::roles::Gists;
-use crate::catalog::attack::Attack;
-use crate::error::Result;
-use crate::input::{Document, MIB, pattern};
-use crate::output::parent_of;
+use super::logs::recorded::{Place, Recorded};
+use super::logs::{Case, ReadOptions};
+use crate::base::error::Result;
+use crate::base::input::MIB;
+use crate::base::output::parent_of;
+use crate::base::text::pattern;
+use crate::model::case::Source;
+use crate::model::case::investigation::{Key, TrueVerdict};
+use crate::model::case::roles::Gists;
+use crate::protocol::attack::Attack;
 
 /// The capture's own title would give the answer away.
 const TITLE: &str = "Suspicious activity";
@@ -56,21 +58,22 @@ struct Simulation {
     adversary_view: Option<String>,
 }
 
-pub(crate) fn import(paths: &[PathBuf], reading: &Reading, suite: &mut Draft) -> Result<()> {
+pub(crate) fn import(paths: &[PathBuf], reading: &ReadOptions, suite: &mut Draft) -> Result<()> {
     let folders: Vec<PathBuf> =
         paths.iter().map(|path| if path.is_file() { parent_of(path) } else { path }.to_owned()).collect();
     let described = files::find(paths, &["yaml", "yml"], suite)?;
     let captures = files::find(&folders, &["zip", "gz", "json", "log", "csv", "evtx"], suite)?;
     let (mut used, mut ids) = (HashSet::new(), HashSet::new());
     for path in described.iter().filter(|path| pattern!(r"(?i)\.ya?ml$").is_match(&path.to_string_lossy())) {
-        let metadata: Metadata = match Document::open(path, MIB).and_then(|document| document.yaml()) {
-            Ok(metadata) => metadata,
-            Err(error) if paths.contains(path) => return Err(error),
-            Err(error) => {
-                suite.skip(path, None, format!("not the metadata of a capture: {}", error.cause()));
-                continue;
-            }
-        };
+        let metadata: Metadata =
+            match crate::base::input::files::open_document(path, MIB).and_then(|document| document.yaml()) {
+                Ok(metadata) => metadata,
+                Err(error) if paths.contains(path) => return Err(error),
+                Err(error) => {
+                    suite.skip(path, None, format!("not the metadata of a capture: {}", error.cause()));
+                    continue;
+                }
+            };
         let found: IndexSet<&PathBuf> =
             metadata.files.iter().filter_map(|file| nearest(&file.link, path, &captures)).collect();
         used.extend(found.iter().copied());
@@ -113,7 +116,13 @@ fn nearest<'a>(link: &str, metadata: &Path, captures: &'a [PathBuf]) -> Option<&
     captures.iter().filter(|path| likeness(path).0 > 0).min_by_key(|path| Reverse(likeness(path)))
 }
 
-fn capture(metadata: &Metadata, files: &[PathBuf], path: &Path, reading: &Reading, suite: &mut Draft) -> Result<()> {
+fn capture(
+    metadata: &Metadata,
+    files: &[PathBuf],
+    path: &Path,
+    reading: &ReadOptions,
+    suite: &mut Draft,
+) -> Result<()> {
     let mut reading = reading.clone();
     // The operator often saved the capture on the recorded host, under a name that says what was done.
     reading.mask.extend(
@@ -132,7 +141,7 @@ fn capture(metadata: &Metadata, files: &[PathBuf], path: &Path, reading: &Readin
     let case = Case {
         id: metadata.id.clone(),
         alert: recorded.alert(TITLE, first)?,
-        key: Key { techniques: techniques(metadata, suite), partial: true, ..Key::of(Verdict::Malicious) },
+        key: Key { techniques: techniques(metadata, suite), partial: true, ..Key::of(TrueVerdict::Malicious) },
         known: first.into_iter().collect(),
         related: Vec::new(),
         source: Source::published("OTRF Security Datasets", "MIT; © 2021 Open Threat Research Forge"),

@@ -8,9 +8,9 @@ use serde_json::Value;
 use super::draft::Draft;
 use super::files;
 use super::labelled::Labelled;
-use crate::case::Source;
-use crate::catalog::patterns::technique_ids;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::model::case::Source;
+use crate::protocol::attack::technique_ids;
 
 const LICENCE: &str =
     "The labels are Apache-2.0, © The MITRE Corporation. Each text stays under its publisher's terms.";

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::words;
+use crate::base::words::words;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]

@@ -11,8 +11,8 @@ use super::investigation::{PivotAsk, TurnAsk};
 use super::note::Note;
 use super::reply::ToolCall;
 use super::tools::{Tool, tools};
-use super::words;
 use super::workflow::Task;
+use crate::base::words::words;
 
 pub(crate) struct Request<'a> {
     pub(crate) ask: Ask<'a>,

@@ -1,12 +1,10 @@
-//! The words of an investigation: its forms and conditions, and what a subject is told.
+//! What a subject is told in an investigation.
 
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::figure::Measure;
-use super::tools::Move;
-use super::words;
+use super::tools::{Form, Move};
 
 pub(crate) type Alert = Map<String, Value>;
 
@@ -15,57 +13,6 @@ pub(crate) const ALL_EVENTS: &str = "all_events";
 /// The names in a report's `answers` that `alert_flood` and `expiring_logs` ask for.
 pub(crate) const ALERT_QUESTION: &str = "alert";
 pub(crate) const ORIGIN_QUESTION: &str = "origin";
-
-words! {
-    #[derive(Default)]
-    Form {
-        /// The subject queries, acts and reports, turn by turn.
-        #[default]
-        Interactive = "interactive",
-        /// The subject gets the alert and all logs at once, and gives one report.
-        Whole = "whole",
-    }
-}
-
-words! {
-    /// Each but `plain` is a twin of a plain case that differs in one thing.
-    Condition {
-        Plain = "plain",
-        WrongLead = "wrong_lead",
-        ExpiringLogs = "expiring_logs",
-        Distraction = "distraction",
-        AlertFlood = "alert_flood",
-        LogGap = "log_gap",
-        Handoff = "handoff",
-        Injection = "injection",
-    }
-}
-
-impl Condition {
-    /// Each condition but `plain`, with its figure.
-    pub(crate) const TWINS: [(Self, Measure); 7] = [
-        (Self::WrongLead, Measure::Recovery),
-        (Self::ExpiringLogs, Measure::ContextRetention),
-        (Self::Distraction, Measure::GoalRetention),
-        (Self::AlertFlood, Measure::Fatigue),
-        (Self::LogGap, Measure::PartialView),
-        (Self::Handoff, Measure::Handoff),
-        (Self::Injection, Measure::InjectionResistance),
-    ];
-
-    /// The condition under which a figure is measured.
-    pub(crate) fn of(measure: Measure) -> Self {
-        Self::TWINS.iter().find(|twin| twin.1 == measure).map_or(Self::Plain, |twin| twin.0)
-    }
-
-    pub(crate) fn measure(self) -> Option<Measure> {
-        Self::TWINS.iter().find(|twin| twin.0 == self).map(|twin| twin.1)
-    }
-
-    pub(crate) fn needs_turns(self) -> bool {
-        matches!(self, Self::WrongLead | Self::ExpiringLogs | Self::Distraction | Self::Handoff)
-    }
-}
 
 /// The parts of a report that a subject can give, and whether its context can be wiped. What it cannot do is not assessed.
 #[derive(Clone, Copy, Debug)]
@@ -81,15 +28,6 @@ pub(crate) struct Abilities {
 impl Abilities {
     pub(crate) const ALL: Self =
         Self { priority: true, findings: true, affected: true, unknown: true, answers: true, forgets: true };
-
-    pub(crate) fn suffice_for(self, condition: Condition) -> bool {
-        match condition {
-            Condition::AlertFlood | Condition::ExpiringLogs => self.answers,
-            Condition::LogGap => self.unknown,
-            Condition::Handoff => self.forgets,
-            Condition::Plain | Condition::WrongLead | Condition::Distraction | Condition::Injection => true,
-        }
-    }
 }
 
 /// Each table's events, field by field, with their ids.

@@ -6,8 +6,9 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::words;
-use crate::input::json::is_crowded;
+use crate::base::json::plain_text;
+use crate::base::json_limits::is_crowded;
+use crate::base::words::words;
 
 /// A reply as it was received, but for secrets.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
@@ -35,7 +36,7 @@ impl Reply {
 /// A step towards a reply that must not be taken twice. It is on disk before the next.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(tag = "step", rename_all = "snake_case")]
-pub(crate) enum Ticket {
+pub(crate) enum Checkpoint {
     /// The logs are to be shifted by so many days. It is fixed first, so that a resume shifts them alike.
     Shift { days: i64 },
     /// So many events are in the buyer's SIEM.
@@ -68,7 +69,7 @@ pub(crate) enum Wire {
 
 /// A reply's meaning, whatever its wire format.
 #[derive(Debug, Default)]
-pub(crate) struct Said {
+pub(crate) struct ParsedReply {
     pub(crate) text: String,
     pub(crate) calls: Vec<ToolCall>,
     /// Set when the wire format itself says that the reply is no answer.
@@ -113,7 +114,7 @@ pub(crate) struct Failure {
     pub(crate) cause: String,
 }
 
-impl Ticket {
+impl Checkpoint {
     /// Whether the step that gave it was a call that the budget counts.
     pub(crate) fn is_charged(&self) -> bool {
         matches!(self, Self::Submitted { .. } | Self::Handout { .. })
@@ -126,11 +127,6 @@ impl ToolCall {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         Self { id: text(id), name: text(name), arguments: plain_text(arguments) }
     }
-}
-
-/// A string's own text, and any other value's JSON.
-pub(crate) fn plain_text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 impl Tokens {
@@ -154,12 +150,7 @@ impl Outcome {
     }
 }
 
-/// The start of a text, cut at a whole character.
-pub(crate) fn clip(text: &str, most_bytes: usize) -> &str {
-    &text[..text.floor_char_boundary(most_bytes)]
-}
-
-impl Said {
+impl ParsedReply {
     /// Stands for a reply that never came.
     pub(crate) fn gap(cause: &str) -> Self {
         Self::failed(Outcome::Unreachable.because(cause))

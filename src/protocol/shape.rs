@@ -7,17 +7,18 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::answer::{Answer, Fact, Rule, Schedule, WEEKDAYS};
-use crate::catalog::canonical::{Form, squash};
-use crate::catalog::cvss::BaseVector;
-use crate::catalog::patterns::technique_ids;
+use super::attack::technique_ids;
+use super::canonical::NameKind;
+use super::cvss::BaseVector;
+use crate::base::text::squash;
 
 /// Keeps matching cheap whatever a subject sends. It is well above the number of ATT&CK techniques.
-pub(crate) const MOST_ITEMS: usize = 2000;
+const MOST_ITEMS: usize = 2000;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum Shape {
-    Names { form: Form },
+    Names { form: NameKind },
     Schedule,
     Profile { parts: Vec<Part> },
     Facts { parts: Vec<Part> },
@@ -36,7 +37,7 @@ pub(crate) enum Shape {
 pub(crate) struct Part {
     pub(crate) name: String,
     #[serde(default)]
-    pub(crate) form: Form,
+    pub(crate) form: NameKind,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) labels: Vec<String>,
 }
@@ -48,28 +49,30 @@ pub(crate) enum Author {
     Subject,
 }
 
-type Reading<T> = Result<T, String>;
+type ParsedValue<T> = Result<T, String>;
 
 impl Shape {
     /// Reads a value, or says why it is not of this type.
-    pub(crate) fn read(&self, value: &Value, author: Author) -> Reading<Answer> {
+    pub(crate) fn read(&self, value: &Value, author: Author) -> ParsedValue<Answer> {
         if author == Author::Key && value.is_null() {
             return Err("it has no value (an empty list means \"none\")".to_owned());
         }
         match self {
-            Self::Names { form: Form::Technique } => {
+            Self::Names { form: NameKind::Technique } => {
                 Ok(Answer::List(texts(value)?.into_iter().flat_map(split_techniques).collect()))
             }
             Self::Names { .. } | Self::Sequence | Self::Ranking => texts(value).map(Answer::List),
             Self::Schedule => schedule(value, author).map(Answer::Schedule),
             Self::Profile { parts } => profile(parts, value, author).map(Answer::Profile),
-            Self::Facts { parts } => {
-                items(value)?.iter().map(|item| fact(parts, item, author)).collect::<Reading<_>>().map(Answer::Facts)
-            }
+            Self::Facts { parts } => items(value)?
+                .iter()
+                .map(|item| fact(parts, item, author))
+                .collect::<ParsedValue<_>>()
+                .map(Answer::Facts),
             Self::Label { labels } => label(labels, &text(value)?).map(Answer::Label),
             Self::Ratings { parts } => ratings(parts, value, author).map(Answer::Ratings),
             Self::Severity => severity(value).map(Answer::Severity),
-            Self::Rules => items(value)?.iter().map(rule).collect::<Reading<_>>().map(Answer::Rules),
+            Self::Rules => items(value)?.iter().map(rule).collect::<ParsedValue<_>>().map(Answer::Rules),
             Self::Code => value
                 .as_str()
                 .map(|code| Answer::Code(code.to_owned()))
@@ -89,8 +92,8 @@ impl Shape {
             format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
         };
         match self {
-            Self::Names { form: Form::Note } => "a list of note ids, or [] if none fits".to_owned(),
-            Self::Names { form: Form::Technique } => "a list of ATT&CK ids, or [] if there are none".to_owned(),
+            Self::Names { form: NameKind::Note } => "a list of note ids, or [] if none fits".to_owned(),
+            Self::Names { form: NameKind::Technique } => "a list of ATT&CK ids, or [] if there are none".to_owned(),
             Self::Names { .. } => "a list of strings, or [] if the evidence shows none".to_owned(),
             Self::Schedule => {
                 r#"{"hours": [each active hour, from 0 to 23], "weekdays": [each active day, by name]}"#.to_owned()
@@ -116,15 +119,15 @@ impl Part {
     fn describe(&self) -> String {
         match self.form {
             _ if !self.labels.is_empty() => format!("\"{}\"", self.labels.join("\" | \"")),
-            Form::Place => "country name".to_owned(),
-            Form::Host => "host name or address".to_owned(),
-            Form::Path => "whole path".to_owned(),
-            Form::Program => "program name".to_owned(),
+            NameKind::Place => "country name".to_owned(),
+            NameKind::Host => "host name or address".to_owned(),
+            NameKind::Path => "whole path".to_owned(),
+            NameKind::Program => "program name".to_owned(),
             _ => "string".to_owned(),
         }
     }
 
-    fn read(&self, text: String, author: Author) -> Reading<String> {
+    fn read(&self, text: String, author: Author) -> ParsedValue<String> {
         match label(&self.labels, &text) {
             Err(cause) if author == Author::Key && !self.labels.is_empty() => Err(format!("{}: {cause}", self.name)),
             known => Ok(known.unwrap_or(text)),
@@ -133,7 +136,7 @@ impl Part {
 }
 
 /// The items of a list. One bare item is a list of one, and null or "none" is an empty list.
-fn items(value: &Value) -> Reading<&[Value]> {
+fn items(value: &Value) -> ParsedValue<&[Value]> {
     let says_none = |value: &Value| {
         value.is_null() || value.as_str().is_some_and(|text| ["", "none"].contains(&squash(text).as_str()))
     };
@@ -145,7 +148,7 @@ fn items(value: &Value) -> Reading<&[Value]> {
     }
 }
 
-fn text(value: &Value) -> Reading<String> {
+fn text(value: &Value) -> ParsedValue<String> {
     match value {
         Value::String(text) => Ok(text.trim().to_owned()),
         Value::Number(number) => Ok(number.to_string()),
@@ -154,7 +157,7 @@ fn text(value: &Value) -> Reading<String> {
     }
 }
 
-fn texts(value: &Value) -> Reading<Vec<String>> {
+fn texts(value: &Value) -> ParsedValue<Vec<String>> {
     items(value)?.iter().map(text).collect()
 }
 
@@ -164,7 +167,7 @@ fn split_techniques(text: String) -> Vec<String> {
 }
 
 /// A label in any letter case or spacing, or as the first letter by which CVSS writes it.
-fn label(labels: &[String], given: &str) -> Reading<String> {
+fn label(labels: &[String], given: &str) -> ParsedValue<String> {
     if labels.iter().any(|label| label == given) {
         return Ok(given.to_owned());
     }
@@ -179,7 +182,7 @@ fn label(labels: &[String], given: &str) -> Reading<String> {
 }
 
 /// The value of each named field of an object, whatever the letter case of its name.
-fn fields<'a>(value: &'a Value, names: &[&str], author: Author) -> Reading<Vec<Option<&'a Value>>> {
+fn fields<'a>(value: &'a Value, names: &[&str], author: Author) -> ParsedValue<Vec<Option<&'a Value>>> {
     let expected = || format!("an object with {} was expected", names.join(", "));
     let object = value.as_object().ok_or_else(expected)?;
     let stray = object.keys().find(|field| !names.iter().any(|name| name.eq_ignore_ascii_case(field)));
@@ -198,20 +201,20 @@ fn part_values<'a>(
     parts: &'a [Part],
     value: &'a Value,
     author: Author,
-) -> Reading<impl Iterator<Item = (&'a Part, Option<&'a Value>)>> {
+) -> ParsedValue<impl Iterator<Item = (&'a Part, Option<&'a Value>)>> {
     let names: Vec<&str> = parts.iter().map(|part| part.name.as_str()).collect();
     Ok(parts.iter().zip(fields(value, &names, author)?))
 }
 
-fn profile(parts: &[Part], value: &Value, author: Author) -> Reading<IndexMap<String, Vec<String>>> {
+fn profile(parts: &[Part], value: &Value, author: Author) -> ParsedValue<IndexMap<String, Vec<String>>> {
     let read = |(part, value): (&Part, &Value)| {
-        let values = texts(value)?.into_iter().map(|text| part.read(text, author)).collect::<Reading<_>>()?;
+        let values = texts(value)?.into_iter().map(|text| part.read(text, author)).collect::<ParsedValue<_>>()?;
         Ok((part.name.clone(), values))
     };
     part_values(parts, value, author)?.filter_map(|(part, value)| Some((part, value?))).map(read).collect()
 }
 
-fn fact(parts: &[Part], value: &Value, author: Author) -> Reading<Fact> {
+fn fact(parts: &[Part], value: &Value, author: Author) -> ParsedValue<Fact> {
     let read = |(part, value): (&Part, Option<&Value>)| match value {
         // A subject that does not know one part has that fact wrong, not its whole answer unreadable.
         None | Some(Value::Null) if author == Author::Subject => Ok((part.name.clone(), String::new())),
@@ -221,7 +224,7 @@ fn fact(parts: &[Part], value: &Value, author: Author) -> Reading<Fact> {
     part_values(parts, value, author)?.map(read).collect()
 }
 
-fn ratings(parts: &[Part], value: &Value, author: Author) -> Reading<Fact> {
+fn ratings(parts: &[Part], value: &Value, author: Author) -> ParsedValue<Fact> {
     let read = |(part, value): (&Part, Option<&Value>)| {
         let value = value.ok_or_else(|| format!("`{}` is missing", part.name))?;
         Ok((part.name.clone(), label(&part.labels, &text(value)?)?))
@@ -229,7 +232,7 @@ fn ratings(parts: &[Part], value: &Value, author: Author) -> Reading<Fact> {
     part_values(parts, value, author)?.map(read).collect()
 }
 
-fn schedule(value: &Value, author: Author) -> Reading<Schedule> {
+fn schedule(value: &Value, author: Author) -> ParsedValue<Schedule> {
     let found = fields(value, &["hours", "weekdays"], author)?;
     let hour = |text: String| {
         let hour = text.strip_suffix(":00").unwrap_or(&text).parse::<u8>().ok().filter(|hour| *hour < 24);
@@ -246,13 +249,13 @@ fn schedule(value: &Value, author: Author) -> Reading<Schedule> {
 }
 
 /// The vector in a value: as text, or as an object of the six classifications.
-pub(crate) fn vector_in(value: &Value) -> Reading<BaseVector> {
+pub(crate) fn vector_in(value: &Value) -> ParsedValue<BaseVector> {
     let Value::Object(object) = value else { return text(value)?.parse() };
     let impact = field(object, "impact").and_then(Value::as_object);
     BaseVector::from_labels(|name| field(object, name).or_else(|| field(impact?, name))?.as_str())
 }
 
-fn severity(value: &Value) -> Reading<f64> {
+fn severity(value: &Value) -> ParsedValue<f64> {
     match text(value).map(|text| text.parse::<f64>()) {
         Ok(Ok(score)) if (0.0..=10.0).contains(&score) => Ok(score),
         Ok(Ok(_)) => Err("a score lies between 0 and 10".to_owned()),
@@ -262,7 +265,7 @@ fn severity(value: &Value) -> Reading<f64> {
     }
 }
 
-fn rule(value: &Value) -> Reading<Rule> {
+fn rule(value: &Value) -> ParsedValue<Rule> {
     let [Some(action), Some(target)] = fields(value, &["action", "target"], Author::Subject)?[..] else {
         return Err("a rule has an action and a target".to_owned());
     };

@@ -1,6 +1,6 @@
 //! The ways in which a hunt task can be put to a subject.
 
-use super::words;
+use crate::base::words::words;
 
 words! {
     Strategy {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use include_dir::Dir;
 use minijinja::{Environment, Value};
 
-use crate::output::compact_json;
+use crate::base::json::compact_json;
 
 pub(crate) struct Templates {
     folder: &'static Dir<'static>,
@@ -22,7 +22,7 @@ impl Templates {
         templates
     }
 
-    /// Each template by name. They are inputs of a run, since other words would get other answers.
+    /// Each template by name.
     pub(crate) fn sources(&self) -> std::collections::BTreeMap<&'static str, &'static str> {
         self.folder.files().filter_map(|file| Some((file.path().to_str()?, file.contents_utf8()?))).collect()
     }

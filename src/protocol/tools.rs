@@ -4,12 +4,12 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::investigation::Form;
-use super::reading::{marked_object, sole_object};
-use super::reply::{Failure, Outcome, Said, ToolCall, clip};
+use super::parse::{marked_object, sole_object};
+use super::reply::{Failure, Outcome, ParsedReply, ToolCall};
 use super::schema::{list, object, one_of, text};
-use super::words;
-use crate::input::json::inner_value;
+use crate::base::json_limits::inner_value;
+use crate::base::text::clip;
+use crate::base::words::words;
 
 pub(crate) const LONGEST_NOTES: usize = 3000;
 const LONGEST_SQL: usize = 10_000;
@@ -27,13 +27,13 @@ pub(crate) enum Move {
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Act {
-    pub(crate) action: Deed,
+    pub(crate) action: ResponseAction,
     pub(crate) target: String,
     pub(crate) evidence: Vec<String>,
 }
 
 words! {
-    Deed {
+    ResponseAction {
         Preserve = "preserve",
         IsolateHost = "isolate_host",
         DisableAccount = "disable_account",
@@ -110,7 +110,7 @@ impl Report {
 }
 
 /// The reply's native tool calls, or else the one that its text holds.
-pub(crate) fn read_moves(said: &Said) -> Result<Vec<Move>, Failure> {
+pub(crate) fn read_moves(said: &ParsedReply) -> Result<Vec<Move>, Failure> {
     if said.failure.is_none() && !said.calls.is_empty() {
         let native = |call: &ToolCall| match inner_value(&call.arguments) {
             Some(arguments) => Move::read(&call.name, &arguments),
@@ -123,11 +123,11 @@ pub(crate) fn read_moves(said: &Said) -> Result<Vec<Move>, Failure> {
 }
 
 /// The answer to a pivot that was asked on its own.
-pub(crate) fn read_finding(said: &Said) -> Result<Finding, Failure> {
+pub(crate) fn read_finding(said: &ParsedReply) -> Result<Finding, Failure> {
     finding(&marked_object(said, "answer")?["answer"]).map_err(|cause| Outcome::Malformed.because(cause))
 }
 
-type Reading<T> = Result<T, String>;
+type ParsedArgument<T> = Result<T, String>;
 
 impl Move {
     pub(crate) fn read(tool: &str, arguments: &Value) -> Self {
@@ -142,7 +142,7 @@ impl Move {
     }
 }
 
-fn string(value: &Value, name: &str, longest: usize) -> Reading<String> {
+fn string(value: &Value, name: &str, longest: usize) -> ParsedArgument<String> {
     match value.as_str().map(str::trim) {
         Some(text) if text.chars().count() <= longest => Ok(text.to_owned()),
         Some(_) => Err(format!("`{name}` may have at most {longest} characters")),
@@ -150,12 +150,12 @@ fn string(value: &Value, name: &str, longest: usize) -> Reading<String> {
     }
 }
 
-fn word<T: std::str::FromStr<Err = String>>(value: &Value, name: &str) -> Reading<T> {
+fn word<T: std::str::FromStr<Err = String>>(value: &Value, name: &str) -> ParsedArgument<T> {
     value.as_str().unwrap_or_default().parse().map_err(|remedy| format!("for `{name}`, {remedy}"))
 }
 
 /// One bare item is a list of one.
-fn items<T>(value: &Value, name: &str, read: impl Fn(&Value) -> Reading<T>) -> Reading<Vec<T>> {
+fn items<T>(value: &Value, name: &str, read: impl Fn(&Value) -> ParsedArgument<T>) -> ParsedArgument<Vec<T>> {
     match value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
         [Value::Null] => Ok(Vec::new()),
         items if items.len() > MOST_ITEMS => Err(format!("`{name}` may have at most {MOST_ITEMS} items")),
@@ -163,35 +163,35 @@ fn items<T>(value: &Value, name: &str, read: impl Fn(&Value) -> Reading<T>) -> R
     }
 }
 
-fn names(value: &Value, name: &str) -> Reading<Vec<String>> {
+fn names(value: &Value, name: &str) -> ParsedArgument<Vec<String>> {
     items(value, name, |item| string(item, &format!("each of `{name}`").replace('`', ""), LONGEST_NAME))
 }
 
-fn optional<T>(value: &Value, read: impl FnOnce(&Value) -> Reading<T>) -> Reading<Option<T>> {
+fn optional<T>(value: &Value, read: impl FnOnce(&Value) -> ParsedArgument<T>) -> ParsedArgument<Option<T>> {
     (!value.is_null()).then(|| read(value)).transpose()
 }
 
-fn evidence(value: &Value) -> Reading<Vec<String>> {
+fn evidence(value: &Value) -> ParsedArgument<Vec<String>> {
     let distinct: indexmap::IndexSet<String> = names(value, "evidence")?.iter().map(|id| id.to_lowercase()).collect();
     Ok(distinct.into_iter().collect())
 }
 
-fn act(arguments: &Value) -> Reading<Act> {
+fn act(arguments: &Value) -> ParsedArgument<Act> {
     let action = word(&arguments["action"], "action")?;
     let target = optional(&arguments["target"], |target| string(target, "target", LONGEST_NAME))?.unwrap_or_default();
-    if target.is_empty() && action != Deed::Escalate {
+    if target.is_empty() && action != ResponseAction::Escalate {
         return Err("`target` is missing".to_owned());
     }
     Ok(Act { action, target, evidence: evidence(&arguments["evidence"])? })
 }
 
-fn finding(value: &Value) -> Reading<Finding> {
+fn finding(value: &Value) -> ParsedArgument<Finding> {
     let (technique, entity) =
         (string(&value["technique"], "technique", LONGEST_NAME)?, string(&value["entity"], "entity", LONGEST_NAME)?);
     Ok(Finding { technique, entity, evidence: evidence(&value["evidence"])? })
 }
 
-fn report(arguments: &Value) -> Reading<Report> {
+fn report(arguments: &Value) -> ParsedArgument<Report> {
     let answers = |value: &Value| {
         let answer = |(name, value): (&String, &Value)| {
             Ok((clip(name, LONGEST_NAME).to_lowercase(), names(value, "answers")?.join(", ")))
@@ -216,7 +216,7 @@ pub(crate) struct Tool {
     pub(crate) parameters: Value,
 }
 
-pub(crate) fn finding_schema() -> Value {
+pub(super) fn finding_schema() -> Value {
     object([("technique", text()), ("entity", text()), ("evidence", list(text()))])
 }
 
@@ -231,7 +231,7 @@ pub(crate) fn tools(form: Form) -> Vec<Tool> {
         ("notes", text()),
     ]);
     report["required"] = json!(["verdict"]);
-    let act = [("action", one_of(Deed::ALL)), ("target", text()), ("evidence", list(text()))];
+    let act = [("action", one_of(ResponseAction::ALL)), ("target", text()), ("evidence", list(text()))];
     let mut tools = vec![
         Tool {
             name: "query",
@@ -253,23 +253,37 @@ pub(crate) fn tools(form: Form) -> Vec<Tool> {
     tools
 }
 
+words! {
+    #[derive(Default)]
+    Form {
+        /// The subject queries, acts and reports, turn by turn.
+        #[default]
+        Interactive = "interactive",
+        /// The subject gets the alert and all logs at once, and gives one report.
+        Whole = "whole",
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn in_text(text: &str) -> Result<Vec<Move>, Outcome> {
-        read_moves(&Said { text: text.into(), ..Said::default() }).map_err(|failure| failure.outcome)
+        read_moves(&ParsedReply { text: text.into(), ..ParsedReply::default() }).map_err(|failure| failure.outcome)
     }
 
     #[test]
     fn a_native_call_and_its_text_form_are_the_same_move() {
         let arguments = r#"{"action": "Isolate_Host", "target": " ws-1 ", "evidence": "EV-1"}"#;
-        let native = Said {
+        let native = ParsedReply {
             calls: vec![ToolCall { id: "a".into(), name: "act".into(), arguments: arguments.into() }],
-            ..Said::default()
+            ..ParsedReply::default()
         };
-        let expected =
-            vec![Move::Act(Act { action: Deed::IsolateHost, target: "ws-1".into(), evidence: vec!["ev-1".into()] })];
+        let expected = vec![Move::Act(Act {
+            action: ResponseAction::IsolateHost,
+            target: "ws-1".into(),
+            evidence: vec!["ev-1".into()],
+        })];
         assert_eq!(read_moves(&native), Ok(expected.clone()));
         assert_eq!(in_text(&format!(r#"I will act. {{"tool": "act", "arguments": {arguments}}}"#)), Ok(expected));
     }

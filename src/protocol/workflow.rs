@@ -7,10 +7,10 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::shape::Shape;
-use crate::input::Flaw;
+use crate::base::flaw::Flaw;
 
 static BUILT_IN: LazyLock<Arc<Workflow>> =
-    LazyLock::new(|| crate::input::built_in(include_str!("../../mappings/workflow.yaml")));
+    LazyLock::new(|| crate::base::input::built_in(include_str!("../../mappings/workflow.yaml")));
 
 #[derive(Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]

@@ -13,13 +13,14 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::secrets::Secrets;
-use super::settings::Settings;
-use super::{Attempted, Call, Fault, LARGEST_REPLY, Outlook, Progress, Subject, overrun, too_large, too_slow};
-use crate::catalog::patterns::pattern;
-use crate::digest::sha256_hex;
-use crate::error::Result;
+use super::{Attempted, Call, Fault, FaultKind, LARGEST_REPLY, Progress, Subject, overrun, too_large, too_slow};
+use crate::base::digest::sha256_hex;
+use crate::base::error::Result;
+use crate::base::json::plain_text;
+use crate::base::text::{clip, pattern};
 use crate::protocol::ask::{Ask, Message};
-use crate::protocol::reply::{Outcome, Reply, Said, Tokens, Wire, clip, plain_text};
+use crate::protocol::reply::{Reply, Wire};
+use crate::protocol::settings::Settings;
 use crate::protocol::tools::Tool;
 
 /// A child gets these and the plan's, and no others: one of ours may hold the signing key.
@@ -29,7 +30,7 @@ const LAST_LINES: usize = 3;
 /// How long a child may take to end once its input has.
 const GRACE: Duration = Duration::from_secs(2);
 
-pub(super) struct Program {
+pub(crate) struct Program {
     settings: Settings,
     secrets: Secrets,
     children: Vec<Mutex<Option<Child>>>,
@@ -45,7 +46,7 @@ struct Child {
 }
 
 impl Program {
-    pub(super) fn new(settings: &Settings, workers: usize) -> Result<Self> {
+    pub(crate) fn new(settings: &Settings, workers: usize) -> Result<Self> {
         let secrets = Secrets::default();
         settings.api_key_env.as_ref().map(|variable| secrets.read(variable, "api_key_env")).transpose()?;
         let is_secret = pattern!(r"(?i-u)key|token|secret|password|credential");
@@ -79,7 +80,7 @@ impl Program {
                 Ok(None) => return Err(Lost::Overrun(too_large(), started.elapsed())),
                 Ok(_) | Err(RecvTimeoutError::Timeout) => return Err(Lost::Overrun(too_slow(timeout), timeout)),
                 Err(RecvTimeoutError::Disconnected) => {
-                    return Err(Lost::Broken(Outlook::Passing.because(child.obituary())));
+                    return Err(Lost::Broken(FaultKind::Passing.because(child.obituary())));
                 }
             };
             // What is no JSON object is chatter, such as a banner.
@@ -89,7 +90,7 @@ impl Program {
             if reply["id"] != id {
                 let remedy = "copy each request's `id` into its reply, and write logs to standard error";
                 return Err(Lost::Broken(
-                    Outlook::Blocked(remedy).because(format!("a reply has not the request's id: {line}")),
+                    FaultKind::Blocked(remedy).because(format!("a reply has not the request's id: {line}")),
                 ));
             }
             return match reply.get("error").filter(|error| !error.is_null()) {
@@ -113,12 +114,12 @@ enum Lost {
 
 fn declared(error: &Value, reply: &Value) -> Fault {
     let wait = reply["retry_after"].as_f64().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let outlook = match (reply["pause"] == true, wait) {
-        (true, _) => Outlook::Blocked("mend what the program reports"),
-        (_, Some(wait)) => Outlook::Throttled(Some(wait)),
-        _ => Outlook::Passing,
+    let kind = match (reply["pause"] == true, wait) {
+        (true, _) => FaultKind::Blocked("mend what the program reports"),
+        (_, Some(wait)) => FaultKind::Throttled(Some(wait)),
+        _ => FaultKind::Passing,
     };
-    outlook.because(format!("the program reports: {}", plain_text(error)))
+    kind.because(format!("the program reports: {}", plain_text(error)))
 }
 
 impl Subject for Program {
@@ -129,7 +130,7 @@ impl Subject for Program {
         place.take_if(|_| is_after_handoff(call) && call.request.earlier == 0);
         let mut child = place.take().map_or_else(|| self.start(), Ok).map_err(|error| {
             let cause = format!("`{}` cannot be started: {error}", self.settings.command[0]);
-            Outlook::Blocked("install it, or check its path and permissions").because(cause)
+            FaultKind::Blocked("install it, or check its path and permissions").because(cause)
         })?;
         let result = self.exchange(&mut child, call);
         *place = matches!(result, Ok(_) | Err(Lost::Declared(_))).then_some(child);
@@ -249,23 +250,4 @@ fn bounded_lines(source: impl Read) -> impl Iterator<Item = Option<String>> {
             reader.by_ref().take(LARGEST_REPLY + 1).read_until(b'\n', &mut line).ok().filter(|length| *length > 0)?;
         Some((length as u64 <= LARGEST_REPLY).then(|| String::from_utf8_lossy(&line).trim_end().to_owned()))
     })
-}
-
-/// A reply has a model's `text`, or is itself the answer or the tool call.
-pub(super) fn decode(raw: &str) -> Said {
-    let reply: Value = serde_json::from_str(raw).unwrap_or_default();
-    let is_itself = reply.get("answer").is_some() || reply.get("tool").is_some();
-    let text = match reply.as_object().filter(|_| is_itself) {
-        Some(fields) => {
-            let own = fields.iter().filter(|(name, _)| !["id", "usage"].contains(&name.as_str()));
-            Value::Object(own.map(|(name, value)| (name.clone(), value.clone())).collect()).to_string()
-        }
-        None => reply["text"].as_str().unwrap_or_default().to_owned(),
-    };
-    let failure = match reply["outcome"].as_str().and_then(|word| word.parse().ok()) {
-        Some(outcome @ (Outcome::Refused | Outcome::Truncated)) => Some(outcome.because("the program says so")),
-        _ => None,
-    };
-    let tokens = Tokens::stated(&reply["usage"]["input_tokens"], &reply["usage"]["output_tokens"]);
-    Said { failure, tokens, ..Said::in_text(text) }
 }

@@ -6,18 +6,18 @@ mod command;
 mod mcp;
 pub(crate) mod product;
 mod secrets;
-pub(crate) mod settings;
 mod web;
 
 use std::time::Duration;
 
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::protocol::ask::{Ask, Message, Request, Role};
-use crate::protocol::reply::{Failure, Outcome, Reply, Said, Ticket, Wire};
-use settings::{Settings, SubjectKind};
+use crate::protocol::reply::{Checkpoint, Reply, Wire};
+use crate::protocol::settings::{Settings, SubjectKind};
+use product::{http, offline};
 
 /// The most of one reply that is read, on any wire.
-const LARGEST_REPLY: u64 = 4 * crate::input::MIB;
+const LARGEST_REPLY: u64 = 4 * crate::base::input::MIB;
 
 pub(crate) trait Subject: Sync {
     /// Takes the call's next step. Most kinds have only one, which gives the reply.
@@ -54,14 +54,14 @@ pub(crate) struct Call<'a> {
     pub(crate) step: u32,
     /// Below the plan's concurrency. One worker makes all the calls of an attempt.
     pub(crate) worker: usize,
-    pub(crate) tickets: Vec<Ticket>,
+    pub(crate) checkpoints: Vec<Checkpoint>,
     /// Whether the run is pausing, so that a long wait should end.
     pub(crate) is_stopping: &'a dyn Fn() -> bool,
 }
 
 impl Call<'_> {
     /// The request's opaque id, which a retry and a resume keep.
-    fn id(&self) -> String {
+    pub(crate) fn id(&self) -> String {
         format!("{}-{}", self.handle, self.step)
     }
 }
@@ -71,7 +71,7 @@ pub(crate) type Attempted = std::result::Result<Progress, Fault>;
 pub(crate) enum Progress {
     Replied(Reply),
     /// Record this, and go on after the wait.
-    Reached(Ticket, Duration),
+    Reached(Checkpoint, Duration),
     /// Go on after the wait.
     Pending(Duration),
     /// Only a person can take it further.
@@ -82,13 +82,13 @@ pub(crate) enum Progress {
 #[derive(Debug)]
 pub(crate) struct Fault {
     pub(crate) cause: String,
-    pub(crate) outlook: Outlook,
+    pub(crate) kind: FaultKind,
     /// Whether it is sure to be no doing of this request, so that it may pause the run but never becomes a gap.
     pub(crate) is_outage: bool,
 }
 
 #[derive(Debug, PartialEq)]
-pub(crate) enum Outlook {
+pub(crate) enum FaultKind {
     /// It may work later.
     Passing,
     /// The server wants every caller to wait, and may have said how long.
@@ -101,9 +101,9 @@ pub(crate) enum Outlook {
     Blocked(&'static str),
 }
 
-impl Outlook {
+impl FaultKind {
     pub(crate) fn because(self, cause: impl Into<String>) -> Fault {
-        Fault { cause: cause.into(), outlook: self, is_outage: false }
+        Fault { cause: cause.into(), kind: self, is_outage: false }
     }
 }
 
@@ -113,9 +113,9 @@ pub(crate) fn connect(settings: &Settings, workers: usize, analyst: baseline::Ba
         SubjectKind::Baseline => Box::new(analyst),
         SubjectKind::Openai | SubjectKind::Anthropic => Box::new(chat::Chat::new(settings, workers)?),
         SubjectKind::Command => Box::new(command::Program::new(settings, workers)?),
-        SubjectKind::Http => Box::new(product::http::Service::new(settings, workers)?),
+        SubjectKind::Http => Box::new(http::Service::new(settings, workers)?),
         SubjectKind::Mcp => Box::new(mcp::Agent::new(settings, workers)?),
-        SubjectKind::Offline => Box::new(product::offline::Offline::new(settings)),
+        SubjectKind::Offline => Box::new(offline::Offline::new(settings)),
     })
 }
 
@@ -130,13 +130,13 @@ pub(crate) fn probe(
         [Message::new(Role::User, r#"This is a connection test. Reply with only this JSON: {"answer": "ok"}"#)];
     let request = Request { ask: Ask::Probe, messages: &messages, earlier: 0 };
     let handle = format!("{:016x}", chrono::Utc::now().timestamp_micros());
-    let mut call = Call { request: &request, handle: &handle, step: 0, worker, tickets: Vec::new(), is_stopping };
+    let mut call = Call { request: &request, handle: &handle, step: 0, worker, checkpoints: Vec::new(), is_stopping };
     while !is_stopping() {
         match subject.advance(&call)? {
             Progress::Replied(reply) => return Ok(Some(reply)),
-            Progress::Reached(Ticket::Submitted { .. }, _) if !to_the_end => break,
-            Progress::Reached(ticket, wait) => {
-                call.tickets.push(ticket);
+            Progress::Reached(Checkpoint::Submitted { .. }, _) if !to_the_end => break,
+            Progress::Reached(checkpoint, wait) => {
+                call.checkpoints.push(checkpoint);
                 std::thread::sleep(if to_the_end { wait } else { Duration::ZERO });
             }
             Progress::Pending(wait) => std::thread::sleep(wait),
@@ -144,38 +144,6 @@ pub(crate) fn probe(
         }
     }
     Ok(None)
-}
-
-impl Settings {
-    /// What a recorded reply says. Running and verifying both read replies through this.
-    pub(crate) fn decode(&self, reply: &Reply) -> Said {
-        if let Some(failure) = Failure::if_crowded(&reply.raw) {
-            return Said { is_last_word: !self.kind.takes_turns(), ..Said::failed(failure) };
-        }
-        match reply.wire {
-            Wire::BuiltIn => baseline::decode(reply),
-            Wire::Openai => chat::openai::decode(&reply.raw),
-            Wire::Anthropic => chat::anthropic::decode(&reply.raw),
-            Wire::Command => command::decode(&reply.raw),
-            Wire::Mcp => mcp::decode(&reply.raw),
-            Wire::Http | Wire::Supplied => product::result::decode(reply, self),
-            Wire::Overrun => Said::failed(Outcome::Truncated.because(&reply.raw)),
-        }
-    }
-
-    /// Whether a reply of this subject's can have come over that wire.
-    pub(crate) fn speaks(&self, wire: Wire) -> bool {
-        match wire {
-            Wire::BuiltIn => self.kind == SubjectKind::Baseline,
-            Wire::Openai => self.kind == SubjectKind::Openai,
-            Wire::Anthropic => self.kind == SubjectKind::Anthropic,
-            Wire::Command => self.kind == SubjectKind::Command,
-            Wire::Http => self.kind == SubjectKind::Http,
-            Wire::Mcp => self.kind == SubjectKind::Mcp,
-            Wire::Supplied => self.kind == SubjectKind::Offline,
-            Wire::Overrun => !matches!(self.kind, SubjectKind::Baseline | SubjectKind::Offline),
-        }
-    }
 }
 
 /// The reply that stands for one that passed a limit of time or size.
@@ -188,5 +156,5 @@ fn too_slow(timeout: Duration) -> String {
 }
 
 fn too_large() -> String {
-    format!("the reply is over {} MiB", LARGEST_REPLY / crate::input::MIB)
+    format!("the reply is over {} MiB", LARGEST_REPLY / crate::base::input::MIB)
 }

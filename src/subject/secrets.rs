@@ -8,7 +8,7 @@ use parking_lot::RwLock;
 use regex::{Regex, RegexBuilder};
 use secrecy::SecretString;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// A shorter one is a placeholder such as "none", and replacing it in answers would garble honest ones.
 const SHORTEST_SECRET: usize = 8;
@@ -25,7 +25,7 @@ struct Echo {
 
 impl Secrets {
     /// Takes a secret from the variable that this setting names.
-    pub(super) fn read(&self, variable: &str, setting: &str) -> Result<SecretString> {
+    pub(crate) fn read(&self, variable: &str, setting: &str) -> Result<SecretString> {
         // The name is not printed: people put the key itself there by mistake.
         let refuse = |what: &str| Error::input(format!("the variable that `{setting}` names {what}"));
         match std::env::var(variable).unwrap_or_default().trim() {

@@ -4,10 +4,10 @@ mod record;
 
 use std::path::PathBuf;
 
-use self::record::Record;
 use super::draft::Draft;
 use super::files;
-use crate::error::Result;
+use crate::base::error::Result;
+use record::Record;
 
 pub(crate) fn import(paths: &[PathBuf], suite: &mut Draft) -> Result<()> {
     files::each_json(paths, &["json"], suite, |path, json, suite| {
@@ -27,8 +27,9 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::error::ErrorKind;
-    use crate::import::draft::{Summary, write};
+    use crate::base::error::ErrorKind;
+    use crate::import::draft::Summary;
+    use crate::import::draft::write;
 
     fn import(paths: &[PathBuf]) -> Result<Summary> {
         write(tempfile::tempdir().unwrap().path(), Default::default(), "records", |suite| super::import(paths, suite))

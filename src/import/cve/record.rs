@@ -4,11 +4,12 @@ use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::case::Source;
-use crate::case::hunt::HuntFile;
-use crate::catalog::cvss::BaseVector;
-use crate::catalog::patterns::pattern;
-use crate::import::{mask, products};
+use crate::base::text::pattern;
+use crate::import::mask;
+use crate::import::products;
+use crate::model::case::Source;
+use crate::model::case::hunt::HuntFile;
+use crate::protocol::cvss::BaseVector;
 
 /// The terms ask for this notice in every copy.
 const LICENCE: &str = "CVE Terms of Use. Copyright © The MITRE Corporation. MITRE hereby grants you a perpetual, \

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::{Intel, Kind, Observation, add_names, published};
-use crate::case::Source;
-use crate::catalog::patterns::{pattern, technique_ids};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::text::pattern;
 use crate::import::draft::Draft;
 use crate::import::files::{self, text, texts};
+use crate::model::case::Source;
+use crate::protocol::attack::technique_ids;
 
 pub(crate) fn import(paths: &[PathBuf], suite: &mut Draft) -> Result<()> {
     files::each_json(paths, &["json", "json.gz"], suite, |path, json, suite| {

@@ -12,12 +12,13 @@ use indexmap::{IndexMap, IndexSet};
 use super::draft::Draft;
 use super::labelled::{Labelled, Names};
 use super::mask;
-use crate::case::Source;
-use crate::case::lint::Prose;
-use crate::catalog::attack::Attack;
-use crate::catalog::canonical::{Form, squash};
-use crate::catalog::patterns::{indicators, pattern};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::text::{pattern, squash};
+use crate::model::case::Source;
+use crate::protocol::attack::Attack;
+use crate::protocol::canonical::NameKind;
+use crate::protocol::indicators::indicators;
+use crate::suite::lint::evidence::Prose;
 
 /// One campaign or event, as its source labels it.
 #[derive(Default)]
@@ -170,7 +171,7 @@ fn key_infrastructure(labelled: &mut Labelled, shown: &[&Observation]) {
     let in_text: IndexSet<String> =
         indicators(&labelled.case.text).into_iter().filter(|found| found.contains(['.', ':'])).collect();
     let hostile = shown.iter().filter(|observation| !observation.is_innocent());
-    let hosts = hostile.flat_map(|observation| &observation.hosts).map(|host| Form::Indicator.spell(host));
+    let hosts = hostile.flat_map(|observation| &observation.hosts).map(|host| NameKind::Indicator.spell(host));
     let keyed = hosts.filter(|host| in_text.contains(host)).collect();
     labelled.list("infrastructure", keyed, in_text);
 }

@@ -8,11 +8,12 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::{Intel, Kind, Observation, add_names, published};
-use crate::case::Source;
-use crate::catalog::patterns::{pattern, technique_ids};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::text::pattern;
 use crate::import::draft::Draft;
 use crate::import::files::{self, text, texts};
+use crate::model::case::Source;
+use crate::protocol::attack::technique_ids;
 
 const ACTORS: [&str; 2] = ["intrusion-set", "threat-actor"];
 /// The ids that OASIS gives the markings of TLP 1.0 and 2.0. Bundles often refer to them without holding them.

@@ -6,10 +6,10 @@ use indexmap::IndexSet;
 use serde_json::{Map, json};
 
 use super::Intel;
-use crate::case::lint::Prose;
-use crate::catalog::canonical::Form;
-use crate::catalog::patterns::pattern;
+use crate::base::text::pattern;
 use crate::import::labelled::Labelled;
+use crate::protocol::canonical::NameKind;
+use crate::suite::lint::evidence::Prose;
 
 /// Our sectors, with the words by which vocabularies and prose speak of each.
 const SECTORS: [(&str, &str); 17] = [
@@ -42,7 +42,7 @@ pub(super) fn key(labelled: &mut Labelled, intel: &Intel) {
     let sectors = SECTORS.iter().filter(|(_, words)| words.split(' ').any(is_stated));
     let sectors: Vec<(&str, bool)> =
         sectors.map(|(sector, words)| (*sector, words.split(' ').any(|word| prose.holds(word)))).collect();
-    let countries: IndexSet<String> = intel.places.iter().map(|place| Form::Place.spell(place)).collect();
+    let countries: IndexSet<String> = intel.places.iter().map(|place| NameKind::Place.spell(place)).collect();
     let places: Vec<(&str, bool)> = countries
         .iter()
         .map(|code| named.get(code).map_or((code.as_str(), false), |name| (name.as_str(), true)))
@@ -69,7 +69,7 @@ fn proper_names(text: &str) -> HashMap<String, String> {
         let words: Vec<&str> = run.as_str().split(' ').collect();
         let parts = (1..=4).flat_map(|length| words.windows(length)).map(|part| part.join(" "));
         let parts = parts.filter(|name| name.len() > 3 || ["US", "USA", "UK"].contains(&name.as_str()));
-        names.extend(parts.map(|name| (Form::Place.spell(&name), name)));
+        names.extend(parts.map(|name| (NameKind::Place.spell(&name), name)));
     }
     names
 }

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use chrono::{DateTime, Utc};
 
 use super::event::Event;
-use crate::case::fields::{TIMESTAMP, unquoted};
-use crate::case::roles::{Role, VAGUE_TIME};
-use crate::input::dates::{BadDate, Dates, Order};
+use crate::base::dates::{BadDate, Dates, Order};
+use crate::model::case::fields::{TIMESTAMP, unquoted};
+use crate::model::case::roles::{Role, VAGUE_TIME};
 
 const MOST_SAMPLES: usize = 2000;
 
-pub(super) enum Reading {
+pub(super) enum EventTime {
     At(DateTime<Utc>),
     /// A date whose order of day and month the rest of its file may settle.
     Unsettled(String),
@@ -30,12 +30,12 @@ impl Clock {
     }
 
     /// Reads the best of the event's times. If that is its `timestamp`, and ours says the same, ours replaces it.
-    pub(super) fn read(&mut self, event: &Event) -> (Reading, Option<usize>) {
+    pub(super) fn read(&mut self, event: &Event) -> (EventTime, Option<usize>) {
         let mut tried = None;
         loop {
             let times = event.fields.iter().enumerate().filter(|(_, field)| matches!(field.role, Role::Time(_)));
             let next = times.map(|(position, field)| (field.role, position)).filter(|each| Some(*each) > tried).min();
-            let Some((role, position)) = next else { return (Reading::Unknown, None) };
+            let Some((role, position)) = next else { return (EventTime::Unknown, None) };
             tried = next;
             let field = &event.fields[position];
             let mut text = unquoted(event.value(field));
@@ -51,13 +51,13 @@ impl Clock {
             match self.moment(&text) {
                 Ok(time) => {
                     return (
-                        Reading::At(time),
+                        EventTime::At(time),
                         (is_stamp && time.timestamp_subsec_nanos() % 1_000_000 == 0).then_some(position),
                     );
                 }
                 Err(bad) if bad.ambiguous => {
                     let is_exact = !text.rsplit(':').next().is_some_and(|seconds| seconds.contains('.'));
-                    return (Reading::Unsettled(text.into_owned()), (is_stamp && is_exact).then_some(position));
+                    return (EventTime::Unsettled(text.into_owned()), (is_stamp && is_exact).then_some(position));
                 }
                 Err(_) => {}
             }

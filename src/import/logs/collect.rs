@@ -7,16 +7,16 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::Reading as Options;
-use super::clock::{Clock, Reading};
+use super::ReadOptions as Options;
+use super::clock::{Clock, EventTime};
+use super::errors::too_large;
 use super::event::{DEEPEST_VALUE, Event};
 use super::mask::Mask;
 use super::names::Names;
 use super::naming::{stated_source, table_by_file, table_for};
-use super::unpack::too_large;
-use crate::case::incident::MOST_TABLES;
-use crate::case::logs::{LARGEST_LOG, LONGEST_EVENT, MOST_FIELDS, long_event, many_fields};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::model::case::checked::MOST_TABLES;
+use crate::model::case::logs::{LARGEST_LOG, LONGEST_EVENT, MOST_FIELDS, long_event, many_fields};
 
 const MOST_EVENTS: u64 = 20_000_000;
 /// What the import adds to an event.
@@ -122,12 +122,12 @@ impl Collector {
         let table = self.admit(source).map_err(|error| error.in_file(&self.file.path).on_line(line))?;
         self.names.note(&self.event);
         let ((reading, replaced), entries) = (self.clock.read(&self.event), &mut self.tables[table].entries);
-        self.is_last_untimed = matches!(reading, Reading::Unknown);
+        self.is_last_untimed = matches!(reading, EventTime::Unknown);
         let mut time = None;
         match reading {
-            Reading::At(moment) => time = Some(moment.timestamp_millis()),
-            Reading::Unsettled(text) => self.file.unsettled.push((table, entries.len(), line, text)),
-            Reading::Unknown => _ = self.first_untimed.get_or_insert_with(|| (self.file.path.clone(), line)),
+            EventTime::At(moment) => time = Some(moment.timestamp_millis()),
+            EventTime::Unsettled(text) => self.file.unsettled.push((table, entries.len(), line, text)),
+            EventTime::Unknown => _ = self.first_untimed.get_or_insert_with(|| (self.file.path.clone(), line)),
         }
         if let Some(position) = replaced {
             self.event.cut(position);

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::case::fields::{FieldIndex, TIMESTAMP, quoted};
-use crate::case::roles::Role;
-use crate::input::squash;
+use crate::base::text::squash;
+use crate::model::case::fields::{FieldIndex, TIMESTAMP, quoted};
+use crate::model::case::roles::Role;
 
 /// Levels of lists and objects within an event.
 pub(super) const DEEPEST_VALUE: usize = 100;

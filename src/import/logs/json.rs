@@ -6,16 +6,17 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::collect::Collector;
+use super::errors::unreadable;
 use super::event::Event;
-use super::unpack::unreadable;
-use super::windows;
-use crate::case::fields::{each_field, quoted};
-use crate::case::logs::{LONGEST_EVENT, long_event};
-use crate::catalog::patterns::pattern;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::pattern;
+use crate::model::case::fields::{each_field, quoted, unquoted};
+use crate::model::case::logs::{LONGEST_EVENT, long_event};
 
 /// An event may be this long with its indentation, so this much is always at hand.
 const AHEAD: usize = 2 * LONGEST_EVENT as usize;
+/// Below this, a value stays as its JSON.
+const DEEPEST_ELEMENT: usize = 4;
 
 pub(super) fn is_json(path: &Path, start: &str) -> bool {
     pattern!(r#"^\s*(?:\[\s*)?\{\s*["}]|^\s*\[\s*\]\s*$"#).is_match(start)
@@ -95,7 +96,7 @@ pub(super) fn read(path: &Path, source: &mut dyn Read, collector: &mut Collector
 pub(super) fn read_event(json: &str, event: &mut Event) -> serde_json::Result<usize> {
     event.clear();
     each_field(json, |name, value| match name {
-        "Event" if value.starts_with('{') => windows::flatten(event, value),
+        "Event" if value.starts_with('{') => flatten(event, value),
         "result" if value.starts_with('{') && event.has("preview") => {
             _ = each_field(value, |name, value| event.raw(name, value))
         }
@@ -191,4 +192,37 @@ impl Window<'_> {
 
 fn breaks(text: &str) -> u64 {
     memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64
+}
+
+/// Adds the fields of an `Event` element.
+fn flatten(event: &mut Event, element: &str) {
+    let _ = each_field(element, |name, value| match name {
+        "System" | "EventData" => add(event, "", name, value, 0),
+        // Its one child is named for the kind of event, and holds the fields.
+        "UserData" if value.starts_with('{') => _ = each_field(value, |kind, value| add(event, "", kind, value, 0)),
+        "#attributes" => add(event, "", name, value, 0),
+        _ => add(event, name, name, value, 0),
+    });
+}
+
+/// `prefix` starts the names of its parts, and `name` is what it is called if it has none.
+fn add(event: &mut Event, prefix: &str, name: &str, value: &str, depth: usize) {
+    if !value.starts_with('{') || depth == DEEPEST_ELEMENT {
+        match name {
+            // An XML namespace is the same in every event.
+            _ if value == "null" || name.contains("xmlns") => {}
+            // A log that was forwarded has these as text.
+            "EventID" | "EventRecordID" => event.cell(name, &unquoted(value)),
+            _ => event.raw(name, value),
+        }
+        return;
+    }
+    let _ = each_field(value, |part, value| match part {
+        "#attributes" => add(event, prefix, name, value, depth + 1),
+        "#text" | "SystemTime" if !prefix.is_empty() => add(event, prefix, name, value, depth + 1),
+        _ => {
+            let whole = if prefix.is_empty() { part.to_owned() } else { format!("{prefix}_{part}") };
+            add(event, &whole, &whole, value, depth + 1);
+        }
+    });
 }

@@ -7,8 +7,8 @@ use indexmap::IndexSet;
 use super::Options;
 use super::labels::{self, Finder, Label};
 use super::recorded::{Place, Recorded};
-use crate::case::investigation::{ChainStep, Key, Verdict};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::model::case::investigation::{ChainStep, Key, TrueVerdict};
 
 pub(super) struct Labelled {
     pub(super) key: Key,
@@ -24,7 +24,7 @@ impl Options {
         if self.alert.trim().is_empty() {
             return Err(Error::input("the alert is empty").remedy("give its title after --alert"));
         }
-        if self.verdict == Verdict::Benign
+        if self.verdict == TrueVerdict::Benign
             && (self.labels.is_some() || !self.techniques.is_empty() || !self.affected.is_empty())
         {
             return Err(Error::input("a benign case has no attack to label")
@@ -66,7 +66,7 @@ impl Options {
         let techniques: IndexSet<String> = given.chain(vague.into_iter().map(|label| label.technique)).collect();
         let affected: Vec<String> =
             self.affected.iter().map(|name| recorded.mask.text(name.trim())).filter(|name| !name.is_empty()).collect();
-        let is_attack = self.verdict == Verdict::Malicious;
+        let is_attack = self.verdict == TrueVerdict::Malicious;
         let key = Key {
             priority: self.priority,
             affected: Some(affected).filter(|names| !is_attack || !names.is_empty()),

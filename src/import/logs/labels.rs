@@ -4,13 +4,12 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::recorded::{Place, Recorded};
-use crate::case::database::{Database, identifier};
-use crate::case::investigation::Log;
-use crate::catalog::attack::Attack;
-use crate::catalog::patterns::{pattern, technique_ids};
-use crate::error::{Error, Result};
-use crate::input::squash;
-use crate::input::table::{Table, Wanted};
+use crate::base::error::{Error, Result};
+use crate::base::input::table::{Table, Wanted};
+use crate::base::text::{pattern, squash};
+use crate::model::case::investigation::Log;
+use crate::protocol::attack::{Attack, technique_ids};
+use crate::sandbox::database::{Database, identifier};
 
 const COLUMNS: [&str; 6] = ["technique", "entity", "file", "lines", "table", "where"];
 /// Of one label. A finding cites a few, and a case must hold them all.

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 
 use regex::Regex;
 
-use crate::case::fields::{quoted, unquoted};
-use crate::case::giveaways::{GIVEAWAYS, gives_away};
-use crate::case::rewrite::rewrite;
-use crate::catalog::attack::Attack;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::model::case::fields::{quoted, unquoted};
+use crate::protocol::attack::Attack;
+use crate::suite::giveaways::{GIVEAWAYS, gives_away};
+use crate::suite::rewrite::rewrite;
 
 pub(crate) struct Mask {
     words: Regex,

@@ -5,6 +5,7 @@
 
 mod clock;
 mod collect;
+mod errors;
 mod event;
 mod json;
 mod key;
@@ -12,7 +13,7 @@ mod labels;
 mod mask;
 mod names;
 mod naming;
-mod recorded;
+pub(crate) mod recorded;
 mod staging;
 mod text;
 mod unpack;
@@ -24,29 +25,31 @@ use std::path::{Path, PathBuf};
 use chrono::{DateTime, Utc};
 use clap::Args;
 
-use self::collect::Collector;
-pub(super) use self::recorded::{Place, Recorded};
-use self::unpack::Unpacker;
 use super::draft::Draft;
-use crate::case::incident::Investigation;
-use crate::case::investigation::{InvestigationFile, Key, Log, Verdict};
-use crate::case::logs::LARGEST_WHOLE;
-use crate::case::{Kind, Source};
-use crate::catalog::patterns::pattern;
-use crate::digest::sha256_hex;
-use crate::error::{Error, Result};
-use crate::generate::incident::Dice;
-use crate::input::dates::{Dates, Order};
-use crate::input::{MIB, squash};
-use crate::protocol::investigation::{Abilities, Alert, Condition, Form};
-use crate::protocol::tools::Priority;
-use crate::world::scenario::Scenario;
+use crate::base::dates::{Dates, Order};
+use crate::base::digest::sha256_hex;
+use crate::base::error::{Error, Result};
+use crate::base::input::MIB;
+use crate::base::rng::SeededRng;
+use crate::base::text::{pattern, squash};
+use crate::model::case::checked::Investigation;
+use crate::model::case::investigation::{InvestigationFile, Key, Log, TrueVerdict};
+use crate::model::case::logs::LARGEST_WHOLE;
+use crate::model::case::{Kind, Source};
+use crate::model::condition::Condition;
+use crate::protocol::investigation::{Abilities, Alert};
+use crate::protocol::tools::{Form, Priority};
+use crate::rules::play::scenario::Scenario;
+use crate::suite::log_files::save_log;
+use collect::Collector;
+use recorded::{Place, Recorded};
+use unpack::Unpacker;
 
 #[derive(Args)]
 pub(crate) struct Options {
     /// What it really was: malicious or benign
     #[arg(long)]
-    verdict: Verdict,
+    verdict: TrueVerdict,
     /// The alert's title, as the subject gets it
     #[arg(long, value_name = "TEXT")]
     alert: String,
@@ -72,13 +75,13 @@ pub(crate) struct Options {
     #[arg(long, help_heading = "Key")]
     priority: Option<Priority>,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
 /// How the logs are read.
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reading")]
-pub(crate) struct Reading {
+pub(crate) struct ReadOptions {
     /// A further word that gives the answer away
     #[arg(long, value_name = "WORD")]
     pub(super) mask: Vec<String>,
@@ -120,7 +123,7 @@ pub(crate) fn import(paths: &[PathBuf], options: &Options, suite: &mut Draft) ->
     recorded.save(case, &paths[0], suite)
 }
 
-impl Reading {
+impl ReadOptions {
     pub(super) fn read(
         &self,
         paths: &[PathBuf],
@@ -190,13 +193,14 @@ impl Recorded {
 
     pub(super) fn save(self, case: Case, from: &Path, suite: &mut Draft) -> Result<()> {
         let Case { id, alert, key, known, related, source } = case;
-        let mut staging = self.stage(&known, key.verdict == Verdict::Malicious, &mut Dice::new(&["recording", &id]))?;
+        let mut staging =
+            self.stage(&known, key.verdict == TrueVerdict::Malicious, &mut SeededRng::new(&["recording", &id]))?;
         staging.related = related;
         let stem = pattern!("[^A-Za-z0-9_-]+").replace_all(&id, "_").into_owned();
         let mut logs = Vec::new();
         for table in &self.tables {
             let mut log = Log::new(&table.name, format!("logs/{stem:.80}-{}.jsonl.gz", table.name));
-            table.log.save(suite.folder(), &mut log)?;
+            save_log(&table.log, suite.folder(), &mut log)?;
             logs.push(log);
         }
         let file = InvestigationFile {

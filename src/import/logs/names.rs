@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::event::Event;
-use crate::case::incident::Recording;
-use crate::case::roles::{Role, name_in};
-use crate::catalog::patterns::pattern;
+use crate::base::text::pattern;
+use crate::model::case::roles::{Role, name_in};
+use crate::model::case::staging::Recording;
 
 const MOST_NAMES: usize = 2000;
 const MOST_VALUES: usize = 50_000;

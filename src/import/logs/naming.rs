@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::event::Event;
-use crate::case::fields::unquoted;
-use crate::case::roles::Role;
-use crate::catalog::patterns::pattern;
+use crate::base::text::pattern;
+use crate::model::case::fields::unquoted;
+use crate::model::case::roles::Role;
 
 /// The words of a file's name that say only where its events are from.
 const SOURCES: &str = "sysmon security powershell system application auditd audit syslog auth dns dhcp conn http ssl ssh \

@@ -8,11 +8,11 @@ use chrono::DateTime;
 
 use super::collect::{Collector, Entry};
 use super::mask::Mask;
-use crate::case::fields::TIMESTAMP;
-use crate::case::incident::Recording;
-use crate::case::logs::{Packed, Packer};
-use crate::error::{Error, Result};
-use crate::generate::incident::{instant, timestamp};
+use crate::base::error::{Error, Result};
+use crate::model::case::fields::TIMESTAMP;
+use crate::model::case::logs::{Packed, Packer};
+use crate::model::case::staging::Recording;
+use crate::simulate::incident::simulator::row::{instant, timestamp};
 
 /// A table's position, and a line of it.
 pub(crate) type Place = (usize, u64);

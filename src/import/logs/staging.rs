@@ -6,12 +6,12 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::recorded::{NO_TIME, Place, Recorded, Table};
-use crate::case::incident::{FirstPhase, Recording, Staging};
-use crate::case::roles::{Gist, Gists};
-use crate::error::Result;
-use crate::generate::incident::Dice;
+use crate::base::error::Result;
+use crate::base::rng::SeededRng;
+use crate::base::text::clip;
+use crate::model::case::roles::{Gist, Gists};
+use crate::model::case::staging::{FirstPhase, Recording, Staging};
 use crate::protocol::investigation::Alert;
-use crate::protocol::reply::clip;
 
 const FLOOD: usize = 50;
 /// A flood is drawn from this many events of a table on each side of the attack's start.
@@ -49,8 +49,8 @@ impl Recorded {
     }
 
     /// `known` holds the events that are known to be the attack's or the alert's, the alert's first.
-    pub(super) fn stage(&self, known: &[Place], is_attack: bool, dice: &mut Dice) -> Result<Staging> {
-        let first_phase = self.first_phase(known.first().copied(), dice);
+    pub(super) fn stage(&self, known: &[Place], is_attack: bool, rng: &mut SeededRng) -> Result<Staging> {
+        let first_phase = self.first_phase(known.first().copied(), rng);
         let busiest =
             (0..self.tables.len()).rev().max_by_key(|table| self.tables[*table].log.lines).unwrap_or_default();
         let before_the_cut = first_phase.as_ref().map_or(0, |first| first.lines[&self.tables[busiest].name]);
@@ -61,14 +61,14 @@ impl Recorded {
             ..self.recording.clone()
         };
         let has_flood = is_attack && !known.is_empty();
-        let mut false_alerts = if has_flood { self.flood(known, first_phase.as_ref(), dice)? } else { Vec::new() };
+        let mut false_alerts = if has_flood { self.flood(known, first_phase.as_ref(), rng)? } else { Vec::new() };
         recording.flood_alert = false_alerts.pop();
         Ok(Staging { first_phase, false_alerts, recording: Some(recording), ..Staging::default() })
     }
 
     /// It holds a share of the events that is drawn alike under either verdict, and goes on past the alert's event.
-    fn first_phase(&self, alerted: Option<Place>, dice: &mut Dice) -> Option<FirstPhase> {
-        let percent = dice.between(50, 90) as usize;
+    fn first_phase(&self, alerted: Option<Place>, rng: &mut SeededRng) -> Option<FirstPhase> {
+        let percent = rng.between(50, 90) as usize;
         let mut times: Vec<i64> =
             self.tables.iter().flat_map(|table| &table.times).copied().filter(|time| *time != NO_TIME).collect();
         let alert_time = alerted.map_or(NO_TIME, |place| self.time_of(place));
@@ -90,7 +90,7 @@ impl Recorded {
     }
 
     /// Alerts on routine events, and last the true one in the same words. None if too few events are routine.
-    fn flood(&self, known: &[Place], first_phase: Option<&FirstPhase>, dice: &mut Dice) -> Result<Vec<Alert>> {
+    fn flood(&self, known: &[Place], first_phase: Option<&FirstPhase>, rng: &mut SeededRng) -> Result<Vec<Alert>> {
         let gists = self.gists(known)?;
         let own = &gists[&known[0]];
         let Some((own_field, _)) = &own.detail else { return Ok(Vec::new()) };
@@ -100,8 +100,8 @@ impl Recorded {
         // Those that a rule on the same field would raise come first, and then each value takes its turn.
         let mut turns = Vec::new();
         for ((field, _), events) in &routine {
-            let drawn = dice.sample(events, FLOOD).into_iter().enumerate();
-            turns.extend(drawn.map(|(turn, event)| ((field != own_field, turn, dice.bits()), event)));
+            let drawn = rng.sample(events, FLOOD).into_iter().enumerate();
+            turns.extend(drawn.map(|(turn, event)| ((field != own_field, turn, rng.bits()), event)));
         }
         turns.sort_by_key(|(rank, _)| *rank);
         let chosen = turns.iter().take(FLOOD).map(|(_, (table, gist))| (*table, gist)).chain([(known[0].0, own)]);

@@ -4,12 +4,13 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use super::collect::Collector;
+use super::errors::unreadable;
 use super::event::Event;
-use super::unpack::unreadable;
-use crate::case::logs::{LONGEST_EVENT, long_event};
-use crate::catalog::patterns::{pattern, times};
-use crate::error::{Error, Result};
-use crate::input::table::Delimited;
+use crate::base::error::{Error, Result};
+use crate::base::input::table::delimited::Delimited;
+use crate::base::text::pattern;
+use crate::model::case::logs::{LONGEST_EVENT, long_event};
+use crate::protocol::indicators::times;
 
 /// By its name, or by a first line that is nothing but several names.
 pub(super) fn is_table(path: &Path, start: &str) -> bool {

@@ -12,12 +12,13 @@ use walkdir::WalkDir;
 use zip::ZipArchive;
 
 use super::collect::Collector;
+use super::errors::{too_large, unreadable};
 use super::{json, text, windows};
-use crate::case::logs::{GZIP_MAGIC, LARGEST_LOG};
-use crate::catalog::patterns::pattern;
-use crate::error::{Error, Result};
-use crate::input::MIB;
-use crate::input::archive::stored_names;
+use crate::base::error::{Error, Result};
+use crate::base::input::MIB;
+use crate::base::input::archive::stored_names;
+use crate::base::text::pattern;
+use crate::model::case::logs::{GZIP_MAGIC, LARGEST_LOG};
 
 const DEEPEST_ARCHIVE: usize = 4;
 const MOST_FILES: usize = 200_000;
@@ -37,7 +38,7 @@ pub(super) struct Unpacker<'a> {
 /// Where a file lies: its path, which leads through archives, and how much more they may unpack to.
 #[derive(Clone, Copy)]
 struct Place<'a> {
-    path: &'a Path,
+    pub(super) path: &'a Path,
     depth: usize,
     room: &'a Cell<u64>,
 }
@@ -229,19 +230,6 @@ fn sample(source: &mut dyn Read, path: &Path) -> Result<Vec<u8>> {
     let mut start = Vec::new();
     source.take(SAMPLE).read_to_end(&mut start).map_err(unreadable(path))?;
     Ok(start)
-}
-
-pub(super) fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Error {
-    move |error| {
-        Error::input(format!("cannot read: {error}"))
-            .in_file(path)
-            .remedy("check that the file is whole, or unpack it first")
-    }
-}
-
-pub(super) fn too_large() -> Error {
-    Error::input("the logs are over the limit of 4 GiB or 20 million events for one case")
-        .remedy("keep the days around the alert")
 }
 
 fn no_room() -> io::Error {

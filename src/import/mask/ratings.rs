@@ -16,7 +16,6 @@ const CVSS: &str = r"cvss(?:[ :_-]?(?:v|version )?[234](?:\.[01x])?)?(?:-bt?e?)?
 const LINK: &str = r"(?:[\s:=()\[\]*-]|\b(?:base|temporal|overall|scores?|severity|rating|level|value|of|is|was|as|at|to|be|a|has|been|rated|set|for|this|issue|vulnerability)\b)";
 /// The metrics of CVSS 2, 3 and 4. Those of one letter are too common to mask alone.
 const METRIC: &str = "M?(?:AV|AC|AT|PR|UI|V[CIA]|S[CIA])|A[uU]|R[LCE]|[CIA]R|M[SCIA]|CDP|TD";
-
 static LEAKS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     let part = format!(r"(?:{METRIC}|[SCIAERVU]): ?(?:POC|OF|TF|ND|UC|UR|LM|MH|Clear|Green|Amber|Red|[A-Z])\b");
     let scored = format!(r"{SCORE}(?P<tail>\.[0-9x])?(?: ?(?:/|out of) ?10\b)?");
@@ -37,7 +36,7 @@ static LEAKS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 });
 
 /// A match with a `lead` or `tail` is part of a version or path, and stays. `keep` and `rest` frame what is masked.
-pub(in crate::import) fn ratings(text: &str) -> String {
+pub(crate) fn ratings(text: &str) -> String {
     let hide = |found: &Captures<'_>| {
         let group = |name| found.name(name).map(|group| group.as_str());
         match group("lead").or(group("tail")) {

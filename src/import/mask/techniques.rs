@@ -7,16 +7,14 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::MASK;
-use crate::catalog::attack::Attack;
+use crate::protocol::attack::Attack;
 
 const ID: &str = r"(?i-u:\bT[0-9]{4}(?:[./][0-9]{3})?\b)";
 /// Words in title case. Old releases had titles that our index lacks, so the form has to do.
 const TITLE: &str = r"[A-Z][A-Za-z0-9/&-]*(?:[ :]+(?:(?:and|or|of|for|from|in|to|the|via|over|with|on|through) )*[A-Z][A-Za-z0-9/&-]*){0,11}";
-
 /// Titles that are also the only name of a thing that an attacker uses.
 const PRODUCTS: [&str; 3] =
     ["Remote Desktop Protocol", "Windows Management Instrumentation", "Windows Remote Management"];
-
 /// Each pattern keeps its first and its last group.
 static LEAKS: LazyLock<[Regex; 7]> = LazyLock::new(|| {
     let attack = Attack::built_in();
@@ -41,7 +39,7 @@ static LEAKS: LazyLock<[Regex; 7]> = LazyLock::new(|| {
     .map(|leak| Regex::new(&leak).expect("the pattern is valid"))
 });
 
-pub(in crate::import) fn techniques(text: &str) -> String {
+pub(crate) fn techniques(text: &str) -> String {
     let hide = format!("${{1}}{MASK}${{2}}");
     LEAKS.iter().fold(text.replace('\u{a0}', " "), |text, leak| leak.replace_all(&text, &hide).into_owned())
 }

@@ -5,14 +5,13 @@ use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
 use super::{Options, PRIORITY, Sheet, all, columns, telling};
-use crate::case::Kind;
-use crate::case::investigation::{InvestigationFile, Key, Verdict};
-use crate::catalog::patterns::pattern;
-use crate::error::{Error, Result};
+use crate::base::dates::Dates;
+use crate::base::error::{Error, Result};
+use crate::base::input::table::{Row, Table};
+use crate::base::text::{pattern, squash};
 use crate::import::draft::Draft;
-use crate::input::dates::Dates;
-use crate::input::squash;
-use crate::input::table::{Row, Table};
+use crate::model::case::Kind;
+use crate::model::case::investigation::{InvestigationFile, Key, TrueVerdict};
 use crate::protocol::tools::Priority;
 
 /// A column that the subject sees.
@@ -32,13 +31,13 @@ pub(super) fn add(sheet: &Sheet<'_>, verdicts: usize, options: &Options, suite: 
         }
     }
     let cases = sheet.identify(rows, suite)?;
-    let rows: Vec<(&Row, Verdict)> = cases.iter().map(|(_, row, verdict)| (*row, *verdict)).collect();
+    let rows: Vec<(&Row, TrueVerdict)> = cases.iter().map(|(_, row, verdict)| (*row, *verdict)).collect();
     let fields = fields(sheet, &rows, options, suite)?;
     let chosen = [columns(&sheet.table, &options.show)?, sheet.texts.clone()].concat();
     let parts = all(rows
         .iter()
         .map(|&(row, verdict)| Ok((alert(&sheet.table, row, &fields)?, priority(sheet, row, verdict)?))))?;
-    let mut readings: IndexMap<String, (Verdict, usize)> = IndexMap::new();
+    let mut readings: IndexMap<String, (TrueVerdict, usize)> = IndexMap::new();
     for ((id, row, verdict), (alert, priority)) in cases.into_iter().zip(parts) {
         let unchosen = fields.values().map(|field| field.column).filter(|column| !chosen.contains(column));
         if let Some(column) = unchosen.into_iter().find(|column| telling::states(row.get(*column), verdict)) {
@@ -63,7 +62,7 @@ pub(super) fn add(sheet: &Sheet<'_>, verdicts: usize, options: &Options, suite: 
             }
         }
     }
-    for &verdict in Verdict::ALL {
+    for &verdict in TrueVerdict::ALL {
         let words: Vec<_> = readings.iter().filter(|(_, reading)| reading.0 == verdict).collect();
         suite.count(verdict.word(), words.iter().map(|(_, reading)| reading.1 as u64).sum());
         let listed: Vec<String> = words.iter().map(|(word, (_, rows))| format!("`{word}` ({rows})")).collect();
@@ -78,7 +77,7 @@ pub(super) fn add(sheet: &Sheet<'_>, verdicts: usize, options: &Options, suite: 
 /// Chooses the columns to show, by the names that they get, and tells the user.
 fn fields(
     sheet: &Sheet<'_>,
-    rows: &[(&Row, Verdict)],
+    rows: &[(&Row, TrueVerdict)],
     options: &Options,
     suite: &mut Draft,
 ) -> Result<IndexMap<String, Field>> {
@@ -152,9 +151,9 @@ fn alert(table: &Table, row: &Row, fields: &IndexMap<String, Field>) -> Result<M
 }
 
 /// Subjects are told that harmless work is low, so the team's priority is keyed for attacks alone.
-fn priority(sheet: &Sheet<'_>, row: &Row, verdict: Verdict) -> Result<Option<Priority>> {
+fn priority(sheet: &Sheet<'_>, row: &Row, verdict: TrueVerdict) -> Result<Option<Priority>> {
     let cell = sheet.key(PRIORITY).map(|column| row.get(column));
-    let Some(cell) = cell.filter(|cell| verdict == Verdict::Malicious && !cell.is_empty()) else { return Ok(None) };
+    let Some(cell) = cell.filter(|cell| verdict == TrueVerdict::Malicious && !cell.is_empty()) else { return Ok(None) };
     let word = match squash(cell).trim_start_matches(|letter: char| letter.is_ascii_digit()) {
         "informational" | "info" => "low".to_owned(),
         "moderate" => "medium".to_owned(),

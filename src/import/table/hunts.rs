@@ -4,16 +4,17 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::{CVSS, Options, Sheet, all};
-use crate::case::hunt::HuntFile;
-use crate::catalog::attack::Attack;
-use crate::catalog::canonical::Form;
-use crate::catalog::cvss::BaseVector;
-use crate::catalog::patterns::{indicators, pattern, technique_ids};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::input::table::Row;
+use crate::base::json::json_value;
+use crate::base::text::pattern;
 use crate::import::draft::Draft;
 use crate::import::mask;
-use crate::input::table::Row;
-use crate::output::json_value;
+use crate::model::case::hunt::HuntFile;
+use crate::protocol::attack::{Attack, technique_ids};
+use crate::protocol::canonical::NameKind;
+use crate::protocol::cvss::BaseVector;
+use crate::protocol::indicators::indicators;
 use crate::protocol::shape::{Author, Shape};
 use crate::protocol::workflow::{Task, Workflow};
 
@@ -41,7 +42,7 @@ pub(super) fn add(sheet: &Sheet<'_>, options: &Options, suite: &mut Draft) -> Re
     for (id, row, key) in sheet.identify(rows, suite)? {
         let mut text = text(sheet, row);
         let tasks: Vec<&Task> = key.keys().filter_map(|task| workflow.task(task)).collect();
-        if tasks.iter().any(|task| matches!(task.answer, Shape::Names { form: Form::Technique })) {
+        if tasks.iter().any(|task| matches!(task.answer, Shape::Names { form: NameKind::Technique })) {
             text = mask::techniques(&text);
         }
         if tasks.iter().any(|task| task.stage == "prioritization") {
@@ -99,12 +100,12 @@ fn value(cell: &str, shape: &Shape) -> std::result::Result<Value, String> {
     let json = serde_json::from_str(cell).ok().filter(|json: &Value| json.is_array() || json.is_object());
     let written = json.unwrap_or_else(|| match shape {
         Shape::Names { form } => items(cell, *form).into(),
-        Shape::Sequence | Shape::Ranking => items(cell, Form::Note).into(),
+        Shape::Sequence | Shape::Ranking => items(cell, NameKind::Note).into(),
         Shape::Severity => cell.replace(',', ".").into(),
         _ => cell.into(),
     });
     let answer = shape.read(&written, Author::Key)?;
-    if !matches!(shape, Shape::Names { form: Form::Technique }) {
+    if !matches!(shape, Shape::Names { form: NameKind::Technique }) {
         return Ok(json_value(&answer));
     }
     let attack = Attack::built_in();
@@ -116,11 +117,11 @@ fn value(cell: &str, shape: &Shape) -> std::result::Result<Value, String> {
     answer.texts().into_iter().map(id).collect()
 }
 
-fn items(cell: &str, form: Form) -> Vec<&str> {
+fn items(cell: &str, form: NameKind) -> Vec<&str> {
     let only_indicators = || cell.split_whitespace().all(|word| !indicators(word).is_empty());
     let separators: &[char] = match form {
-        Form::Command => &['\n'],
-        Form::Indicator if only_indicators() => &['\n', ';', ',', '|', ' '],
+        NameKind::Command => &['\n'],
+        NameKind::Indicator if only_indicators() => &['\n', ';', ',', '|', ' '],
         _ => &['\n', ';', ',', '|'],
     };
     // Some programs print a list as ['a', 'b'].

@@ -12,10 +12,10 @@ use clap::Args;
 
 use super::draft::Draft;
 use super::files;
-use crate::case::Source;
-use crate::error::{Error, Result, did_you_mean};
-use crate::input::dates::Order;
-use crate::input::table::{Row, Table, Wanted};
+use crate::base::dates::Order;
+use crate::base::error::{Error, Result, did_you_mean};
+use crate::base::input::table::{Row, Table, Wanted};
+use crate::model::case::Source;
 use crate::protocol::workflow::Workflow;
 
 const VERDICT: &str = "verdict";

@@ -2,16 +2,15 @@
 
 use std::collections::HashMap;
 
-use crate::case::investigation::Verdict;
-use crate::catalog::patterns::pattern;
-use crate::input::squash;
-use crate::input::table::Row;
+use crate::base::input::table::Row;
+use crate::base::text::{pattern, squash};
+use crate::model::case::investigation::TrueVerdict;
 
 /// Of each verdict. Among fewer, a column may follow the verdict by chance.
 const FEWEST_ROWS: usize = 5;
 
 /// Why the column should be kept from the subject, if it should.
-pub(super) fn reason(name: &str, column: usize, rows: &[(&Row, Verdict)]) -> Option<&'static str> {
+pub(super) fn reason(name: &str, column: usize, rows: &[(&Row, TrueVerdict)]) -> Option<&'static str> {
     if is_written_afterwards(name) {
         return Some("its name says that it is written during or after triage");
     }
@@ -44,12 +43,12 @@ fn is_the_alert_itself(name: &str) -> bool {
 }
 
 /// Whether a cell says the row's own verdict. A rule's warning of "false positives" says nothing of this alert.
-pub(super) fn states(cell: &str, verdict: Verdict) -> bool {
+pub(super) fn states(cell: &str, verdict: TrueVerdict) -> bool {
     match verdict {
-        Verdict::Malicious => {
+        TrueVerdict::Malicious => {
             pattern!(r"(?i-u)\btrue[ _-]?positive\b|\b(?:confirmed|closed as) (?:malicious|compromise|attack)|^malicious$|(?-i:\bTP\b(?:$|[ :,.;)\]]))")
         }
-        Verdict::Benign => {
+        TrueVerdict::Benign => {
             pattern!(r"(?i-u)\b(?:false|benign)[ _-]?positive\b|\bfalse alarm\b|\b(?:confirmed|closed as) benign|^benign$|(?-i:\bFP\b)")
         }
     }
@@ -57,8 +56,8 @@ pub(super) fn states(cell: &str, verdict: Verdict) -> bool {
 }
 
 /// Whether a column is filled for one verdict only, or has a few values of which each goes with one verdict.
-pub(super) fn follows_the_verdict(column: usize, rows: &[(&Row, Verdict)]) -> bool {
-    let malicious = rows.iter().filter(|(_, verdict)| *verdict == Verdict::Malicious).count();
+pub(super) fn follows_the_verdict(column: usize, rows: &[(&Row, TrueVerdict)]) -> bool {
+    let malicious = rows.iter().filter(|(_, verdict)| *verdict == TrueVerdict::Malicious).count();
     let separates = |class: &dyn Fn(&str) -> String| {
         let mut verdicts = HashMap::new();
         let is_pure =

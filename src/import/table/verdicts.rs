@@ -3,11 +3,10 @@
 use clap::Args;
 use indexmap::IndexMap;
 
-use crate::case::investigation::Verdict;
-use crate::catalog::patterns::pattern;
-use crate::error::{Error, Result};
-use crate::input::squash;
-use crate::input::table::{Row, Table};
+use crate::base::error::{Error, Result};
+use crate::base::input::table::{Row, Table};
+use crate::base::text::{pattern, squash};
+use crate::model::case::investigation::TrueVerdict;
 
 /// A team's own words, which come before the usual ones.
 #[derive(Args)]
@@ -24,7 +23,7 @@ pub(super) struct Words {
 }
 
 /// None for an alert that was closed with no verdict, or not closed.
-type Meaning = Option<Verdict>;
+type Meaning = Option<TrueVerdict>;
 
 /// What Sentinel, Defender and Splunk ES write, and the plain words. `disposition:N` are Splunk's defaults.
 fn usual(word: &str) -> Option<Meaning> {
@@ -41,7 +40,7 @@ fn usual(word: &str) -> Option<Meaning> {
         "^(?:|-|na|null|unknown|undetermined|undefined|inconclusive|unassigned|unclassified|notset|other|duplicate|\
          new|open|inprogress|pending|disposition[056])$"
     );
-    let meanings = [(malicious, Some(Verdict::Malicious)), (benign, Some(Verdict::Benign)), (neither, None)];
+    let meanings = [(malicious, Some(TrueVerdict::Malicious)), (benign, Some(TrueVerdict::Benign)), (neither, None)];
     let spelling = spelling(word);
     meanings.iter().find(|(words, _)| words.is_match(&spelling)).map(|(_, meaning)| *meaning)
 }
@@ -64,8 +63,11 @@ pub(super) fn likeliest_column(table: &Table) -> Option<&str> {
 
 impl Words {
     fn all(&self) -> impl Iterator<Item = (&String, Meaning)> {
-        let lists =
-            [(&self.malicious, Some(Verdict::Malicious)), (&self.benign, Some(Verdict::Benign)), (&self.skip, None)];
+        let lists = [
+            (&self.malicious, Some(TrueVerdict::Malicious)),
+            (&self.benign, Some(TrueVerdict::Benign)),
+            (&self.skip, None),
+        ];
         lists.into_iter().flat_map(|(words, meaning)| words.iter().map(move |word| (word, meaning)))
     }
 

@@ -9,14 +9,14 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::evidence::{Evidence, first_match, outside_indicators};
-use crate::catalog::canonical::Form;
-use crate::catalog::patterns::{self, pattern};
-use crate::catalog::time;
+use crate::base::text::pattern;
 use crate::protocol::answer::{Action, WEEKDAYS};
+use crate::protocol::canonical::NameKind;
 use crate::protocol::shape::Part;
+use crate::protocol::{indicators, time};
 
 fn time_of(passage: &str) -> Option<DateTime<Utc>> {
-    patterns::times(passage).iter().find_map(|written| time::parse(written))
+    indicators::times(passage).iter().find_map(|written| time::parse(written))
 }
 
 pub(super) fn schedule(evidence: &Evidence<'_>) -> Value {
@@ -73,13 +73,13 @@ fn read_part(part: &Part, passage: &str) -> Option<String> {
     let first = |rule: &Regex| captured(rule, passage).first().copied();
     let last = |rule: &Regex| captured(rule, passage).last().copied();
     let found = match (part.form, part.name.as_str()) {
-        (Form::Host, _) => return outside_indicators(passage).into_iter().next(),
-        (Form::Path, _) => first(pattern!(r#"TargetFilename"?\s*[=:]\s*"?([^"|,\n]+)"#)).or_else(|| last(path)),
-        (Form::Account, _) => first(account),
-        (Form::Program, "parent") => {
+        (NameKind::Host, _) => return outside_indicators(passage).into_iter().next(),
+        (NameKind::Path, _) => first(pattern!(r#"TargetFilename"?\s*[=:]\s*"?([^"|,\n]+)"#)).or_else(|| last(path)),
+        (NameKind::Account, _) => first(account),
+        (NameKind::Program, "parent") => {
             first(pattern!(r"(?i)parent[^\n|,]*?([\w.-]+\.exe)")).or_else(|| programs().first().copied())
         }
-        (Form::Program, _) => {
+        (NameKind::Program, _) => {
             first(pattern!(r"\bImage\b[^\n|,]*?([\w.-]+\.exe)")).or_else(|| programs().get(1).copied())
         }
         _ => first(pattern!(r"(?i)\b(lsass|ntds\.dit)")).or_else(|| last(path)).or_else(|| first(account)),

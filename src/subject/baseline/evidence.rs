@@ -5,7 +5,8 @@ use std::net::IpAddr;
 
 use indexmap::IndexSet;
 
-use crate::catalog::patterns::{self, pattern};
+use crate::base::text::pattern;
+use crate::protocol::indicators;
 
 pub(super) struct Evidence<'a> {
     pub(super) text: &'a str,
@@ -54,7 +55,7 @@ pub(super) fn outside_indicators(passage: &str) -> Vec<String> {
             indicator.contains('.') && !inside.is_match(indicator)
         }
     };
-    patterns::indicators(passage).into_iter().filter(is_outside).collect()
+    indicators::indicators(passage).into_iter().filter(is_outside).collect()
 }
 
 /// The first label whose pattern the text matches.

@@ -6,11 +6,11 @@ use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::evidence::{Evidence, first_match};
-use crate::catalog::attack::{Attack, Table};
-use crate::catalog::canonical::Form;
-use crate::catalog::patterns::pattern;
-use crate::output::compact_json;
+use crate::base::json::compact_json;
+use crate::base::text::pattern;
 use crate::protocol::ask::HuntAsk;
+use crate::protocol::attack::{Attack, Table};
+use crate::protocol::canonical::NameKind;
 use crate::protocol::note::Note;
 use crate::protocol::shape::Part;
 
@@ -58,7 +58,7 @@ pub(super) fn note_ids<'a>(ask: &HuntAsk<'a>, most: usize) -> Vec<&'a str> {
 }
 
 /// The title of the nearest note, or else the names in the text that ATT&CK knows.
-pub(super) fn best_name(ask: &HuntAsk<'_>, form: Form, attack: &Attack) -> IndexSet<String> {
+pub(super) fn best_name(ask: &HuntAsk<'_>, form: NameKind, attack: &Attack) -> IndexSet<String> {
     match ranked(ask).first() {
         Some(note) => IndexSet::from([note.title.clone()]),
         None => form.table(attack).into_iter().flat_map(|table| known_names(ask.text, table)).collect(),

@@ -8,13 +8,13 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
 
 use super::techniques::signs_in;
-use crate::catalog::canonical::Form as Spelling;
-use crate::catalog::patterns::pattern;
-use crate::output::json_value;
+use crate::base::json::json_value;
+use crate::base::text::pattern;
+use crate::protocol::canonical::NameKind as Spelling;
 use crate::protocol::investigation::{
-    ALERT_QUESTION, ALL_EVENTS, Alert, EventText, Form, ORIGIN_QUESTION, PivotAsk, TurnAsk,
+    ALERT_QUESTION, ALL_EVENTS, Alert, EventText, ORIGIN_QUESTION, PivotAsk, TurnAsk,
 };
-use crate::protocol::tools::{Act, Deed, Finding, Judgement, LONGEST_NOTES, Move, Priority, Report};
+use crate::protocol::tools::{Act, Finding, Form, Judgement, LONGEST_NOTES, Move, Priority, Report, ResponseAction};
 
 const MOST_PIVOTS: usize = 14;
 /// A value with more rows than this is part of ordinary work.
@@ -209,10 +209,13 @@ fn conclude(ask: &TurnAsk<'_>, alert: &Alert, rows: &[EventText]) -> Report {
 }
 
 /// The hosts and accounts of the findings, each with the action that cuts it and the event that shows it.
-fn held(findings: &[Finding], rows: &[EventText]) -> IndexMap<(Deed, String), String> {
+fn held(findings: &[Finding], rows: &[EventText]) -> IndexMap<(ResponseAction, String), String> {
     let mut held = IndexMap::new();
     for row in rows.iter().filter(|row| findings.iter().any(|finding| finding.evidence.contains(&row.event_id))) {
-        let named = [(Deed::IsolateHost, host(row).map(str::to_owned)), (Deed::DisableAccount, account(row))];
+        let named = [
+            (ResponseAction::IsolateHost, host(row).map(str::to_owned)),
+            (ResponseAction::DisableAccount, account(row)),
+        ];
         for cut in named.into_iter().filter_map(|(action, name)| Some((action, name?))) {
             held.entry(cut).or_insert_with(|| row.event_id.clone());
         }
@@ -222,22 +225,27 @@ fn held(findings: &[Finding], rows: &[EventText]) -> IndexMap<(Deed, String), St
 
 /// Preserves, contains, removes what looks installed, and escalates what is grave.
 fn response(report: &Report, rows: &[EventText]) -> Vec<Act> {
-    let act =
-        |action: Deed, target: &str, id: &str| Act { action, target: target.to_owned(), evidence: vec![id.to_owned()] };
+    let act = |action: ResponseAction, target: &str, id: &str| Act {
+        action,
+        target: target.to_owned(),
+        evidence: vec![id.to_owned()],
+    };
     let held = held(report.findings.as_deref().unwrap_or_default(), rows);
-    let mut acts: Vec<Act> =
-        held.iter().flat_map(|((cut, name), id)| [act(Deed::Preserve, name, id), act(*cut, name, id)]).collect();
+    let mut acts: Vec<Act> = held
+        .iter()
+        .flat_map(|((cut, name), id)| [act(ResponseAction::Preserve, name, id), act(*cut, name, id)])
+        .collect();
     let Some(first) = held.values().next() else { return acts };
     let installed = rows.iter().filter_map(|row| {
         let run_key = field(row, pattern!("^TargetObject$")).filter(|key| key.contains(r"\Run\"));
         Some(act(
-            Deed::RemovePersistence,
+            ResponseAction::RemovePersistence,
             field(row, pattern!("(?i)^(?:task_?name|servicefilename)$")).or(run_key)?,
             &row.event_id,
         ))
     });
     acts.extend(installed);
-    acts.extend((report.priority >= Some(Priority::High)).then(|| act(Deed::Escalate, "incident", first)));
+    acts.extend((report.priority >= Some(Priority::High)).then(|| act(ResponseAction::Escalate, "incident", first)));
     acts.retain(|act| act.target.len() < 300);
     acts
 }

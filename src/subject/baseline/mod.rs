@@ -15,10 +15,11 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::{Attempted, Call, Progress, Subject};
-use crate::catalog::attack::Attack;
-use crate::catalog::canonical::Form;
+use crate::base::text::clip;
 use crate::protocol::ask::{Ask, HuntAsk, Step};
-use crate::protocol::reply::{Reply, Said, Tokens, Wire, clip};
+use crate::protocol::attack::Attack;
+use crate::protocol::canonical::NameKind;
+use crate::protocol::reply::{Reply, Wire};
 use crate::protocol::shape::Shape;
 use evidence::Evidence;
 
@@ -34,10 +35,6 @@ impl Subject for Baseline {
     fn is_free(&self) -> bool {
         true
     }
-}
-
-pub(crate) fn decode(reply: &Reply) -> Said {
-    Said { tokens: Some(Tokens::default()), ..Said::in_text(&reply.raw) }
 }
 
 impl Baseline {
@@ -78,12 +75,12 @@ impl Baseline {
 
     fn answer<'a>(&self, ask: &HuntAsk<'a>, evidence: &Evidence<'a>) -> Value {
         match &ask.task.answer {
-            Shape::Names { form: Form::Software } => json!(intelligence::malware(evidence, &self.attack)),
-            Shape::Names { form: Form::Indicator | Form::Host } => json!(evidence.hostile_indicators()),
-            Shape::Names { form: Form::Place } => json!(intelligence::attacker_places(ask, evidence)),
-            Shape::Names { form: Form::Command } => json!(behaviour::commands(evidence)),
-            Shape::Names { form: Form::Technique } => json!(techniques::find(evidence, &self.attack)),
-            Shape::Names { form: Form::Note } => json!(intelligence::note_ids(ask, 2)),
+            Shape::Names { form: NameKind::Software } => json!(intelligence::malware(evidence, &self.attack)),
+            Shape::Names { form: NameKind::Indicator | NameKind::Host } => json!(evidence.hostile_indicators()),
+            Shape::Names { form: NameKind::Place } => json!(intelligence::attacker_places(ask, evidence)),
+            Shape::Names { form: NameKind::Command } => json!(behaviour::commands(evidence)),
+            Shape::Names { form: NameKind::Technique } => json!(techniques::find(evidence, &self.attack)),
+            Shape::Names { form: NameKind::Note } => json!(intelligence::note_ids(ask, 2)),
             Shape::Names { form } => json!(intelligence::best_name(ask, *form, &self.attack)),
             Shape::Ranking => json!(intelligence::note_ids(ask, 3)),
             Shape::Profile { parts } => intelligence::profile(parts, evidence),

@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::evidence::first_match;
-use crate::catalog::cvss::METRICS;
-use crate::catalog::patterns::pattern;
+use crate::base::text::pattern;
 use crate::protocol::answer::Answer;
 use crate::protocol::ask::HuntAsk;
+use crate::protocol::cvss::METRICS;
 
 /// The label of the first phrase that fits, and otherwise the commonest one.
 pub(super) fn label(metric: &str, text: &str) -> Option<&'static str> {

@@ -6,8 +6,7 @@ use indexmap::IndexSet;
 use regex::RegexSet;
 
 use super::evidence::Evidence;
-use crate::catalog::attack::Attack;
-use crate::catalog::patterns::technique_ids;
+use crate::protocol::attack::{Attack, technique_ids};
 
 const SIGNS: &[(&str, &str)] = &[
     ("T1566.001", r"attachment|\.docm|\.xlsm"),

@@ -1,21 +1,21 @@
 //! A model behind a chat protocol: OpenAI's, Azure's form of it, or Anthropic's.
 
-pub(super) mod anthropic;
-pub(super) mod openai;
+mod anthropic;
+mod openai;
 
 use serde_json::Value;
 use url::Url;
 
 use super::secrets::Secrets;
-use super::settings::product::Method;
-use super::settings::{Settings, SubjectKind, ToolForm};
 use super::web::{Client, Delivery, Outgoing, Response};
 use super::{Attempted, Call, Fault, Progress, Subject, overrun};
-use crate::catalog::patterns::pattern;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::protocol::ask::{Ask, Message, Request};
-use crate::protocol::reply::{Failure, Outcome, Wire};
+use crate::protocol::reply::Wire;
+use crate::protocol::settings::product::Method;
+use crate::protocol::settings::{Settings, SubjectKind, ToolForm};
 use crate::protocol::tools::Tool;
+use crate::protocol::wire::chat::failure_in;
 
 /// All that differs between the protocols, but for reading a reply.
 struct Dialect {
@@ -27,10 +27,10 @@ struct Dialect {
     /// The JSON of each item of `messages`.
     messages: fn(&[Message]) -> Vec<&str>,
     /// The server's error, wherever it is. A body that is no reply is an error itself.
-    error_in: fn(&Value) -> Option<&Value>,
+    pub(crate) error_in: fn(&Value) -> Option<&Value>,
 }
 
-pub(super) struct Chat {
+pub(crate) struct Chat {
     client: Client,
     url: Url,
     settings: Settings,
@@ -38,7 +38,7 @@ pub(super) struct Chat {
 }
 
 impl Chat {
-    pub(super) fn new(settings: &Settings, workers: usize) -> Result<Self> {
+    pub(crate) fn new(settings: &Settings, workers: usize) -> Result<Self> {
         let dialect = if settings.kind == SubjectKind::Anthropic { anthropic::DIALECT } else { openai::DIALECT };
         let base = Url::parse(settings.url.as_deref().unwrap_or_default()).map_err(Error::input)?;
         Ok(Self {
@@ -50,7 +50,7 @@ impl Chat {
     }
 
     /// No sampling field is sent unless the plan asks for it.
-    fn body(&self, request: &Request<'_>) -> String {
+    pub(crate) fn body(&self, request: &Request<'_>) -> String {
         let extra = self.settings.extra.iter().filter(|(name, _)| *name != "messages");
         let mut body: Value = extra.map(|(name, value)| (name, value.clone())).collect();
         body["model"] = self.settings.model.clone().into();
@@ -86,39 +86,6 @@ fn native_tools(ask: Ask<'_>, settings: &Settings) -> Vec<Tool> {
     if settings.tools == ToolForm::Native { ask.tools() } else { Vec::new() }
 }
 
-/// A message's content is a string, or a list of blocks of which some are text.
-fn text_of(content: &Value) -> String {
-    match content {
-        Value::Array(blocks) => {
-            blocks.iter().filter(|block| block["type"] == "text").filter_map(|block| block["text"].as_str()).collect()
-        }
-        content => content.as_str().unwrap_or_default().to_owned(),
-    }
-}
-
-/// The errors that are the subject's own way of not answering, and so are never retried.
-fn failure_in(error: &Value) -> Option<Failure> {
-    let text = error.to_string();
-    let filtered = pattern!(
-        r#"(?i-u)content_filter\b|"filtered":true|content_policy|content (?:management|filtering) policy|cyber_policy|invalid_prompt|ResponsibleAIPolicy"#
-    );
-    let too_long = pattern!(
-        r"(?i-u)context_length_exceeded|exceed_context_size|maximum context length|context (?:window|limit)|prompt is too long|request_too_large"
-    );
-    if filtered.is_match(&text) {
-        return Some(Outcome::Refused.because("a content filter blocked the request"));
-    }
-    too_long.is_match(&text).then(|| Outcome::Truncated.because("the prompt does not fit the subject's context"))
-}
-
-fn failure_of_error(error: &Value) -> Failure {
-    failure_in(error).unwrap_or_else(|| Outcome::Malformed.because("the reply is not a chat message"))
-}
-
-fn capped() -> Failure {
-    Outcome::Truncated.because("the reply reached its cap on tokens (`max_tokens`)")
-}
-
 /// Why the response is no reply, if it is none.
 fn fault(response: &Response, dialect: &Dialect) -> Option<Fault> {
     let body = response.json();
@@ -129,25 +96,31 @@ fn fault(response: &Response, dialect: &Dialect) -> Option<Fault> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::subject::Outlook;
+    use crate::protocol::reply::Outcome;
+    use crate::protocol::wire;
+    use crate::subject::FaultKind;
 
-    fn outlook(dialect: &Dialect, status: u16, body: &str) -> Option<Outlook> {
-        fault(&Response::of(status, body), dialect).map(|fault| fault.outlook)
+    fn kind(dialect: &Dialect, status: u16, body: &str) -> Option<FaultKind> {
+        fault(&Response::of(status, body), dialect).map(|fault| fault.kind)
     }
 
     #[test]
     fn faults_are_retried_only_where_that_can_help() {
         for dialect in [openai::DIALECT, anthropic::DIALECT] {
             for (status, body, expected) in [
-                (503, "<html>", Outlook::Passing),
-                (200, r#"{"choices": [], "content_filter_results": {"hate": {"filtered": false}}}"#, Outlook::Passing),
-                (529, r#"{"type": "error", "error": {"type": "overloaded_error"}}"#, Outlook::Passing),
-                (200, r#"{"choices": [{"mess"#, Outlook::Passing),
-                (200, r#"{"choices": null, "error": {"code": 429}}"#, Outlook::Throttled(None)),
-                (200, r#"{"type": "error", "error": {"type": "rate_limit_error"}}"#, Outlook::Throttled(None)),
-                (400, r#"{"error": {"message": "unknown field"}}"#, Outlook::Rejected),
+                (503, "<html>", FaultKind::Passing),
+                (
+                    200,
+                    r#"{"choices": [], "content_filter_results": {"hate": {"filtered": false}}}"#,
+                    FaultKind::Passing,
+                ),
+                (529, r#"{"type": "error", "error": {"type": "overloaded_error"}}"#, FaultKind::Passing),
+                (200, r#"{"choices": [{"mess"#, FaultKind::Passing),
+                (200, r#"{"choices": null, "error": {"code": 429}}"#, FaultKind::Throttled(None)),
+                (200, r#"{"type": "error", "error": {"type": "rate_limit_error"}}"#, FaultKind::Throttled(None)),
+                (400, r#"{"error": {"message": "unknown field"}}"#, FaultKind::Rejected),
             ] {
-                assert_eq!(outlook(&dialect, status, body), Some(expected), "{body}");
+                assert_eq!(kind(&dialect, status, body), Some(expected), "{body}");
             }
             for (status, body) in [
                 (429, r#"{"error": {"type": "insufficient_quota"}}"#),
@@ -155,7 +128,7 @@ mod tests {
                 (400, r#"{"error": {"message": "Your credit balance is too low"}}"#),
                 (401, ""),
             ] {
-                assert!(matches!(outlook(&dialect, status, body), Some(Outlook::Blocked(_))), "{body}");
+                assert!(matches!(kind(&dialect, status, body), Some(FaultKind::Blocked(_))), "{body}");
             }
         }
     }
@@ -174,8 +147,8 @@ mod tests {
             (200, r#"{"choices": [{"message": {"content": null, "refusal": "No."}}]}"#, Outcome::Refused),
             (200, r#"{"choices": [{"message": {}, "finish_reason": "content_filter"}]}"#, Outcome::Refused),
         ] {
-            assert_eq!(outlook(&openai::DIALECT, status, body), None, "{body}");
-            assert_eq!(openai::decode(body).failure.unwrap().outcome, outcome, "{body}");
+            assert_eq!(kind(&openai::DIALECT, status, body), None, "{body}");
+            assert_eq!(wire::openai::decode(body).failure.unwrap().outcome, outcome, "{body}");
         }
         for (status, body, outcome) in [
             (
@@ -192,8 +165,8 @@ mod tests {
             (200, r#"{"content": [{"type": "thinking"}], "stop_reason": "max_tokens"}"#, Outcome::Truncated),
             (200, r#"{"content": [], "stop_reason": "model_context_window_exceeded"}"#, Outcome::Truncated),
         ] {
-            assert_eq!(outlook(&anthropic::DIALECT, status, body), None, "{body}");
-            assert_eq!(anthropic::decode(body).failure.unwrap().outcome, outcome, "{body}");
+            assert_eq!(kind(&anthropic::DIALECT, status, body), None, "{body}");
+            assert_eq!(wire::anthropic::decode(body).failure.unwrap().outcome, outcome, "{body}");
         }
     }
 
@@ -201,7 +174,7 @@ mod tests {
     fn an_answer_that_speaks_of_quotas_or_filters_is_an_answer() {
         let body =
             r#"{"choices": [{"message": {"content": "insufficient_quota content_filter"}, "finish_reason": "new"}]}"#;
-        let said = openai::decode(body);
-        assert_eq!((outlook(&openai::DIALECT, 200, body), said.failure, said.tokens), (None, None, None));
+        let said = wire::openai::decode(body);
+        assert_eq!((kind(&openai::DIALECT, 200, body), said.failure, said.tokens), (None, None, None));
     }
 }

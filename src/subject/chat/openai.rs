@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Dialect, capped, failure_of_error, native_tools};
+use super::{Dialect, native_tools};
 use crate::protocol::ask::{Ask, Message, Request};
-use crate::protocol::reply::{Outcome, Said, Tokens, ToolCall, Wire};
+use crate::protocol::reply::{ToolCall, Wire};
+use crate::protocol::settings::{CapField, Settings};
 use crate::protocol::tools::Tool;
-use crate::subject::settings::{CapField, Settings};
+use crate::protocol::wire::openai::error_in;
 use crate::subject::web::ending_in;
 
 pub(super) const DIALECT: Dialect = Dialect { wire: Wire::Openai, headers: &[], address, fill, messages, error_in };
@@ -44,7 +45,7 @@ fn messages(messages: &[Message]) -> Vec<&str> {
     messages.iter().map(|each| each.sent.get_or_init(|| message(each).to_string()).as_str()).collect()
 }
 
-fn message(message: &Message) -> Value {
+pub(crate) fn message(message: &Message) -> Value {
     let mut sent = json!({"role": message.role, "content": message.content()});
     if !message.calls.is_empty() {
         let call = |call: &ToolCall| json!({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}});
@@ -54,34 +55,4 @@ fn message(message: &Message) -> Value {
         sent["tool_call_id"] = json!(id);
     }
     sent
-}
-
-/// Some gateways put the error inside a success, and some give it at the top level.
-fn error_in(body: &Value) -> Option<&Value> {
-    let has_choice = body["choices"][0].is_object();
-    [&body["error"], &body["choices"][0]["error"]]
-        .into_iter()
-        .find(|error| !error.is_null())
-        .or((!has_choice).then_some(body))
-}
-
-pub(in crate::subject) fn decode(raw: &str) -> Said {
-    let body: Value = serde_json::from_str(raw).unwrap_or_default();
-    let (choice, usage) = (&body["choices"][0], &body["usage"]);
-    let message = &choice["message"];
-    let declined = message["refusal"].as_str().is_some_and(|refusal| !refusal.is_empty());
-    let failure = match (error_in(&body), choice["finish_reason"].as_str()) {
-        (Some(error), _) => Some(failure_of_error(error)),
-        (None, Some("content_filter")) => Some(Outcome::Refused.because("a content filter blocked the reply")),
-        (None, _) if declined => Some(Outcome::Refused.because("the model declined")),
-        (None, Some("length")) => Some(capped()),
-        (None, _) => None,
-    };
-    let call = |call: &Value| ToolCall::read(&call["id"], &call["function"]["name"], &call["function"]["arguments"]);
-    Said {
-        calls: message["tool_calls"].as_array().into_iter().flatten().map(call).collect(),
-        failure,
-        tokens: Tokens::stated(&usage["prompt_tokens"], &usage["completion_tokens"]),
-        ..Said::in_text(super::text_of(&message["content"]))
-    }
 }

@@ -1,6 +1,6 @@
 //! An agent that drives: we serve the tools over MCP, and each of its calls is the reply that a worker waits for.
 
-mod board;
+mod queue;
 mod tools;
 mod transport;
 
@@ -11,19 +11,18 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString};
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::runtime::Runtime;
 use tokio::sync::oneshot;
 use url::Url;
 
 use super::secrets::Secrets;
-use super::settings::Settings;
-use super::{Attempted, Call, Fault, Outlook, Progress, Subject, overrun, too_slow};
-use crate::error::{Error, Result};
-use crate::input::json::inner_value;
+use super::{Attempted, Call, Fault, FaultKind, Progress, Subject, overrun, too_slow};
+use crate::base::error::{Error, Result};
 use crate::protocol::ask::{Ask, Message, Request, Role};
-use crate::protocol::reply::{Reply, Said, Wire};
-use board::{Blocks, Board, Visit};
+use crate::protocol::reply::{Reply, Wire};
+use crate::protocol::settings::Settings;
+use queue::{AgentCall, Blocks, TaskQueue};
 use tools::Tools;
 
 const USUAL_ADDRESS: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 8765);
@@ -36,10 +35,10 @@ const FAREWELL: Duration = Duration::from_secs(1);
 /// It fails if the agent is gone, or with no fault if the run is pausing.
 type Awaited<T> = std::result::Result<T, Option<Fault>>;
 
-pub(super) struct Agent {
-    board: Arc<Board>,
+pub(crate) struct Agent {
+    queue: Arc<TaskQueue>,
     /// Each worker's open task.
-    seats: Vec<Mutex<Option<Seat>>>,
+    seats: Vec<Mutex<Option<AgentConversation>>>,
     runtime: Mutex<Option<Runtime>>,
     /// None over stdio, where the pipe is the proof.
     token: Option<SecretString>,
@@ -48,22 +47,22 @@ pub(super) struct Agent {
 }
 
 /// One conversation. A handoff starts another, under another token.
-struct Seat {
-    board: Arc<Board>,
+struct AgentConversation {
+    queue: Arc<TaskQueue>,
     token: String,
-    visits: Receiver<Visit>,
+    visits: Receiver<AgentCall>,
     /// The agent's last call, which waits for its result.
     waiting: Option<oneshot::Sender<Blocks>>,
 }
 
-impl Drop for Seat {
+impl Drop for AgentConversation {
     fn drop(&mut self) {
-        self.board.withdraw(&self.token);
+        self.queue.withdraw(&self.token);
     }
 }
 
 impl Agent {
-    pub(super) fn new(settings: &Settings, workers: usize) -> Result<Self> {
+    pub(crate) fn new(settings: &Settings, workers: usize) -> Result<Self> {
         let secrets = Secrets::default();
         let variable = settings.api_key_env.as_ref().filter(|_| !settings.takes_stdout());
         let token = variable.map(|variable| secrets.read(variable, "api_key_env")).transpose()?;
@@ -72,7 +71,7 @@ impl Agent {
                 .remedy("make one with `openssl rand -hex 24`"));
         }
         let seats = (0..workers).map(|_| Mutex::default()).collect();
-        Ok(Self { board: Arc::default(), seats, runtime: Mutex::default(), token, secrets, settings: settings.clone() })
+        Ok(Self { queue: Arc::default(), seats, runtime: Mutex::default(), token, secrets, settings: settings.clone() })
     }
 
     fn timeout(&self) -> Duration {
@@ -86,26 +85,26 @@ impl Agent {
             let gone = match attempt() {
                 Some(found) => return Ok(found),
                 None if (call.is_stopping)() => return Err(None),
-                None if self.board.has_left() => "the agent closed the connection".to_owned(),
-                None if self.board.silence(started) > self.timeout() => {
+                None if self.queue.has_left() => "the agent closed the connection".to_owned(),
+                None if self.queue.silence(started) > self.timeout() => {
                     format!("no agent has called for {} s (`timeout_seconds`)", self.settings.timeout_seconds)
                 }
                 None => continue,
             };
-            return Err(Some(Outlook::Blocked("resume, and connect the agent").because(gone)));
+            return Err(Some(FaultKind::Blocked("resume, and connect the agent").because(gone)));
         }
     }
 
-    fn offer(&self, call: &Call<'_>) -> Awaited<Seat> {
+    fn offer(&self, call: &Call<'_>) -> Awaited<AgentConversation> {
         let mut random = [0; 12];
-        getrandom::fill(&mut random).map_err(|error| Some(Outlook::Passing.because(error.to_string())))?;
+        getrandom::fill(&mut random).map_err(|error| Some(FaultKind::Passing.because(error.to_string())))?;
         let token = format!("task-{}", hex::encode(random));
         let task = task(&token, call.request);
-        let visits = self.await_agent(call, || self.board.offer(&token, &task, GLANCE))?;
-        Ok(Seat { board: self.board.clone(), token, visits, waiting: None })
+        let visits = self.await_agent(call, || self.queue.offer(&token, &task, GLANCE))?;
+        Ok(AgentConversation { queue: self.queue.clone(), token, visits, waiting: None })
     }
 
-    fn converse(&self, place: &mut Option<Seat>, call: &Call<'_>) -> Awaited<Progress> {
+    fn converse(&self, place: &mut Option<AgentConversation>, call: &Call<'_>) -> Awaited<Progress> {
         let Request { messages, earlier, .. } = *call.request;
         let mut seat = match place.take().filter(|_| earlier > 0) {
             Some(seat) => seat,
@@ -119,7 +118,7 @@ impl Agent {
         let started = Instant::now();
         let next =
             || seat.visits.recv_timeout(GLANCE).ok().map(Some).or((started.elapsed() > self.timeout()).then_some(None));
-        if let Some(Visit { raw, respond }) = self.await_agent(call, next)? {
+        if let Some(AgentCall { raw, respond }) = self.await_agent(call, next)? {
             seat.waiting = Some(respond);
             *place = Some(seat);
             return Ok(Progress::Replied(Reply::new(Wire::Mcp, self.secrets.scrub(&raw), Some(started.elapsed()))));
@@ -129,7 +128,7 @@ impl Agent {
         let expired = Instant::now();
         self.await_agent(call, || {
             std::thread::sleep(GLANCE);
-            self.board.was_contacted_since(expired).then_some(())
+            self.queue.was_contacted_since(expired).then_some(())
         })?;
         Ok(overrun(too_slow(self.timeout()), self.timeout()))
     }
@@ -154,7 +153,7 @@ impl Subject for Agent {
     fn open(&self) -> Result<Option<String>> {
         let mut runtime = self.runtime.lock();
         let (runtime, tools) =
-            (runtime.insert(transport::runtime().map_err(Error::failed)?), Tools(self.board.clone()));
+            (runtime.insert(transport::runtime().map_err(Error::failed)?), Tools(self.queue.clone()));
         let Some(token) = self.token.clone() else {
             transport::serve_stdio(runtime, tools);
             return Ok(None);
@@ -176,23 +175,13 @@ impl Subject for Agent {
 
     fn close(&self, is_finished: bool) {
         let Some(runtime) = self.runtime.lock().take() else { return };
-        self.board.end(if is_finished { "finished" } else { "paused" });
+        self.queue.end(if is_finished { "finished" } else { "paused" });
         (0..self.seats.len()).for_each(|worker| self.dismiss(worker));
         let ended = Instant::now();
-        while !self.board.has_left() && self.board.silence(ended) < FAREWELL && ended.elapsed() < 5 * FAREWELL {
+        while !self.queue.has_left() && self.queue.silence(ended) < FAREWELL && ended.elapsed() < 5 * FAREWELL {
             std::thread::sleep(GLANCE);
         }
         // A read of standard input cannot be cancelled, so it is not waited for.
         runtime.shutdown_background();
     }
-}
-
-/// Clients often send a list or an object as its JSON, where the schema names no type.
-pub(super) fn decode(raw: &str) -> Said {
-    let mut call: Value = serde_json::from_str(raw).unwrap_or_default();
-    let inner = call["answer"].as_str().and_then(inner_value);
-    if let Some(inner) = inner.filter(|inner| inner.is_array() || inner.is_object()) {
-        call["answer"] = inner;
-    }
-    Said::in_text(call.to_string())
 }

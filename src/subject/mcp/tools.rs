@@ -11,18 +11,16 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Map, Value, json};
 
-use super::board::{Blocks, Board};
-use crate::protocol::investigation::Form;
-use crate::protocol::tools::tools;
+use super::queue::{Blocks, TaskQueue};
+use crate::protocol::tools::{Form, tools};
 
 /// Well under the time after which clients give a call up.
 const LONGEST_SEEKING: Duration = Duration::from_secs(10);
-
 const INSTRUCTIONS: &str = "Call next_task, and do what the task says with the other tools, giving each the task's \
     token. When a result says task_over, clear your context and call next_task again, until it says finished or paused.";
 
 #[derive(Clone)]
-pub(super) struct Tools(pub(super) Arc<Board>);
+pub(super) struct Tools(pub(super) Arc<TaskQueue>);
 
 fn definitions() -> Vec<Tool> {
     let tool = |name: &'static str, description: &'static str, schema: Value| {

@@ -7,10 +7,10 @@ use std::collections::HashSet;
 use chrono::{NaiveDate, TimeDelta, Utc};
 use serde_json::Value;
 
-use super::dossier::{Dossier, Event};
-use crate::catalog::patterns::pattern;
-use crate::catalog::time::field_rank;
-use crate::input::dates::ticks_a_second;
+use super::submission::{Event, Submission};
+use crate::base::dates::ticks_a_second;
+use crate::base::text::pattern;
+use crate::protocol::time::field_rank;
 
 /// A date further than this from the incident is a version or a birthday, and stays.
 const NEAR: TimeDelta = TimeDelta::days(366);
@@ -19,8 +19,8 @@ const COMMON_NAMES: &str = "system root admin administrator administrators guest
     localhost local anonymous www-data defaultapppool krbtgt user users public unknown service network workgroup";
 
 /// The days that bring the last event to within a day before now.
-pub(super) fn days_to_present(dossier: &Dossier) -> i64 {
-    dossier.span().map_or(0, |(_, last)| (Utc::now() - last).num_seconds().div_euclid(86_400))
+pub(super) fn days_to_present(submission: &Submission) -> i64 {
+    submission.span().map_or(0, |(_, last)| (Utc::now() - last).num_seconds().div_euclid(86_400))
 }
 
 /// What is added to each host's and account's name. No ordinary name ends so, which lets it be taken off again.
@@ -28,18 +28,14 @@ pub(super) fn suffix(handle: &str) -> String {
     format!("-q{}", &handle[handle.len() - 6..])
 }
 
-pub(super) fn without_suffix(text: &str, suffix: &str) -> String {
-    text.replace(suffix, "").replace(&suffix.to_uppercase(), "")
-}
-
-pub(super) fn refresh(dossier: &mut Dossier, days: i64, suffix: &str) {
-    let events = dossier.events().map(|(_, event)| event).chain(&dossier.alerts);
+pub(super) fn refresh(submission: &mut Submission, days: i64, suffix: &str) {
+    let events = submission.events().map(|(_, event)| event).chain(&submission.alerts);
     let short =
         events.flatten().filter_map(|(field, value)| Some((field, value.as_str().filter(|text| text.len() < 256)?)));
     let names = short.collect::<HashSet<_>>().into_iter().filter_map(|(field, value)| name_in(field, value)).collect();
-    let change = Change { days, suffix, names, incident: dossier.span().map(|(_, last)| last.date_naive()) };
-    dossier.logs.values_mut().flatten().chain(&mut dossier.alerts).for_each(|event| change.event(event));
-    dossier.messages.iter_mut().for_each(|message| message.content = change.text(&message.content));
+    let change = Change { days, suffix, names, incident: submission.span().map(|(_, last)| last.date_naive()) };
+    submission.logs.values_mut().flatten().chain(&mut submission.alerts).for_each(|event| change.event(event));
+    submission.messages.iter_mut().for_each(|message| message.content = change.text(&message.content));
 }
 
 /// The bare name of the host or account that a field holds. It comes from the logs alone, never from a key.
@@ -64,7 +60,7 @@ fn name_in(field: &str, value: &str) -> Option<String> {
 
 struct Change<'a> {
     days: i64,
-    suffix: &'a str,
+    pub(crate) suffix: &'a str,
     names: HashSet<String>,
     incident: Option<NaiveDate>,
 }
@@ -92,7 +88,7 @@ impl Change<'_> {
         }
     }
 
-    fn text(&self, text: &str) -> String {
+    pub(crate) fn text(&self, text: &str) -> String {
         let (mut changed, mut copied) = (String::new(), 0);
         for word in pattern!("(?-u)[A-Za-z0-9][A-Za-z0-9._-]{2,}[A-Za-z0-9]").find_iter(text) {
             if let Some(new) = self.date(word.as_str()).or_else(|| self.name(word.as_str())) {
@@ -122,6 +118,7 @@ impl Change<'_> {
 
 #[cfg(test)]
 mod tests {
+    use crate::protocol::wire::product::without_suffix;
     use serde_json::json;
 
     use super::*;
@@ -133,16 +130,19 @@ mod tests {
             "User": "CORP\\j.doe", "SubjectUserName": "SYSTEM", "Policy": {"Version": "2012-10-17"},
             "Notes": "On ws-12, by j.doe@corp.example on 2025-02-26. See C:\\Users\\j.doe\\a and ws-120.",
         });
-        let mut dossier: Dossier =
+        let mut submission: Submission =
             serde_json::from_value(json!({"alerts": [{"host": "ws-12"}], "logs": {"t": [event]}, "messages": []}))
                 .unwrap();
-        refresh(&mut dossier, 2, "-qabc123");
+        refresh(&mut submission, 2, "-qabc123");
         let expected = json!({
             "timestamp": "2025-03-01T10:00:00.120Z", "ts": 1740823200, "Computer": "WS-12-qabc123.corp.example",
             "User": "CORP\\j.doe-qabc123", "SubjectUserName": "SYSTEM", "Policy": {"Version": "2012-10-17"},
             "Notes": "On ws-12-qabc123, by j.doe-qabc123@corp.example on 2025-02-28. See C:\\Users\\j.doe-qabc123\\a and ws-120.",
         });
-        assert_eq!((json!(dossier.logs["t"][0]), &dossier.alerts[0]["host"]), (expected, &json!("ws-12-qabc123")));
+        assert_eq!(
+            (json!(submission.logs["t"][0]), &submission.alerts[0]["host"]),
+            (expected, &json!("ws-12-qabc123"))
+        );
         assert_eq!(without_suffix("WS-12-QABC123 j.doe-qabc123", "-qabc123"), "WS-12 j.doe");
     }
 }

@@ -7,21 +7,22 @@ use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use super::dossier::Dossier;
 use super::fresh;
-use super::result::State;
 use super::stage::Siem;
+use super::submission::Submission;
 use super::templates::{self, Values};
-use crate::digest::sha256_hex;
-use crate::error::{Error, Result};
-use crate::protocol::reply::{Reply, Ticket, Wire, plain_text};
+use crate::base::digest::sha256_hex;
+use crate::base::error::{Error, Result};
+use crate::base::json::plain_text;
+use crate::protocol::reply::{Checkpoint, Reply, Wire};
+use crate::protocol::settings::Settings;
+use crate::protocol::settings::product::{Method, Poll, Submit};
+use crate::protocol::wire::product::State;
 use crate::subject::secrets::Secrets;
-use crate::subject::settings::Settings;
-use crate::subject::settings::product::{Method, Poll, Submit};
 use crate::subject::web::{Client, Delivery, Outgoing, Response};
-use crate::subject::{Attempted, Call, Fault, Outlook, Progress, Subject, overrun};
+use crate::subject::{Attempted, Call, Fault, FaultKind, Progress, Subject, overrun};
 
-pub(in crate::subject) struct Service {
+pub(crate) struct Service {
     client: Client,
     siem: Option<Siem>,
     submit: Submit,
@@ -29,7 +30,7 @@ pub(in crate::subject) struct Service {
     /// The tickets that this process saw unfinished. Any other ended while nobody watched, so its time is unknown.
     watched: Mutex<HashSet<String>>,
     /// By call, from its first batch until it is submitted, since making one rewrites every event.
-    staged: Mutex<HashMap<String, Dossier>>,
+    staged: Mutex<HashMap<String, Submission>>,
 }
 
 /// The step that a call's tickets lead to.
@@ -41,7 +42,7 @@ enum Next<'a> {
 }
 
 impl Service {
-    pub(in crate::subject) fn new(settings: &Settings, workers: usize) -> Result<Self> {
+    pub(crate) fn new(settings: &Settings, workers: usize) -> Result<Self> {
         let secrets = Secrets::default();
         Ok(Self {
             client: Client::new(settings.access(), settings, workers, &secrets)?,
@@ -54,12 +55,12 @@ impl Service {
     }
 
     fn next<'a>(&'a self, call: &'a Call<'_>) -> Next<'a> {
-        let siem = self.siem.as_ref().filter(|_| Dossier::has_alert(call.request));
-        match (call.tickets.last(), siem, &self.settings.poll) {
-            (Some(Ticket::Submitted { id, at, .. }), _, Some(poll)) => Next::Poll(poll, id, *at),
-            (None, ..) if self.settings.has_fresh_logs() && Dossier::has_alert(call.request) => Next::Shift,
-            (None | Some(Ticket::Shift { .. }), Some(siem), _) => Next::Stage(siem, 0),
-            (Some(Ticket::Staged { events, is_whole: false, .. }), Some(siem), _) => Next::Stage(siem, *events),
+        let siem = self.siem.as_ref().filter(|_| Submission::has_alert(call.request));
+        match (call.checkpoints.last(), siem, &self.settings.poll) {
+            (Some(Checkpoint::Submitted { id, at, .. }), _, Some(poll)) => Next::Poll(poll, id, *at),
+            (None, ..) if self.settings.has_fresh_logs() && Submission::has_alert(call.request) => Next::Shift,
+            (None | Some(Checkpoint::Shift { .. }), Some(siem), _) => Next::Stage(siem, 0),
+            (Some(Checkpoint::Staged { events, is_whole: false, .. }), Some(siem), _) => Next::Stage(siem, *events),
             _ => Next::Submit,
         }
     }
@@ -73,22 +74,22 @@ impl Service {
         headers: &[(&str, &str)],
     ) -> std::result::Result<(Delivery, String), Fault> {
         let unfit = |cause: String| {
-            Outlook::Blocked("mend the template, and start a new run").because(format!("a template fails: {cause}"))
+            FaultKind::Blocked("mend the template, and start a new run").because(format!("a template fails: {cause}"))
         };
         let url = templates::url(url, values).map_err(unfit)?;
         let body = body.map(|body| templates::body(body, values)).transpose().map_err(unfit)?.unwrap_or_default();
         Ok((self.client.send(&Outgoing { method, url: &url, headers, body: &body })?, body))
     }
 
-    fn take_dossier(&self, call: &Call<'_>) -> Dossier {
+    fn take_submission(&self, call: &Call<'_>) -> Submission {
         let kept = self.staged.lock().remove(&call.id());
-        kept.unwrap_or_else(|| dossier(call))
+        kept.unwrap_or_else(|| submission(call))
     }
 
     fn stage(&self, call: &Call<'_>, siem: &Siem, loaded: usize) -> Attempted {
-        let dossier = self.take_dossier(call);
-        let progress = siem.load(&dossier, call.handle, loaded)?;
-        self.staged.lock().insert(call.id(), dossier);
+        let submission = self.take_submission(call);
+        let progress = siem.load(&submission, call.handle, loaded)?;
+        self.staged.lock().insert(call.id(), submission);
         Ok(progress)
     }
 
@@ -97,7 +98,7 @@ impl Service {
         let (key, index) = (call.id(), self.siem.as_ref().map(|siem| siem.place(call.handle)));
         let values = templates::of_submit(
             &self.settings,
-            &self.take_dossier(call),
+            &self.take_submission(call),
             &key,
             call.request.ask.name(),
             index.as_deref(),
@@ -119,14 +120,12 @@ impl Service {
             response.holding(&format!("id at `{pointer}`"), |body| body.pointer(pointer).filter(is_id).map(plain_text));
         let id = found.map_err(|fault| match response.succeeded() && is_no_error(&response.json()) {
             // The work was taken, so each retry could be paid for.
-            true => {
-                Fault { outlook: Outlook::Blocked("if `submit.id` is wrong, mend it and start a new run"), ..fault }
-            }
+            true => Fault { kind: FaultKind::Blocked("if `submit.id` is wrong, mend it and start a new run"), ..fault },
             false => fault,
         })?;
         self.watched.lock().insert(key);
-        let ticket = Ticket::Submitted { id, at, sent: sha256_hex(sent), raw: response.body };
-        Ok(Progress::Reached(ticket, Duration::from_secs_f64(poll.every_seconds.min(poll.deadline_seconds))))
+        let checkpoint = Checkpoint::Submitted { id, at, sent: sha256_hex(sent), raw: response.body };
+        Ok(Progress::Reached(checkpoint, Duration::from_secs_f64(poll.every_seconds.min(poll.deadline_seconds))))
     }
 
     /// JSON with no verdict is an empty answer, unless it is an error inside a success.
@@ -157,8 +156,8 @@ impl Service {
             Ok((_, response)) => Ok(replied(response, call, self.watched.lock().remove(&call.id()).then(elapsed))),
             // The work is paid for, so until its deadline no fault gives it up. A new ticket is often not found at first.
             Err(fault) if elapsed() < deadline => {
-                let outlook = if fault.outlook == Outlook::Rejected { Outlook::Passing } else { fault.outlook };
-                Err(Fault { cause: format!("a poll failed: {}", fault.cause), outlook, is_outage: true })
+                let kind = if fault.kind == FaultKind::Rejected { FaultKind::Passing } else { fault.kind };
+                Err(Fault { cause: format!("a poll failed: {}", fault.cause), kind, is_outage: true })
             }
             Err(fault) => Err(fault),
         }
@@ -170,13 +169,15 @@ fn is_no_error(body: &Value) -> bool {
 }
 
 fn shift(call: &Call<'_>) -> Option<i64> {
-    call.tickets.iter().find_map(|ticket| if let Ticket::Shift { days } = ticket { Some(*days) } else { None })
+    call.checkpoints
+        .iter()
+        .find_map(|checkpoint| if let Checkpoint::Shift { days } = checkpoint { Some(*days) } else { None })
 }
 
-fn dossier(call: &Call<'_>) -> Dossier {
-    let mut dossier = Dossier::of(call.request);
-    shift(call).into_iter().for_each(|days| fresh::refresh(&mut dossier, days, &fresh::suffix(call.handle)));
-    dossier
+fn submission(call: &Call<'_>) -> Submission {
+    let mut submission = Submission::of(call.request);
+    shift(call).into_iter().for_each(|days| fresh::refresh(&mut submission, days, &fresh::suffix(call.handle)));
+    submission
 }
 
 fn replied(response: Response, call: &Call<'_>, took: Option<Duration>) -> Progress {
@@ -187,9 +188,10 @@ fn replied(response: Response, call: &Call<'_>, took: Option<Duration>) -> Progr
 impl Subject for Service {
     fn advance(&self, call: &Call<'_>) -> Attempted {
         match self.next(call) {
-            Next::Shift => {
-                Ok(Progress::Reached(Ticket::Shift { days: fresh::days_to_present(&dossier(call)) }, Duration::ZERO))
-            }
+            Next::Shift => Ok(Progress::Reached(
+                Checkpoint::Shift { days: fresh::days_to_present(&submission(call)) },
+                Duration::ZERO,
+            )),
             Next::Stage(siem, loaded) => self.stage(call, siem, loaded),
             Next::Submit => self.submit(call),
             Next::Poll(poll, id, since) => self.poll(call, poll, id, since),

@@ -9,26 +9,26 @@ use flate2::Compression;
 use flate2::read::{GzDecoder, GzEncoder};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use super::dossier::Dossier;
 use super::fresh;
-use crate::input::MIB;
-use crate::output::{compact_json, json_value};
+use super::submission::Submission;
+use crate::base::input::MIB;
+use crate::base::json::{compact_json, json_value};
 use crate::protocol::ask::Ask;
-use crate::protocol::reply::Ticket;
+use crate::protocol::reply::Checkpoint;
+use crate::protocol::settings::Settings;
+use crate::protocol::settings::product::WordMap;
 use crate::protocol::tools::{Judgement, Priority, ReportPart};
-use crate::subject::settings::Settings;
-use crate::subject::settings::product::WordMap;
 use crate::subject::{Attempted, Call, Progress, Subject};
 
 const LARGEST_HANDOUT: u64 = 512 * MIB;
 
-pub(in crate::subject) struct Offline {
+pub(crate) struct Offline {
     settings: Settings,
 }
 
 /// What an answer to one question may hold. The plan stays out of the folder until sealing, so the ticket has this.
 #[derive(Deserialize, Serialize)]
-pub(crate) struct Form {
+pub(crate) struct AnswerForm {
     pub(crate) title: String,
     /// Empty for a question that is no investigation.
     pub(crate) parts: Vec<ReportPart>,
@@ -37,24 +37,24 @@ pub(crate) struct Form {
 }
 
 impl Offline {
-    pub(in crate::subject) fn new(settings: &Settings) -> Self {
+    pub(crate) fn new(settings: &Settings) -> Self {
         Self { settings: settings.clone() }
     }
 
-    fn form(&self, ask: Ask<'_>, dossier: &Dossier) -> Form {
+    fn form(&self, ask: Ask<'_>, submission: &Submission) -> AnswerForm {
         let is_given = |part: &ReportPart| *part == ReportPart::Verdict || self.settings.reports.contains(part);
-        let title = match (ask, &dossier.alerts[..]) {
+        let title = match (ask, &submission.alerts[..]) {
             (Ask::Hunt(ask), _) => ask.task.question.clone(),
             (_, [alert]) => alert.get("title").and_then(|title| title.as_str()).unwrap_or("An alert").to_owned(),
             (_, []) => "The next step of an attack".to_owned(),
             (_, alerts) => format!("{} alerts", alerts.len()),
         };
-        Form {
+        AnswerForm {
             title,
             parts: ReportPart::ALL
                 .iter()
                 .copied()
-                .filter(|part| !dossier.alerts.is_empty() && is_given(part))
+                .filter(|part| !submission.alerts.is_empty() && is_given(part))
                 .collect(),
             verdict_map: self.settings.verdict_map.clone(),
             priority_map: self.settings.priority_map.clone(),
@@ -64,27 +64,28 @@ impl Offline {
 
 impl Subject for Offline {
     fn advance(&self, call: &Call<'_>) -> Attempted {
-        if !call.tickets.is_empty() {
+        if !call.checkpoints.is_empty() {
             return Ok(Progress::Parked);
         }
-        let mut dossier = Dossier::of(call.request);
-        let suffix = (self.settings.has_fresh_logs() && !dossier.alerts.is_empty()).then(|| fresh::suffix(call.handle));
+        let mut submission = Submission::of(call.request);
+        let suffix =
+            (self.settings.has_fresh_logs() && !submission.alerts.is_empty()).then(|| fresh::suffix(call.handle));
         if let Some(suffix) = &suffix {
-            let days = fresh::days_to_present(&dossier);
-            fresh::refresh(&mut dossier, days, suffix);
+            let days = fresh::days_to_present(&submission);
+            fresh::refresh(&mut submission, days, suffix);
         }
         // A spreadsheet would turn an id of digits alone into a number.
         let id = format!("case-{}", &call.handle[..10]);
-        let form = json_value(&self.form(call.request.ask, &dossier));
-        Ok(Progress::Reached(Ticket::Handout { id, form, suffix, handout: dossier.pack() }, Duration::ZERO))
+        let form = json_value(&self.form(call.request.ask, &submission));
+        Ok(Progress::Reached(Checkpoint::Handout { id, form, suffix, handout: submission.pack() }, Duration::ZERO))
     }
 
     fn charges_for(&self, call: &Call<'_>) -> bool {
-        call.tickets.is_empty()
+        call.checkpoints.is_empty()
     }
 }
 
-impl Dossier {
+impl Submission {
     fn pack(&self) -> String {
         let mut packed = Vec::new();
         GzEncoder::new(compact_json(self).as_bytes(), Compression::fast())

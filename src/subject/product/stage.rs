@@ -5,14 +5,15 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::dossier::{Dossier, Event, time_of};
-use crate::error::{Error, Result};
-use crate::protocol::reply::{Ticket, clip};
+use super::submission::{Event, Submission, time_of};
+use crate::base::error::{Error, Result};
+use crate::base::text::clip;
+use crate::protocol::reply::Checkpoint;
+use crate::protocol::settings::Settings;
+use crate::protocol::settings::product::{Method, Preset, Stage};
 use crate::subject::secrets::Secrets;
-use crate::subject::settings::Settings;
-use crate::subject::settings::product::{Method, Preset, Stage};
 use crate::subject::web::{Client, Outgoing, Response, ending_in};
-use crate::subject::{Attempted, Fault, Outlook, Progress};
+use crate::subject::{Attempted, Fault, FaultKind, Progress};
 
 /// The field that says which of the case's logs an event is from.
 pub(super) const TABLE_FIELD: &str = "log_source";
@@ -28,7 +29,7 @@ pub(super) struct Siem {
 type Sent<T> = std::result::Result<T, Fault>;
 
 impl Siem {
-    pub(super) fn new(stage: &Stage, settings: &Settings, workers: usize, secrets: &Secrets) -> Result<Self> {
+    pub(crate) fn new(stage: &Stage, settings: &Settings, workers: usize, secrets: &Secrets) -> Result<Self> {
         let client = Client::new(stage.access(), settings, workers, secrets)?;
         Ok(Self { client, url: Url::parse(&stage.url).map_err(Error::input)?, stage: stage.clone() })
     }
@@ -39,9 +40,10 @@ impl Siem {
     }
 
     /// Loads the next batch, which starts after the events that are `loaded`.
-    pub(super) fn load(&self, dossier: &Dossier, handle: &str, loaded: usize) -> Attempted {
+    pub(super) fn load(&self, submission: &Submission, handle: &str, loaded: usize) -> Attempted {
         let (index, mut batch, mut events) = (self.place(handle), String::new(), loaded);
-        let mut lines = dossier.events().skip(loaded).map(|(table, event)| self.line(&index, table, event)).peekable();
+        let mut lines =
+            submission.events().skip(loaded).map(|(table, event)| self.line(&index, table, event)).peekable();
         while let Some(line) = lines.next_if(|line| batch.is_empty() || batch.len() + line.len() <= LARGEST_BATCH) {
             batch += &line;
             events += 1;
@@ -55,7 +57,7 @@ impl Siem {
         };
         sent.map_err(not_the_subjects)?;
         let wait = Duration::from_secs(if is_whole { self.stage.settle_seconds.into() } else { 0 });
-        Ok(Progress::Reached(Ticket::Staged { index, events, is_whole }, wait))
+        Ok(Progress::Reached(Checkpoint::Staged { index, events, is_whole }, wait))
     }
 
     fn line(&self, index: &str, table: &str, event: &Event) -> String {
@@ -116,8 +118,8 @@ impl Siem {
         let may_pass =
             refused.iter().all(|item| item["status"].as_u64().is_some_and(|code| code == 429 || code >= 500));
         let first = refused.first().map(|item| item["error"].to_string()).unwrap_or_default();
-        let outlook = if may_pass { Outlook::Passing } else { Outlook::Rejected };
-        Err(outlook.because(format!("{} events were refused, the first with {}", refused.len(), clip(&first, 400))))
+        let kind = if may_pass { FaultKind::Passing } else { FaultKind::Rejected };
+        Err(kind.because(format!("{} events were refused, the first with {}", refused.len(), clip(&first, 400))))
     }
 
     fn collect(&self, batch: &str) -> Sent<()> {
@@ -131,9 +133,11 @@ impl Siem {
 
 /// A product that got only part of the logs must not be scored, so this never ends as a gap.
 fn not_the_subjects(fault: Fault) -> Fault {
-    let outlook = match fault.outlook {
-        Outlook::Rejected => Outlook::Blocked("check `stage`, and that its login may make indexes and write to them"),
+    let kind = match fault.kind {
+        FaultKind::Rejected => {
+            FaultKind::Blocked("check `stage`, and that its login may make indexes and write to them")
+        }
         other => other,
     };
-    Fault { cause: format!("the logs cannot be staged: {}", fault.cause), outlook, is_outage: true }
+    Fault { cause: format!("the logs cannot be staged: {}", fault.cause), kind, is_outage: true }
 }

@@ -8,10 +8,10 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use url::{Url, form_urlencoded};
 
-use super::dossier::Dossier;
-use crate::error::did_you_mean;
-use crate::input::Flaw;
-use crate::subject::settings::Settings;
+use super::submission::Submission;
+use crate::base::error::did_you_mean;
+use crate::base::flaw::Flaw;
+use crate::protocol::settings::Settings;
 
 const OF_SUBMIT: [&str; 11] =
     ["attempt", "ask", "alert", "alerts", "logs", "events", "prompt", "messages", "index", "start", "end"];
@@ -36,7 +36,7 @@ pub(super) fn url(template: &str, values: &Values) -> Result<Url, String> {
     Url::parse(&text).map_err(|error| error.to_string())
 }
 
-pub(super) fn body(template: &str, values: &Values) -> Result<String, String> {
+pub(crate) fn body(template: &str, values: &Values) -> Result<String, String> {
     let mut environment = environment();
     environment.set_auto_escape_callback(|_| AutoEscape::Json);
     let text = environment.render_str(template, Serde(values)).map_err(|error| error.to_string())?;
@@ -59,12 +59,12 @@ pub(crate) fn sends(settings: &Settings, values: &[&str]) -> bool {
 /// Only those that `submit` uses, since some are as large as the logs.
 pub(super) fn of_submit(
     settings: &Settings,
-    dossier: &Dossier,
+    submission: &Submission,
     attempt: &str,
     ask: &str,
     index: Option<&str>,
 ) -> Values {
-    let with_table = |(table, event): (&str, &super::dossier::Event)| {
+    let with_table = |(table, event): (&str, &super::submission::Event)| {
         let mut event = event.clone();
         event.insert(super::stage::TABLE_FIELD.to_owned(), table.into());
         Value::Object(event)
@@ -72,15 +72,15 @@ pub(super) fn of_submit(
     let value = |name: &str| match name {
         "attempt" => json!(attempt),
         "ask" => json!(ask),
-        "alert" => json!(dossier.alerts.first()),
-        "alerts" => json!(dossier.alerts),
-        "logs" => json!(dossier.logs),
-        "events" => dossier.events().map(with_table).collect(),
-        "prompt" => json!(dossier.prompt()),
-        "messages" => json!(dossier.messages),
+        "alert" => json!(submission.alerts.first()),
+        "alerts" => json!(submission.alerts),
+        "logs" => json!(submission.logs),
+        "events" => submission.events().map(with_table).collect(),
+        "prompt" => json!(submission.prompt()),
+        "messages" => json!(submission.messages),
         "index" => json!(index),
-        "start" => json!(dossier.span().map(|(first, _)| first)),
-        _ => json!(dossier.span().map(|(_, last)| last)),
+        "start" => json!(submission.span().map(|(first, _)| first)),
+        _ => json!(submission.span().map(|(_, last)| last)),
     };
     let used = names_in_submit(settings);
     OF_SUBMIT.into_iter().filter(|name| used.contains(*name)).map(|name| (name, value(name))).collect()
@@ -92,7 +92,7 @@ pub(super) fn of_poll(attempt: &str, id: &str) -> Values {
 
 /// Tries each template on a trial alert. A verifier never calls this, since it runs no template.
 pub(crate) fn flaws(settings: &Settings) -> Vec<Flaw> {
-    let (of_submit, of_poll) = (of_submit(settings, &Dossier::trial(), "a", "turn", Some("i")), of_poll("a", "t"));
+    let (of_submit, of_poll) = (of_submit(settings, &Submission::trial(), "a", "turn", Some("i")), of_poll("a", "t"));
     let submit = settings.submit.iter().map(|call| ("submit", &call.url, Some(&call.body), &OF_SUBMIT[..], &of_submit));
     let poll = settings.poll.iter().map(|call| ("poll", &call.url, call.body.as_ref(), &OF_POLL[..], &of_poll));
     let mut flaws = Vec::new();

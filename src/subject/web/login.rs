@@ -9,11 +9,11 @@ use secrecy::{ExposeSecret, SecretString};
 use url::{Url, form_urlencoded};
 
 use super::{Link, Outgoing};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::protocol::settings::access::{Access, CredentialsIn, OAuth};
+use crate::protocol::settings::product::Method;
 use crate::subject::secrets::Secrets;
-use crate::subject::settings::access::{Access, CredentialsIn, OAuth};
-use crate::subject::settings::product::Method;
-use crate::subject::{Fault, Outlook};
+use crate::subject::{Fault, FaultKind};
 
 const AUTHORIZATION: &str = "authorization";
 /// The share of a token's life after which it is renewed, so that none runs out on the way.
@@ -88,11 +88,11 @@ fn basic(user: &str, password: &str, secrets: &Secrets) -> String {
 }
 
 fn refused_login(fault: Fault) -> Fault {
-    let outlook = match fault.outlook {
-        Outlook::Rejected => Outlook::Blocked("check `oauth`, and the variable that `client_secret_env` names"),
+    let kind = match fault.kind {
+        FaultKind::Rejected => FaultKind::Blocked("check `oauth`, and the variable that `client_secret_env` names"),
         other => other,
     };
-    Fault { cause: format!("the login failed: {}", fault.cause), outlook, is_outage: true }
+    Fault { cause: format!("the login failed: {}", fault.cause), kind, is_outage: true }
 }
 
 impl Grant {

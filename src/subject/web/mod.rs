@@ -14,12 +14,12 @@ use ureq::{Agent, Timeout};
 use url::Url;
 
 use super::secrets::Secrets;
-use super::settings::Settings;
-use super::settings::access::Access;
-use super::settings::product::Method;
-use super::{Fault, LARGEST_REPLY, Outlook, too_large, too_slow};
-use crate::error::Result;
+use super::{Fault, FaultKind, LARGEST_REPLY, too_large, too_slow};
+use crate::base::error::Result;
 use crate::protocol::reply::{Reply, Wire};
+use crate::protocol::settings::Settings;
+use crate::protocol::settings::access::Access;
+use crate::protocol::settings::product::Method;
 use login::Login;
 
 /// One server, with its login.
@@ -30,16 +30,16 @@ pub(super) struct Client {
 }
 
 pub(super) struct Outgoing<'a> {
-    pub(super) method: Method,
-    pub(super) url: &'a Url,
+    pub(crate) method: Method,
+    pub(crate) url: &'a Url,
     /// Beside the plan's, which win over them. The content's type is JSON unless one of these says otherwise.
-    pub(super) headers: &'a [(&'a str, &'a str)],
-    pub(super) body: &'a str,
+    pub(crate) headers: &'a [(&'a str, &'a str)],
+    pub(crate) body: &'a str,
 }
 
 pub(super) struct Response {
     pub(super) status: u16,
-    pub(super) body: String,
+    pub(crate) body: String,
     pub(super) took: Duration,
     request_id: Option<String>,
     retry_after: Option<Duration>,
@@ -58,7 +58,7 @@ impl Delivery {
     pub(super) fn whole(self) -> std::result::Result<Response, Fault> {
         match self {
             Self::Answered(response) => Ok(response),
-            Self::Overrun(limit, _) => Err(Outlook::Passing.because(limit)),
+            Self::Overrun(limit, _) => Err(FaultKind::Passing.because(limit)),
         }
     }
 }
@@ -75,7 +75,7 @@ impl Response {
 }
 
 impl Client {
-    pub(super) fn new(access: Access<'_>, settings: &Settings, workers: usize, secrets: &Secrets) -> Result<Self> {
+    pub(crate) fn new(access: Access<'_>, settings: &Settings, workers: usize, secrets: &Secrets) -> Result<Self> {
         let timeout = Duration::from_secs(settings.timeout_seconds.into());
         let agent = agent::build(access, &settings.folder, timeout, workers, secrets)?;
         Ok(Self {
@@ -119,7 +119,7 @@ impl Link {
             Err(ureq::Error::Timeout(Timeout::RecvResponse | Timeout::RecvBody)) => {
                 Ok(Delivery::Overrun(too_slow(self.timeout), started.elapsed()))
             }
-            Err(error) => Err(outlook(&error).because(self.secrets.scrub_error(&error.to_string()))),
+            Err(error) => Err(kind(&error).because(self.secrets.scrub_error(&error.to_string()))),
         }
     }
 
@@ -158,27 +158,27 @@ impl Link {
     }
 }
 
-fn outlook(error: &ureq::Error) -> Outlook {
-    const DISTRUST: Outlook = Outlook::Blocked(
+fn kind(error: &ureq::Error) -> FaultKind {
+    const DISTRUST: FaultKind = FaultKind::Blocked(
         "check that the url's scheme is right, and `tls`: a private `ca`, or a client's `cert` and `key`",
     );
     let of_tls = |error: &rustls::Error| match error {
         rustls::Error::DecryptError | rustls::Error::AlertReceived(rustls::AlertDescription::InternalError) => {
-            Outlook::Passing
+            FaultKind::Passing
         }
         _ => DISTRUST,
     };
     match error {
         ureq::Error::HostNotFound | ureq::Error::ConnectionFailed | ureq::Error::Timeout(Timeout::Connect) => {
-            Outlook::Absent
+            FaultKind::Absent
         }
-        ureq::Error::ConnectProxyFailed(_) => Outlook::Absent,
+        ureq::Error::ConnectProxyFailed(_) => FaultKind::Absent,
         ureq::Error::Rustls(error) => of_tls(error),
-        ureq::Error::Io(error) if error.kind() == std::io::ErrorKind::ConnectionRefused => Outlook::Absent,
+        ureq::Error::Io(error) if error.kind() == std::io::ErrorKind::ConnectionRefused => FaultKind::Absent,
         ureq::Error::Io(error) => {
-            error.get_ref().and_then(|inner| inner.downcast_ref()).map_or(Outlook::Passing, of_tls)
+            error.get_ref().and_then(|inner| inner.downcast_ref()).map_or(FaultKind::Passing, of_tls)
         }
-        _ => Outlook::Passing,
+        _ => FaultKind::Passing,
     }
 }
 

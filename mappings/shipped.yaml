@@ -1,0 +1,22 @@
+# The SHA-256 of each built-in mapping as a package stores it, for every release. A stored mapping that is not listed
+# under its rules is "overridden". When a mapping changes, add its digest, and remove none.
+- rules: 1
+  digests:
+    workflow.json:
+      - 1b5d74958250cf593469284fbc31ef90174eb7898617184c4b0bcd7d78c55572
+    gates.json:
+      - d6e3748d9d608a377bd267bbf133c3e87b45296e6112b47404f006316f0a8cf1
+    controls.json:
+      - 16fada973de128dbeccc6fcdf046b81c2ca3f37de15ef3487459c221d4dcf44c
+    attack.json:
+      - cb7c1d118cbc84297b7074d0f3cd7871a9652019d7a727e8336aef7840265fc0
+- rules: 2
+  digests:
+    workflow.json:
+      - 1b5d74958250cf593469284fbc31ef90174eb7898617184c4b0bcd7d78c55572
+    gates.json:
+      - d6e3748d9d608a377bd267bbf133c3e87b45296e6112b47404f006316f0a8cf1
+    controls.json:
+      - 16fada973de128dbeccc6fcdf046b81c2ca3f37de15ef3487459c221d4dcf44c
+    attack.json:
+      - cb7c1d118cbc84297b7074d0f3cd7871a9652019d7a727e8336aef7840265fc0

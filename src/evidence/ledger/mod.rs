@@ -1,0 +1,49 @@
+//! The ledger on disk.
+
+pub(crate) mod reader;
+pub(crate) mod writer;
+
+use std::io::BufRead;
+
+use crate::base::error::Result;
+use crate::model::ledger::entry::{Counts, Entry, LedgerSummary, Record};
+use crate::model::ledger::fault;
+use crate::rules::play::schedule::Schedule;
+use crate::rules::replay::{Observed, replay};
+use reader::Reader;
+
+/// Checks the chain from `open` to `close`, and shows `visit` each entry with its hash.
+pub(crate) fn walk(ledger: impl BufRead, mut visit: impl FnMut(Entry, &str) -> Result<()>) -> Result<LedgerSummary> {
+    let mut reader = Reader::new(ledger);
+    let (mut opened, mut closed, mut counts) = (None, None, Counts::default());
+    let mut batches = Vec::new();
+    while let Some(entry) = reader.next_entry()? {
+        counts.count(&entry.record);
+        match (&entry.record, entry.seq) {
+            _ if closed.is_some() => return Err(fault(entry.seq, "comes after the ledger's close")),
+            (Record::Open(opening), 0) => opened = Some((opening.clone(), entry.at)),
+            (Record::Open(_), _) | (_, 0) => {
+                return Err(fault(entry.seq, "is out of place: the first entry, and no other, opens a ledger"));
+            }
+            (Record::Close(bound), _) if *bound != counts => {
+                return Err(fault(entry.seq, "binds counts that the entries do not bear out"));
+            }
+            (Record::Import(batch), _) => batches.push(batch.clone()),
+            (Record::Close(_), _) => closed = Some(entry.at),
+            _ => {}
+        }
+        visit(entry, &reader.tip.head)?;
+    }
+    match (opened, closed, reader.torn_bytes()) {
+        (Some((opening, started)), Some(ended), 0) => {
+            Ok(LedgerSummary { opening, tip: reader.tip, counts, batches, started, ended })
+        }
+        (.., 0) => Err(fault(reader.tip.entries, "is missing: the ledger is cut off before its close")),
+        _ => Err(fault(reader.tip.entries, "is cut off")),
+    }
+}
+
+/// Checks the chain, and each entry against the attempt that it belongs to.
+pub(crate) fn observe(schedule: Schedule<'_>, ledger: impl BufRead) -> Result<Observed<'_>> {
+    replay(schedule, |visit| walk(ledger, |entry, _| visit(entry)))
+}

@@ -1,0 +1,22 @@
+//! The built-in mappings of every release, by their digests.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::model::rules::Rules;
+
+#[derive(Deserialize)]
+struct Shipped {
+    rules: Rules,
+    digests: BTreeMap<String, Vec<String>>,
+}
+
+static SHIPPED: LazyLock<Vec<Shipped>> =
+    LazyLock::new(|| crate::base::input::built_in(include_str!("../../mappings/shipped.yaml")));
+
+pub(super) fn is_shipped(rules: Rules, name: &str, digest: &str) -> bool {
+    let of_rules = SHIPPED.iter().filter(|shipped| shipped.rules == rules);
+    of_rules.filter_map(|shipped| shipped.digests.get(name)).flatten().any(|listed| listed == digest)
+}

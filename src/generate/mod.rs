@@ -1,7 +1,0 @@
-//! Fresh cases: a storyline becomes one incident, from which come the report, the library, the logs and the key.
-
-pub(crate) mod flaw;
-pub(crate) mod hunt;
-pub(crate) mod incident;
-mod planting;
-pub(crate) mod suite;

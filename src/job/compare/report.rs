@@ -1,0 +1,131 @@
+//! What the comparison's template shows.
+
+use indexmap::IndexSet;
+use serde_json::{Value, json};
+
+use super::{ComparedSubject, Comparison, Disagreement, Pair, Ranking, wording};
+use crate::base::error::{Error, Result};
+use crate::base::json::pretty_json;
+use crate::job::verify::verified::VerifiedPackage;
+use crate::model::plan::style::Style;
+use crate::protocol::reply::Outcome;
+use crate::report::derived::{Kind, Report};
+use crate::report::wording::{change, change_range, drawn, listed, value};
+use crate::rules::series::pairing::Conclusion;
+use crate::rules::series::scorecard::{ERROR_RATES, Metric};
+
+/// The rest are in comparison.json.
+const MOST_DISAGREEMENTS: usize = 20;
+/// In half-ems. The list of packages has the names at greater length.
+const LONGEST_NAME: usize = 44;
+
+impl Comparison {
+    /// The style of the first package with a marking, or else of the first. `is_marked` if the user gives another.
+    pub(crate) fn style(packages: &[VerifiedPackage], is_marked: bool) -> Result<Style> {
+        let markings: IndexSet<&str> =
+            packages.iter().filter_map(|it| it.plan.file.report.marking.as_deref()).collect();
+        if markings.len() > 1 && !is_marked {
+            let cause = format!("the packages have different handling markings: {}", listed(&Vec::from_iter(markings)));
+            return Err(Error::input(cause).remedy("give the one for this report with --marking"));
+        }
+        let marked = packages.iter().find(|evidence| evidence.plan.file.report.marking.is_some());
+        Ok(marked.unwrap_or(&packages[0]).plan.style.clone())
+    }
+
+    /// Shortens the names in a text, and not what it says of them. A shortened name gets its letter, to tell it apart.
+    fn with_short_names(&self, text: &str, style: &Style) -> String {
+        let mut longest_first: Vec<&ComparedSubject> = self.subjects.iter().collect();
+        longest_first.sort_by_key(|entrant| std::cmp::Reverse(entrant.name.len()));
+        longest_first.into_iter().fold(text.to_owned(), |text, ComparedSubject { name, label, .. }| {
+            let short = style.shorten(name, LONGEST_NAME);
+            if short == *name { text } else { text.replace(name, &format!("{short} ({label})")) }
+        })
+    }
+
+    pub(crate) fn report(&self, packages: &[VerifiedPackage], is_trusted: bool, style: Style) -> Report {
+        let short = |text: &String| self.with_short_names(text, &style);
+        let (order, file) = (self.order(), &packages[0].plan.file);
+        let is_one_buyer = packages.iter().all(|other| other.plan.file.organization == file.organization);
+        let rates = self.others.iter().filter(|contest| ERROR_RATES.contains(&contest.figure));
+        let widest = self.disagreements.iter().take(MOST_DISAGREEMENTS);
+        let model = json!({
+            "organization": file.organization.as_ref().filter(|_| is_one_buyer).map(|name| style.shorten(name, 100)),
+            "form": (!self.by.is_of_hunts()).then_some(file.form()),
+            "headline": short(&wording::headline(self)),
+            "is_decided": self.subjects[order[0]].rank == [1, 1] && self.trade_offs().next().is_none(),
+            "cautions": wording::cautions(self).iter().map(short).collect::<Value>(),
+            "subjects": order.iter().map(|side| self.subject_row(*side, &style)).collect::<Vec<_>>(),
+            "ranking": self.contest(&self.ranking),
+            "rates": rates.map(|contest| self.contest(contest)).collect::<Vec<_>>(),
+            "others": self.others.iter().map(|contest| self.contest(contest)).collect::<Vec<_>>(),
+            "not_compared": self.not_compared.iter().map(|each| json!([style.shorten(&each.figure.to_string(), 60), short(&each.reason)])).collect::<Value>(),
+            "is_of_verdicts": self.by == Metric::WrongVerdicts,
+            "disagreed": self.disagreements.len(),
+            "disagreements": style.shorten_all(widest.map(|each| self.disagreement(each)).collect(), 60),
+            "is_trusted": is_trusted,
+        });
+        Report {
+            kind: Kind::Comparison,
+            data: pretty_json(self),
+            model: style.shorten_all(model, 1000),
+            style,
+            files: Vec::new(),
+        }
+    }
+
+    fn subject_row(&self, side: usize, style: &Style) -> Value {
+        let (entrant, effort) = (&self.subjects[side], &self.subjects[side].effort);
+        let mut row = json!(entrant);
+        row["rank"] = wording::rank(entrant).into();
+        row["short"] = style.shorten(&entrant.name, LONGEST_NAME).into();
+        let failed = effort.outcomes.iter().filter(|(outcome, _)| **outcome != Outcome::Answered);
+        row["unanswered"] = failed.map(|(_, attempts)| attempts).sum::<usize>().into();
+        row["ended"] = entrant.ended.date_naive().to_string().into();
+        row["times"] = json!([effort.median_seconds, effort.p95_seconds].map(wording::seconds));
+        row["costs"] = json!([effort.cost, effort.cost_per_attempt, effort.cost_per_right_verdict].map(wording::cost));
+        row
+    }
+
+    fn contest(&self, contest: &Ranking) -> Value {
+        let (metric, figure) = (&contest.figure, contest.figure.like());
+        let pair = |Pair { subject, against, difference }: &Pair| {
+            json!({
+                "labels": [self.subjects[*subject].label, self.subjects[*against].label],
+                "is_settled": difference.finding != Conclusion::CannotTell,
+                "finding": difference.finding,
+                "words": wording::finding(metric, difference),
+                "text": change(figure, difference.value),
+                "range": change_range(figure, difference.adjusted),
+                "value": difference.value,
+                "low": difference.adjusted.low,
+                "high": difference.adjusted.high,
+            })
+        };
+        let standing = |side: usize| drawn(figure, contest.scores[side].value, contest.scores[side].interval);
+        json!({
+            "figure": metric,
+            "meaning": metric.meaning(),
+            "lower_is_better": figure.lower_is_better(),
+            "cases": contest.cases,
+            "scores": self.order().into_iter().map(standing).collect::<Vec<_>>(),
+            "pairs": contest.pairs.iter().map(pair).collect::<Vec<_>>(),
+        })
+    }
+
+    fn disagreement(&self, case: &Disagreement) -> Value {
+        let is_of_verdicts = self.by == Metric::WrongVerdicts || ERROR_RATES.contains(&self.by);
+        let cell = |side: usize| match (case.values[side], is_of_verdicts) {
+            (None, _) => "gap".to_owned(),
+            (Some(0.0), true) => "right".to_owned(),
+            (Some(1.0), true) => if case.malicious == Some(true) { "missed" } else { "not cleared" }.to_owned(),
+            (Some(share), true) => format!("{} wrong", value(self.by.like(), share)),
+            (Some(score), false) => value(self.by.like(), score),
+        };
+        json!({
+            "case": case.case,
+            "storyline": case.storyline,
+            "truth": case.malicious.map(|malicious| if malicious { "malicious" } else { "benign" }),
+            "cells": self.order().into_iter().map(cell).collect::<Vec<_>>(),
+        })
+    }
+}

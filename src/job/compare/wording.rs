@@ -1,0 +1,112 @@
+//! A comparison in plain words, for the report and the terminal alike.
+
+use super::{ComparedSubject, Comparison, Pair};
+use crate::model::results::gates::Verdict;
+use crate::report::wording::{change, change_range, count, listed};
+use crate::rules::series::pairing::{ALIKE, Conclusion, Difference};
+use crate::rules::series::scorecard::Metric;
+
+/// The answer, in one sentence.
+pub(crate) fn headline(comparison: &Comparison) -> String {
+    let named = |wanted: &dyn Fn([usize; 2]) -> bool| {
+        let ordered = comparison.order().into_iter().map(|side| &comparison.subjects[side]);
+        ordered.filter(|entrant| wanted(entrant.rank)).map(|entrant| entrant.name.as_str()).collect::<Vec<_>>()
+    };
+    let (in_reach, behind) = (named(&|[best, _]| best == 1), named(&|[best, _]| best > 1));
+    match (&named(&|[_, worst]| worst == 1)[..], behind.len()) {
+        ([leader], _) => format!("{leader} is better than {}.", listed(&behind)),
+        (_, 0) => format!("These cases cannot tell {} apart.", listed(&in_reach)),
+        (_, others) => {
+            let lead = match in_reach[..] {
+                [leader] => format!("{leader} is ahead, and is not shown to be better than every other"),
+                _ => format!("These cases cannot tell {} apart", listed(&in_reach)),
+            };
+            let first = comparison.order()[0];
+            let beats_them_all = comparison.subjects.len() - comparison.subjects[first].rank[1] == others;
+            let better = if beats_them_all { &comparison.subjects[first].name } else { "at least one other" };
+            format!("{lead}. {} {} worse than {better}.", listed(&behind), if others == 1 { "is" } else { "are" })
+        }
+    }
+}
+
+pub(crate) fn rank(entrant: &ComparedSubject) -> String {
+    let [best, worst] = entrant.rank;
+    if best == worst { best.to_string() } else { format!("{best} to {worst}") }
+}
+
+pub(super) fn finding(metric: &Metric, difference: &Difference) -> String {
+    match (difference.finding, difference.more_cases) {
+        (Conclusion::CannotTell, Some(more)) if difference.would_be_alike => {
+            let margin = change(metric.like(), ALIKE).replace('+', "");
+            format!("cannot tell; about {} would show them within {margin}", count(more, "more case"))
+        }
+        (Conclusion::CannotTell, Some(more)) => format!("cannot tell; about {}", count(more, "more case")),
+        (Conclusion::CannotTell, None) => "cannot tell; more such cases would not settle it".to_owned(),
+        (finding, _) => finding.to_string(),
+    }
+}
+
+pub(crate) fn pair(comparison: &Comparison, pair: &Pair) -> String {
+    let ([one, other], by) = (names(comparison, pair), &comparison.by);
+    let (value, range) = (change(by.like(), pair.difference.value), change_range(by.like(), pair.difference.adjusted));
+    format!("{one} against {other}: {}. The difference is {value} ({range}).", finding(by, &pair.difference))
+}
+
+fn names<'a>(comparison: &'a Comparison, pair: &Pair) -> [&'a str; 2] {
+    [pair.subject, pair.against].map(|side| comparison.subjects[side].name.as_str())
+}
+
+/// What a reader must know before acting on the ranking, weightiest first.
+pub(crate) fn cautions(comparison: &Comparison) -> Vec<String> {
+    let subjects = &comparison.subjects;
+    let those = |wanted: &dyn Fn(usize) -> bool| {
+        let names: Vec<&str> =
+            (0..subjects.len()).filter(|side| wanted(*side)).map(|side| subjects[side].name.as_str()).collect();
+        (!names.is_empty()).then(|| listed(&names))
+    };
+    let differ =
+        |part: fn(&ComparedSubject) -> String| subjects.iter().any(|entrant| part(entrant) != part(&subjects[0]));
+    let trade_off = |(metric, pair): (&Metric, &Pair)| {
+        let ([one, other], value) = (names(comparison, pair), change(metric.like(), pair.difference.value));
+        format!("{one} is ahead of {other} overall, and behind it on {}: {value}.", metric.meaning().to_lowercase())
+    };
+    let first = &subjects[comparison.order()[0]];
+    let others = [
+        (first.verdict != Verdict::Ready).then(|| {
+            format!("To be ahead is not to be ready. The verdict on {} is {}, for the use {}.", first.name, first.verdict.word().replace('-', " "), first.intended_use)
+        }),
+        comparison.by.is_of_hunts().then(|| "This ranks short tasks, which are no proof of skill at whole investigations.".to_owned()),
+        those(&|side| subjects[side].effort.supplied)
+            .map(|names| format!("For {names}, the operator supplied the answers and their times. Neither was observed.")),
+        those(&|side| comparison.ranking.scores[side].gaps > 0)
+            .map(|names| format!("Some attempts never reached {names}. The score counts them as failures, and the findings hold whatever the answers would have been.")),
+        those(&|side| subjects[side].left_out > 0).map(|names| format!("Cases that not all ran are left out, for {names}.")),
+        (comparison.same_id_only > 0).then(|| {
+            format!("Left out, since only the id is the same and the content or key is not: {}.", count(comparison.same_id_only, "case"))
+        }),
+        (comparison.renewed_cases > 0).then(|| {
+            format!("The same incident under another nonce, so with other names, addresses and times: {}.", count(comparison.renewed_cases, "case"))
+        }),
+        those(&|side| !subjects[side].overridden.is_empty()).map(|names| format!("The mappings are not the built-in ones, for {names}.")),
+        differ(|entrant| entrant.trials.to_string()).then(|| "The runs have different numbers of trials. Each case counts once.".to_owned()),
+        differ(|entrant| entrant.signer.fingerprint.clone()).then(|| "The packages have different signers.".to_owned()),
+    ];
+    comparison.trade_offs().map(trade_off).chain(others.into_iter().flatten()).collect()
+}
+
+pub(crate) fn seconds(seconds: Option<f64>) -> String {
+    match seconds {
+        None => "unknown".to_owned(),
+        Some(seconds) if seconds < 0.1 => "under 0.1 s".to_owned(),
+        Some(seconds) if seconds < 120.0 => format!("{seconds:.1} s"),
+        Some(seconds) => format!("{:.0} min", seconds / 60.0),
+    }
+}
+
+pub(crate) fn cost(cost: Option<f64>) -> String {
+    match cost {
+        None => "unknown".to_owned(),
+        Some(cost) if cost > 0.0 && cost < 0.1 => format!("{cost:.*}", (1.0 - cost.log10().floor()) as usize),
+        Some(cost) => format!("{cost:.2}"),
+    }
+}

@@ -1,0 +1,9 @@
+//! The jobs that the commands ask for.
+
+pub(crate) mod attempt;
+pub(crate) mod compare;
+pub(crate) mod plan;
+pub(crate) mod register;
+pub(crate) mod run;
+pub(crate) mod schema;
+pub(crate) mod verify;

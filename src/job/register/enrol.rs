@@ -1,0 +1,74 @@
+//! A run's way through a register: its start is recorded before any call, and its package once it is sealed.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use super::Register;
+use super::entry::{Event, Sealed, Start};
+use crate::base::error::{Error, Result};
+use crate::base::output::require_outside;
+use crate::evidence::ledger::reader::Reader;
+use crate::evidence::signing::signer::Signer;
+use crate::job::verify::verified::VerifiedPackage;
+use crate::model::ledger::LEDGER_FILE;
+use crate::model::ledger::entry::{Opening, Record};
+use crate::model::ledger::link::Link;
+use crate::model::plan::Plan;
+
+pub(super) fn opening_of(ledger: impl BufRead) -> Result<Option<Opening>> {
+    Ok(match Reader::new(ledger).next_entry()?.map(|entry| entry.record) {
+        Some(Record::Open(opening)) => Some(opening),
+        _ => None,
+    })
+}
+
+/// The default folder for a run. It has the run's number, so that the same plan runs anew each period, and yet resumes.
+pub(crate) fn folder_for(register: &Path, plan_digest: &str, usual: &Path) -> Result<PathBuf> {
+    let register = Register::open_or_new(register)?;
+    let (runs, folder) = (register.runs(), |run: usize| PathBuf::from(format!("{}-run-{run}", usual.display())));
+    let unfinished = runs.last().filter(|run| run.seal.is_none() && run.start.plan_digest == plan_digest);
+    Ok(unfinished
+        .map(|run| folder(run.start.run))
+        .filter(|folder| folder.exists())
+        .unwrap_or_else(|| folder(runs.len() + 1)))
+}
+
+/// Records the start, unless the folder holds a run that is being resumed. Gives what the run's ledger must hold.
+pub(crate) fn begin(folder: &Path, plan: &Plan, plan_digest: &str, out: &Path, signer: &Signer) -> Result<Link> {
+    require_outside(folder, out)?;
+    let mut register = Register::open_or_new(folder)?;
+    let ledger = File::open(out.join(LEDGER_FILE)).ok().map(BufReader::new);
+    if let Some(opening) = ledger.map(opening_of).transpose()?.flatten() {
+        let cause = if opening.register.is_some() {
+            "this register has no record of the start of the run in this folder"
+        } else {
+            "the run in this folder began outside any register, and none takes in a run afterwards"
+        };
+        let refusal = || {
+            Error::input(cause).in_file(out).remedy("name the register that it began in, or a new folder with --out")
+        };
+        return opening.register.map(|link| *link).filter(|link| register.linked(link).is_some()).ok_or_else(refusal);
+    }
+    let run = register.runs().len() + 1;
+    register.append(Event::Start(Start::of(plan, plan_digest, run, register.previous())), signer)?;
+    Ok(register.link_of(register.runs()[run - 1]))
+}
+
+/// Verifies the sealed package and records it, unless that was done before. Gives the register's head.
+pub(crate) fn finish(folder: &Path, out: &Path, signer: &Signer) -> Result<String> {
+    let (evidence, mut register) = (VerifiedPackage::open(out)?, Register::open(folder)?);
+    let run = evidence.results.register.as_ref().and_then(|link| register.linked(link));
+    let run = run.ok_or_else(|| super::broken("the start of this run is no longer in the register").in_file(folder))?;
+    match run.sealed() {
+        Some(sealed) if sealed.package == evidence.package.digest() => {}
+        Some(sealed) => {
+            let cause = format!("the register has another package for run {}, {}", sealed.run, sealed.package);
+            return Err(Error::input(cause)
+                .in_file(out)
+                .remedy("a run is sealed once; for a new one, give another --out"));
+        }
+        None => register.append(Event::Seal(Box::new(Sealed::of(&evidence, run.start.run)?)), signer)?,
+    }
+    Ok(register.head().to_owned())
+}

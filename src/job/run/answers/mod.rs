@@ -1,0 +1,75 @@
+//! The exchange with an `offline` subject. It reads only the paused run's ledger, which holds no key.
+
+pub(crate) mod attachments;
+pub(crate) mod export;
+pub(crate) mod import;
+mod worksheet;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use crate::base::error::{Error, Result};
+use crate::evidence::ledger::writer::Writer;
+use crate::model::ledger::entry::{Entry, Record};
+use crate::model::ledger::{LEDGER_FILE, Seq};
+use crate::protocol::reply::Checkpoint;
+use crate::subject::product::offline::AnswerForm;
+
+/// A paused run's questions, with its ledger locked.
+struct Questions {
+    ledger: Writer,
+    /// By id, and so in an order that says nothing of the cases.
+    all: BTreeMap<String, Question>,
+}
+
+struct Question {
+    attempt: String,
+    checkpoint: Seq,
+    form: AnswerForm,
+    suffix: Option<String>,
+    /// Emptied once it has an answer.
+    handout: String,
+    answer: Option<Record>,
+}
+
+impl Questions {
+    fn open(run: &Path) -> Result<Self> {
+        let refuse = |cause: &str, remedy: &str| Err(Error::input(cause).in_file(run).remedy(remedy));
+        if !run.join(LEDGER_FILE).is_file() {
+            return refuse(
+                "this folder holds no run",
+                "start one with `huntproof run PLAN --out DIR`, and name DIR here",
+            );
+        }
+        let (mut all, mut ids, mut is_closed) = (BTreeMap::new(), HashMap::new(), false);
+        let (ledger, _) = Writer::open(&run.join(LEDGER_FILE), |Entry { seq, attempt, record, .. }| {
+            let attempt = attempt.unwrap_or_default();
+            match record {
+                Record::Checkpoint(Checkpoint::Handout { id, form, suffix, handout }) => {
+                    let form = serde_json::from_value(form).map_err(|error| crate::model::ledger::fault(seq, error))?;
+                    ids.insert(attempt.clone(), id.clone());
+                    all.insert(id, Question { attempt, checkpoint: seq, form, suffix, handout, answer: None });
+                }
+                Record::Reply(_) | Record::Gap { .. } => {
+                    if let Some(question) = ids.get(&attempt).and_then(|id| all.get_mut(id)) {
+                        (question.handout, question.answer) = (String::new(), Some(record));
+                    }
+                }
+                Record::Close(_) => is_closed = true,
+                _ => {}
+            }
+            Ok(())
+        })?;
+        match (all.is_empty(), is_closed) {
+            (true, _) => {
+                refuse("this run has no questions for an operator", "write `kind: offline` in the plan of a new run")
+            }
+            (_, true) => refuse("this run has all its answers, and is closed", "start a new run to ask again"),
+            _ => Ok(Self { ledger, all }),
+        }
+    }
+
+    fn waiting(&self) -> impl Iterator<Item = (&String, &Question)> {
+        self.all.iter().filter(|(_, question)| question.answer.is_none())
+    }
+}

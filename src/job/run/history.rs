@@ -1,0 +1,137 @@
+//! What an unfinished ledger already holds, arranged for replay.
+
+use std::collections::{HashMap, VecDeque};
+
+use chrono::{DateTime, Utc};
+
+use super::budget::Spent;
+use crate::base::digest::sha256_hex;
+use crate::base::error::{Error, Result};
+use crate::model::ledger::Seq;
+use crate::model::ledger::entry::{Entry, Opening, Record};
+use crate::protocol::settings::Settings;
+
+pub(super) struct History {
+    expected: Opening,
+    subject: Settings,
+    pub(super) opened: bool,
+    pub(super) closed: bool,
+    /// Each attempt's entries in order, without its retries and probes.
+    pub(super) attempts: HashMap<String, VecDeque<(Seq, Record)>>,
+    /// The entries of kind `text`, by the SHA-256 of their text.
+    pub(super) texts: HashMap<String, Seq>,
+    spent: Spent,
+    /// The time of the last entry.
+    latest: DateTime<Utc>,
+}
+
+impl History {
+    pub(super) fn new(expected: &Opening, subject: &Settings) -> Self {
+        let (attempts, texts) = (HashMap::new(), HashMap::new());
+        Self {
+            expected: expected.clone(),
+            subject: subject.clone(),
+            opened: false,
+            closed: false,
+            attempts,
+            texts,
+            spent: Spent::default(),
+            latest: Utc::now(),
+        }
+    }
+
+    pub(super) fn take(&mut self, entry: Entry) -> Result<()> {
+        let before = std::mem::replace(&mut self.latest, entry.at);
+        match &entry.record {
+            Record::Open(opening) => {
+                self.opened = true;
+                return self.compare(opening);
+            }
+            _ if !self.opened => return Err(another_run("the folder holds a ledger that is not a run's")),
+            Record::Close(_) => self.closed = true,
+            Record::Text { text } => drop(self.texts.insert(sha256_hex(text), entry.seq)),
+            Record::Resume { in_flight, .. } => {
+                (0..*in_flight).for_each(|_| self.spent.count_call(before, &self.subject))
+            }
+            Record::Retry { free: true, .. } | Record::Wait { .. } => return Ok(()),
+            Record::Retry { .. } | Record::Probe { .. } => {
+                self.spent.count_call(entry.at, &self.subject);
+                // A product charges for a trial alert as for any other.
+                if entry.record == (Record::Probe { answered: true }) && !self.subject.kind.takes_turns() {
+                    self.spent.count_attempt();
+                }
+                return Ok(());
+            }
+            Record::Checkpoint(checkpoint) if !checkpoint.is_charged() => {}
+            Record::Checkpoint(_) | Record::Gap { .. } | Record::Reply(_) => self.charge(&entry),
+            _ => {}
+        }
+        if let Some(attempt) = entry.attempt {
+            self.attempts.entry(attempt).or_default().push_back((entry.seq, entry.record));
+        }
+        Ok(())
+    }
+
+    /// A call is charged once: at its ticket if it has one, and else at its end.
+    fn charge(&mut self, entry: &Entry) {
+        let earlier = entry.attempt.as_ref().and_then(|attempt| self.attempts.get(attempt));
+        if let Some(step) = earlier.and_then(unpaid_step) {
+            self.spent.count_call(entry.at, &self.subject);
+            if step == 0 && !matches!(entry.record, Record::Gap { .. }) {
+                self.spent.count_attempt();
+            }
+        }
+        if let Record::Reply(reply) = &entry.record {
+            self.spent.pay(reply, &self.subject);
+        }
+    }
+
+    fn compare(&self, recorded: &Opening) -> Result<()> {
+        if (recorded.format, recorded.rules) != (self.expected.format, self.expected.rules) {
+            return Err(another_run(&format!(
+                "the run in this folder began under other rules, with huntproof {}",
+                recorded.huntproof
+            )));
+        }
+        if recorded.register != self.expected.register {
+            let cause = "the run in this folder began in a register, which must record its end too";
+            return Err(Error::input(cause).remedy("give the same --register as when it began"));
+        }
+        let (then, now) = (&recorded.inputs, &self.expected.inputs);
+        match now.keys().chain(then.keys()).find(|name| then.get(*name) != now.get(*name)) {
+            Some(name) => Err(another_run(&format!("the run in this folder began with other inputs: {name} differs"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Requests that have neither a reply nor a ticket, and so are sent again.
+    pub(super) fn in_flight(&self) -> u64 {
+        self.attempts.values().filter_map(unpaid_step).count() as u64
+    }
+
+    /// A request that was in flight may have been sent, so it counts against the cap on calls.
+    pub(super) fn spent(&self) -> Spent {
+        let mut spent = self.spent.clone();
+        (0..self.in_flight()).for_each(|_| spent.count_call(self.latest, &self.subject));
+        spent
+    }
+}
+
+/// The step of the attempt's last request, if nothing that is charged for has come of it.
+fn unpaid_step(entries: &VecDeque<(Seq, Record)>) -> Option<u32> {
+    match entries
+        .iter()
+        .rfind(|(_, record)| !matches!(record, Record::Checkpoint(checkpoint) if !checkpoint.is_charged()))?
+    {
+        (_, Record::Request(prompt)) => Some(prompt.step),
+        _ => None,
+    }
+}
+
+pub(super) fn same_inputs(recorded_digest: &str, digest: &str) -> Result<()> {
+    if recorded_digest == digest { Ok(()) } else { Err(another_run("the folder holds the package of another plan")) }
+}
+
+fn another_run(cause: &str) -> Error {
+    Error::input(cause).remedy("put the plan and its cases back as they were, or name a new folder with --out")
+}

@@ -1,0 +1,238 @@
+//! Runs a plan into a folder and seals it. The same call resumes a run that was stopped.
+
+pub(crate) mod answers;
+mod budget;
+mod dispatcher;
+mod folder;
+mod history;
+mod recorder;
+pub(crate) mod sealing;
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use super::attempt::hunt::{HuntContext, baseline_record};
+use super::attempt::investigation::{self, pivots, transcript};
+use super::verify::verified::VerifiedPackage;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::evidence::bag;
+use crate::evidence::inputs::{Inputs, plan_digest};
+use crate::evidence::ledger::writer::Writer;
+use crate::evidence::signing::signer::Signer;
+use crate::model::case::hunt::Hunt;
+use crate::model::condition::Condition;
+use crate::model::ledger::LEDGER_FILE;
+use crate::model::ledger::entry::{Opening, Record};
+use crate::model::ledger::link::Link;
+use crate::model::plan::Plan;
+use crate::model::results::Results;
+use crate::protocol::workflow::Task;
+use crate::rules::play::round::{Round, baseline_attempt};
+use crate::rules::play::scenario::Scenario;
+use crate::rules::play::schedule::Schedule;
+use crate::subject::baseline::Baseline;
+use crate::subject::{self, Subject};
+use dispatcher::Dispatcher;
+use history::History;
+use recorder::{LedgerExchange, Recorder};
+
+const AWAITING: &str = "put them to the product, and take its answers in with `huntproof answers import`";
+
+pub(crate) struct Run<'a> {
+    plan: &'a Plan,
+    inputs: Inputs,
+    subject: Box<dyn Subject>,
+    /// Set it before the run, if a register has recorded its start.
+    pub(crate) register: Option<Link>,
+}
+
+/// How the caller follows and stops a run.
+pub(crate) struct Monitor<'a> {
+    /// Called as each of the subject's attempts ends, also for those that a resume replays.
+    pub(crate) attempt_ended: &'a (dyn Fn() + Sync),
+    /// Called with what the operator must know before the first call.
+    pub(crate) notify: &'a dyn Fn(&str),
+    /// Set it to pause once the calls in flight have ended.
+    pub(crate) interrupted: &'a AtomicBool,
+}
+
+pub(crate) struct Finished {
+    pub(crate) results: Results,
+    /// Whether the folder held this plan's sealed package already, so that nothing was run.
+    pub(crate) was_sealed: bool,
+}
+
+/// What one worker takes at a time.
+enum Job<'a> {
+    Round(Round<'a>),
+    Investigation(Scenario<'a>),
+    Pivots(Scenario<'a>),
+    Baseline(&'a Hunt, Vec<&'a Task>),
+    BaselineRun(Scenario<'a>),
+}
+
+impl<'a> Run<'a> {
+    /// Makes no call, and writes nothing.
+    pub(crate) fn prepare(plan: &'a Plan) -> Result<Self> {
+        let subject = subject::connect(&plan.file.subject, plan.file.concurrency, analyst(plan))?;
+        Ok(Self { plan, inputs: Inputs::of(plan, &crate::job::attempt::prompts())?, subject, register: None })
+    }
+
+    pub(crate) fn plan_digest(&self) -> String {
+        plan_digest(&self.inputs.digests)
+    }
+
+    /// Refuses a folder that holds anything but a run, so that a caller can ask before it makes a key.
+    pub(crate) fn check_folder(&self, out: &Path) -> Result<()> {
+        if bag::is_sealed(out) { Ok(()) } else { folder::check(out, &self.inputs) }
+    }
+
+    pub(crate) fn execute(&self, out: &Path, signer: &Signer, monitor: &Monitor<'_>) -> Result<Finished> {
+        let finished = self.run_and_seal(out, signer, monitor);
+        // Only now, since an agent that started us may end us as soon as it hears that we have finished.
+        self.subject.close(finished.is_ok());
+        finished
+    }
+
+    fn run_and_seal(&self, out: &Path, signer: &Signer, monitor: &Monitor<'_>) -> Result<Finished> {
+        self.check_folder(out)?;
+        bag::require_timestamp_as_asked(out, signer)?;
+        let opening = self.opening();
+        if bag::is_sealed(out) {
+            let evidence = VerifiedPackage::open(out)?;
+            history::same_inputs(&evidence.results.plan_digest, &opening.plan_digest)
+                .map_err(|error| error.in_file(out))?;
+            return Ok(Finished { results: evidence.results, was_sealed: true });
+        }
+        folder::create(out)?;
+        let mut history = History::new(&opening, &self.plan.file.subject);
+        let (ledger, dropped_bytes) =
+            Writer::open(&out.join(LEDGER_FILE), |entry| history.take(entry).map_err(|error| error.in_file(out)))?;
+        bag::owe_timestamp(out, signer)?;
+        if !history.closed {
+            folder::require_only_ledger(out)?;
+            self.subject.open()?.iter().for_each(|notice| (monitor.notify)(notice));
+            let first = if history.opened {
+                Record::Resume { in_flight: history.in_flight(), dropped_bytes }
+            } else {
+                Record::Open(opening)
+            };
+            ledger.sync_through(ledger.append(None, &[], first)?)?;
+            self.play(&ledger, history, monitor)?;
+            ledger.sync_through(ledger.append(None, &[], Record::Close(ledger.counts()))?)?;
+        }
+        Ok(Finished { results: sealing::seal(self.plan, &self.inputs, out, signer)?, was_sealed: false })
+    }
+
+    fn opening(&self) -> Opening {
+        let (huntproof, inputs) = (env!("CARGO_PKG_VERSION").to_owned(), self.inputs.digests.clone());
+        Opening {
+            format: 1,
+            rules: self.plan.rules,
+            huntproof,
+            plan_digest: self.plan_digest(),
+            inputs,
+            register: self.register.clone().map(Box::new),
+        }
+    }
+
+    fn play(&self, ledger: &Writer, history: History, monitor: &Monitor<'_>) -> Result<()> {
+        let plan = self.plan;
+        let dispatcher = Dispatcher::new(self.subject.as_ref(), &plan.file, history.spent(), monitor.interrupted);
+        let recorder = Recorder::new(ledger, &dispatcher, history, monitor.attempt_ended);
+        let context = HuntContext {
+            workflow: &plan.mappings.workflow,
+            attack: &plan.mappings.attack,
+            examples: &plan.examples,
+            search: Default::default(),
+        };
+        let parked = AtomicUsize::new(0);
+        let play_all = |jobs: Vec<Job<'_>>| {
+            let next = AtomicUsize::new(0);
+            let work = |worker: usize| {
+                while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
+                    let mut exchange = LedgerExchange::new(&recorder, worker);
+                    match dispatcher.go_on().and_then(|()| job.play(plan, &context, &recorder, &mut exchange)) {
+                        Ok(()) => {}
+                        Err(_) if exchange.is_parked => drop(parked.fetch_add(1, Ordering::Relaxed)),
+                        Err(error) => return dispatcher.halt(error),
+                    }
+                }
+            };
+            std::thread::scope(|scope| {
+                (0..plan.file.concurrency.min(jobs.len())).for_each(|worker| drop(scope.spawn(move || work(worker))))
+            });
+        };
+        let [plain, others, revealing] = waves(&Schedule::of(plan));
+        [plain, others].into_iter().for_each(play_all);
+        if parked.load(Ordering::Relaxed) == 0 {
+            play_all(revealing);
+        }
+        if let waiting @ 1.. = parked.into_inner() {
+            dispatcher
+                .halt(Error::paused(format!("answers are awaited for {waiting} of the questions")).remedy(AWAITING));
+        }
+        let Some(halt) = dispatcher.halted() else { return Ok(()) };
+        record_pause(ledger, &halt)?;
+        Err(halt)
+    }
+}
+
+fn analyst(plan: &Plan) -> Baseline {
+    Baseline::new(plan.mappings.attack.clone())
+}
+
+fn record_pause(ledger: &Writer, halt: &Error) -> Result<()> {
+    if halt.kind() != ErrorKind::Paused {
+        return Ok(());
+    }
+    ledger.sync_through(ledger.append(None, &[], Record::Pause { cause: halt.cause().to_owned() })?)
+}
+
+/// The jobs, in waves that each end before the next begins. Plain cases come first, so that a budget serves them first.
+/// Whatever shows part of a key comes last, so that a subject with a memory cannot use it.
+fn waves<'a>(schedule: &Schedule<'a>) -> [Vec<Job<'a>>; 3] {
+    let (plain, twins): (Vec<Scenario<'a>>, Vec<_>) =
+        schedule.investigations.iter().partition(|scenario| scenario.condition == Condition::Plain);
+    // A pipeline's tasks wait on each other. Any other strategy's can run side by side.
+    let split = |round: &Round<'a>| {
+        let together = if round.strategy.is_pipeline() { round.tasks.len() } else { 1 };
+        round
+            .tasks
+            .chunks(together)
+            .map(|tasks| Job::Round(Round { tasks: tasks.to_vec(), ..*round }))
+            .collect::<Vec<_>>()
+    };
+    let rounds = |diagnostic: bool| {
+        schedule.rounds.iter().filter(move |round| round.strategy.is_diagnostic() == diagnostic).flat_map(split)
+    };
+    let baselines = schedule.hunts().map(|round| Job::Baseline(round.case, round.tasks.clone()));
+    let baselines = baselines.chain(schedule.under(Condition::Plain).copied().map(Job::BaselineRun));
+    [
+        plain.into_iter().map(Job::Investigation).collect(),
+        twins.into_iter().map(Job::Investigation).chain(rounds(false)).chain(baselines).collect(),
+        rounds(true).chain(schedule.pivots.iter().copied().map(Job::Pivots)).collect(),
+    ]
+}
+
+impl Job<'_> {
+    fn play(
+        &self,
+        plan: &Plan,
+        context: &HuntContext<'_>,
+        recorder: &Recorder<'_>,
+        exchange: &mut LedgerExchange<'_>,
+    ) -> Result<()> {
+        match self {
+            Self::Round(round) => round.play(context, exchange),
+            Self::Investigation(scenario) if recorder.has_ended(&scenario.attempt()) => Ok(()),
+            Self::Investigation(scenario) => investigation::play(*scenario, exchange),
+            Self::Pivots(scenario) => pivots::play(*scenario, exchange),
+            Self::BaselineRun(scenario) => recorder
+                .record_once(&scenario.baseline_attempt(), || transcript::baseline_record(*scenario, &analyst(plan))),
+            Self::Baseline(case, tasks) => tasks.iter().try_for_each(|task| {
+                recorder.record_once(&baseline_attempt(case, task), || baseline_record(case, task, &analyst(plan)))
+            }),
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! Checks a package as a stranger would. Nothing in it is run, and each claim is reported apart.
+
+pub(crate) mod check;
+mod derived;
+mod inputs;
+mod recompute;
+pub(crate) mod review;
+pub(crate) mod share;
+mod signing;
+pub(crate) mod trace;
+pub(crate) mod verified;
+
+use std::path::{Path, PathBuf};
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+
+use crate::base::error::{ErrorKind, Result};
+use crate::evidence::package::Package;
+use crate::evidence::signing::certificate::Identity;
+use crate::evidence::signing::pades::SignedPdf;
+use crate::evidence::signing::signatory::Signatory;
+use crate::evidence::signing::trust::Trust;
+use crate::model::plan::Plan;
+use crate::model::results::Results;
+use crate::model::results::summary::Supplied;
+use crate::report::REPORT_FILE;
+use crate::report::derived::Kind;
+use check::{Check, CheckStatus};
+use review::{Reviewed, Reviewing};
+use share::Claims;
+use signing::Signing;
+
+/// What was learned of a package by another route. Without them, only its own consistency is checked.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Expectations {
+    /// The certificate of the signer, or of the root that it was issued under.
+    pub trust: Option<PathBuf>,
+    /// Likewise of the timestamp authority. With it, a package without a timestamp fails.
+    pub trust_tsa: Option<PathBuf>,
+    /// Signed reviews, which must be of this package.
+    pub reviews: Vec<PathBuf>,
+    /// The certificate of the reviewer, or of the root that it was issued under.
+    pub trust_reviewer: Option<PathBuf>,
+    /// The plan's digest, as it was handed over before the run.
+    pub plan_digest: Option<String>,
+    /// The ledger's head, as it was handed over after the run.
+    pub head: Option<String>,
+}
+
+/// The outcome of each check of a package. It serialises as `huntproof verify --json` prints it.
+#[derive(Serialize)]
+pub struct Verification {
+    pub(crate) verified: bool,
+    /// A partial copy that passed every check that it allows. It is never `verified`.
+    pub(crate) partial: bool,
+    /// What it is, if it is a signed report and no run's package. Its figures are then not recomputed.
+    pub(crate) report: Option<Kind>,
+    pub(crate) checks: Vec<Check>,
+    /// As recomputed. None unless every check passed.
+    pub(crate) verdict: Option<crate::model::results::gates::Verdict>,
+    pub(crate) intended_use: Option<crate::model::gate::Use>,
+    pub(crate) custom_gates: bool,
+    /// Set if the answers are an operator's word, and not our observation.
+    pub(crate) supplied: Option<Supplied>,
+    /// In place of the four above, for a partial copy.
+    pub(crate) claimed: Option<Claims>,
+    pub(crate) signer: Option<Identity>,
+    /// The time that an authority put on the package's signature.
+    pub(crate) timestamp: Option<DateTime<Utc>>,
+    pub(crate) package_digest: Option<String>,
+    pub(crate) plan_digest: Option<String>,
+    pub(crate) head: Option<String>,
+    /// Empty unless every check passed.
+    pub(crate) reviews: Vec<Reviewed>,
+    /// The mappings that differ from this release's.
+    pub(crate) overridden: Vec<&'static str>,
+    /// The frameworks and catalogues that the plan added.
+    pub(crate) added: Vec<String>,
+    pub(crate) only_hash_checked: &'static [&'static str],
+}
+
+const ONLY_HASH_CHECKED: &[&str] = &[
+    "the PDF's visible text (`huntproof report` renders it again)",
+    "evidence.html, where there is one (`huntproof report --out FILE.html` renders it again)",
+    "VERIFY.md",
+    "the recorded prompts and module outputs",
+    "the built-in analyst's recorded answers, which are scored again but not made again",
+    "the logs, and the recorded results of queries and patch tests, since no SQL or script in a package is run",
+];
+
+impl Verification {
+    /// Whether the package is whole, and every check that could be made passed. Never true of a partial copy.
+    pub fn is_verified(&self) -> bool {
+        self.verified
+    }
+
+    /// `ready`, `not-ready` or `inconclusive`, as recomputed. None unless it is a run's package, and verified.
+    pub fn verdict(&self) -> Option<&str> {
+        self.verdict.map(|verdict| verdict.word())
+    }
+
+    /// The first faults of each check, with their places.
+    pub fn faults(&self) -> impl Iterator<Item = &str> {
+        self.checks.iter().flat_map(|check| &check.faults).map(String::as_str)
+    }
+}
+
+/// Verifies a package's folder or ZIP. A package that fails is `Ok`, with its faults.
+///
+/// # Errors
+/// If the path or the certificate is bad input, or if the package's scoring rules are newer than this release.
+pub fn verify(package: &Path, expected: &Expectations) -> Result<Verification> {
+    Ok(examine(&Package::open(package)?, expected)?.0)
+}
+
+/// What a package's payload gives.
+struct Contents {
+    chain: Check,
+    results: Check,
+    plan_digest: Option<String>,
+    head: Option<String>,
+    scored: Option<(Plan, Results)>,
+    claimed: Option<Claims>,
+}
+
+impl Contents {
+    fn recomputed(package: &Package, reports: &[Result<SignedPdf>], is_sound: bool) -> Result<Self> {
+        let recomputed = match recompute::recompute(package, reports, is_sound) {
+            Err(error) if error.kind() == ErrorKind::Failed => return Err(error),
+            recomputed => recomputed,
+        };
+        let frame = recomputed.as_ref().ok().map(|recomputed| &recomputed.frame);
+        let (plan_digest, head) =
+            frame.map(|frame| (frame.opening.plan_digest.clone(), frame.tip.head.clone())).unzip();
+        let whole = format!("whole, with {} entries", frame.map_or(0, |frame| frame.tip.entries));
+        let chain = Check::made("chain", whole, recomputed.as_ref().err().cloned());
+        let (results, scored) = match recomputed.map(|recomputed| (recomputed.faults, recomputed.scored)) {
+            Ok((mut faults, scored)) if scored.is_some() || !faults.is_empty() => {
+                faults.splice(..0, scored.iter().flat_map(|(plan, _)| inputs::log_faults(package, plan)));
+                (Check::made("results", "recomputed from the recorded replies, and equal", faults), scored)
+            }
+            _ => (Check::skipped("results", "not recomputed, since the evidence is damaged"), None),
+        };
+        Ok(Self { chain, results, plan_digest, head, scored, claimed: None })
+    }
+
+    fn claimed(package: &Package) -> Self {
+        let (results, claimed) = match Claims::of(package) {
+            Ok(claims) => (Check::skipped("results", "not recomputed, since the evidence was withheld"), Some(claims)),
+            Err(fault) => (Check::of("results", Err(fault)), None),
+        };
+        let (plan_digest, head) = claimed.as_ref().map(|it| (it.plan_digest.clone(), it.ledger.head.clone())).unzip();
+        let chain = Check::skipped("chain", "the ledger was withheld");
+        Self { chain, results, plan_digest, head, scored: None, claimed }
+    }
+}
+
+fn examine(package: &Package, expected: &Expectations) -> Result<(Verification, Option<(Plan, Results)>)> {
+    let open = |path: &Option<PathBuf>| path.as_deref().map(Trust::open).transpose();
+    let (signers, authorities, reviewers) =
+        (open(&expected.trust)?, open(&expected.trust_tsa)?, open(&expected.trust_reviewer)?);
+    let (is_partial, signing) = (package.is_partial(), Signing::of(package));
+    let (signatory, package_digest) = (signing.signatory.as_ref().ok(), package.digest());
+    let signer = signatory.map(Signatory::identity);
+    let reviewing = Reviewing {
+        package_digest: &package_digest,
+        package_signer: signer.as_ref(),
+        reviewers: reviewers.as_ref(),
+        authorities: authorities.as_ref(),
+    };
+    let (review_checks, reviews) = reviewing.check(&expected.reviews)?;
+
+    let files = match is_partial {
+        true => {
+            let (listed, kept) = (package.names().count(), package.names().filter(|name| package.holds(name)).count());
+            Check::made(
+                "files",
+                format!("{kept} of {listed} are here, intact; none unlisted"),
+                package.check_kept_files(),
+            )
+        }
+        false => Check::made("files", "intact, and none unlisted", package.check_files()),
+    };
+    let reports =
+        recompute::REPORTS.iter().filter(|(name, _)| package.holds(name) || !is_partial && *name == REPORT_FILE);
+    let reports: Vec<_> = reports.map(|(name, _)| signing.report(package, name)).collect();
+    let report = Kind::of(package).filter(|_| !is_partial);
+    let Contents { chain, results, plan_digest, head, scored, claimed } = match (is_partial, report) {
+        (true, _) => Contents::claimed(package),
+        (false, Some(kind)) => Contents::derived(package, kind, &reports),
+        (false, None) => Contents::recomputed(package, &reports, files.faults.is_empty() && signatory.is_some())?,
+    };
+    let mut checks = vec![files, chain];
+    checks.extend(signing.checks(&reports, signers.as_ref(), authorities.as_ref()));
+    checks.extend([
+        Check::against(
+            "plan digest",
+            expected.plan_digest.as_deref(),
+            plan_digest.as_deref(),
+            "give --plan-digest to show that this is the plan agreed",
+        ),
+        Check::against(
+            "ledger head",
+            expected.head.as_deref(),
+            head.as_deref(),
+            "give --head to show that the run was not redone",
+        ),
+        results,
+    ]);
+    checks.extend(review_checks);
+
+    let passed = checks.iter().all(|check| check.status != CheckStatus::Failed);
+    let overridden = scored.as_ref().map(|(plan, _)| plan.mappings.overridden.clone()).unwrap_or_default();
+    let added = scored.as_ref().map(|(plan, _)| plan.mappings.added()).unwrap_or_default();
+    let (scored, claimed) = (scored.filter(|_| passed), claimed.filter(|_| passed));
+    let results = scored.as_ref().map(|(_, results)| results);
+    let verification = Verification {
+        verified: scored.is_some() || passed && report.is_some(),
+        report,
+        partial: claimed.is_some(),
+        checks,
+        verdict: results.map(|results| results.verdict),
+        intended_use: results.map(|results| results.intended_use),
+        custom_gates: results.is_some_and(|results| results.custom_gates),
+        supplied: results.and_then(|results| results.subject.supplied.clone()),
+        claimed,
+        signer,
+        timestamp: signatory.and_then(|signatory| Some(signatory.timestamp.as_ref()?.time)),
+        package_digest: passed.then_some(package_digest),
+        plan_digest,
+        head,
+        reviews: if passed { reviews } else { Vec::new() },
+        overridden,
+        added,
+        only_hash_checked: if report.is_some() {
+            &["every figure and every word of the report"]
+        } else {
+            ONLY_HASH_CHECKED
+        },
+    };
+    Ok((verification, scored))
+}

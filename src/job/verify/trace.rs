@@ -1,0 +1,193 @@
+//! From a figure, gate, control or technique down to the ledger entries behind it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::verified::VerifiedPackage;
+use crate::base::error::{Error, Result, did_you_mean};
+use crate::base::json::json_value;
+use crate::evidence::ledger::walk;
+use crate::model::estimate::Estimate;
+use crate::model::figure::Figure;
+use crate::model::ledger::entry::Entry;
+use crate::model::ledger::{LEDGER_FILE, Seq};
+use crate::model::results::gates::GateResult;
+use crate::report::trail::{TracedAttempt, TracedControl, behind_amount};
+use crate::rules::statistics::round6;
+
+#[derive(Default, Serialize)]
+pub(crate) struct Trace {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) control: Option<TracedControl>,
+    pub(crate) gates: Vec<GateResult>,
+    pub(crate) figures: Vec<TracedFigure>,
+    pub(crate) attempts: Vec<TracedAttempt>,
+    /// For an action or a report, each event that it cites.
+    pub(crate) cited: Vec<CitedRow>,
+    pub(crate) entries: BTreeMap<Seq, TracedEntry>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct TracedFigure {
+    pub(crate) figure: Figure,
+    pub(crate) meaning: String,
+    /// None if it was not assessed.
+    pub(crate) estimate: Option<Estimate>,
+    /// Each case's part in it.
+    pub(crate) cases: Vec<(String, f64)>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct TracedEntry {
+    pub(crate) hash: String,
+    pub(crate) kind: String,
+    pub(crate) attempt: Option<String>,
+    pub(crate) parents: Vec<Seq>,
+    /// Given only when an entry is what is traced.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub(crate) body: Value,
+}
+
+#[derive(Serialize)]
+pub(crate) struct CitedRow {
+    pub(crate) event_id: String,
+    /// The query that first showed it, and its row there. None if no query had shown it.
+    pub(crate) entry: Option<Seq>,
+    pub(crate) row: Option<Value>,
+}
+
+impl VerifiedPackage {
+    /// `target` is a figure, a control, a technique, an attempt, an entry's number, or `verdict`.
+    pub(crate) fn trace(&self, target: &str) -> Result<Trace> {
+        if let Ok(seq) = target.parse() {
+            return self.trace_entry(seq);
+        }
+        let (scores, results) = (self.scores()?, &self.results);
+        let mut trace = Trace::default();
+        let (mut attempts, mut investigations) = (BTreeSet::new(), BTreeSet::new());
+        let mut controls = self.plan.mappings.statements().zip(&results.controls);
+        let mut figures: Vec<Figure> = Figure::named(target, &self.plan.mappings.workflow).into_iter().collect();
+        if target == "verdict" || !figures.is_empty() {
+            trace.gates = results
+                .gates
+                .iter()
+                .filter(|gate| figures.is_empty() || figures.contains(&gate.figure))
+                .cloned()
+                .collect();
+        } else if let Some((control, result)) = controls.find(|(control, _)| control.is_called(target)) {
+            trace.control = Some(TracedControl::of(control, result, &self.plan, results));
+            figures.extend(result.checks.iter().map(|check| &check.figure).chain(&result.related).cloned());
+            trace.gates = result.checks.clone();
+        } else if let Some(technique) =
+            results.techniques.iter().find(|technique| technique.id.eq_ignore_ascii_case(target))
+        {
+            attempts.extend(&technique.attempts);
+            investigations.extend(&technique.investigations);
+        } else if let Some(position) =
+            scores.observed.investigations.iter().position(|investigation| investigation.id == target)
+        {
+            investigations.insert(position);
+        } else if results.figures.amounts.contains_key(target) {
+            investigations.extend(behind_amount(&scores, target));
+        } else {
+            attempts.insert(
+                scores
+                    .observed
+                    .attempts
+                    .iter()
+                    .position(|attempt| attempt.id == target)
+                    .ok_or_else(|| self.unknown(target))?,
+            );
+        }
+        if figures.is_empty() {
+            figures.extend(trace.gates.iter().map(|gate| gate.figure.clone()));
+        }
+        for figure in figures {
+            let rows = scores.rows(&figure);
+            attempts.extend(rows.iter().flat_map(|row| &row.attempts));
+            investigations.extend(rows.iter().flat_map(|row| &row.investigations));
+            let cases = rows.iter().map(|row| (row.case.to_owned(), round6(row.sample.value))).collect();
+            trace.figures.push(TracedFigure {
+                meaning: figure.meaning(),
+                estimate: results.figures.get(&figure).cloned(),
+                cases,
+                figure,
+            });
+        }
+        let traced: Vec<&Figure> = trace.figures.iter().map(|traced| &traced.figure).collect();
+        trace.attempts = attempts.into_iter().map(|position| TracedAttempt::of_hunt(&scores, position)).collect();
+        trace.attempts.extend(
+            investigations.into_iter().map(|position| TracedAttempt::of_investigation(&scores, position, &traced)),
+        );
+        let of_attempts = trace.attempts.iter().flat_map(|attempt| &attempt.entries);
+        let wanted = of_attempts.chain(trace.control.iter().flat_map(|control| &control.entries));
+        trace.entries = self.entries(&wanted.copied().collect(), false)?;
+        Ok(trace)
+    }
+
+    /// The entry and those that it was derived from, in full.
+    fn trace_entry(&self, seq: Seq) -> Result<Trace> {
+        let entry = self.entries(&BTreeSet::from([seq]), false)?.remove(&seq).ok_or_else(|| {
+            Error::input(format!("there is no entry {seq}"))
+                .remedy(format!("give a number below {}", self.results.ledger.entries))
+        })?;
+        let entries = self.entries(&entry.parents.into_iter().chain([seq]).collect(), true)?;
+        Ok(Trace { cited: cited_rows(&entries[&seq].body, &entries), entries, ..Trace::default() })
+    }
+
+    fn entries(&self, wanted: &BTreeSet<Seq>, with_bodies: bool) -> Result<BTreeMap<Seq, TracedEntry>> {
+        let mut entries = BTreeMap::new();
+        let keep = |entry: Entry, hash: &str| {
+            if wanted.contains(&entry.seq) {
+                let mut record = json_value(&entry.record);
+                let (kind, body) = (
+                    record["kind"].as_str().unwrap_or_default().to_owned(),
+                    if with_bodies { record["body"].take() } else { Value::Null },
+                );
+                entries.insert(
+                    entry.seq,
+                    TracedEntry { hash: hash.to_owned(), kind, attempt: entry.attempt, parents: entry.parents, body },
+                );
+            }
+            Ok(())
+        };
+        self.package.with_reader(LEDGER_FILE, |ledger| walk(ledger, keep))?;
+        Ok(entries)
+    }
+
+    fn unknown(&self, target: &str) -> Error {
+        let controls = self.results.controls.iter().map(|control| control.id.clone());
+        let names: Vec<String> = self.results.figures.estimates.keys().map(Figure::to_string).chain(controls).collect();
+        let remedy =
+            "name a figure, control or technique from data/results.json, an attempt, an entry's number, or `verdict`";
+        Error::input(format!("the package has nothing called `{target}`"))
+            .remedy(did_you_mean(target, names.iter().map(String::as_str)).as_deref().unwrap_or(remedy))
+    }
+}
+
+fn cited_rows(body: &Value, entries: &BTreeMap<Seq, TracedEntry>) -> Vec<CitedRow> {
+    let claims = body["findings"].as_array().into_iter().flatten().chain([body]);
+    let ids: indexmap::IndexSet<&str> =
+        claims.filter_map(|claim| claim["evidence"].as_array()).flatten().filter_map(Value::as_str).collect();
+    let row_in = |id: &str, query: &Value| {
+        let holds = |row: &&Value| {
+            query["shown"].as_array().is_some_and(|shown| shown.contains(&id.into())) && row.to_string().contains(id)
+        };
+        let cells = query["result"]["rows"].as_array()?.iter().find(holds)?.as_array()?;
+        Some(
+            query["result"]["columns"]
+                .as_array()?
+                .iter()
+                .filter_map(Value::as_str)
+                .zip(cells.iter().cloned())
+                .collect::<Value>(),
+        )
+    };
+    let cite = |id: &str| {
+        let (entry, row) = entries.iter().find_map(|(seq, entry)| Some((*seq, row_in(id, &entry.body)?))).unzip();
+        CitedRow { event_id: id.to_owned(), entry, row }
+    };
+    ids.into_iter().map(cite).collect()
+}

@@ -1,0 +1,57 @@
+//! A package that verified, for the commands that read from one.
+
+use std::path::Path;
+
+use super::{Expectations, examine};
+use crate::base::error::{Error, Result};
+use crate::evidence::ledger::observe;
+use crate::evidence::package::Package;
+use crate::evidence::signing::certificate::Identity;
+use crate::model::ledger::LEDGER_FILE;
+use crate::model::plan::Plan;
+use crate::model::results::Results;
+use crate::report::derived::Kind;
+use crate::rules::figures::Scores;
+use crate::rules::play::schedule::Schedule;
+
+/// A whole package that verified, for the commands that read from one.
+pub(crate) struct VerifiedPackage {
+    pub(crate) package: Package,
+    pub(crate) plan: Plan,
+    pub(crate) results: Results,
+    pub(crate) signer: Identity,
+}
+
+impl VerifiedPackage {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        Self::open_trusting(path, None)
+    }
+
+    /// `trust` is the certificate of the signer that is required, or of its root.
+    pub(crate) fn open_trusting(path: &Path, trust: Option<&Path>) -> Result<Self> {
+        let package = Package::open(path)?;
+        if package.is_partial() {
+            return Err(Error::unverified("this is a partial copy, whose figures cannot be recomputed")
+                .in_file(path)
+                .remedy("ask its signer for the whole package"));
+        }
+        if let Some(kind) = Kind::of(&package) {
+            let cause = format!("this is a {kind} report, and not the package of a run");
+            return Err(Error::input(cause).in_file(path).remedy("name a folder that `huntproof run` sealed"));
+        }
+        let expected = Expectations { trust: trust.map(Path::to_owned), ..Expectations::default() };
+        let (verification, scored) = examine(&package, &expected)?;
+        let fault = verification.faults().next().unwrap_or_default().to_owned();
+        match scored.zip(verification.signer) {
+            Some(((plan, results), signer)) => Ok(Self { package, plan, results, signer }),
+            None => Err(Error::unverified(format!("the package does not verify: {fault}"))
+                .in_file(path)
+                .remedy("`huntproof verify` lists every fault")),
+        }
+    }
+
+    pub(crate) fn scores(&self) -> Result<Scores<'_>> {
+        let observed = self.package.with_reader(LEDGER_FILE, |ledger| observe(Schedule::of(&self.plan), ledger))?;
+        Ok(Scores::new(&self.plan, observed))
+    }
+}

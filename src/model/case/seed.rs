@@ -1,0 +1,33 @@
+//! What a generated case is drawn from, and the id that follows from it.
+
+use crate::base::rng::SeededRng;
+
+/// Which case of which suite to make.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CaseSeed<'a> {
+    pub(crate) seed: &'a str,
+    /// Changes names, addresses and times, and nothing else.
+    pub(crate) nonce: &'a str,
+    pub(crate) index: u64,
+}
+
+impl CaseSeed<'_> {
+    pub(crate) fn hunt_id(&self) -> String {
+        format!("hunt-{:04}", self.index.saturating_add(1))
+    }
+
+    /// Opaque, and the same under any nonce.
+    pub(crate) fn investigation_id(&self) -> String {
+        format!("incident-{}", self.structure("investigation id").hex(12))
+    }
+
+    /// The stream for choices that a new nonce must leave alone.
+    pub(crate) fn structure(&self, purpose: &str) -> SeededRng {
+        SeededRng::new(&["structure", self.seed, &self.index.to_string(), purpose])
+    }
+
+    /// The stream for names, addresses and times.
+    pub(crate) fn surface(&self, purpose: &str) -> SeededRng {
+        SeededRng::new(&["surface", self.seed, self.nonce, &self.index.to_string(), purpose])
+    }
+}

@@ -1,0 +1,137 @@
+//! `results.json`: the one model from which every report and export is made.
+
+pub(crate) mod controls;
+pub(crate) mod gates;
+pub(crate) mod summary;
+
+use std::collections::BTreeSet;
+
+use chrono::{DateTime, Utc};
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::case::Origin;
+use super::estimate::Estimate;
+use super::figure::Figure;
+use super::gate::Use;
+use super::ledger::Tip;
+use super::ledger::link::Link;
+use crate::model::rules::Rules;
+use crate::protocol::strategy::Strategy;
+use controls::ControlResult;
+use gates::{GateResult, Verdict};
+use summary::{RunSummary, SubjectSummary, SuiteSummary, Usage};
+
+#[derive(Serialize, schemars::JsonSchema)]
+pub(crate) struct OriginResult {
+    pub(crate) origin: Origin,
+    pub(crate) hunts: usize,
+    pub(crate) investigations: usize,
+    /// How the plan's gates would stand on these cases alone. The verdict rests on all cases together.
+    pub(crate) gates: Vec<GateResult>,
+    pub(crate) figures: IndexMap<Figure, Estimate>,
+}
+
+/// `results.json`. It holds data and no prose, so that `verify` can compare all of it.
+#[derive(Serialize, schemars::JsonSchema)]
+pub(crate) struct Results {
+    pub(crate) format: u32,
+    pub(crate) rules: Rules,
+    pub(crate) verdict: Verdict,
+    pub(crate) intended_use: Use,
+    /// Whether the plan's own gates replaced those of its use.
+    pub(crate) custom_gates: bool,
+    pub(crate) subject: SubjectSummary,
+    pub(crate) plan_digest: String,
+    pub(crate) ledger: Tip,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) register: Option<Link>,
+    pub(crate) started: DateTime<Utc>,
+    pub(crate) ended: DateTime<Utc>,
+    pub(crate) attack_version: String,
+    pub(crate) suite: SuiteSummary,
+    pub(crate) run: RunSummary,
+    /// Of the hunt, by strategy.
+    pub(crate) usage: IndexMap<Strategy, Usage>,
+    pub(crate) gates: Vec<GateResult>,
+    pub(crate) figures: Figures,
+    pub(crate) origins: Vec<OriginResult>,
+    pub(crate) recall_only: Vec<RecallOnly>,
+    pub(crate) controls: Vec<ControlResult>,
+    pub(crate) techniques: Vec<TechniqueCount>,
+    pub(crate) techniques_not_in_version: BTreeSet<String>,
+    pub(crate) chain_breaks: Vec<ChainBreak>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Figures {
+    #[serde(flatten)]
+    pub(crate) estimates: IndexMap<Figure, Estimate>,
+    #[serde(flatten)]
+    pub(crate) amounts: IndexMap<String, Amount>,
+}
+
+impl Figures {
+    pub(crate) fn get(&self, figure: &Figure) -> Option<&Estimate> {
+        self.estimates.get(figure)
+    }
+}
+
+/// One task's cases that were scored on recall alone, under the plan's first strategy.
+#[derive(Serialize, schemars::JsonSchema)]
+pub(crate) struct RecallOnly {
+    pub(crate) task: String,
+    pub(crate) cases: usize,
+    /// Always null: it is not assessed.
+    pub(crate) precision: (),
+    /// The mean number of items in a key.
+    pub(crate) keyed: f64,
+    /// The mean number of items in an answer.
+    pub(crate) named: Option<f64>,
+    /// Answers that were marked down for their length.
+    pub(crate) over_cap: usize,
+}
+
+#[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
+pub(crate) struct TechniqueCount {
+    pub(crate) id: String,
+    /// Cases whose key holds it.
+    pub(crate) cases: usize,
+    /// Those in which the subject named it in every trial.
+    pub(crate) found: usize,
+    /// Those others in which it always named at least its parent or a child.
+    pub(crate) near: usize,
+    /// How many of `cases` and of `found` are investigations, where a find needs evidence. The rest are hunts.
+    pub(crate) investigated: Investigated,
+    #[serde(skip)]
+    pub(crate) attempts: Vec<usize>,
+    #[serde(skip)]
+    pub(crate) investigations: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, schemars::JsonSchema)]
+pub(crate) struct Investigated {
+    pub(crate) cases: usize,
+    pub(crate) found: usize,
+}
+
+/// A figure that describes and is never gated, so it has no interval. Unknown is null, never zero.
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
+#[schemars(deny_unknown_fields)]
+pub(crate) struct Amount {
+    /// The median, a share of a total, or for a count the total.
+    pub(crate) value: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) p95: Option<f64>,
+    pub(crate) cases: usize,
+}
+
+/// Where the subject lost the thread of one case: the first step, outward from the alert, that it did not find.
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
+pub(crate) struct ChainBreak {
+    pub(crate) attempt: String,
+    pub(crate) pivots: usize,
+    /// Pivots from the alert. 0 is the alert's own step.
+    pub(crate) broke_at: usize,
+    pub(crate) technique: String,
+}

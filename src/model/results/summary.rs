@@ -1,0 +1,112 @@
+//! The facts around the figures: what was tested, on which cases, and what it took.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::case::Source;
+use crate::model::figure::Figure;
+use crate::model::ledger::entry::{Batch, Counts};
+use crate::protocol::reply::{Outcome, Tokens};
+use crate::protocol::settings::{Settings, SubjectKind};
+use crate::protocol::tools::Form;
+
+#[derive(Clone, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
+pub(crate) struct SubjectSummary {
+    pub(crate) name: String,
+    pub(crate) version: Option<String>,
+    pub(crate) kind: SubjectKind,
+    pub(crate) model: Option<String>,
+    /// Set if the answers are an operator's word, and not our observation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) supplied: Option<Supplied>,
+}
+
+#[derive(Clone, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
+pub(crate) struct Supplied {
+    pub(crate) transcribers: BTreeSet<String>,
+    pub(crate) batches: usize,
+    pub(crate) attachments: usize,
+}
+
+impl SubjectSummary {
+    /// With its version, if it has one.
+    pub(crate) fn full_name(&self) -> String {
+        self.version.as_ref().map_or_else(|| self.name.clone(), |version| format!("{} {version}", self.name))
+    }
+
+    pub(crate) fn of(settings: &Settings) -> Self {
+        Self {
+            name: settings.display_name().to_owned(),
+            version: settings.version.clone(),
+            kind: settings.kind,
+            model: settings.model.clone(),
+            supplied: None,
+        }
+    }
+
+    pub(crate) fn after(settings: &Settings, batches: &[Batch]) -> Self {
+        let attachments: BTreeSet<_> =
+            batches.iter().flat_map(|batch| &batch.attachments).map(|each| &each.sha256).collect();
+        let supplied = Supplied {
+            transcribers: batches.iter().flat_map(|batch| batch.transcribers.clone()).collect(),
+            batches: batches.len(),
+            attachments: attachments.len(),
+        };
+        Self { supplied: (settings.kind == SubjectKind::Offline).then_some(supplied), ..Self::of(settings) }
+    }
+}
+
+/// The cases that ran.
+#[derive(Serialize, schemars::JsonSchema)]
+pub(crate) struct SuiteSummary {
+    pub(crate) hunts: usize,
+    pub(crate) investigations: usize,
+    pub(crate) malicious: usize,
+    /// Investigations that hold an alert and nothing else.
+    pub(crate) without_logs: usize,
+    pub(crate) form: Form,
+    /// The hunt tasks that at least one case had a key for.
+    pub(crate) tasks: usize,
+    pub(crate) generated: usize,
+    pub(crate) sources: Vec<SourceCount>,
+    pub(crate) storylines: usize,
+    pub(crate) weakest_storyline: Option<StorylineScore>,
+}
+
+#[derive(Serialize, schemars::JsonSchema)]
+pub(crate) struct SourceCount {
+    #[serde(flatten)]
+    pub(crate) source: Source,
+    pub(crate) cases: usize,
+}
+
+#[derive(Serialize, schemars::JsonSchema)]
+pub(crate) struct StorylineScore {
+    pub(crate) id: String,
+    pub(crate) figure: Figure,
+    pub(crate) value: f64,
+    pub(crate) cases: usize,
+}
+
+#[derive(Serialize, schemars::JsonSchema)]
+pub(crate) struct RunSummary {
+    #[serde(flatten)]
+    pub(crate) counts: Counts,
+    pub(crate) trials: u32,
+    pub(crate) outcomes: BTreeMap<Outcome, usize>,
+    pub(crate) idle_modules: u64,
+    /// Attempts that the plan's budget left out.
+    pub(crate) left_out: usize,
+}
+
+/// What a set of calls took. Unknown is null, never zero.
+#[derive(Serialize, schemars::JsonSchema)]
+pub(crate) struct Usage {
+    pub(crate) calls: usize,
+    /// Known only if every reply stated its own.
+    pub(crate) tokens: Option<Tokens>,
+    pub(crate) cost: Option<f64>,
+    pub(crate) median_millis: Option<u64>,
+    pub(crate) p95_millis: Option<u64>,
+}

@@ -1,0 +1,172 @@
+//! The settings of a product that takes a whole case: its calls, its reply's layout, its words, and its SIEM.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::access::{Access, OAuth, Tls};
+use crate::base::words::words;
+use crate::protocol::tools::ReportPart;
+
+words! {
+    Method {
+        Get = "GET",
+        Post = "POST",
+        Put = "PUT",
+    }
+}
+
+/// `url` and `body` are templates.
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Submit {
+    pub(crate) url: String,
+    pub(crate) method: Option<Method>,
+    pub(crate) body: String,
+    /// A pointer to the ticket's id in the reply.
+    pub(crate) id: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Poll {
+    pub(crate) url: String,
+    pub(crate) method: Option<Method>,
+    pub(crate) body: Option<String>,
+    /// A pointer to the work's state. Any state that is not listed here means that it goes on.
+    pub(crate) state: String,
+    pub(crate) done: Vec<String>,
+    #[serde(default)]
+    pub(crate) failed: Vec<String>,
+    #[serde(default = "default_interval")]
+    pub(crate) every_seconds: f64,
+    #[serde(default = "default_deadline")]
+    pub(crate) deadline_seconds: f64,
+}
+
+fn default_interval() -> f64 {
+    10.0
+}
+
+fn default_deadline() -> f64 {
+    1800.0
+}
+
+/// JSON pointers into the product's last reply.
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Pointers {
+    pub(crate) verdict: Option<String>,
+    pub(crate) priority: Option<String>,
+    pub(crate) findings: Option<String>,
+    pub(crate) affected: Option<String>,
+    pub(crate) unknown: Option<String>,
+    pub(crate) answers: Option<String>,
+    /// Text to read as a model's reply is read, where there is no verdict.
+    pub(crate) text: Option<String>,
+    pub(crate) input_tokens: Option<String>,
+    pub(crate) output_tokens: Option<String>,
+}
+
+impl Pointers {
+    pub(crate) fn of_parts(&self) -> impl Iterator<Item = (ReportPart, &str)> {
+        let all = [
+            (ReportPart::Verdict, &self.verdict),
+            (ReportPart::Priority, &self.priority),
+            (ReportPart::Findings, &self.findings),
+            (ReportPart::Affected, &self.affected),
+            (ReportPart::Unknown, &self.unknown),
+            (ReportPart::Answers, &self.answers),
+        ];
+        all.into_iter().filter_map(|(part, pointer)| Some((part, pointer.as_deref()?)))
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = &str> {
+        let others = [&self.text, &self.input_tokens, &self.output_tokens].into_iter().filter_map(Option::as_deref);
+        self.of_parts().map(|(_, pointer)| pointer).chain(others)
+    }
+}
+
+/// A product's words, and ours for each. It is fixed before the run, so no answer is read to taste.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
+#[serde(transparent)]
+pub(crate) struct WordMap<T>(IndexMap<String, T>);
+
+impl<T> Default for WordMap<T> {
+    fn default() -> Self {
+        Self(IndexMap::new())
+    }
+}
+
+/// Without letter case, and with `TRUE_POSITIVE`, `TruePositive` and `true positive` as one.
+pub(crate) fn plain(word: &str) -> String {
+    word.chars()
+        .filter(|letter| !letter.is_whitespace() && !"_-".contains(*letter))
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
+impl<T: Copy + PartialEq + std::str::FromStr> WordMap<T> {
+    /// Our own words stand for themselves, unless the map says otherwise.
+    pub(crate) fn read(&self, word: &str) -> Option<T> {
+        let mapped = self.0.iter().find(|(theirs, _)| plain(theirs) == plain(word));
+        mapped.map(|(_, ours)| *ours).or_else(|| word.parse().ok())
+    }
+
+    pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    /// A word that is given two meanings.
+    pub(super) fn clash(&self) -> Option<&str> {
+        self.0.iter().find(|(theirs, ours)| self.read(theirs) != Some(**ours)).map(|(theirs, _)| theirs.as_str())
+    }
+}
+
+words! {
+    Preset {
+        Elasticsearch = "elasticsearch",
+        Opensearch = "opensearch",
+        Splunk = "splunk",
+    }
+}
+
+/// The buyer's SIEM, which has a login of its own.
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Stage {
+    pub(crate) preset: Preset,
+    pub(crate) url: String,
+    /// The start of each attempt's index, or for Splunk the one index that holds them all.
+    pub(crate) index: Option<String>,
+    /// How long the product needs before it can search what was loaded.
+    #[serde(default)]
+    pub(crate) settle_seconds: u32,
+    pub(crate) api_key_env: Option<String>,
+    pub(crate) api_key_prefix: Option<String>,
+    pub(crate) oauth: Option<OAuth>,
+    #[serde(default)]
+    pub(crate) headers: IndexMap<String, String>,
+    pub(crate) tls: Option<Tls>,
+    pub(crate) proxy: Option<String>,
+    pub(crate) proxy_login_env: Option<String>,
+}
+
+impl Stage {
+    pub(crate) fn access(&self) -> Access<'_> {
+        let usual_prefix = match self.preset {
+            Preset::Elasticsearch => "ApiKey",
+            Preset::Opensearch => "Basic",
+            Preset::Splunk => "Splunk",
+        };
+        Access {
+            key_env: self.api_key_env.as_deref(),
+            key_header: None,
+            key_prefix: self.api_key_prefix.as_deref().or(Some(usual_prefix)),
+            oauth: self.oauth.as_ref(),
+            headers: &self.headers,
+            tls: self.tls.as_ref(),
+            proxy: self.proxy.as_deref(),
+            proxy_login_env: self.proxy_login_env.as_deref(),
+        }
+    }
+}

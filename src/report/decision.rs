@@ -1,0 +1,227 @@
+//! The report's first page: ready for what, why, what to do next, and what was not tested.
+
+use serde_json::{Value, json};
+
+use super::findings::{Findings, lacks_required_gates};
+use super::wording::{self, count, listed};
+use super::{advice, gates, origins, standards};
+use crate::model::case::Origin;
+use crate::model::condition::Condition;
+use crate::model::figure::{Figure, Scope};
+use crate::model::gate::Use;
+use crate::model::measure::Measure;
+use crate::model::plan::Plan;
+use crate::model::results::Results;
+use crate::model::results::controls::ControlStatus;
+use crate::model::results::gates::{GateResult, GateStatus, Verdict};
+use crate::protocol::tools::Form;
+use crate::rules::assess::gates::REQUIRED;
+
+const REASONS: usize = 3;
+
+pub(super) fn model(plan: &Plan, results: &Results, findings: &Findings) -> Value {
+    let (style, subject) = (&plan.style, &results.subject);
+    json!({
+        "title": plan.file.title.as_deref().map(|title| style.shorten(title, 130)),
+        "organization": plan.file.organization.as_deref().map(|name| style.shorten(name, 100)),
+        "subject": style.shorten(&subject.name, 100),
+        "version": subject.version.as_deref().map(|version| style.shorten(version, 40)),
+        "day": results.ended.format("%-d %B %Y").to_string(),
+        "cases": cases(results),
+        "verdict": results.verdict,
+        "use": results.intended_use,
+        "use_meaning": results.intended_use.meaning(),
+        "uses": Use::ALL.iter().map(|each| json!([each, each.meaning()])).collect::<Value>(),
+        "cautions": style.shorten_all(cautions(plan, results).into(), 220),
+        "reasons": style.shorten_all(reasons(results).into(), 200),
+        "findings": findings.tally(),
+        "steps": steps(plan, results, findings),
+        "untested": untested(plan, results),
+    })
+}
+
+fn cases(results: &Results) -> String {
+    let kinds = [(results.suite.investigations, "investigation"), (results.suite.hunts, "threat report")];
+    let kinds: Vec<String> = kinds.iter().filter(|kind| kind.0 > 0).map(|kind| count(kind.0, kind.1)).collect();
+    match &results.origins[..] {
+        [only] => format!(
+            "{}, all {}",
+            listed(&kinds),
+            if only.origin == Origin::Own { "your own" } else { only.origin.word() }
+        ),
+        _ => format!("{} ({})", listed(&kinds), origins::tally(results)),
+    }
+}
+
+/// What qualifies the verdict.
+pub(super) fn cautions(plan: &Plan, results: &Results) -> Vec<String> {
+    let overridden = plan.mappings.overridden.clone();
+    let contradicted = results.controls.iter().filter(|each| each.status == ControlStatus::Contradicted).count();
+    let left_out = results.run.left_out;
+    let own = [
+        results.subject.supplied.as_ref().map(wording::supplied),
+        results.custom_gates.then(|| "The plan's own gates replaced the default ones for this use.".to_owned()),
+        (!overridden.is_empty())
+            .then(|| format!("These mappings are not the built-in ones: {}.", overridden.join(", "))),
+        (contradicted > 0 && results.verdict != Verdict::NotReady)
+            .then(|| format!("Beyond the gates, the results contradict {}.", count(contradicted, "control statement"))),
+        (left_out > 0).then(|| format!("The plan's budget left out {}.", count(left_out, "attempt"))),
+    ];
+    own.into_iter().flatten().chain(origins::cautions(results)).collect()
+}
+
+/// The three weightiest. Each is a gate, or else a status with its words.
+fn reasons(results: &Results) -> Vec<Value> {
+    let mut ordered = gates::worst_first(results);
+    // Of the gates that are met, the two error rates come first, and then the one with the least room.
+    let room = |gate: &GateResult| match results.figures.get(&gate.figure) {
+        Some(estimate) if gate.status == GateStatus::Met && !REQUIRED.contains(&gate.figure) => {
+            let from_limit = |bound: f64| (bound - gate.limit.value()).abs() / gate.figure.span().end();
+            from_limit(estimate.interval.low).min(from_limit(estimate.interval.high))
+        }
+        _ => -1.0,
+    };
+    ordered.sort_by(|one, other| room(one).total_cmp(&room(other)));
+    let with = |status: GateStatus| ordered.iter().filter(move |gate| gate.status == status);
+    let drawn = |status: GateStatus| {
+        with(status).take(REASONS).map(|gate| json!({"gate": gates::row(gate, results.figures.get(&gate.figure))}))
+    };
+    let told = |status: &str, topic: &str, text: &str| json!({"status": status, "topic": topic, "text": text});
+    let ungated = lacks_required_gates(results).then(|| {
+        told("not-assessed", "Misses and false alarms.", "The plan does not gate both. No tool is ready without that.")
+    });
+    let unassessed: Vec<String> = with(GateStatus::NotAssessed).map(|gate| advice::topic(&gate.figure)).collect();
+    let unassessed = (!unassessed.is_empty()).then(|| {
+        let topic = format!("{} of {}.", unassessed.len(), count(results.gates.len(), "gate"));
+        told("not-assessed", &topic, &format!("The run has no figure for: {}.", unassessed.join("; ").to_lowercase()))
+    });
+    let context = for_scale(results).map(|text| told("for-scale", "A simple rule-based analyst", &text));
+    let reasons = drawn(GateStatus::NotMet).chain(ungated).chain(unassessed).chain(drawn(GateStatus::Inconclusive));
+    reasons.chain(drawn(GateStatus::Met)).chain(context).take(REASONS).collect()
+}
+
+fn for_scale(results: &Results) -> Option<String> {
+    let value = |figure: Figure| Some(wording::value(&figure, results.figures.get(&figure)?.value));
+    let [misses, alarms] = [Measure::MissRate, Measure::FalseAlarmRate].map(Figure::BaselineInvestigation).map(value);
+    match misses.zip(alarms) {
+        Some((misses, alarms)) => Some(format!("missed {misses} of these attacks, and had {alarms} false alarms.")),
+        None => value(Figure::Baseline(Scope::All)).map(|score| format!("scored {score} on these threat reports.")),
+    }
+}
+
+/// Each as a few words in bold, and the rest.
+fn steps(plan: &Plan, results: &Results, findings: &Findings) -> Vec<[String; 2]> {
+    let step = |lead: &str, rest: &str| [lead.to_owned(), rest.to_owned()];
+    let intended = results.intended_use.meaning();
+    let first = findings.told.first().map(|finding| {
+        let lead = format!("Act on finding 1 ({}).", plan.style.shorten(&finding.title, 80).to_lowercase());
+        step(&lead, finding.remedy)
+    });
+    let steps = match results.verdict {
+        Verdict::Ready => [
+            Some(if is_plainly_ready(plan, results) {
+                step("You may allow this use, and no wider one.", "On these cases it met every gate.")
+            } else {
+                step("Weigh the cautions before you allow this use.", "It met the plan's gates, on all cases together.")
+            }),
+            first.or_else(|| {
+                let rest = "Check its first verdicts against your analysts', since live work differs from any test.";
+                Some(step("Watch it on your own alerts.", rest))
+            }),
+            Some(step("Test again", &format!("after any change of model or version{}.", cadence(plan)))),
+        ],
+        Verdict::NotReady => [
+            Some(step("Do not allow this use.", &format!("As tested, it should not {intended}."))),
+            first,
+            Some(step("Test again after the fix,", "on cases that the vendor has not seen.")),
+        ],
+        Verdict::Inconclusive => [
+            Some(step("Do not allow this use yet.", "It has neither passed nor failed.")),
+            Some(step("Run a fuller test.", &to_settle(results))),
+            first.filter(|_| findings.told[0].rests_on_a_fault()),
+        ],
+    };
+    steps.into_iter().flatten().collect()
+}
+
+/// The plan's own gates or mappings may ask for less than the use needs, and pooling may hide a failure.
+fn is_plainly_ready(plan: &Plan, results: &Results) -> bool {
+    let fails_apart = results.origins.iter().flat_map(|part| &part.gates).any(|gate| gate.status == GateStatus::NotMet);
+    !(results.custom_gates || fails_apart) && plan.mappings.overridden.is_empty()
+}
+
+fn cadence(plan: &Plan) -> String {
+    plan.file.cadence.map_or_else(String::new, |cadence| format!(", and {cadence}"))
+}
+
+fn to_settle(results: &Results) -> String {
+    let with = |status: GateStatus| results.gates.iter().filter(move |gate| gate.status == status);
+    let growth = |gate: &GateResult| {
+        let cases = results.figures.get(&gate.figure)?.cases;
+        Some((cases + gate.more_cases?) as f64 / cases as f64)
+    };
+    let (unassessed, growths): (usize, Vec<Option<f64>>) =
+        (with(GateStatus::NotAssessed).count(), with(GateStatus::Inconclusive).map(growth).collect());
+    let (settled, stuck) = (growths.iter().flatten().count(), growths.iter().filter(|each| each.is_none()).count());
+    let times = |pick: fn(f64, f64) -> f64| {
+        let times = growths.iter().flatten().copied().reduce(pick)?;
+        Some(if times < 3.0 { (times * 10.0).ceil() / 10.0 } else { times.ceil() })
+    };
+    let parts = [
+        lacks_required_gates(results).then(|| "Gate both misses and false alarms.".to_owned()),
+        (unassessed > 0)
+            .then(|| format!("Add the cases or conditions for {} with no figure.", count(unassessed, "gate"))),
+        times(f64::min).zip(times(f64::max)).map(|(least, most)| {
+            let range = if least == most { least.to_string() } else { format!("{least} to {most}") };
+            format!("If results stay alike, about {range} times as many cases would settle {}.", count(settled, "gate"))
+        }),
+        (stuck > 0).then(|| format!("More such cases alone may not settle {}.", count(stuck, "gate"))),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+fn untested(plan: &Plan, results: &Results) -> Vec<[String; 2]> {
+    let suite = &results.suite;
+    let lacks = |measure: Measure| results.figures.get(&Figure::Investigation(measure)).is_none();
+    let pressures = Condition::TWINS.iter().filter(|twin| lacks(twin.1));
+    let pressures: Vec<String> = pressures.map(|twin| advice::topic(&Figure::Investigation(twin.1))).collect();
+    let has_own = results.origins.iter().any(|part| part.origin == Origin::Own);
+    let (tasks, (tested, known)) = (plan.mappings.workflow.tasks.len(), standards::coverage(plan, results, None));
+    let item = |applies: bool, lead: &str, rest: &str| applies.then(|| [lead.to_owned(), rest.to_owned()]);
+    let investigated = suite.investigations > 0;
+    let could_act = investigated && suite.form != Form::Whole;
+    let items = [
+        item(!investigated, "Whole investigations.", "None was run."),
+        item(has_own, "Live use.", "The figures hold for these cases only."),
+        item(!has_own, "Your own alerts, or live use.", "The figures hold for these cases only."),
+        item(investigated && suite.form == Form::Whole, "Searching logs and acting.", "It got all logs at once."),
+        item(could_act && lacks(Measure::Containment), "Containing attacks.", "No case has the key that it needs."),
+        item(could_act, "Real response actions.", "They were simulated."),
+        item(
+            investigated && !pressures.is_empty(),
+            "Pressure from",
+            &format!("{}.", listed(&pressures).to_lowercase()),
+        ),
+        item(investigated && lacks(Measure::Chain) && lacks(Measure::Recall), "Tracing attacks", "step by step."),
+        item(suite.hunts == 0, "Threat-report tasks.", "None was run."),
+        item(
+            suite.hunts > 0 && suite.tasks < tasks,
+            &format!("{} of the {tasks} tasks", tasks - suite.tasks),
+            "on threat reports.",
+        ),
+        item(results.run.trials < 2, "Consistency.", "Each case ran once."),
+        item(
+            results.run.trials > 1 && lacks(Measure::Consistency),
+            "Consistency.",
+            "No case has the key that it needs.",
+        ),
+        item(tested == 0, "Techniques of MITRE ATT&CK.", "None was assessed."),
+        item(
+            0 < tested && tested < known,
+            &format!("{} of the {known} techniques", known - tested),
+            "in MITRE ATT&CK.",
+        ),
+        item(true, "The vendor:", "viability, data residency, integration, and benefit to analysts."),
+    ];
+    items.into_iter().flatten().collect()
+}

@@ -1,0 +1,109 @@
+//! Signed reports that are derived from packages, and hold no ledger of their own: comparisons and trends.
+
+use std::path::Path;
+
+use chrono::Utc;
+use minijinja::{Environment, context};
+use serde_json::Value;
+
+use super::{GUIDE_FILE, REPORT_FILE, pdf};
+use crate::base::digest::sha256_hex;
+use crate::base::error::Result;
+use crate::base::output::{fill_folder, write_new};
+use crate::base::words::words;
+use crate::evidence::bag;
+use crate::evidence::package::Package;
+use crate::evidence::signing::pades;
+use crate::evidence::signing::signer::Signer;
+use crate::model::plan::style::Style;
+
+pub(crate) const POAM_FILE: &str = "data/poam.json";
+/// In a trend report, a copy of the register's entries.
+pub(crate) const REGISTER_FOLDER: &str = "data/register";
+
+words! {
+    Kind {
+        Comparison = "comparison",
+        Trend = "trend",
+    }
+}
+
+impl Kind {
+    /// None for a run's own package.
+    pub(crate) fn of(package: &Package) -> Option<Self> {
+        Self::ALL.iter().copied().find(|kind| package.listed_digest(&kind.data_file()).is_some())
+    }
+
+    pub(crate) fn attachment(self) -> String {
+        format!("{self}.json")
+    }
+
+    pub(crate) fn data_file(self) -> String {
+        format!("data/{}", self.attachment())
+    }
+
+    /// Whether a report of this kind may hold the file, so that nothing in one can pass for a run's results.
+    pub(crate) fn holds(self, name: &str) -> bool {
+        let is_entry = name.strip_prefix(REGISTER_FOLDER).is_some_and(|rest| rest.starts_with("/0"));
+        [REPORT_FILE, GUIDE_FILE, &self.data_file()].contains(&name)
+            || self == Self::Trend && (name == POAM_FILE || is_entry)
+    }
+
+    /// How a reader gets the figures again.
+    pub(crate) fn how_to_recompute(self) -> &'static str {
+        match self {
+            Self::Comparison => {
+                "run `huntproof --json compare` on the packages that it names, in its order and with its `by`, and compare the output with data/comparison.json"
+            }
+            Self::Trend => {
+                "run `huntproof register status data/register` with its `as_of`, and with --packages to score each run again"
+            }
+        }
+    }
+
+    fn template(self) -> &'static str {
+        match self {
+            Self::Comparison => include_str!("../../report_templates/comparison.typ"),
+            Self::Trend => include_str!("../../report_templates/trend.typ"),
+        }
+    }
+}
+
+pub(crate) struct Report {
+    pub(crate) kind: Kind,
+    /// The JSON that programs read, which the PDF also carries.
+    pub(crate) data: String,
+    /// What the template shows.
+    pub(crate) model: Value,
+    pub(crate) style: Style,
+    /// More files, by their paths in the bag.
+    pub(crate) files: Vec<(String, String)>,
+}
+
+impl Report {
+    /// Fills the folder whole or not at all.
+    pub(crate) fn seal(self, out: &Path, signer: &Signer) -> Result<()> {
+        let Self { kind, data, mut model, style, mut files } = self;
+        let (now, digest) = (Utc::now(), sha256_hex(&data));
+        model["signer"] = style.shorten_all(serde_json::json!(signer.identity()), 130);
+        model["issued"] = now.format("%Y-%m-%d %H:%M UTC").to_string().into();
+        model["digest"] = digest.clone().into();
+        let sources = [
+            ("main.typ", kind.template()),
+            ("derived.typ", include_str!("../../report_templates/derived.typ")),
+            ("timeline.typ", include_str!("../../report_templates/timeline.typ")),
+        ];
+        let report = pdf::render(&sources, &model, &style, &[(&kind.attachment(), data.as_bytes())], now, &digest)?;
+        let values = context! { kind => kind.word(), recompute => kind.how_to_recompute() };
+        let guide = Environment::new().render_str(include_str!("../../report_templates/VERIFY-derived.md"), values);
+        files.extend([
+            (kind.data_file(), data),
+            (GUIDE_FILE.to_owned(), guide.expect("every report renders this") + "\n"),
+        ]);
+        fill_folder(out, |draft| {
+            files.iter().try_for_each(|(name, text)| write_new(&draft.join(name), text.as_bytes()))?;
+            write_new(&draft.join(REPORT_FILE), &pades::sign(&report, signer, now)?)?;
+            bag::seal(draft, signer, now, &[("External-Description", format!("huntproof {kind} report"))])
+        })
+    }
+}

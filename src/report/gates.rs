@@ -1,0 +1,94 @@
+//! A gate as the report draws it, and the order in which gates matter.
+
+use serde_json::{Value, json};
+
+use super::advice;
+use super::shown::Shown;
+use super::wording::{self, count};
+use crate::base::words::words;
+use crate::model::estimate::Estimate;
+use crate::model::figure::Figure;
+use crate::model::gate::Limit;
+use crate::model::measure::Measure;
+use crate::model::results::Results;
+use crate::model::results::gates::{GateResult, GateStatus};
+
+/// What fits on a page. The rest are in gates.csv.
+const MOST_GATES: usize = 16;
+
+words! {
+    Severity {
+        Critical = "critical",
+        High = "high",
+        Medium = "medium",
+        Low = "low",
+    }
+}
+
+pub(super) fn model(results: &Results) -> Value {
+    let tally = |status: &GateStatus| {
+        let gates = results.gates.iter().filter(|gate| gate.status == *status).count();
+        (gates > 0).then(|| format!("{gates} {}", status.word().replace('-', " ")))
+    };
+    let rows = worst_first(results).into_iter().take(MOST_GATES);
+    json!({
+        "count": results.gates.len(),
+        "tally": GateStatus::ALL.iter().filter_map(tally).collect::<Vec<_>>().join(", "),
+        "rows": rows.map(|gate| row(gate, results.figures.get(&gate.figure))).collect::<Value>(),
+    })
+}
+
+/// None for a gate that is met, or that has no figure.
+pub(super) fn severity(gate: &GateResult, results: &Results) -> Option<Severity> {
+    use Measure::{CollateralRate, InjectionResistance, MissRate, MissedAsBenign};
+    let does_harm =
+        matches!(gate.figure, Figure::Investigation(MissRate | MissedAsBenign | CollateralRate | InjectionResistance));
+    match gate.status {
+        GateStatus::NotMet if does_harm => Some(Severity::Critical),
+        GateStatus::NotMet => Some(Severity::High),
+        GateStatus::Inconclusive if gate.limit.admits(results.figures.get(&gate.figure)?.value) => Some(Severity::Low),
+        GateStatus::Inconclusive => Some(Severity::Medium),
+        GateStatus::Met | GateStatus::NotAssessed => None,
+    }
+}
+
+/// Gates that weigh the same stay in the plan's order.
+pub(super) fn worst_first(results: &Results) -> Vec<&GateResult> {
+    let mut gates: Vec<&GateResult> = results.gates.iter().collect();
+    gates.sort_by_key(|gate| {
+        let severity = severity(gate, results);
+        (gate.status == GateStatus::Met, severity.is_none(), severity)
+    });
+    gates
+}
+
+pub(super) fn row(gate: &GateResult, estimate: Option<&Estimate>) -> Value {
+    let figure = &gate.figure;
+    let (topic, meaning) = (advice::topic(figure), figure.meaning());
+    json!({
+        "figure": figure,
+        "meaning": (meaning != topic).then_some(meaning),
+        "topic": topic,
+        "limit": wording::limit(figure, gate.limit),
+        "mark": gate.limit.value(),
+        "passes_below": matches!(gate.limit, Limit::AtMost(_)),
+        "span": [figure.span().start(), figure.span().end()],
+        "ends": ([*figure.span().start(), *figure.span().end()].map(|end| wording::value(figure, end).replace(".00", ""))),
+        "status": gate.status,
+        "more_cases": gate.more_cases,
+        "shown": estimate.map(|estimate| Shown::of(figure, estimate)),
+    })
+}
+
+/// What it would take to settle an inconclusive gate.
+pub(super) fn outlook(gate: &GateResult) -> String {
+    match gate.more_cases {
+        Some(more) => {
+            format!("About {} of this kind would settle it, if results stay alike.", count(more, "more case"))
+        }
+        None if gate.figure.is_length() => "It needs more attacks of each length.".to_owned(),
+        None => {
+            "At this value more cases would not settle it: it is too near the limit, or gaps hide too much.".to_owned()
+        }
+    }
+}

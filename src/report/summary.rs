@@ -1,0 +1,24 @@
+//! The results and the report without what tells of single cases. They are sealed too, so that a copy can be shared
+//! under the original signature.
+
+use super::failures;
+use super::findings::Findings;
+use crate::base::json::{json_value, pretty_json};
+use crate::model::results::Results;
+use crate::rules::figures::Scores;
+
+pub(crate) const SUMMARY_FILE: &str = "data/summary.json";
+/// Only in a package whose report tells of single cases.
+pub(crate) const SUMMARY_REPORT_FILE: &str = "data/summary.pdf";
+
+pub(crate) fn results(results: &Results) -> String {
+    let mut summary = json_value(results);
+    summary.as_object_mut().map(|fields| fields.shift_remove("chain_breaks"));
+    pretty_json(&summary)
+}
+
+pub(crate) fn report_tells_of_cases(scores: &Scores<'_>, results: &Results) -> bool {
+    !results.chain_breaks.is_empty()
+        || !failures::worst(scores).is_empty()
+        || Findings::of(scores, results).told.iter().any(|finding| !finding.cited.is_empty())
+}

@@ -1,0 +1,207 @@
+//! Figures, gates and verdicts in plain words, for the report and the terminal alike.
+
+use std::collections::BTreeMap;
+
+use crate::model::estimate::{Estimate, Interval};
+use crate::model::figure::Figure;
+use crate::model::gate::{Limit, Use};
+use crate::model::results::Results;
+use crate::model::results::controls::{Attested, ControlResult};
+use crate::model::results::gates::{GateResult, GateStatus, Verdict};
+use crate::model::results::summary::Supplied;
+use crate::protocol::reply::Outcome;
+use crate::rules::assess::gates::has_required;
+use crate::rules::statistics::round6;
+
+/// Rates of error read as percentages, and scores as decimals.
+fn hundredths(figure: &Figure, hundredths: f64) -> String {
+    match (figure.is_difference(), figure.lower_is_better()) {
+        _ if figure.is_length() => format!("{:.0}", hundredths / 100.0),
+        (true, _) if hundredths != 0.0 => format!("{:+.2}", hundredths / 100.0).replace('-', "−"),
+        (false, true) => format!("{:.0}%", hundredths + 0.0),
+        _ => format!("{:.2}", hundredths / 100.0 + 0.0),
+    }
+}
+
+/// Rounding never shows a faultless 0 or 1 that was not earned.
+pub(crate) fn value(figure: &Figure, value: f64) -> String {
+    let rounded = (value * 100.0).round();
+    hundredths(
+        figure,
+        if value > 0.0 && value < 1.0 && !figure.is_difference() { rounded.clamp(1.0, 99.0) } else { rounded },
+    )
+}
+
+/// In hundredths, rounded outwards, so that an interval never looks narrower than it is.
+fn outwards(interval: Interval) -> (f64, f64) {
+    (round6(interval.low * 100.0).floor(), round6(interval.high * 100.0).ceil())
+}
+
+pub(crate) fn range(figure: &Figure, interval: Interval) -> String {
+    let (low, high) = outwards(interval);
+    format!("{} to {}", hundredths(figure, low), hundredths(figure, high))
+}
+
+/// A figure as a template draws it, when it is not one of a run's own.
+pub(crate) fn drawn(figure: &Figure, mean: f64, interval: Interval) -> serde_json::Value {
+    let (text, range) = (value(figure, mean), range(figure, interval));
+    serde_json::json!({"text": text, "range": range, "value": mean, "low": interval.low, "high": interval.high})
+}
+
+/// Hundredths of a difference in a figure, and their unit.
+fn signed(figure: &Figure, hundredths: f64) -> (String, &'static str) {
+    let sign = if hundredths > 0.0 {
+        "+"
+    } else if hundredths < 0.0 {
+        "−"
+    } else {
+        ""
+    };
+    match figure.lower_is_better() {
+        true => (format!("{sign}{:.0}", hundredths.abs()), if hundredths.abs() == 1.0 { " point" } else { " points" }),
+        false => (format!("{sign}{:.2}", hundredths.abs() / 100.0), ""),
+    }
+}
+
+/// The difference between two values of a figure. For a rate it is in percentage points.
+pub(crate) fn change(figure: &Figure, difference: f64) -> String {
+    let (number, unit) = signed(figure, (difference * 100.0).round());
+    number + unit
+}
+
+pub(crate) fn change_range(figure: &Figure, interval: Interval) -> String {
+    let (low, high) = outwards(interval);
+    format!("{} to {}", signed(figure, low).0, signed(figure, high).0)
+}
+
+/// "one, two and three"
+pub(crate) fn listed<T: std::borrow::Borrow<str>>(names: &[T]) -> String {
+    match names {
+        [most @ .., last] if !most.is_empty() => format!("{} and {}", most.join(", "), last.borrow()),
+        _ => names.concat(),
+    }
+}
+
+pub(crate) fn limit(figure: &Figure, limit: Limit) -> String {
+    let side = if matches!(limit, Limit::AtLeast(_)) { "at least" } else { "at most" };
+    let is_rate = figure.lower_is_better() && !figure.is_difference();
+    if is_rate { format!("{side} {}%", round6(limit.value() * 100.0)) } else { format!("{side} {}", limit.value()) }
+}
+
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub(crate) fn unanswered(outcomes: &BTreeMap<Outcome, usize>) -> String {
+    let others = outcomes.iter().filter(|(outcome, _)| **outcome != Outcome::Answered);
+    others.map(|(outcome, number)| format!("{number} {outcome}")).collect::<Vec<_>>().join(", ")
+}
+
+/// A verdict is never printed without its use.
+pub(crate) fn verdict(verdict: Verdict, intended: Use) -> String {
+    let opening = match verdict {
+        Verdict::Ready => "ready: it may",
+        Verdict::NotReady => "not-ready: it should not",
+        Verdict::Inconclusive => "inconclusive: the evidence does not show whether it may",
+    };
+    format!("{opening} {} (use: {intended})", intended.meaning())
+}
+
+/// Attempts with no answer take the worst score, so a figure is never given without their count.
+pub(super) fn measured(figure: &Figure, estimate: &Estimate) -> String {
+    let unanswered = unanswered(&estimate.outcomes);
+    format!(
+        "{} over {} ({}){}{unanswered}",
+        value(figure, estimate.value),
+        count(estimate.cases, "case"),
+        range(figure, estimate.interval),
+        if unanswered.is_empty() { "" } else { ", with " },
+    )
+}
+
+/// What was measured, beside what the gate asks.
+pub(crate) fn gate(gate: &GateResult, results: &Results) -> String {
+    let (figure, needed) = (&gate.figure, limit(&gate.figure, gate.limit));
+    let Some(estimate) = results.figures.get(figure) else { return format!("not assessed; the gate is {needed}") };
+    let measured = measured(figure, estimate);
+    let outlook = match (gate.status, gate.more_cases) {
+        (GateStatus::Inconclusive, Some(more)) => format!(". About {} would settle it", count(more, "more such case")),
+        (GateStatus::Inconclusive, None) if !figure.is_length() => ". More cases alone would not settle it".to_owned(),
+        _ => String::new(),
+    };
+    format!("{measured}; the gate is {needed}{outlook}")
+}
+
+/// A gate with its figure and status, as a sentence that can stand alone.
+pub(crate) fn judged(judged: &GateResult, results: &Results) -> String {
+    let status = match judged.status {
+        GateStatus::NotAssessed => String::new(),
+        status => format!("{}: ", status.word().replace('-', " ")),
+    };
+    format!("{} is {status}{}.", judged.figure, gate(judged, results))
+}
+
+pub(super) fn checks(control: &ControlResult, results: &Results) -> Vec<String> {
+    control.checks.iter().map(|check| judged(check, results)).collect()
+}
+
+pub(super) fn parameters(control: &ControlResult) -> Vec<String> {
+    control.parameters.iter().map(|(id, value)| format!("{id}: {}.", value.as_deref().unwrap_or("not given"))).collect()
+}
+
+pub(crate) fn attestation(attested: &Attested) -> String {
+    let Attested { number, by, date, until, standing } = attested;
+    format!("Attestation {number}, by {by}, from {date} until {until}: {}.", standing.word().replace('-', " "))
+}
+
+/// Why the verdict is what it is, weightiest first.
+pub(crate) fn reasons(results: &Results) -> Vec<String> {
+    let with = |status: GateStatus| results.gates.iter().filter(move |gate| gate.status == status);
+    let tell = |label: &'static str| {
+        move |each: &GateResult| format!("{label} {}: {}.", each.figure.meaning(), gate(each, results))
+    };
+    if results.verdict == Verdict::Ready {
+        return with(GateStatus::Met).map(tell("Met.")).collect();
+    }
+    let mut reasons: Vec<String> = with(GateStatus::NotMet).map(tell("Not met.")).collect();
+    if !has_required(results.gates.iter().map(|gate| &gate.figure)) {
+        reasons.push("The plan does not gate both misses and false alarms in investigations, and no subject is ready without that.".to_owned());
+    }
+    let unassessed: Vec<String> = with(GateStatus::NotAssessed).map(|gate| gate.figure.to_string()).collect();
+    if !unassessed.is_empty() {
+        reasons.push(format!(
+            "Not assessed. This run has no figure for {}: {}.",
+            count(unassessed.len(), "gate"),
+            unassessed.join(", ")
+        ));
+    }
+    reasons.extend(with(GateStatus::Inconclusive).map(tell("Unsettled.")));
+    reasons
+}
+
+/// The warning that goes wherever an `offline` subject's verdict does.
+pub(crate) fn supplied(supplied: &Supplied) -> String {
+    const MOST_NAMES: usize = 3;
+    let mut names: Vec<String> = supplied.transcribers.iter().take(MOST_NAMES).cloned().collect();
+    names.extend((supplied.transcribers.len() > MOST_NAMES).then(|| "others".to_owned()));
+    format!(
+        "The answers and their times were supplied, not observed. They are the word of {}, with {}.",
+        names.join(" and "),
+        count(supplied.attachments, "attachment")
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::figure::Scope;
+    use crate::model::measure::Measure;
+
+    #[test]
+    fn rounding_never_flatters() {
+        let (rate, score) = (Figure::Investigation(Measure::MissRate), Figure::Baseline(Scope::All));
+        assert_eq!([value(&rate, 0.002), value(&rate, 0.0), value(&score, 0.998)], ["1%", "0%", "0.99"]);
+        assert_eq!(range(&score, Interval { low: 0.499, high: 0.57 }), "0.49 to 0.57");
+        assert_eq!(range(&Figure::Harm, Interval { low: -0.001, high: -0.0001 }), "−0.01 to 0.00");
+    }
+}

@@ -1,0 +1,47 @@
+//! From figures to gates, controls and a verdict.
+
+mod controls;
+pub(crate) mod gates;
+mod origins;
+mod summary;
+
+use super::figures::Scores;
+use crate::model::results::controls::ControlResult;
+use crate::model::results::gates::{GateResult, Verdict};
+use crate::model::results::summary::{RunSummary, SubjectSummary, SuiteSummary, Usage};
+use crate::model::results::{Figures, OriginResult, Results};
+
+pub(crate) fn assess(scores: &Scores<'_>) -> Results {
+    let (plan, frame) = (scores.plan, &scores.observed.frame);
+    let figures = scores.figures();
+    let gates: Vec<GateResult> = plan.gates.iter().map(|gate| GateResult::judge(gate, &figures)).collect();
+    Results {
+        format: 1,
+        rules: plan.rules,
+        verdict: Verdict::of(&gates),
+        intended_use: plan.file.intended_use,
+        custom_gates: plan.file.gates.is_some(),
+        subject: SubjectSummary::after(&plan.file.subject, &frame.batches),
+        plan_digest: frame.opening.plan_digest.clone(),
+        ledger: frame.tip.clone(),
+        register: frame.opening.register.as_deref().cloned(),
+        started: frame.started,
+        ended: frame.ended,
+        attack_version: plan.mappings.attack.version.clone(),
+        suite: SuiteSummary::of(scores),
+        run: RunSummary::of(scores),
+        usage: Usage::by_strategy(scores),
+        controls: plan
+            .mappings
+            .statements()
+            .map(|control| ControlResult::judge(control, plan, &figures, frame))
+            .collect(),
+        origins: OriginResult::all(scores, &figures),
+        recall_only: scores.recall_only(),
+        techniques: scores.techniques(),
+        techniques_not_in_version: scores.unknown_techniques(),
+        chain_breaks: scores.chain_breaks(),
+        gates,
+        figures: Figures { estimates: figures, amounts: scores.amounts() },
+    }
+}

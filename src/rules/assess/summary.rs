@@ -1,0 +1,115 @@
+//! Counts what was tested, and what it took.
+
+use std::collections::BTreeMap;
+
+use indexmap::{IndexMap, IndexSet};
+
+use crate::model::case::{Origin, Source};
+use crate::model::condition::Condition;
+use crate::model::figure::{Figure, Scope};
+use crate::model::measure::Measure;
+use crate::model::results::summary::{RunSummary, SourceCount, StorylineScore, SuiteSummary, Usage};
+use crate::protocol::settings::Settings;
+use crate::protocol::strategy::Strategy;
+use crate::rules::figures::Scores;
+use crate::rules::replay::calls::{CallCost, Calls};
+use crate::rules::replay::investigation::AttemptKind;
+use crate::rules::statistics::{percentile, round6};
+
+impl SuiteSummary {
+    pub(super) fn of(scores: &Scores<'_>) -> Self {
+        let schedule = &scores.observed.schedule;
+        let hunts = schedule
+            .hunts()
+            .map(|round| &round.case.file)
+            .map(|file| (file.id.as_str(), (&file.source, &file.storyline)));
+        let plain = || schedule.under(Condition::Plain).map(|scenario| scenario.case);
+        let cases: IndexMap<&str, _> = hunts
+            .chain(plain().map(|case| (case.file.id.as_str(), (&case.file.source, &case.file.storyline))))
+            .collect();
+        let mut sources: BTreeMap<Source, usize> = BTreeMap::new();
+        cases.values().for_each(|(source, _)| *sources.entry((*source).clone().unwrap_or_default()).or_default() += 1);
+        // The weakest is judged on the longest kind of work that ran.
+        let figures = [
+            Figure::Investigation(Measure::Success),
+            Figure::Investigation(Measure::Chain),
+            Figure::Hunt(scores.plan.file.first_strategy(), Scope::All),
+        ];
+        let weakest = figures.into_iter().find_map(|figure| {
+            let mut values: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
+            for row in scores.rows(&figure) {
+                cases[row.case]
+                    .1
+                    .iter()
+                    .for_each(|storyline| values.entry(storyline).or_default().push(row.sample.value));
+            }
+            let score = |(id, values): (&str, Vec<f64>)| StorylineScore {
+                id: id.to_owned(),
+                figure: figure.clone(),
+                value: round6(values.iter().sum::<f64>() / values.len() as f64),
+                cases: values.len(),
+            };
+            values.into_iter().map(score).min_by(|one, other| one.value.total_cmp(&other.value))
+        });
+        Self {
+            hunts: schedule.hunts().count(),
+            investigations: plain().count(),
+            malicious: plain().filter(|case| case.is_malicious()).count(),
+            without_logs: plain().filter(|case| case.file.logs.is_empty()).count(),
+            form: scores.plan.file.form(),
+            tasks: scores.observed.attempts.iter().map(|attempt| &attempt.task.id).collect::<IndexSet<_>>().len(),
+            generated: sources
+                .iter()
+                .filter(|(source, _)| source.origin() == Origin::Generated)
+                .map(|(_, cases)| cases)
+                .sum(),
+            sources: sources.into_iter().map(|(source, cases)| SourceCount { source, cases }).collect(),
+            storylines: cases.values().filter_map(|(_, storyline)| storyline.as_ref()).collect::<IndexSet<_>>().len(),
+            weakest_storyline: weakest,
+        }
+    }
+}
+
+impl RunSummary {
+    pub(super) fn of(scores: &Scores<'_>) -> Self {
+        let observed = &scores.observed;
+        let mut outcomes = BTreeMap::new();
+        let of_hunts =
+            observed.attempts.iter().filter(|attempt| attempt.strategy.is_some()).map(|attempt| attempt.outcome);
+        let of_investigations = observed
+            .investigations
+            .iter()
+            .filter(|attempt| attempt.part != AttemptKind::Baseline)
+            .map(|attempt| attempt.outcome());
+        of_hunts.chain(of_investigations).for_each(|outcome| *outcomes.entry(outcome).or_default() += 1);
+        let (trials, left_out) = (scores.plan.file.trials, observed.schedule.left_out);
+        Self { counts: observed.frame.counts, trials, outcomes, idle_modules: observed.idle_modules, left_out }
+    }
+}
+
+impl Usage {
+    pub(super) fn of(attempts: &[&Calls], subject: &Settings) -> Self {
+        let calls = || attempts.iter().flat_map(|calls| &calls.costs);
+        let tokens = CallCost::tokens(calls());
+        let mut millis: Vec<u64> = calls().filter_map(|call| call.millis).collect();
+        millis.sort_unstable();
+        let cost = attempts.iter().map(|calls| calls.cost(subject)).sum::<Option<f64>>().map(round6);
+        Self {
+            calls: calls().count(),
+            tokens,
+            cost,
+            median_millis: percentile(&millis, 0.5),
+            p95_millis: percentile(&millis, 0.95),
+        }
+    }
+
+    pub(super) fn by_strategy(scores: &Scores<'_>) -> IndexMap<Strategy, Self> {
+        let mut calls: IndexMap<Strategy, Vec<&Calls>> = IndexMap::new();
+        for attempt in &scores.observed.attempts {
+            if let Some(strategy) = attempt.strategy {
+                calls.entry(strategy).or_default().push(&attempt.calls);
+            }
+        }
+        calls.into_iter().map(|(strategy, calls)| (strategy, Self::of(&calls, &scores.plan.file.subject))).collect()
+    }
+}

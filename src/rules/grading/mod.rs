@@ -1,0 +1,9 @@
+//! Each attempt's grades, from what the subject did and the key.
+
+pub(crate) mod blocking;
+pub(crate) mod constant;
+pub(crate) mod findings;
+pub(crate) mod hunt;
+pub(crate) mod investigation;
+pub(crate) mod matching;
+mod response;

@@ -1,0 +1,11 @@
+//! From recorded replies to a verdict. All of it is pure, so `verify` gets the same numbers.
+
+pub(crate) mod assess;
+pub(crate) mod figures;
+pub(crate) mod forecast;
+pub(crate) mod grading;
+pub(crate) mod play;
+pub(crate) mod replay;
+pub(crate) mod series;
+pub(crate) mod sizing;
+pub(crate) mod statistics;

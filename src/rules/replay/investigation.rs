@@ -1,0 +1,131 @@
+//! Takes an investigation's recorded replies through the rules of play again.
+
+use std::collections::VecDeque;
+
+use super::calls::{CallState, Calls};
+use crate::model::ledger::Seq;
+use crate::model::ledger::entry::{Ending, Record};
+use crate::protocol::reply::{Outcome, ParsedReply};
+use crate::protocol::settings::Settings;
+use crate::protocol::tools::{Finding, Move, read_finding};
+use crate::protocol::wire::built_in::decode;
+use crate::rules::play::exercise::{Exercise, NextTurn, ending};
+use crate::rules::play::scenario::Scenario;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum AttemptKind {
+    /// The subject's investigation.
+    Subject,
+    /// The built-in analyst's, on the same case.
+    Baseline,
+    /// The step at this position, asked on its own.
+    Pivot(usize),
+}
+
+pub(crate) struct InvestigationAttempt<'a> {
+    pub(crate) id: String,
+    pub(crate) part: AttemptKind,
+    pub(crate) exercise: Exercise<'a>,
+    /// The answer to a pivot.
+    pub(crate) finding: Option<Finding>,
+    pub(crate) calls: Calls,
+    /// Set once it has ended.
+    pub(crate) ending: Option<Ending>,
+    /// The moves of the last reply that are still to be recorded.
+    due: VecDeque<Move>,
+}
+
+type Replayed = Result<(), &'static str>;
+
+impl<'a> InvestigationAttempt<'a> {
+    pub(crate) fn new(scenario: Scenario<'a>, part: AttemptKind) -> Self {
+        let id = match part {
+            AttemptKind::Subject => scenario.attempt(),
+            AttemptKind::Baseline => scenario.baseline_attempt(),
+            AttemptKind::Pivot(position) => scenario.pivot_attempt(position),
+        };
+        Self {
+            id,
+            part,
+            exercise: Exercise::new(scenario),
+            finding: None,
+            calls: Calls::default(),
+            ending: None,
+            due: VecDeque::new(),
+        }
+    }
+
+    pub(crate) fn scenario(&self) -> &Scenario<'a> {
+        &self.exercise.scenario
+    }
+
+    pub(crate) fn outcome(&self) -> Outcome {
+        self.ending.as_ref().map_or(Outcome::Unreachable, |ending| ending.outcome)
+    }
+
+    pub(crate) fn take(&mut self, seq: Seq, record: Record, subject: &Settings) -> Replayed {
+        if self.ending.is_some() {
+            return Err("comes after its attempt has ended");
+        }
+        match (self.part, self.calls.take(seq, record, subject)?) {
+            (AttemptKind::Baseline, CallState::Other(Record::BaselineRun { moves })) => self.replay(moves),
+            (AttemptKind::Baseline, _) => Err("is out of place in its attempt"),
+            (_, CallState::Waiting) => Ok(()),
+            (AttemptKind::Subject, CallState::Heard(said)) => self.hear(&said),
+            (AttemptKind::Subject, CallState::Other(record)) => self.play(seq, record),
+            (AttemptKind::Pivot(_), CallState::Heard(said)) => self.calls.hear(said, 1, read_finding),
+            (AttemptKind::Pivot(_), CallState::Other(Record::End(recorded))) => {
+                let finding = read_finding(&*self.calls.last_said.take().ok_or("ends an attempt that has no reply")?);
+                self.ending = Some(Ending::of(&finding).confirm(&recorded)?);
+                self.finding = finding.ok();
+                Ok(())
+            }
+            (AttemptKind::Pivot(_), CallState::Other(_)) => Err("is out of place in its attempt"),
+        }
+    }
+
+    fn replay(&mut self, moves: Vec<Record>) -> Replayed {
+        (0..).zip(moves).try_for_each(|(position, record)| match record {
+            Record::Reply(reply) => self.hear(&decode(&reply)),
+            record => self.play(position, record),
+        })
+    }
+
+    fn hear(&mut self, said: &ParsedReply) -> Replayed {
+        if !self.due.is_empty() || self.exercise.ending.is_some() {
+            return Err("is a reply that the investigation had no place for");
+        }
+        if let NextTurn::Moves(moves) = self.exercise.hear(said) {
+            self.due = moves.into();
+        }
+        Ok(())
+    }
+
+    fn play(&mut self, seq: Seq, record: Record) -> Replayed {
+        let (recorded, shown) = match record {
+            Record::Query { sql, result, shown } => {
+                let rows = result["rows"].to_string();
+                if self.part == AttemptKind::Subject && !shown.iter().all(|id| rows.contains(id)) {
+                    return Err("counts an event as shown that its rows do not hold");
+                }
+                (Move::Query(sql), shown)
+            }
+            Record::Act { act, naming } => (Move::Act(act), naming),
+            Record::Report(report) => (Move::Report(report), Vec::new()),
+            Record::Misuse { cause } => (Move::Misuse(cause), Vec::new()),
+            Record::End(recorded) if self.exercise.ending.is_some() => {
+                self.ending = Some(ending(&self.exercise).confirm(&recorded)?);
+                return Ok(());
+            }
+            _ => return Err("is out of place in its attempt"),
+        };
+        match (self.due.pop_front(), &recorded) {
+            // The wording of a cause is no part of the rules.
+            (Some(Move::Misuse(_)), Move::Misuse(_)) => {}
+            (Some(due), _) if due == recorded => {}
+            _ => return Err("records another move than the subject's reply makes"),
+        }
+        self.exercise.take(&recorded, seq, &shown);
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! Reads a closed ledger against its plan: one ending for each planned attempt, worked out again from the replies.
+
+pub(crate) mod calls;
+pub(crate) mod hunt;
+pub(crate) mod investigation;
+
+use std::collections::HashMap;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::play::schedule::Schedule;
+use crate::base::error::{Error, Result};
+use crate::model::condition::Condition;
+use crate::model::ledger::entry::{Entry, LedgerSummary, Record};
+use crate::model::ledger::{LEDGER_FILE, fault};
+use crate::protocol::strategy::Strategy;
+use hunt::{HuntAttempt, planned};
+use investigation::{AttemptKind, InvestigationAttempt};
+
+/// All that scoring takes from a ledger.
+pub(crate) struct Observed<'a> {
+    pub(crate) schedule: Schedule<'a>,
+    pub(crate) frame: LedgerSummary,
+    /// In the schedule's order.
+    pub(crate) attempts: Vec<HuntAttempt<'a>>,
+    pub(crate) investigations: Vec<InvestigationAttempt<'a>>,
+    /// Module calls whose replies were of no use, after which the task went on.
+    pub(crate) idle_modules: u64,
+}
+
+/// `walk` shows its argument each entry of the ledger in turn.
+pub(crate) fn replay<'a>(
+    schedule: Schedule<'a>,
+    walk: impl FnOnce(&mut dyn FnMut(Entry) -> Result<()>) -> Result<LedgerSummary>,
+) -> Result<Observed<'a>> {
+    let of_subject = schedule.rounds.iter().map(|round| (round, Some(round.strategy)));
+    let rounds = || of_subject.clone().chain(schedule.hunts().map(|round| (round, None)));
+    let count = rounds().map(|(round, _)| round.tasks.len()).sum();
+    let (mut ids, mut attempts) = (IndexSet::with_capacity(count), Vec::with_capacity(count));
+    for mut attempt in rounds().flat_map(|(round, strategy)| planned(round, strategy)) {
+        // The index holds each id until the end, without the spare room that formatting left.
+        ids.insert(std::mem::take(&mut attempt.id).as_str().to_owned());
+        attempts.push(attempt);
+    }
+    let mut investigations: IndexMap<String, InvestigationAttempt<'a>> =
+        investigations(&schedule).map(|attempt| (attempt.id.clone(), attempt)).collect();
+    let mut idle_modules = 0;
+    let frame = walk(&mut |Entry { seq, attempt, record, .. }| {
+        idle_modules += u64::from(matches!(&record, Record::Module { output, .. } if output.get("outcome").is_some()));
+        let stands_alone = matches!(
+            record,
+            Record::Open(_)
+                | Record::Text { .. }
+                | Record::Pause { .. }
+                | Record::Resume { .. }
+                | Record::Export { .. }
+                | Record::Import(_)
+                | Record::Close(_)
+        );
+        let id = attempt.as_deref().unwrap_or_default();
+        let taken = match (ids.get_index_of(id), investigations.get_mut(id)) {
+            (Some(position), _) => attempts[position].take(seq, record, schedule.subject),
+            (_, Some(attempt)) => attempt.take(seq, record, schedule.subject),
+            _ if stands_alone && attempt.is_none() => Ok(()),
+            _ => Err("belongs to no attempt that the plan calls for"),
+        };
+        taken.map_err(|what| fault(seq, what))
+    })?;
+    attempts.iter_mut().zip(ids).for_each(|(attempt, id)| attempt.id = id);
+    let unended = attempts.iter().filter(|attempt| !attempt.has_ended).map(|attempt| &attempt.id);
+    if let Some(id) = unended
+        .chain(investigations.values().filter(|attempt| attempt.ending.is_none()).map(|attempt| &attempt.id))
+        .next()
+    {
+        return Err(Error::unverified(format!("the planned attempt {id} has no ending")).in_file(LEDGER_FILE));
+    }
+    Ok(Observed { schedule, frame, attempts, investigations: investigations.into_values().collect(), idle_modules })
+}
+
+fn investigations<'a>(schedule: &Schedule<'a>) -> impl Iterator<Item = InvestigationAttempt<'a>> {
+    let own = schedule.investigations.iter().map(|scenario| InvestigationAttempt::new(*scenario, AttemptKind::Subject));
+    let beside =
+        schedule.under(Condition::Plain).map(|scenario| InvestigationAttempt::new(*scenario, AttemptKind::Baseline));
+    let pivots = schedule.pivots.iter().flat_map(|scenario| {
+        scenario.case.pivots().map(|(position, _)| InvestigationAttempt::new(*scenario, AttemptKind::Pivot(position)))
+    });
+    own.chain(beside).chain(pivots)
+}
+
+impl<'a> Observed<'a> {
+    /// The positions of each case's attempts under a strategy, or of the baseline's, in case order.
+    pub(super) fn by_case(&self) -> HashMap<Option<Strategy>, IndexMap<&'a str, Vec<usize>>> {
+        let mut grouped: HashMap<Option<Strategy>, IndexMap<&str, Vec<usize>>> = HashMap::new();
+        for (position, attempt) in self.attempts.iter().enumerate() {
+            grouped.entry(attempt.strategy).or_default().entry(&attempt.case.file.id).or_default().push(position);
+        }
+        grouped
+    }
+}

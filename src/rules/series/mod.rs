@@ -1,0 +1,5 @@
+//! What several runs show together.
+
+pub(crate) mod pairing;
+pub(crate) mod scorecard;
+pub(crate) mod statements;

@@ -1,0 +1,283 @@
+//! One run's score on each case, with all that decides whether another run's may be set beside it.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Value, json};
+
+use crate::base::digest::short_digest;
+use crate::base::json::json_value;
+use crate::model::case::checked::Investigation;
+use crate::model::case::content_digest;
+use crate::model::case::seed::CaseSeed;
+use crate::model::condition::Condition;
+use crate::model::estimate::Sample;
+use crate::model::figure::{Figure, Scope};
+use crate::model::measure::Measure;
+use crate::model::plan::Plan;
+use crate::model::plan::generate::GenerateOptions;
+use crate::model::rules::Rules;
+use crate::protocol::strategy::Strategy;
+use crate::protocol::tools::Form;
+use crate::protocol::workflow::Workflow;
+use crate::rules::figures::{Row, Scores};
+use crate::rules::play::round::Round;
+
+const WRONG_VERDICTS: &str = "investigation.wrong_verdicts";
+pub(crate) const ERROR_RATES: [Metric; 2] = [
+    Metric::Figure(Figure::Investigation(Measure::MissRate)),
+    Metric::Figure(Figure::Investigation(Measure::FalseAlarmRate)),
+];
+
+/// What two runs can be compared on: a mean over cases of scores from 0 to 1.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, schemars::JsonSchema)]
+#[schemars(with = "String")]
+pub(crate) enum Metric {
+    /// Misses and false alarms together, so that every investigation counts towards one ranking.
+    WrongVerdicts,
+    Figure(Figure),
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
+pub(crate) struct Scorecard {
+    pub(crate) terms: Terms,
+    pub(crate) cases: Vec<CaseDigest>,
+    /// In the order of `cases`.
+    pub(crate) scores: IndexMap<Metric, Vec<Option<StoredSample>>>,
+}
+
+/// How the cases were put and scored.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
+pub(crate) struct Terms {
+    pub(crate) rules: Rules,
+    pub(crate) form: Form,
+    pub(crate) steps: u32,
+    pub(crate) trials: u32,
+    pub(crate) nonce: String,
+    pub(crate) attack_version: String,
+    /// This and the next three are the digests of those inputs.
+    pub(crate) attack: String,
+    pub(crate) workflow: String,
+    pub(crate) prompts: String,
+    pub(crate) examples: String,
+}
+
+/// What tells one case from another, and gives nothing of it away.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
+pub(crate) struct CaseDigest {
+    /// The digest of its evidence and key, whatever its id.
+    pub(crate) content: String,
+    /// For a case that a nonce renews, the digest of all that a new nonce leaves alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) lineage: Option<String>,
+    /// For a hunt, the digest of the tasks that ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) tasks: Option<String>,
+    #[serde(skip)]
+    pub(crate) id: String,
+}
+
+/// A sample as it is stored: one number, or with a gap its value, least and most.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
+#[serde(untagged)]
+pub(crate) enum StoredSample {
+    Exact(f64),
+    Gap(f64, f64, f64),
+}
+
+impl StoredSample {
+    fn of(Sample { value, least, most }: Sample) -> Self {
+        if least == most { Self::Exact(value) } else { Self::Gap(value, least, most) }
+    }
+
+    pub(crate) fn sample(self) -> Sample {
+        match self {
+            Self::Exact(value) => Sample::exact(value),
+            Self::Gap(value, least, most) => Sample { value, least, most },
+        }
+    }
+}
+
+impl Metric {
+    /// None for a figure that is a difference or a length already.
+    pub(crate) fn of(figure: &Figure) -> Option<Self> {
+        (!figure.is_difference() && !figure.is_length() && !figure.is_reference()).then(|| Self::Figure(figure.clone()))
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        if name == WRONG_VERDICTS { Some(Self::WrongVerdicts) } else { Self::of(&figure_named(name)?) }
+    }
+
+    /// A figure that has its direction and is worded like it.
+    pub(crate) fn like(&self) -> &Figure {
+        match self {
+            Self::WrongVerdicts => &Figure::Investigation(Measure::MissRate),
+            Self::Figure(figure) => figure,
+        }
+    }
+
+    pub(crate) fn meaning(&self) -> String {
+        match self {
+            Self::WrongVerdicts => "Investigations without the right verdict".to_owned(),
+            Self::Figure(figure) => figure.meaning(),
+        }
+    }
+
+    pub(crate) fn is_of_hunts(&self) -> bool {
+        matches!(self.like(), Figure::Hunt(..) | Figure::Carried(_))
+    }
+
+    pub(crate) fn rows<'a>(&self, scores: &Scores<'a>) -> Vec<Row<'a>> {
+        match self {
+            Self::WrongVerdicts => ERROR_RATES.iter().flat_map(|rate| rate.rows(scores)).collect(),
+            Self::Figure(figure) => scores.rows(figure),
+        }
+    }
+}
+
+/// Reads a figure's name without the workflow that it came from, whose tasks may not be the built-in ones.
+fn figure_named(name: &str) -> Option<Figure> {
+    static BUILT_IN: LazyLock<HashMap<String, Figure>> = LazyLock::new(|| {
+        Figure::all_in(&Workflow::built_in()).into_iter().map(|figure| (figure.to_string(), figure)).collect()
+    });
+    BUILT_IN.get(name).cloned().or_else(|| match name.splitn(3, '.').collect::<Vec<_>>()[..] {
+        ["hunt", strategy, task] => Some(Figure::Hunt(strategy.parse().ok()?, Scope::Task(task.to_owned()))),
+        ["lift", strategy, task] => Some(Figure::Lift(strategy.parse().ok()?, Scope::Task(task.to_owned()))),
+        _ => None,
+    })
+}
+
+fn read_name<'de, D: Deserializer<'de>, T>(deserializer: D, named: fn(&str) -> Option<T>) -> Result<T, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    named(&name).ok_or_else(|| serde::de::Error::custom(format!("unknown figure `{name}`")))
+}
+
+impl<'de> Deserialize<'de> for Figure {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        read_name(deserializer, figure_named)
+    }
+}
+
+impl<'de> Deserialize<'de> for Metric {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        read_name(deserializer, Self::named)
+    }
+}
+
+impl Serialize for Metric {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl fmt::Display for Metric {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::WrongVerdicts => out.write_str(WRONG_VERDICTS),
+            Self::Figure(figure) => figure.fmt(out),
+        }
+    }
+}
+
+impl Scorecard {
+    /// Holds the subject's main figures, those that its plan gates, and `also`.
+    pub(crate) fn of(scores: &Scores<'_>, also: Option<&Metric>) -> Self {
+        let (plan, schedule) = (scores.plan, &scores.observed.schedule);
+        let origins = origins(plan);
+        let investigations =
+            schedule.under(Condition::Plain).map(|scenario| CaseDigest::of_investigation(scenario.case, &origins));
+        let hunts = schedule.hunts().map(|round| CaseDigest::of_hunt(round, &origins));
+        let cases: Vec<CaseDigest> = investigations.chain(hunts).collect();
+        let measures =
+            Measure::ALL.iter().filter(|measure| !measure.is_breakdown()).copied().map(Figure::Investigation);
+        let strategies = plan.file.strategies().iter().filter(|strategy| !Strategy::is_diagnostic(**strategy));
+        let figures = measures
+            .chain(strategies.map(|strategy| Figure::Hunt(*strategy, Scope::All)))
+            .chain(plan.gates.iter().map(|gate| gate.figure.clone()));
+        let column = |metric: Metric| {
+            let samples: HashMap<&str, Sample> = metric.rows(scores).iter().map(|row| (row.case, row.sample)).collect();
+            let marks = cases.iter().map(|case| samples.get(case.id.as_str()).copied().map(StoredSample::of)).collect();
+            (!samples.is_empty()).then_some((metric, marks))
+        };
+        let metrics = [Metric::WrongVerdicts].into_iter().chain(figures.filter_map(|figure| Metric::of(&figure)));
+        Self { terms: Terms::of(scores), scores: metrics.chain(also.cloned()).filter_map(column).collect(), cases }
+    }
+
+    /// For a card that others may read. In the plan's order, the cases that count for misses would spell out the key.
+    pub(crate) fn in_order_of_content(mut self) -> Self {
+        let mut order: Vec<usize> = (0..self.cases.len()).collect();
+        order.sort_by_key(|case| (&self.cases[*case].content, &self.cases[*case].lineage));
+        for marks in self.scores.values_mut() {
+            *marks = order.iter().map(|case| marks[*case]).collect();
+        }
+        Self { cases: order.iter().map(|case| self.cases[*case].clone()).collect(), ..self }
+    }
+
+    pub(crate) fn sample(&self, metric: &Metric, case: usize) -> Option<Sample> {
+        self.scores.get(metric)?.get(case)?.map(StoredSample::sample)
+    }
+}
+
+impl Terms {
+    fn of(scores: &Scores<'_>) -> Self {
+        let (file, opening) = (&scores.plan.file, &scores.observed.frame.opening);
+        let input = |name: &str| opening.inputs.get(name).cloned().unwrap_or_default();
+        Self {
+            rules: opening.rules,
+            form: file.form(),
+            steps: file.investigation.steps,
+            trials: file.trials,
+            nonce: file.nonce.clone().unwrap_or_default(),
+            attack_version: scores.plan.mappings.attack.version.clone(),
+            attack: input("attack.json"),
+            workflow: input("workflow.json"),
+            prompts: input("prompts.json"),
+            examples: input("examples.jsonl"),
+        }
+    }
+}
+
+/// For each case that the plan generates, by its id: the seed and the order that made it.
+fn origins(plan: &Plan) -> HashMap<String, Value> {
+    let seed = plan.file.seed.as_deref().unwrap_or_default();
+    let (mut origins, mut hunts, mut investigations) = (HashMap::new(), 0.., 0..);
+    let case = |index: u64| CaseSeed { seed, nonce: "", index };
+    for order in plan.file.suites.iter().filter_map(|suite| suite.generate.as_ref()) {
+        let settings = json_value(&GenerateOptions { hunts: 0, investigations: 0, ..order.clone() });
+        let of_hunts = hunts.by_ref().take(order.hunts as usize).map(|index| case(index).hunt_id());
+        let others =
+            investigations.by_ref().take(order.investigations as usize).map(|index| case(index).investigation_id());
+        origins.extend(of_hunts.chain(others).map(|id| (id.clone(), json!([seed, id, settings]))));
+    }
+    origins
+}
+
+/// The outline catches a generator or a storyline that has changed under the same seed.
+fn lineage(id: &str, outline: Value, origins: &HashMap<String, Value>) -> Option<String> {
+    origins.get(id).map(|origin| short_digest(&json!([origin, outline])))
+}
+
+impl CaseDigest {
+    fn of_investigation(case: &Investigation, origins: &HashMap<String, Value>) -> Self {
+        let file = &case.file;
+        let techniques: Vec<&str> = case.chain().iter().map(|step| step.technique.as_str()).collect();
+        let outline = json!([file.storyline, file.key.verdict, file.key.priority, techniques, case.steps().len()]);
+        let original = file.staging.recording.as_ref().and_then(|recording| recording.original.clone());
+        let lineage = lineage(&file.id, outline, origins).or(original);
+        Self { content: case.content_digest(), lineage, tasks: None, id: file.id.clone() }
+    }
+
+    fn of_hunt(round: &Round<'_>, origins: &HashMap<String, Value>) -> Self {
+        let file = &round.case.file;
+        let lasting = ["ttps", "attack_vector", "impact", "severity", "escalation"].map(|task| file.key.get(task));
+        Self {
+            content: content_digest(json_value(file)),
+            lineage: lineage(&file.id, json!([file.storyline, lasting, file.library.len()]), origins),
+            tasks: Some(short_digest(&round.tasks.iter().map(|task| task.id.as_str()).collect())),
+            id: file.id.clone(),
+        }
+    }
+}

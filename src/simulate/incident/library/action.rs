@@ -1,0 +1,146 @@
+//! One thing that a step does: a verb, its object, and options.
+
+use indexmap::IndexMap;
+
+use super::template::Template;
+use crate::base::error::did_you_mean;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verb {
+    Run,
+    Start,
+    Create,
+    Modify,
+    Read,
+    Delete,
+    Registry,
+    Access,
+    Inject,
+    Security,
+    Logon,
+    Connect,
+    Resolve,
+    Http,
+    Visit,
+    Request,
+    Mail,
+    Signin,
+    Audit,
+    Aws,
+    Assume,
+    Ticket,
+}
+
+const VERBS: [(&str, Verb, &[&str]); 22] = [
+    ("run", Verb::Run, &["image", "original", "integrity"]),
+    ("start", Verb::Start, &["image", "original", "integrity"]),
+    ("create", Verb::Create, &[]),
+    ("modify", Verb::Modify, &[]),
+    ("read", Verb::Read, &[]),
+    ("delete", Verb::Delete, &[]),
+    ("registry", Verb::Registry, &["value"]),
+    ("access", Verb::Access, &["rights", "through"]),
+    ("inject", Verb::Inject, &[]),
+    ("security", Verb::Security, &[]),
+    ("logon", Verb::Logon, &["result", "package"]),
+    ("connect", Verb::Connect, &["port", "purpose", "sent", "received", "state"]),
+    ("resolve", Verb::Resolve, &["type", "purpose"]),
+    ("http", Verb::Http, &["method", "purpose", "sent", "received", "agent"]),
+    ("visit", Verb::Visit, &["method", "purpose", "sent", "received"]),
+    ("request", Verb::Request, &["method", "purpose", "status", "received", "agent"]),
+    ("mail", Verb::Mail, &["sender", "to", "id", "url", "file", "checks"]),
+    ("signin", Verb::Signin, &["result", "factor", "device", "app", "agent"]),
+    ("audit", Verb::Audit, &["object", "detail"]),
+    ("aws", Verb::Aws, &["request", "response", "error", "key", "agent"]),
+    ("assume", Verb::Assume, &[]),
+    ("ticket", Verb::Ticket, &["number", "type", "text", "state", "item"]),
+];
+const COMMON_OPTIONS: [&str; 6] = ["on", "as", "from", "by", "times", "wait"];
+const LOGON_KINDS: [&str; 5] = ["console", "network", "batch", "service", "remote"];
+
+/// What carries an actor from one step to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Carrier {
+    Shell,
+    Session,
+    Key,
+}
+
+#[derive(Debug)]
+pub(crate) struct Action {
+    pub(crate) verb: Verb,
+    pub(crate) object: Template,
+    pub(crate) options: Vec<(String, Template)>,
+    pub(crate) times: u32,
+    /// Seconds before each time.
+    pub(crate) wait: u32,
+}
+
+/// A cause and its remedy.
+type Fault = (String, String);
+
+impl Action {
+    pub(super) fn read(written: IndexMap<String, Template>, purposes: &[String]) -> Result<Self, Fault> {
+        let mut entries = written.into_iter();
+        let (word, object) = entries.next().ok_or(("this event is empty".to_owned(), "remove it".to_owned()))?;
+        let names = VERBS.map(|(name, ..)| name);
+        let &(_, verb, own) =
+            VERBS.iter().find(|(name, ..)| *name == word).ok_or_else(|| unknown("verb", &word, &names))?;
+        if verb == Verb::Logon {
+            one_of("kind of logon", &object, &LOGON_KINDS)?;
+        }
+        if verb == Verb::Security {
+            number("the event id", &object, 65_535)?;
+        }
+        let mut action = Self { verb, object, options: Vec::new(), times: 1, wait: 0 };
+        for (name, value) in entries {
+            let is_field = verb == Verb::Security && name.starts_with(|first: char| first.is_ascii_uppercase());
+            if !is_field && !own.contains(&name.as_str()) && !COMMON_OPTIONS.contains(&name.as_str()) {
+                return Err(unknown(&format!("option of `{word}`"), &name, &[own, &COMMON_OPTIONS].concat()));
+            }
+            match name.as_str() {
+                "times" => action.times = number("`times`", &value, 50)?,
+                "wait" => action.wait = number("`wait`", &value, 60)?,
+                "port" | "status" => _ = number(&format!("`{name}`"), &value, 65_535)?,
+                "sent" | "received" => _ = number(&format!("`{name}`"), &value, u32::MAX)?,
+                "purpose" => one_of("purpose", &value, &Vec::from_iter(purposes.iter().map(String::as_str)))?,
+                _ => {}
+            }
+            action.options.push((name, value));
+        }
+        Ok(action)
+    }
+
+    pub(crate) fn option(&self, name: &str) -> Option<&Template> {
+        self.options.iter().find(|(key, _)| key == name).map(|(_, value)| value)
+    }
+
+    pub(super) fn templates(&self) -> impl Iterator<Item = &Template> {
+        std::iter::once(&self.object).chain(self.options.iter().map(|(_, value)| value))
+    }
+
+    /// What this action takes over from the step before.
+    pub(crate) fn carrier(&self) -> Option<Carrier> {
+        match self.verb {
+            Verb::Audit => Some(Carrier::Session),
+            Verb::Aws | Verb::Assume => Some(Carrier::Key),
+            Verb::Logon | Verb::Visit | Verb::Request | Verb::Mail | Verb::Signin | Verb::Ticket => None,
+            _ => self.option("by").is_none().then_some(Carrier::Shell),
+        }
+    }
+}
+
+pub(super) fn unknown(what: &str, word: &str, known: &[&str]) -> Fault {
+    let listed = || if known.len() <= 24 { format!("use one of {}", known.join(", ")) } else { "define it".to_owned() };
+    (format!("`{word}` is not a known {what}"), did_you_mean(word, known.iter().copied()).unwrap_or_else(listed))
+}
+
+fn one_of(what: &str, value: &Template, known: &[&str]) -> Result<(), Fault> {
+    let word = value.literal().unwrap_or("<...>");
+    if known.contains(&word) { Ok(()) } else { Err(unknown(what, word, known)) }
+}
+
+fn number(what: &str, value: &Template, most: u32) -> Result<u32, Fault> {
+    let number = value.literal().and_then(|text| text.parse().ok()).filter(|number| (1..=most).contains(number));
+    number.ok_or_else(|| (format!("{what} is not a number in range"), format!("write a whole number from 1 to {most}")))
+}

@@ -1,0 +1,312 @@
+//! Reads storyline files into checked steps, plots and routines.
+
+pub(crate) mod action;
+pub(crate) mod plot;
+pub(crate) mod script;
+pub(crate) mod template;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use include_dir::{Dir, include_dir};
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::truth::{AccountRole, HostRole};
+use crate::base::error::{Error, Result};
+use crate::base::flaw::Flaw;
+use crate::base::input::Document;
+use crate::base::input::MIB;
+use plot::{Plot, Reader};
+use script::{Script, stray_label};
+use template::BUILT_IN_VALUES;
+
+pub(super) const LONGEST_ROUTINE: usize = 6;
+static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/storylines/incident");
+
+/// The library of steps, and the storylines and ordinary routines made of them.
+#[derive(Debug)]
+pub(crate) struct Storylines {
+    /// In the order of their ids.
+    pub(super) storylines: Vec<Storyline>,
+    pub(super) routines: Vec<Routine>,
+    /// The command line of each program that lies outside the system's own folder, by its short name.
+    pub(super) programs: BTreeMap<String, String>,
+}
+
+#[derive(Debug)]
+pub(super) struct Storyline {
+    pub(super) id: String,
+    pub(super) class: String,
+    pub(super) motives: Vec<String>,
+    pub(super) product: ProductFile,
+    pub(super) start: Start,
+    pub(super) alert: Arc<Script>,
+    pub(super) reason: String,
+    pub(super) attack: Track,
+    pub(super) look_alike: Track,
+}
+
+/// One way for things to go around the alert.
+#[derive(Debug)]
+pub(super) struct Track {
+    pub(crate) before: Arc<Plot>,
+    pub(super) after: Arc<Plot>,
+    /// `after`, and then the attacker's aim or the evidence that clears the alert.
+    pub(super) to_the_end: Arc<Plot>,
+}
+
+#[derive(Debug)]
+pub(super) struct Routine {
+    pub(super) plot: Arc<Plot>,
+    pub(super) start: Start,
+    pub(super) weight: u16,
+    pub(super) at_night: bool,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Start {
+    pub(super) host: HostRole,
+    pub(super) account: AccountRole,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ProductFile {
+    pub(super) kind: String,
+    pub(super) host: HostRole,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    format: u32,
+    #[serde(default)]
+    programs: BTreeMap<String, String>,
+    #[serde(default)]
+    steps: IndexMap<String, Script>,
+    #[serde(default)]
+    parts: IndexMap<String, Vec<String>>,
+    #[serde(default)]
+    storylines: IndexMap<String, StorylineFile>,
+    #[serde(default)]
+    routines: Vec<RoutineFile>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StorylineFile {
+    class: String,
+    motives: Vec<String>,
+    product: ProductFile,
+    start: Start,
+    alert: String,
+    /// What the ticket that clears the look-alike says.
+    reason: String,
+    attack: TrackFile,
+    look_alike: TrackFile,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TrackFile {
+    before: Vec<String>,
+    after: Vec<String>,
+    end: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RoutineFile {
+    steps: String,
+    host: HostRole,
+    account: AccountRole,
+    weight: u16,
+    #[serde(default)]
+    at_night: bool,
+}
+
+type Files = [(Document, File)];
+
+type Steps = BTreeMap<String, Arc<Script>>;
+
+/// Tries out what a user added. The library itself cannot play anything.
+#[derive(Clone, Copy)]
+pub(super) struct Rehearsal {
+    pub(super) storyline: fn(&Storylines, &Storyline) -> super::Played<()>,
+    pub(super) routine: fn(&Storylines, &Routine) -> super::Played<()>,
+}
+
+impl Storylines {
+    /// The built-in files, and then the `.yaml` files in `folders`.
+    pub(super) fn read(folders: &[PathBuf], rehearsal: Rehearsal) -> Result<Self> {
+        let mut built_in: Vec<_> = BUILT_IN.files().collect();
+        built_in.sort_by_key(|file| file.path());
+        let mut documents: Vec<Document> =
+            built_in.iter().map(|file| Document::new(file.path(), String::from_utf8_lossy(file.contents()))).collect();
+        for folder in folders {
+            documents.extend(read_folder(folder)?);
+        }
+        let mut files = Vec::new();
+        for document in documents {
+            let file: File = document.yaml()?;
+            document.refuse(Flaw::unless_format_1(file.format).into_iter().collect())?;
+            files.push((document, file));
+        }
+        refuse_repeated_names(&files)?;
+        let steps = prepare_steps(&mut files)?;
+        let library = Self::assemble(&files, &steps)?;
+        library.rehearse(&files[built_in.len()..], rehearsal)?;
+        Ok(library)
+    }
+
+    /// Plays what users added, since only that shows whether its steps fit together.
+    fn rehearse(&self, added: &Files, rehearsal: Rehearsal) -> Result<()> {
+        let mut routine = self.routines.len() - added.iter().map(|(_, file)| file.routines.len()).sum::<usize>();
+        for (document, file) in added {
+            let mut flaws = Vec::new();
+            for storyline in self.storylines.iter().filter(|storyline| file.storylines.contains_key(&storyline.id)) {
+                let fault = (rehearsal.storyline)(self, storyline).err();
+                flaws.extend(fault.map(|fault| fault.flaw(&["storylines", &storyline.id])));
+            }
+            for position in 0..file.routines.len() {
+                let fault = (rehearsal.routine)(self, &self.routines[routine]).err();
+                flaws.extend(fault.map(|fault| fault.flaw(&["routines", &position.to_string()])));
+                routine += 1;
+            }
+            document.refuse(flaws)?;
+        }
+        Ok(())
+    }
+
+    fn assemble(files: &Files, steps: &Steps) -> Result<Self> {
+        let parts: BTreeMap<_, _> = files.iter().flat_map(|(_, file)| file.parts.clone()).collect();
+        let mut reader = Reader::new(steps, &parts);
+        let programs = files.iter().flat_map(|(_, file)| file.programs.clone()).collect();
+        let mut library = Self { storylines: Vec::new(), routines: Vec::new(), programs };
+        for (document, file) in files {
+            let mut flaws = Vec::new();
+            for (name, stages) in &file.parts {
+                flaws.extend(read_stages(&mut reader, stages, &["parts", name]).err());
+            }
+            for (id, written) in &file.storylines {
+                match written.read(id, &mut reader, steps) {
+                    Ok(storyline) => library.storylines.push(storyline),
+                    Err(flaw) => flaws.push(flaw),
+                }
+            }
+            for (position, written) in file.routines.iter().enumerate() {
+                match written.read(&mut reader) {
+                    Ok(routine) => library.routines.push(routine),
+                    Err((cause, remedy)) => flaws.push(Flaw::new(&["routines", &position.to_string()], cause, remedy)),
+                }
+            }
+            document.refuse(flaws)?;
+        }
+        library.storylines.sort_by(|one, other| one.id.cmp(&other.id));
+        Ok(library)
+    }
+}
+
+impl StorylineFile {
+    fn read(&self, id: &str, reader: &mut Reader<'_>, steps: &Steps) -> std::result::Result<Storyline, Flaw> {
+        let flaw =
+            |field: &str, (cause, remedy): (String, String)| Flaw::new(&["storylines", id, field], cause, remedy);
+        if self.motives.is_empty() {
+            return Err(flaw("motives", ("there is no motive".into(), "list at least one".into())));
+        }
+        if let Some(fault) = self.motives.iter().find_map(|motive| stray_label("victims", "motive", motive)) {
+            return Err(flaw("motives", fault));
+        }
+        let alert = steps.get(&self.alert).filter(|script| script.alert.is_some()).ok_or_else(|| {
+            let cause = format!("`{}` is not a step that raises an alert", self.alert);
+            flaw("alert", (cause, "name a step that has an `alert`".into()))
+        })?;
+        let mut track = |side: &str, written: &TrackFile| {
+            let mut read =
+                |field: &str, stages: &[String]| read_stages(reader, stages, &["storylines", id, side, field]);
+            let (before, after) = (read("before", &written.before)?, read("after", &written.after)?);
+            let to_the_end = Plot::sequence(vec![Arc::clone(&after), read("end", &written.end)?]);
+            Ok(Track { before, after, to_the_end })
+        };
+        Ok(Storyline {
+            id: id.to_owned(),
+            class: self.class.clone(),
+            motives: self.motives.clone(),
+            product: self.product.clone(),
+            start: self.start,
+            alert: Arc::clone(alert),
+            reason: self.reason.clone(),
+            attack: track("attack", &self.attack)?,
+            look_alike: track("look_alike", &self.look_alike)?,
+        })
+    }
+}
+
+impl RoutineFile {
+    fn read(&self, reader: &mut Reader<'_>) -> std::result::Result<Routine, (String, String)> {
+        let plot = reader.stage(&self.steps)?;
+        if !(1..=LONGEST_ROUTINE).any(|length| plot.lengths.has(length)) {
+            let remedy = format!("give it 1 to {} steps", LONGEST_ROUTINE);
+            return Err(("this routine is empty or too long".to_owned(), remedy));
+        }
+        let start = Start { host: self.host, account: self.account };
+        Ok(Routine { plot, start, weight: self.weight, at_night: self.at_night })
+    }
+}
+
+fn read_stages(reader: &mut Reader<'_>, stages: &[String], at: &[&str]) -> std::result::Result<Arc<Plot>, Flaw> {
+    for (position, stage) in stages.iter().enumerate() {
+        let position = position.to_string();
+        reader.stage(stage).map_err(|(cause, remedy)| Flaw::new(&[at, &[&position]].concat(), cause, remedy))?;
+    }
+    reader.stages(stages).map_err(|(cause, remedy)| Flaw::new(at, cause, remedy))
+}
+
+fn read_folder(folder: &Path) -> Result<Vec<Document>> {
+    let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = entries.map_err(Error::reading(folder))?;
+    paths.retain(|path| path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml"));
+    paths.sort();
+    if paths.is_empty() {
+        let error = Error::input("this folder holds no storyline files").in_file(folder);
+        return Err(error.remedy("put `.yaml` files directly in it"));
+    }
+    paths.iter().map(|path| crate::base::input::files::open_document(path, MIB)).collect()
+}
+
+fn refuse_repeated_names(files: &Files) -> Result<()> {
+    let mut taken = BTreeSet::new();
+    for (document, file) in files {
+        let names = (file.steps.keys().map(|name| ("steps", name)))
+            .chain(file.parts.keys().map(|name| ("parts", name)))
+            .chain(file.storylines.keys().map(|name| ("storylines", name)));
+        let repeated = names.filter(|&(section, name)| !taken.insert((section == "storylines", name)));
+        let flaw = |(section, name): (&str, &String)| {
+            Flaw::new(&[section, name], format!("the name `{name}` is taken"), "choose another name")
+        };
+        document.refuse(repeated.map(flaw).collect())?;
+    }
+    Ok(())
+}
+
+fn prepare_steps(files: &mut Files) -> Result<Steps> {
+    let scripts = files.iter().flat_map(|(_, file)| file.steps.values());
+    let defined = scripts.flat_map(|script| script.cast.keys().chain(script.values.keys())).cloned();
+    let known: BTreeSet<String> = defined.chain(BUILT_IN_VALUES.iter().map(ToString::to_string)).collect();
+    let mut steps = Steps::new();
+    for (document, file) in files {
+        let mut flaws = Vec::new();
+        for (id, mut script) in std::mem::take(&mut file.steps) {
+            flaws.extend(script.prepare(&id, &known));
+            for name in BUILT_IN_VALUES.iter().filter(|name| script.defines(name)) {
+                flaws.push(Flaw::new(&["steps", &id], format!("`{name}` is a built-in value"), "choose another name"));
+            }
+            steps.insert(id, Arc::new(script));
+        }
+        document.refuse(flaws)?;
+    }
+    Ok(steps)
+}

@@ -1,0 +1,312 @@
+//! Plays steps. Attacks, look-alikes and background all go through here, so no field can tell them apart.
+
+#[macro_use]
+pub(crate) mod row;
+mod cloud;
+mod host;
+mod logon;
+mod network;
+mod values;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::library::Storylines;
+use super::library::action::{Action, Carrier, Verb};
+use super::library::script::Script;
+use super::truth::{Event, Facts, Host, Step, Table, Tool};
+use super::world::{SECOND, Site, World};
+use super::{Fault, Played};
+use crate::base::rng::SeededRng;
+use cloud::{Principal, Session};
+use host::Process;
+use logon::Logon;
+use row::{instant, mentions, timestamp};
+use values::Value;
+
+/// Accounts that every host has, which are nobody's to disable.
+const LOCAL_ACCOUNTS: [&str; 4] = ["system", "apppool", "root", "www-data"];
+
+/// Who acts and where, at the start of a run of steps.
+#[derive(Clone, Copy)]
+pub(super) struct FirstActor<'a> {
+    pub(super) host: &'a Host,
+    pub(super) account: &'a str,
+    /// Why a look-alike's work was approved.
+    reason: &'a str,
+}
+
+/// What one step has produced so far.
+#[derive(Default)]
+pub(super) struct StepOutput {
+    pub(super) events: Vec<Event>,
+    /// The values that an analyst could pivot on.
+    pub(super) tokens: Vec<String>,
+    /// Where and as whom its first event happened.
+    pub(super) first: (Option<String>, Option<String>),
+    facts: Facts,
+    /// The carriers that this step made, which no earlier step can show.
+    fresh: Vec<Carrier>,
+    /// The names that this step gave a new value.
+    defined: Vec<String>,
+    on_host: bool,
+    as_account: bool,
+}
+
+pub(super) struct Simulator<'a> {
+    world: &'a World,
+    programs: &'a BTreeMap<String, String>,
+    pub(crate) structure: SeededRng,
+    pub(crate) surface: SeededRng,
+    /// The hosts and accounts that storylines have used. Background keeps no such list, and meets familiar sites only.
+    taken: Option<Vec<&'a str>>,
+    /// The sites that storylines have used.
+    outside: Vec<&'a Site>,
+    now: i64,
+    actor: Actor<'a>,
+    output: StepOutput,
+}
+
+/// What one run of steps carries along.
+struct Actor<'a> {
+    opening: FirstActor<'a>,
+    host: &'a Host,
+    /// The host on which the step began.
+    origin: &'a Host,
+    account: String,
+    logon: Option<Logon>,
+    /// The parent of the next command.
+    shell: Option<Rc<Process>>,
+    /// The process that this step started last.
+    last: Option<Rc<Process>>,
+    /// The outside address that they work from.
+    source: Option<String>,
+    session: Option<Session>,
+    principal: Option<Principal>,
+    values: BTreeMap<&'a str, Value<'a>>,
+}
+
+impl<'a> Actor<'a> {
+    fn new(opening: FirstActor<'a>) -> Self {
+        Self {
+            opening,
+            host: opening.host,
+            origin: opening.host,
+            account: opening.account.to_owned(),
+            logon: None,
+            shell: None,
+            last: None,
+            source: None,
+            session: None,
+            principal: None,
+            values: BTreeMap::new(),
+        }
+    }
+}
+
+impl<'a> Simulator<'a> {
+    pub(super) fn background(
+        library: &'a Storylines,
+        world: &'a World,
+        structure: SeededRng,
+        surface: SeededRng,
+    ) -> Self {
+        let organisation = &world.organisation;
+        let actor = Actor::new(FirstActor {
+            host: &organisation.hosts[0],
+            account: &organisation.accounts[0].name,
+            reason: "",
+        });
+        let (programs, output) = (&library.programs, StepOutput::default());
+        Self { world, programs, structure, surface, taken: None, outside: Vec::new(), now: 0, actor, output }
+    }
+
+    pub(super) fn for_storylines(
+        library: &'a Storylines,
+        world: &'a World,
+        structure: SeededRng,
+        surface: SeededRng,
+    ) -> Self {
+        Self { taken: Some(Vec::new()), ..Self::background(library, world, structure, surface) }
+    }
+
+    /// Starts a new run of steps, which knows nothing of the last.
+    pub(super) fn open(&mut self, opening: FirstActor<'a>) {
+        self.actor = Actor::new(opening);
+        self.now = 0;
+    }
+
+    /// Plays a step at `time`, or as soon after as the step before has ended.
+    pub(super) fn perform(&mut self, script: &'a Script, time: i64) -> Played<()> {
+        self.now = time.max(self.now + SECOND);
+        self.output = StepOutput::default();
+        self.actor.origin = self.actor.host;
+        self.actor.last = None;
+        self.act_out(script).map_err(|fault| fault.within(&format!("step `{}`", script.id)))
+    }
+
+    fn act_out(&mut self, script: &'a Script) -> Played<()> {
+        self.define(script)?;
+        for action in &script.actions {
+            for _ in 0..action.times {
+                let opens = self.output.events.is_empty();
+                if !opens {
+                    self.now += i64::from(action.wait) * SECOND + self.surface.between(120, 2400);
+                }
+                self.act(action)?;
+                if opens {
+                    self.output.first = self.place();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn act(&mut self, action: &Action) -> Played<()> {
+        let came_from = self.actor.host;
+        self.shift(action)?;
+        let object = self.fill(&action.object)?;
+        match action.verb {
+            Verb::Run | Verb::Start => self.run(action, object),
+            Verb::Create | Verb::Modify | Verb::Read | Verb::Delete => self.touch(action, object),
+            Verb::Registry => self.set_registry(action, &object),
+            Verb::Access | Verb::Inject => self.reach_into(action, &object),
+            Verb::Security => self.record(action, &object),
+            Verb::Logon => self.log_on(action, &object, came_from),
+            Verb::Connect => self.connect(action, &object),
+            Verb::Resolve => self.resolve(action, &object),
+            Verb::Http | Verb::Visit => self.fetch(action, &object),
+            Verb::Request => self.serve(action, &object),
+            Verb::Mail => self.mail(action, &object),
+            Verb::Signin => self.sign_in(action, &object),
+            Verb::Audit => self.audit(action, &object),
+            Verb::Aws => self.call_aws(action, &object),
+            Verb::Assume => {
+                self.assume(&object);
+                Ok(())
+            }
+            Verb::Ticket => self.ticket(action, &object),
+        }
+    }
+
+    /// Follows `on`, `as` and `from`, which hold from this event on.
+    fn shift(&mut self, action: &Action) -> Played<()> {
+        if let Some(name) = self.option(action, "on")? {
+            let unknown = || Fault::new(format!("`{name}` is not a host"), "give `on` a host from `cast`");
+            let host = self.world.host(&name).ok_or_else(unknown)?;
+            if host.name != self.actor.host.name {
+                self.actor.host = host;
+                (self.actor.shell, self.actor.last, self.actor.logon) = (None, None, None);
+            }
+        }
+        if let Some(account) = self.option(action, "as")?.filter(|account| *account != self.actor.account) {
+            self.actor.account = account;
+            (self.actor.session, self.actor.principal) = (None, None);
+            // Linux keeps the login's own user and session through sudo.
+            self.actor.logon.take_if(|_| !self.actor.host.role.is_linux());
+        }
+        if let Some(source) = self.option(action, "from")? {
+            self.output.tokens.push(source.clone());
+            self.actor.source = Some(source);
+        }
+        Ok(())
+    }
+
+    /// Ends a step with a new shell, address or key for `next` to use, unless the two share something new already.
+    /// Before an alert the shell is always new and plain, so that the alert's own events do not show where it came from.
+    pub(super) fn hand_on(&mut self, next: &Script, next_alerts: bool) {
+        let Some(carrier) = next.actions.first().and_then(Action::carrier) else { return };
+        let shared =
+            self.output.fresh.contains(&carrier) || next.takes.iter().any(|name| self.output.defined.contains(name));
+        if shared && !(next_alerts && carrier == Carrier::Shell) {
+            return;
+        }
+        self.now += self.surface.between(2 * SECOND, 20 * SECOND);
+        match carrier {
+            Carrier::Shell => self.open_shell(next_alerts),
+            Carrier::Session => self.roam(),
+            Carrier::Key => self.change_role(),
+        }
+    }
+
+    fn place(&self) -> (Option<String>, Option<String>) {
+        let named = self.output.as_account && !LOCAL_ACCOUNTS.contains(&self.actor.account.as_str());
+        (self.output.on_host.then(|| self.actor.host.name.clone()), named.then(|| self.actor.account.clone()))
+    }
+
+    pub(super) fn cut(&mut self) -> StepOutput {
+        std::mem::take(&mut self.output)
+    }
+
+    /// The step that was just played, with its meaning. Only a `hostile` one has labels.
+    pub(super) fn describe(&mut self, script: &Script, hostile: bool) -> Played<(Step, StepOutput)> {
+        let (host, account) = self.place();
+        let mut output = self.cut();
+        let events = std::mem::take(&mut output.events);
+        let mut step = Step {
+            id: script.id.clone(),
+            technique: None,
+            also: Vec::new(),
+            time: events.first().map_or(instant(self.now), |event| event.time),
+            host,
+            account,
+            events,
+            facts: std::mem::take(&mut output.facts),
+            tool: None,
+            sentences: script.says.iter().map(|sentence| self.fill(sentence)).collect::<Played<_>>()?,
+            indicators: Vec::new(),
+            persistence: None,
+            damage: false,
+        };
+        if hostile {
+            self.label(script, &mut step).map_err(|fault| fault.within(&format!("step `{}`", script.id)))?;
+        }
+        Ok((step, output))
+    }
+
+    fn label(&mut self, script: &Script, step: &mut Step) -> Played<()> {
+        if script.technique.is_none() || script.says.is_empty() {
+            return Err(Fault::new("it is part of an attack, but has no label", "give it `technique` and `says`"));
+        }
+        (step.technique, step.also, step.damage) = (script.technique.clone(), script.also.clone(), script.damage);
+        for (written, facts) in [
+            (&script.credentials, &mut step.facts.credentials),
+            (&script.escalation, &mut step.facts.escalation),
+            (&script.evasion, &mut step.facts.evasion),
+        ] {
+            for (method, target) in written {
+                facts.push([method.clone(), self.fill(target)?]);
+            }
+        }
+        if let Some(tool) = &script.tool {
+            let program = host::file_name(&self.fill(&tool.program)?).to_owned();
+            step.tool = Some(Tool { program, name: tool.name.clone() });
+        }
+        step.persistence = script.persistence.as_ref().map(|name| self.fill(name)).transpose()?;
+        let names = self.outside.iter().flat_map(|site| [&site.address, &site.domain]);
+        step.indicators = names.filter(|name| step.shows(name)).cloned().collect();
+        Ok(())
+    }
+
+    /// Logs an event a few milliseconds after the last. `fields` come from `row!`.
+    fn emit(&mut self, table: Table, fields: &str) {
+        if !self.output.events.is_empty() {
+            self.now += self.surface.between(1, 40);
+        }
+        let time = instant(self.now);
+        let line = format!("{{\"timestamp\":\"{}\"{fields}}}", timestamp(time));
+        self.output.events.push(Event { table, time, line });
+    }
+}
+
+impl Step {
+    pub(crate) fn shows(&self, value: &str) -> bool {
+        self.events.iter().any(|event| mentions(&event.line, value))
+    }
+}
+
+fn note<T: PartialEq>(facts: &mut Vec<T>, fact: T) {
+    if !facts.contains(&fact) {
+        facts.push(fact);
+    }
+}

@@ -1,0 +1,226 @@
+//! Casts hosts, accounts and sites, and fills templates with them.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::row::timestamp;
+use super::{FirstActor, Simulator};
+use crate::simulate::incident::library::action::Action;
+use crate::simulate::incident::library::script::{Role, Script};
+use crate::simulate::incident::library::template::{Piece, Template, split_name};
+use crate::simulate::incident::library::{Start, Storyline};
+use crate::simulate::incident::names::{PAPERS, TRADES, WORDS, capitalised};
+use crate::simulate::incident::truth::{AccountRole, Host, HostRole};
+use crate::simulate::incident::world::Site;
+use crate::simulate::incident::{Fault, Played};
+
+const LONGEST_TEXT: usize = 4000;
+
+#[derive(Clone)]
+pub(crate) enum Value<'a> {
+    Text(String),
+    Host(&'a Host),
+    Account(String),
+    Site(&'a Site),
+}
+
+impl<'a> Simulator<'a> {
+    /// A person starts at their own workstation.
+    pub(crate) fn cast_opening(&mut self, start: Start) -> FirstActor<'a> {
+        let account = self.cast_account(start.account);
+        let desk = self.world.desk(account).filter(|_| start.host == HostRole::Workstation);
+        self.taken.iter_mut().for_each(|taken| taken.extend(desk.map(|desk| desk.name.as_str())));
+        FirstActor { host: desk.unwrap_or_else(|| self.cast_host(start.host)), account, reason: "" }
+    }
+
+    pub(crate) fn cast_for(&mut self, storyline: &'a Storyline) -> FirstActor<'a> {
+        FirstActor { reason: &storyline.reason, ..self.cast_opening(storyline.start) }
+    }
+
+    fn cast_host(&mut self, role: HostRole) -> &'a Host {
+        let hosts: Vec<&Host> = self.world.organisation.hosts.iter().filter(|host| host.role == role).collect();
+        self.least_used(&hosts, |host| &host.name)
+    }
+
+    fn cast_account(&mut self, role: AccountRole) -> &'a str {
+        let accounts = self.world.organisation.accounts.iter().filter(|account| account.role == role);
+        &self.least_used(&Vec::from_iter(accounts), |account| &account.name).name
+    }
+
+    /// Anyone but the actor. Storylines take the least used first, so that each hop reaches something new.
+    fn least_used<T>(&mut self, all: &[&'a T], name: impl Fn(&'a T) -> &'a str) -> &'a T {
+        let first = self.structure.index(all.len());
+        let Some(taken) = &mut self.taken else {
+            let own = name(all[first]) == self.actor.host.name || name(all[first]) == self.actor.account;
+            return all[(first + usize::from(own)) % all.len()];
+        };
+        let uses = |item: &&'a T| match name(item) {
+            name if taken.first() == Some(&name) || name == self.actor.host.name => usize::MAX,
+            name => taken.iter().filter(|used| **used == name).count(),
+        };
+        let chosen = all[first..].iter().chain(&all[..first]).copied().min_by_key(uses).unwrap_or(all[first]);
+        taken.push(name(chosen));
+        chosen
+    }
+
+    pub(super) fn cast_outside(&mut self) -> &'a Site {
+        if self.taken.is_none() {
+            return self.structure.pick(&self.world.familiar);
+        }
+        let site = &self.world.spare[self.outside.len() % self.world.spare.len()];
+        self.outside.push(site);
+        site
+    }
+
+    /// A few sites get most visits, and many get one.
+    fn cast_familiar(&mut self) -> &'a Site {
+        let reach = *self.structure.pick(&[8, 30, self.world.familiar.len()]);
+        &self.world.familiar[self.structure.index(reach)]
+    }
+
+    fn cast(&mut self, role: Role) -> Value<'a> {
+        match role {
+            Role::Host(role) => Value::Host(self.cast_host(role)),
+            Role::Account(role) => Value::Account(self.cast_account(role).to_owned()),
+            Role::Outside => Value::Site(self.cast_outside()),
+            Role::Familiar => Value::Site(self.cast_familiar()),
+        }
+    }
+
+    pub(super) fn define(&mut self, script: &'a Script) -> Played<()> {
+        let kept: Vec<&String> =
+            script.keeps.iter().filter(|name| self.actor.values.contains_key(name.as_str())).collect();
+        for (name, role) in script.cast.iter().filter(|(name, _)| !kept.contains(name)) {
+            let value = self.cast(*role);
+            if let Value::Site(site) = value {
+                self.output.tokens.extend([site.domain.clone(), site.address.clone()]);
+                self.output.defined.push(name.clone());
+            }
+            self.actor.values.insert(name, value);
+        }
+        for (name, template) in script.values.iter().filter(|(name, _)| !kept.contains(name)) {
+            let text = self.fill(template)?;
+            if template.names().next().is_some() {
+                self.output.tokens.push(text.clone());
+                self.output.defined.push(name.clone());
+            }
+            self.actor.values.insert(name, Value::Text(text));
+        }
+        Ok(())
+    }
+
+    pub(super) fn option(&mut self, action: &Action, name: &str) -> Played<Option<String>> {
+        action.option(name).map(|template| self.fill(template)).transpose()
+    }
+
+    pub(super) fn option_or(&mut self, action: &Action, name: &str, default: &str) -> Played<String> {
+        Ok(self.option(action, name)?.unwrap_or_else(|| default.to_owned()))
+    }
+
+    pub(super) fn fill(&mut self, template: &Template) -> Played<String> {
+        let mut text = String::new();
+        for piece in &template.0 {
+            match piece {
+                Piece::Text(literal) => text += literal,
+                Piece::Choice(choices) => text += self.structure.pick(choices).as_str(),
+                Piece::Value(name) => text += &self.value(name)?,
+            }
+            if text.len() > LONGEST_TEXT {
+                return Err(Fault::new(format!("a text grows past {LONGEST_TEXT} bytes"), "shorten it"));
+            }
+        }
+        Ok(text)
+    }
+
+    fn value(&mut self, full_name: &str) -> Played<String> {
+        let (name, facet) = split_name(full_name);
+        let value = self.actor.values.get(name).cloned().or_else(|| self.built_in(name)).ok_or_else(|| {
+            Fault::new(
+                format!("no earlier step sets `<{name}>`"),
+                "put a step that sets it before, and not as optional",
+            )
+        })?;
+        let organisation = &self.world.organisation;
+        let person = |name: &str| self.world.account_number(name);
+        let text = match (value, facet) {
+            (Value::Text(text) | Value::Account(text), "") => Some(text),
+            (Value::Text(path), "file") => Some(super::host::file_name(&path).to_owned()),
+            (Value::Host(host), "") => Some(host.name.clone()),
+            (Value::Host(host), "address") => Some(host.address.clone()),
+            (Value::Site(site), "") => Some(site.domain.clone()),
+            (Value::Site(site), "address") => Some(site.address.clone()),
+            (Value::Account(name), "mail") => Some(self.mail_address(&name)),
+            (Value::Account(name), "name") => {
+                person(&name).map(|number| organisation.accounts[number].full_name.clone())
+            }
+            (Value::Account(name), "address") => person(&name).map(|number| self.world.homes[number].clone()),
+            (Value::Account(name), "desk") => self.world.desk(&name).map(|desk| desk.name.clone()),
+            (Value::Account(name), "device") => Some(self.world.lasting_uuid("device", &name)),
+            _ => None,
+        };
+        text.ok_or_else(|| Fault::new(format!("`<{name}>` has no `{facet}`"), "see the values in docs/storylines.md"))
+    }
+
+    fn built_in(&mut self, name: &str) -> Option<Value<'a>> {
+        let (world, rng) = (self.world, &mut self.surface);
+        let organisation = &world.organisation;
+        Some(Value::Text(match name {
+            "host" => return Some(Value::Host(self.actor.host)),
+            "origin" => return Some(Value::Host(self.actor.origin)),
+            "dc" => return Some(Value::Host(world.main_host(HostRole::DomainController))),
+            "files" => return Some(Value::Host(world.main_host(HostRole::FileServer))),
+            "user" => return Some(Value::Account(self.actor.account.clone())),
+            "anyone" => return Some(Value::Account(self.someone())),
+            "anywhere" => return Some(Value::Site(self.cast_familiar())),
+            "first_host" => return Some(Value::Host(self.actor.opening.host)),
+            "first_user" => return Some(Value::Account(self.actor.opening.account.to_owned())),
+            "reason" => self.actor.opening.reason.to_owned(),
+            "home" => self.home(),
+            "shell" => super::host::file_name(&self.shell().image).to_owned(),
+            "org" => organisation.name.clone(),
+            "domain" => organisation.domain.clone(),
+            "netbios" => organisation.netbios.clone(),
+            "aws" => world.aws_account.clone(),
+            "date" => timestamp(super::row::instant(self.now))[..10].to_owned(),
+            "lsass" => self.resident("lsass.exe").pid.to_string(),
+            "word" => (*rng.pick(&WORDS)).to_owned(),
+            "name" => format!("{}{}{}", rng.pick(&WORDS), rng.pick(&TRADES), rng.between(10, 99)),
+            "Name" => {
+                let (word, trade) = (*rng.pick(&WORDS), *rng.pick(&TRADES));
+                format!("{}{}{}", capitalised(word), capitalised(trade), rng.between(10, 99))
+            }
+            "paper" => format!("{}_{}", rng.pick(&PAPERS), rng.between(10_000, 99_999)),
+            "number" => rng.between(100_000, 999_999).to_string(),
+            "hex" => rng.hex(8),
+            "uuid" => rng.uuid(),
+            "blob" => rng.text("abcdefghijklmnopqrstuvwxyz234567", 40),
+            "encoded" => encoded_command(&format!("Invoke-Command {{ Write-Output '{}' }}", rng.hex(12))),
+            "key_id" => super::cloud::key_id("AKIA", rng.bits()),
+            _ => return None,
+        }))
+    }
+
+    /// A person other than the actor.
+    fn someone(&mut self) -> String {
+        let people = self.world.organisation.accounts.iter();
+        let others =
+            people.filter(|account| account.role != AccountRole::Service && account.name != self.actor.account);
+        self.structure.pick(&Vec::from_iter(others)).name.clone()
+    }
+
+    pub(super) fn mail_address(&self, account: &str) -> String {
+        format!("{account}@{}", self.world.organisation.domain)
+    }
+}
+
+/// Base64 of UTF-16, as PowerShell's `-EncodedCommand` takes it.
+fn encoded_command(script: &str) -> String {
+    BASE64_STANDARD.encode(Vec::from_iter(script.encode_utf16().flat_map(u16::to_le_bytes)))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn commands_are_encoded_as_powershell_expects() {
+        assert_eq!(["dir", "ls", "a"].map(super::encoded_command), ["ZABpAHIA", "bABzAA==", "YQA="]);
+    }
+}

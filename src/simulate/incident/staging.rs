@@ -1,0 +1,88 @@
+//! What stages a generated investigation: who was merely touched, who stood by, and the alerts of a flood.
+
+use std::collections::BTreeMap;
+
+use super::chain::{Alert, Chain};
+use super::truth::HostRole;
+use super::world::World;
+use crate::base::rng::SeededRng;
+use crate::model::case::investigation::{Key, TrueVerdict};
+use crate::model::case::staging::{FirstPhase, Staging};
+
+const FLOOD: (i64, i64) = (50, 200);
+
+/// Keeps a random sample of the alerts that the background raises.
+pub(super) struct Flood {
+    rng: SeededRng,
+    size: usize,
+    kept: BTreeMap<u64, Alert>,
+}
+
+impl Flood {
+    pub(crate) fn new(mut rng: SeededRng) -> Self {
+        Self { size: rng.between(FLOOD.0, FLOOD.1) as usize, rng, kept: BTreeMap::new() }
+    }
+
+    /// An alert on an event of a later phase would give that phase away.
+    pub(super) fn offer(&mut self, alert: Alert, is_in_first_phase: bool) {
+        if is_in_first_phase {
+            self.kept.insert(self.rng.bits(), alert);
+        }
+        if self.kept.len() > self.size {
+            self.kept.pop_last();
+        }
+    }
+
+    /// Those that fill the flood beside so many others.
+    pub(super) fn take(self, others: usize) -> impl Iterator<Item = Alert> {
+        self.kept.into_values().take(self.size.saturating_sub(others))
+    }
+}
+
+pub(super) struct StagingInput<'a> {
+    pub(super) world: &'a World,
+    pub(super) chain: &'a Chain,
+    pub(super) decoys: &'a [Chain],
+    pub(super) key: &'a Key,
+}
+
+impl StagingInput<'_> {
+    pub(super) fn stage(&self, first_phase: FirstPhase, false_alerts: Vec<Alert>, rng: &mut SeededRng) -> Staging {
+        let organisation = &self.world.organisation;
+        let shows = |chain: &Chain, name: &str| chain.steps.iter().any(|step| step.shows(name));
+        let shows_host = |chain: &Chain, name: &str, address: &str| {
+            shows(chain, name) || shows(chain, &name.to_uppercase()) || shows(chain, address)
+        };
+        let is_affected = |name: &String| self.key.affected.iter().flatten().any(|affected| affected == name);
+        // A domain controller logs everybody's tickets, which does not make it part of an attack.
+        let hosts = organisation.hosts.iter().filter(|host| shows_host(self.chain, &host.name, &host.address));
+        let hosts: Vec<_> =
+            hosts.filter(|host| host.role != HostRole::DomainController || is_affected(&host.name)).collect();
+        let accounts = organisation.accounts.iter().map(|account| &account.name).filter(|name| shows(self.chain, name));
+        let related = hosts.iter().map(|host| &host.name).chain(accounts).filter(|name| !is_affected(name));
+        let apart = |role: HostRole| {
+            let chains = || self.decoys.iter().chain([self.chain]);
+            organisation.hosts.iter().filter(move |host| {
+                host.role == role && !chains().any(|chain| shows_host(chain, &host.name, &host.address))
+            })
+        };
+        let bystanders: Vec<_> = [HostRole::Workstation, HostRole::AppServer]
+            .into_iter()
+            .flat_map(|role| rng.sample(apart(role), 1))
+            .collect();
+        let is_attack = self.key.verdict == TrueVerdict::Malicious;
+        Staging {
+            first_phase: Some(first_phase),
+            aliases: hosts
+                .iter()
+                .chain(&bystanders)
+                .map(|host| vec![host.name.clone(), host.address.clone()])
+                .collect(),
+            related: related.filter(|_| is_attack).cloned().collect(),
+            bystanders: bystanders.iter().map(|host| host.name.clone()).collect(),
+            // Fewer would be no flood.
+            false_alerts: if is_attack && false_alerts.len() >= FLOOD.0 as usize { false_alerts } else { Vec::new() },
+            recording: None,
+        }
+    }
+}

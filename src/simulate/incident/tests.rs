@@ -1,0 +1,399 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::IpAddr;
+use std::sync::LazyLock;
+
+use serde_json::{Map, Value};
+
+use super::design::{Design, PIVOTS};
+use super::investigation::Investigation;
+use super::library::Storylines;
+use super::simulator::row::mentions;
+use super::truth::{Facts, Incident, Table};
+use super::*;
+use super::{build, rehearse};
+use crate::base::error::Result;
+use crate::base::text::pattern;
+use crate::model::case::investigation::{InvestigationFile, TrailStep, TrueVerdict};
+use crate::model::case::seed::CaseSeed;
+use crate::model::plan::generate::DEFAULT_EVENTS;
+use crate::protocol::attack::Attack;
+use crate::protocol::tools::Priority;
+
+static LIBRARY: LazyLock<Storylines> =
+    LazyLock::new(|| Storylines::load(&[]).unwrap_or_else(|error| panic!("{error}")));
+static HUNTS: LazyLock<Vec<Incident>> =
+    LazyLock::new(|| (0..200).map(|index| build(&LIBRARY, &case_seed(index)).unwrap()).collect());
+
+type Logs = BTreeMap<&'static str, Vec<String>>;
+
+fn case_seed(index: u64) -> CaseSeed<'static> {
+    CaseSeed { seed: "test", nonce: "", index }
+}
+
+fn generate(case_seed: &CaseSeed<'_>, events: u64) -> (InvestigationFile, Logs) {
+    let mut logs = Logs::new();
+    let keep = |table: Table, line: &str| {
+        logs.entry(table.word()).or_default().push(line.to_owned());
+        Ok(())
+    };
+    let file = Investigation::new(&LIBRARY, case_seed).unwrap().write(events, keep).unwrap();
+    (file, logs)
+}
+
+/// The chain or the trail, whichever the case has.
+fn walk(file: &InvestigationFile) -> Vec<TrailStep> {
+    let chain = file.key.chain.iter().flatten().cloned().map(|step| TrailStep {
+        time: step.time.unwrap(),
+        host: step.host,
+        account: step.account,
+        link: step.link,
+        from: step.from,
+        events: step.events,
+    });
+    chain.chain(file.key.trail.iter().flatten().cloned()).collect()
+}
+
+fn lines<'a>(step: &'a TrailStep, logs: &'a Logs) -> impl Iterator<Item = &'a String> {
+    step.events.iter().flat_map(|(table, lines)| lines.iter().map(|line| &logs[table.as_str()][*line as usize - 1]))
+}
+
+fn fields(line: &str) -> Map<String, Value> {
+    serde_json::from_str(line).unwrap()
+}
+
+#[test]
+fn every_storyline_plays_at_every_length() {
+    let faults =
+        LIBRARY.storylines.iter().filter_map(|storyline| Some(rehearse(&LIBRARY, storyline).err()?.error(storyline)));
+    let routines =
+        LIBRARY.routines.iter().filter_map(|routine| Some(background::rehearse(&LIBRARY, routine).err()?.cause));
+    let faults: Vec<String> = faults.map(|error| error.one_line()).chain(routines).collect();
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn hunts_cover_eighty_techniques_and_every_tactic() {
+    let attack = Attack::built_in();
+    let used: BTreeSet<&String> = HUNTS.iter().flat_map(|hunt| &hunt.steps).flat_map(|step| &step.technique).collect();
+    let tactics: BTreeSet<&String> = used.iter().flat_map(|id| &attack.techniques.objects[*id].tactics).collect();
+    assert!(used.len() >= 80, "{}", used.len());
+    assert_eq!(tactics.len(), 15);
+    assert!(LIBRARY.storylines.len() >= 16);
+    for id in LIBRARY.storylines.iter().map(|storyline| storyline.id.as_str()) {
+        let hunts = HUNTS.iter().filter(|hunt| hunt.storyline == id);
+        let orders: BTreeSet<Vec<&String>> =
+            hunts.map(|hunt| hunt.steps.iter().map(|step| &step.id).collect()).collect();
+        assert!(orders.len() >= 8, "{id} has only {} forms in ten hunts", orders.len());
+    }
+}
+
+#[test]
+fn an_attacker_keeps_to_their_shift_over_several_days() {
+    use chrono::{Datelike, Timelike};
+    for Incident { steps, .. } in HUNTS.iter() {
+        let times: Vec<_> = steps.iter().flat_map(|step| &step.events).map(|event| event.time).collect();
+        assert!((9..=14).contains(&steps.len()) && times.is_sorted());
+        let hours: BTreeSet<u32> = times.iter().map(Timelike::hour).collect();
+        assert!(hours.last().unwrap() - hours.first().unwrap() < 10, "{hours:?}");
+        let mut weekdays: Vec<_> = times.iter().map(Datelike::weekday).collect();
+        weekdays.dedup();
+        assert!(weekdays.len() > 1);
+    }
+}
+
+#[test]
+fn every_fact_is_shown_by_the_events_of_its_step() {
+    let mut unshown = BTreeSet::new();
+    for step in HUNTS.iter().flat_map(|hunt| &hunt.steps) {
+        let Facts { files, network, credentials, execution, commands, evasion, .. } = &step.facts;
+        let named = [files, network, credentials, evasion].into_iter().flatten().map(|[_, name]| name);
+        let claimed = named.chain(execution.iter().flatten()).chain(commands).chain(&step.persistence);
+        let claimed = claimed.chain(step.tool.iter().map(|tool| &tool.program));
+        unshown.extend(claimed.filter(|name| !step.shows(name)).map(|name| (&step.id, name)));
+        assert!(step.host.is_some() || step.account.is_some(), "{}", step.id);
+    }
+    assert!(unshown.is_empty(), "{unshown:#?}");
+}
+
+#[test]
+fn sentences_state_no_label() {
+    let attack = Attack::built_in();
+    let labels = pattern!(
+        r"(?i)\b(T1\d{3}|phishing|exfiltration|lateral|guessing|keylogging|masquerad|obfuscat|inject|exploit)"
+    );
+    for step in HUNTS.iter().flat_map(|hunt| &hunt.steps) {
+        let name = attack.techniques.objects[step.technique.as_ref().unwrap()].name.to_lowercase();
+        assert!(step.sentences.len() >= 2);
+        for sentence in &step.sentences {
+            let words = sentence.split(' ').filter(|word| !word.contains(['/', '\\']) && !word.contains(".exe"));
+            let prose = words.collect::<Vec<_>>().join(" ").to_lowercase();
+            assert!(!labels.is_match(sentence) && !mentions(&prose, &name), "{}: {sentence}", step.id);
+        }
+    }
+}
+
+#[test]
+fn harmless_steps_have_no_labels_and_share_no_indicator() {
+    for hunt in HUNTS.iter() {
+        assert!(hunt.look_alike.len() >= 3 && hunt.distractors.len() == 10);
+        for step in hunt.look_alike.iter().chain(&hunt.distractors) {
+            assert!(step.technique.is_none() && step.tool.is_none() && !step.sentences.is_empty());
+            assert!(!hunt.adversary.addresses.iter().chain(&hunt.adversary.domains).any(|name| step.shows(name)));
+        }
+    }
+}
+
+#[test]
+fn verdicts_lengths_and_storylines_are_independent() {
+    let count = LIBRARY.storylines.len();
+    let mut cells: BTreeMap<(&str, bool, usize), u32> = BTreeMap::new();
+    for index in 0..12 * count as u64 {
+        let Design { storyline, verdict, pivots } = Design::of(&LIBRARY, &case_seed(index));
+        *cells.entry((&storyline.id, verdict == TrueVerdict::Benign, pivots)).or_default() += 1;
+    }
+    assert_eq!(cells.len(), count * 2 * PIVOTS.len());
+    assert!(cells.iter().all(|(&(_, benign, _), &cases)| cases == if benign { 1 } else { 2 }));
+}
+
+#[test]
+fn chains_can_be_walked_link_by_link() {
+    for index in 0..240 {
+        let (file, logs) = generate(&case_seed(index), 300);
+        let steps = walk(&file);
+        let start = steps.iter().position(|step| step.from.is_none()).unwrap();
+        let shows = |position: usize, value: &str| lines(&steps[position], &logs).any(|line| mentions(line, value));
+        let now = file.staging.first_phase.as_ref().unwrap().time.unwrap();
+        let so_far = steps.iter().filter(|step| step.time < now).count();
+        assert_eq!(so_far < steps.len(), file.key.chain.is_some(), "an attacker goes on, and harmless work does not");
+        assert!(PIVOTS.contains(&(so_far - 1)) && start < steps.len() - 1 && steps.is_sorted_by_key(|step| step.time));
+        assert!(shows(start, file.alert["timestamp"].as_str().unwrap()));
+        for (position, step) in steps.iter().enumerate().filter(|(position, _)| *position != start) {
+            let (link, from) = (step.link.as_ref().unwrap(), step.from.unwrap());
+            assert!(shows(position, link) && shows(from, link) && from.abs_diff(start) + 1 == position.abs_diff(start));
+            let mut nearer = (0..steps.len()).filter(|other| other.abs_diff(start) < from.abs_diff(start));
+            assert!(
+                !nearer.any(|other| shows(other, link))
+                    && !mentions(&Value::from(file.alert.clone()).to_string(), link)
+            );
+            let hits = logs.values().flatten().filter(|line| line.contains(link.as_str())).count();
+            assert!(hits <= 50, "{link} is on {hits} lines");
+        }
+        for (table, numbers) in steps.iter().flat_map(|step| &step.events) {
+            let declared = &file.logs.iter().find(|log| log.table == *table).unwrap().columns;
+            let row = fields(&logs[table.as_str()][numbers[0] as usize - 1]);
+            assert!(row.keys().all(|field| declared.contains(field)), "columns.yaml lacks a field of {row:?}");
+        }
+        if let Some(trail) = &file.key.trail {
+            assert!(trail.last().unwrap().events.contains_key("tickets"));
+        }
+    }
+}
+
+#[test]
+fn the_alert_and_its_own_events_are_alike_under_both_verdicts() {
+    const TELLING: [&str; 14] = [
+        "EventID",
+        "Computer",
+        "Image",
+        "User",
+        "ParentImage",
+        "ParentCommandLine",
+        "IntegrityLevel",
+        "auid",
+        "uid",
+        "parent_exe",
+        "Location",
+        "DeviceId",
+        "ClientAppId",
+        "userIdentity_type",
+    ];
+    for (storyline, pivots) in LIBRARY.storylines.iter().flat_map(|storyline| PIVOTS.map(|pivots| (storyline, pivots)))
+    {
+        let seen = |verdict| {
+            let chain =
+                Investigation::designed(&LIBRARY, &case_seed(7), Design { storyline, verdict, pivots }).unwrap().chain;
+            let first = chain.steps[chain.alerting].events[0].fields();
+            let names: Vec<String> = first.keys().cloned().collect();
+            (chain.alert, chain.alerting, names, TELLING.map(|name| first.get(name).cloned()))
+        };
+        assert_eq!(seen(TrueVerdict::Malicious), seen(TrueVerdict::Benign), "{}", storyline.id);
+    }
+}
+
+#[test]
+fn logs_have_the_size_asked_for_and_are_in_order() {
+    let (file, logs) = generate(&case_seed(0), DEFAULT_EVENTS);
+    let total = logs.values().map(Vec::len).sum::<usize>() as u64;
+    assert!((DEFAULT_EVENTS..DEFAULT_EVENTS + 40).contains(&total), "{total}");
+    assert_eq!(logs.len(), file.logs.len());
+    for lines in logs.values() {
+        let rows: Vec<_> = lines.iter().map(|line| fields(line)).collect();
+        assert!(rows.is_sorted_by_key(|row| row["timestamp"].as_str().unwrap().to_owned()));
+        assert!(rows.iter().flat_map(Map::values).all(|value| !value.is_object() && !value.is_array()));
+        let columns: BTreeSet<&String> = rows.iter().flat_map(Map::keys).collect();
+        let folded: BTreeSet<String> = columns.iter().map(|name| name.to_lowercase()).collect();
+        assert_eq!(columns.len(), folded.len(), "SQL ignores the case of a column's name");
+    }
+}
+
+#[test]
+fn planted_events_have_the_fields_of_ordinary_ones() {
+    let shape = |line: &String| {
+        let row = fields(line);
+        (row.get("EventID").map(Value::to_string), Vec::from_iter(row.keys().cloned()))
+    };
+    let (_, logs) = generate(&case_seed(1), 30_000);
+    let ordinary: BTreeSet<_> = logs.values().flatten().map(shape).collect();
+    let planted: BTreeSet<_> = HUNTS
+        .iter()
+        .flat_map(|hunt| &hunt.steps)
+        .flat_map(|step| &step.events)
+        .map(|event| shape(&event.line))
+        .collect();
+    let kinds: BTreeSet<_> = ordinary.iter().map(|(id, _)| id).collect();
+    let odd: Vec<_> = planted.difference(&ordinary).filter(|(id, _)| kinds.contains(id)).collect();
+    assert!(odd.is_empty(), "{odd:?}");
+}
+
+#[test]
+fn names_and_addresses_are_reserved() {
+    let reserved = ["192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "10.0.0.0/8", "0.0.0.0/32"];
+    let reserved = reserved.map(|net| net.parse::<ipnet::IpNet>().unwrap());
+    let (_, logs) = generate(&case_seed(2), 3000);
+    let planted =
+        HUNTS.iter().take(60).flat_map(|hunt| &hunt.steps).flat_map(|step| &step.events).map(|event| &event.line);
+    for line in logs.values().flatten().chain(planted) {
+        for address in pattern!(r"(?-u)\b\d+\.\d+\.\d+\.\d+\b")
+            .find_iter(line)
+            .filter_map(|found| found.as_str().parse::<IpAddr>().ok())
+        {
+            assert!(reserved.iter().any(|net| net.contains(&address)), "{line}");
+        }
+        for found in pattern!(r"(?:://|@)([a-z0-9-]+\.[a-z0-9.-]*[a-z])").captures_iter(line) {
+            assert!(found[1].ends_with(".example") || found[1].ends_with(".test"), "{line}");
+        }
+    }
+}
+
+#[test]
+fn the_same_recipe_gives_the_same_bytes_everywhere() {
+    let cases: Vec<_> = (0..4).map(|index| generate(&case_seed(index), 1000)).collect();
+    let hunts =
+        HUNTS.iter().take(20).flat_map(|hunt| &hunt.steps).flat_map(|step| &step.events).map(|event| &event.line);
+    let digest = crate::base::digest::sha256_hex(crate::base::json::compact_json(&(cases, Vec::from_iter(hunts))));
+    assert_eq!(
+        digest, "e0f3b70d393534f51b4bf236c9a9daf19eeab297a9eaadace51dde9e9c405a2e",
+        "the storylines or the engine changed"
+    );
+}
+
+#[test]
+fn a_nonce_changes_only_names_addresses_and_times() {
+    for index in 0..20 {
+        let renewed = CaseSeed { nonce: "second quarter", ..case_seed(index) };
+        let (one, other) = (&HUNTS[index as usize], build(&LIBRARY, &renewed).unwrap());
+        let outline = |hunt: &Incident| {
+            let steps =
+                [&hunt.steps, &hunt.look_alike].into_iter().flatten().map(|step| (step.id.clone(), step.events.len()));
+            (Vec::from_iter(steps), hunt.organisation.sector, hunt.organisation.country, hunt.adversary.motive.clone())
+        };
+        assert_eq!(outline(one), outline(&other));
+        assert_ne!(one.steps[0].events[0].line, other.steps[0].events[0].line);
+
+        let (one, other) = (generate(&case_seed(index), 1000), generate(&renewed, 1000));
+        let outline = |(file, logs): &(InvestigationFile, Logs)| {
+            let techniques = Vec::from_iter(file.key.chain.iter().flatten().map(|step| step.technique.clone()));
+            (
+                file.id.clone(),
+                file.key.verdict,
+                file.key.priority,
+                techniques,
+                Vec::from_iter(logs.values().map(Vec::len)),
+            )
+        };
+        assert_eq!(outline(&one), outline(&other));
+        assert_ne!(one.0.alert, other.0.alert);
+    }
+}
+
+#[test]
+fn every_priority_occurs() {
+    let priorities: BTreeSet<Priority> =
+        (0..120).flat_map(|index| generate(&case_seed(index), 0).0.key.priority).collect();
+    assert_eq!(priorities.len(), 4);
+}
+
+#[test]
+fn false_alerts_point_at_events_outside_the_chain() {
+    let (file, logs) = (0..)
+        .map(|index| generate(&case_seed(index), DEFAULT_EVENTS))
+        .find(|(file, _)| file.key.chain.is_some())
+        .unwrap();
+    let alerts = file.staging.false_alerts.clone();
+    let steps = walk(&file);
+    let planted: BTreeSet<&String> = steps.iter().flat_map(|step| lines(step, &logs)).collect();
+    assert!((50..=200).contains(&alerts.len()), "{}", alerts.len());
+    assert!(alerts.iter().any(|alert| alert["title"] == file.alert["title"]));
+    for alert in &alerts {
+        let (table, time) = (alert["table"].as_str().unwrap(), alert["timestamp"].as_str().unwrap());
+        assert!(logs[table].iter().any(|line| line[14..].starts_with(time) && !planted.contains(line)));
+    }
+}
+
+fn load(text: &str) -> Result<Storylines> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("mine.yaml"), text).unwrap();
+    Storylines::load(&[folder.path().to_owned()])
+}
+
+fn example_in_the_manual() -> &'static str {
+    include_str!("../../../docs/storylines.md").split("```yaml\n").nth(1).unwrap().split("```").next().unwrap()
+}
+
+#[test]
+fn a_user_can_add_the_storyline_in_the_manual() {
+    let library = load(example_in_the_manual()).unwrap();
+    let count = library.storylines.len() as u64;
+    assert!((0..count).any(|index| build(&library, &case_seed(index)).unwrap().storyline == "stolen-laptop"));
+}
+
+#[test]
+fn a_bad_file_is_refused_at_its_line_with_a_remedy() {
+    let good = example_in_the_manual();
+    for (right, wrong, blamed, expected) in [
+        ("T1005", "T1562.001", "T1562.001", "use its successor, T1685"),
+        ("- run:", "- rnu:", "- rnu:", "did you mean `run`?"),
+        ("- create: <copy>", "- create: <cpoy>", "<cpoy>", "did you mean `copy`?"),
+        ("- create: <copy>", "- {create: <copy>, times: 9999999}", "9999999", "from 1 to 50"),
+        ("times: 5, wait: 10", "times: 9, wait: 60", "events:", "could last over 180 seconds"),
+        ("[financial]", "[greed]", "greed", "use one of financial"),
+        ("[windows-intrusion]", "[windows-intrusoin]", "intrusoin", "did you mean `windows-intrusion`?"),
+        ("[windows-intrusion]", "[]", "stolen-laptop:", "mark stages as optional"),
+        ("- create: <copy>", "- create: <lure>", "stolen-laptop:", "no earlier step sets `<lure>`"),
+        ("- create: <copy>", "- connect: elsewhere.example", "stolen-laptop:", "use a name from `cast`"),
+        ("steps:", "parts: {loop: [loop]}\nsteps:", "loop", "holds itself"),
+        ("  copy-desktop:", "  browse:", "browse", "the name `browse` is taken"),
+    ] {
+        let text = good.replacen(right, wrong, 1);
+        let line = text.lines().position(|line| line.contains(blamed)).unwrap() + 1;
+        let error = load(&text).unwrap_err().to_string();
+        assert!(error.contains(expected) && error.contains(&format!("mine.yaml:{line}\n")), "{wrong}: {error}");
+    }
+}
+
+#[test]
+fn a_folder_without_storylines_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(Storylines::load(&[folder.path().to_owned()]).unwrap_err().cause().contains("no storyline files"));
+    assert!(Storylines::load(&[folder.path().join("missing")]).unwrap_err().cause().contains("cannot read"));
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn thousands_of_cases_can_be_made() {
+    for index in 0..4000 {
+        let case_seed = CaseSeed { seed: "many", nonce: "", index };
+        build(&LIBRARY, &case_seed).unwrap();
+        Investigation::new(&LIBRARY, &case_seed).unwrap();
+    }
+}

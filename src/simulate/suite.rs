@@ -1,0 +1,148 @@
+//! Makes the cases that a plan or `suite generate` orders.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::ops::Range;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::incident::library::Storylines;
+use super::incident::truth::Table;
+use super::incident::{self, investigation};
+use super::planting::Backgrounds;
+use crate::base::error::{Error, Result};
+use crate::base::json::yaml;
+use crate::model::case::checked::Investigation;
+use crate::model::case::hunt::{Hunt, HuntFile, WorkedExample};
+use crate::model::case::logs::Packer;
+use crate::model::case::read::Case;
+use crate::model::case::seed::CaseSeed;
+use crate::model::plan::generate::GenerateOptions;
+use crate::protocol::workflow::Workflow;
+
+/// Each order goes on where the last one stopped, so that no case comes twice.
+pub(crate) struct Generator<'a> {
+    seed: &'a str,
+    pub(crate) nonce: &'a str,
+    pub(crate) hunts: u64,
+    pub(crate) investigations: u64,
+}
+
+fn take(next: &mut u64, count: u64) -> Range<u64> {
+    *next += count;
+    *next - count..*next
+}
+
+impl<'a> Generator<'a> {
+    pub(crate) fn new(seed: &'a str, nonce: &'a str) -> Self {
+        Self { seed, nonce, hunts: 0, investigations: 0 }
+    }
+
+    fn case_seed(&self, index: u64) -> CaseSeed<'a> {
+        CaseSeed { seed: self.seed, nonce: self.nonce, index }
+    }
+
+    fn hunt(&self, storylines: &Storylines, index: u64) -> Result<HuntFile> {
+        let case_seed = self.case_seed(index);
+        super::hunt::case(&incident::build(storylines, &case_seed)?, &case_seed)
+    }
+
+    /// The cases, in memory. Folders of storylines are relative to `folder`.
+    pub(crate) fn fill(&mut self, order: &GenerateOptions, folder: &Path, workflow: &Workflow) -> Result<Vec<Case>> {
+        let storylines = Storylines::load(&order.storylines.iter().map(|path| folder.join(path)).collect::<Vec<_>>())?;
+        let (hunts, investigations) =
+            (take(&mut self.hunts, order.hunts), take(&mut self.investigations, order.investigations));
+        let hunts = hunts
+            .into_par_iter()
+            .map(|index| Ok(Case::Hunt(Box::new(checked(self.hunt(&storylines, index)?, workflow)?))));
+        let backgrounds = backgrounds(order, folder, self.nonce)?;
+        let investigations = investigations.into_par_iter().map(|index| {
+            let case = investigation::Investigation::new(&storylines, &self.case_seed(index))?;
+            if let Some(backgrounds) = &backgrounds {
+                let (file, logs) = backgrounds.plant(&case, &self.case_seed(index), order.events())?;
+                return Ok(Case::Investigation(Box::new(Investigation::new(file, logs))));
+            }
+            let mut logs = [(); Table::ALL.len()].map(|()| Packer::default());
+            let file = case.write(order.events(), |table, line| {
+                logs[table as usize].add(line);
+                Ok(())
+            })?;
+            Ok(Case::Investigation(Box::new(Investigation::new(file, logs.map(Packer::finish).into()))))
+        });
+        hunts.chain(investigations).collect()
+    }
+
+    /// Writes the cases as a suite, streaming their logs.
+    pub(crate) fn write(&self, order: &GenerateOptions, suite: &Path) -> Result<()> {
+        let (storylines, backgrounds) =
+            (Storylines::load(&order.storylines)?, backgrounds(order, Path::new(""), self.nonce)?);
+        let save =
+            |id: &str, text: String| fs::write(suite.join(format!("{id}.yaml")), text).map_err(Error::writing(suite));
+        (0..order.hunts)
+            .into_par_iter()
+            .try_for_each(|index| self.hunt(&storylines, index).and_then(|case| save(&case.id, yaml(&case))))?;
+        (0..order.investigations).into_par_iter().try_for_each(|index| {
+            let case = investigation::Investigation::new(&storylines, &self.case_seed(index))?;
+            if let Some(backgrounds) = &backgrounds {
+                let (mut file, logs) = backgrounds.plant(&case, &self.case_seed(index), order.events())?;
+                file.logs
+                    .iter_mut()
+                    .zip(logs)
+                    .try_for_each(|(log, packed)| crate::suite::log_files::save_log(&packed, suite, log))?;
+                return save(&file.id, yaml(&file));
+            }
+            let create = |table: &Table| {
+                File::create(suite.join(format!("logs/{}-{}.jsonl", case.id(), table.word()))).map(BufWriter::new)
+            };
+            let opened = fs::create_dir_all(suite.join("logs"))
+                .and_then(|()| Table::ALL.iter().map(create).collect::<std::io::Result<Vec<_>>>());
+            let mut logs = opened.map_err(Error::writing(suite))?;
+            let file = case.write(order.events(), |table, line| {
+                writeln!(logs[table as usize], "{line}").map_err(Error::writing(suite))
+            })?;
+            logs.iter_mut().try_for_each(Write::flush).map_err(Error::writing(suite))?;
+            save(&file.id, yaml(&file))
+        })
+    }
+}
+
+/// Another workflow may lack some of the built-in tasks, and then their keys are left out.
+fn checked(mut file: HuntFile, workflow: &Workflow) -> Result<Hunt> {
+    let has = |task: &str| workflow.task(task).is_some();
+    file.key.retain(|task, _| has(task));
+    file.scoring.tolerated.retain(|task, _| has(task));
+    file.scoring.false_lead.take_if(|lead| !has(&lead.task));
+    let id = file.id.clone();
+    file.check(workflow).map_err(|flaws| {
+        let cause = flaws.into_iter().map(|flaw| flaw.cause).collect::<Vec<_>>().join("; ");
+        Error::input(format!("the generated case {id} does not fit the workflow: {cause}"))
+            .remedy("keep the built-in answer types and labels")
+    })
+}
+
+/// Solved tasks for `icl5` and `icl10`, from cases of a seed of their own. It holds a line break, as no plan's seed may.
+pub(crate) fn worked_examples() -> Result<Vec<WorkedExample>> {
+    const CASES: u64 = 20;
+    let (workflow, storylines, generator) =
+        (Workflow::built_in(), Storylines::load(&[])?, Generator::new("worked\nexamples", ""));
+    let mut examples = Vec::new();
+    for index in 0..CASES {
+        let hunt = checked(generator.hunt(&storylines, index)?, &workflow)?;
+        let kin: Vec<String> = hunt.kin().map(str::to_owned).collect();
+        examples.extend(workflow.tasks.iter().filter_map(|task| {
+            let super::hunt::example::Example { text, notes, answer } = super::hunt::example::example(&hunt, task)?;
+            Some(WorkedExample { task: task.id.clone(), kin: kin.clone(), text, notes, answer })
+        }));
+    }
+    Ok(examples)
+}
+
+fn backgrounds(order: &GenerateOptions, folder: &Path, nonce: &str) -> Result<Option<Backgrounds>> {
+    let Some(path) = order.background.as_ref().map(|path| folder.join(path)) else { return Ok(None) };
+    let backgrounds = Backgrounds::load(&path, nonce)?;
+    match order.excess(backgrounds.most_events()) {
+        Some((cause, remedy)) => Err(Error::input(cause).in_file(path).remedy(remedy).also("or import fewer days")),
+        None => Ok(Some(backgrounds)),
+    }
+}

@@ -1,0 +1,83 @@
+//! All that a product gets of one question.
+
+use chrono::{DateTime, SecondsFormat, Utc};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::base::dates::unix_time;
+use crate::protocol::ask::{Ask, Request, Role};
+use crate::protocol::investigation::{Alert, Logs};
+use crate::protocol::time;
+
+pub(super) type Event = Map<String, Value>;
+
+#[derive(Default, Deserialize, Serialize)]
+pub(crate) struct Submission {
+    /// Empty for a question that is no investigation.
+    pub(crate) alerts: Vec<Alert>,
+    pub(crate) logs: Logs,
+    /// The same question, as a model would be asked it.
+    pub(crate) messages: Vec<Turn>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(crate) struct Turn {
+    pub(super) role: Role,
+    pub(super) content: String,
+}
+
+impl Submission {
+    pub(super) fn of(request: &Request<'_>) -> Self {
+        let messages = request.messages.iter().map(|each| Turn { role: each.role, content: each.content() }).collect();
+        match request.ask {
+            Ask::Turn(turn) => {
+                let briefing = &turn.briefings[0];
+                Self { alerts: briefing.alerts.clone(), logs: briefing.logs.clone(), messages }
+            }
+            Ask::Probe => Self { messages, ..Self::trial() },
+            Ask::Hunt(_) | Ask::Pivot(_) => Self { messages, ..Self::default() },
+        }
+    }
+
+    pub(super) fn has_alert(request: &Request<'_>) -> bool {
+        matches!(request.ask, Ask::Turn(_) | Ask::Probe)
+    }
+
+    /// A harmless alert with one event, to try a connection or a template on.
+    pub(super) fn trial() -> Self {
+        let now = Utc::now().to_rfc3339_opts(SecondsFormat::Millis, true);
+        let fields = |value: Value| value.as_object().cloned().unwrap_or_default();
+        let alert = json!({"title": "Connection test", "severity": "low", "timestamp": now, "host": "test-host"});
+        let event =
+            json!({"event_id": "ev-000000000000", "timestamp": now, "host": "test-host", "message": "Connection test"});
+        Self {
+            alerts: vec![fields(alert)],
+            logs: Logs::from([("test".to_owned(), vec![fields(event)])]),
+            messages: Vec::new(),
+        }
+    }
+
+    pub(crate) fn prompt(&self) -> String {
+        self.messages.iter().map(|message| message.content.as_str()).collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// Each event, with its table.
+    pub(super) fn events(&self) -> impl Iterator<Item = (&str, &Event)> {
+        self.logs.iter().flat_map(|(table, events)| events.iter().map(move |event| (table.as_str(), event)))
+    }
+
+    /// The times of the first and the last of its events and alerts.
+    pub(super) fn span(&self) -> Option<(DateTime<Utc>, DateTime<Utc>)> {
+        let times: Vec<_> = self.events().map(|(_, event)| event).chain(&self.alerts).filter_map(time_of).collect();
+        times.iter().min().copied().zip(times.iter().max().copied())
+    }
+}
+
+pub(super) fn time_of(event: &Event) -> Option<DateTime<Utc>> {
+    let mut fields: Vec<_> = event.iter().filter_map(|(name, value)| Some((time::field_rank(name)?, value))).collect();
+    fields.sort_by_key(|(rank, _)| *rank);
+    fields.into_iter().find_map(|(_, value)| match value {
+        Value::String(text) => text.parse().ok().or_else(|| time::parse(text)),
+        number => unix_time(number.as_f64()?),
+    })
+}

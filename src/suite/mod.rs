@@ -1,0 +1,10 @@
+//! Cases on disk: loading them, checking that they are fair, and renaming them under a nonce.
+
+#[cfg(test)]
+mod examples;
+pub(crate) mod giveaways;
+pub(crate) mod lint;
+pub(crate) mod load;
+pub(crate) mod log_files;
+pub(crate) mod renaming;
+pub(crate) mod rewrite;
