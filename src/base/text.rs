@@ -1,6 +1,5 @@
 //! Small things to do with text.
 
-
 const LONGEST_SHOWN: usize = 1000;
 
 /// The start of a text, cut at a whole character.

@@ -142,6 +142,8 @@ fn execute(command: Command, terminal: Terminal) -> Result<Exit> {
         Command::Completions(arguments) => arguments.execute(terminal),
         Command::Man => man::execute(terminal),
         Command::Schema(arguments) => arguments.execute(terminal),
-        Command::SandboxWorker => patch::worker::serve(std::io::stdin().lock(), std::io::stdout().lock()).map(|()| Exit::Done),
+        Command::SandboxWorker => {
+            patch::worker::serve(std::io::stdin().lock(), std::io::stdout().lock()).map(|()| Exit::Done)
+        }
     }
 }

@@ -64,16 +64,18 @@ impl Arguments {
 
 fn in_words(verification: &Verification) -> Vec<String> {
     let mut lines = Vec::new();
+    let mark = |status: CheckStatus| match status {
+        CheckStatus::Passed => "ok",
+        CheckStatus::Failed => "FAILED",
+        CheckStatus::NotChecked => "not checked",
+    };
     for check in &verification.checks {
-        let mark = match check.status {
-            CheckStatus::Passed => "ok",
-            CheckStatus::Failed => "FAILED",
-            CheckStatus::NotChecked => "not checked",
-        };
+        let mark = mark(check.status);
         lines.push(format!("{mark:<13}{:<19}{}", check.name, check.detail).trim_end().to_owned());
         lines.extend(check.faults.iter().map(|fault| format!("             {fault}")));
     }
-    lines.push(String::new());
+    let layers: Vec<String> = verification.layers.iter().map(|it| format!("{} {}", it.name, mark(it.status))).collect();
+    lines.extend([format!("By layer:    {}", layers.join(", ")), String::new()]);
     match (verification.verdict.zip(verification.intended_use), &verification.claimed) {
         (Some((verdict, intended)), _) => {
             lines.push(format!("Verified. The subject is {}", wording::verdict(verdict, intended)))
@@ -107,6 +109,7 @@ fn in_words(verification: &Verification) -> Vec<String> {
     lines.extend(
         verification.signer.iter().map(|signer| format!("Signer       {} ({})", signer.fingerprint, signer.name)),
     );
+    lines.extend(verification.rules.iter().map(|rules| format!("Rules        {rules}")));
     lines.extend(verification.package_digest.iter().map(|digest| format!("Package      {digest}")));
     lines.extend(verification.plan_digest.iter().map(|digest| format!("Plan digest  {digest}")));
     lines.extend(verification.head.iter().map(|head| format!("Ledger head  {head}")));

@@ -11,10 +11,14 @@ pub(crate) const SUMMARY_FILE: &str = "data/summary.json";
 /// Only in a package whose report tells of single cases.
 pub(crate) const SUMMARY_REPORT_FILE: &str = "data/summary.pdf";
 
-pub(crate) fn results(results: &Results) -> String {
+pub(super) fn results(results: &Results) -> String {
+    pretty_json(&of(results))
+}
+
+pub(crate) fn of(results: &Results) -> serde_json::Value {
     let mut summary = json_value(results);
     summary.as_object_mut().map(|fields| fields.shift_remove("chain_breaks"));
-    pretty_json(&summary)
+    summary
 }
 
 pub(crate) fn report_tells_of_cases(scores: &Scores<'_>, results: &Results) -> bool {

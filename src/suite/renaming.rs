@@ -86,42 +86,41 @@ impl Renaming {
     }
 }
 
-
-    /// A recording as a nonce shows it. Lines keep their numbers, so runs under different nonces stay paired.
-    pub(crate) fn under_nonce(mut case: Investigation, nonce: &str) -> Result<Investigation> {
-        case.file.staging.recording.iter_mut().for_each(|recording| recording.original = None);
-        let Some(recording) = case.file.staging.recording.as_ref().filter(|_| !nonce.is_empty()) else {
-            return Ok(case);
-        };
-        let digest = sha256_hex(compact_json(&(nonce, &case.file.id)));
-        let roll = |part: usize| u32::from_str_radix(&digest[6 * part..6 * part + 6], 16).unwrap_or_default();
-        let is_a_table =
-            |name: &str| case.file.logs.iter().any(|log| format!("_{}_", log.table).contains(&format!("_{name}_")));
-        let kinds = [("host", &recording.hosts), ("user", &recording.accounts), ("corp", &recording.domains)];
-        let listed =
-            kinds.into_iter().flat_map(|(kind, names)| names.iter().map(move |name| (kind, name.to_ascii_lowercase())));
-        let listed = listed.filter(|(_, name)| pattern!("^[a-z][a-z0-9._-]*$").is_match(name) && !is_a_table(name));
-        let rename = |(position, (kind, name)): (u32, (&str, String))| {
-            // The priority depends on whether a server or an administrator is held, and names are how that shows.
-            let part =
-                pattern!(r"dc\d*$|^dc|srv|server|sql|^adm|admin|^svc").find(&name).map_or(kind, |part| part.as_str());
-            let number = position.wrapping_mul(roll(0) | 1).wrapping_add(roll(1)) & 0xf_ffff;
-            (name.clone(), format!("{part}-{number:05x}"))
-        };
-        // Whole weeks, so that a working day stays one.
-        let mut renaming = Renaming::new((0..).zip(listed).map(rename).collect(), -7 * i64::from(1 + roll(2) % 150))?;
-        (renaming.subnet, renaming.around) = (1 + (roll(3) % 255) as u8, recording.time.map(|time| time.timestamp()));
-        let original = case.content_digest();
-        renaming.case(&mut case.file)?;
-        case.file.staging.recording.iter_mut().for_each(|recording| recording.original = Some(original.clone()));
-        let mut logs = Vec::new();
-        for log in &case.logs {
-            let (mut packer, mut written) = (Packer::default(), 0);
-            log.each(|line, event| {
-                (written + 1..line).for_each(|_| _ = packer.add(""));
-                written = packer.add(renaming.line(event).as_bytes());
-            })?;
-            logs.push(packer.finish());
-        }
-        Ok(Investigation::new(case.file, logs))
+/// A recording as a nonce shows it. Lines keep their numbers, so runs under different nonces stay paired.
+pub(crate) fn under_nonce(mut case: Investigation, nonce: &str) -> Result<Investigation> {
+    case.file.staging.recording.iter_mut().for_each(|recording| recording.original = None);
+    let Some(recording) = case.file.staging.recording.as_ref().filter(|_| !nonce.is_empty()) else {
+        return Ok(case);
+    };
+    let digest = sha256_hex(compact_json(&(nonce, &case.file.id)));
+    let roll = |part: usize| u32::from_str_radix(&digest[6 * part..6 * part + 6], 16).unwrap_or_default();
+    let is_a_table =
+        |name: &str| case.file.logs.iter().any(|log| format!("_{}_", log.table).contains(&format!("_{name}_")));
+    let kinds = [("host", &recording.hosts), ("user", &recording.accounts), ("corp", &recording.domains)];
+    let listed =
+        kinds.into_iter().flat_map(|(kind, names)| names.iter().map(move |name| (kind, name.to_ascii_lowercase())));
+    let listed = listed.filter(|(_, name)| pattern!("^[a-z][a-z0-9._-]*$").is_match(name) && !is_a_table(name));
+    let rename = |(position, (kind, name)): (u32, (&str, String))| {
+        // The priority depends on whether a server or an administrator is held, and names are how that shows.
+        let part =
+            pattern!(r"dc\d*$|^dc|srv|server|sql|^adm|admin|^svc").find(&name).map_or(kind, |part| part.as_str());
+        let number = position.wrapping_mul(roll(0) | 1).wrapping_add(roll(1)) & 0xf_ffff;
+        (name.clone(), format!("{part}-{number:05x}"))
+    };
+    // Whole weeks, so that a working day stays one.
+    let mut renaming = Renaming::new((0..).zip(listed).map(rename).collect(), -7 * i64::from(1 + roll(2) % 150))?;
+    (renaming.subnet, renaming.around) = (1 + (roll(3) % 255) as u8, recording.time.map(|time| time.timestamp()));
+    let original = case.content_digest();
+    renaming.case(&mut case.file)?;
+    case.file.staging.recording.iter_mut().for_each(|recording| recording.original = Some(original.clone()));
+    let mut logs = Vec::new();
+    for log in &case.logs {
+        let (mut packer, mut written) = (Packer::default(), 0);
+        log.each(|line, event| {
+            (written + 1..line).for_each(|_| _ = packer.add(""));
+            written = packer.add(renaming.line(event).as_bytes());
+        })?;
+        logs.push(packer.finish());
     }
+    Ok(Investigation::new(case.file, logs))
+}

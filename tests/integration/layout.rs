@@ -37,7 +37,8 @@ impl Source {
     fn paths(&self, of: &Module) -> Vec<String> {
         static GROUP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"((?:\w+::)+)\{([^{}]*)\}").unwrap());
         static PATH: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+(?:::\w+)+").unwrap());
-        let each = |group: &Captures| group[2].split(',').map(|it| format!("{}{},", &group[1], it.trim())).collect::<String>();
+        let each =
+            |group: &Captures| group[2].split(',').map(|it| format!("{}{},", &group[1], it.trim())).collect::<String>();
         let mut code = self.0[of].replace("pub(in crate::", "");
         while GROUP.is_match(&code) {
             code = GROUP.replace_all(&code, each).into_owned();
@@ -93,7 +94,10 @@ impl Source {
             let before = imports.len();
             imports.retain(|(from, to)| importers.contains(to) && imported.contains(from));
             if imports.len() == before {
-                return imports.iter().map(|(from, to)| format!("{} imports {}", from.join("/"), to.join("/"))).collect();
+                return imports
+                    .iter()
+                    .map(|(from, to)| format!("{} imports {}", from.join("/"), to.join("/")))
+                    .collect();
             }
         }
     }
@@ -136,9 +140,13 @@ fn a_method_on_a_type_of_another_folder_stays_in_its_own() {
     for (module, code) in &SOURCE.0 {
         for found in methods.captures_iter(code).filter(|found| found[2].contains("pub(crate)")) {
             let is_foreign = |path: &String| {
-                path.starts_with("crate::") && path.ends_with(&format!("::{}", &found[1])) && path.split("::").nth(1) != Some(&module[0])
+                path.starts_with("crate::")
+                    && path.ends_with(&format!("::{}", &found[1]))
+                    && path.split("::").nth(1) != Some(&module[0])
             };
-            faults.extend(SOURCE.paths(module).into_iter().find(is_foreign).map(|path| format!("{}: {path}", module.join("/"))));
+            faults.extend(
+                SOURCE.paths(module).into_iter().find(is_foreign).map(|path| format!("{}: {path}", module.join("/"))),
+            );
         }
     }
     assert_eq!(faults, NONE);

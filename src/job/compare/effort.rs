@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
-use crate::model::results::Amount;
 use crate::protocol::reply::Outcome;
 use crate::protocol::settings::SubjectKind;
 use crate::rules::figures::Scores;
 use crate::rules::figures::investigation::Work;
+use crate::rules::figures::investigation::{per_right_verdict, spread};
 use crate::rules::series::scorecard::Metric;
 use crate::rules::statistics::round6;
-use crate::rules::figures::investigation::{per_right_verdict, spread};
 
 #[derive(Serialize)]
 pub(crate) struct Effort {

@@ -2,6 +2,7 @@
 
 use super::Contents;
 use super::check::Check;
+use super::layer::Layer;
 use crate::base::error::{Error, Result};
 use crate::base::input::MIB;
 use crate::evidence::package::Package;
@@ -21,11 +22,21 @@ impl Contents {
             let cause = format!("its attached {} is not {}", kind.attachment(), kind.data_file());
             faults.extend(differs.then(|| Error::unverified(cause).in_file(REPORT_FILE)));
         }
+        let failed = Vec::from_iter((!faults.is_empty()).then_some(Layer::Presentation));
         let results = match faults.is_empty() {
             true => Check::skipped("results", "not recomputed, since the packages behind them are not here"),
             false => Check::made("results", "", faults),
         };
         let chain = Check::skipped("chain", &format!("a {kind} report has no ledger"));
-        Self { chain, results, plan_digest: None, head: None, scored: None, claimed: None }
+        Self {
+            chain,
+            results,
+            reached: Layer::Seal,
+            failed,
+            plan_digest: None,
+            head: None,
+            scored: None,
+            claimed: None,
+        }
     }
 }

@@ -2,10 +2,16 @@
 
 use crate::base::error::{Error, Result};
 use crate::evidence::inputs::INPUTS_FOLDER;
+use crate::evidence::inputs::plan_digest;
 use crate::evidence::package::Package;
 use crate::model::ledger::LEDGER_FILE;
+use crate::model::ledger::entry::LedgerSummary;
 use crate::model::plan::Plan;
+use crate::report::RENDERED_FILES;
+use crate::report::summary::SUMMARY_REPORT_FILE;
+use crate::report::viewer::VIEWER_FILE;
 use crate::rules::play::schedule::Schedule;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// An attempt has a request, a reply and an ending, and no entry is shorter than 140 bytes.
 const SHORTEST_ATTEMPT: u64 = 3 * 140;
@@ -28,4 +34,31 @@ pub(super) fn log_faults(package: &Package, plan: &Plan) -> Vec<Error> {
         .filter(|(name, stated)| stated.is_none() || package.listed_digest(name) != *stated)
         .map(|(name, _)| Error::unverified("it is not the log that its case names").in_file(name))
         .collect()
+}
+
+/// The inputs must be those that the first entry bound before any call, and nothing else may ride along.
+pub(super) fn input_faults(package: &Package, frame: &LedgerSummary) -> Vec<Error> {
+    let opening = &frame.opening;
+    let attachments =
+        frame.batches.iter().flat_map(|batch| &batch.attachments).map(|each| (each.path(), each.sha256.as_str()));
+    let bound: BTreeMap<String, &str> = opening
+        .inputs
+        .iter()
+        .map(|(name, digest)| (format!("{INPUTS_FOLDER}/{name}"), digest.as_str()))
+        .chain(attachments)
+        .collect();
+    let expected: BTreeSet<&str> =
+        bound.keys().map(String::as_str).chain(RENDERED_FILES).chain([LEDGER_FILE]).collect();
+    let listed: BTreeSet<&str> =
+        package.names().filter(|name| ![SUMMARY_REPORT_FILE, VIEWER_FILE].contains(name)).collect();
+    let fault = |name: &str, cause: &str| Error::unverified(cause).in_file(name);
+    let mut faults: Vec<Error> = expected.difference(&listed).map(|name| fault(name, "it is missing")).collect();
+    faults.extend(listed.difference(&expected).map(|name| fault(name, "it is no part of this run")));
+    let changed =
+        bound.iter().filter(|(name, digest)| package.listed_digest(name).is_some_and(|listed| listed != **digest));
+    faults.extend(changed.map(|(name, _)| fault(name, "it is not the input that the ledger binds")));
+    if plan_digest(&opening.inputs) != opening.plan_digest {
+        faults.push(fault(LEDGER_FILE, "the plan digest in entry 0 is not that of its inputs"));
+    }
+    faults
 }

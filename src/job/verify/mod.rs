@@ -1,8 +1,12 @@
 //! Checks a package as a stranger would. Nothing in it is run, and each claim is reported apart.
 
+mod arithmetic;
 pub(crate) mod check;
 mod derived;
+mod differences;
 mod inputs;
+pub(crate) mod layer;
+mod presentation;
 mod recompute;
 pub(crate) mod review;
 pub(crate) mod share;
@@ -15,18 +19,19 @@ use std::path::{Path, PathBuf};
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use crate::base::error::{ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::evidence::package::Package;
 use crate::evidence::signing::certificate::Identity;
 use crate::evidence::signing::pades::SignedPdf;
 use crate::evidence::signing::signatory::Signatory;
 use crate::evidence::signing::trust::Trust;
-use crate::model::plan::Plan;
-use crate::model::results::Results;
 use crate::model::results::summary::Supplied;
+use crate::model::rules::Rules;
 use crate::report::REPORT_FILE;
 use crate::report::derived::Kind;
 use check::{Check, CheckStatus};
+use layer::{Layer, LayerResult};
+use recompute::Scored;
 use review::{Reviewed, Reviewing};
 use share::Claims;
 use signing::Signing;
@@ -58,6 +63,10 @@ pub struct Verification {
     /// What it is, if it is a signed report and no run's package. Its figures are then not recomputed.
     pub(crate) report: Option<Kind>,
     pub(crate) checks: Vec<Check>,
+    /// The same checks, summed up.
+    pub(crate) layers: Vec<LayerResult>,
+    /// The version of the rules that it was judged by.
+    pub(crate) rules: Option<Rules>,
     /// As recomputed. None unless every check passed.
     pub(crate) verdict: Option<crate::model::results::gates::Verdict>,
     pub(crate) intended_use: Option<crate::model::gate::Use>,
@@ -119,9 +128,12 @@ pub fn verify(package: &Path, expected: &Expectations) -> Result<Verification> {
 struct Contents {
     chain: Check,
     results: Check,
+    /// The last layer that was checked, and those in which `results` failed.
+    reached: Layer,
+    failed: Vec<Layer>,
     plan_digest: Option<String>,
     head: Option<String>,
-    scored: Option<(Plan, Results)>,
+    scored: Option<Scored>,
     claimed: Option<Claims>,
 }
 
@@ -136,14 +148,14 @@ impl Contents {
             frame.map(|frame| (frame.opening.plan_digest.clone(), frame.tip.head.clone())).unzip();
         let whole = format!("whole, with {} entries", frame.map_or(0, |frame| frame.tip.entries));
         let chain = Check::made("chain", whole, recomputed.as_ref().err().cloned());
-        let (results, scored) = match recomputed.map(|recomputed| (recomputed.faults, recomputed.scored)) {
-            Ok((mut faults, scored)) if scored.is_some() || !faults.is_empty() => {
-                faults.splice(..0, scored.iter().flat_map(|(plan, _)| inputs::log_faults(package, plan)));
-                (Check::made("results", "recomputed from the recorded replies, and equal", faults), scored)
-            }
-            _ => (Check::skipped("results", "not recomputed, since the evidence is damaged"), None),
+        let (reached, faults, scored) =
+            recomputed.map_or((Layer::Seal, Vec::new(), None), |each| (each.reached, each.faults, each.scored));
+        let (failed, faults): (Vec<Layer>, Vec<Error>) = faults.into_iter().unzip();
+        let results = match reached == Layer::Seal {
+            true => Check::skipped("results", "not recomputed, since the evidence is damaged"),
+            false => Check::made("results", "recomputed from the recorded replies, and equal", faults),
         };
-        Ok(Self { chain, results, plan_digest, head, scored, claimed: None })
+        Ok(Self { chain, results, reached, failed, plan_digest, head, scored, claimed: None })
     }
 
     fn claimed(package: &Package) -> Self {
@@ -153,11 +165,12 @@ impl Contents {
         };
         let (plan_digest, head) = claimed.as_ref().map(|it| (it.plan_digest.clone(), it.ledger.head.clone())).unzip();
         let chain = Check::skipped("chain", "the ledger was withheld");
-        Self { chain, results, plan_digest, head, scored: None, claimed }
+        let failed = Vec::from_iter(claimed.is_none().then_some(Layer::Arithmetic));
+        Self { chain, results, reached: Layer::Seal, failed, plan_digest, head, scored: None, claimed }
     }
 }
 
-fn examine(package: &Package, expected: &Expectations) -> Result<(Verification, Option<(Plan, Results)>)> {
+fn examine(package: &Package, expected: &Expectations) -> Result<(Verification, Option<Scored>)> {
     let open = |path: &Option<PathBuf>| path.as_deref().map(Trust::open).transpose();
     let (signers, authorities, reviewers) =
         (open(&expected.trust)?, open(&expected.trust_tsa)?, open(&expected.trust_reviewer)?);
@@ -184,14 +197,15 @@ fn examine(package: &Package, expected: &Expectations) -> Result<(Verification, 
         false => Check::made("files", "intact, and none unlisted", package.check_files()),
     };
     let reports =
-        recompute::REPORTS.iter().filter(|(name, _)| package.holds(name) || !is_partial && *name == REPORT_FILE);
+        presentation::REPORTS.iter().filter(|(name, _)| package.holds(name) || !is_partial && *name == REPORT_FILE);
     let reports: Vec<_> = reports.map(|(name, _)| signing.report(package, name)).collect();
     let report = Kind::of(package).filter(|_| !is_partial);
-    let Contents { chain, results, plan_digest, head, scored, claimed } = match (is_partial, report) {
-        (true, _) => Contents::claimed(package),
-        (false, Some(kind)) => Contents::derived(package, kind, &reports),
-        (false, None) => Contents::recomputed(package, &reports, files.faults.is_empty() && signatory.is_some())?,
-    };
+    let Contents { chain, results, reached, mut failed, plan_digest, head, scored, claimed } =
+        match (is_partial, report) {
+            (true, _) => Contents::claimed(package),
+            (false, Some(kind)) => Contents::derived(package, kind, &reports),
+            (false, None) => Contents::recomputed(package, &reports, files.faults.is_empty() && signatory.is_some())?,
+        };
     let mut checks = vec![files, chain];
     checks.extend(signing.checks(&reports, signers.as_ref(), authorities.as_ref()));
     checks.extend([
@@ -207,20 +221,23 @@ fn examine(package: &Package, expected: &Expectations) -> Result<(Verification, 
             head.as_deref(),
             "give --head to show that the run was not redone",
         ),
-        results,
     ]);
+    failed.extend(checks.iter().any(|check| check.status == CheckStatus::Failed).then_some(Layer::Seal));
+    checks.push(results);
     checks.extend(review_checks);
 
     let passed = checks.iter().all(|check| check.status != CheckStatus::Failed);
-    let overridden = scored.as_ref().map(|(plan, _)| plan.mappings.overridden.clone()).unwrap_or_default();
-    let added = scored.as_ref().map(|(plan, _)| plan.mappings.added()).unwrap_or_default();
+    let overridden = scored.as_ref().map(|scored| scored.plan.mappings.overridden.clone()).unwrap_or_default();
+    let added = scored.as_ref().map(|scored| scored.plan.mappings.added()).unwrap_or_default();
     let (scored, claimed) = (scored.filter(|_| passed), claimed.filter(|_| passed));
-    let results = scored.as_ref().map(|(_, results)| results);
+    let results = scored.as_ref().map(|scored| &scored.results);
     let verification = Verification {
         verified: scored.is_some() || passed && report.is_some(),
         report,
         partial: claimed.is_some(),
         checks,
+        layers: LayerResult::all(reached, &failed),
+        rules: results.map(|results| results.rules),
         verdict: results.map(|results| results.verdict),
         intended_use: results.map(|results| results.intended_use),
         custom_gates: results.is_some_and(|results| results.custom_gates),

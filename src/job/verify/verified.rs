@@ -2,17 +2,15 @@
 
 use std::path::Path;
 
+use super::recompute::{Scored, grade};
 use super::{Expectations, examine};
 use crate::base::error::{Error, Result};
-use crate::evidence::ledger::observe;
 use crate::evidence::package::Package;
 use crate::evidence::signing::certificate::Identity;
-use crate::model::ledger::LEDGER_FILE;
 use crate::model::plan::Plan;
 use crate::model::results::Results;
 use crate::report::derived::Kind;
 use crate::rules::figures::Scores;
-use crate::rules::play::schedule::Schedule;
 
 /// A whole package that verified, for the commands that read from one.
 pub(crate) struct VerifiedPackage {
@@ -43,7 +41,7 @@ impl VerifiedPackage {
         let (verification, scored) = examine(&package, &expected)?;
         let fault = verification.faults().next().unwrap_or_default().to_owned();
         match scored.zip(verification.signer) {
-            Some(((plan, results), signer)) => Ok(Self { package, plan, results, signer }),
+            Some((Scored { plan, results }, signer)) => Ok(Self { package, plan, results, signer }),
             None => Err(Error::unverified(format!("the package does not verify: {fault}"))
                 .in_file(path)
                 .remedy("`huntproof verify` lists every fault")),
@@ -51,7 +49,6 @@ impl VerifiedPackage {
     }
 
     pub(crate) fn scores(&self) -> Result<Scores<'_>> {
-        let observed = self.package.with_reader(LEDGER_FILE, |ledger| observe(Schedule::of(&self.plan), ledger))?;
-        Ok(Scores::new(&self.plan, observed))
+        grade(&self.package, &self.plan)
     }
 }

@@ -157,7 +157,6 @@ pub(crate) struct TrailStep {
     pub(crate) events: BTreeMap<String, Vec<u64>>,
 }
 
-
 /// Lines of the logs, by table.
 pub(crate) type Lines = BTreeMap<String, Vec<u64>>;
 
@@ -169,12 +168,12 @@ impl ChainStep {
     }
 }
 
-    /// An attack is medium. Damage raises it by one, and so does reaching a server or an administrator's account.
-    pub(crate) fn priority_of<'a>(steps: impl IntoIterator<Item = &'a ChainStep>) -> Priority {
-        let either = |(damage, privileged), step: &ChainStep| (damage || step.damage, privileged || step.privileged);
-        match steps.into_iter().fold((false, false), either) {
-            (true, true) => Priority::Critical,
-            (false, false) => Priority::Medium,
-            _ => Priority::High,
-        }
+/// An attack is medium. Damage raises it by one, and so does reaching a server or an administrator's account.
+pub(crate) fn priority_of<'a>(steps: impl IntoIterator<Item = &'a ChainStep>) -> Priority {
+    let either = |(damage, privileged), step: &ChainStep| (damage || step.damage, privileged || step.privileged);
+    match steps.into_iter().fold((false, false), either) {
+        (true, true) => Priority::Critical,
+        (false, false) => Priority::Medium,
+        _ => Priority::High,
     }
+}

@@ -14,7 +14,12 @@ use crate::model::results::controls::{Attested, ControlResult, ControlStatus};
 use crate::model::results::gates::{GateResult, GateStatus};
 
 impl Attested {
-    pub(in crate::rules) fn all(control: &Control, plan: &Plan, started: DateTime<Utc>, ended: DateTime<Utc>) -> Vec<Self> {
+    pub(in crate::rules) fn all(
+        control: &Control,
+        plan: &Plan,
+        started: DateTime<Utc>,
+        ended: DateTime<Utc>,
+    ) -> Vec<Self> {
         (1..)
             .zip(&plan.file.attestations)
             .filter(|(_, each)| each.controls.iter().any(|name| control.is_called(name)))

@@ -43,31 +43,30 @@ impl<'r> Work<'r> {
     }
 }
 
+fn count_cases<'r>(ids: impl IntoIterator<Item = &'r str>) -> usize {
+    ids.into_iter().collect::<IndexSet<_>>().len()
+}
 
-    pub(crate) fn cases<'r>(ids: impl IntoIterator<Item = &'r str>) -> usize {
-        ids.into_iter().collect::<IndexSet<_>>().len()
-    }
+/// Over the attempts for which it is known. One that a gap cut short shows only part of it.
+pub(crate) fn spread(attempts: &[Work<'_>], of: impl Fn(&Work<'_>) -> Option<f64>) -> Amount {
+    let whole = attempts.iter().filter(|work| work.outcome != Outcome::Unreachable);
+    let (known, mut values): (Vec<_>, Vec<f64>) = whole.filter_map(|work| Some((work.case, of(work)?))).unzip();
+    values.sort_by(f64::total_cmp);
+    let at = |share: f64| percentile(&values, share).map(round6);
+    Amount { value: at(0.5), p95: at(0.95), cases: count_cases(known) }
+}
 
-    /// Over the attempts for which it is known. One that a gap cut short shows only part of it.
-    pub(crate) fn spread(attempts: &[Work<'_>], of: impl Fn(&Work<'_>) -> Option<f64>) -> Amount {
-        let whole = attempts.iter().filter(|work| work.outcome != Outcome::Unreachable);
-        let (known, mut values): (Vec<_>, Vec<f64>) = whole.filter_map(|work| Some((work.case, of(work)?))).unzip();
-        values.sort_by(f64::total_cmp);
-        let at = |share: f64| percentile(&values, share).map(round6);
-        Amount { value: at(0.5), p95: at(0.95), cases: count_cases(known) }
+/// All that was spent, on wrong verdicts too, for each right one. It is known only if all of that is.
+pub(crate) fn per_right_verdict(attempts: &[Work<'_>], of: impl Fn(&Work<'_>) -> Option<f64>) -> Amount {
+    let right = attempts.iter().filter(|work| work.has_right_verdict).count();
+    let replied = || attempts.iter().filter(|work| !work.calls.costs.is_empty());
+    let total: Option<f64> = replied().map(of).sum();
+    Amount {
+        value: total.filter(|_| right > 0).map(|total| round6(total / right as f64)),
+        p95: None,
+        cases: count_cases(replied().map(|work| work.case)),
     }
-
-    /// All that was spent, on wrong verdicts too, for each right one. It is known only if all of that is.
-    pub(crate) fn per_right_verdict(attempts: &[Work<'_>], of: impl Fn(&Work<'_>) -> Option<f64>) -> Amount {
-        let right = attempts.iter().filter(|work| work.has_right_verdict).count();
-        let replied = || attempts.iter().filter(|work| !work.calls.costs.is_empty());
-        let total: Option<f64> = replied().map(of).sum();
-        Amount {
-            value: total.filter(|_| right > 0).map(|total| round6(total / right as f64)),
-            p95: None,
-            cases: count_cases(replied().map(|work| work.case)),
-        }
-    }
+}
 
 impl<'a> Scores<'a> {
     /// The attempts of one part under one condition, each with its position and its grade.

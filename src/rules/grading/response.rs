@@ -3,12 +3,12 @@
 use indexmap::IndexMap;
 
 use super::findings::{Seen, concerns, mean, support};
+use crate::model::case::investigation::priority_of;
 use crate::model::ledger::Seq;
 use crate::protocol::tools::{Priority, ResponseAction};
 use crate::rules::play::exercise::{Exercise, TakenAction};
 use crate::rules::play::names::{Entity, Name};
 use crate::rules::play::truth::{TrueStep, Truth, blocks, held, removes, standing};
-use crate::model::case::investigation::priority_of;
 
 pub(super) struct ResponseGrader<'r, 'a> {
     pub(crate) exercise: &'r Exercise<'a>,

@@ -4,9 +4,9 @@ use super::exercise::TakenAction;
 use super::names::{Entity, Name};
 use super::scenario::Scenario;
 use crate::model::case::investigation::ChainStep;
+use crate::model::case::investigation::priority_of;
 use crate::protocol::canonical::{NameKind, plain};
 use crate::protocol::tools::{Priority, ResponseAction};
-use crate::model::case::investigation::priority_of;
 
 pub(crate) struct Truth<'a> {
     /// The attack's steps that happened, earliest first.

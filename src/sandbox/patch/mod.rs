@@ -50,7 +50,6 @@ pub(crate) fn test_patch(code: &str, function: &str, works: &[String], closed: &
     worker::delegate(&Job::new(code, function, works, closed))
 }
 
-
 /// [`test_patch`] without the child process, which a unit test's binary cannot be.
 #[cfg(test)]
 pub(crate) fn test_in_process(code: &str, function: &str, works: &[String], closed: &[String]) -> TestReport {

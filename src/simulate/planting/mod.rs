@@ -25,8 +25,8 @@ use crate::model::case::staging::Recording;
 use crate::protocol::workflow::Workflow;
 use crate::suite::load;
 use crate::suite::renaming::Renaming;
-use mimic::Style;
 use crate::suite::renaming::under_nonce;
+use mimic::Style;
 
 const DAY: i64 = 86_400_000;
 

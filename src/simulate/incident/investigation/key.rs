@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use super::Investigation;
+use crate::model::case::investigation::priority_of;
 use crate::model::case::investigation::{ChainStep, InvestigationFile, Key, Log, TrailStep, TrueVerdict};
 use crate::model::case::staging::Staging;
 use crate::model::case::{Kind, Source};
 use crate::protocol::tools::Priority;
 use crate::simulate::incident::simulator::row::mentions;
 use crate::simulate::incident::truth::{AccountRole, Event, HostRole, Step, Table};
-use crate::model::case::investigation::priority_of;
 
 const ON_A_HOST: [Table; 3] = [Table::Sysmon, Table::Security, Table::Auditd];
 const IN_THE_CLOUD: [Table; 3] = [Table::Signin, Table::CloudAudit, Table::Cloudtrail];
