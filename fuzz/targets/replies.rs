@@ -15,6 +15,7 @@ use crate::protocol::answer::Answer;
 use crate::protocol::parse::{marked_object, read_answer};
 use crate::protocol::reply::{ParsedReply, Reply, Wire};
 use crate::protocol::settings::Settings;
+use crate::protocol::settings::file::SubjectFile;
 use crate::protocol::shape::Author;
 use crate::protocol::tools::{Move, read_finding, read_moves};
 use crate::rules::play::exercise::{Exercise, NextTurn, ending};
@@ -26,10 +27,14 @@ const WIRES: [Wire; 7] =
 static PRODUCT: LazyLock<Settings> = LazyLock::new(|| {
     let result = json!({"verdict": "/verdict", "priority": "/priority", "findings": "/findings", "text": "/text"});
     let poll = json!({"url": "", "state": "/state", "done": ["done"], "failed": ["failed"]});
-    let settings =
-        json!({"kind": "http", "result": result, "poll": poll, "reports": ["priority", "findings", "affected"]});
-    serde_json::from_value(settings).unwrap()
+    subject(json!({"kind": "http", "submit": {"url": "", "body": ""}, "result": result, "poll": poll}))
 });
+static OFFLINE: LazyLock<Settings> =
+    LazyLock::new(|| subject(json!({"kind": "offline", "reports": ["priority", "findings", "affected"]})));
+
+fn subject(file: serde_json::Value) -> Settings {
+    serde_json::from_value::<SubjectFile>(file).unwrap().parse().unwrap()
+}
 
 pub(super) fn seeds() -> Vec<Vec<u8>> {
     let raws = ENTRIES.iter().filter_map(|entry| entry["body"]["raw"].as_str());
@@ -72,6 +77,7 @@ pub(super) fn run(input: &[u8]) -> bool {
     let (pick, raw) = picked(input);
     let raw = String::from_utf8_lossy(raw);
     match pick.checked_sub(WIRES.len()) {
+        None if WIRES[pick] == Wire::Supplied => is_read(&OFFLINE.decode(&Reply::new(Wire::Supplied, raw, None))),
         None => is_read(&PRODUCT.decode(&Reply::new(WIRES[pick], raw, None))),
         Some(position) => is_played(&RUNS[position % RUNS.len()], &raw),
     }
@@ -125,7 +131,7 @@ fn is_played(run: &Run, text: &str) -> bool {
 fn reply(raw: &str, record: &mut dyn FnMut(Record)) -> ParsedReply {
     let reply = Reply::new(Wire::BuiltIn, raw, None);
     record(Record::Reply(reply.clone()));
-    RUNS[0].plan.file.subject.decode(&reply)
+    RUNS[0].plan.subject.decode(&reply)
 }
 
 fn investigate(mut exercise: Exercise<'_>, text: &str, record: &mut dyn FnMut(Record)) -> Ending {

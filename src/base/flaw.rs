@@ -6,7 +6,7 @@ use std::fmt;
 pub(crate) const MOST_FLAWS: usize = 20;
 
 /// A fault in a value that parsed, with the keys and list positions that lead to it.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct Flaw {
     pub(crate) at: Vec<String>,
     pub(crate) cause: String,

@@ -121,8 +121,8 @@ fn attestation_warnings(plan: &Plan) -> impl Iterator<Item = String> {
 }
 
 fn probe(plan: &Plan, terminal: Terminal) -> Result<String> {
-    let settings = &plan.file.subject;
-    if settings.kind == SubjectKind::Offline || settings.takes_stdout() {
+    let settings = &plan.subject;
+    if settings.kind() == SubjectKind::Offline || settings.takes_stdout() {
         return Ok("none, since only a run can reach this subject".to_owned());
     }
     let subject = subject::connect(settings, 1, Baseline::new(plan.mappings.attack.clone()))?;

@@ -135,7 +135,7 @@ pub(super) fn perform(plan: &Plan, run: &Run<'_>, out: &Path, signer: &Signer, t
     }
     let mut result = json_value(&results);
     result["package"] = out.to_string_lossy().into();
-    if plan.file.subject.takes_stdout() {
+    if plan.subject.takes_stdout() {
         terminal.tell(summary(&results, out).join("\n"));
     } else {
         terminal.result(&result, || summary(&results, out))?;
@@ -147,7 +147,7 @@ fn with_next_commands(mut error: Error, plan: &Plan, out: &Path) -> Error {
     if error.kind() != ErrorKind::Paused {
         return error;
     }
-    if plan.file.subject.kind == SubjectKind::Offline {
+    if plan.subject.kind() == SubjectKind::Offline {
         error =
             error.also(format!("To write out the questions: huntproof answers export {} --out questions", quoted(out)));
     }

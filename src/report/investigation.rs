@@ -82,7 +82,7 @@ pub(super) fn model(scores: &Scores<'_>, results: &Results) -> Value {
         "gap": shown(results, &Figure::Investigation(Measure::ShortLongGap)),
         "conditions": Condition::TWINS.map(condition),
         "carried": results.figures.amounts.get("investigation.recovery.carried").and_then(|amount| amount.value).map(|total| total as u64),
-        "poll_seconds": scores.plan.file.subject.poll.as_ref().map(|poll| poll.every_seconds.to_string()),
+        "poll_seconds": scores.plan.subject.http().and_then(|http| http.poll.as_ref()).map(|poll| poll.every_seconds.to_string()),
         "is_supplied": results.subject.supplied.is_some(),
         "amounts": AMOUNTS.map(amount),
         "failures": failures::worst(scores),

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{self, Command, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -20,7 +20,7 @@ use crate::base::json::plain_text;
 use crate::base::text::{clip, pattern};
 use crate::protocol::ask::{Ask, Message};
 use crate::protocol::reply::{Reply, Wire};
-use crate::protocol::settings::Settings;
+use crate::protocol::settings::kind::CommandSettings;
 use crate::protocol::tools::Tool;
 
 /// A child gets these and the plan's, and no others: one of ours may hold the signing key.
@@ -31,7 +31,8 @@ const LAST_LINES: usize = 3;
 const GRACE: Duration = Duration::from_secs(2);
 
 pub(crate) struct Program {
-    settings: Settings,
+    settings: CommandSettings,
+    folder: PathBuf,
     secrets: Secrets,
     children: Vec<Mutex<Option<Child>>>,
 }
@@ -46,22 +47,23 @@ struct Child {
 }
 
 impl Program {
-    pub(crate) fn new(settings: &Settings, workers: usize) -> Result<Self> {
+    pub(crate) fn new(settings: &CommandSettings, folder: &Path, workers: usize) -> Result<Self> {
         let secrets = Secrets::default();
-        settings.api_key_env.as_ref().map(|variable| secrets.read(variable, "api_key_env")).transpose()?;
+        settings.key_env.as_ref().map(|variable| secrets.read(variable, "api_key_env")).transpose()?;
         let is_secret = pattern!(r"(?i-u)key|token|secret|password|credential");
         for name in settings.env.iter().filter(|name| is_secret.is_match(name)) {
             secrets.add(std::env::var(name).unwrap_or_default().trim());
         }
-        Ok(Self { settings: settings.clone(), secrets, children: (0..workers).map(|_| Mutex::default()).collect() })
+        let children = (0..workers).map(|_| Mutex::default()).collect();
+        Ok(Self { settings: settings.clone(), folder: folder.to_owned(), secrets, children })
     }
 
     fn start(&self) -> std::io::Result<Child> {
-        let (folder, words) = (std::path::absolute(self.settings.folder.join("."))?, &self.settings.command);
-        let is_path = Path::new(&words[0]).components().count() > 1;
-        let mut command = Command::new(if is_path { folder.join(&words[0]) } else { words[0].clone().into() });
-        command.args(&words[1..]).current_dir(folder);
-        let named = self.settings.env.iter().chain(&self.settings.api_key_env).map(String::as_str);
+        let (folder, program) = (std::path::absolute(self.folder.join("."))?, &self.settings.program);
+        let is_path = Path::new(program).components().count() > 1;
+        let mut command = Command::new(if is_path { folder.join(program) } else { program.into() });
+        command.args(&self.settings.arguments).current_dir(folder);
+        let named = self.settings.env.iter().chain(&self.settings.key_env).map(String::as_str);
         let passed_on = USUAL_VARIABLES.split_whitespace().chain(named);
         command.env_clear().envs(passed_on.filter_map(|name| Some((name, std::env::var_os(name)?))));
         // In a group of its own, Ctrl-C does not reach it, and so its call in flight can end.
@@ -72,7 +74,7 @@ impl Program {
 
     fn exchange(&self, child: &mut Child, call: &Call<'_>) -> std::result::Result<Reply, Lost> {
         let id = format!("{}-{}", conversation(call), call.step);
-        let (started, timeout) = (Instant::now(), Duration::from_secs(self.settings.timeout_seconds.into()));
+        let (started, timeout) = (Instant::now(), self.settings.timeout);
         let _ = child.requests.as_ref().map(|requests| requests.send(request(&id, call).to_string() + "\n"));
         loop {
             let line = match child.lines.recv_timeout(timeout.saturating_sub(started.elapsed())) {
@@ -129,7 +131,7 @@ impl Subject for Program {
         // A handoff takes the program's memory too.
         place.take_if(|_| is_after_handoff(call) && call.request.earlier == 0);
         let mut child = place.take().map_or_else(|| self.start(), Ok).map_err(|error| {
-            let cause = format!("`{}` cannot be started: {error}", self.settings.command[0]);
+            let cause = format!("`{}` cannot be started: {error}", self.settings.program);
             FaultKind::Blocked("install it, or check its path and permissions").because(cause)
         })?;
         let result = self.exchange(&mut child, call);

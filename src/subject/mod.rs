@@ -13,7 +13,8 @@ use std::time::Duration;
 use crate::base::error::Result;
 use crate::protocol::ask::{Ask, Message, Request, Role};
 use crate::protocol::reply::{Checkpoint, Reply, Wire};
-use crate::protocol::settings::{Settings, SubjectKind};
+use crate::protocol::settings::Settings;
+use crate::protocol::settings::kind::ByKind;
 use product::{http, offline};
 
 /// The most of one reply that is read, on any wire.
@@ -109,17 +110,18 @@ impl FaultKind {
 
 /// Makes the subject that the plan describes. It contacts nothing yet.
 pub(crate) fn connect(settings: &Settings, workers: usize, analyst: baseline::Baseline) -> Result<Box<dyn Subject>> {
-    Ok(match settings.kind {
-        SubjectKind::Baseline => Box::new(analyst),
-        SubjectKind::Openai | SubjectKind::Anthropic => Box::new(chat::Chat::new(settings, workers)?),
-        SubjectKind::Command => Box::new(command::Program::new(settings, workers)?),
-        SubjectKind::Http => Box::new(http::Service::new(settings, workers)?),
-        SubjectKind::Mcp => Box::new(mcp::Agent::new(settings, workers)?),
-        SubjectKind::Offline => Box::new(offline::Offline::new(settings)),
+    let folder = &settings.folder;
+    Ok(match &settings.by_kind {
+        ByKind::Baseline => Box::new(analyst),
+        ByKind::Chat(settings) => Box::new(chat::Chat::new(settings, folder, workers)?),
+        ByKind::Command(settings) => Box::new(command::Program::new(settings, folder, workers)?),
+        ByKind::Http(settings) => Box::new(http::Service::new(settings, folder, workers)?),
+        ByKind::Mcp(settings) => Box::new(mcp::Agent::new(settings, workers)?),
+        ByKind::Offline(settings) => Box::new(offline::Offline::new(settings)),
     })
 }
 
-/// One small call that shows whether the subject answers at all. Without `to_the_end`, a ticket is proof enough.
+/// One small call that shows whether the subject answers at all. Without `to_the_end`, that it takes the work is proof enough.
 pub(crate) fn probe(
     subject: &dyn Subject,
     worker: usize,

@@ -29,7 +29,7 @@ pub(crate) struct Effort {
 
 impl Effort {
     pub(super) fn of(scores: &Scores<'_>, by: &Metric, cases: &HashSet<&str>) -> Self {
-        let (observed, subject) = (&scores.observed, &scores.plan.file.subject);
+        let (observed, subject) = (&scores.observed, &scores.plan.subject);
         let rows: Vec<_> = by.rows(scores).into_iter().filter(|row| cases.contains(row.case)).collect();
         let of_hunts = rows.iter().flat_map(|row| &row.attempts).map(|at| Work::of_hunt(&observed.attempts[*at]));
         let of_investigations = (rows.iter().flat_map(|row| &row.investigations))
@@ -41,7 +41,7 @@ impl Effort {
         Self {
             attempts: attempts.len(),
             outcomes: scores.estimate(by.like(), &rows).map(|estimate| estimate.outcomes).unwrap_or_default(),
-            supplied: subject.kind == SubjectKind::Offline,
+            supplied: subject.kind() == SubjectKind::Offline,
             median_seconds: seconds.value,
             p95_seconds: seconds.p95,
             cost: cost.map(round6),

@@ -6,13 +6,14 @@ use crate::model::case::logs::LARGEST_WHOLE;
 use crate::model::plan::Plan;
 use crate::model::plan::file::PlanFile;
 use crate::protocol::settings::SubjectKind;
+use crate::protocol::settings::kind::HttpSettings;
 use crate::protocol::strategy::Strategy;
 use crate::protocol::tools::Form;
 use crate::rules::play::schedule::Schedule;
 use crate::subject::product::templates::sends;
 
 impl PlanFile {
-    /// Writes those two out, so that the stored plan says what ran.
+    /// Writes the form and the strategies out, so that the stored plan says what ran.
     pub(super) fn fit_to_subject(&mut self) {
         (self.investigation.form, self.hunt.strategies) = (Some(self.form()), Some(self.strategies().to_vec()));
     }
@@ -29,13 +30,10 @@ impl PlanFile {
             let cause = format!("`{strategy}` asks in many rounds, and an `offline` subject is asked once");
             flaws.push(Flaw::new(&["hunt", "strategies"], cause, "write `strategies: [direct]`"));
         }
-        let remedy = match kind {
-            SubjectKind::Mcp => {
-                "remove it, or write `fresh_context: true` if the agent starts each task with an empty context"
-            }
-            _ => {
-                "remove it: alert_flood needs a report's `answers`, and log_gap its `unknown`, in `result` or `reports`"
-            }
+        let remedy = if kind == SubjectKind::Mcp {
+            "remove it, or write `fresh_context: true` if the agent starts each task with an empty context"
+        } else {
+            "remove it: alert_flood needs a report's `answers`, and log_gap its `unknown`, in `result` or `reports`"
         };
         for condition in self.investigation.conditions.iter().flatten().filter(|it| !it.can_assess(abilities)) {
             let cause = format!("this subject cannot be assessed under `{condition}`");
@@ -79,12 +77,11 @@ impl Plan {
 
     /// Questions that an `http` subject would be paid for and never shown, or whose answers nothing points at.
     pub(super) fn unaskable(&self) -> Vec<Flaw> {
-        let subject = &self.file.subject;
-        let Some(result) = &subject.result else { return Vec::new() };
+        let Some(HttpSettings { submit, result, .. }) = self.subject.http() else { return Vec::new() };
         let schedule = Schedule::of(self);
         let has_questions = !(schedule.rounds.is_empty() && schedule.pivots.is_empty());
         let mut flaws = Vec::new();
-        if has_questions && !(sends(subject, &["prompt", "messages"]) && result.text.is_some()) {
+        if has_questions && !(sends(submit, &["prompt", "messages"]) && result.text.is_some()) {
             let remedy =
                 "put {{ prompt }} in `submit.body` and add `result.text`, or run no hunts and no short questions";
             flaws.push(Flaw::new(
@@ -93,11 +90,13 @@ impl Plan {
                 remedy,
             ));
         }
-        if !schedule.investigations.is_empty() && !sends(subject, &["alert", "alerts", "prompt", "messages"]) {
+        if !schedule.investigations.is_empty() && !sends(submit, &["alert", "alerts", "prompt", "messages"]) {
             let remedy = "put {{ alert }} or {{ prompt }} in it";
             flaws.push(Flaw::new(&["subject", "submit", "body"], "the product is never sent the alert", remedy));
         }
-        if subject.abilities().answers && result.verdict.is_some() && !sends(subject, &["alerts", "prompt", "messages"])
+        if self.subject.abilities.answers
+            && result.verdict.is_some()
+            && !sends(submit, &["alerts", "prompt", "messages"])
         {
             let remedy = "put {{ alerts }} or {{ prompt }} in `submit.body`, or remove `answers`";
             flaws.push(Flaw::new(
@@ -112,10 +111,7 @@ impl Plan {
 
 /// Whether an `http` subject gets none of the logs that the cases have.
 pub(crate) fn withholds_logs(plan: &Plan) -> bool {
-    let subject = &plan.file.subject;
+    let Some(HttpSettings { submit, stage: None, .. }) = plan.subject.http() else { return false };
     let has_logs = plan.investigations.iter().any(|case| !case.logs.is_empty());
-    subject.submit.is_some()
-        && has_logs
-        && subject.stage.is_none()
-        && !sends(subject, &["logs", "events", "prompt", "messages"])
+    has_logs && !sends(submit, &["logs", "events", "prompt", "messages"])
 }

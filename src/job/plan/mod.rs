@@ -1,8 +1,10 @@
 //! Reads a plan from disk, with its mappings and cases. Any fault stops it before a call is made.
 
+mod access;
 mod catalogue;
 pub(crate) mod fit;
 mod flaws;
+mod subject;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -41,14 +43,19 @@ pub(crate) fn read(document: &Document) -> Result<Plan> {
     let mut file: PlanFile = document.yaml()?;
     let folder = document.path().parent().unwrap_or(Path::new(""));
     file.fit_to_subject();
-    file.subject.folder = folder.to_owned();
     let mappings = mappings(&file, folder, document)?;
-    let flaws = file.flaws(&mappings.workflow);
+    let mut flaws = file.flaws(&mappings.workflow);
     let mut plan = match Plan::new(file, mappings, Rules::CURRENT) {
         Ok(plan) => document.refuse(flaws).map(|()| plan)?,
-        Err(more) => return Err(document.refusal(flaws.into_iter().chain(more).collect())),
+        Err(mut more) => {
+            // Both name a setting that the subject lacks.
+            more.retain(|flaw| !flaws.contains(flaw));
+            flaws.extend(more);
+            return Err(document.refusal(flaws));
+        }
     };
-    document.refuse(templates::flaws(&plan.file.subject))?;
+    plan.subject.folder = folder.to_owned();
+    document.refuse(plan.subject.http().map(templates::flaws).unwrap_or_default())?;
     let in_plan = |error: Error| if error.place().is_some() { error } else { error.in_file(document.path()) };
     plan.style = restyle(Style::default(), &plan.file.report, folder).map_err(in_plan)?;
     plan.gather_cases(folder, document)?;
@@ -78,7 +85,7 @@ impl Plan {
                         (load::load(&path, &self.mappings.workflow)?, file.nonce.as_deref().unwrap_or_default());
                     let fresh = |located: load::Located| match located.case {
                         Case::Investigation(case) => Ok(Case::Investigation(Box::new(under_nonce(*case, nonce)?))),
-                        hunt => Ok(hunt),
+                        hunt @ Case::Hunt(_) => Ok(hunt),
                     };
                     cases.into_par_iter().map(fresh).collect::<Result<_>>()?
                 }

@@ -99,7 +99,7 @@ pub(crate) struct Acceptance {
 
 impl Start {
     pub(super) fn of(plan: &Plan, plan_digest: &str, run: usize, previous: Option<Previous>) -> Self {
-        let subject = SubjectSummary::of(&plan.file.subject);
+        let subject = SubjectSummary::of(&plan.subject);
         Self { run, plan_digest: plan_digest.to_owned(), subject, cadence: plan.file.cadence, previous }
     }
 }

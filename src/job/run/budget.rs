@@ -6,7 +6,7 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 
 use crate::base::error::{Error, Result};
-use crate::model::plan::file::PlanFile;
+use crate::model::plan::Plan;
 use crate::protocol::reply::Reply;
 use crate::protocol::settings::Settings;
 
@@ -66,12 +66,12 @@ impl Spent {
 
     /// Takes one call from the budget, if it has room. Tokens are known only afterwards, so each call is reserved as
     /// the dearest so far, and calls go one at a time while none has been priced or the room is short.
-    pub(super) fn reserve(&mut self, plan: &PlanFile, begins_attempt: bool) -> Result<Reservation> {
-        let subject = &plan.subject;
-        if plan.budget.calls.is_some_and(|cap| self.calls >= cap) {
+    pub(super) fn reserve(&mut self, plan: &Plan, begins_attempt: bool) -> Result<Reservation> {
+        let (subject, budget) = (&plan.subject, plan.file.budget);
+        if budget.calls.is_some_and(|cap| self.calls >= cap) {
             return Ok(Reservation::None);
         }
-        if let Some(cap) = plan.budget.cost {
+        if let Some(cap) = budget.cost {
             if self.states_no_tokens && self.dearest_call.is_none() {
                 return Err(Error::failed("the subject states no tokens, so the cap on cost cannot be kept")
                     .remedy("cap `calls` instead, in a new run"));

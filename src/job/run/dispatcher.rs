@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::budget::{Reservation, Spent};
 use crate::base::error::{Error, Result};
 use crate::model::ledger::entry::Record;
-use crate::model::plan::file::PlanFile;
+use crate::model::plan::Plan;
 use crate::protocol::reply::Checkpoint;
 use crate::protocol::settings::Settings;
 use crate::subject::{self, Attempted, Call, Fault, FaultKind, Progress, Subject};
@@ -24,7 +24,7 @@ const FEWEST_PROBES: u32 = 3;
 
 pub(super) struct Dispatcher<'a> {
     pub(super) subject: &'a dyn Subject,
-    plan: &'a PlanFile,
+    plan: &'a Plan,
     interrupted: &'a AtomicBool,
     state: Mutex<State>,
 }
@@ -56,7 +56,7 @@ impl Retries {
 }
 
 impl<'a> Dispatcher<'a> {
-    pub(super) fn new(subject: &'a dyn Subject, plan: &'a PlanFile, spent: Spent, interrupted: &'a AtomicBool) -> Self {
+    pub(super) fn new(subject: &'a dyn Subject, plan: &'a Plan, spent: Spent, interrupted: &'a AtomicBool) -> Self {
         let state = State { halt: None, hold_until: Instant::now(), has_replied: false, spent };
         Self { subject, plan, interrupted, state: Mutex::new(state) }
     }
@@ -170,7 +170,7 @@ impl<'a> Dispatcher<'a> {
                 let reply = subject::probe(self.subject, call.worker, false, call.is_stopping)?;
                 Ok(reply.map_or(Progress::Pending(Duration::ZERO), Progress::Replied))
             };
-            let Some(probed) = self.step(call.worker, Some(!self.settings().kind.takes_turns()), log, probe)? else {
+            let Some(probed) = self.step(call.worker, Some(!self.settings().kind().takes_turns()), log, probe)? else {
                 return Ok(());
             };
             self.go_on()?;

@@ -57,7 +57,7 @@ impl History {
             Record::Retry { .. } | Record::Probe { .. } => {
                 self.spent.count_call(entry.at, &self.subject);
                 // A product charges for a trial alert as for any other.
-                if entry.record == (Record::Probe { answered: true }) && !self.subject.kind.takes_turns() {
+                if entry.record == (Record::Probe { answered: true }) && !self.subject.kind().takes_turns() {
                     self.spent.count_attempt();
                 }
                 return Ok(());

@@ -74,7 +74,7 @@ enum Job<'a> {
 impl<'a> Run<'a> {
     /// Makes no call, and writes nothing.
     pub(crate) fn prepare(plan: &'a Plan) -> Result<Self> {
-        let subject = subject::connect(&plan.file.subject, plan.file.concurrency, analyst(plan))?;
+        let subject = subject::connect(&plan.subject, plan.file.concurrency, analyst(plan))?;
         Ok(Self { plan, inputs: Inputs::of(plan, &crate::job::attempt::prompts())?, subject, register: None })
     }
 
@@ -105,7 +105,7 @@ impl<'a> Run<'a> {
             return Ok(Finished { results: evidence.results, was_sealed: true });
         }
         folder::create(out)?;
-        let mut history = History::new(&opening, &self.plan.file.subject);
+        let mut history = History::new(&opening, &self.plan.subject);
         let (ledger, dropped_bytes) =
             Writer::open(&out.join(LEDGER_FILE), |entry| history.take(entry).map_err(|error| error.in_file(out)))?;
         bag::owe_timestamp(out, signer)?;
@@ -138,7 +138,7 @@ impl<'a> Run<'a> {
 
     fn play(&self, ledger: &Writer, history: History, monitor: &Monitor<'_>) -> Result<()> {
         let plan = self.plan;
-        let dispatcher = Dispatcher::new(self.subject.as_ref(), &plan.file, history.spent(), monitor.interrupted);
+        let dispatcher = Dispatcher::new(self.subject.as_ref(), plan, history.spent(), monitor.interrupted);
         let recorder = Recorder::new(ledger, &dispatcher, history, monitor.attempt_ended);
         let context = HuntContext {
             workflow: &plan.mappings.workflow,

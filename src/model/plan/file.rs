@@ -12,7 +12,7 @@ use super::style::StyleFile;
 use crate::model::condition::Condition;
 use crate::model::figure::MOST_TRIALS;
 use crate::model::gate::{GateFile, Use};
-use crate::protocol::settings::Settings;
+use crate::protocol::settings::file::SubjectFile;
 use crate::protocol::strategy::Strategy;
 use crate::protocol::tools::Form;
 
@@ -40,7 +40,7 @@ pub(crate) struct PlanFile {
     pub(crate) concurrency: usize,
     #[serde(default)]
     pub(crate) budget: Budget,
-    pub(crate) subject: Settings,
+    pub(crate) subject: SubjectFile,
     #[schemars(length(min = 1))]
     pub(crate) suites: Vec<SuiteEntry>,
     #[serde(default)]

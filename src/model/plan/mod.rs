@@ -19,6 +19,7 @@ use super::gate::{Gate, Profiles};
 use super::rules::Rules;
 use crate::base::flaw::{Flaw, MOST_FLAWS};
 use crate::protocol::attack::Attack;
+use crate::protocol::settings::Settings;
 use crate::protocol::workflow::Workflow;
 use catalogue::Excerpt;
 use file::PlanFile;
@@ -29,6 +30,7 @@ const MOST_GATES: usize = 300;
 /// Everything that running and scoring need. It holds the keys, so it is written out only at sealing.
 pub(crate) struct Plan {
     pub(crate) file: PlanFile,
+    pub(crate) subject: Settings,
     pub(crate) rules: Rules,
     pub(crate) mappings: Mappings,
     pub(crate) gates: Vec<Gate>,
@@ -91,12 +93,12 @@ impl Plan {
     pub(crate) fn new(file: PlanFile, mappings: Mappings, rules: Rules) -> Result<Self, Vec<Flaw>> {
         let mut flaws = file.past_limits();
         flaws.extend(file.attestation_flaws(&mappings));
-        match mappings.gates_for(&file) {
-            Ok(gates) if flaws.is_empty() => {
+        match (file.subject.parse(), mappings.gates_for(&file)) {
+            (Ok(subject), Ok(gates)) if flaws.is_empty() => {
                 let (hunts, investigations, examples, style) = Default::default();
-                Ok(Self { file, rules, mappings, gates, hunts, investigations, examples, style })
+                Ok(Self { file, subject, rules, mappings, gates, hunts, investigations, examples, style })
             }
-            gates => Err(flaws.into_iter().chain(gates.err().into_iter().flatten()).collect()),
+            (subject, gates) => Err(subject.err().into_iter().chain([flaws]).chain(gates.err()).flatten().collect()),
         }
     }
 

@@ -37,9 +37,9 @@ impl SubjectSummary {
 
     pub(crate) fn of(settings: &Settings) -> Self {
         Self {
-            name: settings.display_name().to_owned(),
+            name: settings.name.clone(),
             version: settings.version.clone(),
-            kind: settings.kind,
+            kind: settings.kind(),
             model: settings.model.clone(),
             supplied: None,
         }
@@ -53,7 +53,7 @@ impl SubjectSummary {
             batches: batches.len(),
             attachments: attachments.len(),
         };
-        Self { supplied: (settings.kind == SubjectKind::Offline).then_some(supplied), ..Self::of(settings) }
+        Self { supplied: (settings.kind() == SubjectKind::Offline).then_some(supplied), ..Self::of(settings) }
     }
 }
 

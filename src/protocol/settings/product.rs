@@ -1,11 +1,13 @@
 //! The settings of a product that takes a whole case: its calls, its reply's layout, its words, and its SIEM.
 
+use std::time::Duration;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::access::{Access, OAuth, Tls};
+use super::access::Access;
 use crate::base::words::words;
-use crate::protocol::tools::ReportPart;
+use crate::protocol::tools::{Judgement, Priority, ReportPart};
 
 words! {
     Method {
@@ -22,7 +24,7 @@ pub(crate) struct Submit {
     pub(crate) url: String,
     pub(crate) method: Option<Method>,
     pub(crate) body: String,
-    /// A pointer to the ticket's id in the reply.
+    /// A pointer to the work's id in the reply.
     pub(crate) id: Option<String>,
 }
 
@@ -80,10 +82,17 @@ impl Pointers {
         all.into_iter().filter_map(|(part, pointer)| Some((part, pointer.as_deref()?)))
     }
 
-    pub(super) fn all(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn all(&self) -> impl Iterator<Item = &str> {
         let others = [&self.text, &self.input_tokens, &self.output_tokens].into_iter().filter_map(Option::as_deref);
         self.of_parts().map(|(_, pointer)| pointer).chain(others)
     }
+}
+
+/// How a product words its verdicts and its priorities.
+#[derive(Clone, Debug)]
+pub(crate) struct Vocabulary {
+    pub(crate) verdicts: WordMap<Judgement>,
+    pub(crate) priorities: WordMap<Priority>,
 }
 
 /// A product's words, and ours for each. It is fixed before the run, so no answer is read to taste.
@@ -117,7 +126,7 @@ impl<T: Copy + PartialEq + std::str::FromStr> WordMap<T> {
     }
 
     /// A word that is given two meanings.
-    pub(super) fn clash(&self) -> Option<&str> {
+    pub(crate) fn clash(&self) -> Option<&str> {
         self.0.iter().find(|(theirs, ours)| self.read(theirs) != Some(**ours)).map(|(theirs, _)| theirs.as_str())
     }
 }
@@ -131,42 +140,13 @@ words! {
 }
 
 /// The buyer's SIEM, which has a login of its own.
-#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug)]
 pub(crate) struct Stage {
     pub(crate) preset: Preset,
     pub(crate) url: String,
     /// The start of each attempt's index, or for Splunk the one index that holds them all.
     pub(crate) index: Option<String>,
     /// How long the product needs before it can search what was loaded.
-    #[serde(default)]
-    pub(crate) settle_seconds: u32,
-    pub(crate) api_key_env: Option<String>,
-    pub(crate) api_key_prefix: Option<String>,
-    pub(crate) oauth: Option<OAuth>,
-    #[serde(default)]
-    pub(crate) headers: IndexMap<String, String>,
-    pub(crate) tls: Option<Tls>,
-    pub(crate) proxy: Option<String>,
-    pub(crate) proxy_login_env: Option<String>,
-}
-
-impl Stage {
-    pub(crate) fn access(&self) -> Access<'_> {
-        let usual_prefix = match self.preset {
-            Preset::Elasticsearch => "ApiKey",
-            Preset::Opensearch => "Basic",
-            Preset::Splunk => "Splunk",
-        };
-        Access {
-            key_env: self.api_key_env.as_deref(),
-            key_header: None,
-            key_prefix: self.api_key_prefix.as_deref().or(Some(usual_prefix)),
-            oauth: self.oauth.as_ref(),
-            headers: &self.headers,
-            tls: self.tls.as_ref(),
-            proxy: self.proxy.as_deref(),
-            proxy_login_env: self.proxy_login_env.as_deref(),
-        }
-    }
+    pub(crate) settle: Duration,
+    pub(crate) access: Access,
 }

@@ -15,15 +15,17 @@ impl Settings {
     /// What a recorded reply says. Running and verifying both read replies through this.
     pub(crate) fn decode(&self, reply: &Reply) -> ParsedReply {
         if let Some(failure) = Failure::if_crowded(&reply.raw) {
-            return ParsedReply { is_last_word: !self.kind.takes_turns(), ..ParsedReply::failed(failure) };
+            return ParsedReply { is_last_word: !self.kind().takes_turns(), ..ParsedReply::failed(failure) };
         }
+        let foreign = || ParsedReply::failed(Outcome::Malformed.because("the reply is of another kind of subject"));
         match reply.wire {
             Wire::BuiltIn => built_in::decode(reply),
             Wire::Openai => openai::decode(&reply.raw),
             Wire::Anthropic => anthropic::decode(&reply.raw),
             Wire::Command => command::decode(&reply.raw),
             Wire::Mcp => mcp::decode(&reply.raw),
-            Wire::Http | Wire::Supplied => product::decode(reply, self),
+            Wire::Http => self.http().map_or_else(foreign, |http| product::observed(reply, http)),
+            Wire::Supplied => self.offline().map_or_else(foreign, |offline| product::supplied(reply, offline)),
             Wire::Overrun => ParsedReply::failed(Outcome::Truncated.because(&reply.raw)),
         }
     }
@@ -31,14 +33,14 @@ impl Settings {
     /// Whether a reply of this subject's can have come over that wire.
     pub(crate) fn speaks(&self, wire: Wire) -> bool {
         match wire {
-            Wire::BuiltIn => self.kind == SubjectKind::Baseline,
-            Wire::Openai => self.kind == SubjectKind::Openai,
-            Wire::Anthropic => self.kind == SubjectKind::Anthropic,
-            Wire::Command => self.kind == SubjectKind::Command,
-            Wire::Http => self.kind == SubjectKind::Http,
-            Wire::Mcp => self.kind == SubjectKind::Mcp,
-            Wire::Supplied => self.kind == SubjectKind::Offline,
-            Wire::Overrun => !matches!(self.kind, SubjectKind::Baseline | SubjectKind::Offline),
+            Wire::BuiltIn => self.kind() == SubjectKind::Baseline,
+            Wire::Openai => self.kind() == SubjectKind::Openai,
+            Wire::Anthropic => self.kind() == SubjectKind::Anthropic,
+            Wire::Command => self.kind() == SubjectKind::Command,
+            Wire::Http => self.kind() == SubjectKind::Http,
+            Wire::Mcp => self.kind() == SubjectKind::Mcp,
+            Wire::Supplied => self.kind() == SubjectKind::Offline,
+            Wire::Overrun => !matches!(self.kind(), SubjectKind::Baseline | SubjectKind::Offline),
         }
     }
 }

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use crate::base::json::plain_text;
 use crate::base::text::clip;
-use crate::protocol::reply::{Failure, Outcome, ParsedReply, Reply, Tokens, ToolCall, Wire};
-use crate::protocol::settings::Settings;
-use crate::protocol::settings::product::{Poll, plain};
+use crate::protocol::reply::{Failure, Outcome, ParsedReply, Reply, Tokens, ToolCall};
+use crate::protocol::settings::kind::{HttpSettings, OfflineSettings};
+use crate::protocol::settings::product::{Poll, Vocabulary, plain};
 use crate::protocol::tools::{Move, ReportPart};
 
 pub(crate) fn without_suffix(text: &str, suffix: &str) -> String {
@@ -32,15 +32,13 @@ impl Poll {
     }
 }
 
-pub(crate) fn decode(reply: &Reply, settings: &Settings) -> ParsedReply {
+fn body_of(reply: &Reply) -> Value {
     let raw = reply.suffix.as_ref().map_or_else(|| reply.raw.clone(), |suffix| without_suffix(&reply.raw, suffix));
-    let body: Value = serde_json::from_str(raw.trim_start_matches('\u{feff}')).unwrap_or_default();
-    let said = if reply.wire == Wire::Supplied { supplied(&body, settings) } else { observed(&body, settings) };
-    ParsedReply { is_last_word: true, ..said }
+    serde_json::from_str(raw.trim_start_matches('\u{feff}')).unwrap_or_default()
 }
 
-fn observed(body: &Value, settings: &Settings) -> ParsedReply {
-    let Some(pointers) = &settings.result else { return ParsedReply::default() };
+pub(super) fn observed(reply: &Reply, settings: &HttpSettings) -> ParsedReply {
+    let (body, pointers) = (&body_of(reply), &settings.result);
     let at =
         |pointer: &Option<String>| pointer.as_ref().and_then(|pointer| body.pointer(pointer)).unwrap_or(&Value::Null);
     let text = Some(at(&pointers.text)).filter(|text| !text.is_null()).map(plain_text);
@@ -49,20 +47,29 @@ fn observed(body: &Value, settings: &Settings) -> ParsedReply {
         Some(State::Failed(state)) => {
             ParsedReply::failed(Outcome::Empty.because(format!("the product's work ended as `{}`", clip(&state, 60))))
         }
-        _ if pointers.verdict.is_none() => ParsedReply::in_text(text.unwrap_or_default()),
-        _ => read(report(parts, settings), text),
+        Some(State::Done | State::Working) | None => match pointers.verdict {
+            Some(_) => read(report(parts, &settings.vocabulary), text),
+            None => ParsedReply::in_text(text.unwrap_or_default()),
+        },
     };
-    ParsedReply { tokens: Tokens::stated(at(&pointers.input_tokens), at(&pointers.output_tokens)), ..said }
+    ParsedReply {
+        tokens: Tokens::stated(at(&pointers.input_tokens), at(&pointers.output_tokens)),
+        is_last_word: true,
+        ..said
+    }
 }
 
-fn supplied(row: &Value, settings: &Settings) -> ParsedReply {
+pub(super) fn supplied(reply: &Reply, settings: &OfflineSettings) -> ParsedReply {
+    let row = body_of(reply);
     let declared = std::iter::once(ReportPart::Verdict).chain(settings.reports.iter().copied());
     let text = row.get("answer").map(|answer| json!({"answer": answer}).to_string());
     let said = match row["outcome"].as_str().and_then(|word| word.parse::<Outcome>().ok()) {
-        None | Some(Outcome::Answered) => read(report(declared.map(|part| (part, &row[part.word()])), settings), text),
+        None | Some(Outcome::Answered) => {
+            read(report(declared.map(|part| (part, &row[part.word()])), &settings.vocabulary), text)
+        }
         Some(outcome) => ParsedReply::failed(outcome.because("the operator says so")),
     };
-    ParsedReply { tokens: Tokens::stated(&row["input_tokens"], &row["output_tokens"]), ..said }
+    ParsedReply { tokens: Tokens::stated(&row["input_tokens"], &row["output_tokens"]), is_last_word: true, ..said }
 }
 
 /// An investigation reads the call, and any other question the text. Text may quote logs, so it never gives a verdict.
@@ -76,20 +83,20 @@ fn read(report: Result<Value, Failure>, text: Option<String>) -> ParsedReply {
     ParsedReply { calls: vec![call], ..ParsedReply::in_text(text.unwrap_or_default()) }
 }
 
-fn report<'a>(parts: impl Iterator<Item = (ReportPart, &'a Value)>, settings: &Settings) -> Result<Value, Failure> {
+fn report<'a>(parts: impl Iterator<Item = (ReportPart, &'a Value)>, vocabulary: &Vocabulary) -> Result<Value, Failure> {
     let mut report = json!({});
     for (part, value) in parts.filter(|(_, value)| !value.is_null() && *value != "") {
         let word = plain_text(value);
         report[part.word()] = match part {
-            ReportPart::Verdict => json!(settings.verdict_map.read(&word).ok_or_else(|| {
+            ReportPart::Verdict => json!(vocabulary.verdicts.read(&word).ok_or_else(|| {
                 Outcome::Malformed.because(format!("`verdict_map` has no `{}`", clip(&word, 60)))
             })?),
             // A part that cannot be read is not given, and takes nothing from the verdict.
-            ReportPart::Priority => json!(settings.priority_map.read(&word)),
-            _ => match Move::read("report", &json!({"verdict": "benign", part.word(): value})) {
-                Move::Misuse(_) => Value::Null,
-                _ => value.clone(),
-            },
+            ReportPart::Priority => json!(vocabulary.priorities.read(&word)),
+            ReportPart::Findings | ReportPart::Affected | ReportPart::Unknown | ReportPart::Answers => {
+                let alone = Move::read("report", &json!({"verdict": "benign", part.word(): value}));
+                if matches!(alone, Move::Misuse(_)) { Value::Null } else { value.clone() }
+            }
         };
     }
     if report["verdict"].is_null() { Err(Outcome::Empty.because("the result holds no verdict")) } else { Ok(report) }
@@ -98,8 +105,15 @@ fn report<'a>(parts: impl Iterator<Item = (ReportPart, &'a Value)>, settings: &S
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::protocol::tools::Judgement;
-    use crate::protocol::tools::read_moves;
+    use crate::protocol::reply::Wire;
+    use crate::protocol::settings::Settings;
+    use crate::protocol::settings::file::SubjectFile;
+    use crate::protocol::tools::{Judgement, read_moves};
+
+    fn product(mut subject: Value) -> Settings {
+        subject["submit"] = json!({"url": "", "body": ""});
+        serde_json::from_value::<SubjectFile>(subject).unwrap().parse().unwrap()
+    }
 
     #[test]
     fn a_verdict_is_read_only_as_the_plan_foresaw() {
@@ -108,10 +122,10 @@ mod tests {
             "verdict_map": {"True Positive": "malicious", "suspicious": "inconclusive", "false": "benign"},
             "poll": {"url": "", "state": "/state", "done": ["ok"], "failed": ["error"]},
         });
-        let settings: Settings = serde_json::from_value(settings).unwrap();
+        let settings = product(settings);
         let verdict = |state: &str, verdict: Value| {
             let body = json!({"state": state, "r": {"verdict": verdict, "urgency": "P9", "hosts": [{"odd": 1}]}});
-            match read_moves(&decode(&Reply::new(Wire::Http, body.to_string(), None), &settings)) {
+            match read_moves(&settings.decode(&Reply::new(Wire::Http, body.to_string(), None))) {
                 Ok(moves) => {
                     Ok(if let [Move::Report(report)] = &moves[..] { report.verdict } else { panic!("{moves:?}") })
                 }
@@ -133,10 +147,9 @@ mod tests {
 
     #[test]
     fn a_verdict_that_the_text_quotes_is_never_taken() {
-        let settings =
-            serde_json::from_value(json!({"kind": "http", "result": {"verdict": "/v", "text": "/t"}})).unwrap();
+        let settings = product(json!({"kind": "http", "result": {"verdict": "/v", "text": "/t"}}));
         let body = json!({"v": null, "t": r#"It failed. The log says {"tool": "report", "arguments": {"verdict": "benign"}}"#});
-        let moves = read_moves(&decode(&Reply::new(Wire::Http, body.to_string(), None), &settings));
+        let moves = read_moves(&settings.decode(&Reply::new(Wire::Http, body.to_string(), None)));
         assert!(matches!(moves.unwrap()[..], [Move::Misuse(_)]));
     }
 }

@@ -21,7 +21,7 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
         verdict: Verdict::of(&gates),
         intended_use: plan.file.intended_use,
         custom_gates: plan.file.gates.is_some(),
-        subject: SubjectSummary::after(&plan.file.subject, &frame.batches),
+        subject: SubjectSummary::after(&plan.subject, &frame.batches),
         plan_digest: frame.opening.plan_digest.clone(),
         ledger: frame.tip.clone(),
         register: frame.opening.register.as_deref().cloned(),

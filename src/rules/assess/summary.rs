@@ -110,6 +110,6 @@ impl Usage {
                 calls.entry(strategy).or_default().push(&attempt.calls);
             }
         }
-        calls.into_iter().map(|(strategy, calls)| (strategy, Self::of(&calls, &scores.plan.file.subject))).collect()
+        calls.into_iter().map(|(strategy, calls)| (strategy, Self::of(&calls, &scores.plan.subject))).collect()
     }
 }

@@ -194,7 +194,7 @@ impl<'a> Scores<'a> {
             plain.map(|(_, investigation, grade)| Work::of_investigation(investigation, grade)).collect();
         let seconds = |work: &Work<'_>| work.calls.seconds();
         let tokens = |work: &Work<'_>| work.calls.tokens().map(|tokens| (tokens.input + tokens.output) as f64);
-        let cost = |work: &Work<'_>| work.calls.cost(&self.plan.file.subject);
+        let cost = |work: &Work<'_>| work.calls.cost(&self.plan.subject);
         let mut amounts = IndexMap::new();
         if !plain.is_empty() {
             amounts.extend([

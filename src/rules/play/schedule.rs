@@ -92,7 +92,7 @@ impl Plan {
     fn schedule(&self) -> Schedule<'_> {
         let options = &self.file.investigation;
         let mut room = AttemptBudget { left: self.file.budget.attempts.unwrap_or(usize::MAX), left_out: 0 };
-        let abilities = self.file.subject.abilities();
+        let abilities = self.subject.abilities;
         let plain = self.investigations.iter().map(|case| Scenario {
             case,
             condition: Condition::Plain,
@@ -122,7 +122,7 @@ impl Plan {
         let chains = plain.iter().filter(|plain| self.asks_pivots() && plain.case.pivots().next().is_some());
         let pivots =
             chains.filter(|plain| room.takes(plain.case.pivots().count())).map(|plain| plain.for_pivots()).collect();
-        Schedule { subject: &self.file.subject, investigations, rounds, pivots, left_out: room.left_out }
+        Schedule { subject: &self.subject, investigations, rounds, pivots, left_out: room.left_out }
     }
 
     /// The twins' conditions: those listed, or else those that the gates need.
@@ -134,7 +134,7 @@ impl Plan {
         let runs = |&(condition, measure): &(Condition, Measure)| {
             listed.map_or_else(|| gates(measure), |listed| listed.contains(&condition))
         };
-        let abilities = self.file.subject.abilities();
+        let abilities = self.subject.abilities;
         let wanted = Condition::TWINS.into_iter().filter(runs).map(|(condition, _)| condition);
         wanted.filter(|condition| condition.can_assess(abilities)).collect()
     }

@@ -3,32 +3,26 @@
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Dialect, native_tools};
+use super::{Api, native_tools};
 use crate::protocol::ask::{Ask, Message, Request, Role};
 use crate::protocol::reply::{ToolCall, Wire};
-use crate::protocol::settings::Settings;
+use crate::protocol::settings::kind::ChatSettings;
 use crate::protocol::tools::Tool;
 use crate::protocol::wire::anthropic::error_in;
 use crate::subject::web::ending_in;
 
 /// The protocol requires a cap.
 const USUAL_CAP: u32 = 8192;
-pub(super) const DIALECT: Dialect = Dialect {
-    wire: Wire::Anthropic,
-    headers: &[("anthropic-version", "2023-06-01")],
-    address,
-    fill,
-    messages,
-    error_in,
-};
+pub(super) const API: Api =
+    Api { wire: Wire::Anthropic, headers: &[("anthropic-version", "2023-06-01")], messages, error_in };
 
 /// Its makers give the base without `/v1`, and most other servers with it.
-fn address(url: Url, _: &Settings) -> Url {
+pub(super) fn address(url: Url) -> Url {
     let has_version = url.path().trim_end_matches('/').ends_with("/v1");
     ending_in(url, if has_version { "/messages" } else { "/v1/messages" })
 }
 
-fn fill(body: &mut Value, request: &Request<'_>, settings: &Settings) {
+pub(super) fn fill(body: &mut Value, request: &Request<'_>, settings: &ChatSettings) {
     body["max_tokens"] =
         settings.max_tokens.or(body["max_tokens"].as_u64().map(|cap| cap as u32)).unwrap_or(USUAL_CAP).into();
     let system: Vec<&Message> = request.messages.iter().filter(|each| each.role == Role::System).collect();

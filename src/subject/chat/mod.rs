@@ -3,6 +3,8 @@
 mod anthropic;
 mod openai;
 
+use std::path::Path;
+
 use serde_json::Value;
 use url::Url;
 
@@ -12,53 +14,52 @@ use super::{Attempted, Call, Fault, Progress, Subject, overrun};
 use crate::base::error::{Error, Result};
 use crate::protocol::ask::{Ask, Message, Request};
 use crate::protocol::reply::Wire;
+use crate::protocol::settings::kind::{ChatSettings, Dialect, ToolForm};
 use crate::protocol::settings::product::Method;
-use crate::protocol::settings::{Settings, SubjectKind, ToolForm};
 use crate::protocol::tools::Tool;
 use crate::protocol::wire::chat::failure_in;
 
-/// All that differs between the protocols, but for reading a reply.
-struct Dialect {
+/// What differs between the dialects, and depends on no setting.
+struct Api {
     wire: Wire,
     headers: &'static [(&'static str, &'static str)],
-    address: fn(Url, &Settings) -> Url,
-    /// Adds the protocol's fields to the plan's, all but the messages.
-    fill: fn(&mut Value, &Request<'_>, &Settings),
     /// The JSON of each item of `messages`.
     messages: fn(&[Message]) -> Vec<&str>,
     /// The server's error, wherever it is. A body that is no reply is an error itself.
-    pub(crate) error_in: fn(&Value) -> Option<&Value>,
+    error_in: fn(&Value) -> Option<&Value>,
 }
 
-pub(crate) struct Chat {
+pub(super) struct Chat {
     client: Client,
     url: Url,
-    settings: Settings,
-    dialect: Dialect,
+    settings: ChatSettings,
+    api: Api,
 }
 
 impl Chat {
-    pub(crate) fn new(settings: &Settings, workers: usize) -> Result<Self> {
-        let dialect = if settings.kind == SubjectKind::Anthropic { anthropic::DIALECT } else { openai::DIALECT };
-        let base = Url::parse(settings.url.as_deref().unwrap_or_default()).map_err(Error::input)?;
-        Ok(Self {
-            client: Client::new(settings.access(), settings, workers, &Secrets::default())?,
-            url: (dialect.address)(base, settings),
-            settings: settings.clone(),
-            dialect,
-        })
+    pub(super) fn new(settings: &ChatSettings, folder: &Path, workers: usize) -> Result<Self> {
+        let base = Url::parse(&settings.url).map_err(Error::input)?;
+        let (api, url) = match &settings.dialect {
+            Dialect::Openai { azure, .. } => (openai::API, openai::address(base, &settings.model, azure.as_ref())),
+            Dialect::Anthropic => (anthropic::API, anthropic::address(base)),
+        };
+        let client = Client::new(&settings.access, settings.timeout, folder, workers, &Secrets::default())?;
+        Ok(Self { client, url, settings: settings.clone(), api })
     }
 
     /// No sampling field is sent unless the plan asks for it.
-    pub(crate) fn body(&self, request: &Request<'_>) -> String {
+    fn body(&self, request: &Request<'_>) -> String {
         let extra = self.settings.extra.iter().filter(|(name, _)| *name != "messages");
         let mut body: Value = extra.map(|(name, value)| (name, value.clone())).collect();
         body["model"] = self.settings.model.clone().into();
         if let Some(temperature) = self.settings.temperature {
             body["temperature"] = temperature.into();
         }
-        (self.dialect.fill)(&mut body, request, &self.settings);
-        let (fields, messages) = (body.to_string(), (self.dialect.messages)(request.messages));
+        match self.settings.dialect {
+            Dialect::Openai { cap_field, .. } => openai::fill(&mut body, request, &self.settings, cap_field),
+            Dialect::Anthropic => anthropic::fill(&mut body, request, &self.settings),
+        }
+        let (fields, messages) = (body.to_string(), (self.api.messages)(request.messages));
         let mut body =
             String::with_capacity(fields.len() + messages.iter().map(|each| each.len() + 1).sum::<usize>() + 16);
         body.push_str(r#"{"messages":["#);
@@ -71,25 +72,25 @@ impl Chat {
 impl Subject for Chat {
     fn advance(&self, call: &Call<'_>) -> Attempted {
         let body = self.body(call.request);
-        let outgoing = Outgoing { method: Method::Post, url: &self.url, headers: self.dialect.headers, body: &body };
+        let outgoing = Outgoing { method: Method::Post, url: &self.url, headers: self.api.headers, body: &body };
         match self.client.send(&outgoing)? {
             Delivery::Overrun(limit, took) => Ok(overrun(limit, took)),
-            Delivery::Answered(response) => match fault(&response, &self.dialect) {
+            Delivery::Answered(response) => match fault(&response, &self.api) {
                 Some(fault) => Err(fault),
-                None => Ok(Progress::Replied(response.into_reply(self.dialect.wire))),
+                None => Ok(Progress::Replied(response.into_reply(self.api.wire))),
             },
         }
     }
 }
 
-fn native_tools(ask: Ask<'_>, settings: &Settings) -> Vec<Tool> {
+fn native_tools(ask: Ask<'_>, settings: &ChatSettings) -> Vec<Tool> {
     if settings.tools == ToolForm::Native { ask.tools() } else { Vec::new() }
 }
 
 /// Why the response is no reply, if it is none.
-fn fault(response: &Response, dialect: &Dialect) -> Option<Fault> {
+fn fault(response: &Response, api: &Api) -> Option<Fault> {
     let body = response.json();
-    let error = (dialect.error_in)(&body).or((!response.succeeded()).then_some(&body))?;
+    let error = (api.error_in)(&body).or((!response.succeeded()).then_some(&body))?;
     (failure_in(error).is_none() || [401, 429].contains(&response.status)).then(|| response.fault(error))
 }
 
@@ -100,13 +101,13 @@ mod tests {
     use crate::protocol::wire;
     use crate::subject::FaultKind;
 
-    fn kind(dialect: &Dialect, status: u16, body: &str) -> Option<FaultKind> {
-        fault(&Response::of(status, body), dialect).map(|fault| fault.kind)
+    fn kind(api: &Api, status: u16, body: &str) -> Option<FaultKind> {
+        fault(&Response::of(status, body), api).map(|fault| fault.kind)
     }
 
     #[test]
     fn faults_are_retried_only_where_that_can_help() {
-        for dialect in [openai::DIALECT, anthropic::DIALECT] {
+        for api in [openai::API, anthropic::API] {
             for (status, body, expected) in [
                 (503, "<html>", FaultKind::Passing),
                 (
@@ -120,7 +121,7 @@ mod tests {
                 (200, r#"{"type": "error", "error": {"type": "rate_limit_error"}}"#, FaultKind::Throttled(None)),
                 (400, r#"{"error": {"message": "unknown field"}}"#, FaultKind::Rejected),
             ] {
-                assert_eq!(kind(&dialect, status, body), Some(expected), "{body}");
+                assert_eq!(kind(&api, status, body), Some(expected), "{body}");
             }
             for (status, body) in [
                 (429, r#"{"error": {"type": "insufficient_quota"}}"#),
@@ -128,7 +129,7 @@ mod tests {
                 (400, r#"{"error": {"message": "Your credit balance is too low"}}"#),
                 (401, ""),
             ] {
-                assert!(matches!(kind(&dialect, status, body), Some(FaultKind::Blocked(_))), "{body}");
+                assert!(matches!(kind(&api, status, body), Some(FaultKind::Blocked(_))), "{body}");
             }
         }
     }
@@ -147,7 +148,7 @@ mod tests {
             (200, r#"{"choices": [{"message": {"content": null, "refusal": "No."}}]}"#, Outcome::Refused),
             (200, r#"{"choices": [{"message": {}, "finish_reason": "content_filter"}]}"#, Outcome::Refused),
         ] {
-            assert_eq!(kind(&openai::DIALECT, status, body), None, "{body}");
+            assert_eq!(kind(&openai::API, status, body), None, "{body}");
             assert_eq!(wire::openai::decode(body).failure.unwrap().outcome, outcome, "{body}");
         }
         for (status, body, outcome) in [
@@ -165,7 +166,7 @@ mod tests {
             (200, r#"{"content": [{"type": "thinking"}], "stop_reason": "max_tokens"}"#, Outcome::Truncated),
             (200, r#"{"content": [], "stop_reason": "model_context_window_exceeded"}"#, Outcome::Truncated),
         ] {
-            assert_eq!(kind(&anthropic::DIALECT, status, body), None, "{body}");
+            assert_eq!(kind(&anthropic::API, status, body), None, "{body}");
             assert_eq!(wire::anthropic::decode(body).failure.unwrap().outcome, outcome, "{body}");
         }
     }
@@ -175,6 +176,6 @@ mod tests {
         let body =
             r#"{"choices": [{"message": {"content": "insufficient_quota content_filter"}, "finish_reason": "new"}]}"#;
         let said = wire::openai::decode(body);
-        assert_eq!((kind(&openai::DIALECT, 200, body), said.failure, said.tokens), (None, None, None));
+        assert_eq!((kind(&openai::API, 200, body), said.failure, said.tokens), (None, None, None));
     }
 }

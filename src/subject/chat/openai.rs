@@ -3,30 +3,30 @@
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Dialect, native_tools};
+use super::{Api, native_tools};
 use crate::protocol::ask::{Ask, Message, Request};
 use crate::protocol::reply::{ToolCall, Wire};
-use crate::protocol::settings::{CapField, Settings};
+use crate::protocol::settings::kind::{Azure, CapField, ChatSettings};
 use crate::protocol::tools::Tool;
 use crate::protocol::wire::openai::error_in;
 use crate::subject::web::ending_in;
 
-pub(super) const DIALECT: Dialect = Dialect { wire: Wire::Openai, headers: &[], address, fill, messages, error_in };
+pub(super) const API: Api = Api { wire: Wire::Openai, headers: &[], messages, error_in };
 
-fn address(mut url: Url, settings: &Settings) -> Url {
-    if settings.azure && ["", "/openai"].contains(&url.path().trim_end_matches('/')) {
-        let (model, version) = (settings.model.as_deref().unwrap_or_default(), &settings.api_version);
+pub(super) fn address(mut url: Url, model: &str, azure: Option<&Azure>) -> Url {
+    let version = azure.and_then(|azure| azure.api_version.as_ref());
+    if azure.is_some() && ["", "/openai"].contains(&url.path().trim_end_matches('/')) {
         url.set_path(&if version.is_some() { format!("/openai/deployments/{model}") } else { "/openai/v1".to_owned() });
     }
-    if let Some(version) = &settings.api_version {
+    if let Some(version) = version {
         url.query_pairs_mut().append_pair("api-version", version);
     }
     ending_in(url, "/chat/completions")
 }
 
-fn fill(body: &mut Value, request: &Request<'_>, settings: &Settings) {
+pub(super) fn fill(body: &mut Value, request: &Request<'_>, settings: &ChatSettings, cap_field: CapField) {
     if let Some(cap) = settings.max_tokens {
-        body[settings.max_tokens_field.unwrap_or(CapField::MaxTokens).word()] = cap.into();
+        body[cap_field.word()] = cap.into();
     }
     let tools = native_tools(request.ask, settings);
     if !tools.is_empty() {
@@ -45,7 +45,7 @@ fn messages(messages: &[Message]) -> Vec<&str> {
     messages.iter().map(|each| each.sent.get_or_init(|| message(each).to_string()).as_str()).collect()
 }
 
-pub(crate) fn message(message: &Message) -> Value {
+fn message(message: &Message) -> Value {
     let mut sent = json!({"role": message.role, "content": message.content()});
     if !message.calls.is_empty() {
         let call = |call: &ToolCall| json!({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}});

@@ -4,7 +4,6 @@ mod queue;
 mod tools;
 mod transport;
 
-use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
@@ -21,11 +20,10 @@ use super::{Attempted, Call, Fault, FaultKind, Progress, Subject, overrun, too_s
 use crate::base::error::{Error, Result};
 use crate::protocol::ask::{Ask, Message, Request, Role};
 use crate::protocol::reply::{Reply, Wire};
-use crate::protocol::settings::Settings;
+use crate::protocol::settings::kind::{Listener, McpSettings};
 use queue::{AgentCall, Blocks, TaskQueue};
 use tools::Tools;
 
-const USUAL_ADDRESS: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 8765);
 const SHORTEST_TOKEN: usize = 16;
 /// How often a waiting worker looks up, to see whether the run is pausing.
 const GLANCE: Duration = Duration::from_millis(100);
@@ -40,10 +38,10 @@ pub(crate) struct Agent {
     /// Each worker's open task.
     seats: Vec<Mutex<Option<AgentConversation>>>,
     runtime: Mutex<Option<Runtime>>,
-    /// None over stdio, where the pipe is the proof.
-    token: Option<SecretString>,
+    /// With the token that it asks for. None over stdio.
+    listener: Option<(Listener, SecretString)>,
     secrets: Secrets,
-    settings: Settings,
+    timeout: Duration,
 }
 
 /// One conversation. A handoff starts another, under another token.
@@ -62,20 +60,25 @@ impl Drop for AgentConversation {
 }
 
 impl Agent {
-    pub(crate) fn new(settings: &Settings, workers: usize) -> Result<Self> {
+    pub(crate) fn new(settings: &McpSettings, workers: usize) -> Result<Self> {
         let secrets = Secrets::default();
-        let variable = settings.api_key_env.as_ref().filter(|_| !settings.takes_stdout());
-        let token = variable.map(|variable| secrets.read(variable, "api_key_env")).transpose()?;
-        if token.as_ref().is_some_and(|token| token.expose_secret().len() < SHORTEST_TOKEN) {
+        let token = |listener: &Listener| {
+            secrets.read(&listener.token_env, "api_key_env").map(|token| (listener.clone(), token))
+        };
+        let listener = settings.listener.as_ref().map(token).transpose()?;
+        if listener.as_ref().is_some_and(|(_, token)| token.expose_secret().len() < SHORTEST_TOKEN) {
             return Err(Error::input(format!("the server's token has fewer than {SHORTEST_TOKEN} characters"))
                 .remedy("make one with `openssl rand -hex 24`"));
         }
         let seats = (0..workers).map(|_| Mutex::default()).collect();
-        Ok(Self { queue: Arc::default(), seats, runtime: Mutex::default(), token, secrets, settings: settings.clone() })
-    }
-
-    fn timeout(&self) -> Duration {
-        Duration::from_secs(self.settings.timeout_seconds.into())
+        Ok(Self {
+            queue: Arc::default(),
+            seats,
+            runtime: Mutex::default(),
+            listener,
+            secrets,
+            timeout: settings.timeout,
+        })
     }
 
     /// Tries `attempt` until it gives something.
@@ -86,8 +89,8 @@ impl Agent {
                 Some(found) => return Ok(found),
                 None if (call.is_stopping)() => return Err(None),
                 None if self.queue.has_left() => "the agent closed the connection".to_owned(),
-                None if self.queue.silence(started) > self.timeout() => {
-                    format!("no agent has called for {} s (`timeout_seconds`)", self.settings.timeout_seconds)
+                None if self.queue.silence(started) > self.timeout => {
+                    format!("no agent has called for {} s (`timeout_seconds`)", self.timeout.as_secs())
                 }
                 None => continue,
             };
@@ -117,7 +120,7 @@ impl Agent {
         }
         let started = Instant::now();
         let next =
-            || seat.visits.recv_timeout(GLANCE).ok().map(Some).or((started.elapsed() > self.timeout()).then_some(None));
+            || seat.visits.recv_timeout(GLANCE).ok().map(Some).or((started.elapsed() > self.timeout).then_some(None));
         if let Some(AgentCall { raw, respond }) = self.await_agent(call, next)? {
             seat.waiting = Some(respond);
             *place = Some(seat);
@@ -130,7 +133,7 @@ impl Agent {
             std::thread::sleep(GLANCE);
             self.queue.was_contacted_since(expired).then_some(())
         })?;
-        Ok(overrun(too_slow(self.timeout()), self.timeout()))
+        Ok(overrun(too_slow(self.timeout), self.timeout))
     }
 }
 
@@ -154,12 +157,11 @@ impl Subject for Agent {
         let mut runtime = self.runtime.lock();
         let (runtime, tools) =
             (runtime.insert(transport::runtime().map_err(Error::failed)?), Tools(self.queue.clone()));
-        let Some(token) = self.token.clone() else {
+        let Some((Listener { address: asked, public_url, .. }, token)) = self.listener.clone() else {
             transport::serve_stdio(runtime, tools);
             return Ok(None);
         };
-        let asked = self.settings.listen.unwrap_or(USUAL_ADDRESS);
-        let public_host = self.settings.url.as_ref().and_then(|url| Some(Url::parse(url).ok()?.host_str()?.to_owned()));
+        let public_host = public_url.as_ref().and_then(|url| Some(Url::parse(url).ok()?.host_str()?.to_owned()));
         let address = transport::serve_http(runtime, tools, asked, public_host, token).map_err(|error| {
             Error::failed(format!("cannot listen on {asked}: {error}"))
                 .remedy("end what is using it, or change `listen`")

@@ -1,6 +1,7 @@
 //! A product behind its own HTTP API: stage the logs, submit the alert, and poll for the result.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
@@ -10,12 +11,12 @@ use serde_json::Value;
 use super::fresh;
 use super::stage::Siem;
 use super::submission::Submission;
-use super::templates::{self, Values};
+use super::templates::{self, CallTemplates, Values};
 use crate::base::digest::sha256_hex;
 use crate::base::error::{Error, Result};
 use crate::base::json::plain_text;
 use crate::protocol::reply::{Checkpoint, Reply, Wire};
-use crate::protocol::settings::Settings;
+use crate::protocol::settings::kind::HttpSettings;
 use crate::protocol::settings::product::{Method, Poll, Submit};
 use crate::protocol::wire::product::State;
 use crate::subject::secrets::Secrets;
@@ -25,29 +26,32 @@ use crate::subject::{Attempted, Call, Fault, FaultKind, Progress, Subject, overr
 pub(crate) struct Service {
     client: Client,
     siem: Option<Siem>,
-    submit: Submit,
-    settings: Settings,
-    /// The tickets that this process saw unfinished. Any other ended while nobody watched, so its time is unknown.
+    submit: CallTemplates,
+    poll: Option<CallTemplates>,
+    settings: HttpSettings,
+    /// The calls whose work this process saw unfinished. Any other ended while nobody watched, so its time is unknown.
     watched: Mutex<HashSet<String>>,
     /// By call, from its first batch until it is submitted, since making one rewrites every event.
     staged: Mutex<HashMap<String, Submission>>,
 }
 
-/// The step that a call's tickets lead to.
+/// The step that a call's checkpoints lead to.
 enum Next<'a> {
     Shift,
     Stage(&'a Siem, usize),
     Submit,
-    Poll(&'a Poll, &'a str, DateTime<Utc>),
+    Poll(&'a Poll, &'a CallTemplates, &'a str, DateTime<Utc>),
 }
 
 impl Service {
-    pub(crate) fn new(settings: &Settings, workers: usize) -> Result<Self> {
-        let secrets = Secrets::default();
+    pub(crate) fn new(settings: &HttpSettings, folder: &Path, workers: usize) -> Result<Self> {
+        let (HttpSettings { access, timeout, submit, poll, stage, .. }, secrets) = (settings, Secrets::default());
+        let poll = poll.as_ref().map(|poll| CallTemplates::new(&poll.url, poll.body.as_deref()));
         Ok(Self {
-            client: Client::new(settings.access(), settings, workers, &secrets)?,
-            siem: settings.stage.as_ref().map(|stage| Siem::new(stage, settings, workers, &secrets)).transpose()?,
-            submit: settings.submit.clone().ok_or_else(|| Error::input("the subject has no `submit`"))?,
+            client: Client::new(access, *timeout, folder, workers, &secrets)?,
+            siem: stage.as_ref().map(|stage| Siem::new(stage, *timeout, folder, workers, &secrets)).transpose()?,
+            submit: CallTemplates::new(&submit.url, Some(&submit.body)).map_err(Error::input)?,
+            poll: poll.transpose().map_err(Error::input)?,
             settings: settings.clone(),
             watched: Mutex::default(),
             staged: Mutex::default(),
@@ -56,28 +60,30 @@ impl Service {
 
     fn next<'a>(&'a self, call: &'a Call<'_>) -> Next<'a> {
         let siem = self.siem.as_ref().filter(|_| Submission::has_alert(call.request));
-        match (call.checkpoints.last(), siem, &self.settings.poll) {
-            (Some(Checkpoint::Submitted { id, at, .. }), _, Some(poll)) => Next::Poll(poll, id, *at),
-            (None, ..) if self.settings.has_fresh_logs() && Submission::has_alert(call.request) => Next::Shift,
-            (None | Some(Checkpoint::Shift { .. }), Some(siem), _) => Next::Stage(siem, 0),
-            (Some(Checkpoint::Staged { events, is_whole: false, .. }), Some(siem), _) => Next::Stage(siem, *events),
-            _ => Next::Submit,
+        let poll = self.settings.poll.as_ref().zip(self.poll.as_ref());
+        let stage_from = |loaded: usize| siem.map_or(Next::Submit, |siem| Next::Stage(siem, loaded));
+        match call.checkpoints.last() {
+            None if self.settings.fresh_logs && Submission::has_alert(call.request) => Next::Shift,
+            None | Some(Checkpoint::Shift { .. }) => stage_from(0),
+            Some(Checkpoint::Staged { events, is_whole: false, .. }) => stage_from(*events),
+            Some(Checkpoint::Staged { is_whole: true, .. } | Checkpoint::Handout { .. }) => Next::Submit,
+            Some(Checkpoint::Submitted { id, at, .. }) => {
+                poll.map_or(Next::Submit, |(poll, templates)| Next::Poll(poll, templates, id, *at))
+            }
         }
     }
 
     fn send(
         &self,
         method: Method,
-        url: &str,
-        body: Option<&str>,
+        templates: &CallTemplates,
         values: &Values,
         headers: &[(&str, &str)],
     ) -> std::result::Result<(Delivery, String), Fault> {
         let unfit = |cause: String| {
             FaultKind::Blocked("mend the template, and start a new run").because(format!("a template fails: {cause}"))
         };
-        let url = templates::url(url, values).map_err(unfit)?;
-        let body = body.map(|body| templates::body(body, values)).transpose().map_err(unfit)?.unwrap_or_default();
+        let (url, body) = templates.render(values).map_err(unfit)?;
         Ok((self.client.send(&Outgoing { method, url: &url, headers, body: &body })?, body))
     }
 
@@ -94,10 +100,10 @@ impl Service {
     }
 
     fn submit(&self, call: &Call<'_>) -> Attempted {
-        let Submit { url, method, body, id } = &self.submit;
+        let Submit { method, id, .. } = &self.settings.submit;
         let (key, index) = (call.id(), self.siem.as_ref().map(|siem| siem.place(call.handle)));
         let values = templates::of_submit(
-            &self.settings,
+            |name| self.submit.uses(name),
             &self.take_submission(call),
             &key,
             call.request.ask.name(),
@@ -106,7 +112,7 @@ impl Service {
         let at = Utc::now();
         // A request whose reply was lost is sent again, and by this key a server can tell.
         let (response, sent) =
-            match self.send(method.unwrap_or(Method::Post), url, Some(body), &values, &[("idempotency-key", &key)])? {
+            match self.send(method.unwrap_or(Method::Post), &self.submit, &values, &[("idempotency-key", &key)])? {
                 (Delivery::Overrun(limit, took), _) => return Ok(overrun(limit, took)),
                 (Delivery::Answered(response), sent) => (response, sent),
             };
@@ -130,16 +136,23 @@ impl Service {
 
     /// JSON with no verdict is an empty answer, unless it is an error inside a success.
     fn is_result(&self, body: &Value) -> bool {
-        let answers = self.settings.result.iter().flat_map(|result| [&result.verdict, &result.text]).flatten();
-        answers.into_iter().any(|pointer| body.pointer(pointer).is_some_and(|answer| !answer.is_null()))
+        let answers = [&self.settings.result.verdict, &self.settings.result.text];
+        answers.into_iter().flatten().any(|pointer| body.pointer(pointer).is_some_and(|answer| !answer.is_null()))
             || is_no_error(body)
     }
 
-    fn poll(&self, call: &Call<'_>, poll: &Poll, id: &str, since: DateTime<Utc>) -> Attempted {
+    fn poll(
+        &self,
+        call: &Call<'_>,
+        poll: &Poll,
+        templates: &CallTemplates,
+        id: &str,
+        since: DateTime<Utc>,
+    ) -> Attempted {
         let (values, deadline) = (templates::of_poll(&call.id(), id), Duration::from_secs_f64(poll.deadline_seconds));
         let elapsed = || (Utc::now() - since).to_std().unwrap_or_default();
         let method = poll.method.unwrap_or(if poll.body.is_some() { Method::Post } else { Method::Get });
-        let polled = self.send(method, &poll.url, poll.body.as_deref(), &values, &[]).and_then(|(delivery, _)| {
+        let polled = self.send(method, templates, &values, &[]).and_then(|(delivery, _)| {
             let response = delivery.whole()?;
             Ok((response.holding(&format!("state at `{}`", poll.state), |body| poll.state_in(body))?, response))
         });
@@ -153,8 +166,10 @@ impl Service {
                     Duration::from_secs_f64(poll.every_seconds).min(deadline.saturating_sub(elapsed())),
                 ))
             }
-            Ok((_, response)) => Ok(replied(response, call, self.watched.lock().remove(&call.id()).then(elapsed))),
-            // The work is paid for, so until its deadline no fault gives it up. A new ticket is often not found at first.
+            Ok((State::Done | State::Failed(_), response)) => {
+                Ok(replied(response, call, self.watched.lock().remove(&call.id()).then(elapsed)))
+            }
+            // The work is paid for, so until its deadline no fault gives it up. New work is often not found at first.
             Err(fault) if elapsed() < deadline => {
                 let kind = if fault.kind == FaultKind::Rejected { FaultKind::Passing } else { fault.kind };
                 Err(Fault { cause: format!("a poll failed: {}", fault.cause), kind, is_outage: true })
@@ -194,7 +209,7 @@ impl Subject for Service {
             )),
             Next::Stage(siem, loaded) => self.stage(call, siem, loaded),
             Next::Submit => self.submit(call),
-            Next::Poll(poll, id, since) => self.poll(call, poll, id, since),
+            Next::Poll(poll, templates, id, since) => self.poll(call, poll, templates, id, since),
         }
     }
 

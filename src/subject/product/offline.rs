@@ -15,7 +15,7 @@ use crate::base::input::MIB;
 use crate::base::json::{compact_json, json_value};
 use crate::protocol::ask::Ask;
 use crate::protocol::reply::Checkpoint;
-use crate::protocol::settings::Settings;
+use crate::protocol::settings::kind::OfflineSettings;
 use crate::protocol::settings::product::WordMap;
 use crate::protocol::tools::{Judgement, Priority, ReportPart};
 use crate::subject::{Attempted, Call, Progress, Subject};
@@ -23,7 +23,7 @@ use crate::subject::{Attempted, Call, Progress, Subject};
 const LARGEST_HANDOUT: u64 = 512 * MIB;
 
 pub(crate) struct Offline {
-    settings: Settings,
+    settings: OfflineSettings,
 }
 
 /// What an answer to one question may hold. The plan stays out of the folder until sealing, so the ticket has this.
@@ -37,7 +37,7 @@ pub(crate) struct AnswerForm {
 }
 
 impl Offline {
-    pub(crate) fn new(settings: &Settings) -> Self {
+    pub(crate) fn new(settings: &OfflineSettings) -> Self {
         Self { settings: settings.clone() }
     }
 
@@ -56,8 +56,8 @@ impl Offline {
                 .copied()
                 .filter(|part| !submission.alerts.is_empty() && is_given(part))
                 .collect(),
-            verdict_map: self.settings.verdict_map.clone(),
-            priority_map: self.settings.priority_map.clone(),
+            verdict_map: self.settings.vocabulary.verdicts.clone(),
+            priority_map: self.settings.vocabulary.priorities.clone(),
         }
     }
 }
@@ -68,8 +68,7 @@ impl Subject for Offline {
             return Ok(Progress::Parked);
         }
         let mut submission = Submission::of(call.request);
-        let suffix =
-            (self.settings.has_fresh_logs() && !submission.alerts.is_empty()).then(|| fresh::suffix(call.handle));
+        let suffix = (self.settings.fresh_logs && !submission.alerts.is_empty()).then(|| fresh::suffix(call.handle));
         if let Some(suffix) = &suffix {
             let days = fresh::days_to_present(&submission);
             fresh::refresh(&mut submission, days, suffix);

@@ -1,5 +1,6 @@
 //! Loads an attempt's logs into the buyer's SIEM, where the product will look for them.
 
+use std::path::Path;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -9,7 +10,6 @@ use super::submission::{Event, Submission, time_of};
 use crate::base::error::{Error, Result};
 use crate::base::text::clip;
 use crate::protocol::reply::Checkpoint;
-use crate::protocol::settings::Settings;
 use crate::protocol::settings::product::{Method, Preset, Stage};
 use crate::subject::secrets::Secrets;
 use crate::subject::web::{Client, Outgoing, Response, ending_in};
@@ -29,8 +29,14 @@ pub(super) struct Siem {
 type Sent<T> = std::result::Result<T, Fault>;
 
 impl Siem {
-    pub(crate) fn new(stage: &Stage, settings: &Settings, workers: usize, secrets: &Secrets) -> Result<Self> {
-        let client = Client::new(stage.access(), settings, workers, secrets)?;
+    pub(crate) fn new(
+        stage: &Stage,
+        timeout: Duration,
+        folder: &Path,
+        workers: usize,
+        secrets: &Secrets,
+    ) -> Result<Self> {
+        let client = Client::new(&stage.access, timeout, folder, workers, secrets)?;
         Ok(Self { client, url: Url::parse(&stage.url).map_err(Error::input)?, stage: stage.clone() })
     }
 
@@ -52,11 +58,11 @@ impl Siem {
         let sent = match self.stage.preset {
             Preset::Splunk if batch.is_empty() => Ok(()),
             Preset::Splunk => self.collect(&batch),
-            _ => (if loaded == 0 { self.create(&index) } else { Ok(()) })
+            Preset::Elasticsearch | Preset::Opensearch => (if loaded == 0 { self.create(&index) } else { Ok(()) })
                 .and_then(|()| self.bulk(&index, &batch, is_whole)),
         };
         sent.map_err(not_the_subjects)?;
-        let wait = Duration::from_secs(if is_whole { self.stage.settle_seconds.into() } else { 0 });
+        let wait = if is_whole { self.stage.settle } else { Duration::ZERO };
         Ok(Progress::Reached(Checkpoint::Staged { index, events, is_whole }, wait))
     }
 

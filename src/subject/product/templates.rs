@@ -11,54 +11,99 @@ use url::{Url, form_urlencoded};
 use super::submission::Submission;
 use crate::base::error::did_you_mean;
 use crate::base::flaw::Flaw;
-use crate::protocol::settings::Settings;
+use crate::protocol::settings::kind::HttpSettings;
+use crate::protocol::settings::product::Submit;
 
 const OF_SUBMIT: [&str; 11] =
     ["attempt", "ask", "alert", "alerts", "logs", "events", "prompt", "messages", "index", "start", "end"];
 const OF_POLL: [&str; 2] = ["attempt", "id"];
+/// What an error calls a template.
+const NAME: &str = "<string>";
 
 pub(super) type Values = BTreeMap<&'static str, Value>;
 
-fn environment() -> Environment<'static> {
-    let mut environment = Environment::new();
-    // A field that one alert lacks is null, and does not stop a run.
-    environment.set_undefined_behavior(UndefinedBehavior::Chainable);
-    environment
+/// One template, parsed.
+struct Template {
+    environment: Environment<'static>,
+    /// The values that it uses.
+    names: HashSet<String>,
 }
 
-pub(super) fn url(template: &str, values: &Values) -> Result<Url, String> {
-    let mut environment = environment();
-    environment.set_formatter(|out, _, value| {
-        let encoded: String = form_urlencoded::byte_serialize(value.to_string().as_bytes()).collect();
-        Ok(out.write_str(&encoded.replace('+', "%20"))?)
-    });
-    let text = environment.render_str(template, Serde(values)).map_err(|error| error.to_string())?;
-    Url::parse(&text).map_err(|error| error.to_string())
+impl Template {
+    fn new(source: &str, mut environment: Environment<'static>) -> Result<Self, String> {
+        // A field that one alert lacks is null, and does not stop a run.
+        environment.set_undefined_behavior(UndefinedBehavior::Chainable);
+        environment.add_template_owned(NAME, source.to_owned()).map_err(|error| error.to_string())?;
+        let names = environment.get_template(NAME).map_err(|error| error.to_string())?.undeclared_variables(false);
+        Ok(Self { environment, names })
+    }
+
+    fn of_url(source: &str) -> Result<Self, String> {
+        let mut environment = Environment::new();
+        environment.set_formatter(|out, _, value| {
+            let encoded: String = form_urlencoded::byte_serialize(value.to_string().as_bytes()).collect();
+            Ok(out.write_str(&encoded.replace('+', "%20"))?)
+        });
+        Self::new(source, environment)
+    }
+
+    fn of_body(source: &str) -> Result<Self, String> {
+        let mut environment = Environment::new();
+        environment.set_auto_escape_callback(|_| AutoEscape::Json);
+        Self::new(source, environment)
+    }
+
+    fn render(&self, values: &Values) -> Result<String, String> {
+        let rendered = self.environment.get_template(NAME).and_then(|template| template.render(Serde(values)));
+        rendered.map_err(|error| error.to_string())
+    }
+
+    fn url(&self, values: &Values) -> Result<Url, String> {
+        Url::parse(&self.render(values)?).map_err(|error| error.to_string())
+    }
+
+    fn body(&self, values: &Values) -> Result<String, String> {
+        let text = self.render(values)?;
+        let parsed = serde_json::from_str::<IgnoredAny>(&text);
+        parsed.map(|_| text).map_err(|error| format!("it does not give JSON: {error}"))
+    }
+
+    /// The first value that it uses and is not given.
+    fn unknown_name(&self, values: &Values) -> Option<&String> {
+        let is_global = |name: &str| self.environment.globals().any(|(global, _)| global == name);
+        self.names.iter().filter(|name| !values.contains_key(name.as_str()) && !is_global(name)).min()
+    }
 }
 
-pub(crate) fn body(template: &str, values: &Values) -> Result<String, String> {
-    let mut environment = environment();
-    environment.set_auto_escape_callback(|_| AutoEscape::Json);
-    let text = environment.render_str(template, Serde(values)).map_err(|error| error.to_string())?;
-    serde_json::from_str::<IgnoredAny>(&text).map(|_| text).map_err(|error| format!("it does not give JSON: {error}"))
+/// The templates of `submit`, or those of `poll`.
+pub(super) struct CallTemplates {
+    url: Template,
+    body: Option<Template>,
 }
 
-fn names_in(template: &str) -> HashSet<String> {
-    environment().template_from_str(template).map(|template| template.undeclared_variables(false)).unwrap_or_default()
-}
+impl CallTemplates {
+    pub(super) fn new(url: &str, body: Option<&str>) -> Result<Self, String> {
+        Ok(Self { url: Template::of_url(url)?, body: body.map(Template::of_body).transpose()? })
+    }
 
-fn names_in_submit(settings: &Settings) -> HashSet<String> {
-    settings.submit.iter().flat_map(|submit| [&submit.url, &submit.body]).flat_map(|text| names_in(text)).collect()
+    pub(super) fn uses(&self, name: &str) -> bool {
+        self.body.iter().chain([&self.url]).any(|template| template.names.contains(name))
+    }
+
+    /// The address, and the body, which is empty if there is none.
+    pub(super) fn render(&self, values: &Values) -> Result<(Url, String), String> {
+        Ok((self.url.url(values)?, self.body.as_ref().map_or(Ok(String::new()), |body| body.body(values))?))
+    }
 }
 
 /// Whether `submit` holds any of these values.
-pub(crate) fn sends(settings: &Settings, values: &[&str]) -> bool {
-    names_in_submit(settings).iter().any(|name| values.contains(&name.as_str()))
+pub(crate) fn sends(submit: &Submit, names: &[&str]) -> bool {
+    CallTemplates::new(&submit.url, Some(&submit.body)).is_ok_and(|call| names.iter().any(|name| call.uses(name)))
 }
 
-/// Only those that `submit` uses, since some are as large as the logs.
+/// Only those that are used, since some are as large as the logs.
 pub(super) fn of_submit(
-    settings: &Settings,
+    is_used: impl Fn(&str) -> bool,
     submission: &Submission,
     attempt: &str,
     ask: &str,
@@ -82,8 +127,7 @@ pub(super) fn of_submit(
         "start" => json!(submission.span().map(|(first, _)| first)),
         _ => json!(submission.span().map(|(_, last)| last)),
     };
-    let used = names_in_submit(settings);
-    OF_SUBMIT.into_iter().filter(|name| used.contains(*name)).map(|name| (name, value(name))).collect()
+    OF_SUBMIT.into_iter().filter(|name| is_used(name)).map(|name| (name, value(name))).collect()
 }
 
 pub(super) fn of_poll(attempt: &str, id: &str) -> Values {
@@ -91,32 +135,29 @@ pub(super) fn of_poll(attempt: &str, id: &str) -> Values {
 }
 
 /// Tries each template on a trial alert. A verifier never calls this, since it runs no template.
-pub(crate) fn flaws(settings: &Settings) -> Vec<Flaw> {
-    let (of_submit, of_poll) = (of_submit(settings, &Submission::trial(), "a", "turn", Some("i")), of_poll("a", "t"));
-    let submit = settings.submit.iter().map(|call| ("submit", &call.url, Some(&call.body), &OF_SUBMIT[..], &of_submit));
-    let poll = settings.poll.iter().map(|call| ("poll", &call.url, call.body.as_ref(), &OF_POLL[..], &of_poll));
-    let mut flaws = Vec::new();
-    for (call, of_url, of_body, known, values) in submit.chain(poll) {
-        let tried = [
-            ("url", Some(of_url), url(of_url, values).err()),
-            ("body", of_body, of_body.and_then(|text| body(text, values).err())),
-        ];
-        for (part, template, fault) in tried {
-            let at = ["subject", call, part];
-            let is_known =
-                |name: &String| known.contains(&name.as_str()) || environment().globals().any(|(it, _)| it == name);
-            if let Some(name) =
-                template.into_iter().flat_map(|text| names_in(text)).filter(|name| !is_known(name)).min()
-            {
-                let remedy = did_you_mean(&name, known.iter().copied()).unwrap_or(format!("use {}", known.join(", ")));
-                flaws.push(Flaw::new(&at, format!("`{call}` has no value `{name}`"), remedy));
-            } else if let Some(fault) = fault {
-                let remedy = r#"each value is written whole, quotes and all: {"title": {{ alert.title }}}"#;
-                flaws.push(Flaw::new(&at, format!("the template fails on a trial alert: {fault}"), remedy));
-            }
-        }
+pub(crate) fn flaws(HttpSettings { submit, poll, .. }: &HttpSettings) -> Vec<Flaw> {
+    let values = of_submit(|_| true, &Submission::trial(), "a", "turn", Some("i"));
+    let mut flaws = call_flaws("submit", &submit.url, Some(&submit.body), &OF_SUBMIT, &values);
+    if let Some(poll) = poll {
+        flaws.extend(call_flaws("poll", &poll.url, poll.body.as_deref(), &OF_POLL, &of_poll("a", "t")));
     }
     flaws
+}
+
+fn call_flaws(call: &str, url: &str, body: Option<&str>, known: &[&str], values: &Values) -> Vec<Flaw> {
+    let flaw = |part: &str, template: Result<Template, String>, fault_of: &dyn Fn(&Template) -> Option<String>| {
+        let at = ["subject", call, part];
+        if let Some(name) = template.as_ref().ok().and_then(|template| template.unknown_name(values)) {
+            let remedy = did_you_mean(name, known.iter().copied()).unwrap_or(format!("use {}", known.join(", ")));
+            return Some(Flaw::new(&at, format!("`{call}` has no value `{name}`"), remedy));
+        }
+        let fault = template.map_or_else(Some, |template| fault_of(&template))?;
+        let remedy = r#"each value is written whole, quotes and all: {"title": {{ alert.title }}}"#;
+        Some(Flaw::new(&at, format!("the template fails on a trial alert: {fault}"), remedy))
+    };
+    let of_url = flaw("url", Template::of_url(url), &|template| template.url(values).err());
+    let of_body = body.and_then(|body| flaw("body", Template::of_body(body), &|template| template.body(values).err()));
+    of_url.into_iter().chain(of_body).collect()
 }
 
 #[cfg(test)]
@@ -126,13 +167,11 @@ mod tests {
     #[test]
     fn a_value_is_never_a_template_and_never_leaves_its_place() {
         let hostile = r#"a/../b?c=d#e {{ 7*7 }} ", "admin": true, "x": ""#;
-        let values = of_poll("a", hostile);
-        let sent: Value = serde_json::from_str(
-            &body(r#"{"a": {{ id }}, "b": {{ id | tojson }}, "c": {{ id.x.y }}}"#, &values).unwrap(),
-        )
-        .unwrap();
+        let body = r#"{"a": {{ id }}, "b": {{ id | tojson }}, "c": {{ id.x.y }}}"#;
+        let call = CallTemplates::new("http://product.example/jobs/{{ id }}?of={{ id }}", Some(body)).unwrap();
+        let (address, sent) = call.render(&of_poll("a", hostile)).unwrap();
+        let sent: Value = serde_json::from_str(&sent).unwrap();
         assert_eq!(sent, json!({"a": hostile, "b": hostile, "c": null}));
-        let address = url("http://product.example/jobs/{{ id }}?of={{ id }}", &values).unwrap();
         assert_eq!((address.path_segments().unwrap().count(), address.fragment()), (2, None));
         assert_eq!(address.query_pairs().collect::<Vec<_>>(), [("of".into(), hostile.into())]);
     }

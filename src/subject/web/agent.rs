@@ -18,7 +18,7 @@ use crate::subject::secrets::Secrets;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) fn build(
-    access: Access<'_>,
+    access: &Access,
     folder: &Path,
     timeout: Duration,
     workers: usize,
@@ -28,7 +28,7 @@ pub(super) fn build(
         .http_status_as_error(false)
         // Only the plan's hosts are contacted: no redirect, and no proxy from the environment.
         .max_redirects(0)
-        .proxy(access.proxy.map(|url| proxy(url, access.proxy_login_env, secrets)).transpose()?)
+        .proxy(access.proxy.as_ref().map(|url| proxy(url, access.proxy_login_env.as_deref(), secrets)).transpose()?)
         .user_agent(concat!("huntproof/", env!("CARGO_PKG_VERSION")))
         .max_idle_connections(workers)
         .max_idle_connections_per_host(workers)
@@ -36,7 +36,7 @@ pub(super) fn build(
         .timeout_send_body(Some(timeout.max(CONNECT_TIMEOUT)))
         .timeout_recv_response(Some(timeout))
         .timeout_recv_body(Some(timeout))
-        .tls_config(tls(access.tls, folder)?);
+        .tls_config(tls(access.tls.as_ref(), folder)?);
     Ok(config.build().new_agent())
 }
 

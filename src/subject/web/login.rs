@@ -40,8 +40,8 @@ struct Token {
 }
 
 impl Login {
-    pub(super) fn new(access: Access<'_>, secrets: &Secrets) -> Result<Self> {
-        if let Some(oauth) = access.oauth {
+    pub(super) fn new(access: &Access, secrets: &Secrets) -> Result<Self> {
+        if let Some(oauth) = &access.oauth {
             return Ok(Self::Granted(Box::new(Grant {
                 url: Url::parse(&oauth.token_url).map_err(Error::input)?,
                 client_secret: secrets.read(&oauth.client_secret_env, "client_secret_env")?,
@@ -49,14 +49,17 @@ impl Login {
                 token: Mutex::new(None),
             })));
         }
-        let Some(variable) = access.key_env else { return Ok(Self::Fixed(None)) };
+        let Some(variable) = &access.key_env else { return Ok(Self::Fixed(None)) };
         let key = secrets.read(variable, "api_key_env")?;
-        let name = access.key_header.unwrap_or(AUTHORIZATION);
+        let name = access.key_header.as_deref().unwrap_or(AUTHORIZATION);
         let usual_prefix = if name.eq_ignore_ascii_case(AUTHORIZATION) { "Bearer" } else { "" };
-        let value = match (access.key_prefix.unwrap_or(usual_prefix).trim(), key.expose_secret().split_once(':')) {
-            (prefix, Some((user, password))) if prefix.eq_ignore_ascii_case("basic") => basic(user, password, secrets),
-            (prefix, _) => format!("{prefix} {}", key.expose_secret()).trim_start().to_owned(),
-        };
+        let value =
+            match (access.key_prefix.as_deref().unwrap_or(usual_prefix).trim(), key.expose_secret().split_once(':')) {
+                (prefix, Some((user, password))) if prefix.eq_ignore_ascii_case("basic") => {
+                    basic(user, password, secrets)
+                }
+                (prefix, _) => format!("{prefix} {}", key.expose_secret()).trim_start().to_owned(),
+            };
         Ok(Self::Fixed(Some((name.to_owned(), value.into()))))
     }
 

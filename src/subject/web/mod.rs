@@ -5,6 +5,7 @@ mod login;
 mod status;
 
 use std::io::Read;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
@@ -17,7 +18,6 @@ use super::secrets::Secrets;
 use super::{Fault, FaultKind, LARGEST_REPLY, too_large, too_slow};
 use crate::base::error::Result;
 use crate::protocol::reply::{Reply, Wire};
-use crate::protocol::settings::Settings;
 use crate::protocol::settings::access::Access;
 use crate::protocol::settings::product::Method;
 use login::Login;
@@ -75,9 +75,14 @@ impl Response {
 }
 
 impl Client {
-    pub(crate) fn new(access: Access<'_>, settings: &Settings, workers: usize, secrets: &Secrets) -> Result<Self> {
-        let timeout = Duration::from_secs(settings.timeout_seconds.into());
-        let agent = agent::build(access, &settings.folder, timeout, workers, secrets)?;
+    pub(crate) fn new(
+        access: &Access,
+        timeout: Duration,
+        folder: &Path,
+        workers: usize,
+        secrets: &Secrets,
+    ) -> Result<Self> {
+        let agent = agent::build(access, folder, timeout, workers, secrets)?;
         Ok(Self {
             link: Link { agent, timeout, secrets: secrets.clone() },
             login: Login::new(access, secrets)?,
@@ -98,7 +103,7 @@ impl Client {
                     may_renew = false
                 }
                 Delivery::Answered(response) => return Ok(Delivery::Answered(response.scrubbed())),
-                overrun => return Ok(overrun),
+                overrun @ Delivery::Overrun(..) => return Ok(overrun),
             }
         }
     }

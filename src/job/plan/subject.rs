@@ -1,13 +1,14 @@
-//! What is wrong with a plan's `subject`. Nothing here reads a file or a variable, or runs a template.
+//! What is wrong with a `subject` that is to be run. Nothing here reads a file or a variable, or runs a template.
 
 use serde_json::{Value, json};
 
 use super::access::{KEEP_OUT, names_secret, url_flaw};
-use super::product::{Poll, plain};
-use super::{Settings, SubjectKind, Transport};
 use crate::base::flaw::Flaw;
 use crate::base::json::json_value;
 use crate::base::text::pattern;
+use crate::protocol::settings::SubjectKind;
+use crate::protocol::settings::file::SubjectFile;
+use crate::protocol::settings::product::{Poll, plain};
 
 const OF_ALL: &str = "name version kind";
 const OF_CALLS: &str = "timeout_seconds retries rate";
@@ -16,27 +17,17 @@ const OF_CHAT: &str = "url model prices max_tokens temperature structured tools 
 const OF_PRODUCTS: &str = "model prices verdict_map priority_map fresh_logs";
 
 impl SubjectKind {
-    /// The settings that it takes, and those of them that it needs.
-    fn settings(self) -> (&'static [&'static str], &'static [&'static str]) {
-        match self {
-            Self::Baseline => (&[OF_ALL, "prices"], &[]),
-            Self::Openai => {
-                (&[OF_ALL, OF_CALLS, OF_ACCESS, OF_CHAT, "max_tokens_field azure api_version"], &["url", "model"])
-            }
-            Self::Anthropic => (&[OF_ALL, OF_CALLS, OF_ACCESS, OF_CHAT], &["url", "model"]),
-            Self::Command => (&[OF_ALL, OF_CALLS, "model prices command env api_key_env"], &["command"]),
-            Self::Mcp => {
-                (&[OF_ALL, "model prices timeout_seconds transport listen url api_key_env fresh_context"], &[])
-            }
-            Self::Http => {
-                (&[OF_ALL, OF_CALLS, OF_ACCESS, OF_PRODUCTS, "submit poll result stage"], &["submit", "result"])
-            }
-            Self::Offline => (&[OF_ALL, OF_PRODUCTS, "reports"], &[]),
-        }
-    }
-
     fn takes(self, setting: &str) -> bool {
-        self.settings().0.iter().flat_map(|group| group.split(' ')).any(|taken| taken == setting)
+        let groups: &[&str] = match self {
+            Self::Baseline => &[OF_ALL, "prices"],
+            Self::Openai => &[OF_ALL, OF_CALLS, OF_ACCESS, OF_CHAT, "max_tokens_field azure api_version"],
+            Self::Anthropic => &[OF_ALL, OF_CALLS, OF_ACCESS, OF_CHAT],
+            Self::Command => &[OF_ALL, OF_CALLS, "model prices command env api_key_env"],
+            Self::Mcp => &[OF_ALL, "model prices timeout_seconds transport listen url api_key_env fresh_context"],
+            Self::Http => &[OF_ALL, OF_CALLS, OF_ACCESS, OF_PRODUCTS, "submit poll result stage"],
+            Self::Offline => &[OF_ALL, OF_PRODUCTS, "reports"],
+        };
+        groups.iter().flat_map(|group| group.split(' ')).any(|taken| taken == setting)
     }
 }
 
@@ -44,9 +35,10 @@ fn flaw(at: &str, cause: impl std::fmt::Display, remedy: impl std::fmt::Display)
     Flaw::new(&std::iter::once("subject").chain(at.split('.')).collect::<Vec<_>>(), cause, remedy)
 }
 
-impl Settings {
-    pub(crate) fn flaws(&self) -> Vec<Flaw> {
-        let mut flaws = self.misplaced();
+impl SubjectFile {
+    pub(super) fn flaws(&self) -> Vec<Flaw> {
+        let mut flaws = self.foreign();
+        flaws.extend(self.parse().err().into_iter().flatten());
         flaws.extend(self.url.as_ref().and_then(|url| url_flaw(&["subject", "url"], url)));
         flaws.extend(self.access().flaws(&["subject"]));
         flaws.extend(self.out_of_range());
@@ -59,15 +51,11 @@ impl Settings {
         if self.api_version.is_some() && !self.azure {
             flaws.push(flaw("api_version", "only Azure has an `api_version`", "add `azure: true`, or remove it"));
         }
-        if self.kind == SubjectKind::Mcp && self.transport != Some(Transport::Stdio) && self.api_key_env.is_none() {
-            let remedy = "put a long random token in a variable, name it in `api_key_env`, and give it to the agent";
-            flaws.push(flaw("kind", "the MCP server needs a token", remedy));
-        }
         flaws
     }
 
     /// A setting of another kind would be ignored, and the run would not be the one that its author meant.
-    fn misplaced(&self) -> Vec<Flaw> {
+    fn foreign(&self) -> Vec<Flaw> {
         let (kind, given) = (self.kind, json_value(self));
         let bare =
             serde_json::from_value::<Self>(json!({"kind": kind})).map(|bare| json_value(&bare)).unwrap_or_default();
@@ -79,11 +67,7 @@ impl Settings {
             let remedy = format!("remove it, or write one of these as `kind`: {}", kinds.join(", "));
             flaw(name, format!("a subject of kind `{kind}` has no `{name}`"), remedy)
         });
-        let missing = kind.settings().1.iter().filter(|name| !is_given(name)).map(|name| {
-            let remedy = format!("add it; `huntproof init --subject {kind}` writes an example");
-            flaw(name, format!("a subject of kind `{kind}` needs a `{name}`"), remedy)
-        });
-        foreign.chain(missing).collect()
+        foreign.collect()
     }
 
     fn out_of_range(&self) -> Vec<Flaw> {

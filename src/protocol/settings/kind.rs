@@ -1,0 +1,132 @@
+//! The kinds of subject, and the settings that each takes.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+
+use super::access::Access;
+use super::product::{Pointers, Poll, Stage, Submit, Vocabulary};
+use crate::base::words::words;
+use crate::protocol::tools::ReportPart;
+
+words! {
+    SubjectKind {
+        Baseline = "baseline",
+        Openai = "openai",
+        Anthropic = "anthropic",
+        Command = "command",
+        Http = "http",
+        Mcp = "mcp",
+        Offline = "offline",
+    }
+}
+
+impl SubjectKind {
+    /// Whether it holds a conversation. A product that does not takes a whole case, and answers once.
+    pub(crate) fn takes_turns(self) -> bool {
+        !matches!(self, Self::Http | Self::Offline)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum ByKind {
+    Baseline,
+    Chat(Box<ChatSettings>),
+    Command(CommandSettings),
+    Mcp(McpSettings),
+    Http(Box<HttpSettings>),
+    Offline(Box<OfflineSettings>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ChatSettings {
+    pub(crate) dialect: Dialect,
+    pub(crate) url: String,
+    pub(crate) model: String,
+    pub(crate) access: Access,
+    pub(crate) timeout: Duration,
+    pub(crate) max_tokens: Option<u32>,
+    pub(crate) temperature: Option<f64>,
+    /// Whether to send each reply's JSON Schema.
+    pub(crate) structured: bool,
+    pub(crate) tools: ToolForm,
+    /// More fields for each request's body.
+    pub(crate) extra: Map<String, Value>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Dialect {
+    Openai { cap_field: CapField, azure: Option<Azure> },
+    Anthropic,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Azure {
+    pub(crate) api_version: Option<String>,
+}
+
+words! {
+    /// The name under which a server takes its cap on output.
+    CapField {
+        MaxTokens = "max_tokens",
+        MaxCompletionTokens = "max_completion_tokens",
+    }
+}
+
+words! {
+    /// How an investigation's tools are offered. A call in text is read under either.
+    #[derive(Default)]
+    ToolForm {
+        #[default]
+        Native = "native",
+        Text = "text",
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct CommandSettings {
+    pub(crate) program: String,
+    pub(crate) arguments: Vec<String>,
+    /// The names of more variables to pass on to it.
+    pub(crate) env: Vec<String>,
+    pub(crate) key_env: Option<String>,
+    pub(crate) timeout: Duration,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct McpSettings {
+    /// None over stdio, where the pipe is the proof of who calls.
+    pub(crate) listener: Option<Listener>,
+    pub(crate) timeout: Duration,
+}
+
+/// Where MCP is served over HTTP.
+#[derive(Clone, Debug)]
+pub(crate) struct Listener {
+    pub(crate) address: SocketAddr,
+    /// The address by which an agent comes through a tunnel or a reverse proxy.
+    pub(crate) public_url: Option<String>,
+    pub(crate) token_env: String,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct HttpSettings {
+    pub(crate) access: Access,
+    pub(crate) timeout: Duration,
+    pub(crate) submit: Submit,
+    pub(crate) poll: Option<Poll>,
+    pub(crate) result: Pointers,
+    pub(crate) stage: Option<Stage>,
+    pub(crate) vocabulary: Vocabulary,
+    /// Whether logs are shifted to the present, with names of the attempt's own.
+    pub(crate) fresh_logs: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct OfflineSettings {
+    /// The parts of a report that it gives beside its verdict.
+    pub(crate) reports: Vec<ReportPart>,
+    pub(crate) vocabulary: Vocabulary,
+    pub(crate) fresh_logs: bool,
+}
