@@ -1,6 +1,8 @@
 //! What a run has spent, and whether the plan's budget and rate allow another call.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
@@ -17,8 +19,8 @@ pub(super) struct Spent {
     recent: VecDeque<DateTime<Utc>>,
     /// The attempts that were begun, for a price on each.
     attempts: usize,
-    /// Calls whose tokens are still to be paid for.
-    open: usize,
+    /// How many [`OpenCall`]s there are.
+    open: Arc<AtomicUsize>,
     of_tokens: f64,
     dearest_call: Option<f64>,
     /// Replies that stated no tokens. Each is counted as the dearest.
@@ -26,8 +28,17 @@ pub(super) struct Spent {
     states_no_tokens: bool,
 }
 
+/// A call whose tokens are still to be paid for. The budget keeps room for it until it is dropped.
+pub(super) struct OpenCall(Arc<AtomicUsize>);
+
+impl Drop for OpenCall {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::SeqCst);
+    }
+}
+
 pub(super) enum Reservation {
-    Taken,
+    Taken(OpenCall),
     /// The rate allows a call after this long.
     After(Duration),
     /// It depends on what the open calls will cost.
@@ -76,12 +87,13 @@ impl Spent {
                 return Err(Error::failed("the subject states no tokens, so the cap on cost cannot be kept")
                     .remedy("cap `calls` instead, in a new run"));
             }
+            let open = self.open.load(Ordering::SeqCst);
             let dearest = self.dearest_call.or(subject.cost(0, None));
             let of_attempts = subject.cost(self.attempts + usize::from(begins_attempt), Some(Default::default()));
-            let of_calls = self.of_tokens + dearest.unwrap_or_default() * (self.open + self.unpriced + 1) as f64;
-            let fits = of_attempts.unwrap_or_default() + of_calls <= cap && (dearest.is_some() || self.open == 0);
+            let of_calls = self.of_tokens + dearest.unwrap_or_default() * (open + self.unpriced + 1) as f64;
+            let fits = of_attempts.unwrap_or_default() + of_calls <= cap && (dearest.is_some() || open == 0);
             if !fits {
-                return Ok(if self.open == 0 { Reservation::None } else { Reservation::Unknown });
+                return Ok(if open == 0 { Reservation::None } else { Reservation::Unknown });
             }
         }
         let now = Utc::now();
@@ -91,17 +103,13 @@ impl Spent {
         }
         self.count_call(now, subject);
         self.attempts += usize::from(begins_attempt);
-        self.open += 1;
-        Ok(Reservation::Taken)
+        Ok(Reservation::Taken(self.open_call()))
     }
 
-    /// A reserved call has ended, or a ticket from before a resume has.
-    pub(super) fn release(&mut self) {
-        self.open = self.open.saturating_sub(1);
-    }
-
-    pub(super) fn reopen(&mut self) {
-        self.open += 1;
+    /// Counts a call as open, and takes nothing from the budget: for one that was charged before.
+    pub(super) fn open_call(&self) -> OpenCall {
+        self.open.fetch_add(1, Ordering::SeqCst);
+        OpenCall(self.open.clone())
     }
 
     /// The call that was to begin an attempt failed, so no price is due for it.

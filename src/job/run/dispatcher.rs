@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use parking_lot::Mutex;
 
-use super::budget::{Reservation, Spent};
+use super::budget::{OpenCall, Reservation, Spent};
 use crate::base::error::{Error, Result};
 use crate::model::ledger::entry::Record;
 use crate::model::plan::Plan;
@@ -37,7 +37,7 @@ struct State {
     spent: Spent,
 }
 
-/// Records an entry of the call's. A ticket is on disk when it returns.
+/// Records an entry of the call's. A checkpoint is on disk when it returns.
 type Log<'a> = &'a dyn Fn(Record) -> Result<()>;
 
 /// One step's failures so far.
@@ -84,27 +84,22 @@ impl<'a> Dispatcher<'a> {
     /// Gives the reply or a gap, or None for a call that is parked. A subject that is down, unauthorised or out of
     /// quota pauses the run instead.
     pub(super) fn call(&self, mut call: Call<'_>, log: Log<'_>) -> Result<Option<Record>> {
-        let is_paid_for = |call: &Call<'_>| call.checkpoints.iter().any(Checkpoint::is_charged);
-        if is_paid_for(&call) {
-            self.state.lock().spent.reopen();
+        let was_charged = call.checkpoints.iter().any(Checkpoint::is_charged);
+        let mut open = was_charged.then(|| self.state.lock().spent.open_call());
+        let ending = self.drive(&mut call, &mut open, log)?;
+        if let (Some(_), Some(Record::Reply(reply))) = (&open, &ending) {
+            self.state.lock().spent.pay(reply, self.settings());
         }
-        let ending = self.drive(&mut call, log);
-        let mut state = self.state.lock();
-        if is_paid_for(&call) {
-            if let Ok(Some(Record::Reply(reply))) = &ending {
-                state.spent.pay(reply, self.settings());
-            }
-            state.spent.release();
-        }
-        ending
+        Ok(ending)
     }
 
-    fn drive(&self, call: &mut Call<'_>, log: Log<'_>) -> Result<Option<Record>> {
+    /// `open` is set from the checkpoint that the call is charged at, until its result is paid for.
+    fn drive(&self, call: &mut Call<'_>, open: &mut Option<OpenCall>, log: Log<'_>) -> Result<Option<Record>> {
         let mut retries = Retries::new(self.settings().retries);
         loop {
             let is_charged = self.subject.charges_for(call);
             let Some(attempted) =
-                self.step(call.worker, is_charged.then_some(call.step == 0), log, || self.subject.advance(call))?
+                self.step(call.worker, is_charged.then_some(call.step == 0), open, log, || self.subject.advance(call))?
             else {
                 return Ok(Some(Record::Gap { cause: "the plan's budget was spent".to_owned() }));
             };
@@ -118,7 +113,7 @@ impl<'a> Dispatcher<'a> {
                     wait
                 }
                 Err(fault) => {
-                    let Some(wait) = self.wait_after(&fault, &mut retries, call, log)? else {
+                    let Some(wait) = self.wait_after(&fault, &mut retries, call, open, log)? else {
                         return Ok(Some(Record::Gap { cause: fault.cause }));
                     };
                     log(Record::Retry { cause: fault.cause, wait_millis: wait.as_millis() as u64, free: !is_charged })?;
@@ -137,30 +132,37 @@ impl<'a> Dispatcher<'a> {
         fault: &Fault,
         retries: &mut Retries,
         call: &Call<'_>,
+        open: &mut Option<OpenCall>,
         log: Log<'_>,
     ) -> Result<Option<Duration>> {
         retries.failures += 1;
         self.heed(fault)?;
         let is_likely_wrong = retries.failures > RETRIES_WHEN_NEVER_SEEN && !self.state.lock().has_replied;
-        Ok(match (&fault.kind, retries.waits.next()) {
-            (FaultKind::Blocked(remedy), _) => return Err(pause(fault, remedy)),
-            (FaultKind::Throttled(Some(heeded)), Some(_)) => Some(*heeded),
-            (FaultKind::Throttled(None), Some(usual)) => Some(self.hold_everyone(usual)),
-            (FaultKind::Passing, Some(wait)) => Some(wait),
-            (FaultKind::Absent, Some(wait)) if !is_likely_wrong => Some(wait),
-            _ if fault.is_outage => return Err(pause(fault, "check that the server is up, and that its url is right")),
-            _ if retries.seen_alive => None,
-            (kind, _) => {
-                // Its own open ticket must not keep the trial call waiting for room in the budget.
-                let is_open = call.checkpoints.iter().any(Checkpoint::is_charged);
-                is_open.then(|| self.state.lock().spent.release());
-                self.require_alive(fault, call, log)?;
-                is_open.then(|| self.state.lock().spent.reopen());
-                // The subject may have come back just now, so the call gets one more round.
-                *retries = Retries { seen_alive: true, ..Retries::new(self.settings().retries) };
-                (*kind != FaultKind::Rejected && self.settings().retries > 0).then_some(Duration::ZERO)
-            }
-        })
+        let backoff = retries.waits.next();
+        let wait = match fault.kind {
+            FaultKind::Blocked(remedy) => return Err(pause(fault, remedy)),
+            FaultKind::Throttled(Some(heeded)) => backoff.map(|_| heeded),
+            FaultKind::Throttled(None) => backoff.inspect(|wait| self.hold_everyone(*wait)),
+            FaultKind::Passing => backoff,
+            FaultKind::Absent => backoff.filter(|_| !is_likely_wrong),
+            FaultKind::Rejected => None,
+        };
+        if wait.is_some() {
+            return Ok(wait);
+        }
+        if fault.is_outage {
+            return Err(pause(fault, "check that the server is up, and that its url is right"));
+        }
+        if retries.seen_alive {
+            return Ok(None);
+        }
+        // While this call is open, it could keep the trial call waiting for room in the budget.
+        let was_open = open.take().is_some();
+        self.require_alive(fault, call, log)?;
+        *open = was_open.then(|| self.state.lock().spent.open_call());
+        // The subject may have come back just now, so the call gets one more round.
+        *retries = Retries { seen_alive: true, ..Retries::new(self.settings().retries) };
+        Ok((fault.kind != FaultKind::Rejected && self.settings().retries > 0).then_some(Duration::ZERO))
     }
 
     /// A call is a gap only while other calls succeed, so one that is known to be easy is tried.
@@ -170,7 +172,9 @@ impl<'a> Dispatcher<'a> {
                 let reply = subject::probe(self.subject, call.worker, false, call.is_stopping)?;
                 Ok(reply.map_or(Progress::Pending(Duration::ZERO), Progress::Replied))
             };
-            let Some(probed) = self.step(call.worker, Some(!self.settings().kind().takes_turns()), log, probe)? else {
+            let Some(probed) =
+                self.step(call.worker, Some(!self.settings().kind().takes_turns()), &mut None, log, probe)?
+            else {
                 return Ok(());
             };
             self.go_on()?;
@@ -179,7 +183,7 @@ impl<'a> Dispatcher<'a> {
             match probed.map_err(|fault| fault.kind) {
                 Ok(_) => return Ok(()),
                 Err(FaultKind::Passing | FaultKind::Throttled(_)) => self.wait_until(Instant::now() + FIRST_WAIT)?,
-                Err(_) => break,
+                Err(FaultKind::Absent | FaultKind::Rejected | FaultKind::Blocked(_)) => break,
             }
         }
         Err(pause(fault, "a trial call failed too: check that the subject is up, and that its settings are right"))
@@ -195,10 +199,9 @@ impl<'a> Dispatcher<'a> {
         Ok(())
     }
 
-    fn hold_everyone(&self, wait: Duration) -> Duration {
+    fn hold_everyone(&self, wait: Duration) {
         let mut state = self.state.lock();
         state.hold_until = state.hold_until.max(Instant::now() + wait);
-        wait
     }
 
     fn wait_until(&self, moment: Instant) -> Result<()> {
@@ -211,11 +214,12 @@ impl<'a> Dispatcher<'a> {
     }
 
     /// Takes one step. `charge` is Some if the budget counts it, and then says whether it begins an attempt. Gives None
-    /// if the budget has no room.
+    /// if the budget has no room. A charged step that reaches a checkpoint leaves its call `open`.
     fn step(
         &self,
         worker: usize,
         charge: Option<bool>,
+        open: &mut Option<OpenCall>,
         log: Log<'_>,
         take: impl FnOnce() -> Attempted,
     ) -> Result<Option<Attempted>> {
@@ -224,31 +228,31 @@ impl<'a> Dispatcher<'a> {
         let hold_until = self.state.lock().hold_until;
         self.wait_until(hold_until + STAGGER * worker as u32)?;
         let Some(begins_attempt) = charge else { return Ok(Some(take())) };
-        if !self.reserve(begins_attempt, log)? {
-            return Ok(None);
-        }
+        let Some(reserved) = self.reserve(begins_attempt, log)? else { return Ok(None) };
         let attempted = take();
         let mut state = self.state.lock();
         state.has_replied |= attempted.is_ok();
         match &attempted {
-            // It stays open until its result is paid for.
-            Ok(Progress::Reached(..)) => return Ok(Some(attempted)),
+            Ok(Progress::Reached(..)) => *open = Some(reserved),
             Ok(Progress::Replied(reply)) => state.spent.pay(reply, self.settings()),
             Err(_) if begins_attempt => state.spent.refund_attempt(),
-            _ => {}
+            Ok(Progress::Pending(_) | Progress::Parked) | Err(_) => {}
         }
-        state.spent.release();
         Ok(Some(attempted))
     }
 
-    fn reserve(&self, begins_attempt: bool, log: Log<'_>) -> Result<bool> {
+    fn reserve(&self, begins_attempt: bool, log: Log<'_>) -> Result<Option<OpenCall>> {
         let mut for_rate = Duration::ZERO;
         loop {
             let room = self.state.lock().spent.reserve(self.plan, begins_attempt)?;
             let wait = match room {
-                Reservation::None => return Ok(false),
-                Reservation::Taken if for_rate.is_zero() => return Ok(true),
-                Reservation::Taken => return log(Record::Wait { millis: for_rate.as_millis() as u64 }).map(|()| true),
+                Reservation::None => return Ok(None),
+                Reservation::Taken(open) => {
+                    if !for_rate.is_zero() {
+                        log(Record::Wait { millis: for_rate.as_millis() as u64 })?;
+                    }
+                    return Ok(Some(open));
+                }
                 Reservation::Unknown => Duration::from_millis(10),
                 Reservation::After(wait) => {
                     for_rate += wait;
