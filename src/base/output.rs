@@ -46,6 +46,12 @@ pub(crate) fn stream_over(path: &Path, fill: impl FnOnce(&mut fs::File) -> std::
     created.and_then(|mut file| fill(&mut file).and_then(|()| file.sync_all())).map_err(Error::writing(path))
 }
 
+/// Opens a file that must not exist yet, and makes its folder. For a draft, which need not be forced to disk.
+pub(crate) fn create_new(path: &Path) -> std::io::Result<fs::File> {
+    fs::create_dir_all(parent_of(path))?;
+    fs::File::create_new(path)
+}
+
 pub(crate) fn already_there(path: &Path) -> Error {
     Error::input("this already exists, and nothing is ever overwritten")
         .in_file(path)

@@ -13,6 +13,7 @@ use super::incident::{self, investigation};
 use super::planting::Backgrounds;
 use crate::base::error::{Error, Result};
 use crate::base::json::yaml;
+use crate::base::output::create_new;
 use crate::model::case::checked::Investigation;
 use crate::model::case::hunt::{Hunt, HuntFile, WorkedExample};
 use crate::model::case::logs::Packer;
@@ -93,10 +94,9 @@ impl<'a> Generator<'a> {
                 return save(&file.id, yaml(&file));
             }
             let create = |table: &Table| {
-                File::create(suite.join(format!("logs/{}-{}.jsonl", case.id(), table.word()))).map(BufWriter::new)
+                create_new(&suite.join(format!("logs/{}-{}.jsonl", case.id(), table.word()))).map(BufWriter::new)
             };
-            let opened = fs::create_dir_all(suite.join("logs"))
-                .and_then(|()| Table::ALL.iter().map(create).collect::<std::io::Result<Vec<_>>>());
+            let opened: std::io::Result<Vec<_>> = Table::ALL.iter().map(create).collect();
             let mut logs = opened.map_err(Error::writing(suite))?;
             let file = case.write(order.events(), |table, line| {
                 writeln!(logs[table as usize], "{line}").map_err(Error::writing(suite))

@@ -9,6 +9,7 @@ use flate2::bufread::MultiGzDecoder;
 
 use crate::base::digest::sha256_hex;
 use crate::base::error::{Error, Result};
+use crate::base::output::create_new;
 use crate::model::case::fields::{FieldIndex, each_field};
 use crate::model::case::investigation::Log;
 use crate::model::case::logs::{
@@ -76,9 +77,7 @@ fn pack(path: &Path, source: impl Read) -> Result<Packed> {
 /// Writes a log into a suite, and describes it so that it need not be checked again.
 pub(crate) fn save_log(packed: &Packed, suite: &Path, log: &mut Log) -> Result<()> {
     (log.lines, log.bytes, log.sha256) = (Some(packed.lines), Some(packed.unpacked_bytes), Some(packed.sha256.clone()));
-    std::fs::create_dir_all(suite.join("logs"))
-        .and_then(|()| File::create_new(suite.join(&log.path))?.write_all(&packed.gzip))
-        .map_err(Error::writing(suite))
+    create_new(&suite.join(&log.path)).and_then(|mut file| file.write_all(&packed.gzip)).map_err(Error::writing(suite))
 }
 
 fn too_large(path: &Path) -> Error {

@@ -11,7 +11,7 @@ use super::container::is_bomb;
 use super::{PARTIAL, PARTIAL_NOTICE, Package};
 use crate::base::digest::measure;
 use crate::base::error::{Error, Result};
-use crate::base::output::{already_there, fill_folder, parent_of};
+use crate::base::output::{already_there, create_new, fill_folder, parent_of};
 use crate::evidence::manifest::is_plain_name;
 
 type Put<'a> = &'a mut dyn FnMut(&str, u64, &mut dyn Read) -> io::Result<()>;
@@ -29,9 +29,7 @@ impl Package {
         }
         fill_folder(out, |draft| {
             self.copy(Some(kept), out, &mut |name, _, bytes| {
-                let path = draft.join(name);
-                fs::create_dir_all(parent_of(&path))?;
-                io::copy(bytes, &mut File::create_new(path)?).map(drop)
+                io::copy(bytes, &mut create_new(&draft.join(name))?).map(drop)
             })
         })
     }
