@@ -131,10 +131,12 @@ fn probe(plan: &Plan, terminal: Terminal) -> Result<String> {
     subject.close(true);
     let reply = probed.and_then(|reply| reply.ok_or_else(|| FaultKind::Rejected.because("it gave no reply"))).map_err(
         |fault| {
-            let remedy = match fault.kind {
-                FaultKind::Blocked(remedy) => remedy,
-                _ if fault.cause.contains("max_tokens") => "set `max_tokens_field: max_completion_tokens`",
-                _ => "check that the subject is up, and that its settings in the plan are right",
+            let remedy = if let FaultKind::Blocked(remedy) = fault.kind {
+                remedy
+            } else if fault.cause.contains("max_tokens") {
+                "set `max_tokens_field: max_completion_tokens`"
+            } else {
+                "check that the subject is up, and that its settings in the plan are right"
             };
             Error::failed(format!("the trial call failed: {}", fault.cause)).remedy(remedy)
         },

@@ -93,7 +93,7 @@ impl Arguments {
         Ok(match results.verdict {
             Verdict::NotReady if self.fail_on.contains(&FailOn::NotReady) => Exit::NotReady,
             Verdict::Inconclusive if self.fail_on.contains(&FailOn::Inconclusive) => Exit::Inconclusive,
-            _ => Exit::Done,
+            Verdict::Ready | Verdict::NotReady | Verdict::Inconclusive => Exit::Done,
         })
     }
 }

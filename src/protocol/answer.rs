@@ -60,6 +60,15 @@ words! {
 }
 
 impl Answer {
+    pub(crate) fn label(&self) -> Option<&str> {
+        if let Self::Label(label) = self { Some(label) } else { None }
+    }
+
+    /// The label of one part, in an answer that rates several.
+    pub(crate) fn rating(&self, part: &str) -> Option<&str> {
+        if let Self::Ratings(parts) = self { parts.get(part).map(String::as_str) } else { None }
+    }
+
     /// The free text in it: names, and the values of facts and rules.
     pub(crate) fn texts(&self) -> Vec<&str> {
         match self {

@@ -69,7 +69,16 @@ impl NameKind {
             Self::Group => Some(&attack.groups),
             Self::Campaign => Some(&attack.campaigns),
             Self::Technique => Some(&attack.techniques),
-            _ => None,
+            Self::Name
+            | Self::Note
+            | Self::Place
+            | Self::Indicator
+            | Self::Host
+            | Self::Path
+            | Self::Program
+            | Self::Account
+            | Self::Command
+            | Self::Entity => None,
         }
     }
 }

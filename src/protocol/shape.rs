@@ -123,7 +123,16 @@ impl Part {
             NameKind::Host => "host name or address".to_owned(),
             NameKind::Path => "whole path".to_owned(),
             NameKind::Program => "program name".to_owned(),
-            _ => "string".to_owned(),
+            NameKind::Name
+            | NameKind::Note
+            | NameKind::Software
+            | NameKind::Group
+            | NameKind::Campaign
+            | NameKind::Technique
+            | NameKind::Indicator
+            | NameKind::Account
+            | NameKind::Command
+            | NameKind::Entity => "string".to_owned(),
         }
     }
 

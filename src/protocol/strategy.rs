@@ -30,7 +30,7 @@ impl Strategy {
         match self {
             Self::Icl5 => 5,
             Self::Icl10 => 10,
-            _ => 0,
+            Self::Guided | Self::Direct | Self::Cot | Self::Tot | Self::Repaired | Self::Misled => 0,
         }
     }
 

@@ -106,6 +106,11 @@ impl FaultKind {
     pub(crate) fn because(self, cause: impl Into<String>) -> Fault {
         Fault { cause: cause.into(), kind: self, is_outage: false }
     }
+
+    /// For a request that must not end as a gap: what stands in the place of `Rejected`.
+    fn if_rejected(self, instead: Self) -> Self {
+        if self == Self::Rejected { instead } else { self }
+    }
 }
 
 /// Makes the subject that the plan describes. It contacts nothing yet.

@@ -19,18 +19,23 @@ pub(crate) fn walk(ledger: impl BufRead, mut visit: impl FnMut(Entry, &str) -> R
     let mut batches = Vec::new();
     while let Some(entry) = reader.next_entry()? {
         counts.count(&entry.record);
-        match (&entry.record, entry.seq) {
-            _ if closed.is_some() => return Err(fault(entry.seq, "comes after the ledger's close")),
-            (Record::Open(opening), 0) => opened = Some((opening.clone(), entry.at)),
-            (Record::Open(_), _) | (_, 0) => {
-                return Err(fault(entry.seq, "is out of place: the first entry, and no other, opens a ledger"));
-            }
-            (Record::Close(bound), _) if *bound != counts => {
+        if closed.is_some() {
+            return Err(fault(entry.seq, "comes after the ledger's close"));
+        }
+        if matches!(entry.record, Record::Open(_)) != (entry.seq == 0) {
+            return Err(fault(entry.seq, "is out of place: the first entry, and no other, opens a ledger"));
+        }
+        if let Record::Open(opening) = &entry.record {
+            opened = Some((opening.clone(), entry.at));
+        }
+        if let Record::Import(batch) = &entry.record {
+            batches.push(batch.clone());
+        }
+        if let Record::Close(bound) = &entry.record {
+            if *bound != counts {
                 return Err(fault(entry.seq, "binds counts that the entries do not bear out"));
             }
-            (Record::Import(batch), _) => batches.push(batch.clone()),
-            (Record::Close(_), _) => closed = Some(entry.at),
-            _ => {}
+            closed = Some(entry.at);
         }
         visit(entry, &reader.tip.head)?;
     }

@@ -45,7 +45,7 @@ pub(super) fn read(path: &Path, source: &mut dyn Read, collector: &mut Collector
         let rest = &window.text[window.at..];
         let length = match (rest.as_bytes().first(), within) {
             (None, Within::File) => return unknown_wrapper.map_or(Ok(()), Err),
-            (None, _) => {
+            (None, Within::Array | Within::Wrapper) => {
                 return Err(window.fault(0, "the file ends inside a list of events", "check that it is whole"));
             }
             (Some(b' ' | b'\t' | b'\r' | b'\n' | b','), _) => {

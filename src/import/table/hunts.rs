@@ -102,7 +102,13 @@ fn value(cell: &str, shape: &Shape) -> std::result::Result<Value, String> {
         Shape::Names { form } => items(cell, *form).into(),
         Shape::Sequence | Shape::Ranking => items(cell, NameKind::Note).into(),
         Shape::Severity => cell.replace(',', ".").into(),
-        _ => cell.into(),
+        Shape::Schedule
+        | Shape::Profile { .. }
+        | Shape::Facts { .. }
+        | Shape::Label { .. }
+        | Shape::Ratings { .. }
+        | Shape::Rules
+        | Shape::Code => cell.into(),
     });
     let answer = shape.read(&written, Author::Key)?;
     if !matches!(shape, Shape::Names { form: NameKind::Technique }) {
@@ -119,10 +125,12 @@ fn value(cell: &str, shape: &Shape) -> std::result::Result<Value, String> {
 
 fn items(cell: &str, form: NameKind) -> Vec<&str> {
     let only_indicators = || cell.split_whitespace().all(|word| !indicators(word).is_empty());
-    let separators: &[char] = match form {
-        NameKind::Command => &['\n'],
-        NameKind::Indicator if only_indicators() => &['\n', ';', ',', '|', ' '],
-        _ => &['\n', ';', ',', '|'],
+    let separators: &[char] = if form == NameKind::Command {
+        &['\n']
+    } else if form == NameKind::Indicator && only_indicators() {
+        &['\n', ';', ',', '|', ' ']
+    } else {
+        &['\n', ';', ',', '|']
     };
     // Some programs print a list as ['a', 'b'].
     let listed = cell.strip_prefix("['").and_then(|inner| inner.strip_suffix("']"));

@@ -42,7 +42,7 @@ pub(super) fn finding(metric: &Metric, difference: &Difference) -> String {
         }
         (Conclusion::CannotTell, Some(more)) => format!("cannot tell; about {}", count(more, "more case")),
         (Conclusion::CannotTell, None) => "cannot tell; more such cases would not settle it".to_owned(),
-        (finding, _) => finding.to_string(),
+        (finding @ (Conclusion::Better | Conclusion::Worse), _) => finding.to_string(),
     }
 }
 

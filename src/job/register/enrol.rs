@@ -17,10 +17,8 @@ use crate::model::ledger::link::Link;
 use crate::model::plan::Plan;
 
 pub(super) fn opening_of(ledger: impl BufRead) -> Result<Option<Opening>> {
-    Ok(match Reader::new(ledger).next_entry()?.map(|entry| entry.record) {
-        Some(Record::Open(opening)) => Some(opening),
-        _ => None,
-    })
+    let first = Reader::new(ledger).next_entry()?.map(|entry| entry.record);
+    Ok(if let Some(Record::Open(opening)) = first { Some(opening) } else { None })
 }
 
 /// The default folder for a run. It has the run's number, so that the same plan runs anew each period, and yet resumes.

@@ -34,8 +34,8 @@ impl Status<'_> {
         tests.extend(self.items.iter().map(|each| {
             let status = match (each.overdue, each.item.status, each.item.due) {
                 (true, ..) => NotMet,
-                (_, ItemStatus::Open, None) => NotAssessed,
-                _ => Met,
+                (false, ItemStatus::Open, None) => NotAssessed,
+                (false, ItemStatus::Open, Some(_)) | (false, ItemStatus::Closed | ItemStatus::RiskAccepted, _) => Met,
             };
             let finding = format!("{}; due {}. {}", each.item.status, each.item.due_in_words(), each.item.finding);
             test("items", &format!("{} is not overdue", each.item.figure), status, finding)

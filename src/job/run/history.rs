@@ -64,7 +64,20 @@ impl History {
             }
             Record::Checkpoint(checkpoint) if !checkpoint.is_charged() => {}
             Record::Checkpoint(_) | Record::Gap { .. } | Record::Reply(_) => self.charge(&entry),
-            _ => {}
+            Record::Request(_)
+            | Record::Export { .. }
+            | Record::Import(_)
+            | Record::Module { .. }
+            | Record::Search { .. }
+            | Record::Tests(_)
+            | Record::Query { .. }
+            | Record::Act { .. }
+            | Record::Report(_)
+            | Record::Misuse { .. }
+            | Record::End(_)
+            | Record::BaselineRun { .. }
+            | Record::Baseline { .. }
+            | Record::Pause { .. } => {}
         }
         if let Some(attempt) = entry.attempt {
             self.attempts.entry(attempt).or_default().push_back((entry.seq, entry.record));

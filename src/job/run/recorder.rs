@@ -128,10 +128,8 @@ impl<'a> LedgerExchange<'a> {
     fn reply(&mut self, request: &Request<'_>, step: u32, asked: Seq) -> Result<(Seq, Record)> {
         let mut checkpoints = Vec::new();
         while let Some(entry) = self.recorded.pop_front() {
-            match entry {
-                (_, Record::Checkpoint(checkpoint)) => checkpoints.push(checkpoint),
-                reply => return Ok(reply),
-            }
+            let (_, Record::Checkpoint(checkpoint)) = entry else { return Ok(entry) };
+            checkpoints.push(checkpoint);
         }
         let (dispatcher, handle) = (self.recorder.dispatcher, self.recorder.ledger.handle(&self.attempt));
         let is_stopping = || dispatcher.go_on().is_err();
@@ -160,13 +158,12 @@ impl Exchange for LedgerExchange<'_> {
         let prompt = Prompt { step: self.step, ask: request.ask.name().to_owned(), earlier: request.earlier, messages };
         self.step += 1;
         let asked = self.record(Record::Request(prompt), &parents)?;
-        match self.reply(request, self.step - 1, asked)? {
-            (seq, Record::Reply(reply)) => {
-                Ok(Received { seq, said: self.recorder.dispatcher.settings().decode(&reply) })
-            }
-            (seq, Record::Gap { cause }) => Ok(Received { seq, said: ParsedReply::gap(&cause) }),
-            (seq, _) => Err(diverged(seq)),
+        let (seq, ending) = self.reply(request, self.step - 1, asked)?;
+        if let Record::Gap { cause } = &ending {
+            return Ok(Received { seq, said: ParsedReply::gap(cause) });
         }
+        let Record::Reply(reply) = ending else { return Err(diverged(seq)) };
+        Ok(Received { seq, said: self.recorder.dispatcher.settings().decode(&reply) })
     }
 
     fn record(&mut self, record: Record, parents: &[Seq]) -> Result<Seq> {

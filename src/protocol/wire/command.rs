@@ -17,7 +17,7 @@ pub(crate) fn decode(raw: &str) -> ParsedReply {
     };
     let failure = match reply["outcome"].as_str().and_then(|word| word.parse().ok()) {
         Some(outcome @ (Outcome::Refused | Outcome::Truncated)) => Some(outcome.because("the program says so")),
-        _ => None,
+        Some(Outcome::Answered | Outcome::Malformed | Outcome::Empty | Outcome::Unreachable) | None => None,
     };
     let tokens = Tokens::stated(&reply["usage"]["input_tokens"], &reply["usage"]["output_tokens"]);
     ParsedReply { failure, tokens, ..ParsedReply::in_text(text) }

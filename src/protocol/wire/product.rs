@@ -67,7 +67,13 @@ pub(super) fn supplied(reply: &Reply, settings: &OfflineSettings) -> ParsedReply
         None | Some(Outcome::Answered) => {
             read(report(declared.map(|part| (part, &row[part.word()])), &settings.vocabulary), text)
         }
-        Some(outcome) => ParsedReply::failed(outcome.because("the operator says so")),
+        Some(
+            outcome @ (Outcome::Refused
+            | Outcome::Malformed
+            | Outcome::Truncated
+            | Outcome::Empty
+            | Outcome::Unreachable),
+        ) => ParsedReply::failed(outcome.because("the operator says so")),
     };
     ParsedReply { tokens: Tokens::stated(&row["input_tokens"], &row["output_tokens"]), is_last_word: true, ..said }
 }

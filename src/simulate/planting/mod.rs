@@ -60,7 +60,7 @@ impl Backgrounds {
                 Case::Investigation(case) if !case.is_malicious() && case.file.staging.recording.is_some() => {
                     under_nonce(*case, nonce)?
                 }
-                other => {
+                other @ (Case::Hunt(_) | Case::Investigation(_)) => {
                     return Err(refuse(format!(
                         "`{}` is not imported benign logs, so it is no background",
                         other.id()

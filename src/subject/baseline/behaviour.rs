@@ -82,7 +82,19 @@ fn read_part(part: &Part, passage: &str) -> Option<String> {
         (NameKind::Program, _) => {
             first(pattern!(r"\bImage\b[^\n|,]*?([\w.-]+\.exe)")).or_else(|| programs().get(1).copied())
         }
-        _ => first(pattern!(r"(?i)\b(lsass|ntds\.dit)")).or_else(|| last(path)).or_else(|| first(account)),
+        (
+            NameKind::Name
+            | NameKind::Note
+            | NameKind::Software
+            | NameKind::Group
+            | NameKind::Campaign
+            | NameKind::Technique
+            | NameKind::Place
+            | NameKind::Indicator
+            | NameKind::Command
+            | NameKind::Entity,
+            _,
+        ) => first(pattern!(r"(?i)\b(lsass|ntds\.dit)")).or_else(|| last(path)).or_else(|| first(account)),
     };
     found.map(str::to_owned)
 }

@@ -68,10 +68,8 @@ pub(super) fn label(metric: &str, text: &str) -> Option<&'static str> {
 
 /// Confirms the earlier findings, and reads any that are missing from the text.
 pub(super) fn classifications(ask: &HuntAsk<'_>) -> Value {
-    let found = |metric: &str| match (ask.findings.get(metric), ask.findings.get("impact")) {
-        (Some(Answer::Label(label)), _) => Some(label.as_str()),
-        (_, Some(Answer::Ratings(impact))) => impact.get(metric).map(String::as_str),
-        _ => None,
+    let found = |metric: &str| {
+        ask.findings.get(metric).and_then(Answer::label).or_else(|| ask.findings.get("impact")?.rating(metric))
     };
     METRICS.iter().map(|(_, metric, _)| (*metric, found(metric).or_else(|| label(metric, ask.text)))).collect()
 }

@@ -171,7 +171,7 @@ impl Service {
             }
             // The work is paid for, so until its deadline no fault gives it up. New work is often not found at first.
             Err(fault) if elapsed() < deadline => {
-                let kind = if fault.kind == FaultKind::Rejected { FaultKind::Passing } else { fault.kind };
+                let kind = fault.kind.if_rejected(FaultKind::Passing);
                 Err(Fault { cause: format!("a poll failed: {}", fault.cause), kind, is_outage: true })
             }
             Err(fault) => Err(fault),

@@ -45,9 +45,11 @@ impl Offline {
         let is_given = |part: &ReportPart| *part == ReportPart::Verdict || self.settings.reports.contains(part);
         let title = match (ask, &submission.alerts[..]) {
             (Ask::Hunt(ask), _) => ask.task.question.clone(),
-            (_, [alert]) => alert.get("title").and_then(|title| title.as_str()).unwrap_or("An alert").to_owned(),
-            (_, []) => "The next step of an attack".to_owned(),
-            (_, alerts) => format!("{} alerts", alerts.len()),
+            (Ask::Turn(_) | Ask::Pivot(_) | Ask::Probe, [alert]) => {
+                alert.get("title").and_then(|title| title.as_str()).unwrap_or("An alert").to_owned()
+            }
+            (Ask::Turn(_) | Ask::Pivot(_) | Ask::Probe, []) => "The next step of an attack".to_owned(),
+            (Ask::Turn(_) | Ask::Pivot(_) | Ask::Probe, alerts) => format!("{} alerts", alerts.len()),
         };
         AnswerForm {
             title,

@@ -139,11 +139,8 @@ impl Siem {
 
 /// A product that got only part of the logs must not be scored, so this never ends as a gap.
 fn not_the_subjects(fault: Fault) -> Fault {
-    let kind = match fault.kind {
-        FaultKind::Rejected => {
-            FaultKind::Blocked("check `stage`, and that its login may make indexes and write to them")
-        }
-        other => other,
-    };
+    let kind = fault
+        .kind
+        .if_rejected(FaultKind::Blocked("check `stage`, and that its login may make indexes and write to them"));
     Fault { cause: format!("the logs cannot be staged: {}", fault.cause), kind, is_outage: true }
 }

@@ -91,10 +91,8 @@ fn basic(user: &str, password: &str, secrets: &Secrets) -> String {
 }
 
 fn refused_login(fault: Fault) -> Fault {
-    let kind = match fault.kind {
-        FaultKind::Rejected => FaultKind::Blocked("check `oauth`, and the variable that `client_secret_env` names"),
-        other => other,
-    };
+    let kind =
+        fault.kind.if_rejected(FaultKind::Blocked("check `oauth`, and the variable that `client_secret_env` names"));
     Fault { cause: format!("the login failed: {}", fault.cause), kind, is_outage: true }
 }
 

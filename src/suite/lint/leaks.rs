@@ -20,7 +20,15 @@ pub(super) fn check(check: &mut Check<'_>, key: &Answer) {
         (_, Answer::Label(label)) => metric(&check.task.id, label, &shown).into_iter().collect(),
         (_, Answer::Ratings(parts)) => parts.iter().filter_map(|(name, label)| metric(name, label, &shown)).collect(),
         (_, Answer::Severity(keyed)) => score(*keyed, &shown).into_iter().collect(),
-        _ => Vec::new(),
+        (
+            _,
+            Answer::List(_)
+            | Answer::Schedule(_)
+            | Answer::Profile(_)
+            | Answer::Facts(_)
+            | Answer::Rules(_)
+            | Answer::Code(_),
+        ) => Vec::new(),
     };
     for leak in leaks {
         check.report(Level::Error, format!("the evidence gives the answer away: \"{leak}\""), REMEDY);

@@ -55,7 +55,18 @@ fn together(check: &mut Check<'_>, names: &[(NameKind, &str)]) {
         Some((NameKind::Name | NameKind::Software | NameKind::Group | NameKind::Campaign | NameKind::Place, name)) => {
             check.unproved(name, format!("the text does not name `{name}`"), ADD_OR_REMOVE);
         }
-        Some((_, name)) => check.fail(format!("the text does not hold `{name}`"), ADD_OR_REMOVE),
+        Some((
+            NameKind::Note
+            | NameKind::Technique
+            | NameKind::Indicator
+            | NameKind::Host
+            | NameKind::Path
+            | NameKind::Program
+            | NameKind::Account
+            | NameKind::Command
+            | NameKind::Entity,
+            name,
+        )) => check.fail(format!("the text does not hold `{name}`"), ADD_OR_REMOVE),
         None if evidence.on(Side::Ordinary).any(holds_all) => {
             check.doubt(
                 format!("the text shows `{listed}` only in activity that the timeline leaves out"),

@@ -10,12 +10,8 @@ use crate::rules::grading::blocking::net_benefit;
 
 pub(super) fn severity(check: &mut Check<'_>, keyed: f64) {
     let key = &check.evidence.hunt.key;
-    let label_of = |metric: &str| match key.get(metric) {
-        Some(Answer::Label(label)) => Some(label.as_str()),
-        _ => key.values().find_map(|answer| match answer {
-            Answer::Ratings(parts) => parts.get(metric).map(String::as_str),
-            _ => None,
-        }),
+    let label_of = |metric: &str| {
+        key.get(metric).and_then(Answer::label).or_else(|| key.values().find_map(|answer| answer.rating(metric)))
     };
     match BaseVector::from_labels(label_of) {
         Ok(vector) if (vector.score() - keyed).abs() < 0.05 => check.derived(),

@@ -44,19 +44,15 @@ impl Questions {
         let (mut all, mut ids, mut is_closed) = (BTreeMap::new(), HashMap::new(), false);
         let (ledger, _) = Writer::open(&run.join(LEDGER_FILE), |Entry { seq, attempt, record, .. }| {
             let attempt = attempt.unwrap_or_default();
-            match record {
-                Record::Checkpoint(Checkpoint::Handout { id, form, suffix, handout }) => {
-                    let form = serde_json::from_value(form).map_err(|error| crate::model::ledger::fault(seq, error))?;
-                    ids.insert(attempt.clone(), id.clone());
-                    all.insert(id, Question { attempt, checkpoint: seq, form, suffix, handout, answer: None });
-                }
-                Record::Reply(_) | Record::Gap { .. } => {
-                    if let Some(question) = ids.get(&attempt).and_then(|id| all.get_mut(id)) {
-                        (question.handout, question.answer) = (String::new(), Some(record));
-                    }
-                }
-                Record::Close(_) => is_closed = true,
-                _ => {}
+            is_closed |= matches!(record, Record::Close(_));
+            if let Record::Checkpoint(Checkpoint::Handout { id, form, suffix, handout }) = record {
+                let form = serde_json::from_value(form).map_err(|error| crate::model::ledger::fault(seq, error))?;
+                ids.insert(attempt.clone(), id.clone());
+                all.insert(id, Question { attempt, checkpoint: seq, form, suffix, handout, answer: None });
+            } else if matches!(record, Record::Reply(_) | Record::Gap { .. })
+                && let Some(question) = ids.get(&attempt).and_then(|id| all.get_mut(id))
+            {
+                (question.handout, question.answer) = (String::new(), Some(record));
             }
             Ok(())
         })?;

@@ -146,10 +146,8 @@ fn check_report(answer: &Map<String, Value>, form: &AnswerForm) -> std::result::
     }
     let mut report = Value::Object(answer.clone());
     (report["verdict"], report["priority"]) = (json!(verdict), Value::Null);
-    match Move::read("report", &report) {
-        Move::Misuse(cause) => Err((cause, "see README.md beside the worksheet".to_owned())),
-        _ => Ok(()),
-    }
+    let Move::Misuse(cause) = Move::read("report", &report) else { return Ok(()) };
+    Err((cause, "see README.md beside the worksheet".to_owned()))
 }
 
 /// A cell holds JSON, or what a person would type.

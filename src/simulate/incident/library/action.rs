@@ -125,7 +125,19 @@ impl Action {
             Verb::Audit => Some(Carrier::Session),
             Verb::Aws | Verb::Assume => Some(Carrier::Key),
             Verb::Logon | Verb::Visit | Verb::Request | Verb::Mail | Verb::Signin | Verb::Ticket => None,
-            _ => self.option("by").is_none().then_some(Carrier::Shell),
+            Verb::Run
+            | Verb::Start
+            | Verb::Create
+            | Verb::Modify
+            | Verb::Read
+            | Verb::Delete
+            | Verb::Registry
+            | Verb::Access
+            | Verb::Inject
+            | Verb::Security
+            | Verb::Connect
+            | Verb::Resolve
+            | Verb::Http => self.option("by").is_none().then_some(Carrier::Shell),
         }
     }
 }

@@ -33,6 +33,14 @@ fn first_word(command: &str) -> &str {
     text.split(end).next().unwrap_or_default()
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum FileOperation {
+    Create,
+    Modify,
+    Read,
+    Delete,
+}
+
 impl Simulator<'_> {
     pub(super) fn is_linux(&self) -> bool {
         self.actor.host.role.is_linux()
@@ -192,22 +200,23 @@ impl Simulator<'_> {
         self.actor.last = Some(Rc::new(process));
     }
 
-    pub(super) fn touch(&mut self, action: &Action, path: String) -> Played<()> {
+    pub(super) fn touch(&mut self, action: &Action, how: FileOperation, path: String) -> Played<()> {
         let process = self.doer(action)?;
-        let (operation, call, kind) = match action.verb {
-            Verb::Create => ("create", "openat", "CREATE"),
-            Verb::Modify => ("modify", "openat", "NORMAL"),
-            Verb::Read => ("read", "openat", "NORMAL"),
-            _ => ("delete", "unlinkat", "DELETE"),
+        let (operation, call, kind) = match how {
+            FileOperation::Create => ("create", "openat", "CREATE"),
+            FileOperation::Modify => ("modify", "openat", "NORMAL"),
+            FileOperation::Read => ("read", "openat", "NORMAL"),
+            FileOperation::Delete => ("delete", "unlinkat", "DELETE"),
         };
-        match action.verb {
+        match how {
             _ if self.is_linux() => {
                 self.syscall(call, &process, &row!("key": format!("file_{operation}"), "name": path, "nametype": kind));
             }
-            Verb::Create => self.sysmon_by(11, &process, &row!("TargetFilename": path)),
-            Verb::Delete => self.sysmon_by(26, &process, &row!("TargetFilename": path)),
-            verb => {
-                let (access, mask) = if verb == Verb::Read { ("ReadData", "0x1") } else { ("WriteData", "0x2") };
+            FileOperation::Create => self.sysmon_by(11, &process, &row!("TargetFilename": path)),
+            FileOperation::Delete => self.sysmon_by(26, &process, &row!("TargetFilename": path)),
+            FileOperation::Read | FileOperation::Modify => {
+                let (access, mask) =
+                    if how == FileOperation::Read { ("ReadData", "0x1") } else { ("WriteData", "0x2") };
                 let fields = row!(
                     "ObjectType": "File", "ObjectName": path, "AccessList": access, "AccessMask": mask,
                     "ProcessId": format!("{:#x}", process.pid), "ProcessName": process.image,

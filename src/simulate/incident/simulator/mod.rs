@@ -168,7 +168,10 @@ impl<'a> Simulator<'a> {
         let object = self.fill(&action.object)?;
         match action.verb {
             Verb::Run | Verb::Start => self.run(action, object),
-            Verb::Create | Verb::Modify | Verb::Read | Verb::Delete => self.touch(action, object),
+            Verb::Create => self.touch(action, host::FileOperation::Create, object),
+            Verb::Modify => self.touch(action, host::FileOperation::Modify, object),
+            Verb::Read => self.touch(action, host::FileOperation::Read, object),
+            Verb::Delete => self.touch(action, host::FileOperation::Delete, object),
             Verb::Registry => self.set_registry(action, &object),
             Verb::Access | Verb::Inject => self.reach_into(action, &object),
             Verb::Security => self.record(action, &object),

@@ -155,7 +155,7 @@ impl<'a> Simulator<'a> {
             (Value::Account(name), "address") => person(&name).map(|number| self.world.homes[number].clone()),
             (Value::Account(name), "desk") => self.world.desk(&name).map(|desk| desk.name.clone()),
             (Value::Account(name), "device") => Some(self.world.lasting_uuid("device", &name)),
-            _ => None,
+            (Value::Text(_) | Value::Host(_) | Value::Site(_) | Value::Account(_), _) => None,
         };
         text.ok_or_else(|| Fault::new(format!("`<{name}>` has no `{facet}`"), "see the values in docs/storylines.md"))
     }
