@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::draft::Draft;
 use super::files;
-use super::labelled::{Labelled, Names};
+use super::labelled::{Aliases, Labelled};
 use crate::base::error::{Error, Result};
 use crate::base::text::pattern;
 use crate::model::case::Source;
@@ -96,7 +96,7 @@ fn things<'a>(mentions: &'a [Mention], kind: &str) -> Vec<Vec<&'a Mention>> {
     by_title.into_values().collect()
 }
 
-fn names(things: &[Vec<&Mention>]) -> Vec<Names> {
+fn names(things: &[Vec<&Mention>]) -> Vec<Aliases> {
     let of = |named: &Vec<&Mention>| {
         let all = [named[0].title()].into_iter().chain(named.iter().map(|mention| &mention.mention));
         all.map(|name| name.trim().to_owned()).collect::<IndexSet<_>>().into_iter().collect()

@@ -17,7 +17,7 @@ pub(super) struct Labelled {
 }
 
 /// One thing's names, its usual one first.
-pub(super) type Names = Vec<String>;
+pub(super) type Aliases = Vec<String>;
 
 impl Labelled {
     pub(super) fn new(id: &str, text: &str, source: Source) -> Self {
@@ -56,9 +56,9 @@ impl Labelled {
     }
 
     /// Keys those of `central` that the text names. The rest, and `others`, neither earn nor cost.
-    pub(super) fn names(&mut self, task: &str, central: &[Names], others: &[Names]) {
+    pub(super) fn names(&mut self, task: &str, central: &[Aliases], others: &[Aliases]) {
         let prose = Prose::new(&self.case.text);
-        let named: Vec<&Names> = central.iter().filter(|names| names.iter().any(|name| prose.holds(name))).collect();
+        let named: Vec<&Aliases> = central.iter().filter(|names| names.iter().any(|name| prose.holds(name))).collect();
         let all = central.iter().chain(others).map(|names| names[0].clone()).collect();
         self.recall_only(task, named.iter().map(|names| names[0].clone()).collect(), all);
         self.case.scoring.aliases.extend(named.into_iter().filter(|names| names.len() > 1).cloned());

@@ -172,7 +172,7 @@ fn techniques(metadata: &Metadata, suite: &mut Draft) -> Vec<String> {
 
 /// The earliest event whose command line the operator typed. It raises the alert, and is no part of the key.
 fn first_command(recorded: &Recorded, transcript: &str) -> Result<Option<Place>> {
-    let after_prompt = |line: &str| [line, line.split_once('>').map_or("", |(_, typed)| typed)].map(essence);
+    let after_prompt = |line: &str| [line, line.split_once('>').map_or("", |(_, typed)| typed)].map(command_start);
     let typed: HashSet<String> =
         transcript.lines().flat_map(after_prompt).filter(|typed| typed.len() >= SHORTEST_COMMAND).collect();
     let (mut found, mut reader) = (Vec::new(), Gists::default());
@@ -183,7 +183,8 @@ fn first_command(recorded: &Recorded, transcript: &str) -> Result<Option<Place>>
                 .filter(|event| event.contains("\"CommandLine\":"))
                 .map(|event| reader.of(event))
                 .unwrap_or_default();
-            if gist.detail.is_some_and(|(field, text)| field == "CommandLine" && typed.contains(&essence(&text))) {
+            if gist.detail.is_some_and(|(field, text)| field == "CommandLine" && typed.contains(&command_start(&text)))
+            {
                 found.push((gist.timestamp, (position, line)));
                 break;
             }
@@ -193,7 +194,7 @@ fn first_command(recorded: &Recorded, transcript: &str) -> Result<Option<Place>>
 }
 
 /// A command's start, without what a shell changes: quotes, spaces, letter case, and its program's folder and ending.
-fn essence(command: &str) -> String {
+fn command_start(command: &str) -> String {
     let command = command.trim().to_lowercase();
     let (program, arguments) = match command.strip_prefix('"') {
         Some(rest) => rest.split_once('"').unwrap_or((rest, "")),

@@ -12,6 +12,10 @@ use super::canonical::NameKind;
 use super::cvss::BaseVector;
 use crate::base::text::squash;
 
+const ACTIONS: &str = "\"block_address\" (an IP address or CIDR range), \"block_domain\" (with its subdomains), \
+    \"block_program\" (by name or whole path), \"block_command\" (any command line that holds the target), \
+    \"disable_account\" or \"isolate_host\"";
+
 /// Keeps matching cheap whatever a subject sends. It is well above the number of ATT&CK techniques.
 const MOST_ITEMS: usize = 2000;
 
@@ -110,10 +114,6 @@ impl Shape {
         }
     }
 }
-
-const ACTIONS: &str = "\"block_address\" (an IP address or CIDR range), \"block_domain\" (with its subdomains), \
-    \"block_program\" (by name or whole path), \"block_command\" (any command line that holds the target), \
-    \"disable_account\" or \"isolate_host\"";
 
 impl Part {
     fn describe(&self) -> String {

@@ -15,7 +15,7 @@ pub(crate) fn field_rank(name: &str) -> Option<usize> {
     FIELDS.split(' ').position(|known| known == name)
 }
 
-/// Reads one of the strings that [`super::patterns::times`] finds. A time with no zone is taken as UTC.
+/// Reads one of the strings that [`super::indicators::times`] finds. A time with no zone is taken as UTC.
 pub(crate) fn parse(written: &str) -> Option<DateTime<Utc>> {
     let (date, rest) = take_date(written)?;
     at_clock(date, &rest)?.with_nanosecond(0)

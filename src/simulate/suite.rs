@@ -1,6 +1,6 @@
 //! Makes the cases that a plan or `suite generate` orders.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{BufWriter, Write};
 use std::ops::Range;
 use std::path::Path;

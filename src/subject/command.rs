@@ -42,8 +42,8 @@ struct Child {
     requests: Option<Sender<String>>,
     /// None stands for a line that is too long.
     lines: Receiver<Option<String>>,
-    last_words: Arc<Mutex<VecDeque<String>>>,
-    listener: thread::JoinHandle<()>,
+    last_errors: Arc<Mutex<VecDeque<String>>>,
+    error_reader: thread::JoinHandle<()>,
 }
 
 impl Program {
@@ -69,7 +69,7 @@ impl Program {
         // In a group of its own, Ctrl-C does not reach it, and so its call in flight can end.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        Child::attend(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?)
+        Child::with_threads(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?)
     }
 
     fn exchange(&self, child: &mut Child, call: &Call<'_>) -> std::result::Result<Reply, Lost> {
@@ -82,7 +82,7 @@ impl Program {
                 Ok(None) => return Err(Lost::Overrun(too_large(), started.elapsed())),
                 Ok(_) | Err(RecvTimeoutError::Timeout) => return Err(Lost::Overrun(too_slow(timeout), timeout)),
                 Err(RecvTimeoutError::Disconnected) => {
-                    return Err(Lost::Broken(FaultKind::Passing.because(child.obituary())));
+                    return Err(Lost::Broken(FaultKind::Passing.because(child.cause_of_exit())));
                 }
             };
             // What is no JSON object is chatter, such as a banner.
@@ -149,7 +149,7 @@ impl Subject for Program {
         let mut children: Vec<Child> = self.children.iter().filter_map(|place| place.lock().take()).collect();
         children.iter_mut().for_each(|child| child.requests = None);
         let deadline = Instant::now() + GRACE;
-        children.iter_mut().for_each(|child| child.linger(deadline));
+        children.iter_mut().for_each(|child| child.wait_for_exit(deadline));
     }
 }
 
@@ -192,38 +192,38 @@ fn request(id: &str, call: &Call<'_>) -> Value {
 
 impl Child {
     /// Threads do the writing and reading, so that a child that stops doing either can still be timed out.
-    fn attend(mut process: process::Child) -> std::io::Result<Self> {
+    fn with_threads(mut process: process::Child) -> std::io::Result<Self> {
         let pipes = process.stdin.take().zip(process.stdout.take()).zip(process.stderr.take());
         let ((mut input, output), errors) = pipes.ok_or(std::io::ErrorKind::BrokenPipe)?;
         let (requests, due) = mpsc::channel::<String>();
         thread::spawn(move || due.iter().try_for_each(|request| input.write_all(request.as_bytes())));
         let (sender, lines) = mpsc::sync_channel(1);
         thread::spawn(move || bounded_lines(output).try_for_each(|line| sender.send(line)));
-        let last_words = Arc::new(Mutex::new(VecDeque::new()));
-        let heard = last_words.clone();
-        let listener = thread::spawn(move || {
+        let last_errors = Arc::new(Mutex::new(VecDeque::new()));
+        let kept = last_errors.clone();
+        let error_reader = thread::spawn(move || {
             for line in bounded_lines(errors).flatten().filter(|line| !line.trim().is_empty()) {
-                let mut heard = heard.lock();
-                heard.push_front(line);
-                heard.truncate(LAST_LINES);
+                let mut kept = kept.lock();
+                kept.push_front(line);
+                kept.truncate(LAST_LINES);
             }
         });
-        Ok(Self { process, requests: Some(requests), lines, last_words, listener })
+        Ok(Self { process, requests: Some(requests), lines, last_errors, error_reader })
     }
 
-    fn linger(&mut self, deadline: Instant) {
+    fn wait_for_exit(&mut self, deadline: Instant) {
         while Instant::now() < deadline
-            && !(self.listener.is_finished() && matches!(self.process.try_wait(), Ok(Some(_))))
+            && !(self.error_reader.is_finished() && matches!(self.process.try_wait(), Ok(Some(_))))
         {
             thread::sleep(Duration::from_millis(5));
         }
     }
 
-    fn obituary(&mut self) -> String {
-        self.linger(Instant::now() + GRACE);
+    fn cause_of_exit(&mut self) -> String {
+        self.wait_for_exit(Instant::now() + GRACE);
         let status =
             self.process.try_wait().ok().flatten().map_or("closed its output".to_owned(), |it| format!("ended ({it})"));
-        let words: Vec<String> = self.last_words.lock().iter().map(|line| line.trim().to_owned()).collect();
+        let words: Vec<String> = self.last_errors.lock().iter().map(|line| line.trim().to_owned()).collect();
         format!("the program {status} with no reply. Its last lines, newest first: {}", words.join(" | "))
     }
 }
@@ -236,7 +236,7 @@ impl Drop for Child {
             use nix::sys::signal::{Signal, killpg};
             let group = nix::unistd::Pid::from_raw(self.process.id() as i32);
             if killpg(group, Signal::SIGTERM).is_ok() {
-                self.linger(Instant::now() + GRACE);
+                self.wait_for_exit(Instant::now() + GRACE);
                 let _ = killpg(group, Signal::SIGKILL);
             }
         }

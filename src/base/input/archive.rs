@@ -2,6 +2,11 @@
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
+const END: &[u8] = b"PK\x05\x06";
+const END_LENGTH: usize = 22;
+/// ZIP64's own end record and its locator, which stand just before the plain one.
+const WIDE_END_LENGTH: usize = 56 + 20;
+
 /// Every name in the central directory, up to one past `most`. The zip crate keeps only the last of a duplicate.
 pub(crate) fn stored_names(mut file: impl Read + Seek, directory_start: u64, most: usize) -> io::Result<Vec<Vec<u8>>> {
     file.seek(SeekFrom::Start(directory_start))?;
@@ -16,11 +21,6 @@ pub(crate) fn stored_names(mut file: impl Read + Seek, directory_start: u64, mos
     }
     Ok(names)
 }
-
-const END: &[u8] = b"PK\x05\x06";
-const END_LENGTH: usize = 22;
-/// ZIP64's own end record and its locator, which stand just before the plain one.
-const WIDE_END_LENGTH: usize = 56 + 20;
 
 /// The central directory as the ZIP's last record states it.
 pub(crate) struct Directory {

@@ -24,10 +24,14 @@ const MOST_EXPANSION: u64 = 100;
 const MARKERS: [&str; 5] = [DECLARATION, INFO, MANIFEST, TAG_MANIFEST, SIGNATURE];
 const IRREGULAR: &str = "this is a link or another irregular file";
 const ODD_NAME: &str = "no file in a package may have this name";
+// The bits of a Unix mode that give a file's type. A ZIP made elsewhere leaves them zero.
+const FILE_TYPE: u32 = 0o170_000;
+const FOLDER: u32 = 0o040_000;
+const REGULAR: u32 = 0o100_000;
 
 #[derive(Debug)]
 pub(crate) struct Container {
-    source: Source,
+    source: Storage,
     /// The size of each regular file.
     pub(crate) files: BTreeMap<String, u64>,
     /// Whatever else was found.
@@ -35,7 +39,7 @@ pub(crate) struct Container {
 }
 
 #[derive(Debug)]
-enum Source {
+enum Storage {
     Folder(PathBuf),
     Zip { archive: ZipArchive<SharedFile>, indices: BTreeMap<String, usize> },
 }
@@ -64,10 +68,10 @@ impl Container {
         let left = *self.files.get(name).ok_or_else(missing)?;
         let bounded = |inner: &mut dyn Read| read(&mut BufReader::with_capacity(1 << 16, Exactly { inner, left }));
         match &self.source {
-            Source::Folder(folder) => {
+            Storage::Folder(folder) => {
                 bounded(&mut File::open(folder.join(name)).map_err(|error| unreadable(name, error))?)
             }
-            Source::Zip { archive, indices } => {
+            Storage::Zip { archive, indices } => {
                 let index = *indices.get(name).ok_or_else(missing)?;
                 bounded(&mut archive.clone().by_index(index).map_err(|error| unreadable(name, error))?)
             }
@@ -93,7 +97,7 @@ impl Container {
             }
         }
         faults.sort_by_cached_key(Error::one_line);
-        Ok(Self { source: Source::Folder(folder.to_owned()), files, faults })
+        Ok(Self { source: Storage::Folder(folder.to_owned()), files, faults })
     }
 
     fn open_zip(path: &Path, length: u64) -> Result<Self> {
@@ -154,7 +158,7 @@ impl Container {
             };
             faults.push(fault(name, cause));
         }
-        let store = Self { source: Source::Zip { archive, indices }, files, faults };
+        let store = Self { source: Storage::Zip { archive, indices }, files, faults };
         if is_bomb(length, store.size()) {
             let cause = format!("the ZIP would unpack to over {MOST_EXPANSION} times its size, as a ZIP bomb does");
             return Err(Error::unverified(cause).in_file(path).remedy("ask for the package as a folder"));
@@ -171,11 +175,6 @@ impl Container {
 pub(super) fn is_bomb(packed: u64, unpacked: u64) -> bool {
     unpacked.saturating_sub(FREELY_UNPACKED) / MOST_EXPANSION > packed
 }
-
-// The bits of a Unix mode that give a file's type. A ZIP made elsewhere leaves them zero.
-const FILE_TYPE: u32 = 0o170_000;
-const FOLDER: u32 = 0o040_000;
-const REGULAR: u32 = 0o100_000;
 
 fn no_package(path: &Path) -> Error {
     Error::input("this is not a sealed evidence package")

@@ -1,4 +1,4 @@
-//! Who made a signature that holds, and when. Whether to believe either is left to [`super::Trust`].
+//! Who made a signature that holds, and when. Whether to believe either is left to [`super::trust::Trust`].
 
 use chrono::{DateTime, Utc};
 

@@ -86,7 +86,7 @@ fn a_valid_signature_that_leaves_out_more_than_itself_is_refused() {
     let report = String::from_utf8_lossy(&signed(&tiny_pdf(&[]))).replace('\u{FFFD}', "?");
     let numbers = report.split_once("/ByteRange[").unwrap().1.split_once(']').unwrap().0;
     let range: Vec<usize> = numbers.split_whitespace().map(|number| number.parse().unwrap()).collect();
-    let with_gap_from = |start: usize| {
+    let unsigned_from = |start: usize| {
         let wider = format!("{:1$}", format!("0 {start} {} {}", range[2], range[3]), numbers.len());
         let mut pdf = report.replace(numbers, &wider).into_bytes();
         let digest = Sha256::digest([&pdf[..start], &pdf[range[2]..]].concat());
@@ -95,8 +95,8 @@ fn a_valid_signature_that_leaves_out_more_than_itself_is_refused() {
         pdf.splice(range[1] + 1..range[2] - 1, cms.into_bytes());
         pdf
     };
-    pades::check(&with_gap_from(range[1])).unwrap();
-    assert!(refusal(&with_gap_from(range[1] - 9)).contains("whole file"));
+    pades::check(&unsigned_from(range[1])).unwrap();
+    assert!(refusal(&unsigned_from(range[1] - 9)).contains("whole file"));
 }
 
 #[test]

@@ -10,7 +10,7 @@ use std::path::Path;
 use indexmap::{IndexMap, IndexSet};
 
 use super::draft::Draft;
-use super::labelled::{Labelled, Names};
+use super::labelled::{Aliases, Labelled};
 use super::mask;
 use crate::base::error::Result;
 use crate::base::text::{pattern, squash};
@@ -30,8 +30,8 @@ struct Intel {
     techniques: Vec<(String, String)>,
     /// Technique ids that sum up a written report, which the prose holds whole.
     reported: Vec<String>,
-    malware: Vec<Names>,
-    actors: Vec<Names>,
+    malware: Vec<Aliases>,
+    actors: Vec<Aliases>,
     sectors: Vec<String>,
     places: Vec<String>,
 }
@@ -182,7 +182,7 @@ fn published(name: &str, terms: impl Iterator<Item = String>) -> Source {
 }
 
 /// Adds a thing's names, unless it has none or is there already.
-fn add_names<'a>(things: &mut Vec<Names>, names: impl IntoIterator<Item = &'a str>) {
+fn add_names<'a>(things: &mut Vec<Aliases>, names: impl IntoIterator<Item = &'a str>) {
     let names: IndexSet<&str> = names.into_iter().map(str::trim).filter(|name| !name.is_empty()).collect();
     if names.first().is_some_and(|first| !things.iter().flatten().any(|known| squash(known) == squash(first))) {
         things.push(names.into_iter().map(str::to_owned).collect());

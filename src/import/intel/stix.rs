@@ -29,7 +29,7 @@ const TLP: [(&str, &str); 9] = [
     ("e828b379-4e03-4974-9ac4-e53a884c97c1", "RED"),
 ];
 
-struct Bundle<'a> {
+struct ObjectGraph<'a> {
     /// The latest version of each that is not revoked, by id.
     objects: IndexMap<&'a str, &'a Value>,
     /// The relationships at either end of which an object stands.
@@ -42,7 +42,7 @@ pub(crate) fn import(paths: &[PathBuf], suite: &mut Draft) -> Result<()> {
             suite.skip(path, None, "not a STIX 2 bundle: it has no `objects`");
             return Ok(());
         };
-        let (bundle, stem) = (Bundle::new(objects), files::stem(path));
+        let (bundle, stem) = (ObjectGraph::new(objects), files::stem(path));
         let units = bundle.units();
         for (number, (head, members)) in (1..).zip(&units) {
             let id = if units.len() == 1 { stem.clone() } else { format!("{stem}-{number}") };
@@ -52,7 +52,7 @@ pub(crate) fn import(paths: &[PathBuf], suite: &mut Draft) -> Result<()> {
     })
 }
 
-impl<'a> Bundle<'a> {
+impl<'a> ObjectGraph<'a> {
     fn new(all: &'a [Value]) -> Self {
         let mut objects: IndexMap<&str, &Value> = IndexMap::new();
         let modified = |object: &Value| DateTime::parse_from_rfc3339(text(&object["modified"])).ok();

@@ -31,7 +31,7 @@ pub(super) struct Entry {
 }
 
 #[derive(Default)]
-pub(super) struct Table {
+pub(super) struct UnsortedTable {
     pub(super) entries: Vec<Entry>,
     /// Whether it has each field, by the field's number.
     has: Vec<bool>,
@@ -45,7 +45,7 @@ pub(super) struct Collector {
     pub(super) event: Event,
     pub(super) read: u64,
     pub(super) is_last_untimed: bool,
-    pub(super) tables: IndexMap<String, Table>,
+    pub(super) tables: IndexMap<String, UnsortedTable>,
     pub(super) spool: BufWriter<File>,
     spooled: u64,
     scratch: PathBuf,
@@ -182,7 +182,7 @@ impl Collector {
     /// Files that say nothing of their source share a table when most of their fields agree.
     fn table_of_file(&mut self) -> usize {
         let fields = &self.event.fields;
-        let is_alike = |table: &Table| {
+        let is_alike = |table: &UnsortedTable| {
             let shared = fields.iter().filter(|field| table.has.get(field.number) == Some(&true)).count();
             table.is_anonymous && 3 * shared > 2 * fields.len()
         };

@@ -10,7 +10,7 @@ use super::recorded::{Place, Recorded};
 use crate::base::error::{Error, Result};
 use crate::model::case::investigation::{ChainStep, Key, TrueVerdict};
 
-pub(super) struct Labelled {
+pub(super) struct LabelledKey {
     pub(super) key: Key,
     /// The event that `--alert-where` finds. Labels never shape the alert, since only attacks have them.
     pub(super) alerted: Option<Place>,
@@ -41,7 +41,7 @@ impl Options {
         }
     }
 
-    pub(super) fn key(&self, labels: Vec<Label>, recorded: &mut Recorded) -> Result<Labelled> {
+    pub(super) fn key(&self, labels: Vec<Label>, recorded: &mut Recorded) -> Result<LabelledKey> {
         let (placed, vague): (Vec<Label>, Vec<Label>) = labels.into_iter().partition(Label::has_events);
         let in_order = |mut places: Vec<Place>| {
             places.sort_by_key(|place| (recorded.time_of(*place), *place));
@@ -75,7 +75,7 @@ impl Options {
             partial: is_attack && !self.exhaustive,
             ..Key::of(self.verdict)
         };
-        Ok(Labelled { key, alerted, known: alerted.into_iter().chain(labelled).collect(), related })
+        Ok(LabelledKey { key, alerted, known: alerted.into_iter().chain(labelled).collect(), related })
     }
 }
 

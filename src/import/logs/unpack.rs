@@ -37,7 +37,7 @@ pub(super) struct Unpacker<'a> {
 
 /// Where a file lies: its path, which leads through archives, and how much more they may unpack to.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct FilePlace<'a> {
     pub(super) path: &'a Path,
     depth: usize,
     room: &'a Cell<u64>,
@@ -81,7 +81,7 @@ impl<'a> Unpacker<'a> {
         }
         files.iter().try_for_each(|(path, size)| {
             let room = Cell::new(LARGEST_LOG.min(UNPACKED.0 + UNPACKED.1 * size));
-            self.file(Place { path, depth: 0, room: &room }, File::open(path).map_err(Error::reading(path))?)
+            self.file(FilePlace { path, depth: 0, room: &room }, File::open(path).map_err(Error::reading(path))?)
         })
     }
 
@@ -103,7 +103,7 @@ impl<'a> Unpacker<'a> {
         reason.is_some()
     }
 
-    fn file(&mut self, place: Place<'_>, mut file: File) -> Result<()> {
+    fn file(&mut self, place: FilePlace<'_>, mut file: File) -> Result<()> {
         let start = sample(&mut file, place.path)?;
         file.rewind().map_err(Error::reading(place.path))?;
         match () {
@@ -113,8 +113,8 @@ impl<'a> Unpacker<'a> {
         }
     }
 
-    fn stream(&mut self, place: Place<'_>, source: &mut dyn Read) -> Result<()> {
-        let Place { path, depth, room } = place;
+    fn stream(&mut self, place: FilePlace<'_>, source: &mut dyn Read) -> Result<()> {
+        let FilePlace { path, depth, room } = place;
         self.files += 1;
         if depth > DEEPEST_ARCHIVE || self.files > MOST_FILES {
             let limits = format!("{DEEPEST_ARCHIVE} levels of archives, or {MOST_FILES} files");
@@ -126,7 +126,7 @@ impl<'a> Unpacker<'a> {
         let mut whole = Cursor::new(&start).chain(source);
         if start.starts_with(GZIP_MAGIC) {
             let mut unpacked = Metered { source: MultiGzDecoder::new(whole), room };
-            self.stream(Place { depth: depth + 1, ..place }, &mut unpacked)?;
+            self.stream(FilePlace { depth: depth + 1, ..place }, &mut unpacked)?;
             // The checksum comes after the end of a tar.
             io::copy(&mut unpacked, &mut io::sink()).map(drop).map_err(unreadable(path))
         } else if start.get(257..262) == Some(b"ustar") {
@@ -161,7 +161,7 @@ impl<'a> Unpacker<'a> {
         self.collector.end()
     }
 
-    fn zip(&mut self, place: Place<'_>, file: File) -> Result<()> {
+    fn zip(&mut self, place: FilePlace<'_>, file: File) -> Result<()> {
         refuse_hidden_entries(place.path, &file)?;
         let broken = |error: zip::result::ZipError| unreadable(place.path)(io::Error::other(error));
         let mut archive = ZipArchive::new(io::BufReader::new(file)).map_err(broken)?;
@@ -184,7 +184,7 @@ impl<'a> Unpacker<'a> {
         })
     }
 
-    fn tar(&mut self, place: Place<'_>, source: &mut dyn Read) -> Result<()> {
+    fn tar(&mut self, place: FilePlace<'_>, source: &mut dyn Read) -> Result<()> {
         for entry in tar::Archive::new(source).entries().map_err(unreadable(place.path))? {
             let mut entry = entry.map_err(unreadable(place.path))?;
             let name = entry.path().map_err(unreadable(place.path))?.into_owned();
@@ -197,12 +197,12 @@ impl<'a> Unpacker<'a> {
         Ok(())
     }
 
-    fn entry(&mut self, archive: Place<'_>, name: &Path, source: &mut dyn Read) -> Result<()> {
+    fn entry(&mut self, archive: FilePlace<'_>, name: &Path, source: &mut dyn Read) -> Result<()> {
         let path = inside(archive.path, name);
         if self.passes_over(name, &path) {
             return Ok(());
         }
-        self.stream(Place { path: &path, depth: archive.depth + 1, room: archive.room }, source)
+        self.stream(FilePlace { path: &path, depth: archive.depth + 1, room: archive.room }, source)
     }
 }
 

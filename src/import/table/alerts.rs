@@ -15,7 +15,7 @@ use crate::model::case::investigation::{InvestigationFile, Key, TrueVerdict};
 use crate::protocol::tools::Priority;
 
 /// A column that the subject sees.
-struct Field {
+struct ShownColumn {
     column: usize,
     /// For a column of times, which are all shown in one spelling.
     dates: Option<Dates>,
@@ -80,7 +80,7 @@ fn fields(
     rows: &[(&Row, TrueVerdict)],
     options: &Options,
     suite: &mut Draft,
-) -> Result<IndexMap<String, Field>> {
+) -> Result<IndexMap<String, ShownColumn>> {
     let table = &sheet.table;
     let (hidden, shown) = (columns(table, &options.hide)?, columns(table, &options.show)?);
     let (mut fields, mut seen, mut kept) = (IndexMap::new(), Vec::new(), IndexMap::<&str, Vec<&str>>::new());
@@ -106,7 +106,7 @@ fn fields(
         let plain = pattern!(r"[^\w.]+").replace_all(&name.to_lowercase(), "_").trim_matches('_').to_owned();
         let field =
             if plain.is_empty() || fields.contains_key(&plain) { format!("{plain}_{}", column + 1) } else { plain };
-        fields.insert(field, Field { column, dates: dates(table, column, options) });
+        fields.insert(field, ShownColumn { column, dates: dates(table, column, options) });
         seen.push(name.as_str());
     }
     suite.note(format!("The subject sees: {}.", seen.join(", ")));
@@ -132,7 +132,7 @@ fn dates(table: &Table, column: usize, options: &Options) -> Option<Dates> {
         .then(|| options.dates.map_or_else(|| Dates::settled_by(cells()), Dates::in_order))
 }
 
-fn alert(table: &Table, row: &Row, fields: &IndexMap<String, Field>) -> Result<Map<String, Value>> {
+fn alert(table: &Table, row: &Row, fields: &IndexMap<String, ShownColumn>) -> Result<Map<String, Value>> {
     let mut alert = Map::new();
     for (name, field) in fields.iter().filter(|(_, field)| !row.get(field.column).is_empty()) {
         let cell = row.get(field.column);

@@ -46,7 +46,7 @@ impl Comparison {
         let short = |text: &String| self.with_short_names(text, &style);
         let (order, file) = (self.order(), &packages[0].plan.file);
         let is_one_buyer = packages.iter().all(|other| other.plan.file.organization == file.organization);
-        let rates = self.others.iter().filter(|contest| ERROR_RATES.contains(&contest.figure));
+        let rates = self.others.iter().filter(|ranking| ERROR_RATES.contains(&ranking.figure));
         let widest = self.disagreements.iter().take(MOST_DISAGREEMENTS);
         let model = json!({
             "organization": file.organization.as_ref().filter(|_| is_one_buyer).map(|name| style.shorten(name, 100)),
@@ -55,9 +55,9 @@ impl Comparison {
             "is_decided": self.subjects[order[0]].rank == [1, 1] && self.trade_offs().next().is_none(),
             "cautions": wording::cautions(self).iter().map(short).collect::<Value>(),
             "subjects": order.iter().map(|side| self.subject_row(*side, &style)).collect::<Vec<_>>(),
-            "ranking": self.contest(&self.ranking),
-            "rates": rates.map(|contest| self.contest(contest)).collect::<Vec<_>>(),
-            "others": self.others.iter().map(|contest| self.contest(contest)).collect::<Vec<_>>(),
+            "ranking": self.ranking(&self.ranking),
+            "rates": rates.map(|ranking| self.ranking(ranking)).collect::<Vec<_>>(),
+            "others": self.others.iter().map(|ranking| self.ranking(ranking)).collect::<Vec<_>>(),
             "not_compared": self.not_compared.iter().map(|each| json!([style.shorten(&each.figure.to_string(), 60), short(&each.reason)])).collect::<Value>(),
             "is_of_verdicts": self.by == Metric::WrongVerdicts,
             "disagreed": self.disagreements.len(),
@@ -86,8 +86,8 @@ impl Comparison {
         row
     }
 
-    fn contest(&self, contest: &Ranking) -> Value {
-        let (metric, figure) = (&contest.figure, contest.figure.like());
+    fn ranking(&self, ranking: &Ranking) -> Value {
+        let (metric, figure) = (&ranking.figure, ranking.figure.like());
         let pair = |Pair { subject, against, difference }: &Pair| {
             json!({
                 "labels": [self.subjects[*subject].label, self.subjects[*against].label],
@@ -101,14 +101,14 @@ impl Comparison {
                 "high": difference.adjusted.high,
             })
         };
-        let standing = |side: usize| drawn(figure, contest.scores[side].value, contest.scores[side].interval);
+        let standing = |side: usize| drawn(figure, ranking.scores[side].value, ranking.scores[side].interval);
         json!({
             "figure": metric,
             "meaning": metric.meaning(),
             "lower_is_better": figure.lower_is_better(),
-            "cases": contest.cases,
+            "cases": ranking.cases,
             "scores": self.order().into_iter().map(standing).collect::<Vec<_>>(),
-            "pairs": contest.pairs.iter().map(pair).collect::<Vec<_>>(),
+            "pairs": ranking.pairs.iter().map(pair).collect::<Vec<_>>(),
         })
     }
 

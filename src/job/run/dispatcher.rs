@@ -136,12 +136,12 @@ impl<'a> Dispatcher<'a> {
         log: Log<'_>,
     ) -> Result<Option<Duration>> {
         retries.failures += 1;
-        self.heed(fault)?;
+        self.obey_retry_after(fault)?;
         let is_likely_wrong = retries.failures > RETRIES_WHEN_NEVER_SEEN && !self.state.lock().has_replied;
         let backoff = retries.waits.next();
         let wait = match fault.kind {
             FaultKind::Blocked(remedy) => return Err(pause(fault, remedy)),
-            FaultKind::Throttled(Some(heeded)) => backoff.map(|_| heeded),
+            FaultKind::Throttled(Some(asked)) => backoff.map(|_| asked),
             FaultKind::Throttled(None) => backoff.inspect(|wait| self.hold_everyone(*wait)),
             FaultKind::Passing => backoff,
             FaultKind::Absent => backoff.filter(|_| !is_likely_wrong),
@@ -179,7 +179,7 @@ impl<'a> Dispatcher<'a> {
             };
             self.go_on()?;
             log(Record::Probe { answered: probed.is_ok() })?;
-            probed.as_ref().err().map(|fault| self.heed(fault)).transpose()?;
+            probed.as_ref().err().map(|fault| self.obey_retry_after(fault)).transpose()?;
             match probed.map_err(|fault| fault.kind) {
                 Ok(_) => return Ok(()),
                 Err(FaultKind::Passing | FaultKind::Throttled(_)) => self.wait_until(Instant::now() + FIRST_WAIT)?,
@@ -190,7 +190,7 @@ impl<'a> Dispatcher<'a> {
     }
 
     /// A wait that the server asks for binds every call, whether or not this one is tried again.
-    fn heed(&self, fault: &Fault) -> Result<()> {
+    fn obey_retry_after(&self, fault: &Fault) -> Result<()> {
         let FaultKind::Throttled(Some(asked)) = fault.kind else { return Ok(()) };
         if asked > LONGEST_WAIT {
             return Err(pause(fault, &format!("the server asks for a wait of {} s", asked.as_secs())));
@@ -205,10 +205,10 @@ impl<'a> Dispatcher<'a> {
     }
 
     fn wait_until(&self, moment: Instant) -> Result<()> {
-        const GLANCE: Duration = Duration::from_millis(50);
+        const CHECK_EVERY: Duration = Duration::from_millis(50);
         while let Some(left) = moment.checked_duration_since(Instant::now()) {
             self.go_on()?;
-            std::thread::sleep(left.min(GLANCE));
+            std::thread::sleep(left.min(CHECK_EVERY));
         }
         self.go_on()
     }

@@ -85,7 +85,7 @@ impl History {
         Ok(())
     }
 
-    /// A call is charged once: at its ticket if it has one, and else at its end.
+    /// A call is charged once: at its checkpoint if it has one, and else at its end.
     fn charge(&mut self, entry: &Entry) {
         let earlier = entry.attempt.as_ref().and_then(|attempt| self.attempts.get(attempt));
         if let Some(step) = earlier.and_then(unpaid_step) {
@@ -117,7 +117,7 @@ impl History {
         }
     }
 
-    /// Requests that have neither a reply nor a ticket, and so are sent again.
+    /// Requests that have neither a reply nor a checkpoint, and so are sent again.
     pub(super) fn in_flight(&self) -> u64 {
         self.attempts.values().filter_map(unpaid_step).count() as u64
     }

@@ -116,15 +116,15 @@ impl<'a> LedgerExchange<'a> {
 
     /// What was paid for is on disk before it is used.
     fn keep(&self, record: Record, parents: &[Seq]) -> Result<Seq> {
-        let is_precious = matches!(record, Record::Reply(_) | Record::Gap { .. } | Record::Checkpoint(_));
+        let is_costly_to_lose = matches!(record, Record::Reply(_) | Record::Gap { .. } | Record::Checkpoint(_));
         let seq = self.append(record, parents)?;
-        if is_precious && !self.recorder.dispatcher.subject.is_free() {
+        if is_costly_to_lose && !self.recorder.dispatcher.subject.is_free() {
             self.recorder.ledger.sync_through(seq)?;
         }
         Ok(seq)
     }
 
-    /// The recorded reply, or else a new one, from as far as the recorded tickets had come.
+    /// The recorded reply, or else a new one, from as far as the recorded checkpoints had come.
     fn reply(&mut self, request: &Request<'_>, step: u32, asked: Seq) -> Result<(Seq, Record)> {
         let mut checkpoints = Vec::new();
         while let Some(entry) = self.recorded.pop_front() {

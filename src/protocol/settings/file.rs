@@ -102,7 +102,7 @@ with_access! {
         pub(crate) submit: Option<Submit>,
         pub(crate) poll: Option<Poll>,
         pub(crate) result: Option<Pointers>,
-        pub(crate) stage: Option<StageFile>,
+        pub(crate) stage: Option<SiemFile>,
         #[serde(default)]
         pub(crate) verdict_map: WordMap<Judgement>,
         #[serde(default)]
@@ -117,7 +117,7 @@ with_access! {
 with_access! {
     /// The buyer's SIEM, which has a login of its own.
     #[schemars(rename = "Stage")]
-    StageFile {
+    SiemFile {
         pub(crate) preset: Preset,
         pub(crate) url: String,
         /// The start of each attempt's index, or for Splunk the one index that holds them all.

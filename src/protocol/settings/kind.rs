@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 
 use super::access::Access;
-use super::product::{Pointers, Poll, Stage, Submit, Vocabulary};
+use super::product::{Pointers, Poll, SiemSettings, Submit, Vocabulary};
 use crate::base::words::words;
 use crate::protocol::tools::ReportPart;
 
@@ -117,7 +117,7 @@ pub(crate) struct HttpSettings {
     pub(crate) submit: Submit,
     pub(crate) poll: Option<Poll>,
     pub(crate) result: Pointers,
-    pub(crate) stage: Option<Stage>,
+    pub(crate) stage: Option<SiemSettings>,
     pub(crate) vocabulary: Vocabulary,
     /// Whether logs are shifted to the present, with names of the attempt's own.
     pub(crate) fresh_logs: bool,

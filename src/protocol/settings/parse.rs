@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use super::Settings;
 use super::access::Access;
-use super::file::{StageFile, SubjectFile, Transport};
+use super::file::{SiemFile, SubjectFile, Transport};
 use super::kind::{
     Azure, ByKind, CapField, ChatSettings, CommandSettings, Dialect, HttpSettings, Listener, McpSettings,
     OfflineSettings, SubjectKind,
 };
-use super::product::{Preset, Stage, Vocabulary};
+use super::product::{Preset, SiemSettings, Vocabulary};
 use crate::base::flaw::Flaw;
 
 const USUAL_MCP_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 8765);
@@ -100,7 +100,7 @@ impl SubjectFile {
             submit,
             poll: self.poll.clone(),
             result,
-            stage: self.stage.as_ref().map(StageFile::parse),
+            stage: self.stage.as_ref().map(SiemFile::parse),
             vocabulary: self.vocabulary(),
             fresh_logs: self.fresh_logs.unwrap_or(self.stage.is_some()),
         })))
@@ -131,15 +131,15 @@ impl SubjectFile {
     }
 }
 
-impl StageFile {
-    fn parse(&self) -> Stage {
+impl SiemFile {
+    fn parse(&self) -> SiemSettings {
         let usual_prefix = match self.preset {
             Preset::Elasticsearch => "ApiKey",
             Preset::Opensearch => "Basic",
             Preset::Splunk => "Splunk",
         };
         let access = self.access();
-        Stage {
+        SiemSettings {
             preset: self.preset,
             url: self.url.clone(),
             index: self.index.clone(),

@@ -141,7 +141,7 @@ words! {
 
 /// The buyer's SIEM, which has a login of its own.
 #[derive(Clone, Debug)]
-pub(crate) struct Stage {
+pub(crate) struct SiemSettings {
     pub(crate) preset: Preset,
     pub(crate) url: String,
     /// The start of each attempt's index, or for Splunk the one index that holds them all.

@@ -40,7 +40,7 @@ const FILES: [(&str, &str); 16] = embedded![
     "origin-suffix",
     "expiry-unchecked",
 ];
-static TEMPLATES: LazyLock<[Template; FILES.len()]> =
+static TEMPLATES: LazyLock<[FlawTemplate; FILES.len()]> =
     LazyLock::new(|| FILES.map(|(_, text)| crate::base::input::built_in(text)));
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,7 +57,7 @@ pub(crate) struct FlawedFunction {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Template {
+struct FlawTemplate {
     symptoms: Vec<String>,
     /// The values that each `{{placeholder}}` may take. `name` is the function's.
     choices: IndexMap<String, Vec<String>>,

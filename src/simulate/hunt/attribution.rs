@@ -33,7 +33,7 @@ pub(super) fn shelve(
     writer: &mut ProseWriter<'_>,
     draft: &mut Draft,
 ) -> Decoys {
-    writer.turn_to("attribution");
+    writer.start_part("attribution");
     let mut shelver = NoteBuilder { intelligence, writer, draft, decoys: Decoys::default() };
     shelver.malware();
     shelver.organisations();

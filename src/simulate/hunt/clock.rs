@@ -7,7 +7,7 @@ use crate::base::rng::SeededRng;
 /// Minutes east of UTC of consoles that are not on the organisation's own clock.
 const OTHER_ZONES: [i32; 6] = [-480, -300, 60, 120, 330, 540];
 
-/// The dice decide the spelling and whose clock it is; they never see the time.
+/// The spelling and whose clock it is are drawn at random, whatever the time.
 pub(super) fn spell(at: DateTime<Utc>, local_offset: i32, rng: &mut SeededRng) -> String {
     let other = *rng.pick(&OTHER_ZONES);
     let offset = *rng.pick(&[0, 0, local_offset, local_offset, other]);

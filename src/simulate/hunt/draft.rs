@@ -68,9 +68,9 @@ pub(super) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<
 }
 
 /// One note's choice of value for each of its details, where 0 is the value that the report bears out.
-pub(super) struct Cell(pub(super) Vec<usize>);
+pub(super) struct Variant(pub(super) Vec<usize>);
 
-impl Cell {
+impl Variant {
     pub(super) fn is_right(&self) -> bool {
         self.0.iter().all(|choice| *choice == 0)
     }
@@ -80,14 +80,14 @@ impl Cell {
 ///
 /// The others are drawn evenly from the whole grid. Were they made by changing one detail of the right note, that note
 /// would be the one most like all the rest, and could be found without reading the report.
-pub(super) fn grid(sizes: &[usize], count: usize, with_right: bool, rng: &mut SeededRng) -> Vec<Cell> {
+pub(super) fn grid(sizes: &[usize], count: usize, with_right: bool, rng: &mut SeededRng) -> Vec<Variant> {
     let cell = |mut number: usize| {
         let digit = |size: &usize| {
             let choice = number % size;
             number /= size;
             choice
         };
-        Cell(sizes.iter().map(digit).collect())
+        Variant(sizes.iter().map(digit).collect())
     };
     let mut numbers = rng.sample(1..sizes.iter().product(), count - usize::from(with_right));
     numbers.extend(with_right.then_some(0));

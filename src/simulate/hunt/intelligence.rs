@@ -47,7 +47,7 @@ impl Trait {
 
 impl Intelligence {
     pub(super) fn gather(incident: &Incident, observations: &Observations<'_>, writer: &mut ProseWriter<'_>) -> Self {
-        writer.turn_to("intelligence");
+        writer.start_part("intelligence");
         let (server, account) = (traits(&SERVER_TRAITS, 3, writer), traits(&ACCOUNT_TRAITS, 2, writer));
         let [ours, theirs] = [0, 1].map(|side| [&server, &account].map(|traits| described(traits, side, writer)));
         let bulletin = Bulletin::write(incident, observations, &theirs, writer);

@@ -19,7 +19,7 @@ pub(super) fn plant(
     writer: &mut ProseWriter<'_>,
     draft: &mut Draft,
 ) {
-    writer.turn_to("lead");
+    writer.start_part("lead");
     let lead = |task: &str, finding: Value, own: &[&str], following: &[String]| FalseLead {
         task: task.to_owned(),
         finding,

@@ -49,7 +49,7 @@ pub(crate) fn case(incident: &Incident, case_seed: &CaseSeed<'_>) -> Result<Hunt
     controls::key(incident, &observations, &mut draft);
     lead::plant(&observations, &intelligence.bulletin, &decoy_country, &decoys, writer, &mut draft);
 
-    writer.turn_to("shelving");
+    writer.start_part("shelving");
     writer.structure.shuffle(&mut draft.library);
     let workflow = Workflow::built_in();
     draft.key.sort_by_cached_key(|task, _| workflow.task_ids().position(|id| id == task));

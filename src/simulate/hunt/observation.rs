@@ -1,4 +1,4 @@
-//! Each step as one entry of the report. Hostile and harmless steps go through the same dice, so style tells nothing.
+//! Each step as one entry of the report. Hostile and harmless steps are worded by the same draws, so style tells nothing.
 
 use std::collections::BTreeMap;
 
@@ -33,7 +33,7 @@ pub(super) struct Observations<'a> {
 }
 
 pub(super) fn observe<'a>(incident: &'a Incident, writer: &mut ProseWriter<'_>) -> Observations<'a> {
-    writer.turn_to("observations");
+    writer.start_part("observations");
     let prefix = writer.say("reference.prefix", &[]);
     let mut observations = Observations { all: Vec::new(), prefix, local_offset: incident.organisation.utc_offset };
     // Their order in time depends on the nonce, and their ids do not.
@@ -41,7 +41,7 @@ pub(super) fn observe<'a>(incident: &'a Incident, writer: &mut ProseWriter<'_>) 
     let distractors = writer.structure.sample(by_id.into_values(), DISTRACTORS);
     let harmless = incident.look_alike.iter().chain(distractors).map(|step| (step, false));
     for (position, (step, hostile)) in incident.steps.iter().map(|step| (step, true)).chain(harmless).enumerate() {
-        writer.turn_to(&format!("observation {position}"));
+        writer.start_part(&format!("observation {position}"));
         let (reference, time) = observations.stamp(step.time, writer);
         let records = record::excerpt(step);
         let (text, tabular) = write(step, &records, &reference, &time, writer);

@@ -45,7 +45,7 @@ impl<'a> ProseWriter<'a> {
     }
 
     /// Starts fresh streams, so that one part of a case does not depend on how much another drew.
-    pub(super) fn turn_to(&mut self, part: &str) {
+    pub(super) fn start_part(&mut self, part: &str) {
         self.structure = self.case_seed.structure("hunt").fork(part);
         self.surface = self.case_seed.surface("hunt").fork(part);
     }

@@ -61,7 +61,7 @@ pub(super) struct Record {
 /// The first record of each kind, and any other that is needed to show a fact.
 pub(super) fn excerpt(step: &Step) -> Vec<Record> {
     let (plumbing, main): (Vec<_>, Vec<_>) =
-        step.events.iter().map(Record::new).enumerate().partition(|(_, record)| record.is_plumbing());
+        step.events.iter().map(Record::new).enumerate().partition(|(_, record)| record.is_incidental());
     let mut unshown = keyed_values(step);
     let mut kept: Vec<(usize, Record)> = Vec::new();
     let lone = main.is_empty();
@@ -71,7 +71,7 @@ pub(super) fn excerpt(step: &Step) -> Vec<Record> {
         let needed = unshown.len() < before || record.is_process() || record.touches_a_file();
         match kept.iter_mut().rfind(|(_, earlier)| earlier.kind == record.kind) {
             Some((_, earlier)) if !needed || earlier.fields == record.fields => earlier.more += 1,
-            None if !needed && !lone && record.is_plumbing() => {}
+            None if !needed && !lone && record.is_incidental() => {}
             _ => kept.push((position, record)),
         }
     }
@@ -141,7 +141,7 @@ impl Record {
     }
 
     /// A look-up or socket that only accompanies a connection.
-    fn is_plumbing(&self) -> bool {
+    fn is_incidental(&self) -> bool {
         self.table == Table::Dns || ["sysmon 3", "sysmon 22", "auditd connect network"].contains(&self.kind.as_str())
     }
 

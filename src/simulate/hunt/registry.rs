@@ -22,7 +22,7 @@ pub(super) fn shelve(
     writer: &mut ProseWriter<'_>,
     draft: &mut Draft,
 ) -> String {
-    writer.turn_to("registry");
+    writer.start_part("registry");
     let outside = |name: &String| name.parse::<Ipv4Addr>().ok().filter(Ipv4Addr::is_documentation);
     let hostile = distinct(observations.hostile().flat_map(|seen| &seen.step.indicators).filter_map(outside));
     let mut harmless = vec![intelligence.bulletin.address.clone()];

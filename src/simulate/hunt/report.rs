@@ -20,7 +20,7 @@ pub(super) fn write(
     writer: &mut ProseWriter<'_>,
     draft: &mut Draft,
 ) -> Result<String> {
-    writer.turn_to("report");
+    writer.start_part("report");
     let organisation = &incident.organisation;
     let (background, motive) = (background(incident, writer)?, worded("motive", &incident.adversary.motive, writer)?);
     let victims = json!({"sectors": [organisation.sector], "places": [organisation.country], "motive": [incident.adversary.motive]});

@@ -1,6 +1,6 @@
 //! The shelves that are ranked: playbooks, patch tools and advisories. Exactly one note on each fits.
 
-use super::draft::{Cell, Draft, grid};
+use super::draft::{Draft, Variant, grid};
 use super::observation::Observations;
 use super::prose::{ProseWriter, listed};
 use super::weakness::Weakness;
@@ -37,7 +37,7 @@ pub(super) fn shelve(
     writer: &mut ProseWriter<'_>,
     draft: &mut Draft,
 ) {
-    writer.turn_to("response");
+    writer.start_part("response");
     playbooks(incident, observations, weakness, writer, draft);
 
     let located = || vec![weakness.whereabouts.clone()];
@@ -68,7 +68,7 @@ fn rank(
     mut support: Vec<String>,
     writer: &mut ProseWriter<'_>,
     draft: &mut Draft,
-    write: impl Fn(&Cell, &mut ProseWriter<'_>) -> String,
+    write: impl Fn(&Variant, &mut ProseWriter<'_>) -> String,
 ) {
     let mut key = Vec::new();
     for cell in grid(sizes, NOTES, true, &mut writer.structure) {

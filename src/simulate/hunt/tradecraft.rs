@@ -21,7 +21,7 @@ struct Habit<'a> {
 }
 
 pub(super) fn shelve<'a>(observations: &'a Observations<'_>, writer: &mut ProseWriter<'_>, draft: &mut Draft) {
-    writer.turn_to("tradecraft");
+    writer.start_part("tradecraft");
     let shown_by = |habit: &Habit<'_>| observations.hostile().find(|seen| seen.shows(habit.a) && seen.shows(habit.b));
     let real = distinct(observations.hostile().flat_map(habits));
     let wanted = *writer.structure.pick(&[0, 1, 1, 1, 2, 2, 2, 2, 3, 3]);

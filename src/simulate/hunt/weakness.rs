@@ -70,7 +70,7 @@ impl Weakness {
         observations: &Observations<'_>,
         writer: &mut ProseWriter<'_>,
     ) -> Result<Self> {
-        writer.turn_to("weakness");
+        writer.start_part("weakness");
         let (reach, scenario) =
             Scenario::draw(&mut writer.structure).ok_or_else(|| Error::failed("no flaw has a setting"))?;
         let (vector, conditions) = scenario.describe(reach, writer).map_err(Error::failed)?;
@@ -159,8 +159,8 @@ impl Weakness {
 /// The host of the flaw, and what the product is there. The flaws are a service's, so a desktop product's is in its server.
 pub(super) fn site(incident: &Incident) -> (&str, String) {
     let (product, hosts) = (&incident.product, &incident.organisation.hosts);
-    let on_a_desk = hosts.iter().any(|host| host.name == product.host && host.role == HostRole::Workstation);
-    match hosts.iter().find(|host| on_a_desk && host.role == HostRole::AppServer) {
+    let on_a_workstation = hosts.iter().any(|host| host.name == product.host && host.role == HostRole::Workstation);
+    match hosts.iter().find(|host| on_a_workstation && host.role == HostRole::AppServer) {
         Some(server) => (&server.name, format!("{} back end", product.kind)),
         None => (&product.host, product.kind.clone()),
     }

@@ -80,7 +80,7 @@ impl<'a> Background<'a> {
     }
 }
 
-/// Opens the scene for a routine, and draws its steps.
+/// Sets up the simulator for a routine, and draws its steps.
 pub(super) fn draw<'a>(simulator: &mut Simulator<'a>, routine: &'a Routine) -> Vec<&'a Script> {
     let lengths: Vec<usize> = (1..=LONGEST_ROUTINE).filter(|length| routine.plot.lengths.has(*length)).collect();
     let mut scripts = Vec::new();
@@ -108,10 +108,10 @@ fn play<'a>(
     Ok(takes)
 }
 
-pub(super) fn rehearse(library: &Storylines, routine: &Routine) -> Played<()> {
+pub(super) fn dry_run(library: &Storylines, routine: &Routine) -> Played<()> {
     let case_seed = CaseSeed { seed: "rehearsal", nonce: "", index: 0 };
     let world = World::new(&case_seed, "rehearsal");
     let mut simulator =
         Simulator::background(library, &world, case_seed.structure("routine"), case_seed.surface("routine"));
-    (0..super::REHEARSALS).try_for_each(|_| play(&mut simulator, routine, world.monday).map(drop))
+    (0..super::DRY_RUNS).try_for_each(|_| play(&mut simulator, routine, world.monday).map(drop))
 }

@@ -1,6 +1,6 @@
 //! The incident engine: a storyline and a seed become one truth, and from it logs and a key.
 //!
-//! `library` reads the YAML, `world` invents the organisation, and `scene` plays steps in it. `intrusion` arranges
+//! `library` reads the YAML, `world` invents the organisation, and `simulator` plays steps in it. `intrusion` arranges
 //! them for a hunt. `investigation` arranges them as a `chain`, and surrounds that with `background`.
 
 mod background;
@@ -28,7 +28,7 @@ use library::{Storyline, Storylines};
 use truth::Incident;
 
 /// How often a user's storyline or routine is tried when it is loaded.
-const REHEARSALS: u64 = 8;
+const DRY_RUNS: u64 = 8;
 
 /// The intrusion for a hunt, of 9 to 14 steps. It is cheap, since it has no background.
 pub(super) fn build(storylines: &Storylines, case_seed: &CaseSeed<'_>) -> Result<Incident> {
@@ -39,7 +39,7 @@ pub(super) fn build(storylines: &Storylines, case_seed: &CaseSeed<'_>) -> Result
 impl Storylines {
     /// The built-in storylines, and those in the user's folders.
     pub(crate) fn load(folders: &[std::path::PathBuf]) -> Result<Self> {
-        Self::read(folders, library::Rehearsal { storyline: rehearse, routine: background::rehearse })
+        Self::read(folders, library::DryRun { storyline: dry_run, routine: background::dry_run })
     }
 
     /// The storylines take turns, in an order that the seed fixes.
@@ -50,8 +50,8 @@ impl Storylines {
 }
 
 /// Tries a storyline at every length and under both verdicts.
-fn rehearse(library: &Storylines, storyline: &Storyline) -> Played<()> {
-    for index in 0..REHEARSALS {
+fn dry_run(library: &Storylines, storyline: &Storyline) -> Played<()> {
+    for index in 0..DRY_RUNS {
         let case_seed = CaseSeed { seed: "rehearsal", nonce: "", index };
         intrusion::build(library, storyline, &case_seed)?;
         for (pivots, verdict) in

@@ -10,7 +10,7 @@ use super::library::Storylines;
 use super::simulator::row::mentions;
 use super::truth::{Facts, Incident, Table};
 use super::*;
-use super::{build, rehearse};
+use super::{build, dry_run};
 use crate::base::error::Result;
 use crate::base::text::pattern;
 use crate::model::case::investigation::{InvestigationFile, TrailStep, TrueVerdict};
@@ -64,9 +64,9 @@ fn fields(line: &str) -> Map<String, Value> {
 #[test]
 fn every_storyline_plays_at_every_length() {
     let faults =
-        LIBRARY.storylines.iter().filter_map(|storyline| Some(rehearse(&LIBRARY, storyline).err()?.error(storyline)));
+        LIBRARY.storylines.iter().filter_map(|storyline| Some(dry_run(&LIBRARY, storyline).err()?.error(storyline)));
     let routines =
-        LIBRARY.routines.iter().filter_map(|routine| Some(background::rehearse(&LIBRARY, routine).err()?.cause));
+        LIBRARY.routines.iter().filter_map(|routine| Some(background::dry_run(&LIBRARY, routine).err()?.cause));
     let faults: Vec<String> = faults.map(|error| error.one_line()).chain(routines).collect();
     assert!(faults.is_empty(), "{faults:#?}");
 }

@@ -124,7 +124,7 @@ impl World {
     }
 
     /// The workstation of a person.
-    pub(super) fn desk(&self, name: &str) -> Option<&Host> {
+    pub(super) fn workstation_of(&self, name: &str) -> Option<&Host> {
         let host = self.organisation.hosts.get(self.account_number(name)?)?;
         (host.role == HostRole::Workstation).then_some(host)
     }
@@ -171,12 +171,12 @@ fn accounts(rng: &mut SeededRng) -> Vec<Account> {
 }
 
 fn hosts(rng: &mut SeededRng) -> Vec<Host> {
-    let (net, site, desk) = (rng.between(10, 250), &rng.pick(&WORDS)[..3], *rng.pick(&["ws", "pc", "lt"]));
+    let (net, site, prefix) = (rng.between(10, 250), &rng.pick(&WORDS)[..3], *rng.pick(&["ws", "pc", "lt"]));
     let people = PEOPLE.iter().map(|(_, count)| count).sum();
     let mut hosts = Vec::new();
     for number in rng.sample(100..250, people) {
         let address = format!("10.{net}.{}.{number}", rng.between(20, 23));
-        hosts.push(Host { name: format!("{site}-{desk}{number}"), role: HostRole::Workstation, address });
+        hosts.push(Host { name: format!("{site}-{prefix}{number}"), role: HostRole::Workstation, address });
     }
     for (subnet, (role, label, count)) in (1..).zip(SERVERS) {
         for number in rng.sample(10..40, count) {

@@ -31,9 +31,9 @@ use mimic::Style;
 const DAY: i64 = 86_400_000;
 
 /// The benign cases of a suite. Each planted case draws one.
-pub(crate) struct Backgrounds(Vec<Background>);
+pub(crate) struct Backgrounds(Vec<RecordedBackground>);
 
-struct Background {
+struct RecordedBackground {
     case: Investigation,
     recording: Recording,
     /// In the order of its logs.
@@ -76,7 +76,7 @@ impl Backgrounds {
             if times.is_empty() || case.logs.len() + Table::ALL.len() > MOST_TABLES {
                 return Err(refuse(format!("`{}` has no event with a time, or too many tables", case.file.id)));
             }
-            backgrounds.push(Background {
+            backgrounds.push(RecordedBackground {
                 recording: case.file.staging.recording.clone().unwrap_or_default(),
                 case,
                 styles,
@@ -136,7 +136,7 @@ impl Backgrounds {
     }
 }
 
-impl Background {
+impl RecordedBackground {
     /// Workstations, staff and the domain take the user's names. Servers and administrators keep theirs, since the
     /// priority is read off them.
     fn names_for(&self, organisation: &Organisation, rng: &mut SeededRng) -> HashMap<String, String> {
@@ -150,7 +150,8 @@ impl Background {
             let ours = rng.sample(ours, usize::MAX).into_iter().cloned();
             ours.zip(theirs.iter().filter(is_ordinary).filter(is_free).cloned()).collect::<Vec<_>>()
         };
-        let desks = organisation.hosts.iter().filter(|host| host.role == HostRole::Workstation).map(|host| &host.name);
+        let workstations =
+            organisation.hosts.iter().filter(|host| host.role == HostRole::Workstation).map(|host| &host.name);
         let staff = organisation
             .accounts
             .iter()
@@ -158,7 +159,7 @@ impl Background {
         let stem = organisation.netbios.to_lowercase();
         let domain = self.recording.domains.iter().find(is_free).map(|domain| (stem, domain.clone()));
         let (hosts, accounts) = (
-            pair(desks.collect(), &self.recording.hosts),
+            pair(workstations.collect(), &self.recording.hosts),
             pair(staff.map(|account| &account.name).collect(), &self.recording.accounts),
         );
         hosts.into_iter().chain(accounts).chain(domain).collect()

@@ -51,7 +51,7 @@ pub(super) fn turn(ask: &TurnAsk<'_>) -> Value {
     }
 }
 
-fn gravity(alert: &Alert) -> Option<Priority> {
+fn stated_priority(alert: &Alert) -> Option<Priority> {
     alert.get("severity")?.as_str()?.parse().ok()
 }
 
@@ -60,7 +60,7 @@ fn likeliest(alerts: &[Alert]) -> Alert {
     let rank = |alert: &&Alert| {
         (
             alerts.iter().filter(|other| other.get("title") == alert.get("title")).count(),
-            std::cmp::Reverse(gravity(alert)),
+            std::cmp::Reverse(stated_priority(alert)),
         )
     };
     alerts.iter().min_by_key(rank).cloned().unwrap_or_default()
@@ -167,7 +167,7 @@ fn conclude(ask: &TurnAsk<'_>, alert: &Alert, rows: &[EventText]) -> Report {
     let mut texts = rows.iter().map(|row| &row.text).chain(&alone);
     let is_explained =
         texts.any(|text| pattern!(r"(?i-u)\bapproved\b|change (?:request|ticket)|\bCHG\d+").is_match(text));
-    let is_grave = gravity(alert) >= Some(Priority::High);
+    let is_grave = stated_priority(alert) >= Some(Priority::High);
     let (verdict, priority) = match findings.len() {
         _ if rows.is_empty() && alone.is_none() => (Judgement::Inconclusive, Priority::Medium),
         _ if is_explained => (Judgement::Benign, Priority::Low),

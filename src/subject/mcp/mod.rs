@@ -25,10 +25,10 @@ use queue::{AgentCall, Blocks, TaskQueue};
 use tools::Tools;
 
 const SHORTEST_TOKEN: usize = 16;
-/// How often a waiting worker looks up, to see whether the run is pausing.
-const GLANCE: Duration = Duration::from_millis(100);
+/// How often a waiting worker checks whether the run is pausing.
+const CHECK_EVERY: Duration = Duration::from_millis(100);
 /// The server stays this long after the last call, so that each agent learns that the run has ended.
-const FAREWELL: Duration = Duration::from_secs(1);
+const CLOSING_WAIT: Duration = Duration::from_secs(1);
 
 /// It fails if the agent is gone, or with no fault if the run is pausing.
 type Awaited<T> = std::result::Result<T, Option<Fault>>;
@@ -36,7 +36,7 @@ type Awaited<T> = std::result::Result<T, Option<Fault>>;
 pub(crate) struct Agent {
     queue: Arc<TaskQueue>,
     /// Each worker's open task.
-    seats: Vec<Mutex<Option<AgentConversation>>>,
+    conversations: Vec<Mutex<Option<AgentConversation>>>,
     runtime: Mutex<Option<Runtime>>,
     /// With the token that it asks for. None over stdio.
     listener: Option<(Listener, SecretString)>,
@@ -48,7 +48,7 @@ pub(crate) struct Agent {
 struct AgentConversation {
     queue: Arc<TaskQueue>,
     token: String,
-    visits: Receiver<AgentCall>,
+    calls: Receiver<AgentCall>,
     /// The agent's last call, which waits for its result.
     waiting: Option<oneshot::Sender<Blocks>>,
 }
@@ -70,10 +70,10 @@ impl Agent {
             return Err(Error::input(format!("the server's token has fewer than {SHORTEST_TOKEN} characters"))
                 .remedy("make one with `openssl rand -hex 24`"));
         }
-        let seats = (0..workers).map(|_| Mutex::default()).collect();
+        let conversations = (0..workers).map(|_| Mutex::default()).collect();
         Ok(Self {
             queue: Arc::default(),
-            seats,
+            conversations,
             runtime: Mutex::default(),
             listener,
             secrets,
@@ -103,34 +103,40 @@ impl Agent {
         getrandom::fill(&mut random).map_err(|error| Some(FaultKind::Passing.because(error.to_string())))?;
         let token = format!("task-{}", hex::encode(random));
         let task = task(&token, call.request);
-        let visits = self.await_agent(call, || self.queue.offer(&token, &task, GLANCE))?;
-        Ok(AgentConversation { queue: self.queue.clone(), token, visits, waiting: None })
+        let calls = self.await_agent(call, || self.queue.offer(&token, &task, CHECK_EVERY))?;
+        Ok(AgentConversation { queue: self.queue.clone(), token, calls, waiting: None })
     }
 
     fn converse(&self, place: &mut Option<AgentConversation>, call: &Call<'_>) -> Awaited<Progress> {
         let Request { messages, earlier, .. } = *call.request;
-        let mut seat = match place.take().filter(|_| earlier > 0) {
-            Some(seat) => seat,
+        let mut conversation = match place.take().filter(|_| earlier > 0) {
+            Some(conversation) => conversation,
             None => self.offer(call)?,
         };
-        if let Some(waiting) = seat.waiting.take() {
+        if let Some(waiting) = conversation.waiting.take() {
             let _ = waiting.send(
                 messages[earlier..].iter().filter(|each| each.role != Role::Assistant).map(Message::content).collect(),
             );
         }
         let started = Instant::now();
-        let next =
-            || seat.visits.recv_timeout(GLANCE).ok().map(Some).or((started.elapsed() > self.timeout).then_some(None));
+        let next = || {
+            conversation
+                .calls
+                .recv_timeout(CHECK_EVERY)
+                .ok()
+                .map(Some)
+                .or((started.elapsed() > self.timeout).then_some(None))
+        };
         if let Some(AgentCall { raw, respond }) = self.await_agent(call, next)? {
-            seat.waiting = Some(respond);
-            *place = Some(seat);
+            conversation.waiting = Some(respond);
+            *place = Some(conversation);
             return Ok(Progress::Replied(Reply::new(Wire::Mcp, self.secrets.scrub(&raw), Some(started.elapsed()))));
         }
         // Too slow, or dead? Only an agent that shows itself alive afterwards is charged with it.
-        drop(seat);
+        drop(conversation);
         let expired = Instant::now();
         self.await_agent(call, || {
-            std::thread::sleep(GLANCE);
+            std::thread::sleep(CHECK_EVERY);
             self.queue.was_contacted_since(expired).then_some(())
         })?;
         Ok(overrun(too_slow(self.timeout), self.timeout))
@@ -149,7 +155,7 @@ fn task(token: &str, request: &Request<'_>) -> Blocks {
 
 impl Subject for Agent {
     fn advance(&self, call: &Call<'_>) -> Attempted {
-        self.converse(&mut self.seats[call.worker].lock(), call)
+        self.converse(&mut self.conversations[call.worker].lock(), call)
             .or_else(|fault| fault.map_or(Ok(Progress::Pending(Duration::ZERO)), Err))
     }
 
@@ -172,16 +178,16 @@ impl Subject for Agent {
     }
 
     fn dismiss(&self, worker: usize) {
-        *self.seats[worker].lock() = None;
+        *self.conversations[worker].lock() = None;
     }
 
     fn close(&self, is_finished: bool) {
         let Some(runtime) = self.runtime.lock().take() else { return };
         self.queue.end(if is_finished { "finished" } else { "paused" });
-        (0..self.seats.len()).for_each(|worker| self.dismiss(worker));
+        (0..self.conversations.len()).for_each(|worker| self.dismiss(worker));
         let ended = Instant::now();
-        while !self.queue.has_left() && self.queue.silence(ended) < FAREWELL && ended.elapsed() < 5 * FAREWELL {
-            std::thread::sleep(GLANCE);
+        while !self.queue.has_left() && self.queue.silence(ended) < CLOSING_WAIT && ended.elapsed() < 5 * CLOSING_WAIT {
+            std::thread::sleep(CHECK_EVERY);
         }
         // A read of standard input cannot be cancelled, so it is not waited for.
         runtime.shutdown_background();

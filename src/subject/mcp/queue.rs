@@ -48,7 +48,7 @@ impl TaskQueue {
     }
 
     /// The agent calls a tool on a task. None if no such task is open.
-    pub(super) fn visit(&self, token: &str, raw: String) -> Option<oneshot::Receiver<Blocks>> {
+    pub(super) fn pass_on(&self, token: &str, raw: String) -> Option<oneshot::Receiver<Blocks>> {
         let (respond, receiver) = oneshot::channel();
         let mut state = self.state.lock();
         state.last_contact = Some(Instant::now());
@@ -60,9 +60,9 @@ impl TaskQueue {
         let mut state = self.state.lock();
         self.has_seeker.wait_while_for(&mut state, |state| state.seekers.is_empty(), patience);
         std::iter::from_fn(|| state.seekers.pop_front()).find_map(|seeker| seeker.send(task.clone()).ok())?;
-        let (sender, visits) = mpsc::channel();
+        let (sender, calls) = mpsc::channel();
         state.tasks.insert(token.to_owned(), sender);
-        Some(visits)
+        Some(calls)
     }
 
     pub(super) fn withdraw(&self, token: &str) {

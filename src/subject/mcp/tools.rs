@@ -66,7 +66,7 @@ impl Tools {
         let token = arguments.shift_remove("task")?;
         let said =
             if tool == "answer" { Value::Object(arguments) } else { json!({"tool": tool, "arguments": arguments}) };
-        let result = self.0.visit(token.as_str()?.trim(), said.to_string())?;
+        let result = self.0.pass_on(token.as_str()?.trim(), said.to_string())?;
         Some(result.await.unwrap_or_else(|_| self.status("task_over")))
     }
 }

@@ -26,7 +26,7 @@ pub(crate) struct Offline {
     settings: OfflineSettings,
 }
 
-/// What an answer to one question may hold. The plan stays out of the folder until sealing, so the ticket has this.
+/// What an answer to one question may hold. The plan stays out of the folder until sealing, so the checkpoint has this.
 #[derive(Deserialize, Serialize)]
 pub(crate) struct AnswerForm {
     pub(crate) title: String,

@@ -10,7 +10,7 @@ use super::submission::{Event, Submission, time_of};
 use crate::base::error::{Error, Result};
 use crate::base::text::clip;
 use crate::protocol::reply::Checkpoint;
-use crate::protocol::settings::product::{Method, Preset, Stage};
+use crate::protocol::settings::product::{Method, Preset, SiemSettings};
 use crate::subject::secrets::Secrets;
 use crate::subject::web::{Client, Outgoing, Response, ending_in};
 use crate::subject::{Attempted, Fault, FaultKind, Progress};
@@ -23,14 +23,14 @@ const LARGEST_BATCH: usize = 900_000;
 pub(super) struct Siem {
     client: Client,
     url: Url,
-    stage: Stage,
+    stage: SiemSettings,
 }
 
 type Sent<T> = std::result::Result<T, Fault>;
 
 impl Siem {
     pub(crate) fn new(
-        stage: &Stage,
+        stage: &SiemSettings,
         timeout: Duration,
         folder: &Path,
         workers: usize,

@@ -30,14 +30,14 @@ struct Survey<'a> {
     label_fields: BTreeMap<String, &'a str>,
 }
 
-struct Check<'a> {
+struct CaseCheck<'a> {
     case: &'a Investigation,
     attack: &'a Attack,
     examination: Examination,
 }
 
 pub(crate) fn examine_investigation(case: &Investigation, attack: &Attack) -> Result<Examination> {
-    let mut check = Check { case, attack, examination: Examination::default() };
+    let mut check = CaseCheck { case, attack, examination: Examination::default() };
     let survey = check.survey()?;
     check.steps(&survey);
     check.names(&survey);
@@ -52,7 +52,7 @@ fn as_logged(text: &str) -> String {
     json[1..json.len() - 1].to_owned()
 }
 
-impl<'a> Check<'a> {
+impl<'a> CaseCheck<'a> {
     fn is_generated(&self) -> bool {
         matches!(self.case.file.source, Some(Source { labelled_by: Some(Labeller::Generator), .. }))
     }

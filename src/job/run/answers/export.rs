@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Question, Questions, worksheet};
+use super::{ParkedQuestion, Questions, worksheet};
 use crate::base::digest::sha256_hex;
 use crate::base::error::{Error, Result};
 use crate::base::json::{compact_json, pretty_json};
@@ -42,7 +42,7 @@ pub(crate) fn export(run: &Path, out: &Path) -> Result<usize> {
     })
 }
 
-fn files(question: &Question) -> Result<Vec<(String, String)>> {
+fn files(question: &ParkedQuestion) -> Result<Vec<(String, String)>> {
     let submission =
         Submission::unpack(&question.handout).ok_or_else(|| fault(question.checkpoint, "holds no question"))?;
     let mut files = vec![("prompt.txt".to_owned(), submission.prompt() + "\n")];

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::attachments::{self, Source};
 use super::worksheet::{self, ANSWER, ATTACHMENTS, Columns, ID, OUTCOME, SECONDS, TRANSCRIBER};
-use super::{Question, Questions};
+use super::{ParkedQuestion, Questions};
 use crate::base::error::{Error, Result};
 use crate::base::input::table::{Row, Table, Wanted};
 use crate::base::output::parent_of;
@@ -104,7 +104,7 @@ impl Answer {
         self.fields.get(OUTCOME).is_some_and(|outcome| outcome == "unreachable")
     }
 
-    fn record(&self, question: &Question) -> Record {
+    fn record(&self, question: &ParkedQuestion) -> Record {
         if self.is_gap() {
             return Record::Gap { cause: format!("{} could not put the question to the subject", self.transcriber) };
         }

@@ -19,10 +19,10 @@ use crate::subject::product::offline::AnswerForm;
 struct Questions {
     ledger: Writer,
     /// By id, and so in an order that says nothing of the cases.
-    all: BTreeMap<String, Question>,
+    all: BTreeMap<String, ParkedQuestion>,
 }
 
-struct Question {
+struct ParkedQuestion {
     attempt: String,
     checkpoint: Seq,
     form: AnswerForm,
@@ -48,7 +48,7 @@ impl Questions {
             if let Record::Checkpoint(Checkpoint::Handout { id, form, suffix, handout }) = record {
                 let form = serde_json::from_value(form).map_err(|error| crate::model::ledger::fault(seq, error))?;
                 ids.insert(attempt.clone(), id.clone());
-                all.insert(id, Question { attempt, checkpoint: seq, form, suffix, handout, answer: None });
+                all.insert(id, ParkedQuestion { attempt, checkpoint: seq, form, suffix, handout, answer: None });
             } else if matches!(record, Record::Reply(_) | Record::Gap { .. })
                 && let Some(question) = ids.get(&attempt).and_then(|id| all.get_mut(id))
             {
@@ -65,7 +65,7 @@ impl Questions {
         }
     }
 
-    fn waiting(&self) -> impl Iterator<Item = (&String, &Question)> {
+    fn waiting(&self) -> impl Iterator<Item = (&String, &ParkedQuestion)> {
         self.all.iter().filter(|(_, question)| question.answer.is_none())
     }
 }

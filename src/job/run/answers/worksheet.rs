@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::Question;
+use super::ParkedQuestion;
 use crate::base::error::{Result, did_you_mean};
 use crate::base::input::table::{Row, Table};
 use crate::base::text::{clip, squash};
@@ -25,13 +25,13 @@ const OF_EVERY_ROW: [&str; 5] = [SECONDS, OUTCOME, TRANSCRIBER, ATTACHMENTS, NOT
 /// A cause, and its remedy.
 pub(super) type Refusal = (String, String);
 
-pub(super) fn blank(waiting: &[(&String, &Question)]) -> String {
+pub(super) fn blank(waiting: &[(&String, &ParkedQuestion)]) -> String {
     let forms = || waiting.iter().map(|(_, question)| &question.form);
     let parts =
         ReportPart::ALL.iter().filter(|part| forms().any(|form| form.parts.contains(part))).map(|part| part.word());
     let answer = forms().any(|form| form.parts.is_empty()).then_some(ANSWER);
     let header: Vec<&str> = [ID, QUESTION].into_iter().chain(parts).chain(answer).chain(OF_EVERY_ROW).collect();
-    let row = |(id, question): &(&String, &Question)| {
+    let row = |(id, question): &(&String, &ParkedQuestion)| {
         let mut cells = vec![id.to_string(), question.form.title.clone()];
         cells.resize(header.len(), String::new());
         cells

@@ -77,10 +77,10 @@ pub(crate) struct Action {
 }
 
 /// A cause and its remedy.
-type Fault = (String, String);
+type Refusal = (String, String);
 
 impl Action {
-    pub(super) fn read(written: IndexMap<String, Template>, purposes: &[String]) -> Result<Self, Fault> {
+    pub(super) fn read(written: IndexMap<String, Template>, purposes: &[String]) -> Result<Self, Refusal> {
         let mut entries = written.into_iter();
         let (word, object) = entries.next().ok_or(("this event is empty".to_owned(), "remove it".to_owned()))?;
         let names = VERBS.map(|(name, ..)| name);
@@ -142,17 +142,17 @@ impl Action {
     }
 }
 
-pub(super) fn unknown(what: &str, word: &str, known: &[&str]) -> Fault {
+pub(super) fn unknown(what: &str, word: &str, known: &[&str]) -> Refusal {
     let listed = || if known.len() <= 24 { format!("use one of {}", known.join(", ")) } else { "define it".to_owned() };
     (format!("`{word}` is not a known {what}"), did_you_mean(word, known.iter().copied()).unwrap_or_else(listed))
 }
 
-fn one_of(what: &str, value: &Template, known: &[&str]) -> Result<(), Fault> {
+fn one_of(what: &str, value: &Template, known: &[&str]) -> Result<(), Refusal> {
     let word = value.literal().unwrap_or("<...>");
     if known.contains(&word) { Ok(()) } else { Err(unknown(what, word, known)) }
 }
 
-fn number(what: &str, value: &Template, most: u32) -> Result<u32, Fault> {
+fn number(what: &str, value: &Template, most: u32) -> Result<u32, Refusal> {
     let number = value.literal().and_then(|text| text.parse().ok()).filter(|number| (1..=most).contains(number));
     number.ok_or_else(|| (format!("{what} is not a number in range"), format!("write a whole number from 1 to {most}")))
 }

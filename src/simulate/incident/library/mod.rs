@@ -134,14 +134,14 @@ type Steps = BTreeMap<String, Arc<Script>>;
 
 /// Tries out what a user added. The library itself cannot play anything.
 #[derive(Clone, Copy)]
-pub(super) struct Rehearsal {
+pub(super) struct DryRun {
     pub(super) storyline: fn(&Storylines, &Storyline) -> super::Played<()>,
     pub(super) routine: fn(&Storylines, &Routine) -> super::Played<()>,
 }
 
 impl Storylines {
     /// The built-in files, and then the `.yaml` files in `folders`.
-    pub(super) fn read(folders: &[PathBuf], rehearsal: Rehearsal) -> Result<Self> {
+    pub(super) fn read(folders: &[PathBuf], dry_run: DryRun) -> Result<Self> {
         let mut built_in: Vec<_> = BUILT_IN.files().collect();
         built_in.sort_by_key(|file| file.path());
         let mut documents: Vec<Document> =
@@ -158,21 +158,21 @@ impl Storylines {
         refuse_repeated_names(&files)?;
         let steps = prepare_steps(&mut files)?;
         let library = Self::assemble(&files, &steps)?;
-        library.rehearse(&files[built_in.len()..], rehearsal)?;
+        library.dry_run(&files[built_in.len()..], dry_run)?;
         Ok(library)
     }
 
     /// Plays what users added, since only that shows whether its steps fit together.
-    fn rehearse(&self, added: &Files, rehearsal: Rehearsal) -> Result<()> {
+    fn dry_run(&self, added: &Files, dry_run: DryRun) -> Result<()> {
         let mut routine = self.routines.len() - added.iter().map(|(_, file)| file.routines.len()).sum::<usize>();
         for (document, file) in added {
             let mut flaws = Vec::new();
             for storyline in self.storylines.iter().filter(|storyline| file.storylines.contains_key(&storyline.id)) {
-                let fault = (rehearsal.storyline)(self, storyline).err();
+                let fault = (dry_run.storyline)(self, storyline).err();
                 flaws.extend(fault.map(|fault| fault.flaw(&["storylines", &storyline.id])));
             }
             for position in 0..file.routines.len() {
-                let fault = (rehearsal.routine)(self, &self.routines[routine]).err();
+                let fault = (dry_run.routine)(self, &self.routines[routine]).err();
                 flaws.extend(fault.map(|fault| fault.flaw(&["routines", &position.to_string()])));
                 routine += 1;
             }

@@ -92,7 +92,7 @@ impl Simulator<'_> {
     }
 
     /// The process that does an action: the one named by `by`, or else the step's last, or else the shell.
-    pub(super) fn doer(&mut self, action: &Action) -> Played<Rc<Process>> {
+    pub(super) fn acting_process(&mut self, action: &Action) -> Played<Rc<Process>> {
         let starts = matches!(action.verb, Verb::Run | Verb::Start);
         let process = match self.option(action, "by")?.as_deref() {
             None if starts => self.shell(),
@@ -142,7 +142,7 @@ impl Simulator<'_> {
     }
 
     pub(super) fn run(&mut self, action: &Action, command: String) -> Played<()> {
-        let parent = self.doer(action)?;
+        let parent = self.acting_process(action)?;
         if let Some(integrity) = self.option(action, "integrity")? {
             self.actor.logon = Some(Logon { integrity, ..self.logon() });
         }
@@ -201,7 +201,7 @@ impl Simulator<'_> {
     }
 
     pub(super) fn touch(&mut self, action: &Action, how: FileOperation, path: String) -> Played<()> {
-        let process = self.doer(action)?;
+        let process = self.acting_process(action)?;
         let (operation, call, kind) = match how {
             FileOperation::Create => ("create", "openat", "CREATE"),
             FileOperation::Modify => ("modify", "openat", "NORMAL"),
@@ -235,7 +235,7 @@ impl Simulator<'_> {
 
     pub(super) fn set_registry(&mut self, action: &Action, key: &str) -> Played<()> {
         self.require_windows()?;
-        let (process, value) = (self.doer(action)?, self.option_or(action, "value", "(Empty)")?);
+        let (process, value) = (self.acting_process(action)?, self.option_or(action, "value", "(Empty)")?);
         let key = key.strip_prefix("HKCU").map_or_else(|| key.to_owned(), |rest| format!(r"HKU\{}{rest}", self.sid()));
         self.sysmon_by(13, &process, &row!("EventType": "SetValue", "TargetObject": key, "Details": value));
         Ok(())
@@ -243,7 +243,7 @@ impl Simulator<'_> {
 
     pub(super) fn reach_into(&mut self, action: &Action, name: &str) -> Played<()> {
         self.require_windows()?;
-        let (source, target) = (self.doer(action)?, self.resident(name));
+        let (source, target) = (self.acting_process(action)?, self.resident(name));
         let both = row!(
             "SourceProcessGuid": source.guid, "SourceProcessId": source.pid, "SourceImage": source.image,
             "TargetProcessGuid": target.guid, "TargetProcessId": target.pid, "TargetImage": target.image,

@@ -63,7 +63,7 @@ impl Simulator<'_> {
             Some(source) => source,
             None if came_from.name != self.actor.host.name => came_from.address.clone(),
             None if matches!(kind, "network" | "remote") => {
-                self.world.desk(&self.actor.account).unwrap_or(came_from).address.clone()
+                self.world.workstation_of(&self.actor.account).unwrap_or(came_from).address.clone()
             }
             None => "-".to_owned(),
         };

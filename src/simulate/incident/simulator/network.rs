@@ -67,7 +67,7 @@ impl Simulator<'_> {
     }
 
     pub(super) fn connect(&mut self, action: &Action, destination: &str) -> Played<()> {
-        let (process, address) = (self.doer(action)?, self.address_of(destination)?);
+        let (process, address) = (self.acting_process(action)?, self.address_of(destination)?);
         let port: i64 = self.option(action, "port")?.and_then(|port| port.parse().ok()).unwrap_or(443);
         if address != destination {
             let inside =
@@ -90,7 +90,7 @@ impl Simulator<'_> {
 
     /// A look-up of a site, or of any name below it.
     pub(super) fn resolve(&mut self, action: &Action, name: &str) -> Played<()> {
-        let (process, kind) = (self.doer(action)?, self.option_or(action, "type", "A")?);
+        let (process, kind) = (self.acting_process(action)?, self.option_or(action, "type", "A")?);
         let mut parents = std::iter::successors(Some(name), |name| Some(name.split_once('.')?.1));
         let site = parents.find(|parent| self.address_of(parent).is_ok()).unwrap_or(name);
         let address = self.address_of(site)?;
@@ -102,13 +102,14 @@ impl Simulator<'_> {
         self.note_purpose(action, site)
     }
 
-    /// A request through the proxy. A `visit` is a person's own, from the browser at their desk.
+    /// A request through the proxy. A `visit` is a person's own, from the browser on their workstation.
     pub(super) fn fetch(&mut self, action: &Action, url: &str) -> Played<()> {
         let (scheme, rest) = url.split_once("://").unwrap_or(("https", url));
         let site = rest.split(['/', '?']).next().unwrap_or_default();
         let address = self.address_of(site)?;
-        let process = if action.verb == Verb::Http { Some(self.doer(action)?) } else { None };
-        let client = self.world.desk(&self.actor.account).filter(|_| process.is_none()).unwrap_or(self.actor.host);
+        let process = if action.verb == Verb::Http { Some(self.acting_process(action)?) } else { None };
+        let client =
+            self.world.workstation_of(&self.actor.account).filter(|_| process.is_none()).unwrap_or(self.actor.host);
         self.output.as_account = true;
         let looked_up = self.output.events.iter().any(|event| event.table == Table::Dns && event.line.contains(site));
         if address != site && !looked_up {

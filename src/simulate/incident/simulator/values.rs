@@ -27,9 +27,9 @@ impl<'a> Simulator<'a> {
     /// A person starts at their own workstation.
     pub(crate) fn cast_opening(&mut self, start: Start) -> FirstActor<'a> {
         let account = self.cast_account(start.account);
-        let desk = self.world.desk(account).filter(|_| start.host == HostRole::Workstation);
-        self.taken.iter_mut().for_each(|taken| taken.extend(desk.map(|desk| desk.name.as_str())));
-        FirstActor { host: desk.unwrap_or_else(|| self.cast_host(start.host)), account, reason: "" }
+        let own = self.world.workstation_of(account).filter(|_| start.host == HostRole::Workstation);
+        self.taken.iter_mut().for_each(|taken| taken.extend(own.map(|own| own.name.as_str())));
+        FirstActor { host: own.unwrap_or_else(|| self.cast_host(start.host)), account, reason: "" }
     }
 
     pub(crate) fn cast_for(&mut self, storyline: &'a Storyline) -> FirstActor<'a> {
@@ -153,7 +153,7 @@ impl<'a> Simulator<'a> {
                 person(&name).map(|number| organisation.accounts[number].full_name.clone())
             }
             (Value::Account(name), "address") => person(&name).map(|number| self.world.homes[number].clone()),
-            (Value::Account(name), "desk") => self.world.desk(&name).map(|desk| desk.name.clone()),
+            (Value::Account(name), "desk") => self.world.workstation_of(&name).map(|own| own.name.clone()),
             (Value::Account(name), "device") => Some(self.world.lasting_uuid("device", &name)),
             (Value::Text(_) | Value::Host(_) | Value::Site(_) | Value::Account(_), _) => None,
         };
