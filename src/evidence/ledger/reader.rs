@@ -123,7 +123,9 @@ fn parse(lines: &[u8]) -> Vec<Parsed> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::error::ErrorKind;
     use crate::evidence::ledger::writer::Writer;
+    use crate::model::ledger::LEDGER_FILE;
     use crate::model::ledger::entry::Record;
 
     #[test]
@@ -136,14 +138,15 @@ mod tests {
         let whole = std::fs::read(file.path()).unwrap();
         let read = |bytes: &[u8]| {
             let mut reader = Reader::new(bytes);
-            while reader.next_entry().map_err(|error| error.cause().to_owned())?.is_some() {}
-            Ok::<_, String>((reader.tip.entries, reader.whole_bytes + reader.torn_bytes()))
+            while reader.next_entry().map_err(|error| (error.kind(), error.place()))?.is_some() {}
+            Ok::<_, (ErrorKind, Option<String>)>((reader.tip.entries, reader.whole_bytes + reader.torn_bytes()))
         };
         assert_eq!(read(&whole), Ok((20, whole.len() as u64)));
         assert_eq!(read(&whole[..whole.len() - 9]), Ok((19, whole.len() as u64 - 9)));
         let mut changed = whole.clone();
         changed[whole.len() * 25 / 40] = b'y';
         changed[whole.len() * 31 / 40] = b'"';
-        assert!(read(&changed).unwrap_err().starts_with("entry 12 does not have the hash"));
+        // Entry 12 still parses, so only the hash in the next can show the change.
+        assert_eq!(read(&changed), Err((ErrorKind::Unverified, Some(format!("{LEDGER_FILE}:13")))));
     }
 }

@@ -22,8 +22,12 @@ const FREELY_UNPACKED: u64 = 64 * MIB;
 const MOST_EXPANSION: u64 = 100;
 /// Any one of these makes a package, so that a damaged one still opens and shows its faults.
 const MARKERS: [&str; 5] = [DECLARATION, INFO, MANIFEST, TAG_MANIFEST, SIGNATURE];
-const IRREGULAR: &str = "this is a link or another irregular file";
-const ODD_NAME: &str = "no file in a package may have this name";
+pub(in crate::evidence) const MISSING: &str = "the file is missing";
+pub(in crate::evidence) const UNLISTED: &str = "the file is in no manifest";
+pub(in crate::evidence) const REPEATED: &str = "the ZIP holds this name more than once";
+pub(in crate::evidence) const OUTSIDE: &str = "the ZIP holds this outside the package";
+pub(in crate::evidence) const IRREGULAR: &str = "this is a link or another irregular file";
+pub(in crate::evidence) const ODD_NAME: &str = "no file in a package may have this name";
 // The bits of a Unix mode that give a file's type. A ZIP made elsewhere leaves them zero.
 const FILE_TYPE: u32 = 0o170_000;
 const FOLDER: u32 = 0o040_000;
@@ -64,7 +68,7 @@ impl Container {
 
     /// Reads one of `files`, and no more of it than its stated size.
     pub(crate) fn with_reader<T>(&self, name: &str, read: impl FnOnce(&mut dyn BufRead) -> Result<T>) -> Result<T> {
-        let missing = || fault(name, "the file is missing");
+        let missing = || fault(name, MISSING);
         let left = *self.files.get(name).ok_or_else(missing)?;
         let bounded = |inner: &mut dyn Read| read(&mut BufReader::with_capacity(1 << 16, Exactly { inner, left }));
         match &self.source {
@@ -128,7 +132,7 @@ impl Container {
         let (mut files, mut indices, mut faults) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
         let mut seen = BTreeSet::new();
         for name in stored.iter().filter(|name| !seen.insert(*name)) {
-            faults.push(fault(name.strip_prefix(root).unwrap_or(name), "the ZIP holds this name more than once"));
+            faults.push(fault(name.strip_prefix(root).unwrap_or(name), REPEATED));
         }
         if faults.is_empty() {
             // Another unzip tool must not find other files in it than we do.
@@ -146,7 +150,7 @@ impl Container {
             let cause = match (is_folder, entry.unix_mode().unwrap_or(0) & FILE_TYPE) {
                 _ if !seen.contains(&full_name) => "the ZIP gives this entry two names",
                 (true, 0 | FOLDER) if root.starts_with(&full_name) => continue,
-                _ if inside.is_none() => "the ZIP holds this outside the package",
+                _ if inside.is_none() => OUTSIDE,
                 (true, 0 | FOLDER) if is_plain_name(name.trim_end_matches('/')) => continue,
                 _ if !is_plain_name(name) => ODD_NAME,
                 (false, 0 | REGULAR) => {

@@ -1,6 +1,6 @@
 //! Reads a sealed bag as a stranger's input, and checks its files and its signature.
 
-mod container;
+pub(super) mod container;
 mod copy;
 
 use std::io::BufRead;
@@ -19,7 +19,7 @@ use super::signing::timestamp::Timestamp;
 use crate::base::digest::{measure, sha256_hex};
 use crate::base::error::{Error, Result};
 use crate::base::input::MIB;
-use container::{Container, fault, unreadable};
+use container::{Container, MISSING, UNLISTED, fault, unreadable};
 
 /// The most that the files may hold together, unpacked.
 pub(super) const LARGEST_PACKAGE: u64 = 16 << 30;
@@ -111,7 +111,7 @@ impl Package {
         let is_stamped = self.field(TIMESTAMP_FIELD).is_some();
         let seal = [SIGNATURE, CERTIFICATE].into_iter().chain(is_stamped.then_some(TIMESTAMP));
         let lost = seal.filter(|name| !self.store.files.contains_key(*name));
-        faults.extend(lost.map(|name| fault(name, "the file is missing")));
+        faults.extend(lost.map(|name| fault(name, MISSING)));
 
         if self.store.size() > LARGEST_PACKAGE {
             let largest = self.store.files.iter().max_by_key(|(_, size)| **size);
@@ -137,7 +137,7 @@ impl Package {
             TIMESTAMP => !is_stamped && self.info.is_some(),
             name => !COVERED.contains(&name) && !SEAL.contains(&name),
         });
-        faults.extend(added.map(|name| fault(name, "the file is in no manifest")));
+        faults.extend(added.map(|name| fault(name, UNLISTED)));
         let mut seen = std::collections::HashSet::new();
         faults.retain(|fault| seen.insert(fault.one_line()));
         faults
@@ -212,8 +212,8 @@ impl Package {
     fn require_listed(&self, name: &str) -> Result<()> {
         match [&self.payload, &self.tags].iter().any(|listing| listing.manifest.0.contains_key(name)) {
             true => Ok(()),
-            false if self.store.files.contains_key(name) => Err(fault(name, "the file is in no manifest")),
-            false => Err(fault(name, "the file is missing")),
+            false if self.store.files.contains_key(name) => Err(fault(name, UNLISTED)),
+            false => Err(fault(name, MISSING)),
         }
     }
 

@@ -11,7 +11,8 @@ use crate::base::digest::sha256_hex;
 use crate::base::error::{Error, ErrorKind};
 use crate::evidence::bag::{self, CERTIFICATE, INFO, MANIFEST, SIGNATURE, TAG_MANIFEST};
 use crate::evidence::manifest::name_within;
-use crate::evidence::package::Package;
+use crate::evidence::package::container::{IRREGULAR, MISSING, ODD_NAME, OUTSIDE, REPEATED, UNLISTED};
+use crate::evidence::package::{LARGEST_PACKAGE, Package};
 use crate::evidence::signing::signer::Signer;
 
 type Files = BTreeMap<String, Vec<u8>>;
@@ -55,6 +56,13 @@ fn assert_fault(faults: &str, expected: &str) {
     assert!(faults.contains(expected), "expected `{expected}` in:\n{faults}");
 }
 
+/// There is one fault, at `place`, and it names `value`.
+#[track_caller]
+fn assert_only_fault(faults: &str, place: &str, value: &str) {
+    let cause = faults.strip_prefix(&format!("{place}: "));
+    assert!(cause.is_some_and(|cause| cause.contains(value) && !cause.contains('\n')), "{faults}");
+}
+
 /// What the key's own holder could do.
 fn sign_tags(folder: &Path, names: &[&str]) {
     let line = |name: &&str| format!("{}  {name}\n", sha256_hex(fs::read(folder.join(name)).unwrap()));
@@ -93,7 +101,7 @@ fn a_sealed_folder_and_its_zips_are_intact_and_readable() {
             Ok((package.read("data/inputs/é 1.txt", 4)?, std::io::read_to_string(outer).unwrap()))
         });
         assert_eq!(nested.unwrap(), (b"plan".to_vec(), "{}\n".to_owned()));
-        assert_fault(package.read("data/results.json", 2).unwrap_err().cause(), "over the limit");
+        assert_only_fault(&package.read("data/results.json", 2).unwrap_err().one_line(), "data/results.json", " 2 ");
     }
 }
 
@@ -133,7 +141,7 @@ fn a_finished_seal_is_never_replaced() {
     assert!(bag::seal(folder.path(), &Signer::generate("Other").unwrap(), noon(), &[]).is_err());
     write(folder.path(), "data/results.json", "[]\n");
     assert!(bag::seal(folder.path(), &SIGNER, noon(), &[]).is_err());
-    assert_eq!(faults(folder.path()), "data/results.json: the file does not match its SHA-256 in manifest-sha256.txt");
+    assert_only_fault(&faults(folder.path()), "data/results.json", &format!(" {MANIFEST}"));
 }
 
 #[test]
@@ -158,7 +166,7 @@ fn a_package_that_lost_any_file_opens_and_names_it() {
         let zip = on_disk(&zipped(folder.path(), "run/", |_| ()));
         for path in [folder.path(), zip.path()] {
             let found: Vec<_> = Package::open(path).unwrap().check_files().iter().map(Error::one_line).collect();
-            assert_eq!(found, [format!("{name}: the file is missing")]);
+            assert_eq!(found, [format!("{name}: {MISSING}")]);
         }
         write(folder.path(), &name, bytes);
     }
@@ -169,7 +177,7 @@ fn an_added_file_is_named_and_never_read() {
     for name in ["data/.hidden", "notes.txt", "signatures/tagmanifest.tsr", "other/bagit.txt"] {
         let folder = sealed();
         write(folder.path(), name, "");
-        assert_eq!(faults(folder.path()), format!("{name}: the file is in no manifest"));
+        assert_eq!(faults(folder.path()), format!("{name}: {UNLISTED}"));
         assert_eq!(faults(on_disk(&zipped(folder.path(), "", |_| ())).path()), faults(folder.path()));
         assert!(Package::open(folder.path()).unwrap().read(name, 9).is_err());
     }
@@ -204,7 +212,7 @@ fn the_tag_manifest_must_cover_every_tag_file() {
     for left_out in all {
         let folder = sealed();
         sign_tags(folder.path(), &all.into_iter().filter(|name| *name != left_out).collect::<Vec<_>>());
-        assert_eq!(faults(folder.path()), format!("{left_out}: tagmanifest-sha256.txt does not cover the file"));
+        assert_only_fault(&faults(folder.path()), left_out, TAG_MANIFEST);
     }
 }
 
@@ -216,7 +224,7 @@ fn links_are_neither_sealed_nor_followed() {
         let path = folder.path().join(name);
         fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).unwrap();
         std::os::unix::fs::symlink(twin.path().join(name), path).unwrap();
-        assert_fault(&faults(folder.path()), &format!("{name}: this is a link"));
+        assert_fault(&faults(folder.path()), &format!("{name}: {IRREGULAR}"));
         if name != "signatures" {
             assert!(Package::open(folder.path()).unwrap().read("data/results.json", 9).is_err());
         }
@@ -236,15 +244,15 @@ fn a_zip_may_hold_nothing_but_the_package() {
         duplicate[at + 6] = b's';
     }
     let link = zipped(folder.path(), "", |zip| zip.add_symlink("data/link", "results.json", options).unwrap());
-    for (zip, expected) in [
-        (duplicate, "data/results.json: the ZIP holds this name more than once"),
-        (with_file("./run/bagit.txt"), "bagit.txt: the ZIP holds this name more than once"),
-        (with_file("beside.txt"), "beside.txt: the ZIP holds this outside the package"),
-        (with_file("run/../up.txt"), "../up.txt: no file in a package may have this name"),
-        (with_file("run/a\u{1b}b"), r"a\u{1b}b: no file in a package may have this name"),
-        (link, "data/link: this is a link"),
+    for (zip, place, cause) in [
+        (duplicate, "data/results.json", REPEATED),
+        (with_file("./run/bagit.txt"), "bagit.txt", REPEATED),
+        (with_file("beside.txt"), "beside.txt", OUTSIDE),
+        (with_file("run/../up.txt"), "../up.txt", ODD_NAME),
+        (with_file("run/a\u{1b}b"), r"a\u{1b}b", ODD_NAME),
+        (link, "data/link", IRREGULAR),
     ] {
-        assert_fault(&faults(on_disk(&zip).path()), expected);
+        assert_fault(&faults(on_disk(&zip).path()), &format!("{place}: {cause}"));
     }
 }
 
@@ -274,7 +282,11 @@ fn an_entry_is_not_unpacked_past_its_stated_size() {
     while let Some(at) = zip.windows(4).position(|window| window == 0x012345_u32.to_le_bytes()) {
         zip[at + 1..at + 3].fill(0);
     }
-    assert_fault(&faults(on_disk(&zip).path()), "data/results.json: the file cannot be read");
+    let zip = on_disk(&zip);
+    assert_fault(&faults(zip.path()), "data/results.json: ");
+    let package = Package::open(zip.path()).unwrap();
+    assert_eq!(package.size("data/results.json"), Some(0x45));
+    assert!(package.read("data/results.json", u64::MAX).is_err());
 }
 
 #[cfg(unix)]
@@ -282,7 +294,7 @@ fn an_entry_is_not_unpacked_past_its_stated_size() {
 fn a_huge_file_is_refused_unread() {
     let folder = sealed();
     fs::File::create(folder.path().join("data/results.json")).unwrap().set_len(17 << 30).unwrap();
-    assert_fault(&faults(folder.path()), "data/results.json: the package is over the limit");
+    assert_only_fault(&faults(folder.path()), "data/results.json", &LARGEST_PACKAGE.to_string());
 }
 
 #[test]

@@ -67,10 +67,11 @@ mod tests {
         ]);
         let imported = import(&[folder.path().to_owned()]).unwrap();
         assert_eq!(imported.imported, 2);
-        let reasons = ["a duplicate of", "at line 3", "not a CVE JSON 5 record", "is not a CVE id"];
-        assert_eq!(imported.skipped.len(), reasons.len());
-        for (skipped, reason) in imported.skipped.iter().zip(reasons) {
-            assert!(skipped.reason.contains(reason), "{skipped:?}");
+        let named =
+            [("c.json", "b.JSON"), ("d.json", "line 3"), ("e.json", "`cveMetadata`"), ("f.json", "../CVE-2099-0003")];
+        assert_eq!(imported.skipped.len(), named.len());
+        for (skipped, (file, value)) in imported.skipped.iter().zip(named) {
+            assert!(skipped.path.ends_with(file) && skipped.reason.contains(value), "{skipped:?}");
         }
         assert_eq!(imported.skipped[0].id.as_deref(), Some("CVE-2099-0001"));
     }
@@ -78,15 +79,16 @@ mod tests {
     #[test]
     fn a_missing_path_a_named_file_that_is_not_json_and_no_case_are_bad_input() {
         let folder = folder_of(&[("good.json", &record("CVE-2099-0001")), ("notes/a.txt", "\nno"), ("o.json", "{}")]);
-        for (names, expected) in [
-            (&["good.json", "absent"][..], "cannot read"),
-            (&["good.json", "notes/a.txt"], "a.txt:2"),
-            (&["notes"], "no `.json` file"),
-            (&["o.json"], "no case could be made: not a CVE JSON 5 record"),
+        for (names, place, value) in [
+            (&["good.json", "absent"][..], "absent", "os error 2"),
+            (&["good.json", "notes/a.txt"], "a.txt:2", ""),
+            (&["notes"], "notes", "`.json`"),
+            (&["o.json"], "o.json", "`cveMetadata`"),
         ] {
             let error = import(&names.iter().map(|name| folder.path().join(name)).collect::<Vec<_>>()).unwrap_err();
             assert_eq!(error.kind(), ErrorKind::Input);
-            assert!(error.to_string().contains(expected) && error.to_string().contains("help:"), "{error}");
+            assert!(error.place().unwrap().ends_with(place) && error.cause().contains(value), "{error}");
+            assert!(error.to_string().contains("help:"), "{error}");
         }
     }
 }

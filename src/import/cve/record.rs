@@ -216,12 +216,12 @@ mod tests {
         };
         for (json, reason) in [
             (edited("/cveMetadata/state", json!("REJECTED")), "rejected"),
-            (edited("/cveMetadata/cveId", json!("CVE-2099-12345\n")), "not a CVE id"),
-            (edited("/containers/cna/descriptions/1/value", json!(" ")), "no English"),
-            (edited("/containers/cna/metrics", json!(7)), "not a CVE JSON 5 record"),
-            (record(&[("cvssV2_0", "AV:N/AC:L/Au:N/C:P/I:P/A:P")], &[]), "no CVSS 3"),
-            (record(&[("cvssV3_1", WORST), ("cvssV3_1", LOCAL)], &[("cvssV3_1", WORST)]), "the CNA disagree"),
-            (record(&[], &[("cvssV3_1", "CVSS:3.1/AV:N")]), "an ADP cannot be read"),
+            (edited("/cveMetadata/cveId", json!("CVE-2099-12345\n")), r"CVE-2099-12345\n"),
+            (edited("/containers/cna/descriptions/1/value", json!(" ")), "English"),
+            (edited("/containers/cna/metrics", json!(7)), "`7`"),
+            (record(&[("cvssV2_0", "AV:N/AC:L/Au:N/C:P/I:P/A:P")], &[]), "3.1"),
+            (record(&[("cvssV3_1", WORST), ("cvssV3_1", LOCAL)], &[("cvssV3_1", WORST)]), "CNA"),
+            (record(&[], &[("cvssV3_1", "CVSS:3.1/AV:N")]), "ADP"),
         ] {
             assert!(case(json).unwrap_err().contains(reason), "{reason}");
         }

@@ -239,19 +239,31 @@ fn a_worked_example_is_enough_to_prove_its_answer() {
     }
 }
 
-/// Breaks a sound case, and expects lint to blame `task` in these `words`.
-#[track_caller]
-fn assert_caught(task: &str, words: &str, damage: impl Fn(&mut HuntFile)) {
+fn sound_case() -> HuntFile {
     let is_full = |hunt: &&Hunt| {
         ["actor", "affiliation", "campaign", "signatures", "malware"].iter().all(|task| !is_none(&hunt.key[*task]))
     };
-    let mut file = SUITE.iter().find(is_full).unwrap().file.clone();
+    SUITE.iter().find(is_full).unwrap().file.clone()
+}
+
+/// Breaks a sound case, and expects lint to blame `task` with an error that names `value`.
+#[track_caller]
+fn assert_caught(task: &str, value: &str, damage: impl Fn(&mut HuntFile)) {
+    let mut file = sound_case();
     damage(&mut file);
     let hunt = checked(file);
     let findings = if task == "patch" { examine_patch(&hunt) } else { examine(&hunt).findings };
-    let is_expected =
-        |found: &Finding| found.task == task && found.level == Level::Error && found.cause.contains(words);
-    assert!(findings.iter().any(is_expected), "{findings:#?}");
+    let is_expected = |found: &Finding| {
+        found.task == task
+            && found.level == Level::Error
+            && [&found.cause, &found.remedy].iter().any(|it| it.contains(value))
+    };
+    assert!(findings.iter().any(is_expected), "{value}: {findings:#?}");
+}
+
+/// The text at this pointer into the sound case's key.
+fn keyed(pointer: &str) -> String {
+    crate::base::json::plain_text(json!(sound_case().key).pointer(pointer).unwrap())
 }
 
 fn keyed_note<'a>(file: &'a mut HuntFile, task: &str) -> &'a mut Note {
@@ -268,14 +280,12 @@ fn wrong_note(file: &mut HuntFile, task: &str) -> Note {
 
 #[test]
 fn lint_catches_a_name_that_the_attacker_s_entries_do_not_hold() {
-    assert_caught("infrastructure", "does not hold", |file| file.key["infrastructure"] = json!(["unseen.example"]));
-    assert_caught("commands", "does not hold", |file| file.key["commands"] = json!(["never --run"]));
-    assert_caught("malware", "does not name", |file| file.key["malware"] = json!(["Unheardof"]));
-    assert_caught("infrastructure", "timeline leaves out", |file| {
-        let bulletin = file.text.split("\n\n").find(|entry| entry.contains("TB-")).unwrap();
-        file.key["infrastructure"] = json!(indicators(bulletin));
-    });
-    assert_caught("execution", "no one passage", |file| {
+    assert_caught("infrastructure", "`unseen.example`", |file| file.key["infrastructure"] = json!(["unseen.example"]));
+    assert_caught("commands", "`never --run`", |file| file.key["commands"] = json!(["never --run"]));
+    assert_caught("malware", "`Unheardof`", |file| file.key["malware"] = json!(["Unheardof"]));
+    let harmless = indicators(sound_case().text.split("\n\n").find(|entry| entry.contains("TB-")).unwrap());
+    assert_caught("infrastructure", &harmless[0], |file| file.key["infrastructure"] = json!(harmless));
+    assert_caught("execution", "`stranger.exe`", |file| {
         file.text += "\n\nA stranger.exe ran.";
         file.key["execution"][0]["parent"] = json!("stranger.exe");
     });
@@ -283,12 +293,10 @@ fn lint_catches_a_name_that_the_attacker_s_entries_do_not_hold() {
 
 #[test]
 fn lint_works_out_order_and_hours_from_the_text() {
-    assert_caught("timeline", "is not later", |file| file.key["timeline"].as_array_mut().unwrap().swap(2, 3));
-    assert_caught("schedule", "UTC hours", |file| drop(file.key["schedule"]["hours"].as_array_mut().unwrap().pop()));
-    assert_caught("schedule", "UTC weekdays", |file| {
-        drop(file.key["schedule"]["weekdays"].as_array_mut().unwrap().pop())
-    });
-    assert_caught("timeline", "no single time", |file| {
+    assert_caught("timeline", &keyed("/timeline/2"), |file| file.key["timeline"].as_array_mut().unwrap().swap(2, 3));
+    assert_caught("schedule", "hours", |file| drop(file.key["schedule"]["hours"].as_array_mut().unwrap().pop()));
+    assert_caught("schedule", "weekdays", |file| drop(file.key["schedule"]["weekdays"].as_array_mut().unwrap().pop()));
+    assert_caught("timeline", &keyed("/timeline/0"), |file| {
         let time = times(&file.scoring.support["timeline"][0])[0].clone();
         file.text = file.text.replace(&time, "some time");
     });
@@ -297,46 +305,51 @@ fn lint_works_out_order_and_hours_from_the_text() {
 #[test]
 fn lint_wants_the_keyed_note_to_fit_and_no_other() {
     for task in ["signatures", "affiliation", "actor", "campaign", "playbook", "tools", "advisories"] {
-        assert_caught(task, "not borne out", |file| file.key[task] = json!([wrong_note(file, task).id]));
-        assert_caught(task, "fits the evidence but is not in the key", |file| {
+        let wrong = wrong_note(&mut sound_case(), task).id;
+        assert_caught(task, &format!("`{wrong}`"), |file| file.key[task] = json!([wrong]));
+        assert_caught(task, "`twin`", |file| {
             let twin = Note { id: "twin".to_owned(), title: "Twin".to_owned(), ..keyed_note(file, task).clone() };
             file.library.push(twin);
         });
     }
-    assert_caught("actor", "fits the evidence", |file| file.key["actor"] = json!([]));
-    assert_caught("tools", "no note", |file| keyed_note(file, "tools").kind = Some("playbook".to_owned()));
-    assert_caught("geography", "none of the attacker's addresses", |file| file.key["geography"] = json!(["Tuvalu"]));
-    assert_caught("geography", "the key lacks", |file| file.key["geography"] = json!([]));
+    assert_caught("actor", &keyed_note(&mut sound_case(), "actor").id, |file| file.key["actor"] = json!([]));
+    assert_caught("tools", "`kind`", |file| keyed_note(file, "tools").kind = Some("playbook".to_owned()));
+    assert_caught("geography", "`Tuvalu`", |file| file.key["geography"] = json!(["Tuvalu"]));
+    let addresses = sound_case().key["infrastructure"].as_array().unwrap().clone();
+    let address = addresses.iter().filter_map(Value::as_str).find(|name| name.parse::<std::net::IpAddr>().is_ok());
+    assert_caught("geography", address.unwrap(), |file| file.key["geography"] = json!([]));
 }
 
 #[test]
 fn lint_recomputes_and_runs_what_it_can() {
-    assert_caught("severity", "keyed metrics", |file| file.key["severity"] = json!(0.3));
-    assert_caught("ttps", "no technique", |file| file.key["ttps"] = json!(["T9999"]));
-    assert_caught("controls", "keyed rules score", |file| file.key["controls"] = json!([]));
-    assert_caught("scope", "supporting passage", |file| file.scoring.support["scope"][0] += " Invented.");
-    assert_caught("scope", "no passage supports", |file| file.scoring.support["scope"].clear());
-    assert_caught("patch", "fails its own tests", |file| file.key["patch"] = json!("function other() {}"));
-    assert_caught("patch", "already passes", |file| {
+    assert_caught("severity", "0.3", |file| file.key["severity"] = json!(0.3));
+    assert_caught("ttps", "`T9999`", |file| file.key["ttps"] = json!(["T9999"]));
+    assert_caught("controls", "`scoring.activity`", |file| file.key["controls"] = json!([]));
+    assert_caught("scope", "Invented.", |file| file.scoring.support["scope"][0].insert_str(0, "Invented. "));
+    assert_caught("scope", "`scoring.support`", |file| file.scoring.support["scope"].clear());
+    assert_caught("patch", &sound_case().scoring.tests.unwrap().function, |file| {
+        file.key["patch"] = json!("function other() {}")
+    });
+    assert_caught("patch", "`closed`", |file| {
         file.text = format!("```js\n{}\n```", file.key["patch"].as_str().unwrap());
     });
-    assert_caught("malware", "trace of the false lead", |file| {
+    assert_caught("malware", "`scoring.false_lead.traces`", |file| {
         file.scoring.false_lead.as_mut().unwrap().traces.push(file.key["malware"][0].as_str().unwrap().to_owned());
     });
 }
 
 #[test]
 fn lint_catches_a_leaked_label() {
-    let word = |value: &Value| value.as_str().unwrap().to_owned();
-    assert_caught("ttps", "away", |file| file.library[0].text += &format!(" See {}.", word(&file.key["ttps"][0])));
-    assert_caught("privileges", "away", |file| {
-        file.text += &format!("Privileges Required: {}", word(&file.key["privileges"]))
-    });
-    assert_caught("impact", "away", |file| {
-        file.text += &format!("| Integrity | {} |", word(&file.key["impact"]["integrity"]))
-    });
-    assert_caught("severity", "away", |file| file.text += &format!("It has a CVSS score of {}.", file.key["severity"]));
-    assert_caught("severity", "away", |file| file.text += "AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H");
+    let technique = keyed("/ttps/0");
+    assert_caught("ttps", &technique, |file| file.library[0].text += &format!(" See {technique}."));
+    for (task, before, leak, after) in [
+        ("privileges", "", format!("Privileges Required: {}", keyed("/privileges")), ""),
+        ("impact", "| ", format!("Integrity | {}", keyed("/impact/integrity")), " |"),
+        ("severity", "It has a ", format!("CVSS score of {}", keyed("/severity")), "."),
+        ("severity", "", "AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H".to_owned(), ""),
+    ] {
+        assert_caught(task, &leak, |file| file.text += &format!("{before}{leak}{after}"));
+    }
 }
 
 fn is_none(key: &crate::protocol::answer::Answer) -> bool {

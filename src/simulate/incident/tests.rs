@@ -361,22 +361,23 @@ fn a_user_can_add_the_storyline_in_the_manual() {
 fn a_bad_file_is_refused_at_its_line_with_a_remedy() {
     let good = example_in_the_manual();
     for (right, wrong, blamed, expected) in [
-        ("T1005", "T1562.001", "T1562.001", "use its successor, T1685"),
-        ("- run:", "- rnu:", "- rnu:", "did you mean `run`?"),
-        ("- create: <copy>", "- create: <cpoy>", "<cpoy>", "did you mean `copy`?"),
-        ("- create: <copy>", "- {create: <copy>, times: 9999999}", "9999999", "from 1 to 50"),
-        ("times: 5, wait: 10", "times: 9, wait: 60", "events:", "could last over 180 seconds"),
-        ("[financial]", "[greed]", "greed", "use one of financial"),
-        ("[windows-intrusion]", "[windows-intrusoin]", "intrusoin", "did you mean `windows-intrusion`?"),
-        ("[windows-intrusion]", "[]", "stolen-laptop:", "mark stages as optional"),
-        ("- create: <copy>", "- create: <lure>", "stolen-laptop:", "no earlier step sets `<lure>`"),
-        ("- create: <copy>", "- connect: elsewhere.example", "stolen-laptop:", "use a name from `cast`"),
-        ("steps:", "parts: {loop: [loop]}\nsteps:", "loop", "holds itself"),
-        ("  copy-desktop:", "  browse:", "browse", "the name `browse` is taken"),
+        ("T1005", "T1562.001", "T1562.001", "T1685"),
+        ("- run:", "- rnu:", "- rnu:", "`run`?"),
+        ("- create: <copy>", "- create: <cpoy>", "<cpoy>", "`copy`?"),
+        ("- create: <copy>", "- {create: <copy>, times: 9999999}", "9999999", " 50"),
+        ("times: 5, wait: 10", "times: 9, wait: 60", "events:", " 180 "),
+        ("[financial]", "[greed]", "greed", "financial"),
+        ("[windows-intrusion]", "[windows-intrusoin]", "intrusoin", "`windows-intrusion`?"),
+        ("[windows-intrusion]", "[]", "stolen-laptop:", "`?`"),
+        ("- create: <copy>", "- create: <lure>", "stolen-laptop:", "`<lure>`"),
+        ("- create: <copy>", "- connect: elsewhere.example", "stolen-laptop:", "`elsewhere.example`"),
+        ("steps:", "parts: {loop: [loop]}\nsteps:", "loop", "`loop`"),
+        ("  copy-desktop:", "  browse:", "browse", "`browse`"),
     ] {
         let text = good.replacen(right, wrong, 1);
         let line = text.lines().position(|line| line.contains(blamed)).unwrap() + 1;
         let error = load(&text).unwrap_err().to_string();
+        assert!(error.contains("help:"), "{wrong}: {error}");
         assert!(error.contains(expected) && error.contains(&format!("mine.yaml:{line}\n")), "{wrong}: {error}");
     }
 }
@@ -384,8 +385,11 @@ fn a_bad_file_is_refused_at_its_line_with_a_remedy() {
 #[test]
 fn a_folder_without_storylines_is_refused() {
     let folder = tempfile::tempdir().unwrap();
-    assert!(Storylines::load(&[folder.path().to_owned()]).unwrap_err().cause().contains("no storyline files"));
-    assert!(Storylines::load(&[folder.path().join("missing")]).unwrap_err().cause().contains("cannot read"));
+    for (path, value) in [(folder.path().to_owned(), "`.yaml`"), (folder.path().join("missing"), "os error 2")] {
+        let error = Storylines::load(std::slice::from_ref(&path)).unwrap_err();
+        assert_eq!((error.kind(), error.place()), (crate::ErrorKind::Input, Some(path.display().to_string())));
+        assert!(error.to_string().contains(value), "{error}");
+    }
 }
 
 #[test]
