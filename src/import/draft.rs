@@ -109,7 +109,7 @@ impl Draft {
     }
 
     /// Adds a case that was made from the file `from`, without any key that `suite lint` would refuse.
-    pub(crate) fn hunt_on_line(&mut self, from: &Path, line: Option<u64>, mut case: HuntFile) -> Result<()> {
+    pub(super) fn hunt_on_line(&mut self, from: &Path, line: Option<u64>, mut case: HuntFile) -> Result<()> {
         case.source = Some(self.stated.clone().or(case.source.unwrap_or_default()));
         let refusals: Vec<(String, String)> = match case.clone().check(&self.workflow) {
             Ok(hunt) => {
@@ -140,7 +140,7 @@ impl Draft {
     }
 
     /// Says whether the case was added, and not skipped.
-    pub(crate) fn investigation_on_line(
+    pub(super) fn investigation_on_line(
         &mut self,
         from: &Path,
         line: Option<u64>,
@@ -178,7 +178,7 @@ impl Draft {
         self.skip_line(path, None, id, reason);
     }
 
-    pub(crate) fn skip_line(&mut self, path: &Path, line: Option<u64>, id: Option<&str>, reason: impl Display) {
+    pub(super) fn skip_line(&mut self, path: &Path, line: Option<u64>, id: Option<&str>, reason: impl Display) {
         self.summary.skipped.push(Skipped::new(path, line, id, reason));
     }
 

@@ -30,7 +30,7 @@ const LAST_LINES: usize = 3;
 /// How long a child may take to end once its input has.
 const GRACE: Duration = Duration::from_secs(2);
 
-pub(crate) struct Program {
+pub(super) struct Program {
     settings: CommandSettings,
     folder: PathBuf,
     secrets: Secrets,
@@ -47,7 +47,7 @@ struct Child {
 }
 
 impl Program {
-    pub(crate) fn new(settings: &CommandSettings, folder: &Path, workers: usize) -> Result<Self> {
+    pub(super) fn new(settings: &CommandSettings, folder: &Path, workers: usize) -> Result<Self> {
         let secrets = Secrets::default();
         settings.key_env.as_ref().map(|variable| secrets.read(variable, "api_key_env")).transpose()?;
         let is_secret = pattern!(r"(?i-u)key|token|secret|password|credential");

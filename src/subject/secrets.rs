@@ -25,7 +25,7 @@ struct Echo {
 
 impl Secrets {
     /// Takes a secret from the variable that this setting names.
-    pub(crate) fn read(&self, variable: &str, setting: &str) -> Result<SecretString> {
+    pub(super) fn read(&self, variable: &str, setting: &str) -> Result<SecretString> {
         // The name is not printed: people put the key itself there by mistake.
         let refuse = |what: &str| Error::input(format!("the variable that `{setting}` names {what}"));
         match std::env::var(variable).unwrap_or_default().trim() {

@@ -90,7 +90,7 @@ impl Key {
         (key.n().bit_width() >= FEWEST_RSA_BITS).then(|| Self::Rsa(Box::new(rsa::pkcs1v15::SigningKey::new(key))))
     }
 
-    pub(crate) fn to_pem(&self) -> Option<Zeroizing<String>> {
+    pub(super) fn to_pem(&self) -> Option<Zeroizing<String>> {
         match self {
             Self::P256(key) => key.to_pkcs8_pem(LineEnding::LF).ok(),
             Self::Rsa(key) => key.to_pkcs8_pem(LineEnding::LF).ok(),
@@ -98,7 +98,7 @@ impl Key {
     }
 
     /// Over the SHA-256 of `message`, as `openssl dgst` writes it. Signing again gives the same bytes.
-    pub(crate) fn sign(&self, message: &[u8]) -> Result<Vec<u8>> {
+    pub(super) fn sign(&self, message: &[u8]) -> Result<Vec<u8>> {
         let signed = match self {
             Self::P256(key) => key.try_sign(message).map(|signature: p256::ecdsa::DerSignature| signature.to_vec()),
             Self::Rsa(key) => key.try_sign(message).map(|signature| signature.to_vec()),

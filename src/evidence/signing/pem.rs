@@ -11,7 +11,7 @@ use crate::base::error::{Error, Result};
 pub(super) struct Block {
     place: PathBuf,
     line: Option<u64>,
-    pub(crate) label: String,
+    pub(super) label: String,
     body: Zeroizing<String>,
 }
 
@@ -30,7 +30,7 @@ impl Block {
         self.body.contains("Proc-Type:")
     }
 
-    pub(crate) fn der(&self) -> Result<Zeroizing<Vec<u8>>> {
+    pub(super) fn der(&self) -> Result<Zeroizing<Vec<u8>>> {
         let der = BASE64_STANDARD.decode(&*self.body).ok().filter(|der| !der.is_empty());
         der.map(Zeroizing::new).ok_or_else(|| self.refuse("this PEM block is damaged", "copy or export the file again"))
     }

@@ -26,7 +26,7 @@ struct CatalogueFile {
 #[serde(default)]
 struct Node {
     metadata: Metadata,
-    pub(crate) id: String,
+    id: String,
     name: String,
     prose: String,
     params: Vec<Parameter>,
@@ -37,13 +37,13 @@ struct Node {
 
 #[derive(Default, Deserialize)]
 struct Metadata {
-    pub(crate) title: String,
-    pub(crate) version: String,
+    title: String,
+    version: String,
 }
 
 #[derive(Deserialize)]
 struct Parameter {
-    pub(crate) id: String,
+    id: String,
     label: Option<String>,
 }
 
@@ -54,7 +54,7 @@ impl Node {
     }
 
     /// A part's own prose, or else that of the parts within it. Of a control, only its statement.
-    pub(crate) fn text(&self) -> String {
+    fn text(&self) -> String {
         if !self.prose.is_empty() && self.name == "assessment-objective" {
             return self.prose.clone();
         }

@@ -171,9 +171,9 @@ mod tests {
     #[test]
     fn supplied_answers_keep_their_caveat_after_an_observed_run() {
         let kinds = [(1, SubjectKind::Offline), (2, SubjectKind::Command)];
-        for (runs, is_pressing) in [([Some(2), Some(1)], true), ([Some(2), Some(2)], false)] {
-            let (pressing, text) = supplied(kinds.into_iter(), runs).unwrap();
-            assert_eq!((pressing, text.matches(char::is_numeric).collect()), (is_pressing, vec!["1"]));
+        for (runs, is_current) in [([Some(2), Some(1)], true), ([Some(2), Some(2)], false)] {
+            let (current, text) = supplied(kinds.into_iter(), runs).unwrap();
+            assert_eq!((current, text.matches(char::is_numeric).collect()), (is_current, vec!["1"]));
         }
         assert_eq!(supplied(kinds.into_iter().skip(1), [Some(2), Some(2)]), None);
     }

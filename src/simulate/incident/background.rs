@@ -50,7 +50,7 @@ pub(super) struct Background<'a> {
 }
 
 impl<'a> Background<'a> {
-    pub(crate) fn new(library: &'a Storylines, world: &'a World, case_seed: &CaseSeed<'_>) -> Self {
+    pub(super) fn new(library: &'a Storylines, world: &'a World, case_seed: &CaseSeed<'_>) -> Self {
         let mut simulator =
             Simulator::background(library, world, case_seed.structure("background"), case_seed.surface("background"));
         // Each organisation has its own mix, which also hides what a storyline adds to any one table.

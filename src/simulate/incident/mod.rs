@@ -73,7 +73,7 @@ struct Fault {
 type Played<T> = std::result::Result<T, Fault>;
 
 impl Fault {
-    pub(crate) fn new(cause: impl Into<String>, remedy: &'static str) -> Self {
+    fn new(cause: impl Into<String>, remedy: &'static str) -> Self {
         Self { cause: cause.into(), remedy }
     }
 

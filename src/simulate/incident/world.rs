@@ -56,7 +56,7 @@ pub(super) struct World {
 }
 
 impl World {
-    pub(crate) fn new(case_seed: &CaseSeed<'_>, purpose: &str) -> Self {
+    pub(super) fn new(case_seed: &CaseSeed<'_>, purpose: &str) -> Self {
         let mut structure = case_seed.structure(purpose).fork("world");
         let mut surface = case_seed.surface(purpose).fork("world");
         let &(sector, trade) = structure.pick(&SECTORS);

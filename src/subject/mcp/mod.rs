@@ -33,7 +33,7 @@ const CLOSING_WAIT: Duration = Duration::from_secs(1);
 /// It fails if the agent is gone, or with no fault if the run is pausing.
 type Awaited<T> = std::result::Result<T, Option<Fault>>;
 
-pub(crate) struct Agent {
+pub(super) struct Agent {
     queue: Arc<TaskQueue>,
     /// Each worker's open task.
     conversations: Vec<Mutex<Option<AgentConversation>>>,
@@ -60,7 +60,7 @@ impl Drop for AgentConversation {
 }
 
 impl Agent {
-    pub(crate) fn new(settings: &McpSettings, workers: usize) -> Result<Self> {
+    pub(super) fn new(settings: &McpSettings, workers: usize) -> Result<Self> {
         let secrets = Secrets::default();
         let token = |listener: &Listener| {
             secrets.read(&listener.token_env, "api_key_env").map(|token| (listener.clone(), token))

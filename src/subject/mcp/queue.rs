@@ -12,7 +12,7 @@ pub(super) type Blocks = Vec<String>;
 
 /// One call of the agent's on a task. To drop it tells the agent that the task is over.
 pub(super) struct AgentCall {
-    pub(crate) raw: String,
+    pub(super) raw: String,
     pub(super) respond: oneshot::Sender<Blocks>,
 }
 

@@ -60,7 +60,7 @@ fn name_in(field: &str, value: &str) -> Option<String> {
 
 struct Change<'a> {
     days: i64,
-    pub(crate) suffix: &'a str,
+    suffix: &'a str,
     names: HashSet<String>,
     incident: Option<NaiveDate>,
 }
@@ -88,7 +88,7 @@ impl Change<'_> {
         }
     }
 
-    pub(crate) fn text(&self, text: &str) -> String {
+    fn text(&self, text: &str) -> String {
         let (mut changed, mut copied) = (String::new(), 0);
         for word in pattern!("(?-u)[A-Za-z0-9][A-Za-z0-9._-]{2,}[A-Za-z0-9]").find_iter(text) {
             if let Some(new) = self.date(word.as_str()).or_else(|| self.name(word.as_str())) {

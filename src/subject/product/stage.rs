@@ -29,7 +29,7 @@ pub(super) struct Siem {
 type Sent<T> = std::result::Result<T, Fault>;
 
 impl Siem {
-    pub(crate) fn new(
+    pub(super) fn new(
         stage: &SiemSettings,
         timeout: Duration,
         folder: &Path,

@@ -30,16 +30,16 @@ pub(super) struct Client {
 }
 
 pub(super) struct Outgoing<'a> {
-    pub(crate) method: Method,
-    pub(crate) url: &'a Url,
+    pub(super) method: Method,
+    pub(super) url: &'a Url,
     /// Beside the plan's, which win over them. The content's type is JSON unless one of these says otherwise.
-    pub(crate) headers: &'a [(&'a str, &'a str)],
-    pub(crate) body: &'a str,
+    pub(super) headers: &'a [(&'a str, &'a str)],
+    pub(super) body: &'a str,
 }
 
 pub(super) struct Response {
     pub(super) status: u16,
-    pub(crate) body: String,
+    pub(super) body: String,
     pub(super) took: Duration,
     request_id: Option<String>,
     retry_after: Option<Duration>,
@@ -75,7 +75,7 @@ impl Response {
 }
 
 impl Client {
-    pub(crate) fn new(
+    pub(super) fn new(
         access: &Access,
         timeout: Duration,
         folder: &Path,

@@ -51,7 +51,7 @@ pub(super) struct Storyline {
 /// One way for things to go around the alert.
 #[derive(Debug)]
 pub(super) struct Track {
-    pub(crate) before: Arc<Plot>,
+    pub(super) before: Arc<Plot>,
     pub(super) after: Arc<Plot>,
     /// `after`, and then the attacker's aim or the evidence that clears the alert.
     pub(super) to_the_end: Arc<Plot>,

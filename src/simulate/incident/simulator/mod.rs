@@ -56,8 +56,8 @@ pub(super) struct StepOutput {
 pub(super) struct Simulator<'a> {
     world: &'a World,
     programs: &'a BTreeMap<String, String>,
-    pub(crate) structure: SeededRng,
-    pub(crate) surface: SeededRng,
+    pub(super) structure: SeededRng,
+    pub(super) surface: SeededRng,
     /// The hosts and accounts that storylines have used. Background keeps no such list, and meets familiar sites only.
     taken: Option<Vec<&'a str>>,
     /// The sites that storylines have used.
