@@ -35,6 +35,10 @@ impl Forgery {
         self.package().verify()
     }
 
+    pub fn checks(&self) -> Ended {
+        self.package().checks(&[])
+    }
+
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
         self.scratch.write(&format!("package/{name}"), bytes);
     }

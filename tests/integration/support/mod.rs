@@ -1,12 +1,14 @@
 //! What the tests share.
 
 pub mod analyst;
+mod ended;
 pub mod forge;
 pub mod logs;
 pub mod mock;
 pub mod package;
 pub mod plans;
 pub mod scratch;
+pub mod snapshot;
 
 use std::path::{Path, PathBuf};
 
@@ -52,6 +54,33 @@ pub fn files(folder: &Path) -> Vec<(String, Vec<u8>)> {
 pub fn files_holding(folder: &Path, text: &str) -> Vec<String> {
     let holding = files(folder).into_iter().filter(|(_, bytes)| String::from_utf8_lossy(bytes).contains(text));
     holding.map(|(name, _)| name).collect()
+}
+
+/// Whether the text holds each of the facts, in any order and not as part of a longer word or number.
+///
+/// Facts are parted by spaces. Each is something that any wording must give: a name, key, flag, value or limit.
+pub fn holds(text: &str, facts: &str) -> bool {
+    fn is_of_word(letter: char) -> bool {
+        letter.is_alphanumeric() || letter == '_'
+    }
+    fn goes_on(mut beyond: impl Iterator<Item = char>) -> bool {
+        beyond.next().and_then(|next| if next == '.' { beyond.next() } else { Some(next) }).is_some_and(is_of_word)
+    }
+    facts.split_whitespace().all(|fact| {
+        text.match_indices(fact).any(|(at, _)| {
+            let is_end_of_more = fact.starts_with(is_of_word) && goes_on(text[..at].chars().rev());
+            let is_start_of_more = fact.ends_with(is_of_word) && goes_on(text[at + fact.len()..].chars());
+            !is_end_of_more && !is_start_of_more
+        })
+    })
+}
+
+/// For refusals that name no fact: each fault has a message of its own, so none was taken for another.
+#[track_caller]
+pub fn assert_distinct(messages: &[String]) {
+    for (position, message) in messages.iter().enumerate() {
+        assert!(!messages[..position].contains(message), "number {position} repeats an earlier one: {message}");
+    }
 }
 
 pub fn items(list: &Value) -> &[Value] {

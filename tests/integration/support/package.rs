@@ -52,4 +52,9 @@ impl Package {
     pub fn verify(&self) -> Ended {
         self.ask("verify", &[])
     }
+
+    /// Verifies with `--json`, for assertions on single checks.
+    pub fn checks(&self, options: &[&str]) -> Ended {
+        self.ask("verify", &[options, &["--json"]].concat())
+    }
 }

@@ -2,12 +2,13 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use serde_json::Value;
 use tempfile::TempDir;
 
+pub use super::ended::Ended;
 use super::package::Package;
 
 /// Runs `plan.yaml` into `package`, signed with the scratch folder's key.
@@ -83,53 +84,5 @@ impl Scratch {
 
     pub fn package_in(&self, name: &str) -> Package {
         Package { folder: self.path(name), scratch: self.clone() }
-    }
-}
-
-/// How a command ended. Each assertion shows all that it printed.
-#[derive(Debug)]
-pub struct Ended {
-    pub code: Option<i32>,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl From<Output> for Ended {
-    fn from(output: Output) -> Self {
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { code: output.status.code(), stdout, stderr }
-    }
-}
-
-impl Ended {
-    pub fn of(command: &mut Command) -> Self {
-        command.output().unwrap().into()
-    }
-
-    pub fn printed(&self) -> String {
-        format!("{}{}", self.stdout, self.stderr)
-    }
-
-    #[track_caller]
-    pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, Some(code), "it printed:\n{}", self.printed());
-        self
-    }
-
-    #[track_caller]
-    pub fn says(self, words: &str) -> Self {
-        assert!(self.printed().contains(words), "`{words}` is not in:\n{}", self.printed());
-        self
-    }
-
-    #[track_caller]
-    pub fn never_says(self, words: &str) -> Self {
-        assert!(!self.printed().contains(words), "`{words}` is in:\n{}", self.printed());
-        self
-    }
-
-    #[track_caller]
-    pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}, in:\n{}", self.printed()))
     }
 }
