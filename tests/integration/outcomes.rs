@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Value, json};
 
-use crate::support::analyst::{Question, analyst, evidence};
+use crate::support::analyst::{Question, analyst, asked, evidence};
 use crate::support::mock::{Mock, Response};
 use crate::support::package::Package;
 use crate::support::plans::{direct_plan, hunt, merged, plan, vector_hunts};
@@ -80,9 +80,12 @@ fn each_behaviour_has_its_outcome_and_only_an_unreadable_reply_gets_one_repair()
 #[test]
 fn a_repair_turn_shows_the_reply_and_its_fault() {
     let chats = MIXED.1.chats();
-    let repair = chats.iter().rfind(|chat| chat.prompt().contains("Report repairs:")).unwrap();
+    let [repair, same_fault, other_fault] = ["repairs", "rambles", "hedges"]
+        .map(|id| chats.iter().rfind(|chat| chat.prompt().contains(&format!("Report {id}:"))).unwrap());
     assert_eq!(repair.body["messages"][2], json!({"role": "assistant", "content": "It is the network."}));
-    assert!(repair.last_message().contains("no valid JSON object"), "{}", repair.last_message());
+    assert!(repair.last_message().contains("\"answer\""), "{}", repair.last_message());
+    assert_eq!(repair.last_message(), same_fault.last_message());
+    assert_ne!(repair.last_message(), other_fault.last_message());
 }
 
 #[test]
@@ -96,7 +99,7 @@ fn every_attempt_stays_in_the_denominator_and_gaps_raise_only_the_upper_bound() 
 
 #[test]
 fn a_gap_in_a_module_is_a_gap_in_its_task() {
-    let mock = Mock::serve(|chat| match chat.last_message().contains("Summarise") {
+    let mock = Mock::serve(|chat| match evidence(chat).is_some() && asked(chat).is_none() {
         true => Response::error(400, "unknown field"),
         false => Response::answer("network"),
     });

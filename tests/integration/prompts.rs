@@ -151,7 +151,7 @@ fn repaired_shows_the_keys_of_upstream_tasks_and_never_the_asked_tasks_own() {
     let mut shown = BTreeSet::new();
     for chat in prompts_under(json!(["guided", "repaired"])).chats() {
         let prompt = chat.prompt();
-        let Some((task, _)) = asked(&chat).filter(|_| prompt.contains("secret-")) else {
+        let Some(task) = asked(&chat).filter(|_| prompt.contains("secret-")) else {
             assert!(!prompt.contains("secret-"), "{prompt}");
             continue;
         };

@@ -75,7 +75,8 @@ fn guessers_score_low_and_the_baseline_middling(suite: &Suite) -> f64 {
     let constants = constants(suite);
     let mock = analyst(&suite.cases, move |question| {
         let (prompt, constant) = (question.chat.prompt(), &constants[question.task_id()]);
-        Response::answer(match (prompt.contains("Think it through"), prompt.contains("Worked examples")) {
+        // Only its instruction tells `cot` from `direct`.
+        Response::answer(match (prompt.contains("Think it through"), prompt.contains("<example>")) {
             (true, _) => json!([]),
             (_, true) => constant.clone(),
             _ => everything(question, constant),
@@ -90,6 +91,7 @@ fn guessers_score_low_and_the_baseline_middling(suite: &Suite) -> f64 {
     println!("best constant {constant}, baseline {baseline}");
     assert!([empty, commonest, listing].iter().all(|score| *score < CEILING && *score < baseline));
     assert!(baseline < 0.75);
+    assert_ne!(empty, listing, "the mock no longer tells `cot` from `direct`");
     constant
 }
 

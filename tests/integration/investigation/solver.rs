@@ -37,18 +37,19 @@ type Found = BTreeMap<usize, Vec<String>>;
 pub fn solver(suite: &Suite, defect: Option<Defect>) -> impl Fn(&Chat) -> Response + Send + Sync + use<> {
     let (hunter, suite) = (handler(&suite.hunts, |question| Response::answer(question.key())), suite.clone());
     move |chat| match text(&chat.body["messages"][0]["content"]) {
-        rules if rules.contains("Your objective:") => {
+        prompt if inline_events(prompt).next().is_some() => pivot(&suite, prompt),
+        rules if rules.contains("\"verdict\"") => {
             let phases = phases(chat);
             send(chat, phases.last().unwrap(), &calls(&suite, &phases, defect))
         }
-        prompt if prompt.contains("These events show one step") => pivot(&suite, prompt),
         _ => hunter(chat),
     }
 }
 
 fn pivot(suite: &Suite, prompt: &str) -> Response {
-    let rows: Vec<Row> =
-        inline_events(prompt.split_once("Some of these show").unwrap().1).map(|(row, _)| row).collect();
+    // The known step's events come first, and the candidates in a later paragraph.
+    let candidates = prompt.rsplit("\n\n").find(|paragraph| inline_events(paragraph).next().is_some());
+    let rows: Vec<Row> = inline_events(candidates.unwrap()).map(|(row, _)| row).collect();
     let steps = suite.incidents.iter().flat_map(|case| &case.steps);
     let (step, ids) = steps.map(|step| (step, ids_of(step, &rows))).find(|(_, ids)| !ids.is_empty()).unwrap();
     Response::answer(finding(step, &ids))

@@ -126,7 +126,7 @@ fn by_offline(suite: &Suite, solver: &Solver, changes: &Value) -> Package {
     scratch.huntproof(&["answers", "export", "package", "--out", "questions"]).exits(0);
     let answer = |id: &str| {
         let prompt = read(scratch.path(&format!("questions/{id}/prompt.txt")));
-        let start = ["\n\n<evidence>", "\n\n\nAlert"].iter().find_map(|start| prompt.find(start)).unwrap();
+        let start = ["\n\n<evidence>", "\n\n\n"].iter().find_map(|start| prompt.find(start)).unwrap();
         let (system, user) = prompt.split_at(start);
         let messages = json!([{"role": "system", "content": system}, {"role": "user", "content": user.trim()}]);
         format!("{}\n", merged(json!({"id": id}), in_vendors_words(reply(solver, &messages))))

@@ -20,17 +20,23 @@ pub fn evidence(chat: &Chat) -> Option<&str> {
     Some(chat.messages().get(1)?.split_once("<evidence>\n")?.1.rsplit_once("\n</evidence>")?.0)
 }
 
-/// The task that the prompt asks about, and what follows the question. NER and SUM serve many tasks, and ask none.
-pub fn asked(chat: &Chat) -> Option<(&'static Value, &str)> {
-    let (_, question) = chat.messages().get(1)?.rsplit_once("Question: ")?;
-    tasks().iter().find_map(|task| Some((task, question.strip_prefix(text(&task["question"]))?.trim_start())))
+/// The lines after the case's text: the library, the work so far and the instruction.
+fn after_evidence(chat: &Chat) -> std::str::Lines<'_> {
+    let parts = chat.messages().get(1).and_then(|prompt| prompt.rsplit_once("\n</evidence>"));
+    parts.map_or("", |(_, rest)| rest).lines()
+}
+
+/// The task whose question is in the prompt's last paragraph. NER and SUM serve many tasks, and ask none.
+pub fn asked(chat: &Chat) -> Option<&'static Value> {
+    let mut instruction = after_evidence(chat).rev().take_while(|line| !line.is_empty());
+    instruction.find_map(|line| tasks().iter().find(|task| line.ends_with(text(&task["question"]))))
 }
 
 /// The answers to earlier tasks that the prompt hands on.
 pub fn findings(chat: &Chat) -> Map<String, Value> {
-    let lines = chat.messages()[1].lines().skip_while(|line| !line.starts_with("Your findings on earlier tasks"));
-    let listed = lines.skip(1).map_while(|line| line.strip_prefix("- ")?.split_once(": "));
-    listed.map(|(task, finding)| (task.to_owned(), serde_json::from_str(finding).unwrap())).collect()
+    let listed = after_evidence(chat).filter_map(|line| line.strip_prefix("- ")?.split_once(": "));
+    let of_tasks = listed.filter(|(id, _)| tasks().iter().any(|task| task["id"] == *id));
+    of_tasks.map(|(task, finding)| (task.to_owned(), serde_json::from_str(finding).unwrap())).collect()
 }
 
 /// A call whose reply is scored.
@@ -60,23 +66,25 @@ where
     F: Fn(&Question<'_>) -> Response + Send + Sync,
 {
     let by_text: HashMap<String, Value> = cases.iter().map(|case| (text(&case["text"]).into(), case.clone())).collect();
-    move |chat| match asked(chat) {
-        Some((task, instruction)) if instruction.starts_with("For now") => Response::answer(working(task, instruction)),
-        Some((task, _)) => answer(&Question { chat, case: &by_text[evidence(chat).unwrap()], task }),
-        None if chat.last_message().contains("Name the entities") => {
-            Response::answer(json!([{"name": "a host", "type": "host", "role": "victim"}]))
-        }
-        None => Response::answer("A short summary."),
+    move |chat| match (asked(chat), wanted(chat)) {
+        (_, Some('"')) => Response::answer("attacker server"),
+        (None, _) => Response::answer(json!([{"name": "a host", "type": "host", "role": "victim"}])),
+        (Some(task), Some('[')) => Response::answer(working(chat, task)),
+        (Some(task), _) => answer(&Question { chat, case: &by_text[evidence(chat).unwrap()], task }),
     }
 }
 
-fn working(task: &Value, instruction: &str) -> Value {
-    match instruction.split_whitespace().nth(2).unwrap() {
-        "write" => json!("attacker server"),
-        "propose" => json!(["One thought.", "Another thought.", "A third thought."]),
-        "rate" => json!([3, 8, 5]),
-        "quote" => json!([format!("A passage about {}.", text(&task["id"]))]),
-        _ => json!([]),
+/// How the answer starts in the JSON that the prompt asks for. Only a step on the way asks for a `"` or a `[`.
+fn wanted(chat: &Chat) -> Option<char> {
+    after_evidence(chat).next_back()?.split_once("\"answer\": ")?.1.chars().next()
+}
+
+/// Three strings serve as passages, candidates, hits or thoughts. When they come back numbered, it rates them.
+fn working(chat: &Chat, task: &Value) -> Value {
+    const SECOND: &str = "Another thought.";
+    match after_evidence(chat).any(|line| line.starts_with('2') && line.ends_with(SECOND)) {
+        true => json!([3, 8, 5]),
+        false => json!([format!("A passage about {}.", text(&task["id"])), SECOND, "A third thought."]),
     }
 }
 

@@ -51,7 +51,7 @@ impl Chat {
     }
 
     pub fn is_probe(&self) -> bool {
-        self.last_message().starts_with("This is a connection test.")
+        self.last_message().ends_with(r#"{"answer": "ok"}"#)
     }
 }
 
