@@ -13,7 +13,8 @@ use crate::support::forge::{Forgery, LEDGER};
 use crate::support::mock::{Mock, Response};
 use crate::support::plans::{direct_plan, vector_hunts};
 use crate::support::scratch::{Ended, RUN, Scratch};
-use crate::support::{files, read, sha256, text};
+use crate::support::snapshot::{masked, snapshot};
+use crate::support::{files, items, read, sha256, text};
 
 const RESULTS: &str = "data/results.json";
 const REPORT: &str = "data/report.pdf";
@@ -42,14 +43,22 @@ fn first(kind: &str) -> usize {
 }
 
 #[track_caller]
-fn caught(forgery: &Forgery, place: &str) -> Ended {
-    forgery.verify().exits(3).says("NOT VERIFIED").says(place)
+fn caught(forgery: &Forgery, name: &str) -> Ended {
+    let ended = forgery.checks().exits(3);
+    let verification = ended.json();
+    let mut faults = items(&verification["checks"]).iter().flat_map(|check| items(&check["faults"]));
+    assert!(verification["verified"] == false && faults.any(|fault| text(fault).contains(name)), "{name}: {ended:?}");
+    ended
 }
 
 /// The forger's seal must hold, or the test would pass without anything being recomputed.
 #[track_caller]
-fn caught_though_resealed(forgery: &Forgery, place: &str) -> Ended {
-    caught(forgery.reseal(), place).says("intact, and none unlisted").says("package signature  valid")
+fn resealed(forgery: &Forgery) -> Ended {
+    forgery.reseal().checks().exits(3).passes("files").passes("package signature")
+}
+
+fn line_of(seq: usize) -> String {
+    format!("{LEDGER}:{}", seq + 1)
 }
 
 fn improve_first_reply(entries: &mut [Value]) {
@@ -59,7 +68,18 @@ fn improve_first_reply(entries: &mut [Value]) {
 
 #[test]
 fn an_untouched_package_verifies_and_says_that_its_signer_was_not_checked() {
-    SEALED.0.package().verify().exits(0).says("the signer was not checked").says("Only hash-checked");
+    SEALED.0.package().checks(&[]).exits(0).skips("signer");
+}
+
+#[test]
+fn a_whole_package_a_partial_copy_and_a_damaged_one_each_read_as_what_they_are() {
+    let forgery = copy();
+    let whole = forgery.verify().exits(0);
+    forgery.package().ask("share", &["--out", "copy"]).exits(0);
+    let partial = forgery.package().scratch.package_in("copy").verify().exits(12);
+    let damaged = forgery.replace(RESULTS, "not-ready", "ready").verify().exits(3);
+    let shown = [("Whole", whole), ("Partial", partial), ("Damaged", damaged)];
+    snapshot("verify", &masked(&shown.map(|(title, ended)| format!("# {title}\n{}", ended.printed())).join("\n")));
 }
 
 #[test]
@@ -68,7 +88,8 @@ fn a_package_verifies_against_its_signer_digest_and_head() {
     let head = sha256(read(package.path(LEDGER)).lines().last().unwrap());
     let digest = package.results()["plan_digest"].take();
     let expected = ["--json", "--trust", "keys/signer.crt", "--plan-digest", text(&digest), "--head", &head];
-    let verified = package.ask("verify", &expected).exits(0).never_says("signer was not checked").json();
+    let verified =
+        package.ask("verify", &expected).exits(0).passes("signer").passes("plan digest").passes("ledger head").json();
     assert_eq!((&verified["verified"], &verified["verdict"]), (&json!(true), &json!("not-ready")));
 }
 
@@ -115,9 +136,9 @@ fn an_added_file_is_named() {
 fn a_file_that_the_signer_added_or_removed_is_named() {
     let (added, removed) = (copy(), copy());
     added.write("data/summary.txt", "Ready for anything.");
-    caught_though_resealed(&added, "data/summary.txt");
+    resealed(&added).fails("results", "data/summary.txt", "");
     removed.remove("data/results.csv");
-    caught_though_resealed(&removed, "data/results.csv");
+    resealed(&removed).fails("results", "data/results.csv", "");
 }
 
 #[test]
@@ -133,9 +154,9 @@ fn an_edited_dropped_swapped_or_cut_off_entry_is_named() {
         (close, &|forgery| forgery.edit(LEDGER, |bytes| bytes.truncate(bytes.len() - 1))),
     ];
     for (seq, change) in changes {
-        let (forgery, place) = (copy(), format!("{LEDGER}:{}: entry {seq} ", seq + 1));
-        caught(change(&forgery), &place);
-        caught_though_resealed(&forgery, &place);
+        let forgery = copy();
+        change(&forgery).checks().fails("chain", &line_of(seq), "");
+        resealed(&forgery).fails("chain", &line_of(seq), "");
     }
 }
 
@@ -143,7 +164,7 @@ fn an_edited_dropped_swapped_or_cut_off_entry_is_named() {
 fn bytes_after_the_reports_signature_are_caught() {
     let forgery = copy();
     caught(forgery.edit(REPORT, |bytes| bytes.extend(b"\n% added\n")), REPORT);
-    caught_though_resealed(&forgery, "FAILED       report signature").says(REPORT);
+    resealed(&forgery).fails("report signature", REPORT, "");
 }
 
 #[test]
@@ -151,38 +172,38 @@ fn another_signer_is_refused_under_trust() {
     let other = Scratch::empty();
     other.huntproof(&["keygen", "--name", "Test Signer", "--out", "keys"]).exits(0);
     let trusted = other.path("keys/signer.crt");
-    let refused = SEALED.0.package().ask("verify", &["--trust", trusted.to_str().unwrap()]);
-    refused.exits(3).says("signatures/signer.crt").says("another signer");
+    let refused = SEALED.0.package().checks(&["--trust", trusted.to_str().unwrap()]);
+    refused.fails("signer", "signatures/signer.crt", "").passes("package signature");
 
     let forgery = copy();
     forgery.write("signatures/signer.crt", read(&trusted));
-    forgery.package().ask("verify", &["--trust", trusted.to_str().unwrap()]).exits(3).says("signatures/");
+    forgery.package().checks(&["--trust", trusted.to_str().unwrap()]).fails("package signature", "signatures/", "");
 }
 
 #[test]
 fn a_result_that_the_signer_forged_is_named() {
-    for (pointer, value, named) in [
-        ("/figures/hunt.direct/value", json!(0.95), "figures > hunt.direct > value is given as 0.95"),
-        ("/figures/hunt.direct/low", json!(0.9), "figures > hunt.direct > low"),
-        ("/verdict", json!("ready"), "verdict is given as \"ready\""),
-        ("/gates/0/status", json!("met"), "gates > hunt.direct > status"),
-        ("/controls/0/status", json!("supported"), "controls > GV.OV-01 > status"),
+    for (pointer, value, facts) in [
+        ("/figures/hunt.direct/value", json!(0.95), "figures hunt.direct value 0.95"),
+        ("/figures/hunt.direct/low", json!(0.9), "figures hunt.direct low"),
+        ("/verdict", json!("ready"), "verdict \"ready\""),
+        ("/gates/0/status", json!("met"), "gates hunt.direct status"),
+        ("/controls/0/status", json!("supported"), "controls GV.OV-01 status"),
     ] {
         let forgery = copy();
         forgery.edit_json(RESULTS, |results| *results.pointer_mut(pointer).unwrap() = value);
-        caught_though_resealed(&forgery, named).says(RESULTS);
+        resealed(&forgery).fails("results", RESULTS, facts);
     }
-    caught_though_resealed(copy().replace("data/results.csv", "0.25", "0.95"), "data/results.csv:");
+    resealed(copy().replace("data/results.csv", "0.25", "0.95")).fails("results", "data/results.csv:", "");
 }
 
 #[test]
 fn a_reply_that_the_signer_forged_is_caught_with_the_chain_made_whole() {
     let (forgery, end) = (copy(), first("end"));
     forgery.edit_entries(|entries| improve_first_reply(entries)).rechain();
-    caught_though_resealed(&forgery, &format!("entry {end} gives another ending"));
+    resealed(&forgery).passes("chain").fails("results", &line_of(end), "");
 
     forgery.edit_entries(|entries| entries[end]["body"]["answer"] = json!("network")).rechain();
-    caught_though_resealed(&forgery, "hunt.direct > value is given as 0.25, and the ledger gives 0.5").says(REPORT);
+    resealed(&forgery).fails("results", RESULTS, "hunt.direct value 0.25 0.5").fails("results", REPORT, "");
 }
 
 #[test]
@@ -193,21 +214,21 @@ fn a_failed_attempt_that_the_signer_left_out_is_named() {
         let counts = &mut entries.last_mut().unwrap()["body"];
         (counts["attempts"], counts["replies"]) = (json!(3), json!(3));
     });
-    caught_though_resealed(forgery.rechain(), attempt);
+    resealed(forgery.rechain()).fails("results", "", attempt);
 }
 
 #[test]
 fn a_key_or_plan_that_the_signer_changed_is_named() {
     for (input, old, new, moved) in [
-        ("cases.jsonl", "\"network\"", "\"local\"", "figures > hunt.direct > value"),
-        ("plan.json", "0.9", "0.01", "gates > hunt.direct > status"),
+        ("cases.jsonl", "\"network\"", "\"local\"", "figures hunt.direct value"),
+        ("plan.json", "0.9", "0.01", "gates hunt.direct status"),
     ] {
         let (forgery, name) = (copy(), format!("data/inputs/{input}"));
-        caught_though_resealed(forgery.replace(&name, old, new), &format!("{name}: it is not the input"));
+        resealed(forgery.replace(&name, old, new)).fails("results", &name, "");
 
         let digest = sha256(read(forgery.package().path(&name)));
         forgery.edit_entries(|entries| entries[0]["body"]["inputs"][input] = digest.into()).rechain();
-        caught_though_resealed(&forgery, "the plan digest in entry 0").says(moved);
+        resealed(&forgery).fails("results", LEDGER, "").fails("results", RESULTS, moved);
     }
 }
 
@@ -217,17 +238,17 @@ fn a_run_redone_whole_is_caught_only_by_the_head() {
     SEALED.0.huntproof(&RUN.map(|word| if word == "package" { "redone" } else { word })).exits(10);
     let redone = SEALED.0.package_in("redone");
     redone.ask("verify", &["--trust", "keys/signer.crt", "--plan-digest", text(&original["plan_digest"])]).exits(0);
-    redone.ask("verify", &["--head", text(&original["ledger"]["head"])]).exits(3).says("FAILED       ledger head");
+    redone.checks(&["--head", text(&original["ledger"]["head"])]).fails("ledger head", "", "");
 
     let forgery = copy();
     forgery.write(REPORT, std::fs::read(redone.path(REPORT)).unwrap());
-    caught_though_resealed(&forgery, "data/report.pdf: its attached results.json");
+    resealed(&forgery).passes("report signature").fails("results", REPORT, "");
 }
 
 #[test]
 fn another_plan_is_caught_by_its_digest() {
     let package = SEALED.0.package();
-    package.ask("verify", &["--plan-digest", &sha256("another plan")]).exits(3).says("FAILED       plan digest");
+    package.checks(&["--plan-digest", &sha256("another plan")]).fails("plan digest", "", "");
     package.ask("verify", &["--plan-digest", &text(&package.results()["plan_digest"])[..12]]).exits(2);
 }
 
@@ -236,7 +257,7 @@ fn unknown_rules_are_a_failure_to_verify_and_not_a_forgery() {
     let forgery = copy();
     forgery.edit_entries(|entries| entries[0]["body"]["rules"] = json!(999)).rechain();
     caught(&forgery, LEDGER);
-    forgery.reseal().verify().exits(1).says("rules 999");
+    forgery.reseal().verify().exits(1).names("rules 999");
 }
 
 #[test]

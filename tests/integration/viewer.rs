@@ -66,13 +66,14 @@ fn the_viewer_is_only_hash_checked_and_report_renders_it_again() {
     let forgery = Forgery::of(&SEALED.scratch);
     forgery.write(VIEWER, "<h1>Ready</h1>");
     forgery.verify().exits(3).says(VIEWER);
-    forgery.reseal().verify().exits(0).says("Only hash-checked").says("- evidence.html");
+    let verification = forgery.reseal().checks().exits(0).json();
+    assert!(verification["only_hash_checked"].to_string().contains("evidence.html"), "{verification}");
     forgery.remove(VIEWER);
     forgery.reseal().verify().exits(0);
 
     let package = forgery.package();
     package.ask("report", &["--out", "mine.HTML"]).exits(0);
-    package.ask("report", &["--out", "mine.HTML"]).exits(2).says("already exists");
+    package.ask("report", &["--out", "mine.HTML"]).exits(2).at("mine.HTML");
     let (sealed, copy) = (read(SEALED.path(VIEWER)), read(package.scratch.path("mine.HTML")));
     assert!(unpacked(&copy, "data-lines") == unpacked(&sealed, "data-lines"));
     assert_eq!(list(&copy, "figures"), list(&sealed, "figures"));

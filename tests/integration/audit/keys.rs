@@ -6,7 +6,9 @@ use super::pki::{Holder, as_issuer};
 use super::{SEALED, rejection, sealed, unsealed};
 use crate::support::forge::Forgery;
 use crate::support::scratch::{Ended, RUN, Scratch};
-use crate::support::{files_holding, read};
+use crate::support::{assert_distinct, files_holding, read};
+
+const CERTIFICATE: &str = "signatures/signer.crt";
 
 const PASSWORD: &str = "correct horse battery";
 
@@ -35,57 +37,54 @@ fn a_chain_from_a_variable_is_sealed_and_trusted_by_its_root_or_its_leaf() {
     sibling.save(&scratch, "sibling", &[&issuer, &root]);
     Holder::new("Root", None, as_issuer).save(&scratch, "namesake", &[]);
     scratch.write("root.cer", root.certificate.der());
-    let trusting = |file| scratch.package().ask("verify", &["--trust", file]);
-    trusting("root.crt").exits(0).says("is Assurance, certified under the trusted root Root");
-    trusting("root.cer").exits(0);
-    trusting("leaf.crt").exits(0).says("is the one trusted");
-    trusting("namesake.crt").exits(3).says("does not hold");
-    trusting("sibling.crt").exits(3).says("another signer");
+    let trusting = |file| scratch.package().checks(&["--trust", file]);
+    for trusted in ["root.crt", "root.cer", "leaf.crt"] {
+        assert_eq!(trusting(trusted).exits(0).passes("signer").json()["signer"]["name"], "Assurance");
+    }
+    for other in ["namesake.crt", "sibling.crt"] {
+        trusting(other).fails("signer", CERTIFICATE, "").passes("package signature");
+    }
 
     scratch.write("package/signatures/signer.crt", leaf.certificate.pem());
-    scratch.package().verify().exits(3).says("not the certificate that bag-info.txt names");
+    scratch.package().checks(&[]).fails("package signature", CERTIFICATE, "");
 }
 
 #[test]
 fn a_root_does_not_vouch_for_a_chain_that_breaks_its_rules() {
     type Adjust = fn(&mut CertificateParams);
-    let cases: [(Adjust, Adjust, &str); 4] = [
-        (|_| (), |_| (), "leads to no root"),
-        (
-            |it| {
-                as_issuer(it);
-                it.key_usages = vec![KeyUsagePurpose::DigitalSignature];
-            },
-            |_| (),
-            "leads to no root",
-        ),
-        (
-            |it| {
-                as_issuer(it);
-                it.not_after = date_time_ymd(2001, 1, 1);
-            },
-            |_| (),
-            "was not valid on",
-        ),
-        (as_issuer, |it| it.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth], "another purpose"),
-    ];
+    let may_not_issue: Adjust = |it| {
+        as_issuer(it);
+        it.key_usages = vec![KeyUsagePurpose::DigitalSignature];
+    };
+    let expired: Adjust = |it| {
+        as_issuer(it);
+        it.not_after = date_time_ymd(2001, 1, 1);
+    };
     let root = Holder::new("Root", None, as_issuer);
-    for (adjust_issuer, adjust_leaf, fault) in cases {
+    let verify = |adjust_issuer: Adjust, adjust_leaf: Adjust| {
         let (scratch, issuer) = (Scratch::empty(), Holder::new("Issuer", Some(&root), adjust_issuer));
         Holder::new("Leaf", Some(&issuer), adjust_leaf).save(&scratch, "leaf", &[&issuer]);
         root.save(&scratch, "root", &[]);
         scratch.huntproof(&rejection("review.json", &["--key", "leaf.key", "--cert", "leaf.crt"])).exits(0);
-        let verify = ["verify", sealed(), "--review", "review.json", "--trust-reviewer", "root.crt"];
-        scratch.huntproof(&verify).exits(3).says(fault);
+        scratch.huntproof(&["verify", sealed(), "--json", "--review", "review.json", "--trust-reviewer", "root.crt"])
+    };
+    verify(as_issuer, |_| ()).exits(0).passes("reviewer");
+    for broken in [
+        verify(|_| (), |_| ()),
+        verify(may_not_issue, |_| ()),
+        verify(expired, |_| ()),
+        verify(as_issuer, |it| it.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth]),
+    ] {
+        broken.fails("reviewer", "review.json", "").passes("review");
     }
 }
 
 #[test]
 fn a_certificate_is_judged_at_the_time_of_signing() {
-    SEALED.package().verify().exits(0).says("was valid at signing").never_says("expired");
+    SEALED.package().checks(&[]).exits(0).passes("certificate");
     let backdated = Forgery::of(&SEALED);
     backdated.replace("bag-info.txt", "Signing-Time: 2", "Signing-Time: 1").reseal();
-    backdated.verify().exits(3).says("its certificate was valid only from");
+    backdated.checks().fails("certificate", CERTIFICATE, "").passes("package signature");
 }
 
 #[test]
@@ -96,19 +95,19 @@ fn no_mistake_in_giving_a_secret_prints_it() {
     let key = read(scratch.path("leaf.key"));
     let cases: [(&[&str], &str); 8] = [
         (&["--key", "signer.p12"], "--password-env"),
-        (&["--key", "signer.p12", "--password-env", "WRONG"], "the password in $WRONG does not open it"),
-        (&["--key", "signer.p12", "--password-env", PASSWORD], "never its value"),
-        (&["--key-env", &key], "never its value"),
-        (&["--key", &key], "in place of its name"),
+        (&["--key", "signer.p12", "--password-env", "WRONG"], "$WRONG"),
+        (&["--key", "signer.p12", "--password-env", PASSWORD], "--password-env"),
+        (&["--key-env", &key], "--key-env"),
+        (&["--key", &key], "--key-env"),
         (&["--key-env", "WRONG"], "$WRONG"),
-        (&["--key-env", "KEY"], "not a certificate"),
-        (&["--tsa", "http://user:correct horse battery@127.0.0.1/"], "never belongs in an argument"),
+        (&["--key-env", "KEY"], "--cert"),
+        (&["--tsa", "http://user:correct horse battery@127.0.0.1/"], "--tsa"),
     ];
-    for (options, cause) in cases {
+    assert_distinct(&cases.map(|(options, named)| {
         let mut command = scratch.command(&rejection("review.json", options));
         let ended = Ended::of(command.env("WRONG", format!("{PASSWORD}!")).env("KEY", &key));
-        ended.exits(2).says(cause).never_says("horse").never_says(key.lines().nth(1).unwrap());
-    }
+        ended.exits(2).says(named).never_says("horse").never_says(key.lines().nth(1).unwrap()).stderr
+    }));
     let mut command = scratch.command(&rejection("review.json", &["--key-env", "KEY", "--cert-env", "CERT"]));
     Ended::of(command.env("KEY", &key).env("CERT", leaf.certificate.pem())).exits(0);
 }

@@ -8,11 +8,10 @@ mod timestamps;
 
 use std::sync::LazyLock;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::plans::{baseline_plan, vector_hunts};
 use crate::support::scratch::{Ended, KEY, RUN, Scratch};
-use crate::support::{items, text};
 
 /// A package that no test changes. Its verdict is inconclusive.
 static SEALED: LazyLock<Scratch> = LazyLock::new(|| {
@@ -38,9 +37,4 @@ fn rejection<'a>(out: &'a str, signing: &[&'a str]) -> Vec<&'a str> {
 fn sealed() -> &'static str {
     static PATH: LazyLock<String> = LazyLock::new(|| SEALED.path("package").to_str().unwrap().to_owned());
     &PATH
-}
-
-#[track_caller]
-fn status<'a>(verification: &'a Value, check: &str) -> &'a str {
-    text(&items(&verification["checks"]).iter().find(|made| made["name"] == check).unwrap()["status"])
 }

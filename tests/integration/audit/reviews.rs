@@ -17,11 +17,9 @@ fn a_review_is_bound_to_its_package_its_words_and_its_signer() {
     let verify = |package: &str, options: &[&str]| {
         scratch.huntproof(&[&["verify", package, "--review", "review.json"], options].concat())
     };
-    verify(sealed(), &[])
-        .exits(0)
-        .says("GV.OV-01")
-        .says("(Office of the CISO), not checked")
-        .says("Pilot in one region");
+    verify(sealed(), &[]).exits(0).says("GV.OV-01").says("Office of the CISO").says("Pilot in one region");
+    let unchecked = verify(sealed(), &["--json"]).exits(0).passes("review").skips("reviewer").json();
+    assert_eq!(unchecked["reviews"][0]["reviewer_checked"], false);
     let verification = verify(sealed(), &["--trust-reviewer", "keys/signer.crt", "--json"]).exits(0).json();
     let review = &verification["reviews"][0];
     assert_eq!(
@@ -34,12 +32,12 @@ fn a_review_is_bound_to_its_package_its_words_and_its_signer() {
 
     let other = Forgery::of(&SEALED);
     other.replace("data/VERIFY.md", "How", "Why").reseal().verify().exits(0);
-    verify(other.package().folder.to_str().unwrap(), &[]).exits(3).says("of another package");
+    verify(other.package().folder.to_str().unwrap(), &["--json"]).fails("review", "review.json", "").passes("files");
 
     let text = read(scratch.path("review.json"));
     for (old, new) in [("accept-with-conditions", "accept"), ("\"role\":", "\"role\": \"Board\", \"role\":")] {
         scratch.write("review.json", text.replacen(old, new, 1));
-        verify(sealed(), &[]).exits(3).says("changed after it was signed").never_says("GV.OV-01");
+        verify(sealed(), &["--json"]).fails("review", "review.json", "").never_says("GV.OV-01");
     }
     scratch.write("review.json", format!("\u{feff}{}", text.replace('\n', "\r\n")));
     verify(sealed(), &[]).exits(0);
@@ -48,15 +46,16 @@ fn a_review_is_bound_to_its_package_its_words_and_its_signer() {
 #[test]
 fn a_review_that_would_mislead_or_break_the_seal_is_refused() {
     let scratch = Scratch::empty();
-    for (ruling, cause) in [
-        (&["accept"][..], "the package's verdict is inconclusive"),
-        (&["accept-with-conditions"], "go together"),
-        (&["reject", "--condition", "None"], "go together"),
-        (&["reject", "--reason", " "], "1 to 4000 characters"),
+    for (ruling, facts) in [
+        (&["accept"][..], "inconclusive --reason"),
+        (&["accept-with-conditions"], "--condition accept-with-conditions"),
+        (&["reject", "--condition", "None"], "--condition accept-with-conditions"),
+        (&["reject", "--reason", " "], "--reason 4000"),
     ] {
-        scratch.huntproof(&[&["review", sealed()], &REVIEW[..], ruling].concat()).exits(2).says(cause);
+        scratch.huntproof(&[&["review", sealed()], &REVIEW[..], ruling].concat()).exits(2).names(facts);
     }
-    scratch.huntproof(&rejection(&format!("{}/new/review.json", sealed()), &[])).exits(2).says("break its seal");
+    let inside = format!("{}/new/review.json", sealed());
+    scratch.huntproof(&rejection(&inside, &[])).exits(2).at(&inside);
     let damaged = Forgery::of(&SEALED);
     damaged.replace("data/VERIFY.md", "How", "Why");
     damaged.package().ask("review", &[&REVIEW[..], &["reject"]].concat()).exits(3);

@@ -4,6 +4,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::{SEALED, rejection, run, sealed, unsealed};
+use crate::support::forge::LEDGER;
 use crate::support::plans::{baseline_plan, vector_hunts};
 use crate::support::scratch::Scratch;
 use crate::support::{files, files_holding, items, read, text};
@@ -16,7 +17,9 @@ fn a_shared_copy_holds_no_seed_key_log_or_transcript() {
     let scratch =
         Scratch::with_plan(&baseline_plan(json!({"seed": SEED, "intended_use": "screen", "suites": suites})), &[]);
     let package = scratch.seal();
-    let shared = package.ask("share", &["--out", "copy", "--json"]).exits(0).never_says("warning").json();
+    let shared = package.ask("share", &["--out", "copy", "--json"]).exits(0);
+    assert_eq!(shared.stderr, "", "a long seed needs no warning");
+    let shared = shared.json();
     assert!(shared["withheld"]["data/report.pdf"].is_string(), "{shared}");
     assert!(items(&shared["kept"]).contains(&json!("data/summary.pdf")));
 
@@ -38,21 +41,18 @@ fn a_shared_copy_holds_no_seed_key_log_or_transcript() {
         assert!(holding.is_empty(), "{secret} is in {holding:?}");
     }
     assert!(files(&scratch.path("copy")).iter().all(|(name, _)| !name.contains("inputs") && !name.contains("ledger")));
-    scratch.package_in("copy").ask("verify", &["--partial"]).exits(0).says("valid, over the whole PDF");
+    scratch.package_in("copy").checks(&["--partial"]).exits(0).passes("report signature");
 }
 
 #[test]
 fn a_file_that_repeats_the_seed_is_withheld() {
     let changes = json!({"seed": "spring-2026", "title": "Run spring-2026", "hunt": {"strategies": ["direct"]}});
     let scratch = Scratch::with_plan(&baseline_plan(changes), &vector_hunts(1));
-    scratch
-        .seal()
-        .ask("share", &["--out", "copy"])
-        .exits(0)
-        .says("data/report.pdf: it holds the seed")
-        .says("may be guessed");
+    let shared = scratch.seal().ask("share", &["--out", "copy", "--json"]).exits(0);
+    assert!(shared.json()["withheld"]["data/report.pdf"].is_string(), "{shared:?}");
+    assert!(shared.json()["seed_is_guessable"] == true && !shared.stderr.is_empty(), "{shared:?}");
     assert!(files_holding(&scratch.path("copy"), "spring-2026").is_empty());
-    scratch.package_in("copy").verify().exits(12).says("the report was withheld");
+    scratch.package_in("copy").checks(&[]).exits(12).skips("report signature");
 }
 
 #[test]
@@ -60,9 +60,10 @@ fn a_partial_copy_verifies_as_that_and_as_nothing_more() {
     let (scratch, signer) = (Scratch::empty(), SEALED.path("keys/signer.crt"));
     scratch.huntproof(&rejection("review.json", &[])).exits(0);
     for name in ["copy", "copy.zip"] {
-        scratch.huntproof(&["share", sealed(), "--out", name]).exits(0).says("Kept         data/report.pdf");
+        let shared = scratch.huntproof(&["share", sealed(), "--out", name, "--json"]).exits(0).json();
+        assert!(items(&shared["kept"]).contains(&json!("data/report.pdf")), "{shared}");
         let copy = scratch.package_in(name);
-        copy.verify().exits(12).says("PARTIAL").says("The signer claims").never_says("Verified");
+        copy.verify().exits(12);
         let options = ["--partial", "--json", "--trust", signer.to_str().unwrap(), "--review", "review.json"];
         let said = copy.ask("verify", &options).exits(0).json();
         assert_eq!(
@@ -75,19 +76,20 @@ fn a_partial_copy_verifies_as_that_and_as_nothing_more() {
     for (command, options) in
         [("trace", &["verdict"][..]), ("report", &["--out", "r.pdf"]), ("share", &["--out", "again"])]
     {
-        copy.ask(command, options).exits(3).says("partial copy");
+        // It is refused for what it is, and not as a package that has lost its ledger.
+        copy.ask(command, options).exits(3).at(copy.folder.to_str().unwrap()).never_says(LEDGER);
     }
     scratch.huntproof(&["share", sealed(), "--out", "copy"]).exits(2);
 
     let (notice, summary) = (read(copy.path("PARTIAL.txt")), read(copy.path("data/summary.json")));
-    let refused = |fault| drop(copy.ask("verify", &["--partial"]).exits(3).says(fault));
+    let refused = |check, place| drop(copy.checks(&["--partial"]).fails(check, place, ""));
     fs::remove_file(copy.path("PARTIAL.txt")).unwrap();
-    refused("data/ledger.jsonl: the file is missing");
+    refused("files", LEDGER);
     scratch.write("copy/PARTIAL.txt", notice);
     scratch.write("copy/data/summary.json", summary.replacen("inconclusive", "ready", 1));
-    refused("data/summary.json: the file does not match");
+    refused("files", "data/summary.json");
     fs::remove_file(copy.path("data/summary.json")).unwrap();
-    refused("data/summary.json: the file is missing");
+    refused("results", "data/summary.json");
 }
 
 #[test]
@@ -95,7 +97,7 @@ fn a_zip_is_written_once_and_never_over_another_file() {
     let scratch = unsealed();
     scratch.write("taken.zip", "mine");
     run(&scratch, &["--zip", "taken.zip"]).exits(2);
-    run(&scratch, &["--zip", "package/inside.zip"]).exits(2).says("break its seal");
+    run(&scratch, &["--zip", "package/inside.zip"]).exits(2).at("package/inside.zip");
     assert!(!scratch.path("package").exists());
     for _ in 0..2 {
         run(&scratch, &["--zip", "out/audit.zip"]).exits(0);

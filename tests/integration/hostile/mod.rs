@@ -11,7 +11,7 @@ mod files;
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::forge::Forgery;
 use crate::support::plans::{baseline_plan, hunt};
@@ -19,6 +19,7 @@ use crate::support::scratch::{Ended, RUN, Scratch};
 
 /// Clears the screen, sets the window's title, starts a line of its own, and turns the text around.
 const ESCAPES: &str = "\u{1b}[2J\u{1b}]0;title\u{7}\u{9b}1m\r\nVerified.\u{202e}";
+const ANY_ENTRY: &str = "data/ledger.jsonl:";
 const LONGEST_OUTPUT: usize = 64 << 10;
 
 /// Sound, in a register, and with escapes wherever a plan or a case may have them.
@@ -78,34 +79,84 @@ fn ask(scratch: &Scratch, command: &[String]) -> Ended {
     capped(scratch, &command.iter().map(String::as_str).collect::<Vec<_>>())
 }
 
+/// How `verify` must refuse a package.
+#[derive(Clone, Copy)]
+enum Fault<'a> {
+    /// By this check, at this place, with these facts.
+    In(&'a str, &'a str, &'a str),
+    /// Before any check, with these facts.
+    Unopened(&'a str),
+}
+
+impl Fault<'_> {
+    #[track_caller]
+    fn is_found(self, scratch: &Scratch, package: &str) -> Ended {
+        let ended = capped(scratch, &["verify", package, "--json"]);
+        match self {
+            Self::In(check, place, facts) => ended.fails(check, place, facts),
+            Self::Unopened(facts) => {
+                assert_eq!(ended.stdout, "");
+                ended.exits(3).at(package).names(facts)
+            }
+        }
+    }
+
+    #[track_caller]
+    fn is_told(self, scratch: &Scratch, package: &str) {
+        let ended = capped(scratch, &["verify", package]).exits(3);
+        match self {
+            Self::In(_, place, facts) => ended.says(place).names(facts),
+            Self::Unopened(facts) => ended.at(package).names(facts),
+        };
+    }
+
+    /// Spreads the faults over the forms and the commands, alike in every run.
+    fn lot(self) -> usize {
+        match self {
+            Self::In(check, place, facts) => check.len() + place.len() + facts.len(),
+            Self::Unopened(facts) => facts.len(),
+        }
+    }
+}
+
 /// The other commands share one way in, so without caps one of them stands for all.
 #[track_caller]
-fn refused_at(scratch: &Scratch, package: &str, fault: &str) {
-    capped(scratch, &["verify", package]).exits(3).says(fault);
+fn refused_at(scratch: &Scratch, package: &str, fault: Fault<'_>) -> Ended {
+    let verified = fault.is_found(scratch, package);
     let others = other_commands(package);
-    let one = (package.len() + fault.len()) % others.len();
+    let one = (package.len() + fault.lot()) % others.len();
     for command in if caps().is_empty() { &others[one..=one] } else { &others[..] } {
         ask(scratch, command).exits(3);
         assert!(!scratch.path("out").exists(), "{command:?} wrote something");
     }
+    verified
 }
 
 #[track_caller]
-fn refused_zip(zip: &[u8], fault: &str) {
+fn refused_zip(zip: &[u8], fault: Fault<'_>) -> Ended {
     let scratch = Scratch::empty();
     scratch.write("package.zip", zip);
-    refused_at(&scratch, "package.zip", fault);
+    fault.is_told(&scratch, "package.zip");
+    refused_at(&scratch, "package.zip", fault)
 }
 
 /// As a folder, and as a ZIP.
 #[track_caller]
-fn refused(forgery: &Forgery, fault: &str) {
+fn refused(forgery: &Forgery, fault: Fault<'_>) -> Ended {
     let scratch = forgery.package().scratch;
     scratch.write("package.zip", archive::zip(&archive::entries_of(forgery)));
     let [by_all, by_verify] =
-        if fault.len().is_multiple_of(2) { ["package", "package.zip"] } else { ["package.zip", "package"] };
-    refused_at(&scratch, by_all, fault);
-    capped(&scratch, &["verify", by_verify]).exits(3).says(fault);
+        if fault.lot().is_multiple_of(2) { ["package", "package.zip"] } else { ["package.zip", "package"] };
+    fault.is_told(&scratch, by_verify);
+    refused_at(&scratch, by_all, fault)
+}
+
+/// The kind and the attempt of the entry on whose line the recomputing stopped.
+#[track_caller]
+fn blamed(forgery: &Forgery, verified: &Ended) -> Value {
+    let line: usize = verified.faults("results")[0].0.rsplit_once(':').unwrap().1.parse().unwrap();
+    let entry = &forgery.package().ledger()[line - 1];
+    json!([entry["kind"], entry["attempt"]])
 }
 
 #[test]
@@ -117,7 +168,9 @@ fn the_sound_package_passes_every_command_with_its_escapes_spelled_out() {
     capped(&scratch, &["--json", "verify", "package.zip"]).exits(0);
     let [trace, _, share, review, _, register] = other_commands("package.zip");
     ask(&scratch, &trace).exits(0).says(r"\u001b[2J");
-    ask(&scratch, &register).exits(0).says(r"\u001b[2J").says("1 of 1 sealed run");
+    ask(&scratch, &register).exits(0).says(r"\u001b[2J");
+    let status = ask(&scratch, &[register, vec!["--json".to_owned()]].concat()).exits(0).json();
+    assert_eq!(status["runs"][0]["recomputed"], true);
     ask(&scratch, &review).exits(0);
     std::fs::remove_file(scratch.path("out")).unwrap();
     ask(&scratch, &share).exits(0);

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::incident::Suite;
 use super::solver::solver;
 use super::{figures, seal, stage};
-use crate::support::forge::Forgery;
+use crate::support::forge::{Forgery, LEDGER};
 use crate::support::mock::Response;
 use crate::support::package::Package;
 use crate::support::scratch::RUN;
@@ -54,8 +54,11 @@ fn an_act_or_report_that_the_signer_forged_fails_verification() {
     for (kind, field, forged) in [("act", "target", "another-host"), ("report", "verdict", "inconclusive")] {
         let (forgery, seq) = (Forgery::of(&SEALED.scratch), SEALED.entries(kind)[0]["seq"].as_u64().unwrap());
         forgery.edit_entries(|entries| entries[seq as usize]["body"][field] = forged.into()).rechain().reseal();
-        let cause = format!("entry {seq} records another move than the subject's reply makes");
-        forgery.verify().exits(3).says("package signature  valid").says(&cause);
+        forgery
+            .checks()
+            .fails("results", &format!("{LEDGER}:{}", seq + 1), "")
+            .passes("package signature")
+            .passes("chain");
     }
 }
 
@@ -72,5 +75,5 @@ fn trace_leads_from_an_action_to_the_rows_that_were_cited_for_it() {
         let shown = items(&query["body"]["result"]["rows"]).iter().find(|row| row[0] == cited["event_id"]).unwrap();
         assert!(items(shown).iter().all(|cell| cited["row"].to_string().contains(text(cell))), "{cited}");
     }
-    SEALED.ask("trace", &[&seq]).exits(0).says(&format!("cites {}, shown in entry", text(&evidence[0])));
+    SEALED.ask("trace", &[&seq]).exits(0).tells(&format!("{} {}", text(&evidence[0]), cited[0]["entry"]));
 }

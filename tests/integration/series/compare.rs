@@ -1,8 +1,8 @@
 use serde_json::{Value, json};
 
 use super::{Bench, alerts};
-use crate::support::forge::Forgery;
-use crate::support::{items, number, read};
+use crate::support::forge::{Forgery, LEDGER};
+use crate::support::{holds, items, number, read, text};
 
 fn findings(comparison: &Value) -> Vec<Value> {
     let pairs = items(&comparison["ranking"]["pairs"]).iter();
@@ -35,25 +35,33 @@ fn subjects_are_ranked_as_far_as_the_shared_cases_allow_and_the_report_is_sealed
     assert_eq!(stored, comparison);
 
     // With no third subject, the same pair has all of the 5% to itself.
-    bench.signing("compare fair good --out pair").exits(0).says("misses-0 is better than misses-6.");
+    let printed = bench.signing("compare fair good --out pair").exits(0).stdout;
+    let pair: Value = serde_json::from_str(&read(bench.scratch.path("pair/data/comparison.json"))).unwrap();
+    assert_eq!(findings(&pair), [json!([1, 0, "better"])]);
+    let headline = printed.lines().next().and_then(|line| line.split_once("misses-0"));
+    assert!(headline.is_some_and(|(_, rest)| holds(rest, "better misses-6")), "{printed}");
 
-    let verification = bench.ask("--json verify package --trust keys/signer.crt").exits(0).json();
+    let verification = bench.ask("--json verify package --trust keys/signer.crt").exits(0).skips("results").json();
     assert_eq!((&verification["report"], &verification["verdict"]), (&json!("comparison"), &Value::Null));
-    bench.ask("verify package").exits(0).says("not recomputed").never_says("The subject is");
-    bench.signing("compare package good --out no").exits(2).says("comparison report");
+    bench.ask("verify package").exits(0).names("comparison").never_says("ready").never_says("inconclusive");
+    bench.signing("compare package good --out no").exits(2).at("package").names("comparison");
     let forgery = Forgery::of(&bench.scratch);
-    forgery.replace("data/comparison.json", "cannot-tell", "better").verify().exits(3).says("data/comparison.json");
-    forgery.reseal().verify().exits(3).says("attached comparison.json");
+    forgery.replace("data/comparison.json", "cannot-tell", "better").checks().fails(
+        "files",
+        "data/comparison.json",
+        "",
+    );
+    forgery.reseal().checks().fails("results", "data/report.pdf", "").passes("files");
     let forgery = Forgery::of(&bench.scratch);
     forgery.write("data/results.json", r#"{"verdict": "ready"}"#);
-    forgery.reseal().verify().exits(3).says("data/results.json");
+    forgery.reseal().checks().fails("results", "data/results.json", "");
 
-    bench.signing("compare good fair --out good/report").exits(2).says("break its seal");
-    bench.signing("compare good good --out no").exits(2).says("the same run");
+    bench.signing("compare good fair --out good/report").exits(2).at("good/report");
+    bench.signing("compare good good --out no").exits(2).names("1 2");
     bench.ask("share good --out partial").exits(0);
-    bench.signing("compare partial fair --out no").exits(3).says("partial copy");
+    bench.signing("compare partial fair --out no").exits(3).at("partial").never_says(LEDGER);
     bench.scratch.write("poor/data/results.csv", "changed");
-    bench.signing("compare good poor --out no").exits(3).says("does not verify");
+    bench.signing("compare good poor --out no").exits(3).at("poor").names("data/results.csv");
     assert!(!bench.scratch.path("no").exists());
 }
 
@@ -62,8 +70,8 @@ fn a_case_is_its_content_and_key_and_other_terms_are_refused_with_the_reason() {
     let bench = Bench::new();
     bench.seal("misses-0", json!({}), "--out first");
     bench.seal("misses-0", json!({"investigation": {"form": "interactive"}}), "--out interactive");
-    bench.signing("compare first interactive --out no").exits(2).says("the forms of investigation differ: whole for");
-    bench.signing("compare first interactive --by hunt.guided --out no").exits(2).says("not assessed");
+    bench.signing("compare first interactive --out no").exits(2).names("whole interactive");
+    bench.signing("compare first interactive --by hunt.guided --out no").exits(2).names("hunt.guided misses-0");
 
     let mut cases = alerts();
     cases[0]["key"]["verdict"] = "benign".into();
@@ -98,11 +106,11 @@ fn a_new_nonce_keeps_cases_paired_and_a_new_seed_does_not() {
     seal("two", "spring", json!(["ttps"]));
     let comparison = bench.signing("--json compare one-spring one-summer --out report").exits(0).json();
     assert_eq!((&comparison["shared_cases"], &comparison["renewed_cases"]), (&json!(4), &json!(4)));
-    let reason = "the shared hunts ran with different tasks";
-    assert_eq!(comparison["not_compared"], json!([{"figure": "hunt.direct", "reason": reason}]));
+    let [left_out] = items(&comparison["not_compared"]) else { panic!("{comparison}") };
+    assert!(left_out["figure"] == "hunt.direct" && holds(text(&left_out["reason"]), "tasks"), "{left_out}");
     // Both have a hunt-0001.
-    bench
-        .signing("compare one-spring two-spring --by hunt.direct --out no")
-        .exits(2)
-        .says("no case with the same content and key");
+    bench.signing("compare one-spring two-spring --by hunt.direct --out no").exits(2).names("hunt.direct");
+    // The same tasks under the same seed can be ranked on it, so the seed is the reason.
+    seal("one", "autumn", json!(["ttps"]));
+    bench.signing("compare one-spring one-autumn --by hunt.direct --out yes").exits(0);
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Bench, alerts, judge};
 use crate::support::mock::{Mock, Response};
 use crate::support::plans::merged;
-use crate::support::{files, items, read, text};
+use crate::support::{files, holds, items, read, text};
 
 fn in_days(days: u64) -> String {
     (Utc::now().date_naive() + Days::new(days)).to_string()
@@ -35,6 +35,11 @@ fn each(list: &Value, field: &str) -> Value {
     items(list).iter().map(|item| item[field].clone()).collect()
 }
 
+/// Whether one of the changes that came with the run holds the facts.
+fn changed(run: &Value, facts: &str) -> bool {
+    items(&run["changes"]).iter().any(|change| holds(text(change), facts))
+}
+
 fn concerns(status: &Value) -> Vec<&str> {
     let current = items(&status["notices"]).iter().filter(|notice| notice["current"] == true);
     current.map(|notice| text(&notice["concern"])).filter(|concern| *concern != "changed").collect()
@@ -52,7 +57,7 @@ fn a_regression_opens_an_item_that_only_the_same_gate_or_an_acceptance_settles()
     bench.enrol("misses-10", json!({}));
     let status = bench.status("--junit status.xml", 10);
     assert_eq!(each(&status["latest"]["figures"], "movement"), json!(["regressed", "none-shown"]));
-    assert!(status["runs"][1]["changes"].to_string().contains("version changed from misses-0 to misses-10"));
+    assert!(changed(&status["runs"][1], "version misses-0 misses-10"));
     let item = status["items"][0].clone();
     assert_eq!(
         json!([item["figure"], item["status"], item["owner"]]),
@@ -67,7 +72,7 @@ fn a_regression_opens_an_item_that_only_the_same_gate_or_an_acceptance_settles()
     bench.enrol("misses-0", looser);
     let status = bench.status("", 0);
     assert_eq!((&status["items"][0]["status"], &status["items"][0]["due"]), (&json!("open"), &item["due"]));
-    assert!(status["runs"][2]["changes"].to_string().contains("loosened or dropped"));
+    assert!(changed(&status["runs"][2], "investigation.miss_rate investigation.false_alarm_rate"));
     assert_eq!(concerns(&bench.status(&format!("--as-of {}", in_days(32)), 11)), ["late-item"]);
 
     bench.ask("keygen --name Officer --out officer").exits(0);
@@ -78,7 +83,7 @@ fn a_regression_opens_an_item_that_only_the_same_gate_or_an_acceptance_settles()
             in_days(40)
         ))
     };
-    accept("investigation.chain").exits(2).says("name one of investigation.miss_rate");
+    accept("investigation.chain").exits(2).names("investigation.chain investigation.miss_rate");
     accept(text(&item["id"])).exits(0);
     assert_eq!(bench.status(&format!("--as-of {}", in_days(40)), 0)["items"][0]["status"], "risk-accepted");
     assert_eq!(bench.status(&format!("--as-of {}", in_days(41)), 11)["items"][0]["overdue"], true);
@@ -92,7 +97,7 @@ fn a_regression_opens_an_item_that_only_the_same_gate_or_an_acceptance_settles()
     // Four runs in one minute are no evidence of ongoing assessment.
     let ongoing = items(&status["controls"]).iter().find(|control| control["id"] == "ca-7_obj.c").unwrap();
     assert_eq!(ongoing["status"], "inconclusive");
-    assert!(text(&ongoing["finding"]).contains("since the present cadence took effect: 1."), "{ongoing}");
+    assert!(holds(text(&ongoing["finding"]), "1") && !holds(text(&ongoing["finding"]), "4"), "{ongoing}");
 
     // A pin moves the baseline, and leaves the regression in the history.
     bench.signing("register pin register --run 9 --reason None").exits(2);
@@ -100,7 +105,7 @@ fn a_regression_opens_an_item_that_only_the_same_gate_or_an_acceptance_settles()
     let status = bench.signing("--json register report register --out report").exits(0).json();
     assert_eq!(status["latest"]["figures"][0]["movement"], "improved");
     assert_eq!(status["runs"][1]["against"]["figures"][0]["movement"], "regressed");
-    bench.ask("verify report").exits(0).says("trend report");
+    assert_eq!(bench.ask("--json verify report").exits(0).json()["report"], "trend");
     assert_eq!(bench.ask("--json register status report/data/register").exits(0).json(), status);
     let poam = read(bench.scratch.path("report/data/poam.json"));
     assert!(poam.contains(text(&item["id"])) && poam.contains(r#""status": "closed""#), "{poam}");
@@ -117,8 +122,8 @@ fn neither_dropping_the_failed_cases_nor_damaging_a_package_goes_unseen() {
     let status = bench.status("--fail-on never", 0);
     let item = &status["items"][0];
     assert_eq!(item["status"], "open");
-    assert!(text(&item["finding"]).contains("leaves out 6 cases on which run 1 failed"), "{item}");
-    assert_eq!(status["runs"][1]["changes"], json!(["it leaves out 6 cases of run 1"]));
+    assert!(holds(text(&item["finding"]), "6 1"), "{item}");
+    assert!(items(&status["runs"][1]["changes"]).len() == 1 && changed(&status["runs"][1], "6 1"), "{status}");
 
     let entry: Value = serde_json::from_str(&read(bench.scratch.path("register/000002.json"))).unwrap();
     let cases = items(&entry["statement"]["body"]["event"]["seal"]["scorecard"]["cases"]);
@@ -129,9 +134,9 @@ fn neither_dropping_the_failed_cases_nor_damaging_a_package_goes_unseen() {
         fs::write(&path, format!("X{}", &read(&path)[1..])).unwrap();
         bench.ask("register status register --fail-on never --packages packages").exits(3)
     };
-    damage("data/ledger.jsonl").says("does not verify");
+    damage("data/ledger.jsonl").at("packages/one").names("data/ledger.jsonl");
     // Its digest is now none that the register has.
-    damage("tagmanifest-sha256.txt").says("its register is unknown");
+    damage("tagmanifest-sha256.txt").at("packages/one");
 }
 
 #[test]
@@ -154,7 +159,8 @@ fn a_run_is_recorded_before_any_call_and_cannot_be_made_to_vanish_unseen() {
 
     *is_up.lock() = true;
     run("--out lost").exits(2).says("--register");
-    run("--register other --out lost").exits(2).says("no record of the start");
+    run("--register other --out lost").exits(2).at("lost");
+    assert!(!bench.scratch.path("other/000001.json").exists());
     let second = run("--register register --junit run.xml --json").exits(11).json();
     assert_eq!((&second["register"]["run"], &second["register"]["previous"]), (&json!(2), &Value::Null));
     let junit = read(bench.scratch.path("run.xml"));
@@ -162,7 +168,7 @@ fn a_run_is_recorded_before_any_call_and_cannot_be_made_to_vanish_unseen() {
         junit.contains(r#"tests="3" failures="0" errors="2""#) && junit.contains(r#"<error type="inconclusive""#),
         "{junit}"
     );
-    run(&format!("--register register --out {}", text(&second["package"]))).exits(11).says("nothing was run");
+    run(&format!("--register register --out {}", text(&second["package"]))).exits(11).names("--out");
 
     // Gaps and another signer: neither passes for "no regression".
     bench.write_plan("drops-15", json!({}));
@@ -177,7 +183,7 @@ fn a_run_is_recorded_before_any_call_and_cannot_be_made_to_vanish_unseen() {
     assert_eq!((concerns(&status), &status["entries"]), (vec!["unchecked"], &json!(5)));
     // The last plan has no cadence, and the earlier one's still holds.
     assert_eq!(status["cadence"], json!({"months": 3, "grace_days": 0}));
-    assert!(text(&status["runs"][2]["changes"][0]).starts_with("the signer changed from Test Signer"));
+    assert!(changed(&status["runs"][2], "Test Signer Other"));
 
     let (entries, head) = (files(&bench.scratch.path("register")), text(&status["head"]));
     let with = |change: &dyn Fn(&str, String) -> Option<String>, options: &str| {
@@ -190,7 +196,7 @@ fn a_run_is_recorded_before_any_call_and_cannot_be_made_to_vanish_unseen() {
     };
     with(&|_, text| Some(format!("\u{feff}{}", text.replace('\n', "\r\n"))), &format!(" --head {head}")).exits(0);
     with(&|_, text| Some(text.replace("drops-15", "drops-0")), "").exits(3).says("000004.json");
-    with(&|name, text| (name != "000001.json").then_some(text), "").exits(3).says("missing");
+    with(&|name, text| (name != "000001.json").then_some(text), "").exits(3).at("register/000001.json");
     with(
         &|name, text| Some(if name == "000002.json" { String::from_utf8(entries[0].1.clone()).unwrap() } else { text }),
         "",
@@ -198,27 +204,27 @@ fn a_run_is_recorded_before_any_call_and_cannot_be_made_to_vanish_unseen() {
     .exits(3);
     let cut = |name: &str, text| (name < "000004").then_some(text);
     with(&cut, "").exits(0);
-    with(&cut, &format!(" --head {head}")).exits(3).says("cut short");
-    with(&cut, " --packages evidence").exits(3).says("cut short");
+    with(&cut, &format!(" --head {head}")).exits(3).names(head);
+    with(&cut, " --packages evidence").exits(3).at("evidence/");
 }
 
 #[test]
 fn a_bad_cadence_or_register_is_refused_before_any_call() {
     let bench = Bench::new();
-    for (cadence, words) in [
-        (json!("often"), "{months: 3"),
-        (json!({"months": 3, "days": 90}), "either `months` or `days`"),
-        (json!({"days": 0}), "out of range"),
-        (json!({"days": 7, "grace_days": 7}), "hide a missed run"),
+    for (cadence, facts) in [
+        (json!("often"), "quarterly months"),
+        (json!({"months": 3, "days": 90}), "`months` `days`"),
+        (json!({"days": 0}), "1 1830"),
+        (json!({"days": 7, "grace_days": 7}), "`grace_days`"),
     ] {
         bench.write_plan("misses-0", json!({"cadence": cadence}));
-        bench.signing("run plan.yaml --register register").exits(2).says(words).says("plan.yaml:");
+        bench.signing("run plan.yaml --register register").exits(2).at_key(&bench.scratch, "cadence").names(facts);
     }
     bench.write_plan("misses-0", json!({}));
     bench.signing("run plan.yaml --register plan.yaml").exits(2);
-    bench.signing("run plan.yaml --register out/register --out out").exits(2).says("outside the package");
-    bench.signing("run plan.yaml --register register --junit plan.yaml").exits(2).says("already exists");
-    bench.ask("register status register").exits(2).says("no register here");
-    bench.ask("register status register --as-of 01/02/2027").exits(2).says("year first");
+    bench.signing("run plan.yaml --register out/register --out out").exits(2).at("out/register");
+    bench.signing("run plan.yaml --register register --junit plan.yaml").exits(2).at("plan.yaml");
+    bench.ask("register status register").exits(2).at("register");
+    bench.ask("register status register --as-of 01/02/2027").exits(2).names("--as-of 01/02/2027");
     assert_eq!(bench.mock.calls(), 0);
 }
