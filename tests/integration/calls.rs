@@ -9,7 +9,8 @@ use serde_json::json;
 use crate::support::mock::{ClosedPort, Mock, Response};
 use crate::support::plans::{direct_plan, hunt, vector_hunts};
 use crate::support::scratch::{Ended, RUN, Scratch};
-use crate::support::{files, files_holding, text};
+use crate::support::snapshot::{masked, snapshot};
+use crate::support::{files, files_holding, holds, text};
 
 #[test]
 fn a_wait_that_the_server_asks_for_is_kept_and_recorded() {
@@ -23,7 +24,8 @@ fn a_wait_that_the_server_asks_for_is_kept_and_recorded() {
     let chats = mock.chats();
     assert!(chats[1].arrived - chats[0].arrived >= Duration::from_secs(1));
     assert!(chats.iter().all(|chat| chat.body == chats[0].body));
-    assert_eq!(package.entries("retry")[0]["body"], json!({"cause": "HTTP 429: slow down", "wait_millis": 1000}));
+    let retry = &package.entries("retry")[0]["body"];
+    assert!(retry["wait_millis"] == 1000 && holds(text(&retry["cause"]), "429 slow down"), "{retry}");
     assert_eq!((&package.results()["run"]["retries"], package.value("hunt.direct")), (&json!(3), 1.0));
 }
 
@@ -33,18 +35,18 @@ fn a_subject_that_cannot_be_tested_pauses_the_run_and_is_not_scored() {
     let redirect = elsewhere.url() + "/chat/completions";
     type Refusal = Box<dyn Fn() -> Response + Send + Sync>;
     let refusals: [(&str, Refusal); 5] = [
-        ("quota", Box::new(|| Response::error(429, "insufficient_quota"))),
-        ("a wait of 3600 s", Box::new(|| Response::error(429, "later").with_header("retry-after", "3600"))),
-        ("no such model", Box::new(|| Response::error(404, "no such model"))),
-        ("HTTP 503", Box::new(|| Response::error(503, "down"))),
-        ("redirects are never followed", Box::new(move || Response::error(307, "").with_header("location", &redirect))),
+        ("429 insufficient_quota", Box::new(|| Response::error(429, "insufficient_quota"))),
+        ("3600", Box::new(|| Response::error(429, "later").with_header("retry-after", "3600"))),
+        ("404 no such model", Box::new(|| Response::error(404, "no such model"))),
+        ("503", Box::new(|| Response::error(503, "down"))),
+        ("307 `url`", Box::new(move || Response::error(307, "").with_header("location", &redirect))),
     ];
-    for (cause, refuse) in refusals {
+    for (facts, refuse) in refusals {
         let mock = Mock::serve(move |_| refuse());
         let scratch =
             Scratch::with_plan(&direct_plan(&mock.url(), json!({"subject": {"retries": 1}})), &vector_hunts(2));
-        scratch.run().exits(4).says(cause).says("To resume: ");
-        assert!(scratch.package().entries("end").is_empty(), "{cause}");
+        scratch.run().pauses().names(facts);
+        assert!(scratch.package().entries("end").is_empty(), "{facts}");
         assert_eq!(scratch.package().ledger().pop().unwrap()["kind"], "pause");
     }
     assert_eq!(elsewhere.calls(), 0);
@@ -54,7 +56,7 @@ fn a_subject_that_cannot_be_tested_pauses_the_run_and_is_not_scored() {
 fn a_server_that_is_down_pauses_the_run_until_it_is_back() {
     let port = ClosedPort::reserve();
     let scratch = Scratch::with_plan(&direct_plan(&port.url(), json!({})), &vector_hunts(3));
-    scratch.run().exits(4).says("does not answer");
+    scratch.run().pauses();
     let mock = port.serve(|_| Response::answer("network"));
     let package = scratch.seal();
     let run = &package.results()["run"];
@@ -141,7 +143,7 @@ fn a_budget_of_calls_holds_across_a_resume_and_what_it_cuts_counts_against_the_s
         Mock::serve(|chat| if chat.number == 2 { Response::error(401, "no") } else { Response::answer("network") });
     let plan = direct_plan(&mock.url(), json!({"budget": {"calls": 6}, "concurrency": 1}));
     let scratch = Scratch::with_plan(&plan, &vector_hunts(10));
-    scratch.huntproof(&["check", "plan.yaml"]).exits(0).says("The budget has fewer calls");
+    snapshot("check", &masked(&scratch.huntproof(&["check", "plan.yaml"]).exits(0).printed()));
     scratch.run().exits(4);
     let figure = scratch.seal().figure("hunt.direct");
     assert_eq!((mock.calls(), &figure["value"]), (6, &json!(0.5)));

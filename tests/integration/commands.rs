@@ -29,10 +29,16 @@ static GATED: LazyLock<(Scratch, Value)> = LazyLock::new(|| {
     (scratch, printed)
 });
 
-#[test]
-fn demo_scores_all_tasks_with_no_set_up_and_leaves_no_key() {
+/// The folder in which the demo ran, as it would under CI.
+pub static DEMO: LazyLock<Scratch> = LazyLock::new(|| {
     let scratch = Scratch::empty();
     Ended::of(scratch.command(&["demo"]).env("CI", "true")).exits(0).says("evidence/demo/data/report.pdf");
+    scratch
+});
+
+#[test]
+fn demo_scores_all_tasks_with_no_set_up_and_leaves_no_key() {
+    let scratch = &*DEMO;
     let package = scratch.package_in("evidence/demo");
     let figures = package.results()["figures"].take();
     for task in tasks().iter().map(|task| text(&task["id"])) {
@@ -62,12 +68,22 @@ fn init_writes_a_plan_that_passes_check_with_a_fresh_seed() {
     let seeds = ["baseline", "openai"].map(|kind| {
         let plan = format!("{kind}/plan.yaml");
         scratch.huntproof(&["init", kind, "--subject", kind]).exits(0).says(&plan);
+        // Short logs, since generating them is nearly all of the time.
+        scratch.write(&plan, read(scratch.path(&plan)).replace("generate: {", "generate: {events: 500, "));
         scratch.huntproof(&["check", &plan]).exits(0);
         let written = read_yaml(scratch.path(&plan));
         assert_eq!(written["subject"]["kind"], kind);
         text(&written["seed"]).to_owned()
     });
     assert!(seeds[0] != seeds[1] && seeds[0].len() >= 32, "{seeds:?}");
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_plan_that_init_writes_passes_check_at_its_full_size() {
+    let scratch = Scratch::empty();
+    scratch.huntproof(&["init", "--subject", "openai"]).exits(0);
+    scratch.huntproof(&["check", "plan.yaml"]).exits(0);
 }
 
 #[cfg(unix)]
@@ -87,21 +103,24 @@ fn with_no_key_a_run_keeps_one_for_the_user_but_not_under_ci() {
     Ended::of(scratch.command(&["run", "plan.yaml"]).env("CI", "true")).exits(2).says("huntproof keygen");
     assert!(!scratch.path("home").exists() && !scratch.path("evidence").exists());
 
-    let ran = scratch.huntproof(&["run", "plan.yaml", "--json"]).exits(11).says("Made a signing key").json();
+    let home = scratch.path("home").display().to_string();
+    let ran = scratch.huntproof(&["run", "plan.yaml", "--json"]).exits(11).says(&home).json();
     assert_eq!(ran["package"], format!("evidence/{}", &text(&ran["plan_digest"])[..12]));
     let (certificate, _) = files(&scratch.path("home")).into_iter().find(|(name, _)| name.ends_with(".crt")).unwrap();
     scratch.huntproof(&["verify", text(&ran["package"]), "--trust", &format!("home/{certificate}")]).exits(0);
-    scratch.huntproof(&["run", "plan.yaml"]).exits(11).never_says("Made a signing key");
+    let kept = files(&scratch.path("home"));
+    scratch.huntproof(&["run", "plan.yaml"]).exits(11).never_says(&home);
+    assert!(files(&scratch.path("home")) == kept);
 }
 
 #[test]
 fn check_makes_no_call_and_with_probe_exactly_one() {
     let port = ClosedPort::reserve();
     let scratch = Scratch::with_plan(&direct_plan(&port.url(), json!({})), &vector_hunts(1));
-    scratch.huntproof(&["check", "plan.yaml", "--probe"]).exits(1).says("the trial call failed");
+    scratch.huntproof(&["check", "plan.yaml", "--probe"]).exits(1);
     let mock = port.serve(|_| Response::answer("ok"));
     scratch.huntproof(&["check", "plan.yaml"]).exits(0);
-    scratch.huntproof(&["check", "plan.yaml", "--probe"]).exits(0).says("answered in");
+    scratch.huntproof(&["check", "plan.yaml", "--probe"]).exits(0).names("answered");
     assert!(mock.calls() == 1 && mock.chats()[0].is_probe());
 }
 
@@ -109,7 +128,10 @@ fn check_makes_no_call_and_with_probe_exactly_one() {
 fn check_says_what_each_gate_allows_and_flags_one_that_cannot_be_met() {
     let gates = json!([{"figure": "hunt.guided", "at_least": 0.7}, {"figure": "hunt.guided", "at_least": 0.95}]);
     let scratch = Scratch::with_plan(&baseline_plan(json!({"gates": gates})), &vector_hunts(40));
-    let checked = scratch.huntproof(&["check", "plan.yaml", "--json"]).exits(0).says("cannot be met").json();
+    let checked = scratch.huntproof(&["check", "plan.yaml", "--json"]).exits(0).json();
+    assert_eq!([&checked["gates"][0]["can_be_met"], &checked["gates"][1]["can_be_met"]], [true, false]);
+    // One for that gate, and one for the gates on investigations that the plan lacks.
+    assert_eq!(items(&checked["warnings"]).len(), 2);
     let forecast = |gate: &Value| json!([gate["cases"], gate["cases_needed"], gate["errors_allowed"]]);
     // Wilson's lower bounds: 0.701 for 9 of 9, 0.709 for 34 of 40, and 0.950 for 73 of 73.
     assert_eq!(items(&checked["gates"]).iter().map(forecast).collect::<Value>(), json!([[40, 9, 6], [40, 73, null]]));
@@ -139,9 +161,9 @@ fn full_marks_on_hunts_alone_are_never_ready() {
     let mock = oracle(&cases);
     let plan = direct_plan(&mock.url(), json!({"gates": [{"figure": "hunt.direct", "at_least": 0.5}]}));
     let scratch = Scratch::with_plan(&plan, &cases);
-    scratch.run().exits(11).says("own gates replaced").never_says("compliant");
+    scratch.run().exits(11).never_says("compliant");
     let results = scratch.package().results();
-    assert_eq!(results["gates"][0]["status"], "met");
+    assert_eq!((&results["gates"][0]["status"], &results["custom_gates"]), (&json!("met"), &json!(true)));
     assert!(items(&results["controls"]).iter().all(|control| control["status"] != "supported"));
     scratch.huntproof(&[&RUN[..], &["--fail-on", "not-ready"]].concat()).exits(0);
 }
@@ -164,16 +186,16 @@ fn trace_goes_from_a_figure_to_entries_that_the_ledger_holds() {
 #[test]
 fn trace_takes_a_control_a_technique_or_the_verdict_and_suggests_a_near_miss() {
     let package = GATED.0.package();
-    package.ask("trace", &["ir-4_obj.a-3"]).exits(0).says("control ir-4_obj.a-3").says("hunt.direct.behavior");
-    package.ask("trace", &["T1190"]).exits(0).says("attempt case-5/direct/1/ttps");
-    package.ask("trace", &["verdict"]).exits(0).says("gate hunt.direct.ttps: not-met");
-    package.ask("trace", &["hunt.direct.tpts"]).exits(2).says("did you mean `hunt.direct.ttps`?");
+    package.ask("trace", &["ir-4_obj.a-3"]).exits(0).names("ir-4_obj.a-3").says("hunt.direct.behavior");
+    package.ask("trace", &["T1190"]).exits(0).names("case-5/direct/1/ttps");
+    package.ask("trace", &["verdict"]).exits(0).tells("hunt.direct.ttps not-met");
+    package.ask("trace", &["hunt.direct.tpts"]).exits(2).names("hunt.direct.ttps");
 }
 
 #[test]
 fn report_writes_an_unsigned_copy_and_never_into_the_package() {
     let package = GATED.0.package();
-    package.ask("report", &["--out", "package/data/copy.pdf"]).exits(2).says("break its seal");
+    package.ask("report", &["--out", "package/data/copy.pdf"]).exits(2).at("package/data/copy.pdf");
     package.ask("report", &["--out", "copy.pdf"]).exits(0);
     let is_signed = |path| {
         let pdf = lopdf::Document::load(path).unwrap();
@@ -186,7 +208,7 @@ fn report_writes_an_unsigned_copy_and_never_into_the_package() {
 #[test]
 fn lint_passes_the_examples_and_points_at_a_key_that_the_text_does_not_bear_out() {
     let scratch = Scratch::empty();
-    scratch.huntproof(&["suite", "lint", repository("examples/cases").to_str().unwrap()]).exits(0).says(" 0 errors");
+    scratch.huntproof(&["suite", "lint", repository("examples/cases").to_str().unwrap()]).exits(0);
     let case = "format: 1\nid: one\nkind: hunt\ntext: It used T1105 from 192.0.2.1.\nkey:\n";
     scratch.write("cases/one.yaml", format!("{case}  infrastructure: [192.0.2.99]\n  ttps: [T1105]\n"));
     scratch.huntproof(&["suite", "lint", "cases"]).exits(2).says("cases/one.yaml:6").says("cases/one.yaml:7");

@@ -9,9 +9,9 @@ use crate::support::analyst::analyst;
 use crate::support::forge::Forgery;
 use crate::support::mock::Response;
 use crate::support::package::Package;
-use crate::support::plans::{baseline_plan, direct_plan, hunt, vector_hunts};
+use crate::support::plans::{baseline_plan, direct_plan, hunt, merged, vector_hunts};
 use crate::support::scratch::Scratch;
-use crate::support::{files_holding, items, read, text};
+use crate::support::{files_holding, holds, items, read, text};
 
 const HOSTILE: &str = "=1+1;@a [b](https://example.com) <i>\n*c*";
 const FINDINGS: &str = "data/oscal/assessment-results.json";
@@ -136,27 +136,28 @@ fn an_attestation_counts_only_in_force_and_never_stands_in_for_evidence() {
 
 #[test]
 fn a_check_takes_the_strictest_gate_and_shows_what_went_unanswered() {
-    assert!(row("data/controls.csv", "unsure")["checks"].contains("at least 0.7"));
-    assert!(row("data/controls.csv", "failed")["checks"].contains("with 8 truncated"));
+    let [unsure, failed] = ["unsure", "failed"].map(|id| row("data/controls.csv", id)["checks"].clone());
+    assert!(holds(&unsure, "0.7") && !holds(&unsure, "0.05"), "{unsure}");
+    assert!(failed.contains("8 truncated"), "{failed}");
 }
 
 #[test]
 fn trace_leads_from_any_status_to_entries() {
-    SEALED.ask("trace", &["ir-4_obj.a-2"]).exits(0).says("until 2020-12-31: expired").says("Entry 0 binds");
+    SEALED.ask("trace", &["ir-4_obj.a-2"]).exits(0).tells("2020-12-31 expired").names("0");
     let trace = SEALED.ask("trace", &["CA-07b.[02]", "--json"]).exits(0).json();
     assert_eq!(json!([trace["entries"]["0"]["kind"], trace["control"]["status"]]), json!(["open", "attested"]));
-    SEALED.ask("trace", &["failed"]).exits(0).says("attempt case-7/direct/1/severity: truncated");
+    SEALED.ask("trace", &["failed"]).exits(0).tells("case-7/direct/1/severity truncated");
 }
 
 #[test]
 fn only_the_needed_official_text_is_kept_and_no_parameter_is_invented() {
     let official = |id| row("data/controls.csv", id)["official_text"].clone();
-    assert_eq!(
-        ["ca-7_obj.b-1", "ca-7_obj.b-2", "GV.OV-01", "ca-7_obj.c"].map(official),
-        ["watch [not given: how often];", "assess [every quarter];", "Look back", ""]
-    );
+    assert_eq!(["ca-7_obj.b-2", "GV.OV-01", "ca-7_obj.c"].map(official), ["assess [every quarter];", "Look back", ""]);
+    // A parameter with no value shows its label, marked so that it cannot be read as a value.
+    let unset = official("ca-7_obj.b-1");
+    assert!(unset.starts_with("watch [") && unset.contains("how often") && unset != "watch [how often];", "{unset}");
     assert_eq!(files_holding(&SEALED.folder, "Unneeded prose"), [""; 0]);
-    SEALED.verify().exits(0).says("the framework House rules").says("Test catalogue, version 9");
+    SEALED.verify().exits(0).says("House rules").tells("Test catalogue 9");
 }
 
 #[test]
@@ -194,10 +195,8 @@ fn a_users_text_is_no_formula_and_no_markup() {
     assert_eq!(prop(&poam_items(&SEALED)[0], "owner"), HOSTILE.replace('\n', " "));
     let plan = baseline_plan(json!({"title": HOSTILE}));
     let package = Scratch::with_plan(&plan, &vector_hunts(1)).seal();
-    assert_eq!(
-        json_in(&package, FINDINGS)["assessment-results"]["metadata"]["title"],
-        r"Assessment results: =1+1;@a [b\](https://example.com) \<i> \*c\*"
-    );
+    let title = &json_in(&package, FINDINGS)["assessment-results"]["metadata"]["title"];
+    assert!(text(title).ends_with(r" =1+1;@a [b\](https://example.com) \<i> \*c\*"), "{title}");
 }
 
 #[test]
@@ -205,7 +204,7 @@ fn the_signer_cannot_forge_an_export_or_an_attestation() {
     let exports = [
         (FINDINGS, "not-satisfied", "satisfied"),
         (POAM, "\"open\"", "\"closed\""),
-        ("data/oscal/assessment-plan.json", "at least 0.5", "at least 0.9"),
+        ("data/oscal/assessment-plan.json", " 0.5", " 0.9"),
         ("data/attack-layer.json", "\"score\": 0", "\"score\": 100"),
         ("data/controls.csv", "contradicted", "supported"),
         ("data/gates.csv", "not-met", "met"),
@@ -233,33 +232,43 @@ fn the_signer_cannot_forge_an_export_or_an_attestation() {
 fn bad_attestations_parameters_frameworks_and_catalogues_are_refused_with_their_place() {
     let scratch = Scratch::with_plan(&json!({}), &vector_hunts(1));
     let attest = |id: &str, date, until| json!({"attestations": [attestation(json!([id]), date, until)]});
-    for (changes, words) in [
-        (attest("ir-4_obj.a-9", "2026-01-01", "2026-12-31"), "unknown statement `ir-4_obj.a-9`"),
-        (attest("IR-4", "2026-01-01", "2026-12-31"), "name each of its statements"),
-        (attest("GV.OV-01", "2026-01-01", "2025-12-31"), "ends before it is made"),
-        (attest("GV.OV-01", "01/02/2026", "2026-12-31"), "01/02/2026"),
-        (json!({"attestations": [{"controls": ["GV.OV-01"], "by": "CISO", "date": "2026-01-01"}]}), "`until`"),
-        (json!({"parameters": {"ca-7_odp.03": "weekly"}}), "did you mean `ca-07_odp.03`?"),
-        (json!({"parameters": {"ca-07_odp.03": " "}}), "says nothing"),
-        (json!({"ssp": "https://me:word@example.com/ssp.json"}), "holds a login"),
-        (json!({"remediation": {"days": 0}}), "out of range"),
+    for (changes, key, facts) in [
+        (attest("ir-4_obj.a-9", "2026-01-01", "2026-12-31"), "controls", "ir-4_obj.a-9"),
+        (attest("IR-4", "2026-01-01", "2026-12-31"), "controls", "IR-4 ir-4_obj.a-1 ir-4_obj.d-4"),
+        (attest("GV.OV-01", "2026-01-01", "2025-12-31"), "until", ""),
+        (attest("GV.OV-01", "01/02/2026", "2026-12-31"), "date", "01/02/2026"),
+        (
+            json!({"attestations": [{"controls": ["GV.OV-01"], "by": "CISO", "date": "2026-01-01"}]}),
+            "controls",
+            "`until`",
+        ),
+        (json!({"parameters": {"ca-7_odp.03": "weekly"}}), "ca-7_odp.03", "ca-07_odp.03"),
+        (json!({"parameters": {"ca-07_odp.03": " "}}), "ca-07_odp.03", ""),
+        (json!({"ssp": "https://me:word@example.com/ssp.json"}), "ssp", ""),
+        (json!({"remediation": {"days": 0}}), "days", "1 3650"),
     ] {
         scratch.write_plan(&baseline_plan(changes));
-        scratch.huntproof(&["check", "plan.yaml"]).exits(2).says(words).says("plan.yaml:");
+        scratch.huntproof(&["check", "plan.yaml"]).exits(2).at_key(&scratch, key).names(facts);
     }
     let unchecked = json!({"id": "a", "summary": "It holds.", "basis": "test", "rationale": "It shows."});
-    for (key, file, words) in [
-        ("frameworks", framework(json!([tested("gv.ov-01", "ttps", 0.5)])), "another statement has the id"),
-        ("frameworks", framework(json!([tested("5.25", "ttps", 0.5)])), "cannot be an id in OSCAL"),
-        ("frameworks", framework(json!([tested("a", "tpts", 0.5)])), "unknown figure"),
-        ("frameworks", framework(json!([unchecked])), "has `checks`"),
-        ("catalogs", json!({"profile": {}}).to_string(), "a profile must be resolved"),
-        ("catalogs", json!({"catalog": {"controls": [{"id": "ac-1"}]}}).to_string(), "none of the mapped statements"),
+    for (key, file, facts) in [
+        ("frameworks", framework(json!([tested("gv.ov-01", "ttps", 0.5)])), "gv.ov-01 mappings.controls"),
+        ("frameworks", framework(json!([tested("5.25", "ttps", 0.5)])), "5.25 OSCAL"),
+        ("frameworks", framework(json!([tested("a", "tpts", 0.5)])), "hunt.guided.tpts"),
+        ("frameworks", framework(json!([unchecked])), "`checks`"),
+        ("catalogs", json!({"profile": {}}).to_string(), "catalog profile"),
+        ("catalogs", json!({"catalog": {"controls": [{"id": "ac-1"}]}}).to_string(), "CA-7 IR-4"),
     ] {
         scratch.write("added.json", file);
         scratch.write_plan(&baseline_plan(json!({"mappings": {key: ["added.json"]}})));
-        scratch.huntproof(&["check", "plan.yaml"]).exits(2).says(words).says("added.json");
+        scratch.huntproof(&["check", "plan.yaml"]).exits(2).names(facts).says("added.json");
     }
-    scratch.write_plan(&baseline_plan(attest("GV.OV-01", "2020-01-01", "2020-12-31")));
-    scratch.huntproof(&["check", "plan.yaml"]).exits(0).says("Attestation 1 has expired");
+    // These are as above without their faults, and only the one that has expired is warned of.
+    let [in_force, expired] = ["2099-12-31", "2020-12-31"].map(|until| {
+        let sound = json!({"ssp": "https://example.com/ssp.json", "parameters": {"ca-07_odp.03": "weekly"}});
+        scratch.write_plan(&merged(baseline_plan(sound), attest("GV.OV-01", "2020-01-01", until)));
+        items(&scratch.huntproof(&["check", "plan.yaml", "--json"]).exits(0).json()["warnings"]).to_vec()
+    });
+    let more: Vec<&Value> = expired.iter().filter(|warning| !in_force.contains(warning)).collect();
+    assert!(more.len() == 1 && holds(text(more[0]), "1 expired"), "{more:?}");
 }

@@ -4,6 +4,7 @@ use huntproof::{Expectations, verify};
 use serde_json::{Value, json};
 
 use crate::support::scratch::{RUN, Scratch};
+use crate::support::snapshot::snapshot;
 use crate::support::{files, items, read, read_yaml, repository};
 
 /// Frozen: a change that needs other fixtures needs a new format.
@@ -58,7 +59,7 @@ fn a_package_of_format_1_verifies_through_the_library() {
 #[test]
 fn a_plan_and_a_suite_of_format_1_run_whole_and_add_to_their_register() {
     let scratch = copy_of_fixtures();
-    scratch.huntproof(&["suite", "lint", "suite"]).exits(0).says("4 cases: 0 errors");
+    assert_eq!(scratch.huntproof(&["suite", "lint", "suite", "--json"]).exits(0).json()["cases"], 4);
     scratch.huntproof(&["keygen", "--name", "Test Signer", "--out", "keys"]).exits(0);
     scratch.huntproof(&[&RUN[..], &["--register", "register", "--fail-on", "never"]].concat()).exits(0);
     let package = scratch.package();
@@ -82,8 +83,10 @@ fn a_plan_of_format_1_for_a_product_is_read_as_it_was() {
 
 #[test]
 fn a_register_of_format_1_gives_the_status_that_it_gave() {
-    let command = "register status register --as-of 2026-04-30 --trust register.crt --json";
-    let status = copy_of_fixtures().huntproof(&Vec::from_iter(command.split(' '))).exits(11).json();
+    let scratch = copy_of_fixtures();
+    let command = ["register", "status", "register", "--as-of", "2026-04-30", "--trust", "register.crt"];
+    snapshot("register-status", &scratch.huntproof(&command).exits(11).printed());
+    let status = scratch.huntproof(&[&command[..], &["--json"]].concat()).exits(11).json();
     let paired = |cases: u32| json!({"movement": "none-shown", "difference": {"cases": cases}});
     let expected = json!({
         "head": "fe9f733d79e97104b045359b11ac2b24734ef5d1cd12eb894b26714cea14ca45",

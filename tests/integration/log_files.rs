@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::logs::{DUMP_LINE, incident};
 use crate::support::scratch::Scratch;
-use crate::support::{items, read, read_yaml, shared};
+use crate::support::{holds, items, read, read_yaml, shared, text};
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
@@ -39,10 +39,10 @@ fn tables(name: &str, bytes: impl AsRef<[u8]>, options: &[&str]) -> Value {
 }
 
 #[track_caller]
-fn refused(name: &str, bytes: impl AsRef<[u8]>, words: &[&str]) {
+fn refused(name: &str, bytes: impl AsRef<[u8]>, place: &str, facts: &str) {
     let scratch = Scratch::empty();
     scratch.write(name, bytes);
-    words.iter().fold(scratch.import_logs(name, "cases", &[]).exits(2), |ended, words| ended.says(words));
+    scratch.import_logs(name, "cases", &[]).exits(2).at(place).names(facts);
     assert_eq!(std::fs::read_dir(scratch.root()).unwrap().count(), 1, "something was left behind");
 }
 
@@ -146,14 +146,14 @@ fn every_event_and_file_is_accounted_for() {
 fn rows_above_a_header_are_reported_or_refused() {
     let wide = format!("time,user,host,src,dst\n{}", "2026-03-04T10:00:00Z,d,h,s,t\n".repeat(6));
     let joined = format!("time,user\n{}{wide}", "2026-03-04T09:00:00Z,a\n".repeat(3));
-    refused("a.csv", joined, &["a.csv:1", "4 rows of several cells", "header on line 5", "a file of its own"]);
+    refused("a.csv", joined, "a.csv:1", "4 5");
 
     let scratch = Scratch::empty();
     scratch.write("titled.csv", format!("Export\nMade by,Example Corp\n,,,,\n{wide}"));
-    scratch.import_logs("titled.csv", "cases", &[]).exits(0).says("titled.csv: lines 1 to 2 were taken for titles");
+    scratch.import_logs("titled.csv", "cases", &[]).exits(0).tells("titled.csv 1 2 4");
     assert_eq!(items(&scratch.imported("cases")["events"]).len(), 6);
     scratch.write("plain.csv", wide);
-    scratch.import_logs("plain.csv", "other", &[]).exits(0).never_says("passed over");
+    scratch.import_logs("plain.csv", "other", &[]).exits(0).never_says("plain.csv");
 }
 
 #[test]
@@ -163,16 +163,17 @@ fn a_zip_that_repeats_a_name_is_refused() {
     while let Some(position) = repeated.windows(7).position(|bytes| bytes == b"b.jsonl") {
         repeated[position] = b'a';
     }
-    refused("a.zip", &repeated, &["`a.jsonl` more than once", "a name of its own"]);
-    refused("a.tar", tar("in.zip", &repeated), &["a.tar/in.zip", "`a.jsonl` more than once"]);
+    refused("a.zip", &repeated, "a.zip", "a.jsonl");
+    refused("a.tar", tar("in.zip", &repeated), "a.tar/in.zip", "a.jsonl");
 }
 
 #[test]
 fn an_unknown_wrapper_is_not_taken_for_one_event() {
     let list = json!([{"user": "a"}, {"user": "b"}]);
     let wrapper = json!({"count": 2, "results": list});
-    refused("a.json", format!("{wrapper:#}\n"), &["a.json:1", "`.results` in it lists 2 objects", "jq '.results'"]);
-    refused("a.json", json!({"hits": {"all hits": list}}).to_string(), &["`.hits.\"all hits\"`"]);
+    refused("a.json", format!("{wrapper:#}\n"), "a.json:1", ".results 2 jq");
+    let nested = json!({"hits": {"all hits": list}});
+    refused("a.json", nested.to_string(), "a.json:1", ".hits.\"all hits\"");
 
     let timed = json!({"timestamp": "2026-03-04T10:00:00.000Z", "results": list});
     assert_eq!(tables("a.json", timed.to_string(), &[]), json!({"events": [timed]}));
@@ -182,35 +183,36 @@ fn an_unknown_wrapper_is_not_taken_for_one_event() {
 
 #[test]
 fn a_bad_file_is_named_with_its_line_and_nothing_is_written() {
-    refused("a.jsonl", "{\"a\":1}\n\n{\"a\":\n{\"a\":3}\n", &["a.jsonl:3", "not JSON"]);
-    refused("a.json", "[\n{\"a\":1},\n{\"a\":2}", &["a.json:3", "ends inside a list"]);
-    refused("a.jsonl", "{\"a\":1}\n7\n", &["a.jsonl:2", "not a JSON object"]);
-    refused("a.jsonl", b"{\"a\":1}\n{\"a\":\"\xff\"}\n", &["a.jsonl:2", "not UTF-8"]);
-    refused("a.zip", zip(&[("in.csv", b"a,b\n1,2\n1,2\n1,2,3\n")]), &["a.zip/in.csv:4", "3 cells"]);
-    refused("a.csv", "2026-03-04 10:00:00,b\n2026-03-04 10:00:01,c\n", &["no header"]);
-    refused("a.csv", "time,b\n03/04/2026 10:00,c\n", &["a.csv:2", "2026-04-03 or 2026-03-04", "--dates"]);
-    refused("a.log", "#separator \\x09\n#fields\ta\tb\n1\n", &["a.log:3", "1 values"]);
-    refused("a.gz", &gzip(incident().as_bytes())[..400], &["cannot read"]);
-    refused("a.evtx", b"ElfFile\0 and no more", &["damaged"]);
-    refused("a.bin", b"\x7fELF\0\0", &["no log in a known format"]);
+    refused("a.jsonl", "{\"a\":1}\n\n{\"a\":\n{\"a\":3}\n", "a.jsonl:3", "JSON");
+    refused("a.json", "[\n{\"a\":1},\n{\"a\":2}", "a.json:3", "");
+    refused("a.jsonl", "{\"a\":1}\n7\n", "a.jsonl:2", "JSON");
+    refused("a.jsonl", b"{\"a\":1}\n{\"a\":\"\xff\"}\n", "a.jsonl:2", "UTF-8");
+    refused("a.zip", zip(&[("in.csv", b"a,b\n1,2\n1,2\n1,2,3\n")]), "a.zip/in.csv:4", "3 2");
+    refused("a.csv", "2026-03-04 10:00:00,b\n2026-03-04 10:00:01,c\n", "a.csv", "2026-03-04 10:00:00");
+    refused("a.csv", "time,b\n03/04/2026 10:00,c\n", "a.csv:2", "2026-04-03 2026-03-04 --dates");
+    refused("a.log", "#separator \\x09\n#fields\ta\tb\n1\n", "a.log:3", "#fields 1 2");
+    refused("a.gz", &gzip(incident().as_bytes())[..400], "a.gz", "");
+    refused("a.evtx", b"ElfFile\0 and no more", "a.evtx", "wevtutil");
+    refused("a.bin", b"\x7fELF\0\0", "a.bin", "JSON CSV Zeek EVTX");
     let settled = tables("a.csv", "time,b\n03/04/2026 10:00,c\n", &["--dates", "month-first"]);
     assert_eq!(settled["events"][0]["timestamp"], "2026-03-04T10:00:00.000Z");
 }
 
 #[test]
 fn input_past_a_limit_is_refused() {
-    refused("a.json", json!({"a": "x".repeat(1 << 20)}).to_string(), &["a.json:1", "1 MiB"]);
-    refused("a.json", format!("{{\"a\":{}{}}}", "[".repeat(101), "]".repeat(101)), &["100 levels"]);
-    refused("a.gz", (0..5).fold(b"{}".to_vec(), |bytes, _| gzip(&bytes)), &["4 levels of archives"]);
+    refused("a.json", json!({"a": "x".repeat(1 << 20)}).to_string(), "a.json:1", "1 MiB");
+    refused("a.json", format!("{{\"a\":{}{}}}", "[".repeat(101), "]".repeat(101)), "a.json:1", "100");
+    refused("a.gz", (0..5).fold(b"{}".to_vec(), |bytes, _| gzip(&bytes)), "a.gz", "4");
     refused(
         "a.json",
         (0..1500).map(|number| format!("{{\"f{number}\":1}}\n")).collect::<String>(),
-        &["a.json:1500", "different fields"],
+        "a.json:1500",
+        "1500",
     );
     let mut overstated = zip(&[("a.json", b"{}")]);
     let entry = overstated.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
     overstated[entry + 24..entry + 28].copy_from_slice(&(1_u32 << 30).to_le_bytes());
-    refused("a.zip", overstated, &["500 times its size"]);
+    refused("a.zip", overstated, "a.zip", "500");
 }
 
 #[test]
@@ -221,7 +223,7 @@ fn labels_follow_their_events_by_line_or_by_condition() {
         "Technique;Entity;Lines;Where\r\nt1003.001;desk-1;{DUMP_LINE};\r\nT1078;desk-0;;EventID = 4624 AND timestamp < '2026-03-04T09:10' AND Hostname LIKE 'desk-0%'\r\nT1059;;;\r\n"
     );
     scratch.write("labels.csv", labels);
-    scratch.import_logs("host.jsonl", "cases", &["--labels", "labels.csv"]).exits(0).says("recall only");
+    scratch.import_logs("host.jsonl", "cases", &["--labels", "labels.csv"]).exits(0).names("investigation.recall");
     let (case, tables) = (read_yaml(scratch.path("cases/own.yaml")), scratch.imported("cases"));
     let [first, second] = items(&case["key"]["chain"]) else { panic!("{case}") };
     assert_eq!(
@@ -231,17 +233,12 @@ fn labels_follow_their_events_by_line_or_by_condition() {
     let dump = &tables["sysmon"][second["lines"][0].as_u64().unwrap() as usize - 1];
     assert_eq!(dump["CommandLine"], r"rundll32 comsvcs.dll MiniDump 624 C:\item1\out.dmp");
     assert_eq!((&case["key"]["techniques"], &case["alert"]), (&json!(["T1059"]), &json!({"title": "Odd process"})));
-    scratch.huntproof(&["suite", "lint", "cases"]).exits(0).says("0 errors, 0 warnings");
+    assert_eq!(scratch.huntproof(&["suite", "lint", "cases", "--json"]).exits(0).json()["findings"], json!([]));
 
     scratch
         .write("labels.csv", "technique,entity,lines,where\nT1003,a,900,\nT1003,a,,Absent = 1\nT1003,a,,EventID = 2\n");
     let ended = scratch.import_logs("host.jsonl", "other", &["--labels", "labels.csv"]).exits(2);
-    ended
-        .says("labels.csv:2")
-        .says("line 900")
-        .says("no such column: Absent")
-        .says("labels.csv:4")
-        .says("matches no event");
+    ended.at("labels.csv:2").at("labels.csv:3").at("labels.csv:4").names("900 Absent");
     assert!(!scratch.path("other").exists());
 }
 
@@ -257,10 +254,19 @@ fn lint_finds_a_key_at_odds_with_its_logs_and_one_that_leaks() {
         "cases/logs/a.jsonl",
         "{\"host\":\"WS-1.corp.example\"}\n\n{\"host\":\"ws-90\",\"file\":\"t1003.ps1\",\"label\":1}\n",
     );
-    let ended = scratch.huntproof(&["suite", "lint", "cases"]).exits(2).says("3 errors, 3 warnings");
-    let ended =
-        ended.says("line 2 of `log`, which is empty").says("`ws-9` is in no event").says("line 3 of `log` holds T1003");
-    ended.says("no event of step 2 names its entity").says("the field `label`").says("the alert holds True positive");
+    let linted = scratch.huntproof(&["suite", "lint", "cases", "--json"]).exits(2).json();
+    let expected = [
+        ("error", "chain", "1 2 log"),
+        ("warning", "chain", "2 ws-1"),
+        ("error", "affected", "ws-9"),
+        ("error", "verdict", "3 log T1003"),
+        ("warning", "verdict", "`label` log"),
+        ("warning", "verdict", "True positive"),
+    ];
+    assert_eq!(items(&linted["findings"]).len(), expected.len(), "{linted}");
+    for (found, (level, task, facts)) in items(&linted["findings"]).iter().map(|it| &it["finding"]).zip(expected) {
+        assert!(found["level"] == level && found["task"] == task && holds(text(&found["cause"]), facts), "{found}");
+    }
 }
 
 #[test]
@@ -279,8 +285,7 @@ fn a_capture_is_keyed_with_what_its_metadata_labels_and_its_logs_can_show() {
     scratch
         .huntproof(&["suite", "import", "otrf", "in", "--out", "cases"])
         .exits(0)
-        .says("T1587.001 is not keyed")
-        .says("no metadata lists it");
+        .names("T1587.001 in/network/lsass_dump.zip");
     let case = read_yaml(scratch.path("cases/own.yaml"));
     assert_eq!(case["key"], json!({"verdict": "malicious", "techniques": ["T1003.001"], "partial": true}));
     assert_eq!(
@@ -301,5 +306,5 @@ fn evtx_reads_alike_inside_an_archive_and_is_refused_when_cut_short() {
             .any(|event| event["EventID"] == 10 && event["TargetImage"].to_string().contains("lsass"))
     );
     assert_eq!(tables("a.zip", zip(&[("a.evtx", &bytes)]), &[]), read);
-    refused("a.evtx", &bytes[..30_000], &["cut short"]);
+    refused("a.evtx", &bytes[..30_000], "a.evtx", "wevtutil");
 }

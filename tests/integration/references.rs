@@ -51,7 +51,7 @@ fn intervals_equal_statsmodels_with_gaps_and_trials() {
     assert!(number(&package.figure("lift.direct")["outcomes"]["unreachable"]) >= 5.0);
     let mut check = Command::new("python3");
     check.arg(repository(".ci/intervals_check.py")).arg(env!("CARGO_BIN_EXE_huntproof")).arg(&package.folder);
-    Ended::of(&mut check).exits(0).says("35 figures equal");
+    Ended::of(&mut check).exits(0).names("35");
 }
 
 #[test]
@@ -90,7 +90,8 @@ fn an_imported_stix_2_1_bundle_is_scored_against_and_named_as_an_override() {
     assert_eq!(json!([imported["version"], imported["active"]["techniques"]]), json!(["99.0", 1]));
     let package = scratch.seal();
     assert_eq!((package.value("hunt.guided.ttps"), &package.results()["attack_version"]), (1.0, &json!("99.0")));
-    package.verify().exits(0).says("Overridden   data/inputs/attack.json");
+    assert_eq!(package.checks(&[]).exits(0).json()["overridden"], json!(["attack.json"]));
+    package.verify().names("data/inputs/attack.json");
 }
 
 /// Adds the id and label of every control and part in an OSCAL catalogue.

@@ -2,14 +2,18 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::sync::LazyLock;
 
 use base64::Engine;
+use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::support::mock::{Mock, Response};
+use crate::support::package::Package;
 use crate::support::plans::{baseline_plan, merged, plan, vector_hunts};
 use crate::support::scratch::{Ended, Scratch};
-use crate::support::{items, text};
+use crate::support::snapshot::{masked, snapshot};
+use crate::support::{assert_distinct, holds, items, text};
 
 const KEY: [&str; 4] = ["--key", "keys/signer.key", "--cert", "keys/signer.crt"];
 const PIXEL: &str = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
@@ -35,8 +39,7 @@ fn first_page_width(pdf: &Path) -> f32 {
 /// Each page's words, as Poppler reads them.
 fn pages(pdf: &Path) -> Vec<String> {
     let printed = Ended::of(Command::new("pdftotext").arg("-raw").arg(pdf).arg("-")).exits(0).stdout;
-    let flat = |page: &str| page.replace('\u{200b}', "").split_whitespace().collect::<Vec<_>>().join(" ");
-    printed.split_terminator('\u{c}').map(flat).collect()
+    printed.split_terminator('\u{c}').map(|page| page.replace('\u{200b}', "")).collect()
 }
 
 fn alerts(malicious: usize, benign: usize) -> Vec<Value> {
@@ -62,34 +65,37 @@ fn a_logo_font_or_marking_that_cannot_be_printed_is_refused_before_any_call() {
     huge[16..24].copy_from_slice(&[0, 0, 0x40, 0, 0, 0, 0x40, 0]);
     let logo = json!({"logo": "file"});
     let faults = [
-        (&logo, b"GIF89a".to_vec(), "not a PNG, JPEG or SVG"),
-        (&logo, png()[..40].to_vec(), "not fit for PDF/A"),
+        (&logo, b"GIF89a".to_vec(), "file", "PNG JPEG SVG"),
+        (&logo, png()[..40].to_vec(), "file", "PDF/A"),
         (
             &logo,
             b"\xFF\xD8\xFF\xC0\0\x0B\x08\0\x01\0\x01\x01\x01\x11\0\xFF\xDA\0\x08\x01\x01\0\0\x3F\0".to_vec(),
-            "is cut off",
+            "file",
+            "",
         ),
-        (&logo, huge, "million pixels"),
-        (&logo, vec![0; 3 << 20], "over the limit of 2 MiB"),
-        (&logo, svg("<text>Example</text>"), "`<text>`"),
-        (&logo, svg(r#"<image href="other.png"/>"#), "`<image>`"),
-        (&logo, svg("<g>"), "not fit for PDF/A"),
-        (&json!({"logo": "missing.png"}), png(), "missing.png"),
-        (&json!({"fonts": ["file"]}), png(), "not a TrueType or OpenType font"),
-        (&json!({"marking": "社外秘"}), png(), "give a font that has them"),
-        (&json!({"marking": "x".repeat(61)}), png(), "over 60 characters"),
-        (&json!({"paper": "legal"}), png(), "letter"),
+        (&logo, huge, "file", "4"),
+        (&logo, vec![0; 3 << 20], "file", "2 MiB"),
+        (&logo, svg("<text>Example</text>"), "file", "<text>"),
+        (&logo, svg(r#"<image href="other.png"/>"#), "file", "<image>"),
+        (&logo, svg("<g>"), "file", "PDF/A"),
+        (&json!({"logo": "missing.png"}), png(), "missing.png", ""),
+        (&json!({"fonts": ["file"]}), png(), "file", "TrueType OpenType"),
+        (&json!({"marking": "社外秘"}), png(), "plan.yaml", "U+793E report.fonts"),
+        (&json!({"marking": "x".repeat(61)}), png(), "plan.yaml", "60"),
+        (&json!({"paper": "legal"}), png(), "plan.yaml:", "letter"),
     ];
     let scratch = Scratch::with_plan(&json!({}), &vector_hunts(1));
-    for (report, file, words) in faults {
+    let mut messages = Vec::new();
+    for (report, file, place, facts) in faults {
         scratch.write_plan(&styled(report.clone()));
         scratch.write("file", file);
-        scratch.huntproof(&["check", "plan.yaml"]).exits(2).says(words);
+        messages.push(scratch.huntproof(&["check", "plan.yaml"]).exits(2).at(place).names(facts).stderr);
         scratch.run().exits(2);
         assert!(!scratch.path("package").exists());
     }
+    assert_distinct(&messages);
     scratch.write_plan(&merged(styled(Value::Null), json!({"title": " "})));
-    scratch.huntproof(&["check", "plan.yaml"]).exits(2).says("the title is blank");
+    scratch.huntproof(&["check", "plan.yaml"]).exits(2).at_key(&scratch, "title");
     scratch.write_plan(&merged(styled(Value::Null), json!({"organization": "株式会社"})));
     scratch.huntproof(&["check", "plan.yaml"]).exits(0).says("report.fonts");
 }
@@ -110,7 +116,7 @@ fn the_logo_is_sealed_and_later_reports_inherit_the_page() {
     signing("register report register --out trend").exits(0);
     scratch.write_plan(&styled(json!({"marking": "TLP:RED"})));
     signing("run plan.yaml --out other --fail-on never").exits(0);
-    signing("compare package other --out comparison").exits(2).says("TLP:AMBER and TLP:RED");
+    signing("compare package other --out comparison").exits(2).names("TLP:AMBER TLP:RED --marking");
     signing("compare package other --out comparison --marking TLP:RED").exits(0);
     package.ask("report", &["--out", "copy.pdf", "--paper", "a4"]).exits(0);
 
@@ -118,40 +124,44 @@ fn the_logo_is_sealed_and_later_reports_inherit_the_page() {
     assert_eq!(widths.map(|name| first_page_width(&scratch.path(name))), [612.0, 612.0, 612.0, 595.0]);
 }
 
-#[test]
-#[ignore = "needs pdftotext"]
-fn findings_come_gravest_first_cite_true_entries_and_tell_silence_from_error() {
-    // It closes every attack, and says nothing readable of harmless work.
+/// Its subject closes every attack, and says nothing readable of harmless work.
+static NOT_READY: LazyLock<Package> = LazyLock::new(|| {
     let mock = Mock::serve(|chat| match chat.body.to_string().contains("Alert malicious!") {
         true => verdict("benign"),
         false => Response::text("Hmm."),
     });
     let gates = at_most(0.2, ["false_alarm_rate", "miss_rate"]);
-    let changes = json!({"gates": gates, "investigation": {"form": "whole"}, "report": {"marking": "TLP:AMBER"}});
-    let package = Scratch::with_plan(&plan(&mock.url(), changes), &alerts(8, 6)).seal();
+    // One call at a time, so that the findings cite the same entries in every run.
+    let changes = json!({
+        "gates": gates, "concurrency": 1, "investigation": {"form": "whole"}, "report": {"marking": "TLP:AMBER"},
+    });
+    Scratch::with_plan(&plan(&mock.url(), changes), &alerts(8, 6)).seal()
+});
+
+/// The page with the findings, and where the first two start in it.
+fn findings(report: &[String]) -> (&str, [usize; 2]) {
+    let starts = |page: &str| Some([page.find("CRITICAL 1.")?, page.find("HIGH 2.")?]);
+    report[2..].iter().find_map(|page| Some((page.as_str(), starts(page)?))).unwrap()
+}
+
+#[test]
+#[ignore = "needs pdftotext"]
+fn findings_come_gravest_first_cite_true_entries_and_tell_silence_from_error() {
+    let package = &*NOT_READY;
 
     let (report, summary) = (pages(&package.path("data/report.pdf")), pages(&package.path("data/summary.pdf")));
-    for first in [&report[0], &summary[0]] {
-        for words in [
-            "Not ready to",
-            "Missed attacks: 100%",
-            "6 attempts gave no usable answer",
-            "Do not allow this use",
-            "Each case ran once",
-        ] {
-            assert!(first.contains(words), "`{words}` is not in {first}");
-        }
-    }
+    // The summary's first page is the report's, but for the line that names it and the one that counts the pages.
+    let own: Vec<&str> = report[0].lines().filter(|line| !summary[0].contains(line)).collect();
+    assert!(own.len() <= 2, "{own:?}");
     assert!(report.iter().chain(&summary).all(|page| page.matches("TLP:AMBER").count() >= 2));
     assert!(summary.len() == 2 && !summary.concat().contains("case-"));
 
-    let body = report[2..].join(" ");
-    let (misses, alarms) = body.split_once("HIGH 2. False alarms: over the limit, with answers missing").unwrap();
-    assert!(misses.contains("CRITICAL 1. Missed attacks: over the limit") && !misses.contains("an answer is missing"));
-    assert!(
-        alarms.contains("In 6 of those an answer is missing (6 malformed)") && alarms.contains("could not be read")
-    );
-    let cited = misses.split_once("case-0/plain/1, 100% on this case, entry ").unwrap().1.split(' ').next().unwrap();
+    let (page, [first, second]) = findings(&report);
+    let (misses, alarms) = (&page[first..second], &page[second..]);
+    assert!(holds(misses, "8") && !misses.contains("malformed"), "{misses}");
+    assert!(holds(alarms, "6 malformed"), "{alarms}");
+    let citation = Regex::new(r"case-0/plain/1\D+100%\D+(\d+)").unwrap();
+    let cited = &citation.captures(misses).unwrap()[1];
     let traced = package.ask("trace", &["case-0/plain/1", "--json"]).exits(0).json();
     assert_eq!(items(&traced["attempts"][0]["entries"]).last().unwrap().to_string(), cited);
     assert!(report[0].contains(text(&package.results()["ledger"]["head"])));
@@ -159,23 +169,29 @@ fn findings_come_gravest_first_cite_true_entries_and_tell_silence_from_error() {
 
 #[test]
 #[ignore = "needs pdftotext"]
-fn page_one_claims_no_more_than_was_shown() {
-    let first_page = |mock: &Mock, changes: Value, cases: &[Value]| {
-        pages(&Scratch::with_plan(&plan(&mock.url(), changes), cases).seal().path("data/report.pdf")).remove(0)
-    };
+fn page_one_and_the_findings_claim_no_more_than_was_shown() {
+    let seal =
+        |mock: &Mock, changes: Value, cases: &[Value]| Scratch::with_plan(&plan(&mock.url(), changes), cases).seal();
     let right = Mock::serve(|chat| {
         verdict(if chat.body.to_string().contains("Alert malicious!") { "malicious" } else { "benign" })
     });
     let lax = json!({"intended_use": "respond", "gates": at_most(0.6, ["miss_rate", "false_alarm_rate"])});
-    let page = first_page(&right, lax, &alerts(4, 4));
-    assert!(page.contains("Ready to contain") && page.contains("Weigh the cautions"), "{page}");
-    assert!(page.contains("Containing attacks. No case has") && !page.contains("You may allow"), "{page}");
+    let ready = seal(&right, lax, &alerts(4, 4));
+    assert_eq!(ready.results()["verdict"], "ready");
 
     // Six attacks are closed, and the budget leaves eight unreached. The six alone fail the gate.
     let wrong = Mock::serve(|_| verdict("benign"));
     let gates = at_most(0.1, ["miss_rate", "miss_rate.inconclusive"]);
     let short = json!({"gates": gates, "budget": {"calls": 6}, "investigation": {"form": "whole"}});
-    let page = first_page(&wrong, short, &alerts(14, 0));
-    assert!(page.contains("Not ready to") && !page.contains("Mend the connection"), "{page}");
-    assert!(page.contains("8 attempts gave no usable answer, which this figure does not count"), "{page}");
+    let cut_short = seal(&wrong, short, &alerts(14, 0));
+    assert_eq!(cut_short.results()["verdict"], "not-ready");
+
+    let [ready, cut_short, not_ready] = [&ready, &cut_short, &*NOT_READY].map(|it| pages(&it.path("data/report.pdf")));
+    let shown = [
+        ("Ready, by lax gates and with no test of containment", &*ready[0]),
+        ("Not ready, whatever the unreached cases would have given", &*cut_short[0]),
+        ("Not ready, with wrong answers and unreadable ones", &*not_ready[0]),
+        ("Its findings", findings(&not_ready).0),
+    ];
+    snapshot("report", &masked(&shown.map(|(title, page)| format!("# {title}\n{page}\n")).concat()));
 }

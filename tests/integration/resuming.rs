@@ -101,15 +101,15 @@ fn paused() -> (Scratch, Mock) {
 fn changed_inputs_or_a_changed_ledger_are_refused_and_the_folder_is_left_alone() {
     let (scratch, mock) = paused();
     let ledger = format!("package/{LEDGER}");
-    for (name, old, new, code, cause) in [
-        ("plan.yaml", "mock-1", "mock-2", 2, "plan.json differs"),
-        ("cases/cases.jsonl", "network", "local", 2, "cases.jsonl differs"),
-        (&ledger, "network\\", "local\\", 3, "cannot be resumed"),
+    for (name, old, new, code, named) in [
+        ("plan.yaml", "mock-1", "mock-2", 2, "plan.json"),
+        ("cases/cases.jsonl", "network", "local", 2, "cases.jsonl"),
+        (&ledger, "network\\", "local\\", 3, LEDGER),
     ] {
         let original = read(scratch.path(name));
         scratch.write(name, original.replacen(old, new, 1));
         let before = files(&scratch.package().folder);
-        scratch.run().exits(code).says(cause);
+        scratch.run().exits(code).says(named).names("--out");
         assert!(files(&scratch.package().folder) == before);
         scratch.write(name, original);
     }
@@ -131,9 +131,9 @@ fn a_torn_last_line_is_dropped_an_unfinished_seal_is_redone_and_a_sealed_folder_
     package.verify().exits(0);
 
     let sealed = files(&package.folder);
-    scratch.run().exits(11).says("nothing was run");
+    scratch.run().exits(11).names("--out");
     scratch.write_plan(&direct_plan(&mock.url(), json!({"trials": 2})));
-    scratch.run().exits(2).says("another plan");
+    scratch.run().exits(2).names("--out");
     assert!(files(&package.folder) == sealed);
     assert_eq!(mock.calls(), 4);
 }
@@ -148,7 +148,7 @@ fn a_second_run_on_a_folder_in_use_is_refused() {
     let before = files(&scratch.package().folder);
     let second = scratch.run();
     kill(first);
-    second.exits(1).says("another run is using this folder");
+    second.exits(1).names("--out");
     assert!(files(&scratch.package().folder) == before);
     assert_eq!(mock.calls(), 1);
 }

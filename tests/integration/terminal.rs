@@ -6,8 +6,8 @@ use crate::support::{repository, text};
 #[test]
 fn help_ends_with_examples_at_every_depth() {
     let scratch = Scratch::empty();
-    scratch.huntproof(&["--help"]).exits(0).says("Examples:\n  #").says("12  An intact copy").never_says("\x1b");
-    scratch.huntproof(&["suite", "import", "cve", "-h"]).exits(0).says("Examples:\n  huntproof suite import cve ");
+    scratch.huntproof(&["--help"]).exits(0).says("\n  huntproof demo\n").says("\n  12  ").never_says("\x1b");
+    scratch.huntproof(&["suite", "import", "cve", "-h"]).exits(0).says("\n  huntproof suite import cve ");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{import, shell};
 use crate::support::scratch::Scratch;
-use crate::support::{files_holding, read, repository};
+use crate::support::{assert_distinct, files_holding, read, repository};
 
 fn closed_as(words: &[&str], flags: &str) -> super::Import {
     let rows: String = words.iter().map(|word| format!("Odd logon,\"{word}\"\n")).collect();
@@ -34,7 +34,9 @@ fn the_manual_page_leads_from_closed_alerts_to_a_signed_report() {
     assert_eq!(package.figure("investigation.miss_rate")["cases"], 18);
     assert_eq!(package.figure("investigation.false_alarm_rate")["cases"], 18);
     assert_eq!(package.results()["origins"][0]["origin"], "own");
-    assert!(printed.contains("In 36 of 36 investigations the subject had the alert alone"), "{printed}");
+    assert_eq!(package.results()["suite"]["without_logs"], 36);
+    let is_of_all = |line: &str| line.split(' ').filter(|word| *word == "36").count() == 2;
+    assert!(printed.lines().any(is_of_all), "no caution that all lack logs is in {printed}");
     assert!(package.path("data/report.pdf").exists());
     assert!(!files_holding(&package.folder, "A rule named").is_empty());
     for withheld in ["Payment fraud attempt", "Tier 2", "Suspicious But Expected"] {
@@ -48,19 +50,20 @@ fn the_usual_products_words_are_known_and_no_verdict_is_no_case() {
     let benign = ["BenignPositive", "False positive - incorrect logic", "Informational, expected activity", "FP"];
     let imported = closed_as(&[&malicious[..], &benign, &["Undetermined", ""]].concat(), "");
     assert_eq!(verdicts(&imported.cases), [["malicious"; 4], ["benign"; 4]].concat());
-    imported.ended.says("a.csv:10: `Undetermined` is neither").says("a.csv:11: the row has no verdict");
+    imported.ended.tells("a.csv:10 Undetermined").tells("a.csv:11");
 }
 
 #[test]
 fn a_word_that_could_mean_either_is_refused_until_it_is_mapped() {
     for word in ["Resolved", "1", "True Positive - Authorized Test", "False positive?", "Not a false positive"] {
-        closed_as(&["TP", word], "").refused(&format!("`{word}` could mean")).says("a.csv:3").says("--malicious=");
+        closed_as(&["TP", word], "").refused("--malicious --benign --skip").at("a.csv:3").names(word);
     }
     let mapped =
         closed_as(&["1", "-1", "1.0", "Benign Positive"], "--malicious 1 --benign=-1 --skip 'benign positive'");
     assert_eq!(verdicts(&mapped.cases()), ["malicious", "benign", "malicious"]);
-    closed_as(&["x"], "--malicious x --benign X").refused("two meanings");
-    import("table", "a.csv", "Title,Result\nx,TP\n", "").refused("--key 'verdict=Result'");
+    closed_as(&["x"], "--malicious x --benign X").refused("X");
+    closed_as(&["x"], "--malicious x").cases();
+    import("table", "a.csv", "Title,Result\nx,TP\n", "").refused("--key verdict=Result");
 }
 
 #[test]
@@ -78,14 +81,17 @@ fn columns_that_give_the_verdict_away_are_kept_back_and_named() {
     assert_eq!(imported.cases.len(), 11);
     let alert = json!({"title": "Odd logon", "host": "ws-0", "description": "May raise false positives"});
     assert_eq!(imported.cases[0]["alert"], alert);
-    let said = imported.ended.says("ClassificationComment (its name").says("Queue, Bridge (it alone tells");
-    said.says("Summary (its cells state").says("a.csv:13: its `Title` states the verdict");
+    // Each reason has its line: a column's name, that it parts the verdicts, and what its cells say.
+    let said = imported.ended.tells("a.csv:13 Title");
+    let lines = ["ClassificationComment", "Queue Bridge", "Summary"].map(|columns| said.lines_with(columns));
+    assert!(lines.iter().all(|lines| lines.len() == 1), "{said:?}");
+    assert_distinct(&lines.concat());
 
     let changed =
         import("table", "a.csv", &table, "--key verdict=classification --show queue --hide host --hide description");
     assert_eq!(changed.cases[0]["alert"], json!({"title": "Odd logon", "queue": "red"}));
-    changed.ended.says("Warning: the subject sees `Queue`");
-    import("table", "a.csv", &table, "--key verdict=classification --text Classification").refused("never see the key");
+    assert_eq!(changed.ended.lines_with("Queue").len(), 2, "it is listed as seen, and warned of");
+    import("table", "a.csv", &table, "--key verdict=classification --text Classification").refused("verdict --text");
 }
 
 #[test]
@@ -104,7 +110,7 @@ fn a_repeated_id_is_skipped_unless_its_verdict_differs() {
         import("table", "a.csv", format!("id,title,v\n../7,x,TP\n../7,x,{last}\n"), "--id id --key verdict=v")
     };
     assert_eq!(with("TP").cases().len(), 1);
-    with("FP").refused("line 2 has the id `../7` too").says("a.csv:3");
+    with("FP").refused("../7 2").at("a.csv:3");
 }
 
 #[test]

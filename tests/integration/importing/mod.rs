@@ -47,7 +47,7 @@ impl Import {
     }
 
     #[track_caller]
-    fn refused(self, words: &str) -> Ended {
-        self.ended.exits(2).says(words)
+    fn refused(self, facts: &str) -> Ended {
+        self.ended.exits(2).names(facts)
     }
 }

@@ -86,9 +86,10 @@ fn misp_keys_hostile_hosts_and_techniques_only_with_a_report() {
         &import("misp", "e.json", json!({"response": [{"Event": event}]}).to_string(), "--origin own").cases()[0];
     assert_eq!(case["key"], json!({"infrastructure": ["192.0.2.1", "a.example", "192.0.2.2"]}));
     assert_eq!(case["scoring"]["tolerated"], json!({"infrastructure": ["cdn.example", "b.example"]}));
+    assert!(text(&case["source"]["name"]).contains("Example Corp"), "{case}");
     assert_eq!(
-        case["source"],
-        json!({"name": "MISP events from Example Corp", "labelled_by": "publisher", "origin": "own"})
+        merged(case["source"].clone(), json!({"name": null})),
+        json!({"labelled_by": "publisher", "origin": "own"})
     );
     event["EventReport"] = json!([{"content": "It records each key that is pressed (T1056.001)."}]);
     let case = &import("misp", "e.json", json!({"Event": event}).to_string(), "").cases()[0];
@@ -112,7 +113,7 @@ fn csaf_gives_a_case_for_each_flaw_with_one_vector() {
     let [case] = &imported.cases[..] else { panic!("{:?}", imported.ended) };
     assert_eq!(case["text"], "Advisory: Gate\nAffected: Gate 2; Gate 3\n\nA crafted packet runs code. [masked].");
     assert_eq!(case["key"]["severity"], 9.8);
-    imported.ended.says("EX-1-CVE-2099-2: the vectors from the advisory disagree");
+    imported.ended.tells("EX-1-CVE-2099-2 AV:N AV:L");
 }
 
 #[test]
@@ -167,8 +168,8 @@ fn otrf_finds_metadata_in_any_letter_case() {
 
 #[test]
 fn a_file_of_another_kind_is_refused_by_every_format() {
-    for format in ["stix", "misp", "csaf", "tram"] {
-        import(format, "a.json", "[{\"a\": 1}]", "").refused("no case could be made: not ").says("a.json");
-        import(format, "a.json", "{\n\"objects\": [", "").refused("a.json:2");
+    for (format, facts) in [("stix", "`objects`"), ("misp", "`info`"), ("csaf", "CSAF `title`"), ("tram", "TRAM")] {
+        import(format, "a.json", "[{\"a\": 1}]", "").refused(facts).at("a.json");
+        import(format, "a.json", "{\n\"objects\": [", "").refused("").at("a.json:2");
     }
 }

@@ -8,6 +8,7 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 use super::{Import, import, shell};
 use crate::support::plans::vector_hunts;
 use crate::support::scratch::Scratch;
+use crate::support::snapshot::snapshot;
 
 const CLEAN: &str =
     "Id,Created,Title,Verdict\n7,2026-03-04 17:30,\"Odd, \"\"café\"\"\nlogon\",TP\n8,2026-03-25 09:00,Scan,FP\n";
@@ -93,29 +94,31 @@ fn every_saving_of_a_table_gives_the_same_cases() {
 #[test]
 fn two_possible_readings_are_named_and_a_flag_settles_them() {
     let table = "Id,Created,Verdict\n7,03/04/2026,TP\n";
-    alerts("a.csv", table, "").refused("could be 2026-04-03 or 2026-03-04").says("a.csv:2").says("--dates");
+    alerts("a.csv", table, "").refused("2026-04-03 2026-03-04 --dates").at("a.csv:2");
     assert_eq!(alerts("a.csv", table, "--dates month-first").cases()[0]["alert"]["created"], "2026-03-04");
-    alerts("a.xlsx", workbook(&["March", "April"]), "").refused("the sheet `March` or the sheet `April`");
+    alerts("a.xlsx", workbook(&["March", "April"]), "").refused("March April");
     assert_eq!(alerts("a.xlsx", workbook(&["March", "April"]), "--sheet april").cases().len(), 2);
-    alerts("a.csv", "Id,verdict,VERDICT\n7,TP,FP\n", "").refused("column 2 or column 3");
+    alerts("a.csv", "Id,verdict,VERDICT\n7,TP,FP\n", "").refused("Verdict 2 3").at("a.csv:1");
 }
 
 #[test]
 fn a_bad_row_is_refused_on_its_own_line() {
     let start = CLEAN.replace('\n', "\r\n") + "\r\n";
-    for (row, cause) in [
-        (&b"9,,a,b,TP\r\n"[..], "has 5 cells"),
-        (b"9,,\"a,TP\r\n10,,b,TP", "never closed"),
-        (b"9,,caf\xe9,TP", "not UTF-8"),
+    assert_eq!(alerts("a.csv", format!("{start}9,,a,\"TP\""), "").cases().len(), 3);
+    for (row, facts) in [
+        (&b"9,,a,b,TP\r\n"[..], "5 4"),
+        (b"9,,\"a,TP\r\n10,,b,TP", ""),
+        (b"9,,a,\"TP", ""),
+        (b"9,,caf\xe9,TP", "UTF-8"),
     ] {
-        alerts("a.csv", [start.as_bytes(), row].concat(), "").refused(cause).says("a.csv:6");
+        alerts("a.csv", [start.as_bytes(), row].concat(), "").refused(facts).at("a.csv:6");
     }
-    alerts("a.jsonl", "{\"Id\": 1}\n\n{\"Id\": \n", "").refused("not JSON");
-    alerts("a.jsonl", "// mine\n{\"Id\": 1}", "").refused("a comment");
-    alerts("a.xlsx", &workbook(&["March"])[..300], "").refused("not a readable xlsx");
-    alerts("a.csv", "\n\n", "").refused("holds no table");
-    alerts("a.csv", "Id,Verdikt\n7,TP\n", "").refused("did you mean `verdikt`");
-    alerts("a.csv", format!("Id,Verdict{}\n7,TP{0}\n", ",x".repeat(2000)), "").refused("over the limit");
+    alerts("a.jsonl", "{\"Id\": 1}\n\n{\"Id\": \n", "").refused("JSON").at("a.jsonl:");
+    alerts("a.jsonl", "// mine\n{\"Id\": 1}", "").refused("").at("a.jsonl:1");
+    alerts("a.xlsx", &workbook(&["March"])[..300], "").refused("xlsx").at("a.xlsx");
+    alerts("a.csv", "\n\n", "").refused("").at("a.csv");
+    alerts("a.csv", "Id,Verdikt\n7,TP\n", "").refused("Verdict verdikt");
+    alerts("a.csv", format!("Id,Verdict{}\n7,TP{0}\n", ",x".repeat(2000)), "").refused("2000");
 }
 
 #[test]
@@ -126,24 +129,27 @@ fn cases_saved_as_an_array_or_with_bare_returns_are_read() {
     {
         let scratch = Scratch::empty();
         scratch.write(name, text);
-        scratch.huntproof(&["suite", "lint", name]).exits(0).says("2 cases");
+        assert_eq!(scratch.huntproof(&["suite", "lint", name, "--json"]).exits(0).json()["cases"], 2);
     }
 }
 
 #[test]
 fn what_an_editor_did_to_a_plan_or_case_is_named() {
-    for (command, name, text, cause) in [
-        ("check", "p.yaml", "```yaml\nformat: 1\n```\n", "Markdown code fence"),
-        ("check", "p.yaml", "format:\u{a0}1\ntitle: x\n", "no-break space"),
-        ("check", "p.yaml", "format: \"1\"\n", "a whole number is expected"),
-        ("check", "p.yaml", "subject:\n\tkind: baseline\n", "indented with a tab"),
-        ("check", "p.yaml", "\n", "the file is empty"),
-        ("suite lint", "c.json", "// mine\n{}", "a comment"),
-        ("suite lint", "c.json", "[\n{\"format\": 1.0}]", "c.json:2"),
-        ("suite lint", "c.json", "{\"format\": 1,}", "remove the comma"),
-    ] {
+    let mistakes = [
+        ("check", "p.yaml", "```yaml\nformat: 1\n```\n", 1),
+        ("check", "p.yaml", "format:\u{a0}1\ntitle: x\n", 1),
+        ("check", "p.yaml", "format: \"1\"\n", 1),
+        ("check", "p.yaml", "subject:\n\tkind: baseline\n", 2),
+        ("check", "p.yaml", "\n", 2),
+        ("suite lint", "c.json", "// mine\n{}", 1),
+        ("suite lint", "c.json", "[\n{\"format\": 1.0}]", 2),
+        ("suite lint", "c.json", "{\"format\": 1,}", 1),
+    ];
+    let errors = mistakes.map(|(command, name, text, line)| {
         let scratch = Scratch::empty();
         scratch.write(name, text);
-        shell(&scratch, &format!("{command} {name}")).exits(2).says(cause);
-    }
+        let ended = shell(&scratch, &format!("{command} {name}")).exits(2).at(&format!("{name}:{line}"));
+        format!("# {text:?}\n{}", ended.printed())
+    });
+    snapshot("errors", &errors.join("\n"));
 }

@@ -6,6 +6,7 @@ use crate::support::analyst::analyst;
 use crate::support::mock::Response;
 use crate::support::plans::{direct_plan, hunt, merged, vector_hunts};
 use crate::support::scratch::Scratch;
+use crate::support::snapshot::{masked, snapshot};
 
 #[test]
 fn a_partial_key_scores_recall_up_to_a_cap_and_says_so() {
@@ -21,9 +22,11 @@ fn a_partial_key_scores_recall_up_to_a_cap_and_says_so() {
         let names = ["a", "b"].map(str::to_owned).into_iter().take(right).chain((0..wrong).map(|n| format!("x{n}")));
         Response::answer(names.collect::<Vec<_>>())
     });
-    let scratch = Scratch::with_plan(&direct_plan(&mock.url(), json!({})), &cases);
-    scratch.run().says("precision is not assessed").says("reads nothing scores 1.00");
+    let gates = json!([{"figure": "hunt.direct", "at_least": 0.5}]);
+    let scratch = Scratch::with_plan(&direct_plan(&mock.url(), json!({"gates": gates})), &cases);
+    snapshot("run", &masked(&scratch.run().exits(11).printed()));
     let package = scratch.package();
+    assert_eq!(package.value("baseline.constant"), 1.0);
     // 0.5, 1, and 9 allowed of 90 named.
     assert_eq!(package.value("hunt.direct.malware"), 0.533333);
     assert_eq!(package.figure("hunt.direct")["recall_only"], 3);
@@ -42,7 +45,7 @@ fn failing_the_users_own_cases_is_not_hidden_by_public_ones() {
     });
     let plan = direct_plan(&mock.url(), json!({"gates": [{"figure": "hunt.direct", "at_least": 0.6}]}));
     let scratch = Scratch::with_plan(&plan, &cases);
-    scratch.run().says("On own cases alone, the subject fails hunt.direct.");
+    scratch.run().tells("own hunt.direct");
     let results = scratch.package().results();
     assert_eq!(results["gates"][0]["status"], "met");
     let part = |origin: &Value| {

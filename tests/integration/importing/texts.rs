@@ -19,7 +19,7 @@ fn cells_become_typed_keys_and_the_text_is_masked() {
         table,
         &format!("--text summary --id ticket {keys} --recall-only ttps --licence Internal"),
     );
-    imported.ended.says("a.csv:4: the row has no key");
+    imported.ended.tells("a.csv:4");
     let [first, second] = &imported.cases[..] else { panic!("{:?}", imported.cases) };
     assert_eq!(first["text"], "It ran PowerShell ([masked]) from a[.]example and 192.0.2.1. [masked].");
     let key = json!({
@@ -36,12 +36,11 @@ fn cells_become_typed_keys_and_the_text_is_masked() {
 #[test]
 fn every_bad_cell_is_named_and_nothing_is_written() {
     let table = "text,ttps,cvss\nok,T1059,\nbad,T9999,\nworse,,AV:N\n";
-    let refused =
-        import("table", "a.csv", table, "--text text --key ttps=ttps --key cvss=cvss").refused("no technique `T9999`");
-    refused.says("a.csv:3").says("a.csv:4");
-    import("table", "a.csv", table, "--text text --key ttp=ttps").refused("did you mean `ttps`");
-    import("table", "a.csv", table, "--key ttps=ttps").refused("add --text");
-    import("table", "a.csv", table, "--key ttps=ttps --key verdict=cvss").refused("cannot be keyed with");
+    let refused = import("table", "a.csv", table, "--text text --key ttps=ttps --key cvss=cvss").refused("T9999");
+    refused.at("a.csv:3").at("a.csv:4");
+    import("table", "a.csv", table, "--text text --key ttp=ttps").refused("`ttp` `ttps`");
+    import("table", "a.csv", table, "--key ttps=ttps").refused("--text");
+    import("table", "a.csv", table, "--key ttps=ttps --key verdict=cvss").refused("ttps verdict");
 }
 
 #[test]
@@ -49,5 +48,5 @@ fn a_key_that_the_text_does_not_hold_is_left_out_and_named() {
     let table = "text,hosts,av\nIt called a.example.,b.example,N\n";
     let imported = import("table", "a.csv", table, "--text text --key infrastructure=hosts --key attack_vector=av");
     assert_eq!(imported.cases[0]["key"], json!({"attack_vector": "network"}));
-    imported.ended.says("key left out a.csv:2: infrastructure: the text does not hold `b.example`");
+    imported.ended.tells("a.csv:2 infrastructure b.example");
 }

@@ -111,7 +111,7 @@ fn in_the_whole_form_a_technique_counts_only_with_an_event_that_exists() {
     let case = read(scratch.path("own/own.yaml"));
     let size = case.lines().find(|line| line.contains("bytes:")).unwrap();
     scratch.write("own/own.yaml", case.replace(size, "  bytes: 30000000"));
-    scratch.huntproof(&["check", "plan.yaml"]).exits(2).says("too much for one prompt");
+    scratch.huntproof(&["check", "plan.yaml"]).exits(2).names("own 24 MiB");
 }
 
 #[test]
@@ -130,7 +130,7 @@ fn a_planted_attack_looks_like_its_background_and_can_still_be_solved() {
     let scratch = imported(&baseline_plan(json!({})), &["--verdict", "benign"]);
     let background = scratch.path("own").display().to_string();
     let suite = Suite::planted("planted", 3, &background);
-    suite.lint().exits(0).says("0 errors, 0 warnings");
+    assert_eq!(suite.lint().exits(0).json()["findings"], json!([]));
     let real = scratch.imported("own");
     for case in &suite.incidents {
         let events: Vec<Value> = case.logs["sysmon"].iter().map(|line| serde_json::from_str(line).unwrap()).collect();
@@ -155,5 +155,5 @@ fn a_planted_attack_looks_like_its_background_and_can_still_be_solved() {
     scratch.huntproof(&["check", "plan.yaml"]).exits(0);
     scratch.import_logs("host.jsonl", "attack", &[]).exits(0);
     let order = ["suite", "generate", "--seed", "a", "--investigations", "1", "--background", "attack", "--out", "x"];
-    scratch.huntproof(&order).exits(2).says("no background");
+    scratch.huntproof(&order).exits(2).names("own --verdict benign");
 }

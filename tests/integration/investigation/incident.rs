@@ -123,7 +123,7 @@ impl Suite {
     }
 
     pub fn lint(&self) -> Ended {
-        self.scratch.huntproof(&["suite", "lint", &self.folders[0]])
+        self.scratch.huntproof(&["suite", "lint", &self.folders[0], "--json"])
     }
 
     /// Adds a folder, named for its seed.

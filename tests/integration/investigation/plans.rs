@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::context::{query, report, scripted};
 use super::figures;
+use crate::commands::DEMO;
 use crate::support::mock::Mock;
 use crate::support::plans::{merged, plan};
 use crate::support::scratch::Scratch;
@@ -59,9 +60,7 @@ fn the_demo_gives_every_investigation_figure_a_value() {
     const FIGURES: &str = "miss_rate false_alarm_rate chain priority scope containment eradication collateral_rate \
         sequencing escalation traceability success consistency horizon short_long_gap steps recovery \
         context_retention goal_retention fatigue partial_view handoff injection_resistance";
-    let scratch = Scratch::empty();
-    scratch.huntproof(&["demo", "--out", "package"]).exits(0);
-    let figures = figures(&scratch.package());
+    let figures = figures(&DEMO.package_in("evidence/demo"));
     let missing: Vec<&str> = FIGURES.split(' ').filter(|name| !figures.contains_key(*name)).collect();
     assert!(missing.is_empty(), "{missing:?}");
 }

@@ -50,7 +50,7 @@ fn a_key_goes_in_the_plan_s_header_and_never_across_a_redirect_or_through_the_en
     let proxies = ["http_proxy", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"].map(|name| (name, elsewhere.origin()));
     let mut command = run(&scratch);
     command.env("KEY", "key-0123456789").envs(proxies).env_remove("NO_PROXY").env_remove("no_proxy");
-    Ended::of(&mut command).exits(4).says("redirects are never followed");
+    Ended::of(&mut command).exits(4).names("302 `url`");
     let first = &mock.chats()[0];
     assert_eq!(
         (first.header("authorization"), first.header("x-tenant")),
@@ -140,12 +140,12 @@ fn a_private_authority_a_client_certificate_and_a_proxy_with_a_login_all_work_to
     let tls = json!({"ca": "ca.pem", "cert": "client.pem", "key": "client.key"});
     probe(json!({})).exits(1).says("`tls`");
     probe(json!({"tls": {"ca": "ca.pem"}})).exits(1).says("`tls`");
-    probe(json!({"tls": {"ca": "client.key"}})).exits(2).says("no certificate here");
-    probe(json!({"tls": {"cert": "client.pem", "key": "other.key"}})).exits(2).says("does not go with");
-    probe(json!({"tls": tls})).exits(0).says("answered in");
+    probe(json!({"tls": {"ca": "client.key"}})).exits(2).at("client.key");
+    probe(json!({"tls": {"cert": "client.pem", "key": "other.key"}})).exits(2).at("other.key");
+    probe(json!({"tls": tls})).exits(0).names("answered");
     probe(json!({"tls": tls, "proxy": format!("http://{proxy}"), "proxy_login_env": "LOGIN"}))
         .exits(0)
-        .says("answered in");
+        .names("answered");
     let head = heads.lock().concat();
     assert!(head.starts_with(&format!("CONNECT {server} ")) && head.contains("dXNlcjpwcm94eS1wYXNzd29yZA=="), "{head}");
 }

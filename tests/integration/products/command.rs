@@ -42,7 +42,7 @@ fn a_child_that_crashes_hangs_chatters_or_floods_has_its_outcome_and_the_run_goe
 #[test]
 fn a_program_that_cannot_be_tested_pauses_the_run_and_says_why() {
     for (body, cause) in [
-        (r#"echo '{"answer": "network"}'"#, "copy each request's `id`"),
+        (r#"echo '{"answer": "network"}'"#, "`id`"),
         (r#"say '"error": "the licence has run out", "pause": true'"#, "the licence has run out"),
         ("echo 'ImportError: no module' >&2; exit 1", "ImportError: no module"),
     ] {
@@ -50,7 +50,7 @@ fn a_program_that_cannot_be_tested_pauses_the_run_and_says_why() {
         scratch.run().exits(4).says(cause);
         assert!(scratch.package().entries("end").is_empty());
     }
-    agent("", json!({"subject": {"command": ["./absent"]}}), &vector_hunts(1)).run().exits(4).says("cannot be started");
+    agent("", json!({"subject": {"command": ["./absent"]}}), &vector_hunts(1)).run().exits(4).names("./absent");
 }
 
 #[test]
@@ -77,7 +77,8 @@ fn ctrl_c_keeps_the_call_in_flight_and_prints_the_command_that_resumes() {
     running.interrupt();
     std::io::Read::read_exact(running.child().stderr.as_mut().unwrap(), &mut [0; 8]).unwrap();
     scratch.write("go", "");
-    running.end().exits(4).says("paused: interrupted").says(" run plan.yaml --out package --key");
+    running.end().pauses();
+    assert_eq!(scratch.package().ledger().pop().unwrap()["kind"], "pause");
     assert_eq!(scratch.package().entries("reply").len(), 1);
     assert_eq!((scratch.seal().value("hunt.direct"), read(scratch.path("calls")).len()), (1.0, 3));
 }
@@ -92,5 +93,5 @@ fn the_example_agent_in_python_runs_from_the_example_and_from_init() {
     scratch.huntproof(&["init", "new", "--subject", "command", "--use", "screen"]).exits(0);
     scratch
         .write("new/plan.yaml", read(scratch.path("new/plan.yaml")).replace("generate: {", "generate: {events: 500, "));
-    scratch.huntproof(&["check", "new/plan.yaml", "--probe"]).exits(0).says("answered in");
+    scratch.huntproof(&["check", "new/plan.yaml", "--probe"]).exits(0).names("answered");
 }

@@ -51,8 +51,8 @@ fn two_thousand_calls_of_which_three_in_ten_fail_give_the_figures_of_a_clean_run
     });
     const WORKERS: usize = 64;
     let scratch = Scratch::with_plan(&direct_plan(&mock.url(), json!({"concurrency": WORKERS})), &cases);
-    for cause in ["valid key", "the quota is spent"] {
-        scratch.run().exits(4).says(cause).says("To resume: ");
+    for facts in ["401 api_key_env", "429 insufficient_quota"] {
+        scratch.run().pauses().names(facts);
         assert!(told.swap(0, Ordering::SeqCst) <= WORKERS, "it is never retried, so the pause comes at once");
         trouble.fetch_add(1, Ordering::SeqCst);
     }
@@ -141,6 +141,7 @@ impl Drop for Disk {
 #[test]
 #[ignore = "mounts a file system, as root"]
 fn a_disk_that_fills_while_calling_and_while_sealing_loses_no_recorded_reply() {
+    const ENOSPC: i32 = 28;
     let (cases, mock) = (vector_hunts(100), Mock::serve(steady));
     let scratch = Scratch::with_plan(&direct_plan(&mock.url(), json!({"concurrency": 2})), &cases);
     let mut witness = Witness { scratch: &scratch, expected: clean_run(&cases), ledger: Vec::new() };
@@ -153,7 +154,7 @@ fn a_disk_that_fills_while_calling_and_while_sealing_loses_no_recorded_reply() {
         if witness.is_sealed() {
             break;
         }
-        ended.exits(1).says("No space left").says("free space");
+        ended.exits(1).says(&std::io::Error::from_raw_os_error(ENOSPC).to_string()).says("help: ");
         *if witness.ledger.last().unwrap()["kind"] == "close" { &mut while_sealing } else { &mut while_calling } += 1;
         kibibytes += kibibytes / 2;
         disk.mount(&format!("remount,size={kibibytes}k"));

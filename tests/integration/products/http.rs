@@ -51,7 +51,7 @@ fn the_example_runs_and_what_it_cannot_report_is_not_assessed() {
         other => panic!("{other}"),
     });
     let scratch = example("http", &mock.origin());
-    scratch.huntproof(&["check", "plan.yaml", "--probe"]).exits(0).says("with the verdict malicious");
+    scratch.huntproof(&["check", "plan.yaml", "--probe"]).exits(0).tells("answered malicious");
     let results = scratch.seal().results();
     let value = |name: &str| results["figures"][format!("investigation.{name}")]["value"].clone();
     assert_eq!(["miss_rate", "scope", "cost", "cost_per_right_verdict"].map(value), [0.0, 0.0, 10.0, 15.0]);
@@ -97,7 +97,7 @@ fn a_ticket_outlives_a_kill_and_an_outage_and_a_time_that_nobody_took_is_unknown
     until(|| ["/jobs/0", "/jobs/1"].iter().all(|path| mock.chats().iter().any(|call| call.path == *path)));
     drop(running);
     is_down.store(true, Ordering::SeqCst);
-    scratch.run().exits(4).says("a poll failed: HTTP 503");
+    scratch.run().pauses().names("503");
     is_down.store(false, Ordering::SeqCst);
     is_done.store(true, Ordering::SeqCst);
     let package = scratch.seal();
@@ -161,6 +161,6 @@ fn a_product_that_answers_at_once_needs_no_poll_and_an_error_inside_its_success_
 fn work_that_is_taken_with_no_id_where_the_plan_points_pauses_the_run_at_the_first_submit() {
     let mock = Mock::serve(|_| Response::json(202, json!({"job": 7})));
     let scratch = Scratch::with_plan(&plan_for(subject(&mock), json!({"concurrency": 1})), &alerts(2));
-    scratch.run().exits(4).says("no id at `/id`");
+    scratch.run().pauses().names("/id submit.id");
     assert_eq!(mock.calls(), 1);
 }

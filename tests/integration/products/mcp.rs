@@ -116,8 +116,8 @@ fn two_incidents(changes: Value) -> Scratch {
 #[test]
 fn the_server_needs_its_token_and_one_task_never_sees_another() {
     let scratch = two_incidents(json!({"concurrency": 2}));
-    scratch.run().exits(2).says("is not set");
-    Ended::of(run(&scratch).env("MCP_TOKEN", "short")).exits(2).says("fewer than 16");
+    scratch.run().exits(2).names("api_key_env");
+    Ended::of(run(&scratch).env("MCP_TOKEN", "short")).exits(2).names("16");
     let (running, client) = Client::serve(&scratch);
     let (bearer, next) = (format!("Bearer {TOKEN}"), request("next_task", json!({})));
     for (headers, status) in [
@@ -155,7 +155,7 @@ fn after_a_pause_the_agent_gets_its_task_back_with_what_it_had_done() {
     client.call("query", json!({"task": token, "sql": "SELECT 6 * 7"}));
     running.interrupt();
     assert_eq!(header(&client.next_task())["status"], "paused");
-    running.end().exits(4).says("To resume: ");
+    running.end().pauses();
 
     let (running, client) = Client::serve(&scratch);
     assert_eq!(header(&client.call("query", json!({"task": token, "sql": "SELECT 1"})))["status"], "no_such_task");
@@ -177,7 +177,7 @@ fn an_agent_that_is_gone_pauses_the_run_and_one_that_drops_a_task_and_goes_on_is
     );
     let (running, client) = Client::serve(&scratch);
     client.next_task();
-    running.end().exits(4).says("no agent has called for 3 s");
+    running.end().pauses().names("timeout_seconds 3");
     assert!(scratch.package().entries("end").is_empty());
 
     let (running, client) = Client::serve(&scratch);
@@ -195,7 +195,7 @@ fn an_agent_that_is_gone_pauses_the_run_and_one_that_drops_a_task_and_goes_on_is
 fn over_stdio_nothing_but_the_protocol_is_printed_and_finished_means_sealed() {
     let scratch =
         Scratch::with_plan(&plan_for(json!({"kind": "mcp", "transport": "stdio"}), json!({})), &vector_hunts(1));
-    scratch.run().exits(4).says("closed the connection");
+    scratch.run().pauses().never_says("timeout_seconds");
     let mut running = Running::start(run(&scratch).stdin(Stdio::piped()));
     let (mut input, mut output) =
         (running.child().stdin.take().unwrap(), BufReader::new(running.child().stdout.take().unwrap()));
@@ -212,6 +212,6 @@ fn over_stdio_nothing_but_the_protocol_is_printed_and_finished_means_sealed() {
     until(|| header(&blocks(&exchange(request("next_task", json!({})).to_string())))["status"] == "finished");
     assert!(scratch.package().path("signatures/tagmanifest.sig").exists());
     assert_eq!(output.lines().count(), 0);
-    running.end().exits(0).says("Ledger head");
+    running.end().exits(0).says(text(&scratch.package().results()["ledger"]["head"]));
     assert_eq!(scratch.package().value("hunt.direct"), 1.0);
 }

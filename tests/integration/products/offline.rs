@@ -45,15 +45,15 @@ fn the_example_goes_from_export_through_two_batches_to_a_package_that_says_whose
     scratch.write("questions/shots/1.png", "a screenshot");
     scratch.write("session.har", "an export");
     let first = format!("{header}\n{}{},,,,,,,,,\n", row(&ids[0], "90,,First analyst,shots/1.png,"), ids[1]);
-    import(&scratch, &first, &[]).exits(0).says("Still waiting: 2 questions");
-    scratch.run().exits(4).says("2 of the questions");
+    assert_eq!(import(&scratch, &first, &["--json"]).exits(0).json()["waiting"], 2);
+    scratch.run().pauses().names("2");
     let second = first + &row(&ids[1], ",,,,") + &row(&ids[2], "30,,,,");
-    import(&scratch, second, &["--by", "Second analyst", "--attach", "session.har"])
-        .exits(0)
-        .says("Passed over 1 answer");
+    let batch =
+        import(&scratch, second, &["--by", "Second analyst", "--attach", "session.har", "--json"]).exits(0).json();
+    assert_eq!([&batch["imported"], &batch["repeated"], &batch["waiting"]], [2, 1, 0]);
     scratch.write(&format!("package/data/attachments/{}", "0".repeat(64)), "left by an import that was killed");
 
-    Ended::of(&mut super::run(&scratch)).exits(0).says("supplied, not observed");
+    Ended::of(&mut super::run(&scratch)).exits(0).tells("First Second analyst");
     let supplied = json!({"transcribers": ["First analyst", "Second analyst"], "batches": 2, "attachments": 2});
     assert_eq!(package.results()["subject"]["supplied"], supplied);
     assert_eq!(
@@ -63,8 +63,8 @@ fn the_example_goes_from_export_through_two_batches_to_a_package_that_says_whose
     assert!(package.value("investigation.scope") > 0.0, "the fresh names were not taken back");
     assert!(package.results()["figures"]["investigation.chain"].is_null());
     assert_eq!(read(package.path(&format!("data/attachments/{}", sha256("a screenshot")))), "a screenshot");
-    package.verify().exits(0).says("supplied, not observed");
-    import(&scratch, "id\n", &[]).exits(2).says("is closed");
+    package.verify().exits(0).tells("First Second analyst");
+    import(&scratch, "id\n", &[]).exits(2).at("package");
 }
 
 fn four_alerts() -> (Scratch, Vec<String>) {
@@ -80,27 +80,27 @@ fn four_alerts() -> (Scratch, Vec<String>) {
 fn a_bad_batch_is_refused_whole_at_its_line_and_an_imported_answer_is_final() {
     let (scratch, ids) = four_alerts();
     let by = ["--by", "An analyst"];
-    import(&scratch, format!("id,verdict\n{},TP\n", ids[0]), &[]).exits(2).says("nobody is named");
+    import(&scratch, format!("id,verdict\n{},TP\n", ids[0]), &[]).exits(2).names("transcribed_by --by");
     import(&scratch, format!("id,verdict\n{},TP\n", ids[0]), &by).exits(0);
     let before = files(&scratch.package().folder);
-    for (column, id, cells, cause) in [
-        ("notes", &ids[0][..], "FP,", "has another answer already"),
-        ("notes", &ids[1], "TP,", "has another answer further up"),
-        ("notes", "case-0000000000", "TP,", "has no question"),
-        ("notes", &ids[2], "not TP,", "`verdict_map` has no `not TP`"),
-        ("verdcit", &ids[2], ",TP", "did you mean `verdict`?"),
-        ("priority", &ids[2], "TP,high", "takes no `priority`"),
-        ("findings", &ids[2], "TP,T1059", "is not whole"),
-        ("outcome", &ids[2], "FP,unreachable", "and yet is"),
-        ("seconds", &ids[2], "TP,\"1,200\"", "thousands or decimals"),
-        ("seconds", &ids[2], "TP,1.200", "thousands or decimals"),
-        ("attachments", &ids[2], "TP,../plan.yaml", "outside the worksheet's folder"),
-        ("attachments", &ids[2], "TP,absent.png", "cannot read"),
+    for (column, id, cells, facts) in [
+        ("notes", &ids[0][..], "FP,", &ids[0][..]),
+        ("notes", &ids[1], "TP,", &ids[1]),
+        ("notes", "case-0000000000", "TP,", "case-0000000000"),
+        ("notes", &ids[2], "not TP,", "verdict_map `not TP`"),
+        ("verdcit", &ids[2], ",TP", "verdcit `verdict`"),
+        ("priority", &ids[2], "TP,high", "priority reports"),
+        ("findings", &ids[2], "TP,T1059", "T1059"),
+        ("outcome", &ids[2], "FP,unreachable", "unreachable"),
+        ("seconds", &ids[2], "TP,\"1,200\"", "seconds 1,200"),
+        ("seconds", &ids[2], "TP,1.200", "seconds 1.200"),
+        ("attachments", &ids[2], "TP,../plan.yaml", "../plan.yaml"),
+        ("attachments", &ids[2], "TP,absent.png", "absent.png"),
     ] {
         import(&scratch, format!("id,verdict,{column}\n{},FP,\n{id},{cells}\n", ids[1]), &by)
             .exits(2)
-            .says(cause)
-            .says("filled.csv:3");
+            .at("questions/filled.csv:3")
+            .names(facts);
     }
     assert!(files(&scratch.package().folder) == before);
     let rest = format!(
@@ -118,7 +118,7 @@ fn a_bad_batch_is_refused_whole_at_its_line_and_an_imported_answer_is_final() {
 fn a_worksheet_as_people_save_it_gives_the_same_answers() {
     let (scratch, ids) = four_alerts();
     let clean = format!("id,verdict,seconds,findings\n{},TP,1.5,T1059 ws-1 ev-1\n{},FP,20,\n", ids[0], ids[1]);
-    import(&scratch, &clean, &["--by", "An analyst"]).exits(0).says("Imported 2 answers");
+    assert_eq!(import(&scratch, &clean, &["--by", "An analyst", "--json"]).exits(0).json()["imported"], 2);
     let utf16: Vec<u8> =
         format!("\u{feff}{}", clean.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
     for saved in [
@@ -131,6 +131,6 @@ fn a_worksheet_as_people_save_it_gives_the_same_answers() {
         .into_bytes(),
         utf16,
     ] {
-        import(&scratch, saved, &[]).exits(0).says("Passed over 2 answers");
+        assert_eq!(import(&scratch, saved, &["--json"]).exits(0).json()["repeated"], 2);
     }
 }

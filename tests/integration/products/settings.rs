@@ -29,37 +29,45 @@ fn each_mistake_is_named_with_its_line_and_no_credential_is_shown() {
     });
     let of_http = |changes| json!({"subject": merged(http.clone(), changes)});
     let scratch = Scratch::with_plan(&json!({}), &alerts(1));
-    for (changes, cause) in [
-        (json!({"subject": {"kind": "offline", "url": "http://127.0.0.1:9/"}}), "kind `offline` has no `url`"),
-        (json!({"subject": {"kind": "command"}}), "needs a `command`"),
-        (json!({"subject": {"kind": "command", "command": "agent --api-key sk-hidden"}}), "holds a credential"),
-        (json!({"subject": {"kind": "mcp"}}), "needs a token"),
+    scratch.write_plan(&plan_for(http.clone(), json!({})));
+    scratch.huntproof(&["check", "plan.yaml"]).exits(0);
+    for (changes, key, facts) in [
+        (json!({"subject": {"kind": "offline", "url": "http://127.0.0.1:9/"}}), "url", "offline url"),
+        (json!({"subject": {"kind": "command"}}), "subject", "`command`"),
+        (json!({"subject": {"kind": "command", "command": "agent --api-key sk-hidden"}}), "command", "api_key_env"),
+        (json!({"subject": {"kind": "mcp"}}), "kind", "api_key_env"),
         (
             json!({"subject": {"kind": "mcp", "transport": "stdio"}, "investigation": {"conditions": ["handoff"]}}),
-            "fresh_context",
+            "conditions",
+            "handoff fresh_context",
         ),
-        (json!({"subject": {"kind": "offline"}, "investigation": {"form": "interactive"}}), "takes no turns"),
-        (json!({"subject": {"kind": "offline"}, "hunt": {"strategies": ["guided"]}}), "is asked once"),
+        (json!({"subject": {"kind": "offline"}, "investigation": {"form": "interactive"}}), "form", "offline whole"),
+        (
+            json!({"subject": {"kind": "offline"}, "hunt": {"strategies": ["guided"]}}),
+            "strategies",
+            "guided offline direct",
+        ),
         (
             json!({"subject": {"kind": "offline", "verdict_map": {"True Positive": "malicious", "true_positive": "benign"}}}),
-            "two meanings",
+            "verdict_map",
+            "true_positive",
         ),
-        (json!({"subject": {"kind": "offline", "prices": {"input": 1}}}), "not whole"),
-        (of_http(json!({"rate": "often"})), "such as 10/hour"),
-        (of_http(json!({"result": {"verdict": "data.verdict"}})), "write /data/verdict"),
-        (of_http(json!({"headers": {"Private-Token": "sk-hidden"}})), "holds a credential"),
-        (of_http(json!({"proxy": "http://user:sk-hidden@127.0.0.1:9"})), "proxy_login_env"),
-        (of_http(json!({"submit": {"id": "/id"}})), "go together"),
-        (of_http(json!({"submit": {"url": "http://{{ alert.host }}/jobs"}})), "only a host that the plan names"),
-        (of_http(json!({"submit": {"body": r#"{"api_key": "sk-hidden", "a": {{ alert }}}"#}})), "holds a credential"),
-        (of_http(json!({"submit": {"body": r#"{"a": {{ alret }}}"#}})), "did you mean `alert`?"),
-        (of_http(json!({"submit": {"body": r#"{"a": "{{ alert.title }}"}"#}})), "does not give JSON"),
-        (of_http(json!({"submit": {"body": "{}"}})), "never sent the alert"),
+        (json!({"subject": {"kind": "offline", "prices": {"input": 1}}}), "prices", "input output"),
+        (of_http(json!({"rate": "often"})), "rate", "10/hour"),
+        (of_http(json!({"result": {"verdict": "data.verdict"}})), "result", "/data/verdict"),
+        (of_http(json!({"headers": {"Private-Token": "sk-hidden"}})), "headers", "api_key_env api_key_header"),
+        (of_http(json!({"proxy": "http://user:sk-hidden@127.0.0.1:9"})), "proxy", "proxy_login_env"),
+        (of_http(json!({"submit": {"id": "/id"}})), "submit", "submit.id poll"),
+        (of_http(json!({"submit": {"url": "http://{{ alert.host }}/jobs"}})), "url", ""),
+        (of_http(json!({"submit": {"body": r#"{"api_key": "sk-hidden", "a": {{ alert }}}"#}})), "body", "api_key_env"),
+        (of_http(json!({"submit": {"body": r#"{"a": {{ alret }}}"#}})), "body", "alret `alert`"),
+        (of_http(json!({"submit": {"body": r#"{"a": "{{ alert.title }}"}"#}})), "body", "JSON"),
+        (of_http(json!({"submit": {"body": "{}"}})), "body", "{{ alert prompt }}"),
     ] {
         scratch.write_plan(&plan_for(json!({}), changes));
-        scratch.huntproof(&["check", "plan.yaml"]).exits(2).says(cause).says("plan.yaml:").never_says("sk-hidden");
+        scratch.huntproof(&["check", "plan.yaml"]).exits(2).at_key(&scratch, key).names(facts).never_says("sk-hidden");
     }
     scratch.write_cases(&vector_hunts(1));
     scratch.write_plan(&plan_for(http, json!({})));
-    scratch.huntproof(&["check", "plan.yaml"]).exits(2).says("questions that this product is not sent");
+    scratch.huntproof(&["check", "plan.yaml"]).exits(2).at_key(&scratch, "submit").names("submit.body result.text");
 }

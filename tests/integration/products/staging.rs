@@ -54,7 +54,7 @@ fn each_attempt_gets_an_index_and_names_of_its_own_in_the_present_and_a_refused_
     });
     let (scratch, product) = staged(json!({"preset": "opensearch", "url": siem.origin()}));
     let attempt = || Ended::of(run(&scratch).env("SIEM", "loader:pass-0123456789"));
-    attempt().exits(4).says("cannot be staged").says("mapper_parsing_exception");
+    attempt().exits(4).names("`stage` mapper_parsing_exception");
     assert_eq!(product.calls(), 0);
     attempt().exits(0);
     assert_eq!(scratch.package().value("investigation.scope"), 1.0);
