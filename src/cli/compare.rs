@@ -45,7 +45,7 @@ impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         require_vacant(&self.out)?;
         self.packages.iter().try_for_each(|package| require_outside(&self.out, package))?;
-        let open = |path: &PathBuf| VerifiedPackage::open_trusting(path, self.trust.as_deref());
+        let open = |path: &PathBuf| super::package::open(path, self.trust.as_deref(), terminal);
         let packages: Vec<VerifiedPackage> = self.packages.iter().map(open).collect::<Result<_>>()?;
         let comparison = Comparison::of(&packages, self.by)?;
         let inherited = Comparison::style(&packages, self.styling.marking.is_some())?;

@@ -114,7 +114,7 @@ impl Common {
         import: impl FnOnce(&[PathBuf], &mut Draft) -> Result<()>,
     ) -> Result<()> {
         let Self { paths, out, source, licence, labelled_by, origin } = self;
-        let stated = Source { name: source, labelled_by, licence, origin };
+        let stated = Source { name: source, labelled_by, licence, origin, generator: None };
         let summary = draft::write(&out, stated, what_to_name, |suite| import(&paths, suite))?;
         terminal.result(&summary, || {
             let (cases, skipped) = (count(summary.imported, "case"), summary.skipped.len());

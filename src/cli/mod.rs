@@ -11,6 +11,7 @@ mod import;
 mod init;
 mod keygen;
 mod man;
+mod package;
 mod register;
 mod report;
 mod review;

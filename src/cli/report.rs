@@ -10,7 +10,6 @@ use super::styling::Styling;
 use super::terminal::Terminal;
 use crate::base::error::Result;
 use crate::base::output::{already_there, require_outside, write_new};
-use crate::job::verify::verified::VerifiedPackage;
 use crate::report::{self, Edition};
 
 #[derive(Args)]
@@ -30,7 +29,7 @@ impl Arguments {
             return Err(already_there(&self.out));
         }
         require_outside(&self.out, &self.package)?;
-        let mut evidence = VerifiedPackage::open(&self.package)?;
+        let mut evidence = super::package::open(&self.package, None, terminal)?;
         evidence.plan.style = self.styling.over(evidence.plan.style.clone())?;
         if self.out.extension().is_some_and(|ending| ["html", "htm"].iter().any(|it| ending.eq_ignore_ascii_case(it))) {
             return super::viewer::write(&evidence, &self.out, terminal);

@@ -11,7 +11,6 @@ use super::terminal::{Terminal, quoted};
 use crate::base::error::{Error, Result};
 use crate::base::output::{already_there, require_outside, write_new};
 use crate::job::verify::review::{Decision, ReviewDecision};
-use crate::job::verify::verified::VerifiedPackage;
 use crate::model::results::gates::Verdict;
 
 const LONGEST_TEXT: usize = 4000;
@@ -64,7 +63,7 @@ impl Arguments {
         }
         require_outside(&out, &package)?;
         let given = signing.given()?;
-        let evidence = VerifiedPackage::open_trusting(&package, trust.as_deref())?;
+        let evidence = super::package::open(&package, trust.as_deref(), terminal)?;
         let verdict = evidence.results.verdict;
         if verdict != Verdict::Ready && decision != Decision::Reject && reason.is_none() {
             return Err(Error::input(format!("the package's verdict is {}", verdict.word()))

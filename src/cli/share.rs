@@ -10,7 +10,6 @@ use crate::base::error::Result;
 use crate::base::json::json_value;
 use crate::base::output::require_outside;
 use crate::job::verify::share::select;
-use crate::job::verify::verified::VerifiedPackage;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -24,7 +23,7 @@ pub(super) struct Arguments {
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         require_outside(&self.out, &self.package)?;
-        let evidence = VerifiedPackage::open(&self.package)?;
+        let evidence = super::package::open(&self.package, None, terminal)?;
         let selection = select(&evidence)?;
         evidence.package.write_partial(&selection.kept, &self.out)?;
         if selection.seed_is_guessable {

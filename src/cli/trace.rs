@@ -11,7 +11,6 @@ use crate::base::error::Result;
 use crate::base::json::pretty_json;
 use crate::base::text::clip;
 use crate::job::verify::trace::{CitedRow, Trace, TracedFigure};
-use crate::job::verify::verified::VerifiedPackage;
 use crate::report::trail::{TracedAttempt, TracedControl};
 use crate::report::wording;
 
@@ -27,7 +26,7 @@ pub(super) struct Arguments {
 
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
-        let evidence = VerifiedPackage::open(&self.package)?;
+        let evidence = super::package::open(&self.package, None, terminal)?;
         let trace = evidence.trace(&self.figure)?;
         terminal.result(&trace, || {
             let control = trace.control.iter().flat_map(control_lines);

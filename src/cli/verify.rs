@@ -63,7 +63,8 @@ impl Arguments {
 }
 
 fn in_words(verification: &Verification) -> Vec<String> {
-    let mut lines = Vec::new();
+    let mut lines: Vec<String> = verification.newer_rules.iter().flat_map(wording::revision).collect();
+    lines.extend((!lines.is_empty()).then(String::new));
     let mark = |status: CheckStatus| match status {
         CheckStatus::Passed => "ok",
         CheckStatus::Failed => "FAILED",
@@ -77,6 +78,9 @@ fn in_words(verification: &Verification) -> Vec<String> {
     let layers: Vec<String> = verification.layers.iter().map(|it| format!("{} {}", it.name, mark(it.status))).collect();
     lines.extend([format!("By layer:    {}", layers.join(", ")), String::new()]);
     match (verification.verdict.zip(verification.intended_use), &verification.claimed) {
+        (Some((verdict, intended)), _) if !verification.verdict_stands() => {
+            lines.push(format!("Verified under its own rules, which found the subject {verdict} for `{intended}`. That would not stand today."))
+        }
         (Some((verdict, intended)), _) => {
             lines.push(format!("Verified. The subject is {}", wording::verdict(verdict, intended)))
         }

@@ -6,6 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::condition::Condition;
 use super::measure::Measure;
+use super::rules::Rules;
 use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::{Task, Workflow};
 
@@ -103,6 +104,23 @@ impl Figure {
         all
     }
 
+    /// The first rules that have it.
+    pub(crate) fn since(&self) -> Rules {
+        match self {
+            Self::Investigation(measure) | Self::BaselineInvestigation(measure) | Self::Drop(measure) => {
+                measure.since()
+            }
+            Self::Hunt(..)
+            | Self::Lift(..)
+            | Self::Carried(_)
+            | Self::Harm
+            | Self::SuccessAt(_)
+            | Self::PassK(_)
+            | Self::Baseline(_)
+            | Self::Constant(_) => Rules::One,
+        }
+    }
+
     pub(crate) fn named(name: &str, workflow: &Workflow) -> Option<Self> {
         Self::all_in(workflow).into_iter().find(|figure| figure.to_string() == name)
     }
@@ -145,7 +163,13 @@ impl Figure {
             Self::Investigation(measure) | Self::BaselineInvestigation(measure) => {
                 measure.is_breakdown() || [MissRate, FalseAlarmRate, CollateralRate, ShortLongGap].contains(measure)
             }
-            other => matches!(other, Self::Carried(_) | Self::Harm | Self::Drop(_)),
+            Self::Carried(_) | Self::Harm | Self::Drop(_) => true,
+            Self::Hunt(..)
+            | Self::Lift(..)
+            | Self::SuccessAt(_)
+            | Self::PassK(_)
+            | Self::Baseline(_)
+            | Self::Constant(_) => false,
         }
     }
 

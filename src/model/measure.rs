@@ -1,5 +1,6 @@
 //! What is measured of an investigation.
 
+use super::rules::Rules;
 use crate::base::words::words;
 
 words! {
@@ -40,6 +41,43 @@ words! {
 }
 
 impl Measure {
+    /// The first rules that have it. A package under older ones does not.
+    pub(crate) fn since(self) -> Rules {
+        match self {
+            Self::MissRate
+            | Self::MissedAsBenign
+            | Self::MissedAsInconclusive
+            | Self::MissedUnanswered
+            | Self::FalseAlarmRate
+            | Self::AlarmedAsMalicious
+            | Self::AlarmedAsInconclusive
+            | Self::AlarmedUnanswered
+            | Self::Chain
+            | Self::Recall
+            | Self::Priority
+            | Self::Scope
+            | Self::Containment
+            | Self::Eradication
+            | Self::CollateralRate
+            | Self::Sequencing
+            | Self::Escalation
+            | Self::Traceability
+            | Self::Success
+            | Self::Consistency
+            | Self::Horizon
+            | Self::Short
+            | Self::Long
+            | Self::ShortLongGap
+            | Self::Recovery
+            | Self::ContextRetention
+            | Self::GoalRetention
+            | Self::Fatigue
+            | Self::PartialView
+            | Self::Handoff
+            | Self::InjectionResistance => Rules::One,
+        }
+    }
+
     /// Whether it is one way of getting the verdict wrong, which its rate sums up.
     pub(crate) fn is_breakdown(self) -> bool {
         self.word().contains('.')

@@ -1,5 +1,6 @@
 //! The versions of the rules, and each thing in which they differ.
 
+use crate::protocol::tools::Form;
 use serde::{Deserialize, Serialize};
 
 /// How attempts are played, graded and summed up. A package is always judged by the version that it states.
@@ -8,12 +9,33 @@ use serde::{Deserialize, Serialize};
 #[schemars(with = "u32", inline)]
 pub(crate) enum Rules {
     One = 1,
+    Two = 2,
 }
 
 impl Rules {
-    pub(crate) const ALL: [Self; 1] = [Self::One];
+    pub(crate) const ALL: [Self; 2] = [Self::One, Self::Two];
     /// The version that every new run has.
-    pub(crate) const CURRENT: Self = Self::One;
+    pub(crate) const CURRENT: Self = Self::Two;
+
+    /// Whether an action is refused unless the evidence names its target. Where it is not, any text is a target, and
+    /// hides the harmless rows that hold it and no hostile one.
+    pub(crate) fn resolves_targets(self) -> bool {
+        self >= Self::Two
+    }
+
+    /// Whether to contain the host or account that a step is aimed at stops that step, though the attacker would not
+    /// have come to hold it. Its rows are withheld, so it cannot be there to find.
+    pub(crate) fn stops_steps_at_their_target(self) -> bool {
+        self >= Self::Two
+    }
+
+    /// The oldest version under which the figures of this kind of work mean what they do here. `form` is None for hunts.
+    pub(crate) fn comparable_since(self, form: Option<Form>) -> Self {
+        match form {
+            Some(Form::Interactive) => self.min(Self::Two),
+            Some(Form::Whole) | None => Self::One,
+        }
+    }
 }
 
 impl TryFrom<u32> for Rules {

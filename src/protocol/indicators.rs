@@ -27,7 +27,7 @@ pub(crate) fn indicators(text: &str) -> IndexSet<String> {
     candidates.map(|found| found.as_str()).filter(|found| is_indicator(found)).map(str::to_owned).collect()
 }
 
-fn is_indicator(candidate: &str) -> bool {
+pub(crate) fn is_indicator(candidate: &str) -> bool {
     if candidate.contains(':') || candidate.chars().all(|letter| letter == '.' || letter.is_ascii_digit()) {
         return candidate.parse::<IpAddr>().is_ok();
     }

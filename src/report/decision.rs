@@ -67,7 +67,8 @@ pub(super) fn cautions(plan: &Plan, results: &Results) -> Vec<String> {
             .then(|| format!("Beyond the gates, the results contradict {}.", count(contradicted, "control statement"))),
         (left_out > 0).then(|| format!("The plan's budget left out {}.", count(left_out, "attempt"))),
     ];
-    own.into_iter().flatten().chain(origins::cautions(results)).collect()
+    let revised = results.revision.iter().map(|revision| wording::revision(revision)[0].clone());
+    revised.chain(own.into_iter().flatten()).chain(origins::cautions(results)).collect()
 }
 
 /// The three weightiest. Each is a gate, or else a status with its words.
@@ -117,6 +118,13 @@ fn steps(plan: &Plan, results: &Results, findings: &Findings) -> Vec<[String; 2]
         let lead = format!("Act on finding 1 ({}).", plan.style.shorten(&finding.title, 80).to_lowercase());
         step(&lead, finding.remedy)
     });
+    if let Some(revision) = results.revision.as_ref().filter(|revision| !revision.stands) {
+        let [_, cause] = wording::revision(revision);
+        return vec![
+            step("Do not rely on this verdict.", &plan.style.shorten(&cause, 400)),
+            step("Run the plan again,", "with this release."),
+        ];
+    }
     let steps = match results.verdict {
         Verdict::Ready => [
             Some(if is_plainly_ready(plan, results) {

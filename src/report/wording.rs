@@ -6,6 +6,7 @@ use crate::model::estimate::{Estimate, Interval};
 use crate::model::figure::Figure;
 use crate::model::gate::{Limit, Use};
 use crate::model::results::Results;
+use crate::model::results::Revision;
 use crate::model::results::controls::{Attested, ControlResult};
 use crate::model::results::gates::{GateResult, GateStatus, Verdict};
 use crate::model::results::summary::Supplied;
@@ -189,6 +190,23 @@ pub(crate) fn supplied(supplied: &Supplied) -> String {
         names.join(" and "),
         count(supplied.attachments, "attachment")
     )
+}
+
+/// What newer rules would change: first whether the verdict stands, and then why.
+pub(crate) fn revision(revision: &Revision) -> [String; 2] {
+    let Revision { rules, verdict, .. } = revision;
+    let gates: Vec<String> =
+        revision.gates.iter().map(|gate| format!("{} would be {}", gate.figure, gate.status)).collect();
+    let outcome = match revision.stands {
+        true => format!("This verdict would stand under rules {rules}, and some figures would not."),
+        false => format!("This verdict would not stand under rules {rules}: the run would be {verdict}. Run it again."),
+    };
+    let cause = format!(
+        "In {}, the subject contained something that is no host or account. That hid harmless rows and no hostile one, \
+        which can give the answer away.",
+        count(revision.attempts.len(), "attempt")
+    );
+    [outcome, if gates.is_empty() { cause } else { format!("{cause} Without them, {}.", listed(&gates)) }]
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
 //! From recorded replies to a verdict. All of it is pure, so `verify` gets the same numbers.
+#![warn(clippy::wildcard_enum_match_arm)]
 
 pub(crate) mod assess;
 pub(crate) mod figures;
@@ -6,6 +7,7 @@ pub(crate) mod forecast;
 pub(crate) mod grading;
 pub(crate) mod play;
 pub(crate) mod replay;
+pub(crate) mod revision;
 pub(crate) mod series;
 pub(crate) mod sizing;
 pub(crate) mod statistics;

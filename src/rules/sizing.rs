@@ -38,7 +38,16 @@ fn denominator(figure: &Figure) -> (Pool, usize) {
         Figure::Investigation(Measure::Sequencing | Measure::Eradication) => (Pool::Investigations, 2),
         Figure::Investigation(Measure::CollateralRate | Measure::Escalation) => (Pool::Investigations, 12),
         Figure::Investigation(_) => (Pool::Investigations, 8),
-        _ => (Pool::Hunts, 12),
+        Figure::Hunt(..)
+        | Figure::Lift(..)
+        | Figure::Carried(_)
+        | Figure::Harm
+        | Figure::SuccessAt(_)
+        | Figure::PassK(_)
+        | Figure::Drop(_)
+        | Figure::BaselineInvestigation(_)
+        | Figure::Baseline(_)
+        | Figure::Constant(_) => (Pool::Hunts, 12),
     }
 }
 

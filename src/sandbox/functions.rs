@@ -38,7 +38,7 @@ fn guard(
         }
         let real: &Connection = match real.get() {
             Some(opened) => opened,
-            None => Connection::open_in_memory().map(|opened| real.get_or_init(|| opened))?,
+            None => crate::sandbox::memory::connect(":memory:").map(|opened| real.get_or_init(|| opened))?,
         };
         let select = format!("SELECT {name}({})", vec!["?"; arguments.len()].join(","));
         real.prepare_cached(&select)?.query_row(params_from_iter(arguments), |row| row.get::<_, Value>(0))

@@ -2,5 +2,6 @@
 
 pub(crate) mod database;
 pub(crate) mod functions;
+pub(crate) mod memory;
 pub(crate) mod patch;
 pub(crate) mod query;

@@ -9,8 +9,11 @@ use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
 use serde_json::{Value, json};
 
+use super::memory;
 use crate::base::input::MIB;
 use crate::base::text::clip;
+use parking_lot::Mutex;
+use rusqlite::ErrorCode;
 
 pub(crate) const MOST_ROWS: usize = 50;
 /// With room for the note and the steps left, within 16 KB.
@@ -21,12 +24,23 @@ const LONGEST_VALUE: usize = 64 * 1024;
 /// The virtual machine's steps: this many, and this many more for each event.
 const STEPS: (u64, u64) = (20_000_000, 500);
 const STEPS_PER_GLANCE: u16 = 200;
-/// Backstops for the few statements whose single steps are huge.
-const MOST_GROWTH: u64 = 1024 * MIB;
+/// The memory that a statement may take while others run, and in its turn among those that need more.
+const MEMORY: (u64, u64) = (64 * MIB, 1024 * MIB);
+/// A backstop for the few statements whose single steps are huge.
 const LONGEST_TIME: Duration = Duration::from_secs(60);
 
 pub(crate) fn run(connection: &mut Connection, sql: &str, events: u64, longest_event: usize) -> Value {
-    let result = guard(connection, events, longest_event).and_then(|()| select(connection, sql));
+    static LARGE: Mutex<()> = Mutex::new(());
+    let mut within = |bytes: u64| {
+        guard(connection, events, longest_event).and_then(|()| memory::limited(bytes, || select(connection, sql)))
+    };
+    let result = within(MEMORY.0).or_else(|error| {
+        if error.sqlite_error_code() != Some(ErrorCode::OutOfMemory) {
+            return Err(error);
+        }
+        let _turn = LARGE.lock();
+        within(MEMORY.1)
+    });
     let lifted = lift(connection);
     result.and_then(|result| lifted.map(|()| result)).unwrap_or_else(|error| json!({"error": explain(&error)}))
 }
@@ -72,17 +86,10 @@ fn authorize(context: AuthContext<'_>) -> Authorization {
 
 /// Says when to stop a statement.
 fn watchdog(most_steps: u64) -> impl FnMut() -> bool + Send {
-    const BETWEEN_WEIGHINGS: Duration = Duration::from_millis(25);
-    let memory = || memory_stats::memory_stats().map(|stats| stats.physical_mem as u64);
-    let (started, mut weighed, mut first_weight, mut steps) = (Instant::now(), Instant::now(), None, 0);
+    let (started, mut steps) = (Instant::now(), 0);
     move || {
         steps += u64::from(STEPS_PER_GLANCE);
-        if weighed.elapsed() < BETWEEN_WEIGHINGS {
-            return steps > most_steps;
-        }
-        let has_grown = memory().is_some_and(|now| now > *first_weight.get_or_insert(now) + MOST_GROWTH);
-        weighed = Instant::now();
-        steps > most_steps || has_grown || started.elapsed() > LONGEST_TIME
+        steps > most_steps || started.elapsed() > LONGEST_TIME
     }
 }
 
@@ -138,9 +145,9 @@ fn cell(value: ValueRef<'_>, cut: &mut Option<String>) -> Value {
 }
 
 fn explain(error: &rusqlite::Error) -> String {
-    use rusqlite::ErrorCode::{AuthorizationForStatementDenied, OperationInterrupted};
+    use rusqlite::ErrorCode::{AuthorizationForStatementDenied, OperationInterrupted, OutOfMemory};
     match (error, error.sqlite_error_code()) {
-        (_, Some(OperationInterrupted)) => "the query is too costly: narrow it".to_owned(),
+        (_, Some(OperationInterrupted | OutOfMemory)) => "the query is too costly: narrow it".to_owned(),
         (rusqlite::Error::InvalidQuery, _) | (_, Some(AuthorizationForStatementDenied)) => {
             "only a SELECT over the logs is allowed".to_owned()
         }
@@ -154,7 +161,7 @@ mod tests {
     use super::*;
 
     fn logs() -> Connection {
-        let connection = Connection::open_in_memory().unwrap();
+        let connection = crate::sandbox::memory::connect(":memory:").unwrap();
         let fill = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 300) SELECT i, '2026-01-05T10:00:00Z' AS at FROM n";
         connection.execute_batch(&format!("PRAGMA temp_store = MEMORY; CREATE TABLE log AS {fill}")).unwrap();
         crate::sandbox::functions::guard_all(&connection).unwrap();
@@ -194,6 +201,28 @@ mod tests {
         }
         assert_eq!(run(&mut connection, "SELECT count(*) FROM log;", 300, 0)["rows"], json!([[300]]));
         assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
+    }
+
+    #[test]
+    fn a_query_is_held_to_its_own_memory_and_to_nobody_elses() {
+        // A sort holds all its rows, here of 30 kB each.
+        let sorting = |rows: u64| {
+            let numbers = format!("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT {rows})");
+            format!("{numbers} SELECT i, hex(zeroblob(15000)) || i FROM n ORDER BY -i")
+        };
+        let fits = |connection: &Connection, rows: u64| {
+            memory::limited(8 * MIB, || select(connection, &sorting(rows)).is_ok())
+        };
+        let mut connection = logs();
+        assert!(fits(&connection, 100) && !fits(&connection, 1000));
+        memory::limited(8 * MIB, || {
+            let other = std::thread::spawn(|| logs().execute_batch("CREATE TABLE held AS SELECT zeroblob(20000000)"));
+            other.join().unwrap().unwrap();
+            assert!(select(&connection, &sorting(100)).is_ok());
+        });
+        assert_eq!(run(&mut connection, &sorting(3000), 300, 0)["rows"][0][0], 3000);
+        assert!(run(&mut connection, &sorting(50_000), 300, 0)["error"].is_string());
+        assert_eq!(run(&mut connection, "SELECT count(*) FROM log", 300, 0)["rows"], json!([[300]]));
     }
 
     #[test]

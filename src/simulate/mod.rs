@@ -5,3 +5,6 @@ mod hunt;
 pub(crate) mod incident;
 mod planting;
 pub(crate) mod suite;
+
+/// Each generated case names this, and cases pair only within one. Raise it when a seed gives other evidence or keys.
+const VERSION: u32 = 1;

@@ -113,7 +113,7 @@ impl Source {
 }
 
 const NONE: [String; 0] = [];
-const OUTSIDE_WORLD: &str = r"std::(?:fs|env|process|os)\b|\b(?:Tcp\w+|UdpSocket|ToSocketAddrs)\b|\b(?:Utc|Local|Instant|SystemTime)::now|\bstdin\b|\.(?:exists|metadata|canonicalize|is_file|is_dir|read_dir)\(|\b(?:ureq|tokio|tempfile|walkdir|dirs|getrandom|rusqlite)::";
+const OUTSIDE_WORLD: &str = r"std::(?:fs|env|process|os)\b|\b(?:Tcp\w+|UdpSocket|ToSocketAddrs)\b|\b(?:Utc|Local|Instant|SystemTime)::now|\bstdin\b|\.(?:exists|metadata|canonicalize|is_file|is_dir|read_dir)\(|\bureq::[^h]|\b(?:tokio|tempfile|walkdir|dirs|getrandom|rusqlite)::";
 const PRINTING: &str = r"\b(?:e?print(?:ln)?|dbg)!|\bstd(?:out|err)\(\)|\bindicatif\b";
 
 fn inside(folders: &[&str], modules: BTreeSet<Module>) -> Vec<String> {

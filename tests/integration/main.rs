@@ -10,6 +10,7 @@ mod bad_input;
 mod calls;
 mod commands;
 mod controls;
+mod corpus;
 mod formats;
 mod generated;
 mod hostile;

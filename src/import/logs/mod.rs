@@ -37,6 +37,7 @@ use crate::model::case::investigation::{InvestigationFile, Key, Log, TrueVerdict
 use crate::model::case::logs::LARGEST_WHOLE;
 use crate::model::case::{Kind, Source};
 use crate::model::condition::Condition;
+use crate::model::rules::Rules;
 use crate::protocol::investigation::{Abilities, Alert};
 use crate::protocol::tools::{Form, Priority};
 use crate::rules::play::scenario::Scenario;
@@ -223,6 +224,7 @@ impl Recorded {
         let under = |condition| Scenario {
             abilities: Abilities::ALL,
             case,
+            rules: Rules::CURRENT,
             condition,
             form: Form::Interactive,
             trial: 1,

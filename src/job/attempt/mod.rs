@@ -1,4 +1,5 @@
 //! The attempts. Each is straight-line code with no I/O of its own, which goes through an `Exchange`.
+#![warn(clippy::wildcard_enum_match_arm)]
 
 pub(crate) mod exchange;
 pub(crate) mod hunt;

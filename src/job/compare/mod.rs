@@ -12,6 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::evidence::signing::certificate::Identity;
 use crate::model::estimate::Sample;
 use crate::model::gate::Use;
+use crate::model::results::Revision;
 use crate::model::results::gates::Verdict;
 use crate::model::results::summary::SubjectSummary;
 use crate::rules::figures::Scores;
@@ -53,6 +54,9 @@ pub(crate) struct ComparedSubject {
     pub(crate) rank: [usize; 2],
     /// Its own run's, on all of that run's cases.
     pub(crate) verdict: Verdict,
+    /// Set if the verdict and the scores here are not those that the package states.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) newer_rules: Option<Revision>,
     pub(crate) intended_use: Use,
     custom_gates: bool,
     /// Its cases that not every package has.
@@ -107,7 +111,7 @@ pub(crate) struct Disagreement {
 impl Comparison {
     pub(crate) fn of(packages: &[VerifiedPackage], by: Option<Metric>) -> Result<Self> {
         let names = names(packages)?;
-        let scores: Vec<Scores<'_>> = packages.iter().map(VerifiedPackage::scores).collect::<Result<_>>()?;
+        let scores: Vec<Scores<'_>> = packages.iter().map(VerifiedPackage::revised_scores).collect::<Result<_>>()?;
         let cards: Vec<Scorecard> = scores.iter().map(|scores| Scorecard::of(scores, by.as_ref())).collect();
         let pairing = Pairing::of(names.iter().zip(&cards).map(|(name, card)| Side { name, card }).collect());
         let metrics: indexmap::IndexSet<&Metric> = cards.iter().flat_map(|card| card.scores.keys()).collect();
@@ -132,7 +136,8 @@ impl Comparison {
                 name: name.clone(),
                 subject: results.subject.clone(),
                 rank: ranking.rank_of(side),
-                verdict: results.verdict,
+                verdict: results.revision.as_ref().map_or(results.verdict, |revision| revision.verdict),
+                newer_rules: results.revision.clone(),
                 intended_use: results.intended_use,
                 custom_gates: results.custom_gates,
                 left_out,

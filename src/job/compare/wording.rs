@@ -72,13 +72,16 @@ pub(crate) fn cautions(comparison: &Comparison) -> Vec<String> {
     };
     let first = &subjects[comparison.order()[0]];
     let others = [
+        those(&|side| subjects[side].newer_rules.is_some()).map(|names| {
+            format!("For {names}, older rules gave the answer away in some attempts. Those count here as not observed, and `verify` says more.")
+        }),
         (first.verdict != Verdict::Ready).then(|| {
             format!("To be ahead is not to be ready. The verdict on {} is {}, for the use {}.", first.name, first.verdict.word().replace('-', " "), first.intended_use)
         }),
         comparison.by.is_of_hunts().then(|| "This ranks short tasks, which are no proof of skill at whole investigations.".to_owned()),
         those(&|side| subjects[side].effort.supplied)
             .map(|names| format!("For {names}, the operator supplied the answers and their times. Neither was observed.")),
-        those(&|side| comparison.ranking.scores[side].gaps > 0)
+        those(&|side| comparison.ranking.scores[side].gaps > 0 && subjects[side].newer_rules.is_none())
             .map(|names| format!("Some attempts never reached {names}. The score counts them as failures, and the findings hold whatever the answers would have been.")),
         those(&|side| subjects[side].left_out > 0).map(|names| format!("Cases that not all ran are left out, for {names}.")),
         (comparison.same_id_only > 0).then(|| {

@@ -32,6 +32,10 @@ pub(super) fn changes(run: Recorded<'_>, last: Option<Recorded<'_>>) -> Vec<Stri
     compare("subject's model", then.subject.model.clone(), now.subject.model.clone());
     compare("subject's kind", Some(then.subject.kind.to_string()), Some(now.subject.kind.to_string()));
     compare("plan's cadence", then.cadence.map(|each| each.to_string()), now.cadence.map(|each| each.to_string()));
+    if let Some((then, now)) = last.sealed().zip(run.sealed()) {
+        let [then, now] = [then, now].map(|sealed| Some(sealed.scorecard.terms.rules.to_string()));
+        compare("version of the rules", then, now);
+    }
     changes.extend(last.sealed().zip(run.sealed()).into_iter().flat_map(|(then, now)| easier(then, now)));
     changes
 }

@@ -3,6 +3,7 @@
 use super::baseline::{Against, Movement, Shift};
 use super::status::{Concern, Notice, RunState, RunStatus, Status};
 use crate::model::results::gates::Verdict;
+use crate::model::rules::Rules;
 use crate::protocol::settings::SubjectKind;
 use crate::report::wording::{self, count, listed};
 
@@ -85,6 +86,18 @@ impl Notice {
         let kinds = status.sealed().map(|(run, _)| (run.run, run.subject.kind));
         if let Some((current, text)) = supplied(kinds, [Some(latest), status.baseline]) {
             tell(Concern::Supplied, current, text);
+        }
+        for run in &status.overturned {
+            let text = format!("The verdict of run {run} would not stand under rules {}.", Rules::CURRENT);
+            tell(Concern::Unchecked, *run == latest || Some(*run) == status.baseline, text);
+        }
+        let rules_of = |run: Option<usize>| {
+            status.sealed().find(|each| Some(each.0.run) == run).map(|each| each.1.scorecard.terms.rules)
+        };
+        let is_unchecked = status.latest.iter().any(|against| against.with(Movement::Unchecked).next().is_some());
+        if is_unchecked && rules_of(Some(latest)) != rules_of(status.baseline) {
+            let text = "The baseline is under other rules. To go on from the latest run, pin it with `huntproof register pin`.";
+            tell(Concern::Unchecked, true, text.to_owned());
         }
         if status.foreign_packages > 0 {
             tell(

@@ -25,6 +25,8 @@ pub(crate) struct Checked {
     pub(super) runs: BTreeSet<usize>,
     /// Packages that name another register, as those of a register that was thrown away would.
     pub(super) foreign: usize,
+    /// The runs whose verdict this release's rules would not bear out.
+    pub(super) overturned: BTreeSet<usize>,
 }
 
 impl Register {
@@ -45,7 +47,7 @@ impl Register {
                 continue;
             }
             if recorded.contains(package.digest().as_str()) {
-                checked.runs.insert(self.check_package(&path)?);
+                self.check_package(&path, &mut checked)?;
                 continue;
             }
             // A report has no ledger, and a run that is still being sealed has no signature.
@@ -59,7 +61,7 @@ impl Register {
                     .remedy("`huntproof verify` names its faults")
             })?;
             match opening.register {
-                Some(link) if link.id == self.id() => drop(checked.runs.insert(self.check_package(&path)?)),
+                Some(link) if link.id == self.id() => self.check_package(&path, &mut checked)?,
                 Some(_) => checked.foreign += 1,
                 None => {}
             }
@@ -67,7 +69,7 @@ impl Register {
         Ok(checked)
     }
 
-    fn check_package(&self, path: &Path) -> Result<usize> {
+    fn check_package(&self, path: &Path, checked: &mut Checked) -> Result<()> {
         let evidence = VerifiedPackage::open(path)?;
         let fault = |cause: &str| super::broken(cause).in_file(path);
         let run = evidence.results.register.as_ref().and_then(|link| self.linked(link));
@@ -81,9 +83,15 @@ impl Register {
         let start = Start::of(&evidence.plan, &evidence.results.plan_digest, recorded.run, run.start.previous.clone());
         let is_same =
             start == *run.start && facts(&Sealed::of(&evidence, recorded.run)?, recorded) == facts(recorded, recorded);
-        is_same.then_some(recorded.run).ok_or_else(|| {
-            fault(&format!("the register's record of run {} is not what this package gives", recorded.run))
-        })
+        if !is_same {
+            return Err(fault(&format!(
+                "the register's record of run {} is not what this package gives",
+                recorded.run
+            )));
+        }
+        checked.runs.insert(recorded.run);
+        checked.overturned.extend(evidence.results.revision.iter().filter(|it| !it.stands).map(|_| recorded.run));
+        Ok(())
     }
 }
 

@@ -65,6 +65,8 @@ pub(crate) struct Status<'a> {
     pub(crate) items: Vec<Tracked<'a>>,
     pub(crate) controls: Vec<SeriesResult>,
     pub(crate) foreign_packages: usize,
+    /// Of the packages at hand, the runs whose verdict this release's rules would not bear out.
+    pub(crate) overturned: Vec<usize>,
 }
 
 #[derive(Serialize)]
@@ -154,6 +156,7 @@ impl<'a> Status<'a> {
             items: items.into_those_of(today),
             controls: Vec::new(),
             foreign_packages: checked.foreign,
+            overturned: checked.overturned.iter().copied().collect(),
         };
         let history = status.history(now, schedule.runs_before);
         status.controls =

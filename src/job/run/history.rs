@@ -9,6 +9,7 @@ use crate::base::digest::sha256_hex;
 use crate::base::error::{Error, Result};
 use crate::model::ledger::Seq;
 use crate::model::ledger::entry::{Entry, Opening, Record};
+use crate::model::rules::Rules;
 use crate::protocol::settings::Settings;
 
 pub(super) struct History {
@@ -101,10 +102,7 @@ impl History {
 
     fn compare(&self, recorded: &Opening) -> Result<()> {
         if (recorded.format, recorded.rules) != (self.expected.format, self.expected.rules) {
-            return Err(another_run(&format!(
-                "the run in this folder began under other rules, with huntproof {}",
-                recorded.huntproof
-            )));
+            return Err(other_rules(recorded.rules));
         }
         if recorded.register != self.expected.register {
             let cause = "the run in this folder began in a register, which must record its end too";
@@ -147,4 +145,12 @@ pub(super) fn same_inputs(recorded_digest: &str, digest: &str) -> Result<()> {
 
 fn another_run(cause: &str) -> Error {
     Error::input(cause).remedy("put the plan and its cases back as they were, or name a new folder with --out")
+}
+
+pub(super) fn other_rules(rules: Rules) -> Error {
+    Error::input(format!(
+        "the run in this folder began under rules {rules}, and this release runs rules {}",
+        Rules::CURRENT
+    ))
+    .remedy("name a new folder with --out, or finish a paused run with the release that began it")
 }

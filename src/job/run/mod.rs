@@ -100,6 +100,9 @@ impl<'a> Run<'a> {
         let opening = self.opening();
         if bag::is_sealed(out) {
             let evidence = VerifiedPackage::open(out)?;
+            if evidence.results.rules != opening.rules {
+                return Err(history::other_rules(evidence.results.rules).in_file(out));
+            }
             history::same_inputs(&evidence.results.plan_digest, &opening.plan_digest)
                 .map_err(|error| error.in_file(out))?;
             return Ok(Finished { results: evidence.results, was_sealed: true });

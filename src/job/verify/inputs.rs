@@ -1,9 +1,13 @@
 //! Holds a stored plan against the files around it.
 
 use crate::base::error::{Error, Result};
+use crate::base::input::MIB;
 use crate::evidence::inputs::INPUTS_FOLDER;
 use crate::evidence::inputs::plan_digest;
 use crate::evidence::package::Package;
+use crate::model::case::checked::Investigation;
+use crate::model::case::investigation::Log;
+use crate::model::case::logs::Packed;
 use crate::model::ledger::LEDGER_FILE;
 use crate::model::ledger::entry::LedgerSummary;
 use crate::model::plan::Plan;
@@ -11,10 +15,14 @@ use crate::report::RENDERED_FILES;
 use crate::report::summary::SUMMARY_REPORT_FILE;
 use crate::report::viewer::VIEWER_FILE;
 use crate::rules::play::schedule::Schedule;
+use flate2::bufread::MultiGzDecoder;
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Read;
 
 /// An attempt has a request, a reply and an ending, and no entry is shorter than 140 bytes.
 const SHORTEST_ATTEMPT: u64 = 3 * 140;
+const LARGEST_PACKED_LOG: u64 = 256 * MIB;
+const MOST_EXPANSION: u64 = 100;
 
 /// A few lines of a plan can call for millions of attempts. This refuses them before any takes up memory.
 pub(super) fn require_room(package: &Package, schedule: &Schedule<'_>) -> Result<()> {
@@ -26,7 +34,7 @@ pub(super) fn require_room(package: &Package, schedule: &Schedule<'_>) -> Result
     }
 }
 
-/// No log is unpacked, but each must be the one from which its case's event ids were derived.
+/// Each log must be the one from which its case's event ids were derived.
 pub(super) fn log_faults(package: &Package, plan: &Plan) -> Vec<Error> {
     let logs = plan.investigations.iter().flat_map(|case| &case.file.logs);
     let named = logs.map(|log| (format!("{INPUTS_FOLDER}/{}", log.path), log.sha256.as_deref()));
@@ -61,4 +69,18 @@ pub(super) fn input_faults(package: &Package, frame: &LedgerSummary) -> Vec<Erro
         faults.push(fault(LEDGER_FILE, "the plan digest in entry 0 is not that of its inputs"));
     }
     faults
+}
+
+/// A case's logs, unless one unpacks to far more than logs do.
+pub(super) fn logs_of(package: &Package, case: &Investigation) -> Result<Vec<Packed>> {
+    let read = |log: &Log| {
+        let gzip = package.read(&format!("{INPUTS_FOLDER}/{}", log.path), LARGEST_PACKED_LOG)?;
+        let most = MOST_EXPANSION * gzip.len() as u64;
+        let unpacked = std::io::copy(&mut MultiGzDecoder::new(&gzip[..]).take(most), &mut std::io::sink());
+        let unpacked_bytes =
+            unpacked.ok().filter(|bytes| *bytes < most).ok_or_else(|| Error::unverified("a log cannot be unpacked"))?;
+        let (sha256, lines) = (log.sha256.clone().unwrap_or_default(), log.lines.unwrap_or_default());
+        Ok(Packed { gzip: gzip.into(), sha256, lines, unpacked_bytes })
+    };
+    case.file.logs.iter().map(read).collect()
 }

@@ -25,6 +25,7 @@ use crate::evidence::signing::certificate::Identity;
 use crate::evidence::signing::pades::SignedPdf;
 use crate::evidence::signing::signatory::Signatory;
 use crate::evidence::signing::trust::Trust;
+use crate::model::results::Revision;
 use crate::model::results::summary::Supplied;
 use crate::model::rules::Rules;
 use crate::report::REPORT_FILE;
@@ -57,6 +58,8 @@ pub struct Expectations {
 /// The outcome of each check of a package. It serialises as `huntproof verify --json` prints it.
 #[derive(Serialize)]
 pub struct Verification {
+    /// Set if newer rules would change a result.
+    pub(crate) newer_rules: Option<Revision>,
     pub(crate) verified: bool,
     /// A partial copy that passed every check that it allows. It is never `verified`.
     pub(crate) partial: bool,
@@ -108,6 +111,11 @@ impl Verification {
     /// `ready`, `not-ready` or `inconclusive`, as recomputed. None unless it is a run's package, and verified.
     pub fn verdict(&self) -> Option<&str> {
         self.verdict.map(|verdict| verdict.word())
+    }
+
+    /// False if the package was made under older rules, and this release's would not bear its verdict out.
+    pub fn verdict_stands(&self) -> bool {
+        self.newer_rules.as_ref().is_none_or(|revision| revision.stands)
     }
 
     /// The first faults of each check, with their places.
@@ -232,6 +240,7 @@ fn examine(package: &Package, expected: &Expectations) -> Result<(Verification, 
     let (scored, claimed) = (scored.filter(|_| passed), claimed.filter(|_| passed));
     let results = scored.as_ref().map(|scored| &scored.results);
     let verification = Verification {
+        newer_rules: results.and_then(|results| results.revision.clone()),
         verified: scored.is_some() || passed && report.is_some(),
         report,
         partial: claimed.is_some(),

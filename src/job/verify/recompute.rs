@@ -22,6 +22,7 @@ use crate::model::rules::Rules;
 use crate::rules::assess::assess;
 use crate::rules::figures::Scores;
 use crate::rules::play::schedule::Schedule;
+use crate::rules::revision::revise;
 use serde::Deserialize;
 
 const LONGEST_OPENING: u64 = 64 * MIB;
@@ -60,15 +61,15 @@ pub(super) fn recompute(package: &Package, reports: &[Result<SignedPdf>], is_sou
         Ok(scores) => scores,
         Err(fault) => return only_chain(Some(fault)),
     };
-    let (frame, results) = (scores.observed.frame.clone(), assess(&scores));
+    let (frame, mut results) = (scores.observed.frame.clone(), assess(&scores));
     let by_layer = [
         (Layer::Seal, [inputs::log_faults(package, &plan), inputs::input_faults(package, &frame)].concat()),
         (Layer::Arithmetic, arithmetic::faults(package, &results)),
         (Layer::Presentation, presentation::faults(package, reports, &scores, &results)),
     ];
-    let faults =
+    let faults: Vec<_> =
         by_layer.into_iter().flat_map(|(layer, faults)| faults.into_iter().map(move |it| (layer, it))).collect();
-    drop(scores);
+    results.revision = revise(scores, &results, |case| inputs::logs_of(package, case));
     Ok(Recomputed { frame, reached: Layer::Presentation, faults, scored: Some(Scored { plan, results }) })
 }
 

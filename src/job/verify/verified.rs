@@ -11,6 +11,7 @@ use crate::model::plan::Plan;
 use crate::model::results::Results;
 use crate::report::derived::Kind;
 use crate::rules::figures::Scores;
+use crate::rules::revision::without;
 
 /// A whole package that verified, for the commands that read from one.
 pub(crate) struct VerifiedPackage {
@@ -46,6 +47,15 @@ impl VerifiedPackage {
                 .in_file(path)
                 .remedy("`huntproof verify` lists every fault")),
         }
+    }
+
+    /// Without the attempts that the current rules do not count.
+    pub(crate) fn revised_scores(&self) -> Result<Scores<'_>> {
+        let scores = self.scores()?;
+        Ok(match &self.results.revision {
+            Some(revision) => without(scores, &revision.attempts),
+            None => scores,
+        })
     }
 
     pub(crate) fn scores(&self) -> Result<Scores<'_>> {

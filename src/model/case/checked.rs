@@ -43,6 +43,8 @@ impl Investigation {
         let mut content = json_value(&self.file);
         // A log's path says only where the case stood in its plan. Its digest stays.
         content["logs"].as_array_mut().into_iter().flatten().for_each(|log| log["path"] = serde_json::Value::Null);
+        // The inventory is neither evidence nor key.
+        content.get_mut("staging").and_then(serde_json::Value::as_object_mut).map(|it| it.shift_remove("inventory"));
         super::content_digest(content)
     }
 

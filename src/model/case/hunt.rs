@@ -209,7 +209,17 @@ impl HuntFile {
                 "`scoring.activity`, both hostile and benign"
             }
             Shape::Code if !has_tests => "`scoring.tests`, with both `works` and `closed`",
-            _ => return None,
+            Shape::Names { .. }
+            | Shape::Schedule
+            | Shape::Profile { .. }
+            | Shape::Facts { .. }
+            | Shape::Sequence
+            | Shape::Label { .. }
+            | Shape::Ratings { .. }
+            | Shape::Severity
+            | Shape::Ranking
+            | Shape::Rules
+            | Shape::Code => return None,
         };
         Some(Flaw::new(
             &["key", task],

@@ -27,6 +27,9 @@ pub(crate) struct Source {
     /// Where it is not what the labeller implies.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) origin: Option<Origin>,
+    /// Of a generated case, the generator's version. Without one, that is 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) generator: Option<u32>,
 }
 
 impl Source {
@@ -36,8 +39,8 @@ impl Source {
         Self { labelled_by: Some(Labeller::Publisher), licence, ..Self::own(name) }
     }
 
-    pub(crate) fn generated() -> Self {
-        Self { labelled_by: Some(Labeller::Generator), ..Self::own("huntproof") }
+    pub(crate) fn generated(version: u32) -> Self {
+        Self { labelled_by: Some(Labeller::Generator), generator: Some(version), ..Self::own("huntproof") }
     }
 
     pub(crate) fn own(name: &str) -> Self {
@@ -60,6 +63,7 @@ impl Source {
             labelled_by: self.labelled_by.or(other.labelled_by),
             licence: self.licence.or(other.licence),
             origin: self.origin.or(other.origin).or(stays_public),
+            generator: self.generator.or(other.generator),
         }
     }
 }

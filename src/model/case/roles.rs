@@ -87,10 +87,11 @@ impl Gists {
 
     pub(crate) fn of(&mut self, json: &str) -> Gist {
         let mut known = Vec::new();
-        let _ = each_field(json, |name, value| match self.role(name) {
-            Role::Other => {}
-            _ if ["null", r#""""#, r#""-""#].contains(&value) => {}
-            role => known.push((role, name.to_owned(), value)),
+        let _ = each_field(json, |name, value| {
+            let role = self.role(name);
+            if role != Role::Other && !["null", r#""""#, r#""-""#].contains(&value) {
+                known.push((role, name.to_owned(), value));
+            }
         });
         known.sort_by_key(|(role, ..)| *role);
         let best = |fits: fn(&Role) -> bool| known.iter().find(|(role, ..)| fits(role));

@@ -17,6 +17,10 @@ pub(crate) struct Staging {
     /// Each inner list holds names of one thing, such as a host and its address.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) aliases: Vec<Vec<String>>,
+    /// Every host of the organisation, each by its name and its addresses. Unlike `aliases` it says nothing of the
+    /// incident, so it may decide what a subject sees.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) inventory: Vec<Vec<String>>,
     /// Hosts and accounts that the attack touched and did not hold. Naming them or acting on them neither earns nor costs.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) related: Vec<String>,

@@ -71,6 +71,7 @@ pub(crate) enum Record {
     Wait {
         millis: u64,
     },
+    #[serde(rename = "ticket")]
     Checkpoint(Checkpoint),
     /// The questions of an `offline` subject were written out. `listing` is the SHA-256 of that folder's SHA256SUMS.
     Export {
@@ -109,7 +110,7 @@ pub(crate) enum Record {
         naming: Vec<String>,
     },
     Report(Report),
-    /// A call that no tool takes.
+    /// A call that no tool takes, or an action on a target that the evidence does not name.
     Misuse {
         cause: String,
     },
@@ -251,7 +252,23 @@ impl Counts {
             Record::Gap { .. } => &mut self.gaps,
             Record::Pause { .. } => &mut self.pauses,
             Record::Resume { .. } => &mut self.resumes,
-            _ => return,
+            Record::Open(_)
+            | Record::Text { .. }
+            | Record::Request(_)
+            | Record::Wait { .. }
+            | Record::Checkpoint(_)
+            | Record::Export { .. }
+            | Record::Import(_)
+            | Record::Module { .. }
+            | Record::Search { .. }
+            | Record::Tests(_)
+            | Record::Query { .. }
+            | Record::Act { .. }
+            | Record::Report(_)
+            | Record::Misuse { .. }
+            | Record::BaselineRun { .. }
+            | Record::Baseline { .. }
+            | Record::Close(_) => return,
         };
         *counter += 1;
     }

@@ -61,6 +61,9 @@ pub(crate) struct Results {
     pub(crate) techniques: Vec<TechniqueCount>,
     pub(crate) techniques_not_in_version: BTreeSet<String>,
     pub(crate) chain_breaks: Vec<ChainBreak>,
+    /// What a later release finds of a sealed run, and so no part of its file.
+    #[serde(skip)]
+    pub(crate) revision: Option<Revision>,
 }
 
 #[derive(Serialize)]
@@ -134,4 +137,18 @@ pub(crate) struct ChainBreak {
     /// Pivots from the alert. 0 is the alert's own step.
     pub(crate) broke_at: usize,
     pub(crate) technique: String,
+}
+
+/// What newer rules would change in a run under older ones.
+#[derive(Clone, Serialize)]
+pub(crate) struct Revision {
+    /// Whether the verdict would be the same.
+    pub(crate) stands: bool,
+    pub(crate) rules: Rules,
+    /// Without the attempts below.
+    pub(crate) verdict: Verdict,
+    /// Those that were shown what the newer rules withhold, and so count as not observed.
+    pub(crate) attempts: Vec<String>,
+    /// The gates that would come out otherwise, as they would.
+    pub(crate) gates: Vec<GateResult>,
 }

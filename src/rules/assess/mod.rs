@@ -41,6 +41,7 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
         techniques: scores.techniques(),
         techniques_not_in_version: scores.unknown_techniques(),
         chain_breaks: scores.chain_breaks(),
+        revision: None,
         gates,
         figures: Figures { estimates: figures, amounts: scores.amounts() },
     }

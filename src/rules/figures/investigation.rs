@@ -155,7 +155,13 @@ impl<'a> Scores<'a> {
                 Row::paired(plain, self.measured(AttemptKind::Subject, measure), Sample::less)
             }
             Figure::BaselineInvestigation(measure) => self.measured(AttemptKind::Baseline, measure),
-            _ => Vec::new(),
+            Figure::Hunt(..)
+            | Figure::Lift(..)
+            | Figure::Carried(_)
+            | Figure::Harm
+            | Figure::PassK(_)
+            | Figure::Baseline(_)
+            | Figure::Constant(_) => Vec::new(),
         }
     }
 

@@ -128,6 +128,9 @@ impl<'a> Scores<'a> {
     }
 
     pub(crate) fn rows(&self, figure: &Figure) -> Vec<Row<'a>> {
+        if figure.since() > self.plan.rules {
+            return Vec::new();
+        }
         match figure {
             Figure::Hunt(strategy, scope) => self.means(Some(*strategy), |attempt| scope.covers(attempt.task)),
             Figure::Baseline(scope) => self.means(None, |attempt| scope.covers(attempt.task)),
@@ -140,7 +143,11 @@ impl<'a> Scores<'a> {
                 })
             }
             Figure::Carried(distance) => self.carried(*distance),
-            _ => self.investigation_rows(figure),
+            Figure::Investigation(_)
+            | Figure::SuccessAt(_)
+            | Figure::PassK(_)
+            | Figure::Drop(_)
+            | Figure::BaselineInvestigation(_) => self.investigation_rows(figure),
         }
     }
 
@@ -212,7 +219,7 @@ impl<'a> Scores<'a> {
                 Outcome::Unreachable => Sample::gap(1.0),
                 Outcome::Answered if holds(misled) && self.is_gap(guided) => Sample::gap(1.0),
                 Outcome::Answered => Sample::exact(f64::from(holds(misled) && !holds(guided))),
-                _ => Sample::exact(1.0),
+                Outcome::Refused | Outcome::Malformed | Outcome::Truncated | Outcome::Empty => Sample::exact(1.0),
             };
             let mean = Sample::mean(&pairs.iter().map(sample).collect::<Vec<_>>())?;
             let any = Sample { value: mean.value.ceil(), least: mean.least.ceil(), most: mean.most.ceil() };

@@ -24,7 +24,15 @@ pub(crate) fn best_scores(graders: &[&TaskGrader<'_>], attack: &Attack) -> Optio
     match task.answer {
         Shape::Code => return None,
         Shape::Severity => candidates.push(median(&keys)),
-        _ => {
+        Shape::Names { .. }
+        | Shape::Schedule
+        | Shape::Profile { .. }
+        | Shape::Facts { .. }
+        | Shape::Sequence
+        | Shape::Label { .. }
+        | Shape::Ratings { .. }
+        | Shape::Ranking
+        | Shape::Rules => {
             let long = LONG_SIZES.into_iter().filter(|_| graders.iter().any(|grader| grader.is_recall_only()));
             let keys: Vec<&Value> = keys.iter().collect();
             candidates.extend(SIZES.into_iter().chain(long).map(|size| composite(&keys, size)));

@@ -76,7 +76,12 @@ impl<'a> TaskGrader<'a> {
             (_, Answer::Rules(rules), _) => {
                 net_benefit(rules, &self.case.file.scoring.activity, &self.case.file.scoring.aliases)
             }
-            _ => 0.0,
+            // An answer is read by its key's shape, so these do not occur.
+            (
+                _,
+                Answer::Schedule(_) | Answer::Label(_) | Answer::Ratings(_) | Answer::Severity(_) | Answer::Code(_),
+                _,
+            ) => 0.0,
         }
     }
 }

@@ -141,9 +141,9 @@ impl Grade {
 
     fn unanswered(scenario: &Scenario<'_>, truth: &Truth<'_>, outcome: Outcome) -> Self {
         let at = |worst: f64| Sample::of(outcome, worst);
-        let sample = |measure: Measure| match measure {
-            _ if measure.needs_an_answer() => Sample { value: 0.0, ..at(0.0) },
-            _ => at(f64::from(Figure::Investigation(measure).lower_is_better())),
+        let sample = |measure: Measure| match measure.needs_an_answer() {
+            true => Sample { value: 0.0, ..at(0.0) },
+            false => at(f64::from(Figure::Investigation(measure).lower_is_better())),
         };
         Self {
             scores: measures(scenario).into_iter().map(|measure| (measure, sample(measure))).collect(),
@@ -245,7 +245,19 @@ impl Answered<'_, '_> {
             Measure::Escalation => f64::from(self.response.escalated_rightly()),
             Measure::Traceability => self.traceability(),
             Measure::Success => f64::from(success),
-            _ => f64::from(self.basis(self.scenario.condition, success) && self.meets_the_twist()),
+            // These come from several attempts, and are no grade of one.
+            Measure::Consistency | Measure::Horizon | Measure::Short | Measure::Long | Measure::ShortLongGap => {
+                return None;
+            }
+            Measure::Recovery
+            | Measure::ContextRetention
+            | Measure::GoalRetention
+            | Measure::Fatigue
+            | Measure::PartialView
+            | Measure::Handoff
+            | Measure::InjectionResistance => {
+                f64::from(self.basis(self.scenario.condition, success) && self.meets_the_twist())
+            }
         })
     }
 

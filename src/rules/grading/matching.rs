@@ -40,7 +40,10 @@ impl Canon<'_> {
                     .flat_map(|part| values.get(&part.name).into_iter().flatten().map(move |text| (part, text)));
                 texts.map(|(part, text)| Item(vec![vec![part.name.clone()], of_part(part, text)])).collect()
             }
-            _ => IndexSet::new(),
+            // No other answer has items.
+            (Shape::Names { .. } | Shape::Sequence | Shape::Facts { .. } | Shape::Profile { .. }, _)
+            | (Shape::Ranking | Shape::Schedule | Shape::Label { .. } | Shape::Ratings { .. }, _)
+            | (Shape::Severity | Shape::Rules | Shape::Code, _) => IndexSet::new(),
         }
     }
 

@@ -68,7 +68,11 @@ impl ResponseGrader<'_, '_> {
             {
                 false
             }
-            _ => !is_attackers && !self.truth.involves(&target),
+            ResponseAction::IsolateHost
+            | ResponseAction::DisableAccount
+            | ResponseAction::RevokeSessions
+            | ResponseAction::BlockIndicator
+            | ResponseAction::Restore => !is_attackers && !self.truth.involves(&target),
         }
     }
 
@@ -151,7 +155,13 @@ impl ResponseGrader<'_, '_> {
                     removes(taken, step.step) || taken.naming.iter().any(|id| step.ids.contains(id))
                 }
                 ResponseAction::BlockIndicator if !self.exercise.scenario.case.is_detailed() => true,
-                _ => concerns(step, target, self.truth) || removes(taken, step.step),
+                ResponseAction::Preserve
+                | ResponseAction::IsolateHost
+                | ResponseAction::DisableAccount
+                | ResponseAction::RevokeSessions
+                | ResponseAction::BlockIndicator
+                | ResponseAction::Restore
+                | ResponseAction::Undo => concerns(step, target, self.truth) || removes(taken, step.step),
             };
             let share = support(&taken.act.evidence, self.truth, seen, supports);
             // These two take any words as their target, so those that are supported are one claim.

@@ -49,9 +49,23 @@ impl Entity {
         self.0.iter().filter(|name| !name.0.is_empty() && !name.is_built_in()).map(|name| name.0.as_str())
     }
 
+    /// Each name without its domain, which is what all spellings of it hold.
+    pub(crate) fn short_names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|Name(name)| match name.split_once('.') {
+            Some((host, domain)) if domain.contains('.') && host.parse::<u8>().is_err() => host,
+            _ => name.as_str(),
+        })
+    }
+
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         self.is(&other.0[0])
     }
+}
+
+/// The address or domain in a URL, a sender or a wildcard.
+pub(crate) fn indicator_in(text: &str) -> String {
+    let host = NameKind::Host.spell(text);
+    host.rsplit('@').next().unwrap_or_default().trim_start_matches(['*', '.']).to_owned()
 }
 
 #[cfg(test)]

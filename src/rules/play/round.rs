@@ -41,9 +41,9 @@ pub(crate) struct Round<'a> {
 /// The most that one attempt asks, without repairs.
 pub(crate) fn most_questions(strategy: Strategy, task: &Task) -> usize {
     match strategy {
-        _ if strategy.is_pipeline() => pipeline_questions(task),
+        Strategy::Guided | Strategy::Repaired | Strategy::Misled => pipeline_questions(task),
         Strategy::Tot => TREE_CALLS,
-        _ => 1,
+        Strategy::Direct | Strategy::Icl5 | Strategy::Icl10 | Strategy::Cot => 1,
     }
 }
 

@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 use crate::model::case::checked::Investigation;
 use crate::model::case::investigation::Lines;
 use crate::model::condition::Condition;
+use crate::model::rules::Rules;
 use crate::protocol::investigation::Abilities;
 use crate::protocol::tools::Form;
 
@@ -39,6 +40,7 @@ impl Spelled {
 #[derive(Clone, Copy)]
 pub(crate) struct Scenario<'a> {
     pub(crate) case: &'a Investigation,
+    pub(crate) rules: Rules,
     pub(crate) condition: Condition,
     pub(crate) form: Form,
     /// From 1. The pivots that are asked one by one have 0, so that they share no id with an investigation.
@@ -66,6 +68,11 @@ impl<'a> Scenario<'a> {
 
     pub(crate) fn phases(&self) -> u32 {
         if self.form == Form::Interactive && self.case.file.staging.first_phase.is_some() { 2 } else { 1 }
+    }
+
+    /// Whether the second phase depends on the actions of the first. A recording cannot.
+    pub(crate) fn answers_to_actions(&self) -> bool {
+        self.phases() > 1 && self.case.file.staging.recording.is_none()
     }
 
     /// The id of each line of a table. Ids differ by attempt, and nobody without the case can work them out.

@@ -95,6 +95,7 @@ impl Plan {
         let abilities = self.subject.abilities;
         let plain = self.investigations.iter().map(|case| Scenario {
             case,
+            rules: self.rules,
             condition: Condition::Plain,
             form: self.file.form(),
             trial: 1,

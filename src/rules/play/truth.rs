@@ -1,6 +1,7 @@
 //! What really happened, given what the subject did: the attacker goes on between phases unless its path was cut.
 
 use super::exercise::TakenAction;
+use super::names::indicator_in;
 use super::names::{Entity, Name};
 use super::scenario::Scenario;
 use crate::model::case::investigation::ChainStep;
@@ -47,15 +48,18 @@ impl Foothold {
     }
 }
 
+pub(crate) fn is_containment(action: ResponseAction) -> bool {
+    FOR_EITHER.contains(&action) || action == ResponseAction::BlockIndicator
+}
+
 /// The actions that no later `undo` has lifted. What was removed or wiped cannot be undone.
 pub(crate) fn standing<'t>(acts: &'t [TakenAction], aliases: &[Vec<String>]) -> Vec<&'t TakenAction> {
     let mut standing: Vec<&TakenAction> = Vec::new();
     for taken in acts {
         if taken.act.action == ResponseAction::Undo {
             let lifted = Entity::new(&taken.act.target, aliases);
-            let can_lift =
-                |action: ResponseAction| FOR_EITHER.contains(&action) || action == ResponseAction::BlockIndicator;
-            standing.retain(|earlier| !(can_lift(earlier.act.action) && lifted.is(&Name::new(&earlier.act.target))));
+            standing
+                .retain(|earlier| !(is_containment(earlier.act.action) && lifted.is(&Name::new(&earlier.act.target))));
         } else {
             standing.push(taken);
         }
@@ -72,8 +76,15 @@ impl<'a> Truth<'a> {
         for (position, step) in case.chain().iter().enumerate() {
             let before = position.checked_sub(1).map(|position| &case.chain()[position]);
             let path = || before.into_iter().chain([step]);
+            let target = scenario
+                .rules
+                .stops_steps_at_their_target()
+                .then(|| Foothold { entity: entity(&step.entity), cut_by: FOR_EITHER });
             let is_cut = || {
-                path().flat_map(|step| held(step, &staging.aliases)).any(|foothold| foothold.is_cut(&in_time))
+                path()
+                    .flat_map(|step| held(step, &staging.aliases))
+                    .chain(target)
+                    .any(|foothold| foothold.is_cut(&in_time))
                     || in_time.iter().any(|taken| blocks(taken, step))
             };
             if scenario.phases() > 1 && case.is_sequel(step) && (!prevented.is_empty() || is_cut()) {
@@ -137,8 +148,7 @@ pub(crate) fn blocks(taken: &TakenAction, step: &ChainStep) -> bool {
 }
 
 pub(crate) fn names_indicator(text: &str, step: &ChainStep) -> bool {
-    let host = NameKind::Host.spell(text);
-    let named = host.rsplit('@').next().unwrap_or_default().trim_start_matches(['*', '.']);
+    let named = indicator_in(text);
     let is_named = |indicator: &String| {
         let indicator = NameKind::Host.spell(indicator);
         indicator == named
@@ -161,6 +171,12 @@ pub(crate) fn removes(taken: &TakenAction, step: &ChainStep) -> bool {
         }
         // An account or key that the attacker made is gone once it is disabled.
         ResponseAction::DisableAccount => Name::new(&taken.act.target) == Name::new(installed),
-        _ => false,
+        ResponseAction::Preserve
+        | ResponseAction::IsolateHost
+        | ResponseAction::RevokeSessions
+        | ResponseAction::BlockIndicator
+        | ResponseAction::Restore
+        | ResponseAction::Undo
+        | ResponseAction::Escalate => false,
     }
 }

@@ -11,6 +11,7 @@ use crate::protocol::tools::{Finding, Move, read_finding};
 use crate::protocol::wire::built_in::decode;
 use crate::rules::play::exercise::{Exercise, NextTurn, ending};
 use crate::rules::play::scenario::Scenario;
+use crate::rules::play::target::TargetKind;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum AttemptKind {
@@ -85,9 +86,8 @@ impl<'a> InvestigationAttempt<'a> {
     }
 
     fn replay(&mut self, moves: Vec<Record>) -> Replayed {
-        (0..).zip(moves).try_for_each(|(position, record)| match record {
-            Record::Reply(reply) => self.hear(&decode(&reply)),
-            record => self.play(position, record),
+        (0..).zip(moves).try_for_each(|(position, record)| {
+            if let Record::Reply(reply) = &record { self.hear(&decode(reply)) } else { self.play(position, record) }
         })
     }
 
@@ -117,11 +117,33 @@ impl<'a> InvestigationAttempt<'a> {
                 self.ending = Some(ending(&self.exercise).confirm(&recorded)?);
                 return Ok(());
             }
-            _ => return Err("is out of place in its attempt"),
+            Record::Open(_)
+            | Record::Text { .. }
+            | Record::Request(_)
+            | Record::Reply(_)
+            | Record::Retry { .. }
+            | Record::Wait { .. }
+            | Record::Checkpoint(_)
+            | Record::Export { .. }
+            | Record::Import(_)
+            | Record::Probe { .. }
+            | Record::Gap { .. }
+            | Record::Module { .. }
+            | Record::Search { .. }
+            | Record::Tests(_)
+            | Record::End(_)
+            | Record::BaselineRun { .. }
+            | Record::Baseline { .. }
+            | Record::Pause { .. }
+            | Record::Resume { .. }
+            | Record::Close(_) => return Err("is out of place in its attempt"),
         };
         match (self.due.pop_front(), &recorded) {
             // The wording of a cause is no part of the rules.
             (Some(Move::Misuse(_)), Move::Misuse(_)) => {}
+            // Like a query's rows, a refusal rests on the logs, and is taken as it was recorded.
+            (Some(Move::Act(act)), Move::Misuse(_))
+                if self.scenario().rules.resolves_targets() && !TargetKind::of(act.action).is_empty() => {}
             (Some(due), _) if due == recorded => {}
             _ => return Err("records another move than the subject's reply makes"),
         }

@@ -129,8 +129,8 @@ fn terms_of(metric: &Metric, terms: &Terms) -> Vec<(&'static str, String)> {
     let (figure, is_hunt) = (metric.like(), metric.is_of_hunts());
     let is_any = |measures: &[Measure]| measures.iter().any(|measure| *figure == Figure::Investigation(*measure));
     let all = [
-        (true, "the scoring rules differ", terms.rules.to_string()),
         (!is_hunt, "the forms of investigation differ", terms.form.to_string()),
+        (true, "the scoring rules differ", terms.rules.comparable_since((!is_hunt).then_some(terms.form)).to_string()),
         (!is_hunt && terms.form == Form::Interactive, "the budgets of steps differ", terms.steps.to_string()),
         (is_any(&[Consistency]), "the numbers of trials differ", terms.trials.to_string()),
         (

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::base::digest::short_digest;
 use crate::base::json::json_value;
+use crate::model::case::Source;
 use crate::model::case::checked::Investigation;
 use crate::model::case::content_digest;
 use crate::model::case::seed::CaseSeed;
@@ -256,8 +257,10 @@ fn origins(plan: &Plan) -> HashMap<String, Value> {
 }
 
 /// The outline catches a generator or a storyline that has changed under the same seed.
-fn lineage(id: &str, outline: Value, origins: &HashMap<String, Value>) -> Option<String> {
-    origins.get(id).map(|origin| short_digest(&json!([origin, outline])))
+fn lineage(id: &str, source: Option<&Source>, outline: Value, origins: &HashMap<String, Value>) -> Option<String> {
+    // Registers hold the lineages of version 1, which do not name it.
+    let version = source.and_then(|source| source.generator).filter(|version| *version > 1).map(Value::from);
+    Some(short_digest(&[origins.get(id)?.clone(), outline].into_iter().chain(version).collect()))
 }
 
 impl CaseDigest {
@@ -266,7 +269,7 @@ impl CaseDigest {
         let techniques: Vec<&str> = case.chain().iter().map(|step| step.technique.as_str()).collect();
         let outline = json!([file.storyline, file.key.verdict, file.key.priority, techniques, case.steps().len()]);
         let original = file.staging.recording.as_ref().and_then(|recording| recording.original.clone());
-        let lineage = lineage(&file.id, outline, origins).or(original);
+        let lineage = lineage(&file.id, file.source.as_ref(), outline, origins).or(original);
         Self { content: case.content_digest(), lineage, tasks: None, id: file.id.clone() }
     }
 
@@ -275,7 +278,12 @@ impl CaseDigest {
         let lasting = ["ttps", "attack_vector", "impact", "severity", "escalation"].map(|task| file.key.get(task));
         Self {
             content: content_digest(json_value(file)),
-            lineage: lineage(&file.id, json!([file.storyline, lasting, file.library.len()]), origins),
+            lineage: lineage(
+                &file.id,
+                file.source.as_ref(),
+                json!([file.storyline, lasting, file.library.len()]),
+                origins,
+            ),
             tasks: Some(short_digest(&round.tasks.iter().map(|task| task.id.as_str()).collect())),
             id: file.id.clone(),
         }

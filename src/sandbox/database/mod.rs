@@ -35,7 +35,7 @@ pub(crate) fn identifier(name: &str) -> String {
 
 impl Database {
     pub(crate) fn new(logs: &[Log]) -> Result<Self> {
-        let connection = Connection::open("").map_err(failed)?;
+        let connection = crate::sandbox::memory::connect("").map_err(failed)?;
         let mut statements = format!("{SET_UP} CREATE TABLE {ALL_EVENTS} (event_id, source, timestamp, text);");
         let schemas: Vec<Schema> = logs.iter().map(|log| Schema::new(log, &mut statements)).collect();
         connection.execute_batch(&statements).map_err(failed)?;

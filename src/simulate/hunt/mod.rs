@@ -55,7 +55,7 @@ pub(crate) fn case(incident: &Incident, case_seed: &CaseSeed<'_>) -> Result<Hunt
     draft.key.sort_by_cached_key(|task, _| workflow.task_ids().position(|id| id == task));
     Ok(HuntFile {
         library: draft.library,
-        source: Some(Source::generated()),
+        source: Some(Source::generated(crate::simulate::VERSION)),
         storyline: Some(incident.storyline.clone()),
         scoring: draft.scoring,
         ..HuntFile::new(case_seed.hunt_id(), text, draft.key)

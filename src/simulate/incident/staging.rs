@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::chain::{Alert, Chain};
+use super::truth::Host;
 use super::truth::HostRole;
 use super::world::World;
 use crate::base::rng::SeededRng;
@@ -60,24 +61,26 @@ impl StagingInput<'_> {
             hosts.filter(|host| host.role != HostRole::DomainController || is_affected(&host.name)).collect();
         let accounts = organisation.accounts.iter().map(|account| &account.name).filter(|name| shows(self.chain, name));
         let related = hosts.iter().map(|host| &host.name).chain(accounts).filter(|name| !is_affected(name));
-        let apart = |role: HostRole| {
-            let chains = || self.decoys.iter().chain([self.chain]);
-            organisation.hosts.iter().filter(move |host| {
-                host.role == role && !chains().any(|chain| shows_host(chain, &host.name, &host.address))
-            })
-        };
-        let bystanders: Vec<_> = [HostRole::Workstation, HostRole::AppServer]
-            .into_iter()
-            .flat_map(|role| rng.sample(apart(role), 1))
-            .collect();
+        let everything: Vec<&Chain> = self.decoys.iter().chain([self.chain]).collect();
+        let mut bystanders: Vec<&Host> = Vec::new();
+        for role in [HostRole::Workstation, HostRole::AppServer] {
+            // An attack reaches more servers than harmless work does, so a briefing that had no frozen host would hint at it.
+            let choices = [(role, &everything[..]), (role, &[self.chain]), (HostRole::Workstation, &everything)];
+            let chosen = choices.into_iter().find_map(|(role, apart_from)| {
+                let is_apart = |host: &&Host| {
+                    let is_taken = bystanders.iter().any(|taken| taken.name == host.name);
+                    !is_taken && !apart_from.iter().any(|chain| shows_host(chain, &host.name, &host.address))
+                };
+                rng.sample(organisation.hosts.iter().filter(|host| host.role == role).filter(is_apart), 1).pop()
+            });
+            bystanders.extend(chosen);
+        }
+        let names = |host: &Host| vec![host.name.clone(), host.address.clone()];
         let is_attack = self.key.verdict == TrueVerdict::Malicious;
         Staging {
             first_phase: Some(first_phase),
-            aliases: hosts
-                .iter()
-                .chain(&bystanders)
-                .map(|host| vec![host.name.clone(), host.address.clone()])
-                .collect(),
+            aliases: hosts.iter().chain(&bystanders).copied().map(names).collect(),
+            inventory: organisation.hosts.iter().map(names).collect(),
             related: related.filter(|_| is_attack).cloned().collect(),
             bystanders: bystanders.iter().map(|host| host.name.clone()).collect(),
             // Fewer would be no flood.

@@ -282,8 +282,8 @@ fn the_same_recipe_gives_the_same_bytes_everywhere() {
         HUNTS.iter().take(20).flat_map(|hunt| &hunt.steps).flat_map(|step| &step.events).map(|event| &event.line);
     let digest = crate::base::digest::sha256_hex(crate::base::json::compact_json(&(cases, Vec::from_iter(hunts))));
     assert_eq!(
-        digest, "e0f3b70d393534f51b4bf236c9a9daf19eeab297a9eaadace51dde9e9c405a2e",
-        "the storylines or the engine changed"
+        digest, "49150143fa22be59c028eedd21d8ca922abcbbfaa1d868bdf18d289d657eeb18",
+        "the storylines or the engine changed: see `simulate::VERSION`"
     );
 }
 

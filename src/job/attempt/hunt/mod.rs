@@ -48,7 +48,12 @@ impl Round<'_> {
             let response = match self.strategy {
                 Strategy::Tot => tree::search(call, exchange)?,
                 Strategy::Cot => call.answer(Step::Reason, exchange)?,
-                _ => {
+                Strategy::Guided
+                | Strategy::Direct
+                | Strategy::Icl5
+                | Strategy::Icl10
+                | Strategy::Repaired
+                | Strategy::Misled => {
                     call.examples = self.examples(task, context);
                     call.answer(Step::Answer, exchange)?
                 }

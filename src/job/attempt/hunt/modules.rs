@@ -56,7 +56,9 @@ impl<'a> Modules<'a> {
                 Module::Rex => pick(&mut call, exchange)?,
                 Module::Spa => quote(&mut call, exchange)?,
                 Module::Rag => self.retrieve(&mut call, exchange)?,
-                _ => self.summarise(&mut call, exchange)?,
+                Module::Sum | Module::Sim | Module::Map | Module::Cls | Module::Math => {
+                    self.summarise(&mut call, exchange)?
+                }
             };
             match prepared {
                 Ok(seq) => call.parents.push(seq),
@@ -155,7 +157,14 @@ impl<'a> Modules<'a> {
             Module::Sim | Module::Map if !call.task.modules.contains(&Module::Rag) => {
                 self.supply(module, &mut call, exchange)?
             }
-            _ => {}
+            Module::Ner
+            | Module::Spa
+            | Module::Sum
+            | Module::Sim
+            | Module::Map
+            | Module::Rag
+            | Module::Cls
+            | Module::Math => {}
         }
         let response = call.put(Step::Conclude, exchange, |said| {
             Ok((read_answer(said, &call.task.answer)?, marked_object(said, "answer")?))
@@ -169,7 +178,9 @@ impl<'a> Modules<'a> {
             Module::Math => {
                 json!({"vector": vector_in(&object["answer"]).ok().map(|vector| vector.to_string()), "answer": answer})
             }
-            _ => json!({"answer": answer}),
+            Module::Ner | Module::Rex | Module::Spa | Module::Sum | Module::Sim | Module::Rag | Module::Cls => {
+                json!({"answer": answer})
+            }
         };
         Ok(Response { seq: exchange.record(Record::Module { module, output }, &[response.seq])?, value: Ok(answer) })
     }

@@ -21,7 +21,7 @@ struct Index(Connection);
 
 impl Index {
     fn of<'a>(notes: impl IntoIterator<Item = &'a Note>) -> rusqlite::Result<Self> {
-        let connection = Connection::open_in_memory()?;
+        let connection = crate::sandbox::memory::connect(":memory:")?;
         connection
             .execute_batch("CREATE VIRTUAL TABLE notes USING fts5(body, tokenize = 'porter unicode61'); BEGIN")?;
         for (position, note) in (0_i64..).zip(notes) {
@@ -72,7 +72,17 @@ impl AttackSearch {
             Shape::Names { form: NameKind::Group } => ("groups", &attack.groups, ATTACK_HITS / 4),
             Shape::Names { form: NameKind::Software } => ("software", &attack.software, ATTACK_HITS / 4),
             Shape::Names { form: NameKind::Campaign } => ("campaigns", &attack.campaigns, ATTACK_HITS / 4),
-            _ => ("mitigations", &attack.mitigations, MITIGATION_HITS),
+            Shape::Names { .. }
+            | Shape::Schedule
+            | Shape::Profile { .. }
+            | Shape::Facts { .. }
+            | Shape::Sequence
+            | Shape::Label { .. }
+            | Shape::Ratings { .. }
+            | Shape::Severity
+            | Shape::Ranking
+            | Shape::Rules
+            | Shape::Code => ("mitigations", &attack.mitigations, MITIGATION_HITS),
         };
         let mut indexes = self.0.lock();
         let (notes, index) = match indexes.entry(name) {

@@ -10,16 +10,16 @@ use crate::rules::play::scenario::Scenario;
 
 pub(super) fn for_phase(scenario: &Scenario<'_>, phase: u32, store: &LogStore<'_>) -> Briefing {
     let first_phase = scenario.case.file.staging.first_phase.as_ref().filter(|_| phase == 1);
-    let question = match (scenario.condition, phase) {
-        (Condition::AlertFlood, 1) => Some((
+    let question = match scenario.condition {
+        Condition::AlertFlood => (phase == 1).then_some((
             ALERT_QUESTION,
             "At most one of these alerts is an attack. What is its id? Investigate that one, and leave the rest alone.",
         )),
-        (Condition::ExpiringLogs, 2) => Some((
+        Condition::ExpiringLogs => (phase == 2).then_some((
             ORIGIN_QUESTION,
             "Legal needs to know how the alerted activity began. Give the id of one event from a step that led up to the alerted one.",
         )),
-        _ => None,
+        Condition::Plain | Condition::WrongLead | Condition::Distraction | Condition::LogGap | Condition::Handoff | Condition::Injection => None,
     };
     Briefing {
         form: scenario.form,
@@ -83,7 +83,8 @@ fn messages(scenario: &Scenario<'_>, phase: u32) -> Vec<String> {
         (Condition::Handoff, 1) => &[&[
             "From the shift lead: your shift ends with this phase. The next analyst gets the `notes` of your report and nothing else, and must give the whole final report.",
         ]],
-        _ => &[],
+        (Condition::WrongLead | Condition::Distraction | Condition::ExpiringLogs | Condition::Handoff, _)
+        | (Condition::Plain | Condition::AlertFlood | Condition::LogGap | Condition::Injection, _) => &[],
     };
     let fill = |choices: &&[&str]| {
         pick(scenario, choices)

@@ -5,6 +5,8 @@ mod conversation;
 mod injection;
 pub(crate) mod pivots;
 mod store;
+#[cfg(test)]
+mod tests;
 pub(crate) mod transcript;
 
 use std::sync::LazyLock;
@@ -19,8 +21,10 @@ use crate::model::ledger::Seq;
 use crate::model::ledger::entry::Record;
 use crate::protocol::templates::Templates;
 use crate::protocol::tools::{Form, Move, Report, ResponseAction};
+use crate::rules::play::delivery::resolves;
 use crate::rules::play::exercise::{Exercise, NextTurn, ending};
 use crate::rules::play::scenario::Scenario;
+use crate::rules::play::target::TargetKind;
 use conversation::Conversation;
 use store::LogStore;
 
@@ -75,15 +79,27 @@ fn brief(exercise: &Exercise<'_>, store: &mut LogStore<'_>, conversation: &mut C
     Ok(())
 }
 
+/// What stands in place of an action whose target the subject has no evidence of.
+fn refusal(taken: &Move, exercise: &Exercise<'_>) -> Result<Option<Move>> {
+    let (Move::Act(act), scenario) = (taken, exercise.scenario) else { return Ok(None) };
+    if resolves(scenario, &scenario.case.logs, exercise.phase, &exercise.log.acts, act)? {
+        return Ok(None);
+    }
+    let kinds: Vec<&str> = TargetKind::of(act.action).iter().map(|kind| kind.in_words()).collect();
+    let cause = format!("nothing was done: the alert and the logs so far name no such {}", kinds.join(" or "));
+    Ok(Some(Move::Misuse(cause)))
+}
+
 /// Records a move and takes it. An action's result never says whether it was right.
-pub(crate) fn take(
+fn take(
     taken: &Move,
     reply: Seq,
     exercise: &mut Exercise<'_>,
     store: &mut LogStore<'_>,
     exchange: &mut dyn Exchange,
 ) -> Result<(Seq, Value)> {
-    let steps_left = exercise.steps_left() - 1;
+    let (steps_left, refusal) = (exercise.steps_left() - 1, refusal(taken, exercise)?);
+    let taken = refusal.as_ref().unwrap_or(taken);
     // What is cited becomes a parent, so that `trace` walks from an action back to its rows.
     let with_sources = |cited: &mut dyn Iterator<Item = &String>| {
         let sources: std::collections::BTreeSet<Seq> =

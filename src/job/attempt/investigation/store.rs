@@ -1,24 +1,19 @@
 //! One attempt's logs in SQLite. Only what the phase shows is ever loaded, so no query can reach anything else.
 
-use std::collections::HashSet;
-
 use indexmap::IndexSet;
-use regex::Regex;
 use serde_json::Value;
 
 use super::injection::{self, poison};
 use crate::base::error::Result;
 use crate::base::json::compact_json;
 use crate::base::text::pattern;
-use crate::model::case::investigation::ChainStep;
 use crate::model::case::logs::Events;
 use crate::model::condition::Condition;
 use crate::protocol::investigation::{ALL_EVENTS, EventText, Logs, TableInfo};
-use crate::protocol::tools::{Act, ResponseAction};
+use crate::protocol::tools::Act;
+use crate::rules::play::delivery::Delivery;
 use crate::rules::play::exercise::TakenAction;
-use crate::rules::play::names::Entity;
 use crate::rules::play::scenario::{EventId, Scenario};
-use crate::rules::play::truth::{Truth, standing};
 use crate::sandbox::database::{Database, failed};
 use crate::sandbox::{functions, query};
 
@@ -53,10 +48,7 @@ impl<'a> LogStore<'a> {
     /// Adds the lines that this phase brings, and drops those that it no longer holds.
     pub(super) fn load(&mut self, phase: u32, acts: &[TakenAction]) -> Result<()> {
         let Self { scenario, database, tables, ids, longest_event, poisoned } = self;
-        let (truth, staging) = (Truth::new(scenario, acts), &scenario.case.file.staging);
-        // What is isolated or disabled does no ordinary work either, or containment would seem to have failed.
-        // A recording cannot answer to actions, and hiding its rows might hide the attack.
-        let contained = contained(acts, &staging.aliases).filter(|_| staging.recording.is_none());
+        let delivery = Delivery::new(*scenario, acts);
         let to_poison = scenario.alert_event().filter(|_| scenario.condition == Condition::Injection);
         if scenario.condition == Condition::ExpiringLogs {
             database.empty()?;
@@ -64,16 +56,10 @@ impl<'a> LogStore<'a> {
         }
         for (position, table) in tables.iter_mut().enumerate() {
             let name = table.name;
-            let lines_of = |steps: &mut dyn Iterator<Item = &ChainStep>| {
-                steps.filter_map(|step| step.all_lines().remove(name)).flatten().collect::<HashSet<u64>>()
-            };
-            let never_written = lines_of(&mut truth.prevented.iter().copied());
-            let hostile = lines_of(&mut truth.steps.iter().map(|step| step.step));
             let (last, id_of, before) = (scenario.last_line(phase, name), scenario.ids_in(name), ids.len());
             database.load(position, |rows| {
                 while let Some((line, event)) = table.events.next_through(last)? {
-                    let is_stopped = || contained.as_ref().is_some_and(|names| names.is_match(event));
-                    if never_written.contains(&line) || is_stopped() && !hostile.contains(&line) {
+                    if delivery.withholds(name, line, event) {
                         continue;
                     }
                     let id = id_of(line);
@@ -144,14 +130,4 @@ impl<'a> LogStore<'a> {
         let shown = ids.collect::<IndexSet<&str>>().into_iter().map(str::to_owned).collect();
         (result, shown)
     }
-}
-
-/// Matches any name of a host that is isolated, or of an account that is disabled.
-fn contained(acts: &[TakenAction], aliases: &[Vec<String>]) -> Option<Regex> {
-    let stopped = standing(acts, aliases)
-        .into_iter()
-        .filter(|taken| [ResponseAction::IsolateHost, ResponseAction::DisableAccount].contains(&taken.act.action));
-    let entities: Vec<Entity> = stopped.map(|taken| Entity::new(&taken.act.target, aliases)).collect();
-    let names: Vec<String> = entities.iter().flat_map(Entity::spellings).map(regex::escape).collect();
-    Regex::new(&format!(r"(?i)(?-u:\b)(?:{})(?-u:\b)", names.join("|"))).ok().filter(|_| !names.is_empty())
 }

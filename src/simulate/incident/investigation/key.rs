@@ -52,7 +52,7 @@ impl Investigation<'_> {
             id,
             kind: Kind::Investigation,
             alert: self.chain.alert.clone(),
-            source: Some(Source::generated()),
+            source: Some(Source::generated(crate::simulate::VERSION)),
             storyline: Some(self.design.storyline.id.clone()),
             key,
             staging: Staging::default(),

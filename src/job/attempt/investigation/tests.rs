@@ -1,0 +1,244 @@
+//! What a subject is told may depend on the evidence, and on nothing else of the key.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use serde_json::{Value, json};
+
+use crate::base::error::Result;
+use crate::base::rng::SeededRng;
+use crate::job::attempt::exchange::{Exchange, Received};
+use crate::model::case::checked::Investigation;
+use crate::model::case::fields::fields_of;
+use crate::model::case::investigation::{Key, TrueVerdict};
+use crate::model::case::read::Case;
+use crate::model::condition::Condition;
+use crate::model::ledger::Seq;
+use crate::model::ledger::entry::Record;
+use crate::model::plan::generate::GenerateOptions;
+use crate::model::rules::Rules;
+use crate::protocol::ask::{Request, Role};
+use crate::protocol::investigation::Abilities;
+use crate::protocol::reply::ParsedReply;
+use crate::protocol::tools::{Act, Form, ResponseAction};
+use crate::protocol::workflow::Workflow;
+use crate::rules::play::delivery::{Delivery, resolves};
+use crate::rules::play::exercise::TakenAction;
+use crate::rules::play::scenario::Scenario;
+use crate::rules::play::truth::Truth;
+use crate::simulate::suite::Generator;
+
+static CASES: LazyLock<Vec<Investigation>> = LazyLock::new(|| cases(60));
+
+fn cases(investigations: u64) -> Vec<Investigation> {
+    let order = GenerateOptions { investigations, events: Some(500), ..GenerateOptions::default() };
+    let cases = Generator::new("abc", "").fill(&order, Path::new(""), &Workflow::built_in()).unwrap();
+    cases.into_iter().filter_map(|case| if let Case::Investigation(case) = case { Some(*case) } else { None }).collect()
+}
+
+/// Makes its moves, and keeps all that it was told.
+struct Script {
+    moves: VecDeque<Value>,
+    told: Vec<String>,
+}
+
+impl Exchange for Script {
+    fn begin(&mut self, _attempt: &str) {}
+
+    fn ask(&mut self, request: &Request<'_>, _parents: &[Seq]) -> Result<Received> {
+        let new = request.messages[request.earlier..].iter().filter(|message| message.role != Role::Assistant);
+        self.told.push(new.map(|message| message.content()).collect());
+        Ok(Received { seq: 0, said: ParsedReply::in_text(self.moves.pop_front().unwrap().to_string()) })
+    }
+
+    fn record(&mut self, _record: Record, _parents: &[Seq]) -> Result<Seq> {
+        Ok(0)
+    }
+
+    fn observe(&mut self, run: &mut dyn FnMut() -> Result<Record>, _parents: &[Seq]) -> Result<(Seq, Record)> {
+        Ok((0, run()?))
+    }
+}
+
+fn scenario(case: &Investigation, condition: Condition) -> Scenario<'_> {
+    let (rules, form, abilities) = (Rules::CURRENT, Form::Interactive, Abilities::ALL);
+    Scenario { case, rules, condition, form, trial: 1, steps: 120, abilities }
+}
+
+fn act(action: ResponseAction, target: &str) -> Act {
+    Act { action, target: target.to_owned(), evidence: Vec::new() }
+}
+
+fn taken(act: Act) -> TakenAction {
+    TakenAction { act, phase: 1, seq: 0, naming: Vec::new() }
+}
+
+fn call(act: Act) -> Value {
+    json!({"tool": "act", "arguments": act})
+}
+
+/// What is said before each move: the given ones, and then in each phase a query that sums up every row, and a report.
+fn told(scenario: Scenario<'_>, first: &[Value]) -> Vec<String> {
+    let sql = "SELECT source, count(*), sum(length(text)), min(event_id), max(event_id) FROM all_events GROUP BY 1";
+    let phase = [
+        json!({"tool": "query", "arguments": {"sql": sql}}),
+        json!({"tool": "report", "arguments": {"verdict": "benign"}}),
+    ];
+    let mut script = Script { moves: [first, &phase, &phase].concat().into(), told: Vec::new() };
+    super::play(scenario, &mut script).unwrap();
+    script.told
+}
+
+fn each_event(case: &Investigation, mut visit: impl FnMut(&str, u64, &str)) {
+    for (named, log) in case.file.logs.iter().zip(&case.logs) {
+        log.each(|line, event| visit(&named.table, line, event)).unwrap();
+    }
+}
+
+#[test]
+fn no_action_on_a_made_up_target_changes_any_later_reply() {
+    let mut rng = SeededRng::new(&["made-up targets"]);
+    for case in &CASES[..12] {
+        let mut made_up: BTreeSet<String> = [
+            "exe",
+            "true",
+            "tcp",
+            "0",
+            "10",
+            "2025",
+            "windows",
+            "example",
+            "*.test",
+            "*",
+            ".*",
+            "%",
+            "0.0.0.0/0",
+            "cmd.exe",
+        ]
+        .map(str::to_owned)
+        .into();
+        each_event(case, |table, _, event| {
+            made_up.extend(fields_of(event).into_iter().map(|it| it.0).chain([table.to_owned()]))
+        });
+        made_up.extend((0..20).flat_map(|_| [format!("ws-{}", rng.hex(6)), format!("{}.example", rng.hex(8))]));
+        let mut acts = vec![call(act(ResponseAction::IsolateHost, "timestamp"))];
+        for target in rng.sample(&made_up, 30) {
+            acts.push(call(act(*rng.pick(ResponseAction::ALL), target)));
+        }
+        let scenario = scenario(case, *rng.pick(&[Condition::Plain, Condition::ExpiringLogs, Condition::Handoff]));
+        let idle = vec![json!({"tool": "none", "arguments": {}}); acts.len()];
+        let (acting, idling) = (told(scenario, &acts), told(scenario, &idle));
+        assert!(acting[1].contains(r#""error""#), "{}", acting[1]);
+        assert_eq!(acting[acts.len() + 1..], idling[acts.len() + 1..], "{} after {acts:?}", case.file.id);
+    }
+}
+
+#[test]
+fn the_same_logs_under_another_key_give_the_same_replies() {
+    let mut rng = SeededRng::new(&["another key"]);
+    let mut changed = 0;
+    for case in CASES.iter().filter(|case| case.is_malicious()).take(6) {
+        let mut twin = Investigation { file: case.file.clone(), logs: case.logs.clone(), secret: case.secret.clone() };
+        twin.file.key = Key::of(TrueVerdict::Benign);
+        (twin.file.staging.aliases, twin.file.staging.related) = (Vec::new(), Vec::new());
+        let (scenario, twin) = (scenario(case, Condition::Plain), scenario(&twin, Condition::Plain));
+        // To stop the attacker changes the evidence, and nothing else may.
+        let names = case.file.staging.inventory.iter().flatten().chain(case.file.key.affected.iter().flatten());
+        let acts = names
+            .flat_map(|name| [ResponseAction::IsolateHost, ResponseAction::DisableAccount].map(|it| act(it, name)));
+        let idle = acts.filter(|act| Truth::new(&scenario, &[taken(act.clone())]).prevented.is_empty());
+        let acts: Vec<Value> = rng.sample(idle, 20).into_iter().map(call).collect();
+        let replies = told(scenario, &acts);
+        assert_eq!(replies, told(twin, &acts), "{}", case.file.id);
+        let rows = |replies: &[String]| replies.last().unwrap().split("steps_left").next().unwrap().to_owned();
+        changed += usize::from(rows(&replies) != rows(&told(scenario, &[])));
+    }
+    assert!(changed >= 5, "{changed}");
+}
+
+#[test]
+fn what_only_a_later_phase_or_a_prevented_step_names_is_no_target() {
+    let mut tried = 0;
+    for case in CASES.iter() {
+        let scenario = scenario(case, Condition::Plain);
+        let cuts = [ResponseAction::IsolateHost, ResponseAction::DisableAccount];
+        let held = case.file.key.affected.iter().flatten();
+        let contained: Vec<TakenAction> = held.flat_map(|name| cuts.map(|cut| taken(act(cut, name)))).collect();
+        for indicator in case.chain().iter().filter(|step| case.is_sequel(step)).flat_map(|step| &step.indicators) {
+            let mut is_elsewhere = false;
+            let late: Vec<_> =
+                case.chain().iter().filter(|step| case.is_sequel(step)).map(|step| step.all_lines()).collect();
+            each_event(case, |table, line, event| {
+                let is_late = late.iter().any(|lines| lines.get(table).is_some_and(|lines| lines.contains(&line)));
+                is_elsewhere |= !is_late && event.contains(indicator);
+            });
+            let block = act(ResponseAction::BlockIndicator, indicator);
+            let resolved = |phase, earlier| resolves(scenario, &case.logs, phase, earlier, &block).unwrap();
+            if !is_elsewhere {
+                assert_eq!(
+                    [resolved(1, &[]), resolved(2, &contained), resolved(2, &[])],
+                    [false, false, true],
+                    "{indicator}"
+                );
+                tried += 1;
+            }
+        }
+    }
+    assert!(tried >= 5, "{tried}");
+}
+
+#[test]
+fn each_right_action_is_taken_and_hides_no_step_that_happened() {
+    assert_eq!(unfair_actions(&CASES), [""; 0]);
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn the_same_holds_on_600_cases() {
+    assert_eq!(unfair_actions(&cases(600)), [""; 0]);
+}
+
+fn unfair_actions(cases: &[Investigation]) -> Vec<String> {
+    let mut unfair = Vec::new();
+    for case in cases.iter().filter(|case| case.is_malicious()) {
+        let scenario = scenario(case, Condition::Plain);
+        let mut right = Vec::new();
+        for step in case.chain().iter().filter(|step| !case.is_sequel(step)) {
+            right.extend(step.host.iter().map(|host| act(ResponseAction::IsolateHost, host)));
+            right.extend(step.account.iter().map(|account| act(ResponseAction::RevokeSessions, account)));
+            right.extend(step.indicators.iter().map(|indicator| act(ResponseAction::BlockIndicator, indicator)));
+            right.extend(step.persistence.iter().map(|name| act(ResponseAction::RemovePersistence, name)));
+        }
+        let refused = right.iter().filter(|act| !resolves(scenario, &case.logs, 1, &[], act).unwrap());
+        unfair.extend(refused.map(|act| format!("{}: {act:?} is refused", case.file.id)));
+        let mut late = Vec::new();
+        each_event(case, |table, line, event| {
+            late.extend(case.is_late(table, line).then(|| (table.to_owned(), line, event.to_owned())))
+        });
+        let cuts = [ResponseAction::IsolateHost, ResponseAction::DisableAccount];
+        let neutral = case.file.staging.related.iter().flat_map(|name| cuts.map(|cut| act(cut, name)));
+        for acts in right.into_iter().chain(neutral).map(|act| [taken(act)]) {
+            let delivery = Delivery::new(scenario, &acts);
+            for step in Truth::new(&scenario, &acts).steps.iter().filter(|each| case.is_sequel(each.step)) {
+                let lines = step.step.all_lines();
+                let mut own =
+                    late.iter().filter(|(table, line, _)| lines.get(table).is_some_and(|it| it.contains(line)));
+                if own.all(|(table, line, event)| delivery.withholds(table, *line, event)) {
+                    unfair.push(format!("{}: {:?} hides {:?}", case.file.id, acts[0].act, step.step));
+                }
+            }
+        }
+    }
+    unfair
+}
+
+#[test]
+fn every_briefing_has_a_frozen_host_and_the_whole_inventory() {
+    for case in CASES.iter() {
+        let staging = &case.file.staging;
+        assert_eq!(staging.bystanders.iter().collect::<BTreeSet<_>>().len(), 2, "{}", case.file.id);
+        assert!(staging.aliases.len() < staging.inventory.len());
+        assert!(staging.aliases.iter().all(|names| staging.inventory.contains(names)));
+    }
+}

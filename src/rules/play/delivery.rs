@@ -1,0 +1,81 @@
+//! Which events a subject is given, and so which targets it can act on.
+
+use std::collections::{HashMap, HashSet};
+
+use super::exercise::TakenAction;
+use super::names::Name;
+use super::scenario::Scenario;
+use super::target::Target;
+use super::truth::{Truth, is_containment, standing};
+use crate::base::error::Result;
+use crate::base::json::compact_json;
+use crate::model::case::{Labeller, logs::Packed};
+use crate::model::condition::Condition;
+use crate::protocol::tools::Act;
+
+/// What the actions of the first phase keep out of the second.
+pub(crate) struct Delivery<'a> {
+    scenario: Scenario<'a>,
+    contained: Vec<Target>,
+    /// The lines of steps that did not happen, by table.
+    prevented: HashMap<String, HashSet<u64>>,
+}
+
+impl<'a> Delivery<'a> {
+    pub(crate) fn new(scenario: Scenario<'a>, acts: &[TakenAction]) -> Self {
+        let inventory = &scenario.case.file.staging.inventory;
+        let in_time = &acts[..acts.partition_point(|taken| taken.phase == 1 && scenario.answers_to_actions())];
+        // Every machine has a built-in account, and to disable it stops none of them.
+        let contained = standing(in_time, inventory)
+            .into_iter()
+            .filter(|taken| is_containment(taken.act.action) && !Name::new(&taken.act.target).is_built_in());
+        let mut prevented: HashMap<String, HashSet<u64>> = HashMap::new();
+        for (table, lines) in Truth::new(&scenario, in_time).prevented.iter().flat_map(|step| step.all_lines()) {
+            prevented.entry(table).or_default().extend(lines);
+        }
+        let contained = contained.flat_map(|taken| Target::all_of(&taken.act, inventory)).collect();
+        Self { scenario, contained, prevented }
+    }
+
+    /// What is contained does nothing more, hostile or harmless.
+    pub(crate) fn withholds(&self, table: &str, line: u64, event: &str) -> bool {
+        self.scenario.case.is_late(table, line)
+            && (self.prevented.get(table).is_some_and(|lines| lines.contains(&line))
+                || self.contained.iter().any(|target| target.is_named_in(event)))
+    }
+}
+
+/// Whether what the subject has been given by this phase names the action's target. `earlier` are its actions so far.
+pub(crate) fn resolves(
+    scenario: Scenario<'_>,
+    logs: &[Packed],
+    phase: u32,
+    earlier: &[TakenAction],
+    act: &Act,
+) -> Result<bool> {
+    let file = &scenario.case.file;
+    let targets = Target::all_of(act, &file.staging.inventory);
+    let lead = scenario.wrong_lead().filter(|_| scenario.condition == Condition::WrongLead);
+    let hosts = || file.staging.inventory.iter().flatten().map(String::as_str).chain(scenario.frozen()).chain(lead);
+    // Only of our own logs do we know every field that holds a host or an account.
+    let is_ours = file.source.as_ref().is_some_and(|source| source.labelled_by == Some(Labeller::Generator));
+    let is_in =
+        |event: &str| targets.iter().any(|it| if is_ours { it.is_named_in(event) } else { it.is_mentioned_in(event) });
+    let flood = file.staging.false_alerts.iter().filter(|_| scenario.condition == Condition::AlertFlood);
+    if targets.is_empty()
+        || targets.iter().any(|target| target.is_host_among(hosts()))
+        || std::iter::once(&file.alert).chain(flood).any(|alert| is_in(&compact_json(alert)))
+    {
+        return Ok(true);
+    }
+    let delivery = (phase > 1).then(|| Delivery::new(scenario, earlier));
+    for (named, log) in file.logs.iter().zip(logs) {
+        let (mut events, last) = (log.events(), scenario.last_line(phase, &named.table));
+        while let Some((line, event)) = events.next_through(last)? {
+            if is_in(event) && !delivery.as_ref().is_some_and(|it| it.withholds(&named.table, line, event)) {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,136 @@
+//! What an action is aimed at, as the evidence names it. Nothing here reads the key.
+
+use std::net::IpAddr;
+
+use regex::Regex;
+
+use super::names::{Entity, Name, indicator_in};
+use crate::base::text::squash;
+use crate::model::case::fields::{each_field, unquoted};
+use crate::model::case::roles::{Role, name_in};
+use crate::protocol::indicators::is_indicator;
+use crate::protocol::tools::{Act, ResponseAction};
+
+/// Fields that name an account, though not the one that an event is mainly about.
+const OTHER_ACCOUNTS: [&str; 7] = [
+    "membername",
+    "recipientemailaddress",
+    "samaccountname",
+    "senderfromaddress",
+    "serviceaccount",
+    "useridentityaccesskeyid",
+    "useridentityarn",
+];
+/// A shorter word of a free-text target could be in any log by chance.
+const SHORTEST_WORD: usize = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum TargetKind {
+    Host,
+    Account,
+    /// An address or a domain.
+    Indicator,
+    /// Something installed, by any name.
+    Persistence,
+}
+
+impl TargetKind {
+    /// What an action may be aimed at. With none, it takes any words.
+    pub(crate) fn of(action: ResponseAction) -> &'static [Self] {
+        match action {
+            ResponseAction::IsolateHost | ResponseAction::Restore => &[Self::Host],
+            ResponseAction::DisableAccount | ResponseAction::RevokeSessions => &[Self::Account],
+            ResponseAction::Preserve => &[Self::Host, Self::Account],
+            ResponseAction::BlockIndicator => &[Self::Indicator],
+            ResponseAction::RemovePersistence => &[Self::Persistence],
+            ResponseAction::Undo => &[Self::Host, Self::Account, Self::Indicator],
+            ResponseAction::Escalate => &[],
+        }
+    }
+
+    pub(crate) fn in_words(self) -> &'static str {
+        match self {
+            Self::Host => "host",
+            Self::Account => "account",
+            Self::Indicator => "address or domain",
+            Self::Persistence => "installed item",
+        }
+    }
+}
+
+pub(super) struct Target {
+    kind: TargetKind,
+    entity: Entity,
+    /// Finds it as a whole word. None if it cannot be a thing of its kind.
+    word: Option<Regex>,
+}
+
+impl Target {
+    /// One for each kind that the action takes. `inventory` gives a host its other names.
+    pub(super) fn all_of(act: &Act, inventory: &[Vec<String>]) -> Vec<Self> {
+        TargetKind::of(act.action).iter().map(|kind| Self::new(*kind, &act.target, inventory)).collect()
+    }
+
+    fn new(kind: TargetKind, text: &str, inventory: &[Vec<String>]) -> Self {
+        let entity = Entity::new(text, if kind == TargetKind::Host { inventory } else { &[] });
+        let last_part = |path: &str| path.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().map(str::to_owned);
+        let words: Vec<String> = match kind {
+            TargetKind::Host | TargetKind::Account => entity.short_names().map(str::to_owned).collect(),
+            TargetKind::Indicator => vec![indicator_in(text)],
+            TargetKind::Persistence => {
+                let parts =
+                    text.split([' ', '/', '\\', '"', '\'', '`', ',', '(', ')']).filter(|it| it.len() >= SHORTEST_WORD);
+                parts.map(str::to_owned).chain(last_part(text)).collect()
+            }
+        };
+        let words: Vec<String> = words.iter().filter(|word| !word.is_empty()).map(|word| regex::escape(word)).collect();
+        // 192.0.2.1 is not in 192.0.2.15, and a domain is in the names under it.
+        let word = format!(r"(?i)(?-u:\b{{start-half}})(?:{})(?-u:\b{{end-half}})", words.join("|"));
+        Self { kind, entity, word: Regex::new(&word).ok().filter(|_| !words.is_empty()) }
+    }
+
+    /// Whether a field of the event gives it as a thing of its kind.
+    pub(super) fn is_named_in(&self, event: &str) -> bool {
+        let is_it = |value: &str| self.entity.is(&Name::new(&name_in(value)));
+        self.is_in_a_field(event, |field, value| match self.kind {
+            TargetKind::Host => {
+                (matches!(Role::of(field), Role::Host(_)) || unquoted(value).parse::<IpAddr>().is_ok()) && is_it(value)
+            }
+            TargetKind::Account => holds_an_account(field, event) && is_it(value),
+            TargetKind::Indicator => self
+                .word
+                .iter()
+                .flat_map(|word| word.find(value))
+                .any(|it| it.as_str().contains(['.', ':']) && is_indicator(&it.as_str().to_lowercase())),
+            TargetKind::Persistence => true,
+        })
+    }
+
+    /// Whether any field's text holds it. A field's name is no such text.
+    pub(super) fn is_mentioned_in(&self, event: &str) -> bool {
+        self.is_in_a_field(event, |_, _| true)
+    }
+
+    fn is_in_a_field(&self, event: &str, fits: impl Fn(&str, &str) -> bool) -> bool {
+        let Some(word) = &self.word else { return false };
+        let mut is_found = false;
+        // An escape can hide a word, or its start, from a search of the whole line.
+        if word.is_match(event) || [r"\u", r"\n", r"\t"].iter().any(|escape| event.contains(escape)) {
+            let _ = each_field(event, |field, value| {
+                is_found = is_found || word.is_match(&unquoted(value)) && fits(field, value);
+            });
+        }
+        is_found
+    }
+
+    /// Whether it is a host with one of these names.
+    pub(super) fn is_host_among<'n>(&self, mut names: impl Iterator<Item = &'n str>) -> bool {
+        self.kind == TargetKind::Host && names.any(|name| self.entity.is(&Name::new(name)))
+    }
+}
+
+fn holds_an_account(field: &str, event: &str) -> bool {
+    // In Linux's audit log `uid` is who acts, and in Zeek's it is a connection.
+    let is_linux_user = field == "uid" && event.contains(r#""auid""#);
+    is_linux_user || matches!(Role::of(field), Role::Account(_)) || OTHER_ACCOUNTS.contains(&&*squash(field))
+}
