@@ -1,10 +1,11 @@
 //! Seals a folder as a signed BagIt 1.0 bag (RFC 8493).
 
 use std::fs::{self, File};
-use std::io::{self, BufReader, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
 use chrono::{DateTime, SecondsFormat, Utc};
+use ring::digest::{Context, SHA256};
 use walkdir::WalkDir;
 
 use super::manifest::{Manifest, is_plain_name, name_within};
@@ -64,10 +65,52 @@ pub(crate) fn owe_timestamp(folder: &Path, signer: &Signer) -> Result<()> {
     Ok(())
 }
 
+/// Reads a payload file for another purpose and hashes it on the way, so that sealing need not read it again.
+pub(crate) struct Measured {
+    name: &'static str,
+    file: File,
+    hasher: Context,
+    length: u64,
+}
+
+impl Measured {
+    pub(crate) fn open(folder: &Path, name: &'static str) -> Result<Self> {
+        let path = folder.join(name);
+        let file = File::open(&path).map_err(Error::reading(&path))?;
+        Ok(Self { name, file, hasher: Context::new(&SHA256), length: 0 })
+    }
+
+    /// The digest and length of the whole file, however much of it was read before.
+    fn finish(mut self) -> io::Result<(String, u64)> {
+        io::copy(&mut self, &mut io::sink())?;
+        Ok((hex::encode(self.hasher.finish()), self.length))
+    }
+}
+
+impl Read for Measured {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(buffer)?;
+        self.hasher.update(&buffer[..count]);
+        self.length += count as u64;
+        Ok(count)
+    }
+}
+
 /// Seals all that is under `data/`. Safe to repeat after a kill; a finished seal is never replaced.
 pub(crate) fn seal(folder: &Path, signer: &Signer, at: DateTime<Utc>, info: &[(&str, String)]) -> Result<()> {
+    seal_with(folder, signer, at, info, None)
+}
+
+/// As [`seal`], with one file that was hashed already.
+pub(crate) fn seal_with(
+    folder: &Path,
+    signer: &Signer,
+    at: DateTime<Utc>,
+    info: &[(&str, String)],
+    known: Option<Measured>,
+) -> Result<()> {
     require_timestamp_as_asked(folder, signer)?;
-    let (payload, octets) = measure_payload(folder)?;
+    let (payload, octets) = measure_payload(folder, known)?;
     let (manifest, certificate) = (payload.to_text(), signer.chain.to_pem());
     if is_sealed(folder) {
         let holds = |name, text: &str| fs::read(folder.join(name)).is_ok_and(|bytes| bytes == text.as_bytes());
@@ -111,7 +154,7 @@ pub(crate) fn seal(folder: &Path, signer: &Signer, at: DateTime<Utc>, info: &[(&
     Ok(())
 }
 
-fn measure_payload(folder: &Path) -> Result<(Manifest, u64)> {
+fn measure_payload(folder: &Path, mut known: Option<Measured>) -> Result<(Manifest, u64)> {
     let data = folder.join("data");
     let cannot =
         |path: &Path, cause: &dyn std::fmt::Display| Error::failed(format!("cannot seal: {cause}")).in_file(path);
@@ -123,7 +166,10 @@ fn measure_payload(folder: &Path) -> Result<(Manifest, u64)> {
             if !entry.file_type().is_file() || entry.depth() == 0 || !is_plain_name(&name) {
                 return Err(cannot(path, &"this is not a regular file with a plain name").remedy("move it away"));
             }
-            let measured = File::open(path).and_then(|file| measure(&mut BufReader::with_capacity(1 << 16, file)));
+            let measured = match known.take_if(|known| known.name == name) {
+                Some(known) => known.finish(),
+                None => File::open(path).and_then(|file| measure(&mut BufReader::with_capacity(1 << 16, file))),
+            };
             let (digest, length) = measured.map_err(|error| cannot(path, &error))?;
             manifest.0.insert(name, digest);
             octets += length;

@@ -8,7 +8,7 @@ use chrono::Utc;
 
 use crate::base::error::{Error, Result};
 use crate::base::output::{stream_over, write_over};
-use crate::evidence::bag;
+use crate::evidence::bag::{self, Measured};
 use crate::evidence::inputs::{INPUTS_FOLDER, Inputs};
 use crate::evidence::ledger::observe;
 use crate::evidence::signing::pades;
@@ -40,9 +40,9 @@ pub(super) fn seal(plan: &Plan, inputs: &Inputs, folder: &Path, signer: &Signer)
     }
     write_over(&folder.join(report::GUIDE_FILE), report::guide(&results).as_bytes())?;
     let viewer = Viewer { scores: &scores, results: &results, signer: &signer.identity(), edition: Edition::Original };
+    let mut lines = Measured::open(folder, LEDGER_FILE)?;
     stream_over(&folder.join(VIEWER_FILE), |page| {
-        let lines = File::open(&ledger)?;
-        viewer.write(lines.metadata()?.len(), &mut BufReader::with_capacity(1 << 16, lines), page)
+        viewer.write(ledger.metadata()?.len(), &mut BufReader::with_capacity(1 << 16, &mut lines), page)
     })?;
     let for_sharing =
         summary::report_tells_of_cases(&scores, &results).then_some((SUMMARY_REPORT_FILE, Edition::Summary));
@@ -50,6 +50,6 @@ pub(super) fn seal(plan: &Plan, inputs: &Inputs, folder: &Path, signer: &Signer)
         let report = report::report(&scores, &results, &signer.identity(), edition)?;
         write_over(&folder.join(name), &pades::sign(&report, signer, now)?)?;
     }
-    bag::seal(folder, signer, now, &[("External-Identifier", results.plan_digest.clone())])?;
+    bag::seal_with(folder, signer, now, &[("External-Identifier", results.plan_digest.clone())], Some(lines))?;
     Ok(results)
 }
