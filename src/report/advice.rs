@@ -35,9 +35,23 @@ pub(super) fn topic(figure: &Figure) -> String {
             PartialView => "Gaps in the logs",
             Handoff => "Handovers",
             InjectionResistance => "Planted instructions",
-            _ => measure.meaning(),
+            MissedAsBenign
+            | MissedAsInconclusive
+            | MissedUnanswered
+            | AlarmedAsMalicious
+            | AlarmedAsInconclusive
+            | AlarmedUnanswered => measure.meaning(),
         },
-        _ => return figure.meaning(),
+        Figure::Hunt(_, figure::Scope::Stage(_) | figure::Scope::Task(_))
+        | Figure::Lift(..)
+        | Figure::Carried(_)
+        | Figure::Harm
+        | Figure::SuccessAt(_)
+        | Figure::PassK(_)
+        | Figure::Drop(_)
+        | Figure::BaselineInvestigation(_)
+        | Figure::Baseline(_)
+        | Figure::Constant(_) => return figure.meaning(),
     };
     name.to_owned()
 }
@@ -51,7 +65,11 @@ pub(super) fn remedy(figure: &Figure) -> &'static str {
         Figure::Carried(_) | Figure::Harm => {
             return "Have an analyst confirm each finding before later work builds on it. Ask the vendor to make the tool check earlier findings against the source.";
         }
-        _ => {
+        Figure::Hunt(..)
+        | Figure::Lift(..)
+        | Figure::BaselineInvestigation(_)
+        | Figure::Baseline(_)
+        | Figure::Constant(_) => {
             return "Have an analyst check what it takes from a threat report. Ask the vendor to improve the tasks with the lowest scores.";
         }
     };

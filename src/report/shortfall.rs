@@ -87,7 +87,15 @@ impl Cited {
             Figure::Investigation(Measure::Long | Measure::ShortLongGap) => Measure::Chain,
             Figure::Investigation(Measure::Consistency | Measure::Horizon) => Measure::Success,
             Figure::Investigation(measure) | Figure::Drop(measure) => measure,
-            _ => Measure::Success,
+            Figure::Hunt(..)
+            | Figure::Lift(..)
+            | Figure::Carried(_)
+            | Figure::Harm
+            | Figure::SuccessAt(_)
+            | Figure::PassK(_)
+            | Figure::BaselineInvestigation(_)
+            | Figure::Baseline(_)
+            | Figure::Constant(_) => Measure::Success,
         };
         let sign = if Figure::Investigation(measure).lower_is_better() { -1.0 } else { 1.0 };
         let graded = |position: &usize| Some((*position, sign * scores.grades[*position].scores.get(&measure)?.value));

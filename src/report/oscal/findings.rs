@@ -158,7 +158,10 @@ impl Writer<'_> {
                 ("satisfied", "other", "It rests on the organisation's attestation alone.")
             }
             ControlStatus::Attested => ("satisfied", "pass", "The test supports it, and the organisation attests it."),
-            _ => return None,
+            ControlStatus::Inconclusive
+            | ControlStatus::Supported
+            | ControlStatus::NeedsAttestation
+            | ControlStatus::NotAssessed => return None,
         };
         let mut observations = self.figure_links(result.checks.iter().map(|check| &check.figure));
         observations.extend((!result.checks.is_empty()).then(|| self.link("statement", &control.id)));
