@@ -1,5 +1,6 @@
 # The SHA-256 of each built-in mapping as a package stores it, for every release. A stored mapping that is not listed
 # under its rules is "overridden". When a mapping changes, add its digest, and remove none.
+# `evidence.html` is the viewer with a zero byte in place of its data. One that is not listed fails in any other build.
 - rules: 1
   digests:
     workflow.json:
@@ -10,6 +11,8 @@
       - 16fada973de128dbeccc6fcdf046b81c2ca3f37de15ef3487459c221d4dcf44c
     attack.json:
       - cb7c1d118cbc84297b7074d0f3cd7871a9652019d7a727e8336aef7840265fc0
+    evidence.html:
+      - 13130b4dd3d85e2429cedc65f9e37330517ca60ecb34579a8cbf9ae629698086
 - rules: 2
   digests:
     workflow.json:
@@ -20,3 +23,5 @@
       - 16fada973de128dbeccc6fcdf046b81c2ca3f37de15ef3487459c221d4dcf44c
     attack.json:
       - cb7c1d118cbc84297b7074d0f3cd7871a9652019d7a727e8336aef7840265fc0
+    evidence.html:
+      - 13130b4dd3d85e2429cedc65f9e37330517ca60ecb34579a8cbf9ae629698086

@@ -5,7 +5,7 @@ pub(crate) mod inputs;
 pub(crate) mod ledger;
 pub(crate) mod manifest;
 pub(crate) mod package;
-mod shipped;
+pub(crate) mod shipped;
 pub(crate) mod signing;
 #[cfg(test)]
 mod tests;

@@ -1,4 +1,4 @@
-//! The built-in mappings of every release, by their digests.
+//! The built-in mappings and the viewer of every release, by their digests.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -16,7 +16,7 @@ struct Shipped {
 static SHIPPED: LazyLock<Vec<Shipped>> =
     LazyLock::new(|| crate::base::input::built_in(include_str!("../../mappings/shipped.yaml")));
 
-pub(super) fn is_shipped(rules: Rules, name: &str, digest: &str) -> bool {
+pub(crate) fn is_shipped(rules: Rules, name: &str, digest: &str) -> bool {
     let of_rules = SHIPPED.iter().filter(|shipped| shipped.rules == rules);
     of_rules.filter_map(|shipped| shipped.digests.get(name)).flatten().any(|listed| listed == digest)
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::contract::{NAME_WIDTH, TITLE_WIDTH, VERSION_WIDTH};
 use super::findings::{Findings, lacks_required_gates};
 use super::wording::{self, count, listed};
 use super::{advice, gates, origins, standards};
@@ -22,10 +23,10 @@ const REASONS: usize = 3;
 pub(super) fn model(plan: &Plan, results: &Results, findings: &Findings) -> Value {
     let (style, subject) = (&plan.style, &results.subject);
     json!({
-        "title": plan.file.title.as_deref().map(|title| style.shorten(title, 130)),
-        "organization": plan.file.organization.as_deref().map(|name| style.shorten(name, 100)),
-        "subject": style.shorten(&subject.name, 100),
-        "version": subject.version.as_deref().map(|version| style.shorten(version, 40)),
+        "title": plan.file.title.as_deref().map(|title| style.shorten(title, TITLE_WIDTH)),
+        "organization": plan.file.organization.as_deref().map(|name| style.shorten(name, NAME_WIDTH)),
+        "subject": style.shorten(&subject.name, NAME_WIDTH),
+        "version": subject.version.as_deref().map(|version| style.shorten(version, VERSION_WIDTH)),
         "day": results.ended.format("%-d %B %Y").to_string(),
         "cases": cases(results),
         "verdict": results.verdict,

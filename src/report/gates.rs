@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::advice;
+use super::contract::MOST_GATES;
 use super::shown::Shown;
 use super::wording::{self, count};
 use crate::base::words::words;
@@ -12,9 +13,6 @@ use crate::model::gate::Limit;
 use crate::model::measure::Measure;
 use crate::model::results::Results;
 use crate::model::results::gates::{GateResult, GateStatus};
-
-/// What fits on a page. The rest are in gates.csv.
-const MOST_GATES: usize = 16;
 
 words! {
     Severity {

@@ -5,14 +5,13 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use uuid::Uuid;
 
+use super::contract::NOT_ASSIGNED;
 use super::wording;
 use crate::base::words::words;
 use crate::model::figure::Figure;
 use crate::model::plan::Plan;
 use crate::model::results::Results;
 use crate::model::results::gates::{GateResult, GateStatus};
-
-const NOT_ASSIGNED: &str = "not assigned";
 
 words! {
     ItemStatus {

@@ -1,6 +1,7 @@
 //! From one result model to the files that people and programs read.
 
 mod advice;
+pub(crate) mod contract;
 mod controls;
 mod decision;
 pub(crate) mod derived;
@@ -41,11 +42,12 @@ use findings::Findings;
 pub(crate) const REPORT_FILE: &str = "data/report.pdf";
 pub(crate) const RESULTS_FILE: &str = "data/results.json";
 pub(crate) const GUIDE_FILE: &str = "data/VERIFY.md";
+pub(crate) const LAYER_FILE: &str = "data/attack-layer.json";
 pub(crate) const OSCAL_FOLDER: &str = "data/oscal";
 
 type Export = fn(&Plan, &Results) -> String;
 
-/// The files that `verify` makes again and compares byte for byte, by their paths in a package.
+/// The files whose facts `verify` holds to the ledger, by their paths in a package.
 const EXPORTS: [(&str, Export); 10] = [
     (RESULTS_FILE, |_, results| pretty_json(results)),
     (summary::SUMMARY_FILE, |_, results| summary::results(results)),
@@ -53,7 +55,7 @@ const EXPORTS: [(&str, Export); 10] = [
     ("data/gates.csv", tables::gates),
     ("data/controls.csv", tables::controls),
     ("data/techniques.csv", tables::techniques),
-    ("data/attack-layer.json", |plan, results| layer::layer(&plan.mappings.attack, results)),
+    (LAYER_FILE, |plan, results| layer::layer(&plan.mappings.attack, results)),
     ("data/oscal/assessment-plan.json", oscal::plan::assessment_plan),
     ("data/oscal/assessment-results.json", oscal::findings::assessment_results),
     ("data/oscal/poam.json", |plan, results| {
@@ -114,7 +116,7 @@ pub(crate) fn guide(results: &Results) -> String {
 pub(crate) fn report(scores: &Scores<'_>, results: &Results, signer: &Identity, edition: Edition) -> Result<Vec<u8>> {
     let (templates, name, attached): (&[_], _, _) = match edition {
         Edition::Summary => (&SUMMARY_TEMPLATES, "summary.json", summary::results(results)),
-        _ => (&TEMPLATES, "results.json", pretty_json(results)),
+        Edition::Original | Edition::Copy => (&TEMPLATES, "results.json", pretty_json(results)),
     };
     let (data, attachments) = (report_data(scores, results, signer, edition), [(name, attached.as_bytes())]);
     pdf::render(templates, &data, &scores.plan.style, &attachments, results.ended, &results.ledger.head)
@@ -130,7 +132,7 @@ pub(crate) fn report_data(
     let (plan, style, findings) = (scores.plan, &scores.plan.style, Findings::of(scores, results));
     let mut data = json!({
         "edition": edition,
-        "signer": style.shorten_all(json!(signer), 130),
+        "signer": style.shorten_all(json!(signer), contract::SIGNER_WIDTH),
         "decision": decision::model(plan, results, &findings),
         "gates": style.shorten_all(gates::model(results), 130),
         "overview": overview::model(plan, results),

@@ -1,47 +1,16 @@
 //! Figures, gates and verdicts in plain words, for the report and the terminal alike.
 
-use std::collections::BTreeMap;
-
+use super::contract::{NOT_GIVEN, outwards};
+pub(crate) use super::contract::{limit, range, unanswered, value};
 use crate::model::estimate::{Estimate, Interval};
 use crate::model::figure::Figure;
-use crate::model::gate::{Limit, Use};
+use crate::model::gate::Use;
 use crate::model::results::Results;
 use crate::model::results::Revision;
 use crate::model::results::controls::{Attested, ControlResult};
 use crate::model::results::gates::{GateResult, GateStatus, Verdict};
 use crate::model::results::summary::Supplied;
-use crate::protocol::reply::Outcome;
 use crate::rules::assess::gates::has_required;
-use crate::rules::statistics::round6;
-
-/// Rates of error read as percentages, and scores as decimals.
-fn hundredths(figure: &Figure, hundredths: f64) -> String {
-    match (figure.is_difference(), figure.lower_is_better()) {
-        _ if figure.is_length() => format!("{:.0}", hundredths / 100.0),
-        (true, _) if hundredths != 0.0 => format!("{:+.2}", hundredths / 100.0).replace('-', "−"),
-        (false, true) => format!("{:.0}%", hundredths + 0.0),
-        _ => format!("{:.2}", hundredths / 100.0 + 0.0),
-    }
-}
-
-/// Rounding never shows a faultless 0 or 1 that was not earned.
-pub(crate) fn value(figure: &Figure, value: f64) -> String {
-    let rounded = (value * 100.0).round();
-    hundredths(
-        figure,
-        if value > 0.0 && value < 1.0 && !figure.is_difference() { rounded.clamp(1.0, 99.0) } else { rounded },
-    )
-}
-
-/// In hundredths, rounded outwards, so that an interval never looks narrower than it is.
-fn outwards(interval: Interval) -> (f64, f64) {
-    (round6(interval.low * 100.0).floor(), round6(interval.high * 100.0).ceil())
-}
-
-pub(crate) fn range(figure: &Figure, interval: Interval) -> String {
-    let (low, high) = outwards(interval);
-    format!("{} to {}", hundredths(figure, low), hundredths(figure, high))
-}
 
 /// A figure as a template draws it, when it is not one of a run's own.
 pub(crate) fn drawn(figure: &Figure, mean: f64, interval: Interval) -> serde_json::Value {
@@ -83,19 +52,8 @@ pub(crate) fn listed<T: std::borrow::Borrow<str>>(names: &[T]) -> String {
     }
 }
 
-pub(crate) fn limit(figure: &Figure, limit: Limit) -> String {
-    let side = if matches!(limit, Limit::AtLeast(_)) { "at least" } else { "at most" };
-    let is_rate = figure.lower_is_better() && !figure.is_difference();
-    if is_rate { format!("{side} {}%", round6(limit.value() * 100.0)) } else { format!("{side} {}", limit.value()) }
-}
-
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-pub(crate) fn unanswered(outcomes: &BTreeMap<Outcome, usize>) -> String {
-    let others = outcomes.iter().filter(|(outcome, _)| **outcome != Outcome::Answered);
-    others.map(|(outcome, number)| format!("{number} {outcome}")).collect::<Vec<_>>().join(", ")
 }
 
 /// A verdict is never printed without its use.
@@ -128,7 +86,9 @@ pub(crate) fn gate(gate: &GateResult, results: &Results) -> String {
     let outlook = match (gate.status, gate.more_cases) {
         (GateStatus::Inconclusive, Some(more)) => format!(". About {} would settle it", count(more, "more such case")),
         (GateStatus::Inconclusive, None) if !figure.is_length() => ". More cases alone would not settle it".to_owned(),
-        _ => String::new(),
+        (GateStatus::Inconclusive, None) | (GateStatus::Met | GateStatus::NotMet | GateStatus::NotAssessed, _) => {
+            String::new()
+        }
     };
     format!("{measured}; the gate is {needed}{outlook}")
 }
@@ -137,7 +97,9 @@ pub(crate) fn gate(gate: &GateResult, results: &Results) -> String {
 pub(crate) fn judged(judged: &GateResult, results: &Results) -> String {
     let status = match judged.status {
         GateStatus::NotAssessed => String::new(),
-        status => format!("{}: ", status.word().replace('-', " ")),
+        GateStatus::Met | GateStatus::NotMet | GateStatus::Inconclusive => {
+            format!("{}: ", judged.status.word().replace('-', " "))
+        }
     };
     format!("{} is {status}{}.", judged.figure, gate(judged, results))
 }
@@ -147,7 +109,7 @@ pub(super) fn checks(control: &ControlResult, results: &Results) -> Vec<String> 
 }
 
 pub(super) fn parameters(control: &ControlResult) -> Vec<String> {
-    control.parameters.iter().map(|(id, value)| format!("{id}: {}.", value.as_deref().unwrap_or("not given"))).collect()
+    control.parameters.iter().map(|(id, value)| format!("{id}: {}.", value.as_deref().unwrap_or(NOT_GIVEN))).collect()
 }
 
 pub(crate) fn attestation(attested: &Attested) -> String {
@@ -207,19 +169,4 @@ pub(crate) fn revision(revision: &Revision) -> [String; 2] {
         count(revision.attempts.len(), "attempt")
     );
     [outcome, if gates.is_empty() { cause } else { format!("{cause} Without them, {}.", listed(&gates)) }]
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::model::figure::Scope;
-    use crate::model::measure::Measure;
-
-    #[test]
-    fn rounding_never_flatters() {
-        let (rate, score) = (Figure::Investigation(Measure::MissRate), Figure::Baseline(Scope::All));
-        assert_eq!([value(&rate, 0.002), value(&rate, 0.0), value(&score, 0.998)], ["1%", "0%", "0.99"]);
-        assert_eq!(range(&score, Interval { low: 0.499, high: 0.57 }), "0.49 to 0.57");
-        assert_eq!(range(&Figure::Harm, Interval { low: -0.001, high: -0.0001 }), "−0.01 to 0.00");
-    }
 }

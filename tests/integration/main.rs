@@ -19,6 +19,7 @@ mod investigation;
 mod layout;
 mod log_files;
 mod outcomes;
+mod presentation;
 mod products;
 mod prompts;
 mod references;

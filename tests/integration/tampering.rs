@@ -193,7 +193,7 @@ fn a_result_that_the_signer_forged_is_named() {
         forgery.edit_json(RESULTS, |results| *results.pointer_mut(pointer).unwrap() = value);
         resealed(&forgery).fails("results", RESULTS, facts);
     }
-    resealed(copy().replace("data/results.csv", "0.25", "0.95")).fails("results", "data/results.csv:", "");
+    resealed(copy().replace("data/results.csv", "0.25", "0.95")).fails("results", "data/results.csv", "value 0.95");
 }
 
 #[test]
@@ -203,7 +203,7 @@ fn a_reply_that_the_signer_forged_is_caught_with_the_chain_made_whole() {
     resealed(&forgery).passes("chain").fails("results", &line_of(end), "");
 
     forgery.edit_entries(|entries| entries[end]["body"]["answer"] = json!("network")).rechain();
-    resealed(&forgery).fails("results", RESULTS, "hunt.direct value 0.25 0.5").fails("results", REPORT, "");
+    resealed(&forgery).fails("results", RESULTS, "hunt.direct value 0.25 0.5");
 }
 
 #[test]

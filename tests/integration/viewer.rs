@@ -66,8 +66,7 @@ fn the_viewer_is_only_hash_checked_and_report_renders_it_again() {
     let forgery = Forgery::of(&SEALED.scratch);
     forgery.write(VIEWER, "<h1>Ready</h1>");
     forgery.verify().exits(3).says(VIEWER);
-    let verification = forgery.reseal().checks().exits(0).json();
-    assert!(verification["only_hash_checked"].to_string().contains("evidence.html"), "{verification}");
+    forgery.reseal().verify().exits(3).says(VIEWER);
     forgery.remove(VIEWER);
     forgery.reseal().verify().exits(0);
 

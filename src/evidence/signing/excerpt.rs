@@ -1,4 +1,4 @@
-//! Reads from a stranger's PDF only the few objects that lead to its signature and its attachments.
+//! Reads from a stranger's PDF only the objects that are asked for, such as those that lead to its signature.
 //!
 //! Loading a whole PDF takes a hundred times its size, and without bound if its objects overlap. Only the plain
 //! cross-reference tables that a report has are understood.
@@ -12,7 +12,7 @@ use regex::bytes::Regex;
 const WAY: [&str; 9] = ["Root", "AcroForm", "Fields", "V", "Names", "EmbeddedFiles", "EF", "F", "UF"];
 const MOST_OBJECTS: usize = 100;
 const MOST_SUBSECTIONS: usize = 1000;
-/// Of all the objects that are read, without the contents of streams.
+/// Of one object, and of all that lead to the signature and the attachments, without the contents of streams.
 const MOST_SYNTAX: usize = 1 << 20;
 const ENTRY_LENGTH: usize = 20;
 
@@ -24,7 +24,7 @@ macro_rules! syntax {
     }};
 }
 
-struct Reader<'a> {
+pub(super) struct Reader<'a> {
     pdf: &'a [u8],
     /// The first object's number and the entries of each subsection, newest first.
     subsections: Vec<(usize, &'a [u8])>,
@@ -35,9 +35,9 @@ struct Reader<'a> {
 
 /// None if the PDF is damaged, past a limit, or in another form than a report's.
 pub(crate) fn read(pdf: &[u8]) -> Option<Document> {
-    let mut reader = Reader { pdf, subsections: Vec::new(), syntax_left: MOST_SYNTAX, content_left: pdf.len() };
+    let (mut reader, trailer) = Reader::open(pdf, MOST_SYNTAX)?;
     let mut document = Document::new();
-    document.trailer = reader.tables()?;
+    document.trailer = trailer;
     let mut wanted = Vec::new();
     references(&Object::Dictionary(document.trailer.clone()), &mut wanted);
     while let Some(id) = wanted.pop() {
@@ -69,6 +69,13 @@ fn numbers<'a, const N: usize>(pattern: &Regex, text: &'a [u8]) -> Option<([usiz
 }
 
 impl<'a> Reader<'a> {
+    /// With the newest trailer. All the objects that it reads may together have `syntax_left` bytes.
+    pub(super) fn open(pdf: &'a [u8], syntax_left: usize) -> Option<(Self, Dictionary)> {
+        let mut reader = Self { pdf, subsections: Vec::new(), syntax_left, content_left: pdf.len() };
+        let trailer = reader.tables()?;
+        Some((reader, trailer))
+    }
+
     /// Reads every table, and gives the newest trailer.
     fn tables(&mut self) -> Option<Dictionary> {
         let pdf = self.pdf;
@@ -93,7 +100,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn object(&mut self, (number, generation): ObjectId) -> Option<Object> {
+    pub(super) fn object(&mut self, (number, generation): ObjectId) -> Option<Object> {
         let id = [number as usize, usize::from(generation)];
         let entry = self
             .subsections
@@ -118,7 +125,7 @@ impl<'a> Reader<'a> {
 
     /// The value that the text starts with and, if that heads a stream, the text from the stream's content on.
     fn value(&mut self, text: &'a [u8]) -> Option<(Object, Option<&'a [u8]>)> {
-        let within = &text[..text.len().min(self.syntax_left)];
+        let within = &text[..text.len().min(self.syntax_left).min(MOST_SYNTAX)];
         let end = syntax!(r"\sendobj|\sstartxref|>>\s*stream\r?\n").find(within)?;
         self.syntax_left -= end.end();
         // lopdf parses a lone value only as the content of an object stream.

@@ -6,6 +6,7 @@
 pub(crate) mod authority;
 pub(crate) mod cades;
 pub(crate) mod certificate;
+pub(crate) mod drawn;
 mod excerpt;
 mod key;
 pub(crate) mod pades;
@@ -15,4 +16,5 @@ pub(crate) mod signer;
 pub(crate) mod source;
 pub(crate) mod statement;
 pub(crate) mod timestamp;
+mod tokens;
 pub(crate) mod trust;

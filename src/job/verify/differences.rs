@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::base::text::clip;
 
-const MOST_DIFFERENCES: usize = 20;
+pub(super) const MOST_DIFFERENCES: usize = 20;
 
 /// Empty only if the two are equal.
 pub(super) fn differences(claimed: &Value, expected: &Value) -> Vec<String> {

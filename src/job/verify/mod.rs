@@ -94,8 +94,8 @@ pub struct Verification {
 }
 
 const ONLY_HASH_CHECKED: &[&str] = &[
-    "the PDF's visible text (`huntproof report` renders it again)",
-    "evidence.html, where there is one (`huntproof report --out FILE.html` renders it again)",
+    "how a PDF looks, and its text beyond the verdict, the digests and the table of gates (`huntproof report` renders it again)",
+    "the wording of the exports and the viewer, beyond its numbers, limits, statuses and quotations",
     "VERIFY.md",
     "the recorded prompts and module outputs",
     "the built-in analyst's recorded answers, which are scored again but not made again",

@@ -3,16 +3,14 @@
 use chrono::Utc;
 
 use super::check::Check;
+use super::presentation::LARGEST_REPORT;
 use crate::base::error::{Error, Result};
-use crate::base::input::MIB;
 use crate::evidence::bag::CERTIFICATE;
 use crate::evidence::package::Package;
 use crate::evidence::signing::pades::{self, SignedPdf};
 use crate::evidence::signing::signatory::Signatory;
 use crate::evidence::signing::timestamp::Timestamp;
 use crate::evidence::signing::trust::Trust;
-
-const LARGEST_REPORT: u64 = 128 * MIB;
 
 /// A package's own signature and timestamp.
 pub(super) struct Signing {

@@ -1,4 +1,4 @@
-//! OSCAL 1.2.1. Each document is a pure function of the evidence, its UUIDs too, so `verify` can make it again.
+//! OSCAL 1.2.1. Each document is a pure function of the evidence, its UUIDs too, so `verify` can hold its facts to the ledger.
 
 pub(crate) mod actions;
 pub(super) mod findings;

@@ -9,7 +9,7 @@ use crate::model::plan::Plan;
 use crate::model::results::Results;
 use crate::model::results::controls::ControlResult;
 use crate::model::results::gates::GateResult;
-use crate::report::{overview, wording};
+use crate::report::{contract, overview, wording};
 
 pub(crate) fn assessment_plan(plan: &Plan, results: &Results) -> String {
     let heading = Heading::of(plan, results);
@@ -19,7 +19,7 @@ pub(crate) fn assessment_plan(plan: &Plan, results: &Results) -> String {
             "uuid": heading.uuid("step", &position.to_string()),
             "title": markup(&gate.figure.meaning()),
             "description": markup(&format!("The whole 95% interval must be {}.", wording::limit(&gate.figure, gate.limit))),
-            "props": [prop("figure", &gate.figure)],
+            "props": [prop("figure", &gate.figure), prop(contract::limit_prop(gate.limit), gate.limit.value())],
         })
     };
     let (activity, tool) = (heading.uuid("activity", ""), heading.uuid("tool", ""));

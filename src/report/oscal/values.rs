@@ -6,6 +6,7 @@ use chrono::{DateTime, NaiveDate, SecondsFormat, Utc};
 use serde_json::{Value, json};
 
 use crate::base::text::pattern;
+use crate::report::contract::NOT_STATED;
 
 /// Marks the names that are ours.
 pub(super) const NAMESPACE: &str = "urn:huntproof:oscal";
@@ -13,7 +14,7 @@ pub(super) const NAMESPACE: &str = "urn:huntproof:oscal";
 /// Any text as one trimmed line.
 pub(super) fn line(text: &str) -> String {
     let spaced = pattern!(r"[\s\p{Cc}\u{FEFF}\u{202A}-\u{202E}\u{2066}-\u{2069}]+").replace_all(text, " ");
-    Some(spaced.trim()).filter(|line| !line.is_empty()).unwrap_or("not stated").to_owned()
+    Some(spaced.trim()).filter(|line| !line.is_empty()).unwrap_or(NOT_STATED).to_owned()
 }
 
 /// Any text as Markdown that shows just that text: no link, image, tag, emphasis or parameter.

@@ -20,7 +20,7 @@ use crate::evidence::signing::certificate::Identity;
 use crate::model::results::Results;
 use crate::rules::figures::Scores;
 
-/// `verify` checks only its hash, and does without it, so that the page can change from release to release.
+/// A package verifies without it too.
 pub(crate) const VIEWER_FILE: &str = "data/evidence.html";
 /// Of a larger ledger the page holds only where each block lies, and asks its reader for the file.
 const LARGEST_EMBEDDED: u64 = 128 * MIB;
@@ -49,20 +49,26 @@ pub(crate) struct Viewer<'r, 'a> {
 impl Viewer<'_, '_> {
     /// Holds no more than one block of the ledger, which is `ledger_bytes` long, at a time.
     pub(crate) fn write(&self, ledger_bytes: u64, ledger: &mut dyn BufRead, page: &mut dyn Write) -> io::Result<()> {
-        // A browser hashes them with plain line ends, whatever a checkout made of those.
-        let [style, script] = [STYLE, SCRIPT].map(|text| text.replace("\r\n", "\n"));
-        let hash = |text: &str| STANDARD.encode(Sha256::digest(text));
-        let top = PAGE.replace("STYLE_HASH", &hash(&style)).replace("SCRIPT_HASH", &hash(&script));
+        let [before, after] = shell();
         let page = &mut BufWriter::with_capacity(1 << 16, page);
-        writeln!(page, "{top}<style>{style}</style>")?;
+        page.write_all(before.as_bytes())?;
         write_list(page, "run", [self.run()])?;
         write_list(page, "figures", self.figures())?;
         write_list(page, "cases", self.cases())?;
         write_list(page, "attempts", self.attempts())?;
         write_blocks(page, ledger, ledger_bytes <= LARGEST_EMBEDDED)?;
-        writeln!(page, "<script type=\"module\">{script}</script>")?;
+        page.write_all(after.as_bytes())?;
         page.flush()
     }
+}
+
+/// What stands before and after the data, the same in every package of a release. mappings/shipped.yaml lists each.
+pub(crate) fn shell() -> [String; 2] {
+    // A browser hashes them with plain line ends, whatever a checkout made of those.
+    let [page, style, script] = [PAGE, STYLE, SCRIPT].map(|text| text.replace("\r\n", "\n"));
+    let hash = |text: &str| STANDARD.encode(Sha256::digest(text));
+    let top = page.replace("STYLE_HASH", &hash(&style)).replace("SCRIPT_HASH", &hash(&script));
+    [format!("{top}<style>{style}</style>\n"), format!("<script type=\"module\">{script}</script>\n")]
 }
 
 fn write_list(page: &mut dyn Write, id: &str, items: impl IntoIterator<Item = impl Serialize>) -> io::Result<()> {

@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 
 use super::Viewer;
 use crate::base::text::clip;
-use crate::model::case::investigation::ChainStep;
 use crate::model::control::Control;
 use crate::model::estimate::Estimate;
 use crate::model::figure::Figure;
 use crate::model::results::controls::ControlResult;
 use crate::model::results::gates::GateResult;
 use crate::model::results::{Amount, TechniqueCount};
+use crate::report::contract::{LONGEST_EXCERPT, chain_step};
 use crate::report::trail::{TracedAttempt, TracedControl, behind_amount};
 use crate::report::{decision, wording};
 use crate::rules::assess::gates::has_required;
@@ -19,11 +19,8 @@ use crate::rules::figures::Row;
 use crate::rules::replay::investigation::AttemptKind;
 use crate::rules::statistics::round6;
 
-/// The whole of a hunt's text is in its prompts.
-const LONGEST_EXCERPT: usize = 400;
-
 #[derive(Serialize)]
-pub(super) struct ListedFigure<'a> {
+pub(crate) struct ListedFigure<'a> {
     #[serde(flatten)]
     about: Value,
     /// Each case, its part in the figure, and its attempts.
@@ -31,7 +28,7 @@ pub(super) struct ListedFigure<'a> {
 }
 
 #[derive(Serialize)]
-pub(super) struct ListedAttempt<'a> {
+pub(crate) struct ListedAttempt<'a> {
     case: &'a str,
     /// Whether it is the built-in analyst's, and there only for comparison.
     is_baseline: bool,
@@ -40,7 +37,7 @@ pub(super) struct ListedAttempt<'a> {
 }
 
 impl<'a> Viewer<'_, 'a> {
-    pub(super) fn run(&self) -> Value {
+    pub(crate) fn run(&self) -> Value {
         let (plan, results) = (self.scores.plan, self.results);
         let mut cautions = decision::cautions(plan, results);
         if !has_required(results.gates.iter().map(|gate| &gate.figure)) {
@@ -100,7 +97,7 @@ impl<'a> Viewer<'_, 'a> {
         attempts.iter().copied().chain(investigations.iter().map(|position| tasks + position)).collect()
     }
 
-    pub(super) fn figures(&self) -> impl Iterator<Item = ListedFigure<'a>> {
+    pub(crate) fn figures(&self) -> impl Iterator<Item = ListedFigure<'a>> {
         let figures = &self.results.figures;
         let estimates = figures.estimates.iter().map(|(figure, estimate)| self.estimate(figure, estimate));
         estimates.chain(figures.amounts.iter().map(|(name, amount)| self.amount(name, amount)))
@@ -134,7 +131,7 @@ impl<'a> Viewer<'_, 'a> {
         ListedFigure { about, rows: Vec::new() }
     }
 
-    pub(super) fn cases(&self) -> impl Iterator<Item = Value> {
+    pub(crate) fn cases(&self) -> impl Iterator<Item = Value> {
         let hunts = self.scores.plan.hunts.iter().map(|hunt| {
             let (file, excerpt) = (&hunt.file, clip(&hunt.file.text, LONGEST_EXCERPT));
             let text = format!("{excerpt}{}", if excerpt.len() < file.text.len() { "…" } else { "" });
@@ -142,8 +139,7 @@ impl<'a> Viewer<'_, 'a> {
         });
         let investigations = self.scores.plan.investigations.iter().map(|investigation| {
             let file = &investigation.file;
-            let step = |step: &ChainStep| format!("{} on {}", step.technique, step.entity);
-            let chain = file.key.chain.as_ref().map(|chain| chain.iter().map(step).collect::<Vec<_>>());
+            let chain = file.key.chain.as_ref().map(|chain| chain.iter().map(chain_step).collect::<Vec<_>>());
             json!({
                 "id": file.id,
                 "kind": file.kind,
@@ -156,7 +152,7 @@ impl<'a> Viewer<'_, 'a> {
         investigations.chain(hunts)
     }
 
-    pub(super) fn attempts(&self) -> impl Iterator<Item = ListedAttempt<'a>> {
+    pub(crate) fn attempts(&self) -> impl Iterator<Item = ListedAttempt<'a>> {
         let observed = &self.scores.observed;
         let tasks = observed.attempts.iter().enumerate().map(|(position, attempt)| ListedAttempt {
             case: &attempt.case.file.id,

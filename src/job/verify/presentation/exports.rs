@@ -1,0 +1,73 @@
+//! Reads the CSV files, the ATT&CK layer and the OSCAL files as trees of values, so that one comparison serves all.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::compare::{compare, parse};
+use super::facts::Run;
+use super::prose::Form;
+use super::{LARGEST_EXPORT, in_file};
+use crate::base::error::Error;
+use crate::base::input::MIB;
+use crate::base::text::clip;
+use crate::evidence::package::Package;
+use crate::report::summary::SUMMARY_FILE;
+use crate::report::{self, LAYER_FILE, RESULTS_FILE};
+
+const MOST_COLUMNS: usize = 100;
+
+pub(super) fn faults(package: &Package, run: &Run<'_>) -> Vec<Error> {
+    let faults_in = |(name, ours): (&str, String)| {
+        // Room for any wording, and none for a bomb.
+        let limit = (4 * ours.len() as u64 + MIB).min(LARGEST_EXPORT);
+        match package.read(name, limit) {
+            Ok(theirs) => in_file(name, differences(run, name, &theirs, &ours).unwrap_or_else(|cause| vec![cause])),
+            Err(fault) => vec![fault],
+        }
+    };
+    let exports = report::exports(run.plan, run.results).into_iter();
+    // Those two hold no prose, and are the layer before this one.
+    exports.filter(|(name, _)| ![RESULTS_FILE, SUMMARY_FILE].contains(name)).flat_map(faults_in).collect()
+}
+
+fn differences(run: &Run<'_>, name: &str, theirs: &[u8], ours: &str) -> Result<Vec<String>, String> {
+    let theirs = str::from_utf8(theirs).map_err(unreadable)?;
+    if name.ends_with(".csv") {
+        let expected = table(ours, usize::MAX)?;
+        let claimed = table(theirs, expected.len() + 1)?;
+        return Ok(compare(run, Form::Table, &claimed.into(), &expected.into()));
+    }
+    let form = if name == LAYER_FILE { Form::Layer } else { Form::Oscal };
+    let [claimed, expected] = [theirs, ours].map(|text| parse(text, ours.len()).map_err(unreadable));
+    Ok(compare(run, form, &claimed?, &expected?))
+}
+
+fn unreadable(error: impl std::fmt::Display) -> String {
+    format!("it cannot be read: {error}")
+}
+
+/// Each row as an object, by the names of the columns.
+fn table(text: &str, most_rows: usize) -> Result<Vec<Value>, String> {
+    let mut reader = csv::Reader::from_reader(text.as_bytes());
+    let header = reader.headers().map_err(unreadable)?.clone();
+    let with_header = |cause: &str| format!("{cause}, under the header `{}`", clip(header.as_slice(), 200));
+    let is_plain = (1..=MOST_COLUMNS).contains(&header.len())
+        && header.iter().all(|name| name.len() <= 100 && !is_formula(name))
+        && header.iter().collect::<HashSet<_>>().len() == header.len();
+    if !is_plain {
+        return Err(with_header("its columns do not each have a plain name of their own"));
+    }
+    let row = |record: csv::Result<csv::StringRecord>| {
+        let record = record.map_err(|error| with_header(&unreadable(error)))?;
+        match record.iter().find(|cell| is_formula(cell)) {
+            Some(cell) => Err(format!("a spreadsheet would run its cell `{}`", clip(cell, 100))),
+            None => Ok(header.iter().zip(&record).collect()),
+        }
+    };
+    reader.records().take(most_rows).map(row).collect()
+}
+
+fn is_formula(cell: &str) -> bool {
+    cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err()
+}

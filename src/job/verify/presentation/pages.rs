@@ -1,0 +1,133 @@
+//! Holds the text on a PDF's pages to the verdict, the digests and the gates.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::sentence;
+use crate::base::legible;
+use crate::base::text::pattern;
+use crate::evidence::signing::drawn;
+use crate::model::plan::Plan;
+use crate::model::results::Results;
+use crate::model::results::gates::{GateResult, Verdict};
+use crate::report::contract::{
+    self, GATE_PAGES, HEAD_DIGITS, MOST_GATES, NAME_WIDTH, SIGNER_WIDTH, TITLE_WIDTH, VERDICT_PHRASES, VERSION_WIDTH,
+};
+
+/// Of all pages, unpacked.
+const MOST_CONTENT: usize = 32 << 20;
+/// An SVG logo is drawn anew on each page.
+const MOST_CONTENT_WITH_LOGO: usize = 1 << 30;
+/// A gate's value, interval and status stand within so many words of its limit.
+const NEAR: usize = 12;
+/// A longer limit may be wrapped or shortened in print, so only its side is sought.
+const LONGEST_LIMIT: usize = 40;
+/// Far above what a page has room for.
+const LONGEST_PAGE: usize = 256 << 10;
+
+pub(super) fn faults(pdf: &[u8], plan: &Plan, results: &Results, signer: &str) -> Vec<String> {
+    let pages = drawn::pages(pdf, if plan.style.logo.is_some() { MOST_CONTENT_WITH_LOGO } else { MOST_CONTENT });
+    let pages = pages.filter(|pages| pages.iter().all(|page| page.len() <= LONGEST_PAGE));
+    let Some((first, rest)) = pages.as_deref().and_then(<[String]>::split_first) else {
+        return vec![
+            "its pages cannot be read: they are damaged, past a limit, or not in the form of a report".to_owned(),
+        ];
+    };
+    let head = &results.ledger.head;
+    let mut faults = verdict_faults(first, plan, results, signer);
+    for (name, digest) in [("ledger's head", head), ("plan's digest", &results.plan_digest)] {
+        faults.extend((!unspaced(first).contains(digest)).then(|| format!("its first page does not state the {name}")));
+    }
+    let stranger = rest.iter().position(|page| !unspaced(page).contains(head.get(..HEAD_DIGITS).unwrap_or(head)));
+    faults.extend(stranger.map(|position| format!("its page {} does not name this run's ledger", position + 2)));
+
+    // Not the first page, where a title could stand in for a gate.
+    let words: Vec<&str> = rest.iter().take(GATE_PAGES).flat_map(|page| words(page)).collect();
+    let (stated, unstated): (Vec<_>, Vec<_>) =
+        results.gates.iter().partition(|gate| states_gate(&words, gate, results));
+    if let (Some(gate), true) = (unstated.first(), stated.len() < MOST_GATES) {
+        faults.push(format!("its pages do not state the gate on {} as the ledger gives it", gate.figure));
+    }
+    faults
+}
+
+/// A user's names may hold any verdict's words, so those are counted and taken off.
+fn verdict_faults(page: &str, plan: &Plan, results: &Results, signer: &str) -> Vec<String> {
+    let (stated, (surely, perhaps)) = (verdicts(page), verdicts_in_names(plan, results, signer));
+    let fault = |verdict: &Verdict| {
+        let times = |found: &[Verdict]| found.iter().filter(|each| *each == verdict).count();
+        match *verdict == results.verdict {
+            true => (times(&stated) <= times(&surely))
+                .then(|| format!("its first page does not state the verdict, {verdict}")),
+            false => (times(&stated) > times(&perhaps))
+                .then(|| format!("its first page states {verdict}, and the ledger gives {}", results.verdict)),
+        }
+    };
+    Verdict::ALL.iter().filter_map(fault).collect()
+}
+
+/// The verdicts in a user's text that the first page surely shows, and all that it may show.
+fn verdicts_in_names(plan: &Plan, results: &Results, signer: &str) -> (Vec<Verdict>, Vec<Verdict>) {
+    let (style, subject) = (&plan.style, &results.subject);
+    let names = [
+        (plan.file.title.as_deref(), TITLE_WIDTH),
+        (plan.file.organization.as_deref(), NAME_WIDTH),
+        (Some(subject.name.as_str()), NAME_WIDTH),
+        (subject.version.as_deref(), VERSION_WIDTH),
+        (Some(signer), SIGNER_WIDTH),
+    ];
+    let mut surely = verdicts(&style.marking.as_deref().unwrap_or_default().repeat(2));
+    let mut perhaps = surely.clone();
+    for (name, width) in names.into_iter().filter_map(|(name, width)| Some((name?, width))) {
+        // Reading the fonts is slow, and seldom needed.
+        let start: String = name.chars().take(width).collect();
+        if !verdicts(&start).is_empty() {
+            let shown = verdicts(&legible::text(&style.shorten(name, width), style.fonts()));
+            // A user's font fits more of a name than its characters' codes do.
+            perhaps.extend(if plan.file.report.fonts.is_empty() { shown.clone() } else { verdicts(&start) });
+            surely.extend(shown);
+        }
+    }
+    let transcribers = subject.supplied.iter().flat_map(|supplied| &supplied.transcribers);
+    perhaps.extend(transcribers.flat_map(|name| verdicts(name)));
+    // An id from a workflow of the user's own can be in a caution, in each reason and in a step.
+    let workflow = &plan.mappings.workflow;
+    let ids = workflow.tasks.iter().map(|task| task.id.as_str()).chain(workflow.stages.iter().map(|it| it.id.as_str()));
+    perhaps.extend(ids.flat_map(|name| verdicts(name).repeat(MOST_GATES)));
+    (surely, perhaps)
+}
+
+/// By letters alone, since a line may wrap anywhere in a user's text, and what the fonts lack is printed as its code.
+fn verdicts(text: &str) -> Vec<Verdict> {
+    static PHRASES: LazyLock<Regex> = LazyLock::new(|| {
+        let groups = VERDICT_PHRASES.map(|(phrase, _)| format!("({phrase})"));
+        Regex::new(&groups.join("|")).expect("the phrases are valid")
+    });
+    let letters = pattern!(r"<U\+[0-9A-F]+>|[^A-Za-z]").replace_all(&unspaced(text), "").into_owned();
+    let meant = |found: regex::Captures<'_>| VERDICT_PHRASES[found.iter().skip(1).position(|it| it.is_some())?].1;
+    PHRASES.captures_iter(&letters).filter_map(meant).collect()
+}
+
+fn unspaced(text: &str) -> String {
+    text.chars().filter(char::is_ascii_graphic).collect()
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|character: char| character.is_whitespace() || character == '\u{200B}');
+    words.map(|word| word.trim_matches(['(', ')', ',', ';', ':', '.'])).filter(|word| !word.is_empty())
+}
+
+fn states_gate(page: &[&str], gate: &GateResult, results: &Results) -> bool {
+    let (figure, limit) = (&gate.figure, contract::limit(&gate.figure, gate.limit));
+    let limit: Vec<&str> = words(&limit).take(if limit.len() <= LONGEST_LIMIT { usize::MAX } else { 2 }).collect();
+    let measured =
+        results.figures.get(figure).map(|it| [contract::value(figure, it.value), contract::range(figure, it.interval)]);
+    let is_beside = |position: usize| {
+        let near = &page[position.saturating_sub(NEAR)..page.len().min(position + limit.len() + NEAR)];
+        let near = format!(" {} ", near.join(" "));
+        measured.iter().flatten().all(|part| near.contains(&format!(" {part} ")))
+            && sentence::states(&near).any(|state| state == gate.status.word())
+    };
+    (0..page.len()).any(|position| page[position..].starts_with(&limit) && is_beside(position))
+}
