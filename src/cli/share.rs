@@ -23,7 +23,7 @@ pub(super) struct Arguments {
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         require_outside(&self.out, &self.package)?;
-        let evidence = super::package::open(&self.package, None, terminal)?;
+        let evidence = super::package::open(&self.package, None, terminal)?.with_fonts()?;
         let selection = select(&evidence)?;
         evidence.package.write_partial(&selection.kept, &self.out)?;
         if selection.seed_is_guessable {

@@ -14,7 +14,7 @@ use crate::base::flaw::Flaw;
 use crate::base::input::Document;
 use crate::base::input::MIB;
 use crate::base::json::{compact_json, pretty_json};
-use crate::base::json_limits::{is_crowded, require_plain};
+use crate::base::json_limits::is_crowded;
 use crate::model::case::read::{Case, LARGEST_CASE, Syntax};
 use crate::model::control::ControlMap;
 use crate::model::plan::file::PlanFile;
@@ -76,20 +76,18 @@ fn largest(name: &str) -> u64 {
 }
 
 /// What a verifier asks of a JSON input before it parses it. A run asks the same before its first call.
-fn require_readable(name: &str, text: &str) -> std::result::Result<(), String> {
-    let plain = |text: &str| require_plain(text.as_bytes()).map_err(|cause| cause.to_string());
-    let within = |text: &str, limit: u64| match text.len() as u64 > limit {
-        true => Err(format!("it is over the limit of {} MiB", limit / MIB)),
+fn require_readable(name: &str, file: &Document) -> Result<()> {
+    let within = |file: &Document, limit: u64| match file.text().len() as u64 > limit {
+        true => Err(file.blame(Flaw::new(&[], format!("it is over the limit of {} MiB", limit / MIB), "shorten it"))),
         false => Ok(()),
     };
-    within(text, largest(name))?;
+    within(file, largest(name))?;
     match name {
-        // We wrote these lines from types, so no key is repeated, and few are long enough to need counting.
-        CASES => text.lines().try_for_each(|case| {
-            within(case, LARGEST_CASE).and_then(|()| if is_crowded(case) { plain(case) } else { Ok(()) })
-        }),
-        "attack.json" if text == BUILT_IN_JSON => Ok(()),
-        _ => plain(text),
+        // Only these can fail. We write a case from its type, so no key is repeated, and a verifier checks each as it reads it.
+        CASES => (file.lines().filter(|case| case.text().len() as u64 > LARGEST_CASE || is_crowded(case.text())))
+            .try_for_each(|case| within(&case, LARGEST_CASE).and_then(|()| case.require_plain())),
+        "attack.json" if file.text() == BUILT_IN_JSON => Ok(()),
+        _ => file.require_plain(),
     }
 }
 
@@ -99,20 +97,22 @@ impl Inputs {
         const OTHER_ENTRIES: usize = 100;
         let cases = json_lines(plan.hunts.iter().map(|hunt| &hunt.file))
             + &json_lines(plan.investigations.iter().map(|case| &case.file));
-        let mut texts = vec![
+        let texts = [
             ("plan.json", pretty_json(&plan.file)),
             (CASES, cases),
             ("frameworks.json", pretty_json(&plan.mappings.frameworks)),
             ("catalogs.json", pretty_json(&plan.mappings.catalogs)),
             ("prompts.json", pretty_json(prompts)),
         ];
-        texts.extend(mapping_files(&plan.mappings));
-        for (name, text) in &texts {
-            require_readable(name, text).map_err(|cause| {
-                Error::input(format!("a package's {name} could not be verified: {cause}"))
+        let checked = |(name, text): (&'static str, String)| {
+            let file = Document::new(name, text);
+            require_readable(name, &file).map(|()| (name, file.into_text())).map_err(|error| {
+                Error::input(format!("a package's {name} could not be verified: {}", error.cause()))
                     .remedy("shorten the largest case or mapping")
-            })?;
-        }
+            })
+        };
+        let mut texts: Vec<(&str, String)> =
+            texts.into_iter().chain(mapping_files(&plan.mappings)).map(checked).collect::<Result<_>>()?;
         texts.extend((!plan.examples.is_empty()).then(|| ("examples.jsonl", json_lines(&plan.examples))));
         let logs = plan.investigations.iter().flat_map(|case| case.file.logs.iter().zip(&case.logs));
         let files: BTreeMap<String, Arc<[u8]>> = texts
@@ -138,11 +138,8 @@ pub(crate) fn stored_plan(rules: Rules, read: impl Fn(&str, u64) -> Result<Vec<u
         let path = format!("{INPUTS_FOLDER}/{name}");
         let text =
             String::from_utf8(read(&path, largest(name))?).map_err(|error| Error::input(error).in_file(&path))?;
-        // Each case is checked as it is read, which names its line.
-        if name != CASES {
-            require_readable(name, &text).map_err(|cause| Error::input(cause).in_file(&path))?;
-        }
-        Ok::<Document, Error>(Document::new(path, text))
+        let file = Document::new(path, text);
+        require_readable(name, &file).map(|()| file)
     };
     let (workflow_file, gates_file) = (open("workflow.json")?, open("gates.json")?);
     let (controls_file, attack_file) = (open("controls.json")?, open("attack.json")?);
@@ -198,6 +195,7 @@ mod tests {
 
     #[test]
     fn a_run_is_refused_an_input_that_a_verifier_would_refuse() {
+        let require_readable = |name: &str, text: &str| require_readable(name, &Document::new(name, text));
         let text_of = |bytes: u64| format!("\"{}\"", "a".repeat(bytes as usize));
         assert!(require_readable("controls.json", &text_of(LARGEST_CASE)).is_ok());
         assert!(require_readable("controls.json", &text_of(LARGEST_MAPPING)).is_err());

@@ -63,6 +63,10 @@ impl Document {
         &self.text
     }
 
+    pub(crate) fn into_text(self) -> String {
+        self.text
+    }
+
     /// Each line that is not blank, as a document of its own.
     pub(crate) fn lines(&self) -> impl Iterator<Item = Self> {
         let filled = (0..).zip(self.text.lines()).filter(|(_, line)| !line.trim().is_empty());

@@ -29,7 +29,7 @@ pub(super) fn faults(package: &Package, results: &Results) -> Vec<Error> {
 
 fn stated(package: &Package, name: &str) -> Result<Value> {
     let bytes = package.read(name, LARGEST_RESULTS)?;
-    require_plain(&bytes)
-        .and_then(|()| serde_json::from_slice(&bytes))
-        .map_err(|error| Error::unverified(format!("it cannot be read: {error}")).in_file(name))
+    require_plain(&bytes).and_then(|()| serde_json::from_slice(&bytes)).map_err(|error| {
+        Error::unverified(format!("it cannot be read: {error}")).in_file(name).on_line(error.line().max(1) as u64)
+    })
 }

@@ -5,9 +5,11 @@ use std::path::Path;
 use super::recompute::{Scored, grade};
 use super::{Expectations, examine};
 use crate::base::error::{Error, Result};
+use crate::evidence::inputs::INPUTS_FOLDER;
 use crate::evidence::package::Package;
 use crate::evidence::signing::certificate::Identity;
 use crate::model::plan::Plan;
+use crate::model::plan::style::{LARGEST_FONT, MOST_FONTS, font_input};
 use crate::model::results::Results;
 use crate::report::derived::Kind;
 use crate::rules::figures::Scores;
@@ -47,6 +49,16 @@ impl VerifiedPackage {
                 .in_file(path)
                 .remedy("`huntproof verify` lists every fault")),
         }
+    }
+
+    /// Reads back the fonts that its reports were set in, which decided where their texts were cut.
+    pub(crate) fn with_fonts(mut self) -> Result<Self> {
+        let read =
+            |position: usize| self.package.read(&format!("{INPUTS_FOLDER}/{}", font_input(position)), LARGEST_FONT);
+        let fonts =
+            (0..self.plan.file.report.fonts.len().min(MOST_FONTS)).map(|position| read(position).map(Into::into));
+        (self.plan.style.font_files, self.plan.style.fonts) = (fonts.collect::<Result<_>>()?, Default::default());
+        Ok(self)
     }
 
     /// Without the attempts that the current rules do not count.

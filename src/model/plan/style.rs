@@ -13,6 +13,8 @@ use crate::base::legible;
 use crate::base::words::words;
 
 pub(crate) const LARGEST_LOGO: u64 = 2 * MIB;
+pub(crate) const LARGEST_FONT: u64 = 32 * MIB;
+pub(crate) const MOST_FONTS: usize = 4;
 const LOGO_INPUT: &str = "report-logo";
 
 words! {
@@ -60,15 +62,11 @@ impl Style {
 
     /// The files that a package holds, by their names among its inputs.
     pub(crate) fn inputs(&self) -> impl Iterator<Item = (String, Arc<[u8]>)> {
-        let fonts = self
-            .font_files
-            .iter()
-            .enumerate()
-            .map(|(position, file)| (format!("report-font-{}", position + 1), file.clone()));
+        let fonts = self.font_files.iter().enumerate().map(|(position, file)| (font_input(position), file.clone()));
         self.logo.iter().map(|logo| (LOGO_INPUT.to_owned(), logo.clone())).chain(fonts)
     }
 
-    /// Reads back the logo, and does not look inside it. A package's fonts are never used again.
+    /// Reads back the logo, and does not look inside it. Verifying needs no font.
     pub(crate) fn from_inputs(file: &StyleFile, read: impl Fn(&str, u64) -> Result<Vec<u8>>) -> Result<Self> {
         let logo = file.logo.as_ref().map(|_| read(LOGO_INPUT, LARGEST_LOGO).map(Arc::from)).transpose()?;
         Ok(Self { logo, ..Self::plain(file.paper, file.marking.clone()) })
@@ -98,4 +96,8 @@ impl Style {
     pub(crate) fn fonts(&self) -> &Fonts {
         self.fonts.get_or_init(|| Fonts::with(&self.font_files))
     }
+}
+
+pub(crate) fn font_input(position: usize) -> String {
+    format!("report-font-{}", position + 1)
 }

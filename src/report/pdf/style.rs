@@ -11,18 +11,16 @@ use super::typeset;
 use super::world::CANNOT_TYPESET;
 use crate::base::error::{Error, Result};
 use crate::base::fonts::{self, Fonts};
-use crate::base::input::MIB;
 use crate::base::input::files::read_file;
 use crate::base::legible;
 use crate::base::text::pattern;
+use crate::model::plan::style::{LARGEST_FONT, MOST_FONTS};
 use crate::model::plan::style::{LARGEST_LOGO, Style, StyleFile};
 
 const LONGEST_MARKING: usize = 60;
 /// It is drawn anew on each page.
 const LARGEST_SVG: usize = 256 << 10;
 const MOST_PIXELS: usize = 4_000_000;
-const LARGEST_FONT: u64 = 32 * MIB;
-const MOST_FONTS: usize = 4;
 
 type Bytes = Arc<[u8]>;
 
