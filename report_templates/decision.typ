@@ -54,8 +54,10 @@
       ("Date", decision.day),
     )
     banner(
-      decision.verdict,
-      text(size: 18pt)[#(ready: "Ready to", not-ready: "Not ready to", inconclusive: "Inconclusive: not shown ready to").at(decision.verdict) #decision.use_meaning],
+      if decision.stands { decision.verdict } else { "inconclusive" },
+      text(size: 18pt, if decision.stands [
+        #(ready: "Ready to", not-ready: "Not ready to", inconclusive: "Inconclusive: not shown ready to").at(decision.verdict) #decision.use_meaning
+      ] else [Sealed as #decision.verdict.replace("-", " "), which would not stand]),
       {
         [On these cases, against #counted(data.gates.count, "gate") (pass mark#if data.gates.count != 1 [s]): #data.gates.tally.]
         if decision.findings != "" [ #box[Findings: #decision.findings.]]

@@ -10,6 +10,7 @@ use super::terminal::Terminal;
 use crate::base::error::Result;
 use crate::base::output::write_new;
 use crate::import::attack;
+use crate::protocol::attack::to_json;
 
 #[derive(Subcommand)]
 pub(super) enum Command {
@@ -30,7 +31,7 @@ impl Command {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         let Self::Import { bundle, out, release } = self;
         let attack = attack::import(&bundle, release.as_deref())?;
-        write_new(&out, crate::protocol::attack::to_json(&attack).as_bytes())?;
+        write_new(&out, to_json(&attack).as_bytes())?;
         let tables = [
             ("techniques", &attack.techniques),
             ("groups", &attack.groups),

@@ -10,6 +10,9 @@ use super::terminal::Terminal;
 use crate::base::error::{Error, Result};
 use crate::evidence::inputs::Inputs;
 use crate::evidence::inputs::plan_digest;
+use crate::job::attempt;
+use crate::job::plan;
+use crate::job::plan::fit::withholds_logs;
 use crate::model::condition::Condition;
 use crate::model::plan::Plan;
 use crate::model::plan::attestation::Validity;
@@ -54,7 +57,7 @@ struct Checked {
 
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
-        let plan = crate::job::plan::open(&self.plan)?;
+        let plan = plan::open(&self.plan)?;
         let schedule = Schedule::of(&plan);
         let gates: Vec<Forecast> = plan.gates.iter().map(|gate| Forecast::of(gate, &schedule)).collect();
         let has_required = has_required(gates.iter().map(|gate| &gate.figure));
@@ -70,7 +73,7 @@ impl Arguments {
                 "A gate cannot be met with these cases, so no subject can be ready.",
             ),
             (
-                crate::job::plan::fit::withholds_logs(&plan),
+                withholds_logs(&plan),
                 "The product gets no logs: there is no `stage`, and `submit` holds none. It can only be right if it has them already.",
             ),
             (
@@ -86,7 +89,7 @@ impl Arguments {
             ),
         ];
         let checked = Checked {
-            plan_digest: plan_digest(&Inputs::of(&plan, &crate::job::attempt::prompts())?.digests),
+            plan_digest: plan_digest(&Inputs::of(&plan, &attempt::prompts())?.digests),
             hunts: schedule.hunts().count(),
             attempts: schedule.attempts(),
             left_out: schedule.left_out,

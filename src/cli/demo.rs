@@ -10,6 +10,7 @@ use super::terminal::Terminal;
 use crate::base::error::Result;
 use crate::base::input::Document;
 use crate::evidence::signing::signer::Signer;
+use crate::job::plan;
 use crate::job::run::Run;
 
 #[derive(Args)]
@@ -21,7 +22,7 @@ pub(super) struct Arguments {
 
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
-        let plan = crate::job::plan::read(&Document::new("demo.yaml", include_str!("../../examples/demo.yaml")))?;
+        let plan = plan::read(&Document::new("demo.yaml", include_str!("../../examples/demo.yaml")))?;
         let out = self.out.unwrap_or_else(free_folder);
         // The key is thrown away: a demo should leave nothing behind that could sign a real report.
         perform(&plan, &Run::prepare(&plan)?, &out, &Signer::generate("huntproof demo (throwaway key)")?, terminal)?;

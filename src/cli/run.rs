@@ -15,6 +15,7 @@ use crate::base::output::{already_there, require_outside, write_new};
 use crate::evidence::bag;
 use crate::evidence::package::Package;
 use crate::evidence::signing::signer::Signer;
+use crate::job::plan;
 use crate::job::register::enrol;
 use crate::job::run::{Finished, Monitor, Run};
 use crate::model::figure::{Figure, Scope};
@@ -23,6 +24,7 @@ use crate::model::plan::Plan;
 use crate::model::results::Results;
 use crate::model::results::gates::Verdict;
 use crate::protocol::settings::SubjectKind;
+use crate::report::origins::cautions;
 use crate::report::viewer::VIEWER_FILE;
 use crate::report::{REPORT_FILE, junit, wording};
 use crate::rules::play::schedule::Schedule;
@@ -61,7 +63,7 @@ enum FailOn {
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         let given = self.signing.given()?;
-        let plan = crate::job::plan::open(&self.plan)?;
+        let plan = plan::open(&self.plan)?;
         let mut run = Run::prepare(&plan)?;
         let usual = Path::new("evidence").join(&run.plan_digest()[..12]);
         let out = match (self.out, &self.register) {
@@ -163,7 +165,7 @@ fn summary(results: &Results, out: &Path) -> Vec<String> {
     );
     lines.extend(results.subject.supplied.as_ref().map(wording::supplied));
     lines.extend(wording::reasons(results).iter().map(|reason| format!("  - {reason}")));
-    lines.extend(crate::report::origins::cautions(results));
+    lines.extend(cautions(results));
     lines.push(String::new());
     for (figure, estimate) in results.figures.estimates.iter().filter(|(figure, _)| is_headline(figure)) {
         let (value, range) = (wording::value(figure, estimate.value), wording::range(figure, estimate.interval));

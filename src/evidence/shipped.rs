@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::base::input::built_in;
 use crate::model::rules::Rules;
 
 #[derive(Deserialize)]
@@ -13,8 +14,7 @@ struct Shipped {
     digests: BTreeMap<String, Vec<String>>,
 }
 
-static SHIPPED: LazyLock<Vec<Shipped>> =
-    LazyLock::new(|| crate::base::input::built_in(include_str!("../../mappings/shipped.yaml")));
+static SHIPPED: LazyLock<Vec<Shipped>> = LazyLock::new(|| built_in(include_str!("../../mappings/shipped.yaml")));
 
 pub(crate) fn is_shipped(rules: Rules, name: &str, digest: &str) -> bool {
     let of_rules = SHIPPED.iter().filter(|shipped| shipped.rules == rules);

@@ -12,6 +12,7 @@ use super::draft::Draft;
 use crate::base::error::{Error, Result};
 use crate::base::input::Document;
 use crate::base::input::MIB;
+use crate::base::input::files::open_document;
 use crate::base::text::pattern;
 
 const LARGEST_TEXT: u64 = 128 * MIB;
@@ -77,7 +78,7 @@ pub(super) fn open_up_to(path: &Path, largest: u64) -> Result<Document> {
     if path.is_file() && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
         Document::decode(path, MultiGzDecoder::new(File::open(path).map_err(Error::reading(path))?), largest)
     } else {
-        crate::base::input::files::open_document(path, largest)
+        open_document(path, largest)
     }
 }
 

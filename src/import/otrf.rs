@@ -16,6 +16,7 @@ use super::logs::recorded::{Place, Recorded};
 use super::logs::{Case, ReadOptions};
 use crate::base::error::Result;
 use crate::base::input::MIB;
+use crate::base::input::files::open_document;
 use crate::base::output::parent_of;
 use crate::base::text::pattern;
 use crate::model::case::Source;
@@ -65,15 +66,14 @@ pub(crate) fn import(paths: &[PathBuf], reading: &ReadOptions, suite: &mut Draft
     let captures = files::find(&folders, &["zip", "gz", "json", "log", "csv", "evtx"], suite)?;
     let (mut used, mut ids) = (HashSet::new(), HashSet::new());
     for path in described.iter().filter(|path| pattern!(r"(?i)\.ya?ml$").is_match(&path.to_string_lossy())) {
-        let metadata: Metadata =
-            match crate::base::input::files::open_document(path, MIB).and_then(|document| document.yaml()) {
-                Ok(metadata) => metadata,
-                Err(error) if paths.contains(path) => return Err(error),
-                Err(error) => {
-                    suite.skip(path, None, format!("not the metadata of a capture: {}", error.cause()));
-                    continue;
-                }
-            };
+        let metadata: Metadata = match open_document(path, MIB).and_then(|document| document.yaml()) {
+            Ok(metadata) => metadata,
+            Err(error) if paths.contains(path) => return Err(error),
+            Err(error) => {
+                suite.skip(path, None, format!("not the metadata of a capture: {}", error.cause()));
+                continue;
+            }
+        };
         let found: IndexSet<&PathBuf> =
             metadata.files.iter().filter_map(|file| nearest(&file.link, path, &captures)).collect();
         used.extend(found.iter().copied());

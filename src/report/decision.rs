@@ -30,6 +30,7 @@ pub(super) fn model(plan: &Plan, results: &Results, findings: &Findings) -> Valu
         "day": results.ended.format("%-d %B %Y").to_string(),
         "cases": cases(results),
         "verdict": results.verdict,
+        "stands": results.stands(),
         "use": results.intended_use,
         "use_meaning": results.intended_use.meaning(),
         "uses": Use::ALL.iter().map(|each| json!([each, each.meaning()])).collect::<Value>(),

@@ -1,5 +1,6 @@
 //! Guards in front of the SQLite functions that could read the machine's clock, or run long where nothing can stop them.
 
+use crate::sandbox::memory::connect;
 use rusqlite::functions::{Context, FunctionFlags};
 use rusqlite::types::Value;
 use rusqlite::{Connection, Error, params_from_iter};
@@ -38,7 +39,7 @@ fn guard(
         }
         let real: &Connection = match real.get() {
             Some(opened) => opened,
-            None => crate::sandbox::memory::connect(":memory:").map(|opened| real.get_or_init(|| opened))?,
+            None => connect(":memory:").map(|opened| real.get_or_init(|| opened))?,
         };
         let select = format!("SELECT {name}({})", vec!["?"; arguments.len()].join(","));
         real.prepare_cached(&select)?.query_row(params_from_iter(arguments), |row| row.get::<_, Value>(0))

@@ -21,6 +21,7 @@ use crate::model::case::read::Case;
 use crate::model::case::seed::CaseSeed;
 use crate::model::plan::generate::GenerateOptions;
 use crate::protocol::workflow::Workflow;
+use crate::suite::log_files::save_log;
 
 /// Each order goes on where the last one stopped, so that no case comes twice.
 pub(crate) struct Generator<'a> {
@@ -87,10 +88,7 @@ impl<'a> Generator<'a> {
             let case = investigation::Investigation::new(&storylines, &self.case_seed(index))?;
             if let Some(backgrounds) = &backgrounds {
                 let (mut file, logs) = backgrounds.plant(&case, &self.case_seed(index), order.events())?;
-                file.logs
-                    .iter_mut()
-                    .zip(logs)
-                    .try_for_each(|(log, packed)| crate::suite::log_files::save_log(&packed, suite, log))?;
+                file.logs.iter_mut().zip(logs).try_for_each(|(log, packed)| save_log(&packed, suite, log))?;
                 return save(&file.id, yaml(&file));
             }
             let create = |table: &Table| {

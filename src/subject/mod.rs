@@ -11,6 +11,7 @@ mod web;
 use std::time::Duration;
 
 use crate::base::error::Result;
+use crate::base::input::MIB;
 use crate::protocol::ask::{Ask, Message, Request, Role};
 use crate::protocol::reply::{Checkpoint, Reply, Wire};
 use crate::protocol::settings::Settings;
@@ -18,7 +19,7 @@ use crate::protocol::settings::kind::ByKind;
 use product::{http, offline};
 
 /// The most of one reply that is read, on any wire.
-const LARGEST_REPLY: u64 = 4 * crate::base::input::MIB;
+const LARGEST_REPLY: u64 = 4 * MIB;
 
 pub(crate) trait Subject: Sync {
     /// Takes the call's next step. Most kinds have only one, which gives the reply.
@@ -163,5 +164,5 @@ fn too_slow(timeout: Duration) -> String {
 }
 
 fn too_large() -> String {
-    format!("the reply is over {} MiB", LARGEST_REPLY / crate::base::input::MIB)
+    format!("the reply is over {} MiB", LARGEST_REPLY / MIB)
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::lint::examine_text;
 use super::lint::patch::examine_patch;
 use crate::base::input::MIB;
+use crate::base::input::files::open_document;
 use crate::model::case::hunt::HuntFile;
 use crate::protocol::attack::Attack;
 use crate::protocol::workflow::Workflow;
@@ -15,12 +16,7 @@ fn each_example_keys_every_task_with_current_techniques_and_lints_clean() {
     let (workflow, attack) = (Workflow::built_in(), Attack::built_in());
     for name in ["clinic-insider.yaml", "freight-portal.yaml", "grants-tenant.yaml"] {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/cases").join(name);
-        let hunt = crate::base::input::files::open_document(&path, MIB)
-            .unwrap()
-            .yaml::<HuntFile>()
-            .unwrap()
-            .check(&workflow)
-            .unwrap();
+        let hunt = open_document(&path, MIB).unwrap().yaml::<HuntFile>().unwrap().check(&workflow).unwrap();
         assert_eq!(hunt.key.len(), workflow.tasks.len(), "{name}");
         for id in hunt.key["ttps"].texts().into_iter().chain(hunt.tolerated["ttps"].texts()) {
             assert!(attack.techniques.objects.contains_key(id) && attack.techniques.current(id) == id, "{id}");

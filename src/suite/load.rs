@@ -11,6 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::base::flaw::Flaw;
 use crate::base::input::Document;
 use crate::base::input::MIB;
+use crate::base::input::files::open_document;
 use crate::base::output::parent_of;
 use crate::model::case::read::{Case, LARGEST_CASE, Syntax};
 use crate::protocol::workflow::Workflow;
@@ -32,10 +33,7 @@ pub(crate) fn load(path: &Path, workflow: &Workflow) -> Result<Vec<Located>> {
                 document,
             })
         };
-        match crate::base::input::files::open_document(
-            &file,
-            if syntax == Syntax::Yaml { LARGEST_CASE } else { LARGEST_CASE_LIST },
-        ) {
+        match open_document(&file, if syntax == Syntax::Yaml { LARGEST_CASE } else { LARGEST_CASE_LIST }) {
             Ok(document) => syntax.split(document).into_iter().map(locate).collect(),
             Err(fault) => vec![Err(fault)],
         }

@@ -17,6 +17,7 @@ use super::timestamp::Timestamp;
 use crate::base::digest::sha256_hex;
 use crate::base::error::{Error, Result};
 use crate::base::input::MIB;
+use crate::base::input::files::open_document;
 use crate::base::json::{compact_json, json_value, pretty_json};
 use crate::base::text::printable;
 
@@ -82,8 +83,7 @@ impl<T: Serialize> Statement<T> {
 
 impl<T: DeserializeOwned> Statement<T> {
     pub(crate) fn open(kind: &str, path: &Path) -> Result<Self> {
-        Self::check(kind, crate::base::input::files::open_document(path, LARGEST_STATEMENT)?.text())
-            .map_err(|error| error.in_file(path))
+        Self::check(kind, open_document(path, LARGEST_STATEMENT)?.text()).map_err(|error| error.in_file(path))
     }
 
     pub(crate) fn check(kind: &str, text: &str) -> Result<Self> {

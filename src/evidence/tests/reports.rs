@@ -7,6 +7,8 @@ use super::{SIGNER, flips, noon};
 use crate::base::error::ErrorKind;
 use crate::evidence::signing::signer::Signer;
 use crate::evidence::signing::{cades, pades};
+use crate::model::plan::style::Style;
+use crate::report::pdf::render;
 
 /// A PDF small enough to check again for each of its bytes. Each attachment is a key in the tree and a file name.
 fn tiny_pdf(attachments: &[(&str, &str)]) -> Vec<u8> {
@@ -47,9 +49,8 @@ fn a_typeset_report_is_signed_in_place_and_gives_back_its_attachment() {
         #link("https://example.org")[A link]"#;
     let results = "{\"text\": \"\u{0}\u{202e}漢\r\n 9999999999 9999999999 9999999999\"}".as_bytes();
     let attachments = [("results.json", results)];
-    let style = crate::model::plan::style::Style::default();
-    let pdf = crate::report::pdf::render(&[("main.typ", template)], &().into(), &style, &attachments, noon(), "report")
-        .unwrap();
+    let style = Style::default();
+    let pdf = render(&[("main.typ", template)], &().into(), &style, &attachments, noon(), "report").unwrap();
     let report = signed(&pdf);
     assert!(report.starts_with(&pdf));
     assert_eq!(report, signed(&pdf));

@@ -6,6 +6,7 @@ mod techniques;
 pub(super) use ratings::ratings;
 pub(super) use techniques::techniques;
 
+use crate::base::text::pattern;
 use regex::RegexBuilder;
 
 pub(super) const MASK: &str = "[masked]";
@@ -13,7 +14,7 @@ pub(super) const MASK: &str = "[masked]";
 /// Masks each name where it stands as a whole word, in any letter case, with or without its spaces.
 pub(super) fn names<'a>(text: &str, names: impl IntoIterator<Item = &'a str>) -> String {
     let spell = |name: &str| {
-        let parts = crate::base::text::pattern!(r"\p{Alphabetic}+|\d+").find_iter(name).map(|part| part.as_str());
+        let parts = pattern!(r"\p{Alphabetic}+|\d+").find_iter(name).map(|part| part.as_str());
         parts.collect::<Vec<_>>().join("[ _-]?")
     };
     let mut spellings: Vec<String> = names.into_iter().map(spell).filter(|spelling| !spelling.is_empty()).collect();

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use crate::base::error::{Error, Result};
 use crate::base::input::MIB;
+use crate::base::input::files::open_document;
 use crate::base::text::clip;
 use crate::model::control::Control;
 use crate::model::plan::catalogue::{Excerpt, insertion};
@@ -66,7 +67,7 @@ impl Node {
 
 impl Excerpt {
     pub(super) fn open<'a>(path: &Path, wanted: impl Iterator<Item = &'a Control>) -> Result<Self> {
-        let document = crate::base::input::files::open_document(path, LARGEST_CATALOGUE)?;
+        let document = open_document(path, LARGEST_CATALOGUE)?;
         let is_yaml =
             path.extension().is_some_and(|end| ["yaml", "yml"].iter().any(|own| end.eq_ignore_ascii_case(own)));
         let remedy = "give an OSCAL catalogue in JSON or YAML; a profile must be resolved first";

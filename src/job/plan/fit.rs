@@ -3,6 +3,7 @@
 use crate::base::flaw::Flaw;
 use crate::base::input::MIB;
 use crate::model::case::logs::LARGEST_WHOLE;
+use crate::model::case::logs::Packed;
 use crate::model::plan::Plan;
 use crate::model::plan::file::PlanFile;
 use crate::protocol::settings::SubjectKind;
@@ -45,9 +46,7 @@ impl PlanFile {
 
 impl Plan {
     pub(super) fn schedule_flaws(&self) -> Vec<Flaw> {
-        let is_too_large = |logs: &[crate::model::case::logs::Packed]| {
-            logs.iter().map(|log| log.unpacked_bytes).sum::<u64>() > LARGEST_WHOLE
-        };
+        let is_too_large = |logs: &[Packed]| logs.iter().map(|log| log.unpacked_bytes).sum::<u64>() > LARGEST_WHOLE;
         if let Some(case) =
             self.investigations.iter().find(|case| self.file.form() == Form::Whole && is_too_large(&case.logs))
         {

@@ -16,6 +16,7 @@ use crate::base::error::{Error, Result};
 use crate::base::flaw::Flaw;
 use crate::base::input::Document;
 use crate::base::input::MIB;
+use crate::base::input::files::open_document;
 use crate::evidence::inputs::LARGEST_MAPPING;
 use crate::evidence::inputs::overridden;
 use crate::model::case::read::Case;
@@ -30,13 +31,13 @@ use crate::report::pdf::style::restyle;
 use crate::rules::play::schedule::require_few_enough;
 use crate::simulate::suite::{Generator, worked_examples};
 use crate::subject::product::templates;
-use crate::suite::load;
+use crate::suite::load::{Located, load};
 use crate::suite::renaming::under_nonce;
 
 const LARGEST_PLAN: u64 = MIB;
 
 pub(crate) fn open(path: &Path) -> Result<Plan> {
-    read(&crate::base::input::files::open_document(path, LARGEST_PLAN)?)
+    read(&open_document(path, LARGEST_PLAN)?)
 }
 
 pub(crate) fn read(document: &Document) -> Result<Plan> {
@@ -82,8 +83,8 @@ impl Plan {
                 (Some(order), _) => generator.fill(order, folder, &self.mappings.workflow)?,
                 (None, Some(path)) if path.exists() => {
                     let (cases, nonce) =
-                        (load::load(&path, &self.mappings.workflow)?, file.nonce.as_deref().unwrap_or_default());
-                    let fresh = |located: load::Located| match located.case {
+                        (load(&path, &self.mappings.workflow)?, file.nonce.as_deref().unwrap_or_default());
+                    let fresh = |located: Located| match located.case {
                         Case::Investigation(case) => Ok(Case::Investigation(Box::new(under_nonce(*case, nonce)?))),
                         hunt @ Case::Hunt(_) => Ok(hunt),
                     };
@@ -109,7 +110,7 @@ impl Plan {
 }
 
 fn mappings(file: &PlanFile, folder: &Path, plan: &Document) -> Result<Mappings> {
-    let open = |path: &Path| crate::base::input::files::open_document(&folder.join(path), LARGEST_MAPPING);
+    let open = |path: &Path| open_document(&folder.join(path), LARGEST_MAPPING);
     let mut mappings = Mappings::built_in();
     if let Some(path) = &file.mappings.attack {
         let document = open(path)?;

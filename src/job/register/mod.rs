@@ -19,6 +19,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 
 use crate::base::error::{Error, Result};
 use crate::base::input::MIB;
+use crate::base::input::files::open_document;
 use crate::base::output::write_whole;
 use crate::base::text::pattern;
 use crate::evidence::signing::signer::Signer;
@@ -85,7 +86,7 @@ impl Register {
                 );
             }
             let path = folder.join(name);
-            let text = crate::base::input::files::open_document(&path, LARGEST_ENTRY)?.text().to_owned();
+            let text = open_document(&path, LARGEST_ENTRY)?.text().to_owned();
             register.admit(text).map(|filed| register.entries.push(filed)).map_err(|error| error.in_file(path))?;
         }
         Ok(register)

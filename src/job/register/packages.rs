@@ -90,7 +90,7 @@ impl Register {
             )));
         }
         checked.runs.insert(recorded.run);
-        checked.overturned.extend(evidence.results.revision.iter().filter(|it| !it.stands).map(|_| recorded.run));
+        checked.overturned.extend((!evidence.results.stands()).then_some(recorded.run));
         Ok(())
     }
 }

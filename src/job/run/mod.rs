@@ -19,6 +19,7 @@ use crate::evidence::bag;
 use crate::evidence::inputs::{Inputs, plan_digest};
 use crate::evidence::ledger::writer::Writer;
 use crate::evidence::signing::signer::Signer;
+use crate::job::attempt;
 use crate::model::case::hunt::Hunt;
 use crate::model::condition::Condition;
 use crate::model::ledger::LEDGER_FILE;
@@ -75,7 +76,7 @@ impl<'a> Run<'a> {
     /// Makes no call, and writes nothing.
     pub(crate) fn prepare(plan: &'a Plan) -> Result<Self> {
         let subject = subject::connect(&plan.subject, plan.file.concurrency, analyst(plan))?;
-        Ok(Self { plan, inputs: Inputs::of(plan, &crate::job::attempt::prompts())?, subject, register: None })
+        Ok(Self { plan, inputs: Inputs::of(plan, &attempt::prompts())?, subject, register: None })
     }
 
     pub(crate) fn plan_digest(&self) -> String {

@@ -27,7 +27,7 @@ use crate::rules::play::schedule::Schedule;
 pub(super) fn seal(plan: &Plan, inputs: &Inputs, folder: &Path, signer: &Signer) -> Result<Results> {
     let ledger = folder.join(LEDGER_FILE);
     let observed = observe(Schedule::of(plan), BufReader::new(File::open(&ledger).map_err(Error::reading(&ledger))?))?;
-    super::answers::attachments::settle(folder, &observed.frame.batches)?;
+    super::answers::attachments::settle(folder, &observed.ledger_summary.batches)?;
     let scores = Scores::new(plan, observed);
     let results = assess(&scores);
     let now = Utc::now();

@@ -45,10 +45,13 @@ pub(super) fn log_faults(package: &Package, plan: &Plan) -> Vec<Error> {
 }
 
 /// The inputs must be those that the first entry bound before any call, and nothing else may ride along.
-pub(super) fn input_faults(package: &Package, frame: &LedgerSummary) -> Vec<Error> {
-    let opening = &frame.opening;
-    let attachments =
-        frame.batches.iter().flat_map(|batch| &batch.attachments).map(|each| (each.path(), each.sha256.as_str()));
+pub(super) fn input_faults(package: &Package, ledger_summary: &LedgerSummary) -> Vec<Error> {
+    let opening = &ledger_summary.opening;
+    let attachments = ledger_summary
+        .batches
+        .iter()
+        .flat_map(|batch| &batch.attachments)
+        .map(|each| (each.path(), each.sha256.as_str()));
     let bound: BTreeMap<String, &str> = opening
         .inputs
         .iter()

@@ -25,7 +25,9 @@ use crate::evidence::signing::certificate::Identity;
 use crate::evidence::signing::pades::SignedPdf;
 use crate::evidence::signing::signatory::Signatory;
 use crate::evidence::signing::trust::Trust;
+use crate::model::gate::Use;
 use crate::model::results::Revision;
+use crate::model::results::gates::Verdict;
 use crate::model::results::summary::Supplied;
 use crate::model::rules::Rules;
 use crate::report::REPORT_FILE;
@@ -71,8 +73,8 @@ pub struct Verification {
     /// The version of the rules that it was judged by.
     pub(crate) rules: Option<Rules>,
     /// As recomputed. None unless every check passed.
-    pub(crate) verdict: Option<crate::model::results::gates::Verdict>,
-    pub(crate) intended_use: Option<crate::model::gate::Use>,
+    pub(crate) verdict: Option<Verdict>,
+    pub(crate) intended_use: Option<Use>,
     pub(crate) custom_gates: bool,
     /// Set if the answers are an operator's word, and not our observation.
     pub(crate) supplied: Option<Supplied>,
@@ -151,10 +153,12 @@ impl Contents {
             Err(error) if error.kind() == ErrorKind::Failed => return Err(error),
             recomputed => recomputed,
         };
-        let frame = recomputed.as_ref().ok().map(|recomputed| &recomputed.frame);
-        let (plan_digest, head) =
-            frame.map(|frame| (frame.opening.plan_digest.clone(), frame.tip.head.clone())).unzip();
-        let whole = format!("whole, with {} entries", frame.map_or(0, |frame| frame.tip.entries));
+        let ledger_summary = recomputed.as_ref().ok().map(|recomputed| &recomputed.ledger_summary);
+        let (plan_digest, head) = ledger_summary
+            .map(|ledger_summary| (ledger_summary.opening.plan_digest.clone(), ledger_summary.tip.head.clone()))
+            .unzip();
+        let whole =
+            format!("whole, with {} entries", ledger_summary.map_or(0, |ledger_summary| ledger_summary.tip.entries));
         let chain = Check::made("chain", whole, recomputed.as_ref().err().cloned());
         let (reached, faults, scored) =
             recomputed.map_or((Layer::Seal, Vec::new(), None), |each| (each.reached, each.faults, each.scored));

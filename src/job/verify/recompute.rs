@@ -28,7 +28,7 @@ use serde::Deserialize;
 const LONGEST_OPENING: u64 = 64 * MIB;
 
 pub(super) struct Recomputed {
-    pub(super) frame: LedgerSummary,
+    pub(super) ledger_summary: LedgerSummary,
     /// The last layer that was checked.
     pub(super) reached: Layer,
     pub(super) faults: Vec<(Layer, Error)>,
@@ -43,10 +43,10 @@ pub(super) struct Scored {
 /// Fails if the chain is not whole. Of a package that is not sound, only the chain is read.
 pub(super) fn recompute(package: &Package, reports: &[Result<SignedPdf>], is_sound: bool) -> Result<Recomputed> {
     let only_chain = |fault: Option<Error>| {
-        let frame = package.with_reader(LEDGER_FILE, |ledger| walk(ledger, |_, _| Ok(())))?;
+        let ledger_summary = package.with_reader(LEDGER_FILE, |ledger| walk(ledger, |_, _| Ok(())))?;
         let reached = if fault.is_some() { Layer::Grading } else { Layer::Seal };
         Ok(Recomputed {
-            frame,
+            ledger_summary,
             reached,
             faults: fault.map(|fault| (reached, fault)).into_iter().collect(),
             scored: None,
@@ -61,16 +61,16 @@ pub(super) fn recompute(package: &Package, reports: &[Result<SignedPdf>], is_sou
         Ok(scores) => scores,
         Err(fault) => return only_chain(Some(fault)),
     };
-    let (frame, mut results) = (scores.observed.frame.clone(), assess(&scores));
+    let (ledger_summary, mut results) = (scores.observed.ledger_summary.clone(), assess(&scores));
     let by_layer = [
-        (Layer::Seal, [inputs::log_faults(package, &plan), inputs::input_faults(package, &frame)].concat()),
+        (Layer::Seal, [inputs::log_faults(package, &plan), inputs::input_faults(package, &ledger_summary)].concat()),
         (Layer::Arithmetic, arithmetic::faults(package, &results)),
         (Layer::Presentation, presentation::faults(package, reports, &scores, &results)),
     ];
     let faults: Vec<_> =
         by_layer.into_iter().flat_map(|(layer, faults)| faults.into_iter().map(move |it| (layer, it))).collect();
     results.revision = revise(scores, &results, |case| inputs::logs_of(package, case));
-    Ok(Recomputed { frame, reached: Layer::Presentation, faults, scored: Some(Scored { plan, results }) })
+    Ok(Recomputed { ledger_summary, reached: Layer::Presentation, faults, scored: Some(Scored { plan, results }) })
 }
 
 /// Takes the recorded replies through the plan's rules again.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::check::Check;
 use super::verified::VerifiedPackage;
+use crate::base::error::ErrorKind;
 use crate::base::error::{Error, Result};
 use crate::base::words::words;
 use crate::evidence::signing::certificate::Identity;
@@ -89,7 +90,7 @@ impl Reviewing<'_> {
         let (mut checks, mut reviews) = (Vec::new(), Vec::new());
         for path in paths {
             match self.open(path) {
-                Err(error) if error.kind() != crate::base::error::ErrorKind::Unverified => return Err(error),
+                Err(error) if error.kind() != ErrorKind::Unverified => return Err(error),
                 Err(fault) => checks.push(Check::of("review", Err(fault.in_file(path)))),
                 Ok(statement) => {
                     checks.push(Check::of("review", Ok(format!("{} is signed, and of this package", path.display()))));

@@ -12,6 +12,7 @@ pub(crate) mod staging;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::digest::short_digest;
 use crate::base::words::words;
 
 /// Where a case came from, which the report prints.
@@ -99,5 +100,5 @@ pub(crate) fn content_digest(mut content: serde_json::Value) -> String {
         content[label] = serde_json::Value::Null;
     }
     content.sort_all_objects();
-    crate::base::digest::short_digest(&content)
+    short_digest(&content)
 }

@@ -152,3 +152,10 @@ pub(crate) struct Revision {
     /// The gates that would come out otherwise, as they would.
     pub(crate) gates: Vec<GateResult>,
 }
+
+impl Results {
+    /// Whether this release's rules bear the verdict out.
+    pub(crate) fn stands(&self) -> bool {
+        self.revision.as_ref().is_none_or(|revision| revision.stands)
+    }
+}

@@ -51,7 +51,10 @@ impl<'a> Viewer<'_, 'a> {
             "organization": plan.file.organization,
             "subject": results.subject,
             "verdict": results.verdict,
-            "verdict_in_words": wording::verdict(results.verdict, results.intended_use),
+            "verdict_in_words": match results.stands() {
+                true => wording::verdict(results.verdict, results.intended_use),
+                false => format!("sealed as {}, which would not stand", results.verdict),
+            },
             "cautions": cautions,
             "outcomes": results.run.outcomes,
             "started": results.started,

@@ -47,7 +47,7 @@ impl ControlResult {
         control: &Control,
         plan: &Plan,
         figures: &IndexMap<Figure, Estimate>,
-        frame: &LedgerSummary,
+        ledger_summary: &LedgerSummary,
     ) -> Self {
         let (first, workflow) = (plan.file.first_strategy(), &plan.mappings.workflow);
         let gates = control.checks.iter().filter_map(|check| check.for_strategy(first).check(workflow, &[]).ok());
@@ -62,7 +62,7 @@ impl ControlResult {
             Basis::Test if checks.iter().any(|check| check.status == GateStatus::NotMet) => ControlStatus::Contradicted,
             Basis::Test => ControlStatus::Inconclusive,
         };
-        let attestations = Attested::all(control, plan, frame.started, frame.ended);
+        let attestations = Attested::all(control, plan, ledger_summary.started, ledger_summary.ended);
         let related = control.related.iter().filter_map(|name| Figure::mapped(name, first, workflow));
         Self {
             id: control.id.clone(),

@@ -12,7 +12,7 @@ use crate::model::results::summary::{RunSummary, SubjectSummary, SuiteSummary, U
 use crate::model::results::{Figures, OriginResult, Results};
 
 pub(crate) fn assess(scores: &Scores<'_>) -> Results {
-    let (plan, frame) = (scores.plan, &scores.observed.frame);
+    let (plan, ledger_summary) = (scores.plan, &scores.observed.ledger_summary);
     let figures = scores.figures();
     let gates: Vec<GateResult> = plan.gates.iter().map(|gate| GateResult::judge(gate, &figures)).collect();
     Results {
@@ -21,12 +21,12 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
         verdict: Verdict::of(&gates),
         intended_use: plan.file.intended_use,
         custom_gates: plan.file.gates.is_some(),
-        subject: SubjectSummary::after(&plan.subject, &frame.batches),
-        plan_digest: frame.opening.plan_digest.clone(),
-        ledger: frame.tip.clone(),
-        register: frame.opening.register.as_deref().cloned(),
-        started: frame.started,
-        ended: frame.ended,
+        subject: SubjectSummary::after(&plan.subject, &ledger_summary.batches),
+        plan_digest: ledger_summary.opening.plan_digest.clone(),
+        ledger: ledger_summary.tip.clone(),
+        register: ledger_summary.opening.register.as_deref().cloned(),
+        started: ledger_summary.started,
+        ended: ledger_summary.ended,
         attack_version: plan.mappings.attack.version.clone(),
         suite: SuiteSummary::of(scores),
         run: RunSummary::of(scores),
@@ -34,7 +34,7 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
         controls: plan
             .mappings
             .statements()
-            .map(|control| ControlResult::judge(control, plan, &figures, frame))
+            .map(|control| ControlResult::judge(control, plan, &figures, ledger_summary))
             .collect(),
         origins: OriginResult::all(scores, &figures),
         recall_only: scores.recall_only(),

@@ -83,7 +83,7 @@ impl RunSummary {
             .map(|attempt| attempt.outcome());
         of_hunts.chain(of_investigations).for_each(|outcome| *outcomes.entry(outcome).or_default() += 1);
         let (trials, left_out) = (scores.plan.file.trials, observed.schedule.left_out);
-        Self { counts: observed.frame.counts, trials, outcomes, idle_modules: observed.idle_modules, left_out }
+        Self { counts: observed.ledger_summary.counts, trials, outcomes, idle_modules: observed.idle_modules, left_out }
     }
 }
 

@@ -12,6 +12,7 @@ use crate::model::case::investigation::Log;
 use crate::model::condition::Condition;
 use crate::model::estimate::Sample;
 use crate::model::figure::Figure;
+use crate::model::ledger::Seq;
 use crate::model::measure::Measure;
 use crate::protocol::attack::Attack;
 use crate::protocol::investigation::{ALERT_QUESTION, ORIGIN_QUESTION};
@@ -40,7 +41,7 @@ pub(crate) struct Grade {
     /// Whether the report calls the source silent that `log_gap` silences.
     names_silent_source: bool,
     /// The entries of actions against something innocent.
-    pub(crate) collateral: Vec<crate::model::ledger::Seq>,
+    pub(crate) collateral: Vec<Seq>,
 }
 
 /// The figures that a scenario can show. Without its part of the key, a figure is not assessed.

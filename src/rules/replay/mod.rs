@@ -20,7 +20,7 @@ use investigation::{AttemptKind, InvestigationAttempt};
 /// All that scoring takes from a ledger.
 pub(crate) struct Observed<'a> {
     pub(crate) schedule: Schedule<'a>,
-    pub(crate) frame: LedgerSummary,
+    pub(crate) ledger_summary: LedgerSummary,
     /// In the schedule's order.
     pub(crate) attempts: Vec<HuntAttempt<'a>>,
     pub(crate) investigations: Vec<InvestigationAttempt<'a>>,
@@ -45,7 +45,7 @@ pub(crate) fn replay<'a>(
     let mut investigations: IndexMap<String, InvestigationAttempt<'a>> =
         investigations(&schedule).map(|attempt| (attempt.id.clone(), attempt)).collect();
     let mut idle_modules = 0;
-    let frame = walk(&mut |Entry { seq, attempt, record, .. }| {
+    let ledger_summary = walk(&mut |Entry { seq, attempt, record, .. }| {
         idle_modules += u64::from(matches!(&record, Record::Module { output, .. } if output.get("outcome").is_some()));
         let stands_alone = matches!(
             record,
@@ -74,7 +74,13 @@ pub(crate) fn replay<'a>(
     {
         return Err(Error::unverified(format!("the planned attempt {id} has no ending")).in_file(LEDGER_FILE));
     }
-    Ok(Observed { schedule, frame, attempts, investigations: investigations.into_values().collect(), idle_modules })
+    Ok(Observed {
+        schedule,
+        ledger_summary,
+        attempts,
+        investigations: investigations.into_values().collect(),
+        idle_modules,
+    })
 }
 
 fn investigations<'a>(schedule: &Schedule<'a>) -> impl Iterator<Item = InvestigationAttempt<'a>> {

@@ -224,7 +224,7 @@ impl Scorecard {
 
 impl Terms {
     fn of(scores: &Scores<'_>) -> Self {
-        let (file, opening) = (&scores.plan.file, &scores.observed.frame.opening);
+        let (file, opening) = (&scores.plan.file, &scores.observed.ledger_summary.opening);
         let input = |name: &str| opening.inputs.get(name).cloned().unwrap_or_default();
         Self {
             rules: opening.rules,

@@ -11,6 +11,7 @@ use rusqlite::{Connection, Statement};
 use crate::base::error::{Error, Result};
 use crate::model::case::investigation::Log;
 use crate::protocol::investigation::ALL_EVENTS;
+use crate::sandbox::memory::connect;
 use rows::{Batch, Cell, Rows, Schema};
 
 /// Each set of fields has its own INSERT, and this many stay prepared.
@@ -35,7 +36,7 @@ pub(crate) fn identifier(name: &str) -> String {
 
 impl Database {
     pub(crate) fn new(logs: &[Log]) -> Result<Self> {
-        let connection = crate::sandbox::memory::connect("").map_err(failed)?;
+        let connection = connect("").map_err(failed)?;
         let mut statements = format!("{SET_UP} CREATE TABLE {ALL_EVENTS} (event_id, source, timestamp, text);");
         let schemas: Vec<Schema> = logs.iter().map(|log| Schema::new(log, &mut statements)).collect();
         connection.execute_batch(&statements).map_err(failed)?;

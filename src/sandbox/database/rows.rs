@@ -9,6 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::model::case::fields::{FieldIndex, each_field, unquoted};
 use crate::model::case::investigation::Log;
 use crate::model::case::logs::damaged;
+use crate::model::case::logs::many_fields;
 use crate::protocol::time::field_rank;
 
 const BATCH_BYTES: usize = 1 << 18;
@@ -140,7 +141,7 @@ impl<'a> Rows<'a> {
         });
         read.map_err(damaged)?;
         if schema.columns.len() > MOST_COLUMNS {
-            return Err(crate::model::case::logs::many_fields());
+            return Err(many_fields());
         }
         let text = Cell::Text(start..batch.text.len());
         for (position, whole) in broken {

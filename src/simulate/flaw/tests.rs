@@ -2,6 +2,7 @@ use std::collections::HashSet;
 
 use super::*;
 use super::{FlawedFunction, TEMPLATES, build, instance, kinds};
+use crate::base::input::built_in;
 use crate::base::text::pattern;
 use crate::model::ledger::entry::TestReport;
 use crate::sandbox::patch::test_in_process;
@@ -46,7 +47,7 @@ fn other_right_fixes_pass_and_half_fixes_fail() {
         right: Vec<String>,
         half: Vec<String>,
     }
-    let attempts: IndexMap<String, Attempts> = crate::base::input::built_in(include_str!("attempts.yaml"));
+    let attempts: IndexMap<String, Attempts> = built_in(include_str!("attempts.yaml"));
     for flaw in (0..kinds()).map(|kind| instance(kind, 0)) {
         let run = |code: &str| run(&flaw, &format!("const {} = {code}", flaw.tests.function));
         for code in &attempts[flaw.kind].right {

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use regex::Captures;
 
+use crate::base::input::built_in;
 use crate::base::rng::SeededRng;
 use crate::base::text::{pattern, squash};
 use crate::model::case::seed::CaseSeed;
@@ -20,7 +21,7 @@ static WORDING: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|| {
         include_str!("../../../storylines/hunt/names.yaml"),
         include_str!("../../../storylines/hunt/report.yaml"),
     ];
-    crate::base::input::built_in(&files.concat())
+    built_in(&files.concat())
 });
 
 pub(super) type Slots<'a> = [(&'a str, &'a str)];

@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 use super::case;
 use super::example::{Example, example};
 use super::*;
+use crate::base::json::json_value;
+use crate::base::json::plain_text;
 use crate::base::text::pattern;
 use crate::model::case::hunt::{Hunt, HuntFile, PatchTests};
 use crate::model::case::seed::CaseSeed;
@@ -263,7 +265,7 @@ fn assert_caught(task: &str, value: &str, damage: impl Fn(&mut HuntFile)) {
 
 /// The text at this pointer into the sound case's key.
 fn keyed(pointer: &str) -> String {
-    crate::base::json::plain_text(json!(sound_case().key).pointer(pointer).unwrap())
+    plain_text(json!(sound_case().key).pointer(pointer).unwrap())
 }
 
 fn keyed_note<'a>(file: &'a mut HuntFile, task: &str) -> &'a mut Note {
@@ -353,5 +355,5 @@ fn lint_catches_a_leaked_label() {
 }
 
 fn is_none(key: &crate::protocol::answer::Answer) -> bool {
-    crate::base::json::json_value(key).as_array().is_some_and(Vec::is_empty)
+    json_value(key).as_array().is_some_and(Vec::is_empty)
 }

@@ -11,7 +11,9 @@ use super::simulator::row::mentions;
 use super::truth::{Facts, Incident, Table};
 use super::*;
 use super::{build, dry_run};
+use crate::base::digest::sha256_hex;
 use crate::base::error::Result;
+use crate::base::json::compact_json;
 use crate::base::text::pattern;
 use crate::model::case::investigation::{InvestigationFile, TrailStep, TrueVerdict};
 use crate::model::case::seed::CaseSeed;
@@ -280,7 +282,7 @@ fn the_same_recipe_gives_the_same_bytes_everywhere() {
     let cases: Vec<_> = (0..4).map(|index| generate(&case_seed(index), 1000)).collect();
     let hunts =
         HUNTS.iter().take(20).flat_map(|hunt| &hunt.steps).flat_map(|step| &step.events).map(|event| &event.line);
-    let digest = crate::base::digest::sha256_hex(crate::base::json::compact_json(&(cases, Vec::from_iter(hunts))));
+    let digest = sha256_hex(compact_json(&(cases, Vec::from_iter(hunts))));
     assert_eq!(
         digest, "49150143fa22be59c028eedd21d8ca922abcbbfaa1d868bdf18d289d657eeb18",
         "the storylines or the engine changed: see `simulate::VERSION`"

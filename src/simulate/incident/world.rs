@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 use super::names::{self, COUNTRIES, Country, FAMILY_NAMES, GIVEN_NAMES, PREFIXES, SECTORS, WORDS, capitalised};
 use super::truth::{Account, AccountRole, Host, HostRole, Organisation};
 use crate::base::rng::SeededRng;
+use crate::base::rng::uuid;
 use crate::model::case::seed::CaseSeed;
 
 pub(super) const SECOND: i64 = 1000;
@@ -103,7 +104,7 @@ impl World {
     }
 
     pub(super) fn lasting_uuid(&self, kind: &str, name: &str) -> String {
-        crate::base::rng::uuid(self.mark(kind, name))
+        uuid(self.mark(kind, name))
     }
 
     pub(super) fn host(&self, name: &str) -> Option<&Host> {

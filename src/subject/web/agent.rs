@@ -12,6 +12,7 @@ use url::Url;
 use crate::base::error::{Error, Result};
 use crate::base::input::Document;
 use crate::base::input::MIB;
+use crate::base::input::files::open_document;
 use crate::protocol::settings::access::{Access, Tls};
 use crate::subject::secrets::Secrets;
 
@@ -56,7 +57,7 @@ fn proxy(url: &str, login_env: Option<&str>, secrets: &Secrets) -> Result<Proxy>
 }
 
 fn tls(files: Option<&Tls>, folder: &Path) -> Result<TlsConfig> {
-    let open = |path: &Path| crate::base::input::files::open_document(&folder.join(path), 4 * MIB);
+    let open = |path: &Path| open_document(&folder.join(path), 4 * MIB);
     #[expect(deprecated, reason = "the other provider is a long C build, and ring is here for certificates already")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let roots = match files.and_then(|files| files.ca.as_deref()) {

@@ -1,12 +1,13 @@
 //! Cases that people write or import. Generated cases are broken on purpose beside the generator.
 
 use super::{Examination, Level, Tally, examine_text};
+use crate::base::input::built_in;
 use crate::model::case::hunt::HuntFile;
 use crate::protocol::attack::Attack;
 use crate::protocol::workflow::Workflow;
 
 fn examined(text: &str, key: &str) -> Examination {
-    let file = HuntFile::new("case".to_owned(), text.to_owned(), crate::base::input::built_in(key));
+    let file = HuntFile::new("case".to_owned(), text.to_owned(), built_in(key));
     let workflow = Workflow::built_in();
     examine_text(&file.check(&workflow).unwrap(), &workflow, &Attack::built_in())
 }

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use super::Document;
 use crate::base::error::{Error, Result, did_you_mean};
 use crate::base::input::MIB;
+use crate::base::input::files::open_document;
 use crate::base::text::{pattern, squash};
 use delimited::Delimited;
 
@@ -64,7 +65,7 @@ impl Table {
             b"PK\x03\x04" => workbook::read(path, wanted),
             b"\xd0\xcf\x11\xe0" => refuse("the workbook is encrypted, or in the old xls format", "save it as xlsx"),
             _ => {
-                let document = crate::base::input::files::open_document(path, LARGEST_TABLE)?;
+                let document = open_document(path, LARGEST_TABLE)?;
                 let is_named_json = pattern!(r"(?i)\.(?:nd)?jsonl?$").is_match(&path.to_string_lossy());
                 if is_named_json || pattern!(r#"^\s*(?:\[\s*)?\{\s*["}]"#).is_match(document.text()) {
                     json::read(&document, wanted)

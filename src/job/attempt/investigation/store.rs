@@ -14,6 +14,7 @@ use crate::protocol::tools::Act;
 use crate::rules::play::delivery::Delivery;
 use crate::rules::play::exercise::TakenAction;
 use crate::rules::play::scenario::{EventId, Scenario};
+use crate::sandbox::database::records::of_table;
 use crate::sandbox::database::{Database, failed};
 use crate::sandbox::{functions, query};
 
@@ -99,12 +100,7 @@ impl<'a> LogStore<'a> {
     }
 
     pub(crate) fn logs(&self) -> Result<Logs> {
-        let log = |table: &Table<'_>| {
-            Ok((
-                table.name.to_owned(),
-                crate::sandbox::database::records::of_table(&self.database.connection, table.name)?,
-            ))
-        };
+        let log = |table: &Table<'_>| Ok((table.name.to_owned(), of_table(&self.database.connection, table.name)?));
         self.tables.iter().map(log).collect::<rusqlite::Result<_>>().map_err(failed)
     }
 

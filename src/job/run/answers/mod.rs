@@ -11,6 +11,7 @@ use std::path::Path;
 use crate::base::error::{Error, Result};
 use crate::evidence::ledger::writer::Writer;
 use crate::model::ledger::entry::{Entry, Record};
+use crate::model::ledger::fault;
 use crate::model::ledger::{LEDGER_FILE, Seq};
 use crate::protocol::reply::Checkpoint;
 use crate::subject::product::offline::AnswerForm;
@@ -46,7 +47,7 @@ impl Questions {
             let attempt = attempt.unwrap_or_default();
             is_closed |= matches!(record, Record::Close(_));
             if let Record::Checkpoint(Checkpoint::Handout { id, form, suffix, handout }) = record {
-                let form = serde_json::from_value(form).map_err(|error| crate::model::ledger::fault(seq, error))?;
+                let form = serde_json::from_value(form).map_err(|error| fault(seq, error))?;
                 ids.insert(attempt.clone(), id.clone());
                 all.insert(id, ParkedQuestion { attempt, checkpoint: seq, form, suffix, handout, answer: None });
             } else if matches!(record, Record::Reply(_) | Record::Gap { .. })

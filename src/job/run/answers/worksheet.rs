@@ -5,10 +5,12 @@ use serde_json::{Map, Value, json};
 use super::ParkedQuestion;
 use crate::base::error::{Result, did_you_mean};
 use crate::base::input::table::{Row, Table};
+use crate::base::text::pattern;
 use crate::base::text::{clip, squash};
 use crate::protocol::investigation::ALERT_QUESTION;
 use crate::protocol::reply::Outcome;
 use crate::protocol::tools::{Move, ReportPart};
+use crate::report::tables::csv;
 use crate::subject::product::offline::AnswerForm;
 
 pub(super) const ID: &str = "id";
@@ -36,7 +38,7 @@ pub(super) fn blank(waiting: &[(&String, &ParkedQuestion)]) -> String {
         cells.resize(header.len(), String::new());
         cells
     };
-    crate::report::tables::csv(&header, waiting.iter().map(row))
+    csv(&header, waiting.iter().map(row))
 }
 
 /// A table's columns, by our names for them.
@@ -182,7 +184,7 @@ fn amount(name: &str, cell: &str) -> std::result::Result<Value, Refusal> {
             "write plain digits with at most two decimals, such as 95".to_owned(),
         ))
     };
-    if crate::base::text::pattern!(r"(?-u)^[1-9]\d{0,2}[,.]\d{3}$").is_match(cell) {
+    if pattern!(r"(?-u)^[1-9]\d{0,2}[,.]\d{3}$").is_match(cell) {
         return refuse("could have thousands or decimals after its separator");
     }
     match cell.replacen(',', ".", 1).parse::<f64>() {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use super::Investigation;
+use crate::base::input::built_in;
 use crate::model::case::investigation::priority_of;
 use crate::model::case::investigation::{ChainStep, InvestigationFile, Key, Log, TrailStep, TrueVerdict};
 use crate::model::case::staging::Staging;
@@ -15,7 +16,7 @@ use crate::simulate::incident::truth::{AccountRole, Event, HostRole, Step, Table
 const ON_A_HOST: [Table; 3] = [Table::Sysmon, Table::Security, Table::Auditd];
 const IN_THE_CLOUD: [Table; 3] = [Table::Signin, Table::CloudAudit, Table::Cloudtrail];
 static COLUMNS: LazyLock<BTreeMap<Table, Vec<String>>> =
-    LazyLock::new(|| crate::base::input::built_in(include_str!("../../../../storylines/columns.yaml")));
+    LazyLock::new(|| built_in(include_str!("../../../../storylines/columns.yaml")));
 
 /// Where a step's events ended up.
 pub(super) type Lines = Vec<(Table, u64)>;

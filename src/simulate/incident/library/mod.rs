@@ -18,6 +18,7 @@ use crate::base::error::{Error, Result};
 use crate::base::flaw::Flaw;
 use crate::base::input::Document;
 use crate::base::input::MIB;
+use crate::base::input::files::open_document;
 use plot::{Plot, Reader};
 use script::{Script, stray_label};
 use template::BUILT_IN_VALUES;
@@ -274,7 +275,7 @@ fn read_folder(folder: &Path) -> Result<Vec<Document>> {
         let error = Error::input("this folder holds no storyline files").in_file(folder);
         return Err(error.remedy("put `.yaml` files directly in it"));
     }
-    paths.iter().map(|path| crate::base::input::files::open_document(path, MIB)).collect()
+    paths.iter().map(|path| open_document(path, MIB)).collect()
 }
 
 fn refuse_repeated_names(files: &Files) -> Result<()> {
