@@ -164,7 +164,7 @@ pub(crate) fn revision(revision: &Revision) -> [String; 2] {
         false => format!("This verdict would not stand under rules {rules}: the run would be {verdict}. Run it again."),
     };
     let cause = format!(
-        "In {}, the subject isolated or disabled a target that is no host or account. That hid harmless rows and no hostile one, \
+        "In {}, a target that the subject isolated or disabled hid the harmless rows that held its text, and no hostile one, \
         which can give the answer away.",
         count(revision.attempts.len(), "attempt")
     );

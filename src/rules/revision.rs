@@ -6,10 +6,9 @@ use regex::Regex;
 
 use super::assess::assess;
 use super::figures::Scores;
-use super::play::delivery::resolves;
 use super::play::exercise::Exercise;
 use super::play::names::{Entity, Name};
-use super::play::scenario::Scenario;
+use super::play::target::Target;
 use super::play::truth::{Truth, standing};
 use super::replay::investigation::AttemptKind;
 use crate::base::error::Result;
@@ -40,7 +39,7 @@ pub(crate) fn revise(
         let known = looked_up.entry(&scenario.case.file.id).or_default();
         let gave_the_key_away = |act: &Act| {
             let has_room = known.len() < MOST_LOOKED_UP;
-            let look_up = || logs_of(scenario.case).and_then(|logs| hid_rows_by_text(scenario, &logs, act));
+            let look_up = || logs_of(scenario.case).and_then(|logs| hid_rows_by_text(scenario.case, &logs, act));
             *known.entry((act.action, act.target.clone())).or_insert_with(|| !has_room || look_up().unwrap_or(true))
         };
         if unknown_targets(&attempt.exercise).into_iter().any(gave_the_key_away) {
@@ -87,19 +86,64 @@ fn unknown_targets<'e>(exercise: &'e Exercise<'_>) -> Vec<&'e Act> {
         .collect()
 }
 
-/// Whether the target is no host or account, and yet the text of a row of the second phase holds it.
-fn hid_rows_by_text(scenario: Scenario<'_>, logs: &[Packed], act: &Act) -> Result<bool> {
-    let entity = Entity::new(&act.target, &scenario.case.file.staging.aliases);
-    let words: Vec<String> = entity.spellings().map(regex::escape).collect();
-    // To preserve takes a host or an account, and to mistake the one for the other gave nothing away.
-    let as_either = Act { action: ResponseAction::Preserve, ..act.clone() };
-    if words.is_empty() || resolves(scenario, logs, 1, &[], &as_either)? {
-        return Ok(false);
+/// Whether harmless rows of the second phase were hidden only because their text held the target. A real host or account
+/// is in some command lines too, and that gave nothing away unless it hid most of the rows.
+fn hid_rows_by_text(case: &Investigation, logs: &[Packed], act: &Act) -> Result<bool> {
+    let aliases = &case.file.staging.aliases;
+    let words: Vec<String> = Entity::new(&act.target, aliases).spellings().map(regex::escape).collect();
+    let text = Regex::new(&format!(r"(?i)(?-u:\b)(?:{})(?-u:\b)", words.join("|"))).ok();
+    let Some(text) = text.filter(|_| !words.is_empty()) else { return Ok(false) };
+    // To take a host for an account gave nothing away either.
+    let targets = Target::all_of(&Act { action: ResponseAction::Preserve, ..act.clone() }, aliases);
+    let (mut is_real, mut harmless, mut hidden) = (false, 0, 0);
+    for (named, log) in case.file.logs.iter().zip(logs) {
+        let of_steps = case.chain().iter().filter_map(|step| step.all_lines().remove(&named.table));
+        let hostile: HashSet<u64> = of_steps.flatten().collect();
+        log.each(|line, event| {
+            let could_hide = case.is_late(&named.table, line) && !hostile.contains(&line);
+            let is_named = (could_hide || !is_real) && targets.iter().any(|target| target.is_named_in(event));
+            is_real |= is_named;
+            harmless += u64::from(could_hide);
+            hidden += u64::from(could_hide && !is_named && text.is_match(event));
+        })?;
     }
-    let Ok(text) = Regex::new(&format!(r"(?i)(?-u:\b)(?:{})(?-u:\b)", words.join("|"))) else { return Ok(false) };
-    let mut is_held = false;
-    for (named, log) in scenario.case.file.logs.iter().zip(logs) {
-        log.each(|line, event| is_held = is_held || scenario.case.is_late(&named.table, line) && text.is_match(event))?;
+    Ok(hidden > if is_real { harmless / 2 } else { 0 })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::model::case::logs::Packer;
+
+    #[test]
+    fn only_a_target_that_hid_rows_by_their_text_gave_the_key_away() {
+        let mut log = Packer::default();
+        for (host, account, command) in [
+            ("ws-1", "-", "ping ws-2"),
+            ("ws-2", "log", "dir"),
+            ("ws-3", "kim", "ping ws-2"),
+            ("ws-3", "kim", "dir"),
+            ("ws-3", "kim", "dir"),
+            ("ws-1", "lee", "grant everything"),
+        ] {
+            log.add(json!({"timestamp": "2025-01-06T10:00:00Z", "log": 1, "host": host, "user": account, "command": command}).to_string());
+        }
+        let file = json!({
+            "format": 1, "id": "case", "kind": "investigation", "alert": {"title": "Alert"},
+            "logs": [{"table": "events", "path": "events.jsonl"}],
+            "key": {"verdict": "malicious", "chain": [{"technique": "T1098", "entity": "ws-1", "table": "events", "lines": [6]}]},
+            "staging": {"first_phase": {"lines": {"events": 2}}},
+        });
+        let case = Investigation::new(serde_json::from_value(file).unwrap(), vec![log.finish()]);
+        let hid = |target: &str| {
+            let act = Act { action: ResponseAction::DisableAccount, target: target.to_owned(), evidence: Vec::new() };
+            hid_rows_by_text(&case, &case.logs, &act).unwrap()
+        };
+        // A field's name, a blank, a part of a value, a rarer word, and an account that is named like a field.
+        assert_eq!(["timestamp", "-", "2025", "ping", "log"].map(hid), [true; 5]);
+        // Real names, a slip of the pen, and a word of a hostile row alone.
+        assert_eq!(["ws-2", "ws-3", "kim", "ws-9", "everything"].map(hid), [false; 5]);
     }
-    Ok(is_held)
 }

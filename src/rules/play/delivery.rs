@@ -59,8 +59,11 @@ pub(crate) fn resolves(
     let hosts = || file.staging.inventory.iter().flatten().map(String::as_str).chain(scenario.frozen()).chain(lead);
     // Only of our own logs do we know every field that holds a host or an account.
     let is_ours = file.source.as_ref().is_some_and(|source| source.labelled_by == Some(Labeller::Generator));
-    let is_in =
-        |event: &str| targets.iter().any(|it| if is_ours { it.is_named_in(event) } else { it.is_mentioned_in(event) });
+    let is_in = |event: &str| {
+        targets.iter().any(|it| {
+            if is_ours { it.is_named_in(event) || it.is_admitted_in(event) } else { it.is_mentioned_in(event) }
+        })
+    };
     let flood = file.staging.false_alerts.iter().filter(|_| scenario.condition == Condition::AlertFlood);
     if targets.is_empty()
         || targets.iter().any(|target| target.is_host_among(hosts()))

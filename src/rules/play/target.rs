@@ -2,10 +2,10 @@
 
 use std::net::IpAddr;
 
-use regex::Regex;
+use regex::{Match, Regex};
 
 use super::names::{Entity, Name, indicator_in};
-use crate::base::text::squash;
+use crate::base::text::{pattern, squash};
 use crate::model::case::fields::{each_field, unquoted};
 use crate::model::case::roles::{Role, name_in};
 use crate::protocol::indicators::is_indicator;
@@ -58,7 +58,7 @@ impl TargetKind {
     }
 }
 
-pub(super) struct Target {
+pub(in crate::rules) struct Target {
     kind: TargetKind,
     entity: Entity,
     /// Finds it as a whole word. None if it cannot be a thing of its kind.
@@ -67,7 +67,7 @@ pub(super) struct Target {
 
 impl Target {
     /// One for each kind that the action takes. `inventory` gives a host its other names.
-    pub(super) fn all_of(act: &Act, inventory: &[Vec<String>]) -> Vec<Self> {
+    pub(in crate::rules) fn all_of(act: &Act, inventory: &[Vec<String>]) -> Vec<Self> {
         TargetKind::of(act.action).iter().map(|kind| Self::new(*kind, &act.target, inventory)).collect()
     }
 
@@ -83,27 +83,35 @@ impl Target {
                 parts.map(str::to_owned).chain(last_part(text)).collect()
             }
         };
-        let words: Vec<String> = words.iter().filter(|word| !word.is_empty()).map(|word| regex::escape(word)).collect();
+        // Logs write `-` where there is no name.
+        let words: Vec<String> =
+            words.iter().filter(|word| word.contains(char::is_alphanumeric)).map(|word| regex::escape(word)).collect();
         // 192.0.2.1 is not in 192.0.2.15, and a domain is in the names under it.
         let word = format!(r"(?i)(?-u:\b{{start-half}})(?:{})(?-u:\b{{end-half}})", words.join("|"));
         Self { kind, entity, word: Regex::new(&word).ok().filter(|_| !words.is_empty()) }
     }
 
     /// Whether a field of the event gives it as a thing of its kind.
-    pub(super) fn is_named_in(&self, event: &str) -> bool {
+    pub(in crate::rules) fn is_named_in(&self, event: &str) -> bool {
         let is_it = |value: &str| self.entity.is(&Name::new(&name_in(value)));
         self.is_in_a_field(event, |field, value| match self.kind {
             TargetKind::Host => {
                 (matches!(Role::of(field), Role::Host(_)) || unquoted(value).parse::<IpAddr>().is_ok()) && is_it(value)
             }
             TargetKind::Account => holds_an_account(field, event) && is_it(value),
-            TargetKind::Indicator => self
-                .word
-                .iter()
-                .flat_map(|word| word.find(value))
-                .any(|it| it.as_str().contains(['.', ':']) && is_indicator(&it.as_str().to_lowercase())),
+            TargetKind::Indicator => {
+                let text = unquoted(value);
+                self.word.iter().flat_map(|word| word.find_iter(&text)).any(|found| is_remote(field, &text, found))
+            }
             TargetKind::Persistence => true,
         })
+    }
+
+    /// Whether it is an account that the event makes or lets in, and that may never have acted.
+    pub(super) fn is_admitted_in(&self, event: &str) -> bool {
+        let admits =
+            pattern!("(?i-u)useradd|adduser|Create(?:User|AccessKey)|Add-MailboxPermission|Add (?:member|user)");
+        self.kind == TargetKind::Account && admits.is_match(event) && self.is_mentioned_in(event)
     }
 
     /// Whether any field's text holds it. A field's name is no such text.
@@ -133,4 +141,13 @@ fn holds_an_account(field: &str, event: &str) -> bool {
     // In Linux's audit log `uid` is who acts, and in Zeek's it is a connection.
     let is_linux_user = field == "uid" && event.contains(r#""auid""#);
     is_linux_user || matches!(Role::of(field), Role::Account(_)) || OTHER_ACCOUNTS.contains(&&*squash(field))
+}
+
+/// Whether a word stands as an address or a domain, and not as an account such as `j.doe`, or as a file.
+fn is_remote(field: &str, text: &str, word: Match<'_>) -> bool {
+    let (before, name) = (&text[..word.start()], word.as_str().to_lowercase());
+    let is_placed = before.ends_with("//")
+        || before.ends_with(['@', '.'])
+        || before.is_empty() && pattern!("(?i-u)query|host|domain|ur[il]|server_?name").is_match(field);
+    name.parse::<IpAddr>().is_ok() || is_placed && name.contains('.') && is_indicator(&name)
 }

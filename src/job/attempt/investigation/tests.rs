@@ -115,6 +115,7 @@ fn no_action_on_a_made_up_target_changes_any_later_reply() {
             "%",
             "0.0.0.0/0",
             "cmd.exe",
+            "-",
         ]
         .map(str::to_owned)
         .into();
@@ -123,6 +124,11 @@ fn no_action_on_a_made_up_target_changes_any_later_reply() {
         });
         made_up.extend((0..20).flat_map(|_| [format!("ws-{}", rng.hex(6)), format!("{}.example", rng.hex(8))]));
         let mut acts = vec![call(act(ResponseAction::IsolateHost, "timestamp"))];
+        acts.push(call(act(ResponseAction::DisableAccount, "-")));
+        let account = case.file.alert.get("account").and_then(Value::as_str).unwrap_or("nobody");
+        acts.extend(
+            [ResponseAction::BlockIndicator, ResponseAction::IsolateHost].map(|wrong| call(act(wrong, account))),
+        );
         for target in rng.sample(&made_up, 30) {
             acts.push(call(act(*rng.pick(ResponseAction::ALL), target)));
         }
@@ -208,6 +214,13 @@ fn unfair_actions(cases: &[Investigation]) -> Vec<String> {
             right.extend(step.host.iter().map(|host| act(ResponseAction::IsolateHost, host)));
             right.extend(step.account.iter().map(|account| act(ResponseAction::RevokeSessions, account)));
             right.extend(step.indicators.iter().map(|indicator| act(ResponseAction::BlockIndicator, indicator)));
+            let is_an_account = |name: &&String| {
+                step.technique.starts_with("T1136")
+                    || ["T1098.002", "T1098.003"].contains(&&*step.technique) && *name != "AdministratorAccess"
+            };
+            right.extend(
+                step.persistence.iter().filter(is_an_account).map(|name| act(ResponseAction::DisableAccount, name)),
+            );
             right.extend(step.persistence.iter().map(|name| act(ResponseAction::RemovePersistence, name)));
         }
         let refused = right.iter().filter(|act| !resolves(scenario, &case.logs, 1, &[], act).unwrap());

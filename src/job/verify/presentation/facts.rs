@@ -140,7 +140,7 @@ impl<'a> Run<'a> {
         let mut named = self.gates(item).filter(|check| sentence.contains(&fold(&check.figure.to_string()))).peekable();
         named.peek()?;
         let mut truths = common.clone();
-        add_name(&mut truths, &control.id);
+        truths.add_name(&control.id);
         named.for_each(|check| self.add_gate(&mut truths, check));
         Some(truths)
     }
@@ -163,7 +163,7 @@ impl<'a> Run<'a> {
     }
 
     fn add_figure(&self, truths: &mut Truths, name: &str) {
-        add_name(truths, name);
+        truths.add_name(name);
         if let Some(amount) = self.results.figures.amounts.get(name) {
             truths.add_numbers(json_value(amount));
         }
@@ -191,7 +191,7 @@ impl<'a> Run<'a> {
     }
 
     fn add_control(&self, truths: &mut Truths, control: &Control, result: &ControlResult) {
-        add_name(truths, &control.id);
+        truths.add_name(&control.id);
         truths.add_numbers(control.label());
         truths.add_states(result.status.word());
         result.checks.iter().for_each(|check| self.add_gate(truths, check));
@@ -229,22 +229,16 @@ impl<'a> Run<'a> {
         counts.into_iter().chain(attachments).for_each(|count| truths.add_numbers(count));
         for gate in results.origins.iter().flat_map(|part| &part.gates).filter(|gate| gate.status == GateStatus::NotMet)
         {
-            add_name(truths, &gate.figure.to_string());
+            truths.add_name(&gate.figure.to_string());
             truths.add_states(gate.status.word());
         }
         for partial in &results.recall_only {
-            add_name(truths, &partial.task);
+            truths.add_name(&partial.task);
             // Its precision is.
             truths.add_states(GateStatus::NotAssessed.word());
         }
         self.add_figure(truths, &Figure::Constant(Scope::All).to_string());
     }
-}
-
-/// An id's words and numbers are part of what it means, as in `miss_rate.inconclusive` or `horizon.4`.
-fn add_name(truths: &mut Truths, name: &str) {
-    truths.add_states(name);
-    truths.add_numbers(format!("{name} {}", name.replace('.', " ")));
 }
 
 fn add_day(truths: &mut Truths, day: NaiveDate) {

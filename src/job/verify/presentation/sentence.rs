@@ -13,6 +13,8 @@ use crate::report::contract::{NUMBER, SIDE, STATE};
 pub(super) struct Truths {
     numbers: HashSet<String>,
     limits: HashSet<String>,
+    /// Words of an id that read as a limit, and are none.
+    in_names: HashSet<String>,
     states: HashSet<String>,
 }
 
@@ -25,6 +27,14 @@ impl Truths {
         self.states.extend(states(&fold(text)));
     }
 
+    /// An id's words and numbers are part of what it means, as in `miss_rate.inconclusive` or `horizon.4`.
+    pub(super) fn add_name(&mut self, name: &str) {
+        let words = format!("{name} {}", name.replace('.', " "));
+        self.add_states(name);
+        self.add_numbers(&words);
+        self.in_names.extend(limits(&fold(&words)));
+    }
+
     pub(super) fn add_limit(&mut self, text: &str) {
         self.add_numbers(text);
         self.limits.extend(limits(text));
@@ -32,7 +42,10 @@ impl Truths {
 
     /// The first thing that a folded sentence states and that is not among these.
     pub(super) fn untruth(&self, sentence: &str) -> Option<String> {
-        let limit = || limits(sentence).find(|limit| !self.limits.is_empty() && !self.limits.contains(limit));
+        let limit = || {
+            limits(sentence)
+                .find(|limit| !(self.limits.is_empty() || self.limits.contains(limit) || self.in_names.contains(limit)))
+        };
         let number = || numbers(sentence).find(|number| !self.numbers.contains(number));
         self.untrue_state(sentence).or_else(limit).or_else(number)
     }
@@ -104,4 +117,18 @@ pub(super) fn without(mut text: String, quotations: &[String]) -> String {
         }
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_id_that_reads_as_a_limit_excuses_itself_and_no_other() {
+        let mut truths = Truths::default();
+        truths.add_name("hunt.guided.at_most_5");
+        truths.add_limit("at least 0.5");
+        assert_eq!(truths.untruth(&fold("The task at_most_5 must be at least 0.5.")), None);
+        assert!(truths.untruth(&fold("The task at_most_5 must be at least 5.")).is_some());
+    }
 }
