@@ -1,6 +1,9 @@
 //! Takes an investigation's recorded replies through the rules of play again.
 
+use std::cell::LazyCell;
 use std::collections::VecDeque;
+
+use serde_json::Value;
 
 use super::calls::{CallState, Calls};
 use crate::model::ledger::Seq;
@@ -104,8 +107,7 @@ impl<'a> InvestigationAttempt<'a> {
     fn play(&mut self, seq: Seq, record: Record) -> Replayed {
         let (recorded, shown) = match record {
             Record::Query { sql, result, shown } => {
-                let rows = result["rows"].to_string();
-                if self.part == AttemptKind::Subject && !shown.iter().all(|id| rows.contains(id)) {
+                if self.part == AttemptKind::Subject && !holds_all(&result["rows"], &shown) {
                     return Err("counts an event as shown that its rows do not hold");
                 }
                 (Move::Query(sql), shown)
@@ -150,4 +152,14 @@ impl<'a> InvestigationAttempt<'a> {
         self.exercise.take(&recorded, seq, &shown);
         Ok(())
     }
+}
+
+/// An id is nearly always a cell of its own, which spares writing the rows out to search them.
+fn holds_all(rows: &Value, ids: &[String]) -> bool {
+    let cells = rows.as_array().into_iter().flatten().filter_map(Value::as_array).flatten();
+    let mut ids = ids.iter().peekable();
+    // Ids are listed in the order in which the rows give them.
+    cells.for_each(|cell| _ = ids.next_if(|id| cell == *id));
+    let text = LazyCell::new(|| rows.to_string());
+    ids.all(|id| text.contains(id))
 }
