@@ -87,11 +87,8 @@ fn every_package_verifies_as_its_release_said() {
             assert_eq!(said["rules"], corpus.index["rules"]);
             assert_eq!(items(&said["reviews"]).len(), items(&listed["reviews"]).len());
             assert!(items(&said["layers"]).iter().all(|layer| layer["status"] == "passed"));
-            assert_eq!(
-                said["newer_rules"].is_null(),
-                !text(&listed["file"]).contains("isolates-timestamp"),
-                "{listed}"
-            );
+            let is_overturned = corpus.index["rules"] == 1 && text(&listed["file"]).contains("isolates-timestamp");
+            assert_eq!(said["newer_rules"].is_object(), is_overturned, "{listed}");
         }
         for listed in corpus.listed("partial_copies") {
             let said = Scratch::empty()
@@ -187,6 +184,10 @@ fn a_register_reads_as_it_did_and_takes_a_run_under_the_current_rules() {
         assert!(items(&now["runs"]).iter().all(|run| run["recomputed"] == true));
         scratch.huntproof(&["verify", text(&listed["trend"])]).exits(0);
 
+        // What follows is true of the step from rules 1.
+        if corpus.index["rules"] != 1 {
+            continue;
+        }
         let out = format!("{packages}/next");
         scratch
             .huntproof(
