@@ -73,7 +73,7 @@ pub(crate) fn cautions(comparison: &Comparison) -> Vec<String> {
     let first = &subjects[comparison.order()[0]];
     let others = [
         those(&|side| subjects[side].newer_rules.is_some()).map(|names| {
-            format!("For {names}, older rules gave the answer away in some attempts. Those count here as not observed, and `verify` says more.")
+            format!("For {names}, older rules gave the answer away in some attempts. Those count here as not observed, and huntproof verify says more.")
         }),
         (first.verdict != Verdict::Ready).then(|| {
             format!("To be ahead is not to be ready. The verdict on {} is {}, for the use {}.", first.name, first.verdict.word().replace('-', " "), first.intended_use)

@@ -96,7 +96,8 @@ impl Notice {
         };
         let is_unchecked = status.latest.iter().any(|against| against.with(Movement::Unchecked).next().is_some());
         if is_unchecked && rules_of(Some(latest)) != rules_of(status.baseline) {
-            let text = "The baseline is under other rules. To go on from the latest run, pin it with `huntproof register pin`.";
+            let text =
+                "The baseline is under other rules. To go on from the latest run, pin it: huntproof register pin.";
             tell(Concern::Unchecked, true, text.to_owned());
         }
         if status.foreign_packages > 0 {
