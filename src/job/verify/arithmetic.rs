@@ -3,16 +3,14 @@
 use serde_json::Value;
 
 use super::differences::differences;
+use super::presentation::LARGEST_EXPORT;
 use crate::base::error::{Error, Result};
-use crate::base::input::MIB;
 use crate::base::json::json_value;
 use crate::base::json_limits::require_plain;
 use crate::evidence::package::Package;
 use crate::model::results::Results;
 use crate::report::RESULTS_FILE;
 use crate::report::summary::{self, SUMMARY_FILE};
-
-const LARGEST_RESULTS: u64 = 64 * MIB;
 
 pub(super) fn faults(package: &Package, results: &Results) -> Vec<Error> {
     let faults_in = |(name, expected): (&str, Value)| match stated(package, name) {
@@ -28,7 +26,7 @@ pub(super) fn faults(package: &Package, results: &Results) -> Vec<Error> {
 }
 
 fn stated(package: &Package, name: &str) -> Result<Value> {
-    let bytes = package.read(name, LARGEST_RESULTS)?;
+    let bytes = package.read(name, LARGEST_EXPORT)?;
     require_plain(&bytes).and_then(|()| serde_json::from_slice(&bytes)).map_err(|error| {
         Error::unverified(format!("it cannot be read: {error}")).in_file(name).on_line(error.line().max(1) as u64)
     })

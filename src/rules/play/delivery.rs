@@ -6,10 +6,10 @@ use super::exercise::TakenAction;
 use super::names::Name;
 use super::scenario::Scenario;
 use super::target::Target;
-use super::truth::{Truth, is_containment, standing};
+use super::truth::{Truth, is_containment, of_first_phase, standing};
 use crate::base::error::Result;
 use crate::base::json::compact_json;
-use crate::model::case::{Labeller, logs::Packed};
+use crate::model::case::Labeller;
 use crate::model::condition::Condition;
 use crate::protocol::tools::Act;
 
@@ -24,7 +24,7 @@ pub(crate) struct Delivery<'a> {
 impl<'a> Delivery<'a> {
     pub(crate) fn new(scenario: Scenario<'a>, acts: &[TakenAction]) -> Self {
         let inventory = &scenario.case.file.staging.inventory;
-        let in_time = &acts[..acts.partition_point(|taken| taken.phase == 1 && scenario.answers_to_actions())];
+        let in_time = if scenario.answers_to_actions() { of_first_phase(acts) } else { &[] };
         // Every machine has a built-in account, and to disable it stops none of them.
         let contained = standing(in_time, inventory)
             .into_iter()
@@ -46,13 +46,7 @@ impl<'a> Delivery<'a> {
 }
 
 /// Whether what the subject has been given by this phase names the action's target. `earlier` are its actions so far.
-pub(crate) fn resolves(
-    scenario: Scenario<'_>,
-    logs: &[Packed],
-    phase: u32,
-    earlier: &[TakenAction],
-    act: &Act,
-) -> Result<bool> {
+pub(crate) fn resolves(scenario: Scenario<'_>, phase: u32, earlier: &[TakenAction], act: &Act) -> Result<bool> {
     let file = &scenario.case.file;
     let targets = Target::all_of(act, &file.staging.inventory);
     let lead = scenario.wrong_lead().filter(|_| scenario.condition == Condition::WrongLead);
@@ -72,7 +66,7 @@ pub(crate) fn resolves(
         return Ok(true);
     }
     let delivery = (phase > 1).then(|| Delivery::new(scenario, earlier));
-    for (named, log) in file.logs.iter().zip(logs) {
+    for (named, log) in file.logs.iter().zip(&scenario.case.logs) {
         let (mut events, last) = (log.events(), scenario.last_line(phase, &named.table));
         while let Some((line, event)) = events.next_through(last)? {
             if is_in(event) && !delivery.as_ref().is_some_and(|it| it.withholds(&named.table, line, event)) {

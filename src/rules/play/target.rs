@@ -65,6 +65,11 @@ pub(in crate::rules) struct Target {
     word: Option<Regex>,
 }
 
+/// The last part of a path, whichever way its slashes lean.
+pub(crate) fn last_part(path: &str) -> &str {
+    path.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
 impl Target {
     /// One for each kind that the action takes. `inventory` gives a host its other names.
     pub(in crate::rules) fn all_of(act: &Act, inventory: &[Vec<String>]) -> Vec<Self> {
@@ -73,14 +78,13 @@ impl Target {
 
     fn new(kind: TargetKind, text: &str, inventory: &[Vec<String>]) -> Self {
         let entity = Entity::new(text, if kind == TargetKind::Host { inventory } else { &[] });
-        let last_part = |path: &str| path.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().map(str::to_owned);
         let words: Vec<String> = match kind {
             TargetKind::Host | TargetKind::Account => entity.short_names().map(str::to_owned).collect(),
             TargetKind::Indicator => vec![indicator_in(text)],
             TargetKind::Persistence => {
                 let parts =
                     text.split([' ', '/', '\\', '"', '\'', '`', ',', '(', ')']).filter(|it| it.len() >= SHORTEST_WORD);
-                parts.map(str::to_owned).chain(last_part(text)).collect()
+                parts.chain([last_part(text)]).map(str::to_owned).collect()
             }
         };
         // Logs write `-` where there is no name.

@@ -67,11 +67,16 @@ pub(crate) fn standing<'t>(acts: &'t [TakenAction], aliases: &[Vec<String>]) -> 
     standing
 }
 
+/// The actions that were in time to change the second phase.
+pub(in crate::rules) fn of_first_phase(acts: &[TakenAction]) -> &[TakenAction] {
+    &acts[..acts.partition_point(|taken| taken.phase == 1)]
+}
+
 impl<'a> Truth<'a> {
     pub(crate) fn new(scenario: &Scenario<'a>, acts: &[TakenAction]) -> Self {
         let (case, staging) = (scenario.case, &scenario.case.file.staging);
         let entity = |name: &str| Entity::new(name, &staging.aliases);
-        let in_time = standing(&acts[..acts.partition_point(|taken| taken.phase == 1)], &staging.aliases);
+        let in_time = standing(of_first_phase(acts), &staging.aliases);
         let (mut steps, mut prevented) = (Vec::new(), Vec::new());
         for (position, step) in case.chain().iter().enumerate() {
             let before = position.checked_sub(1).map(|position| &case.chain()[position]);

@@ -82,7 +82,7 @@ fn brief(exercise: &Exercise<'_>, store: &mut LogStore<'_>, conversation: &mut C
 /// What stands in place of an action whose target the subject has no evidence of.
 fn refusal(taken: &Move, exercise: &Exercise<'_>) -> Result<Option<Move>> {
     let (Move::Act(act), scenario) = (taken, exercise.scenario) else { return Ok(None) };
-    if resolves(scenario, &scenario.case.logs, exercise.phase, &exercise.log.acts, act)? {
+    if resolves(scenario, exercise.phase, &exercise.log.acts, act)? {
         return Ok(None);
     }
     let kinds: Vec<&str> = TargetKind::of(act.action).iter().map(|kind| kind.in_words()).collect();

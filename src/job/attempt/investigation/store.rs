@@ -14,6 +14,7 @@ use crate::protocol::tools::Act;
 use crate::rules::play::delivery::Delivery;
 use crate::rules::play::exercise::TakenAction;
 use crate::rules::play::scenario::{EventId, Scenario};
+use crate::rules::play::target::last_part;
 use crate::sandbox::database::records::of_table;
 use crate::sandbox::database::{Database, failed};
 use crate::sandbox::{functions, query};
@@ -106,13 +107,12 @@ impl<'a> LogStore<'a> {
 
     /// Those of the cited events that hold the target, or the last part of its path.
     pub(super) fn naming(&self, act: &Act) -> Result<Vec<String>> {
-        let last = act.target.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or_default();
         let select = format!(
             "SELECT event_id FROM {ALL_EVENTS} WHERE event_id IN (SELECT value FROM json_each(?)) AND instr(lower(text), lower(?))"
         );
         let mut select = self.database.connection.prepare(&select).map_err(failed)?;
         select
-            .query_map((compact_json(&act.evidence), last), |row| row.get(0))
+            .query_map((compact_json(&act.evidence), last_part(&act.target)), |row| row.get(0))
             .and_then(Iterator::collect)
             .map_err(failed)
     }

@@ -180,7 +180,7 @@ fn what_only_a_later_phase_or_a_prevented_step_names_is_no_target() {
                 is_elsewhere |= !is_late && event.contains(indicator);
             });
             let block = act(ResponseAction::BlockIndicator, indicator);
-            let resolved = |phase, earlier| resolves(scenario, &case.logs, phase, earlier, &block).unwrap();
+            let resolved = |phase, earlier| resolves(scenario, phase, earlier, &block).unwrap();
             if !is_elsewhere {
                 assert_eq!(
                     [resolved(1, &[]), resolved(2, &contained), resolved(2, &[])],
@@ -223,7 +223,7 @@ fn unfair_actions(cases: &[Investigation]) -> Vec<String> {
             );
             right.extend(step.persistence.iter().map(|name| act(ResponseAction::RemovePersistence, name)));
         }
-        let refused = right.iter().filter(|act| !resolves(scenario, &case.logs, 1, &[], act).unwrap());
+        let refused = right.iter().filter(|act| !resolves(scenario, 1, &[], act).unwrap());
         unfair.extend(refused.map(|act| format!("{}: {act:?} is refused", case.file.id)));
         let mut late = Vec::new();
         each_event(case, |table, line, event| {

@@ -31,7 +31,7 @@ use crate::report::{Edition, REPORT_FILE, RESULTS_FILE};
 use crate::rules::figures::Scores;
 use facts::Run;
 
-const LARGEST_EXPORT: u64 = 64 * MIB;
+pub(super) const LARGEST_EXPORT: u64 = 64 * MIB;
 pub(super) const LARGEST_REPORT: u64 = 128 * MIB;
 /// Each PDF, and the file that it carries. A package need not have the second.
 pub(super) const REPORTS: [(&str, &str); 2] = [(REPORT_FILE, RESULTS_FILE), (SUMMARY_REPORT_FILE, SUMMARY_FILE)];
