@@ -13,17 +13,20 @@
   [huntproof, ledger #digest(overview.head, digits: 12)],
 )
 
+// A verdict that would not stand never takes its own colour.
+#let tone-word = if decision.stands { decision.verdict } else { "inconclusive" }
+
 // A run judges one use. Showing all four keeps "ready" from being read as ready for anything.
 #let uses = block(above: 5pt, grid(
   columns: (1fr, 1.75fr, 1fr, 1.1fr),
   column-gutter: 3pt,
   inset: (x: 6pt, y: 5pt),
-  fill: (x, y) => if decision.uses.at(x).first() == decision.use { tone(decision.verdict).lighten(92%) } else { wash },
-  stroke: (x, y) => if decision.uses.at(x).first() == decision.use { 1pt + tone(decision.verdict) },
+  fill: (x, y) => if decision.uses.at(x).first() == decision.use { tone(tone-word).lighten(92%) } else { wash },
+  stroke: (x, y) => if decision.uses.at(x).first() == decision.use { 1pt + tone(tone-word) },
   ..decision.uses.map(((use, meaning)) => {
     set text(size: 8.5pt, fill: if use == decision.use { ink } else { faint })
     set par(leading: 0.45em)
-    [*#upper(use.first())#use.slice(1):* #if use == decision.use { status(decision.verdict) } else [not judged] \ #meaning]
+    [*#upper(use.first())#use.slice(1):* #if use == decision.use { status(tone-word, words: if decision.stands { auto } else [run again]) } else [not judged] \ #meaning]
   }),
 ))
 
@@ -54,7 +57,7 @@
       ("Date", decision.day),
     )
     banner(
-      if decision.stands { decision.verdict } else { "inconclusive" },
+      tone-word,
       text(size: 18pt, if decision.stands [
         #(ready: "Ready to", not-ready: "Not ready to", inconclusive: "Inconclusive: not shown ready to").at(decision.verdict) #decision.use_meaning
       ] else [Sealed as #decision.verdict.replace("-", " "), which would not stand]),

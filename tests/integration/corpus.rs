@@ -240,6 +240,9 @@ fn a_verdict_that_a_made_up_target_earned_verifies_and_is_first_said_not_to_stan
     let first = printed.lines().next().unwrap();
     assert!(first.contains("not stand"), "{printed}");
     assert!(package.ask("report", &["--out", "copy.pdf"]).exits(0).stderr.contains(first));
+    package.ask("report", &["--out", "copy.html"]).exits(0);
+    let page = read(package.scratch.path("copy.html"));
+    assert_eq!(crate::viewer::list(&page, "run")[0]["verdict"], "would-not-stand");
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn unpacked(page: &str, attributes: &str) -> Vec<String> {
     element.captures_iter(page).map(|found| unpack(&found[1])).collect()
 }
 
-fn list(page: &str, id: &str) -> Value {
+pub fn list(page: &str, id: &str) -> Value {
     serde_json::from_str(&unpacked(page, &format!("id=\"{id}-data\""))[0]).unwrap()
 }
 

@@ -50,7 +50,7 @@ impl<'a> Viewer<'_, 'a> {
             "marking": plan.style.marking,
             "organization": plan.file.organization,
             "subject": results.subject,
-            "verdict": results.verdict,
+            "verdict": if results.stands() { json!(results.verdict) } else { json!("would-not-stand") },
             "verdict_in_words": match results.stands() {
                 true => wording::verdict(results.verdict, results.intended_use),
                 false => format!("sealed as {}, which would not stand", results.verdict),
