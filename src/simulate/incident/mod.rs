@@ -5,17 +5,22 @@
 
 mod background;
 mod chain;
+pub(crate) mod company;
 mod design;
 mod intrusion;
 pub(crate) mod investigation;
 pub(crate) mod library;
 mod names;
+pub(crate) mod organisation;
+mod people;
+mod playable;
 pub(crate) mod simulator;
+mod size;
 mod staging;
 #[cfg(test)]
 mod tests;
 pub(crate) mod truth;
-mod world;
+pub(crate) mod world;
 
 use crate::base::error::{Error, Result};
 use crate::base::flaw::Flaw;

@@ -67,7 +67,14 @@ pool!(GIVEN_NAMES: "Ada Amir Ana Arjun Bea Bruno Chen Chloe Dara Diego Elif Emil
 pool!(FAMILY_NAMES: "Abara Adler Alves Banda Baros Berg Brandt Castro Costa Dahl Demir Duarte Eklund Farrow Ferro Fontaine
     Garza Gupta Haddad Halloran Ibarra Ito Jansen Joshi Kamau Keller Kovac Laine Lindqvist Lopes Marsh Mensah Moreau Nair
     Novak Nowak Okafor Ortega Osei Patel Pereira Quinn Rahman Reyes Rossi Santos Sato Silva Tanaka Toure Ueda Varga Vidal
-    Walsh Weber Yilmaz Zhou Zielinski");
+    Walsh Weber Yilmaz Zhou Zielinski Amari Becker Cohen Diallo Engel Fischer Gomez Horvat Iqbal Jovanic Khoury Larsen
+    Meyer Nguyen Olsen Popov Romero Schmidt Tran Usman Virtanen Wong");
+
+// The sites that installed software calls. Routines name them, or names below them.
+pool!(MAKERS: "microsoft.example windowsupdate.example office.example google.example adobe.example mozilla.example
+    zoom.example dropbox.example spotify.example github.example npmjs.example pypi.example nuget.example docker.example
+    ubuntu.example amazonaws.example okta.example digicert.example fleetdesk.example huddle.example ledgerline.example
+    vaultkeep.example");
 
 pool!(WORDS: "alder amber aspen atlas basalt beacon birch bright brook cedar cinder clover cobalt comet coral crest delta
     dune ember fable fern fjord flint garnet glade granite harbor hazel heron indigo iris jade juniper kestrel lark laurel

@@ -115,7 +115,7 @@ impl Action {
         self.options.iter().find(|(key, _)| key == name).map(|(_, value)| value)
     }
 
-    pub(super) fn templates(&self) -> impl Iterator<Item = &Template> {
+    pub(crate) fn templates(&self) -> impl Iterator<Item = &Template> {
         std::iter::once(&self.object).chain(self.options.iter().map(|(_, value)| value))
     }
 

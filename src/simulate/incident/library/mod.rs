@@ -27,7 +27,7 @@ pub(super) const LONGEST_ROUTINE: usize = 6;
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/storylines/incident");
 
 /// The library of steps, and the storylines and ordinary routines made of them.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Storylines {
     /// In the order of their ids.
     pub(super) storylines: Vec<Storyline>,
@@ -36,7 +36,7 @@ pub(crate) struct Storylines {
     pub(super) programs: BTreeMap<String, String>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Storyline {
     pub(super) id: String,
     pub(super) class: String,
@@ -50,7 +50,7 @@ pub(super) struct Storyline {
 }
 
 /// One way for things to go around the alert.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Track {
     pub(super) before: Arc<Plot>,
     pub(super) after: Arc<Plot>,
@@ -58,7 +58,7 @@ pub(super) struct Track {
     pub(super) to_the_end: Arc<Plot>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Routine {
     pub(super) plot: Arc<Plot>,
     pub(super) start: Start,

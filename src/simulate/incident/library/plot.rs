@@ -1,6 +1,6 @@
 //! The orders in which steps may come, and how to draw one of an exact length.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::action::unknown;
@@ -65,6 +65,25 @@ impl Plot {
 
     fn optional(plot: Arc<Self>) -> Arc<Self> {
         Self::one_of(vec![Self::sequence(Vec::new()), plot])
+    }
+
+    /// The orders that hold only steps which `keep` accepts. Plots share their parts, so `done` holds those already met.
+    pub(crate) fn only(
+        plot: &Arc<Self>,
+        keep: &impl Fn(&Script) -> bool,
+        done: &mut HashMap<*const Self, Arc<Self>>,
+    ) -> Arc<Self> {
+        if let Some(known) = done.get(&Arc::as_ptr(plot)) {
+            return Arc::clone(known);
+        }
+        let kept = match &plot.shape {
+            Shape::Step(script) if keep(script) => Arc::clone(plot),
+            Shape::Step(_) => Self::one_of(Vec::new()),
+            Shape::OneOf(choices) => Self::one_of(choices.iter().map(|each| Self::only(each, keep, done)).collect()),
+            Shape::Sequence(all) => Self::sequence(all.iter().map(|(each, _)| Self::only(each, keep, done)).collect()),
+        };
+        done.insert(Arc::as_ptr(plot), Arc::clone(&kept));
+        kept
     }
 
     /// Adds exactly `length` steps to `drawn`. `length` must be one of `self.lengths`.

@@ -9,11 +9,14 @@ use crate::simulate::incident::library::script::{Role, Script};
 use crate::simulate::incident::library::template::{Piece, Template, split_name};
 use crate::simulate::incident::library::{Start, Storyline};
 use crate::simulate::incident::names::{PAPERS, TRADES, WORDS, capitalised};
+use crate::simulate::incident::people::HABITS;
 use crate::simulate::incident::truth::{AccountRole, Host, HostRole};
 use crate::simulate::incident::world::Site;
 use crate::simulate::incident::{Fault, Played};
 
 const LONGEST_TEXT: usize = 4000;
+const POPULAR_SITES: usize = 12;
+const USUAL_PEERS: usize = 2;
 
 #[derive(Clone)]
 pub(crate) enum Value<'a> {
@@ -37,24 +40,47 @@ impl<'a> Simulator<'a> {
     }
 
     fn cast_host(&mut self, role: HostRole) -> &'a Host {
-        let hosts: Vec<&Host> = self.world.organisation.hosts.iter().filter(|host| host.role == role).collect();
-        self.least_used(&hosts, |host| &host.name)
+        let world = self.world;
+        if self.taken.is_some() {
+            return self.least_used(&world.cast_hosts(role), |host| &host.name);
+        }
+        let hosts = &world.organisation.hosts;
+        &hosts[self.usual(world.host_numbers(role), world.host_number(&self.actor.host.name))]
     }
 
     fn cast_account(&mut self, role: AccountRole) -> &'a str {
-        let accounts = self.world.organisation.accounts.iter().filter(|account| account.role == role);
-        &self.least_used(&Vec::from_iter(accounts), |account| &account.name).name
+        let world = self.world;
+        if self.taken.is_some() {
+            return &self.least_used(&world.cast_accounts(role), |account| &account.name).name;
+        }
+        let accounts = &world.organisation.accounts;
+        &accounts[self.usual(world.account_numbers(role), world.account_number(&self.actor.account))].name
+    }
+
+    /// One of the few hosts or accounts that the actor keeps going back to, but not their `own` or an absent person's.
+    fn usual(&mut self, all: &[usize], own: Option<usize>) -> usize {
+        let (first, day) = (self.habit(USUAL_PEERS) % all.len(), self.world.day_of(self.now));
+        let is_at_work = |number: &usize| self.world.people.get(*number).is_none_or(|each| each.place(day).is_some());
+        let mut from_first = all[first..].iter().chain(&all[..first]).copied();
+        from_first.find(|number| Some(*number) != own && is_at_work(number)).unwrap_or(all[first])
+    }
+
+    /// One of so many numbers that never change for this person, or else for this host.
+    fn habit(&mut self, count: usize) -> usize {
+        let choice = self.structure.index(count);
+        match self.world.person(&self.actor.account) {
+            Some(person) => person.habits[choice],
+            None => self.world.host_number(&self.actor.host.name).unwrap_or_default() * count + choice,
+        }
     }
 
     /// Anyone but the actor. Storylines take the least used first, so that each hop reaches something new.
     fn least_used<T>(&mut self, all: &[&'a T], name: impl Fn(&'a T) -> &'a str) -> &'a T {
         let first = self.structure.index(all.len());
-        let Some(taken) = &mut self.taken else {
-            let own = name(all[first]) == self.actor.host.name || name(all[first]) == self.actor.account;
-            return all[(first + usize::from(own)) % all.len()];
-        };
+        let taken = self.taken.get_or_insert_default();
         let uses = |item: &&'a T| match name(item) {
-            name if taken.first() == Some(&name) || name == self.actor.host.name => usize::MAX,
+            name if taken.first() == Some(&name) => usize::MAX,
+            name if name == self.actor.host.name => usize::MAX - 1,
             name => taken.iter().filter(|used| **used == name).count(),
         };
         let chosen = all[first..].iter().chain(&all[..first]).copied().min_by_key(uses).unwrap_or(all[first]);
@@ -62,19 +88,27 @@ impl<'a> Simulator<'a> {
         chosen
     }
 
+    /// Each case starts at another of the spare sites, so that no site's place among them means anything.
     pub(super) fn cast_outside(&mut self) -> &'a Site {
         if self.taken.is_none() {
-            return self.structure.pick(&self.world.familiar);
+            return self.structure.pick(self.world.browsed());
         }
-        let site = &self.world.spare[self.outside.len() % self.world.spare.len()];
+        let spare = &self.world.spare;
+        let first = self.surface.fork("first site").index(spare.len());
+        let site = &spare[(first + self.outside.len()) % spare.len()];
         self.outside.push(site);
         site
     }
 
-    /// A few sites get most visits, and many get one.
+    /// Everybody visits a few sites, each person has some of their own, and many get a rare visit.
     fn cast_familiar(&mut self) -> &'a Site {
-        let reach = *self.structure.pick(&[8, 30, self.world.familiar.len()]);
-        &self.world.familiar[self.structure.index(reach)]
+        let sites = self.world.browsed();
+        let position = match self.structure.below(100) {
+            0..35 => self.structure.index(POPULAR_SITES),
+            35..95 => self.habit(HABITS),
+            _ => self.structure.index(sites.len()),
+        };
+        &sites[position % sites.len()]
     }
 
     fn cast(&mut self, role: Role) -> Value<'a> {
@@ -199,12 +233,12 @@ impl<'a> Simulator<'a> {
         }))
     }
 
-    /// A person other than the actor.
+    /// A person other than the actor, who has not left.
     fn someone(&mut self) -> String {
-        let people = self.world.organisation.accounts.iter();
-        let others =
-            people.filter(|account| account.role != AccountRole::Service && account.name != self.actor.account);
-        self.structure.pick(&Vec::from_iter(others)).name.clone()
+        let (world, first) = (self.world, self.structure.index(self.world.people.len()));
+        let people = world.people.iter().zip(&world.organisation.accounts).cycle().skip(first);
+        let mut others = people.filter(|(person, _)| !person.has_left(world.calendar.last()));
+        others.find(|(_, account)| account.name != self.actor.account).map_or("", |(_, other)| &other.name).to_owned()
     }
 
     pub(super) fn mail_address(&self, account: &str) -> String {

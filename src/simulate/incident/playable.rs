@@ -1,0 +1,125 @@
+//! Leaves out of the library what a company cannot play, for want of a host, an account or a source.
+
+use std::collections::HashMap;
+
+use super::design::{Design, PIVOTS};
+use super::intrusion;
+use super::library::action::{Action, Verb};
+use super::library::plot::Plot;
+use super::library::script::{Role, Script};
+use super::library::template::{Template, split_name};
+use super::library::{LONGEST_ROUTINE, Routine, Start, Storyline, Storylines, Track};
+use super::organisation::IdentityProvider;
+use super::truth::{HostRole, Table};
+use super::world::World;
+use crate::base::error::{Error, Result};
+use crate::base::rng::SeededRng;
+use crate::model::case::investigation::TrueVerdict;
+
+impl Storylines {
+    /// The storylines and routines that this company can play, each without the steps that it cannot.
+    pub(crate) fn within(&self, world: &World) -> Result<Self> {
+        let mut library = self.clone();
+        library.storylines = self.storylines.iter().filter_map(|storyline| storyline.within(world)).collect();
+        library.routines = self.routines.iter().filter_map(|routine| routine.within(world)).collect();
+        if library.storylines.is_empty() {
+            let remedy = "collect `tickets` and more `sources`, or give the organisation more people and servers";
+            return Err(Error::input("no storyline can be played in this organisation").remedy(remedy));
+        }
+        Ok(library)
+    }
+}
+
+impl Storyline {
+    fn within(&self, world: &World) -> Option<Self> {
+        let Start { host, account } = self.start;
+        let is_playable = |script: &Script| has_cast(world, script) && is_seen(world, script, host);
+        let mut pruned = HashMap::new();
+        let mut track = |track: &Track| {
+            let [before, after, to_the_end] = [&track.before, &track.after, &track.to_the_end]
+                .map(|plot| Plot::only(plot, &is_playable, &mut pruned));
+            Track { before, after, to_the_end }
+        };
+        let storyline = Self { attack: track(&self.attack), look_alike: track(&self.look_alike), ..self.clone() };
+        let mut rng = SeededRng::new(&["playable"]);
+        let has_every_length = PIVOTS.into_iter().all(|pivots| {
+            Design { storyline: &storyline, verdict: TrueVerdict::Benign, pivots }.draw(&mut rng).is_ok()
+        });
+        // Every case holds a look-alike of its own storyline, which must not fall on the same host or account.
+        let fits = world.cast_hosts(host).len() >= 2
+            && world.cast_accounts(account).len() >= 2
+            && is_playable(&self.alert)
+            && has_every_length
+            && intrusion::draw(&storyline, &storyline.look_alike, &(3..=4), &mut rng).is_ok();
+        fits.then_some(storyline)
+    }
+}
+
+impl Routine {
+    /// Its sources need not be collected, since no key rests on it.
+    fn within(&self, world: &World) -> Option<Self> {
+        let plot = Plot::only(&self.plot, &|script| has_cast(world, script), &mut HashMap::new());
+        let fits = world.has(self.start.host)
+            && !world.cast_accounts(self.start.account).is_empty()
+            && (1..=LONGEST_ROUTINE).any(|length| plot.lengths.has(length));
+        fits.then(|| Self { plot, ..self.clone() })
+    }
+}
+
+fn has_cast(world: &World, script: &Script) -> bool {
+    let has_role = |role: &Role| match *role {
+        Role::Host(role) => !world.cast_hosts(role).is_empty(),
+        Role::Account(role) => !world.cast_accounts(role).is_empty(),
+        Role::Outside | Role::Familiar => true,
+    };
+    let facts = [&script.credentials, &script.escalation, &script.evasion].into_iter().flat_map(|facts| facts.values());
+    let texts = script.actions.iter().flat_map(Action::templates).chain(script.values.values()).chain(&script.says);
+    let mut names = texts.chain(facts).chain(&script.persistence).flat_map(Template::names);
+    script.cast.values().all(has_role)
+        && names.all(|name| match split_name(name).0 {
+            "dc" => world.has(HostRole::DomainController),
+            "files" => world.has(HostRole::FileServer),
+            _ => true,
+        })
+}
+
+/// Whether the company collects what a step's events would be logged in, in a run that began on a `first` host.
+fn is_seen(world: &World, script: &Script, first: HostRole) -> bool {
+    let mut host = first;
+    script.actions.iter().all(|action| {
+        match action.option("on").and_then(|on| on.names().next()).map(split_name) {
+            Some((_, "desk")) => host = HostRole::Workstation,
+            Some(("dc" | "files", _)) => host = HostRole::FileServer,
+            Some((name, _)) => {
+                if let Some(Role::Host(role)) = script.cast.get(name) {
+                    host = *role;
+                }
+            }
+            None => {}
+        }
+        tables(action.verb, host, world.identity).iter().all(|table| world.collects(*table))
+    })
+}
+
+fn tables(verb: Verb, host: HostRole, _identity: IdentityProvider) -> Vec<Table> {
+    let on_host = |windows| if host.is_linux() { Table::Auditd } else { windows };
+    let sign_ins = Table::Signin;
+    match verb {
+        Verb::Run | Verb::Start | Verb::Create | Verb::Delete | Verb::Registry | Verb::Access | Verb::Inject => {
+            vec![on_host(Table::Sysmon)]
+        }
+        Verb::Modify | Verb::Read | Verb::Security | Verb::Logon => {
+            vec![on_host(Table::Sysmon), on_host(Table::Security)]
+        }
+        Verb::Connect => vec![on_host(Table::Sysmon), Table::Conn],
+        Verb::Resolve => vec![on_host(Table::Sysmon), Table::Dns],
+        Verb::Http => vec![on_host(Table::Sysmon), Table::Proxy],
+        Verb::Visit => vec![Table::Proxy],
+        Verb::Request => vec![Table::Web],
+        Verb::Mail => vec![Table::Mail],
+        Verb::Signin => vec![sign_ins],
+        Verb::Audit => vec![sign_ins, Table::CloudAudit],
+        Verb::Aws | Verb::Assume => vec![Table::Cloudtrail],
+        Verb::Ticket => vec![Table::Tickets],
+    }
+}
