@@ -26,4 +26,20 @@ cloud_audit: [timestamp, Workload, Operation, UserId, ClientIP, SessionId, Clien
   ResultStatus]
 cloudtrail: [timestamp, eventSource, eventName, awsRegion, sourceIPAddress, userIdentity_type, userIdentity_arn,
   userIdentity_accessKeyId, userAgent, requestParameters, responseElements, errorCode]
+powershell: [timestamp]
+tls: [timestamp]
+vpn: [timestamp]
+entra_audit: [timestamp]
+okta: [timestamp]
+edr_alerts: [timestamp]
+
+# What analysts look up.
 tickets: [timestamp, number, type, opened_at, state, approval, approver, cmdb_ci, short_description, close_notes]
+
+assets: [timestamp]
+directory: [timestamp]
+deployments: [timestamp]
+absences: [timestamp]
+schedules: [timestamp]
+reputation: [timestamp]
+past_alerts: [timestamp]

@@ -17,6 +17,7 @@ mod playable;
 pub(crate) mod simulator;
 mod size;
 mod staging;
+mod table;
 #[cfg(test)]
 mod tests;
 pub(crate) mod truth;

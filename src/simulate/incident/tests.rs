@@ -227,7 +227,7 @@ fn logs_have_the_size_asked_for_and_are_in_order() {
     let (file, logs) = generate(&case_seed(0), DEFAULT_EVENTS);
     let total = logs.values().map(Vec::len).sum::<usize>() as u64;
     assert!((DEFAULT_EVENTS..DEFAULT_EVENTS + 40).contains(&total), "{total}");
-    assert_eq!(logs.len(), file.logs.len());
+    assert!(logs.len() >= 12 && file.logs.len() == Table::ALL.len());
     for lines in logs.values() {
         let rows: Vec<_> = lines.iter().map(|line| fields(line)).collect();
         assert!(rows.is_sorted_by_key(|row| row["timestamp"].as_str().unwrap().to_owned()));

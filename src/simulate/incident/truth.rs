@@ -2,6 +2,7 @@
 
 use chrono::{DateTime, Utc};
 
+pub(crate) use super::table::{Event, Table};
 use crate::base::words::words;
 
 /// An intrusion, with harmless activity from the same organisation and days.
@@ -113,6 +114,8 @@ pub(crate) struct Step {
     pub(crate) host: Option<String>,
     pub(crate) account: Option<String>,
     pub(crate) events: Vec<Event>,
+    /// What came with them: their causes, their ends, and what other sensors saw.
+    pub(crate) incidental: Vec<Event>,
     pub(crate) facts: Facts,
     pub(crate) tool: Option<Tool>,
     /// Alternative sentences that state the evidence and not its label. They give no time, and need not hold every
@@ -151,35 +154,4 @@ pub(crate) struct Facts {
     pub(crate) escalation: Vec<[String; 2]>,
     /// Method and target.
     pub(crate) evasion: Vec<[String; 2]>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Event {
-    pub(crate) table: Table,
-    pub(crate) time: DateTime<Utc>,
-    /// The log line: one flat JSON object, whose first field is `timestamp`.
-    pub(crate) line: String,
-}
-
-impl Event {
-    pub(crate) fn fields(&self) -> serde_json::Map<String, serde_json::Value> {
-        serde_json::from_str(&self.line).expect("a line is written as a JSON object")
-    }
-}
-
-words! {
-    Table {
-        Sysmon = "sysmon",
-        Security = "security",
-        Auditd = "auditd",
-        Dns = "dns",
-        Proxy = "proxy",
-        Conn = "conn",
-        Web = "web",
-        Mail = "mail",
-        Signin = "signin",
-        CloudAudit = "cloud_audit",
-        Cloudtrail = "cloudtrail",
-        Tickets = "tickets",
-    }
 }

@@ -1,10 +1,8 @@
 //! The case's file: its logs' names, and a key that points at the lines which the chain's events became.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use super::Investigation;
-use crate::base::input::built_in;
 use crate::model::case::investigation::priority_of;
 use crate::model::case::investigation::{ChainStep, InvestigationFile, Key, Log, TrailStep, TrueVerdict};
 use crate::model::case::staging::Staging;
@@ -15,8 +13,6 @@ use crate::simulate::incident::truth::{AccountRole, Event, HostRole, Step, Table
 
 const ON_A_HOST: [Table; 3] = [Table::Sysmon, Table::Security, Table::Auditd];
 const IN_THE_CLOUD: [Table; 3] = [Table::Signin, Table::CloudAudit, Table::Cloudtrail];
-static COLUMNS: LazyLock<BTreeMap<Table, Vec<String>>> =
-    LazyLock::new(|| built_in(include_str!("../../../../storylines/columns.yaml")));
 
 /// Where a step's events ended up.
 pub(super) type Lines = Vec<(Table, u64)>;
@@ -25,7 +21,7 @@ impl Investigation<'_> {
     pub(super) fn file(&self, lines: &[Lines]) -> InvestigationFile {
         let id = self.id();
         let log = |table: &Table| Log {
-            columns: COLUMNS[table].clone(),
+            columns: table.columns().to_vec(),
             ..Log::new(table.word(), format!("logs/{id}-{}.jsonl", table.word()))
         };
         let trail = lines.iter().enumerate().map(|(position, lines)| self.trail_step(position, lines));

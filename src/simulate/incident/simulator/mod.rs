@@ -21,7 +21,7 @@ use crate::base::rng::SeededRng;
 use cloud::{Principal, Session};
 use host::Process;
 use logon::Logon;
-use row::{instant, mentions, timestamp};
+use row::{instant, mentions};
 use values::Value;
 
 /// Accounts that every host has, which are nobody's to disable.
@@ -40,6 +40,8 @@ pub(super) struct FirstActor<'a> {
 #[derive(Default)]
 pub(super) struct StepOutput {
     pub(super) events: Vec<Event>,
+    /// What came with them: their causes, their ends, and what other sensors saw.
+    pub(super) incidental: Vec<Event>,
     /// The values that an analyst could pivot on.
     pub(super) tokens: Vec<String>,
     /// Where and as whom its first event happened.
@@ -51,6 +53,12 @@ pub(super) struct StepOutput {
     defined: Vec<String>,
     on_host: bool,
     as_account: bool,
+}
+
+impl StepOutput {
+    pub(super) fn into_events(self) -> impl Iterator<Item = Event> {
+        self.events.into_iter().chain(self.incidental)
+    }
 }
 
 pub(super) struct Simulator<'a> {
@@ -254,6 +262,7 @@ impl<'a> Simulator<'a> {
             host,
             account,
             events,
+            incidental: std::mem::take(&mut output.incidental),
             facts: std::mem::take(&mut output.facts),
             tool: None,
             sentences: script.says.iter().map(|sentence| self.fill(sentence)).collect::<Played<_>>()?,
@@ -296,13 +305,20 @@ impl<'a> Simulator<'a> {
         if !self.output.events.is_empty() {
             self.now += self.surface.between(1, 40);
         }
-        let time = instant(self.now);
-        let line = format!("{{\"timestamp\":\"{}\"{fields}}}", timestamp(time));
-        self.output.events.push(Event { table, time, line });
+        self.output.events.push(Event::new(table, self.now, fields));
+    }
+
+    /// What stands on a host from this day on, for the company's logs. Steps do not yet name any of it.
+    pub(super) fn stand(&mut self, _host: &'a Host, _day: i64) -> Vec<Event> {
+        Vec::new()
     }
 }
 
 impl Step {
+    pub(crate) fn all_events(&self) -> impl Iterator<Item = &Event> {
+        self.events.iter().chain(&self.incidental)
+    }
+
     pub(crate) fn shows(&self, value: &str) -> bool {
         self.events.iter().any(|event| mentions(&event.line, value))
     }

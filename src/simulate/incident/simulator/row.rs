@@ -6,10 +6,10 @@ use serde_json::Value;
 /// The fields of a line as `,"name":value`, ready to be joined.
 macro_rules! row {
     ($($name:literal: $value:expr),* $(,)?) => {{
-        use $crate::simulate::incident::simulator::row::Cell;
-        format!(concat!($(",\"", $name, "\":{}"),*), $($value.cell()),*)
+        format!(concat!($(",\"", $name, "\":{}"),*), $(serde_json::json!($value)),*)
     }};
 }
+pub(crate) use row;
 
 pub(super) trait Cell {
     fn cell(&self) -> Value;
@@ -18,18 +18,6 @@ pub(super) trait Cell {
 impl Cell for str {
     fn cell(&self) -> Value {
         Value::String(self.to_owned())
-    }
-}
-
-impl Cell for i64 {
-    fn cell(&self) -> Value {
-        Value::from(*self)
-    }
-}
-
-impl Cell for bool {
-    fn cell(&self) -> Value {
-        Value::Bool(*self)
     }
 }
 
