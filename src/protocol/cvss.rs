@@ -18,6 +18,12 @@ pub(crate) const METRICS: [(&str, &str, &[&str]); 8] = [
 const OTHER_METRICS: [&str; 14] =
     ["E", "RL", "RC", "CR", "IR", "AR", "MAV", "MAC", "MPR", "MUI", "MS", "MC", "MI", "MA"];
 
+/// The word for a score's band.
+pub(super) fn rating(score: f64) -> &'static str {
+    let bands = [(9.0, "critical"), (7.0, "high"), (4.0, "medium"), (0.1, "low")];
+    bands.iter().find(|(least, _)| score >= *least).map_or("none", |(_, word)| word)
+}
+
 /// One label for each of [`METRICS`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct BaseVector([&'static str; 8]);
@@ -35,21 +41,6 @@ impl BaseVector {
                 .ok_or_else(|| format!("{name} ({abbreviation}) must be one of {}", labels.join(", ")))?;
         }
         Ok(Self(chosen))
-    }
-
-    /// The one vector that all of a publisher's texts give.
-    pub(crate) fn agreed<'a>(texts: impl IntoIterator<Item = &'a str>, who: &str) -> Result<Self, String> {
-        let vectors: Result<Vec<Self>, _> = texts.into_iter().map(str::parse).collect();
-        let mut vectors = vectors.map_err(|cause| format!("the vector from {who} cannot be read: {cause}"))?;
-        vectors.dedup();
-        match vectors[..] {
-            [] => Err("no CVSS 3.0 or 3.1 vector".to_owned()),
-            [only] => Ok(only),
-            _ => {
-                let listed: Vec<String> = vectors.iter().map(ToString::to_string).collect();
-                Err(format!("the vectors from {who} disagree: {}", listed.join(" and ")))
-            }
-        }
     }
 
     /// Each metric's name with its label.

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::Prices;
 use super::access::{Access, OAuth, Tls};
-use super::kind::{CapField, SubjectKind, ToolForm};
+use super::kind::{CapField, OpenaiApi, SubjectKind, ToolForm};
 use super::product::{Pointers, Poll, Preset, Submit, WordMap};
 use super::rate::Rate;
 use crate::base::json::plain_text;
@@ -71,6 +71,11 @@ with_access! {
         pub(crate) rate: Option<Rate>,
         pub(crate) prices: Option<Prices>,
     } access(api_key_header) {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub(crate) api: Option<OpenaiApi>,
+        /// Whether to ask Anthropic's server to cache an investigation's prompts.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub(crate) cache: Option<bool>,
         pub(crate) max_tokens: Option<u32>,
         pub(crate) max_tokens_field: Option<CapField>,
         pub(crate) temperature: Option<f64>,
@@ -92,6 +97,9 @@ with_access! {
         /// The names of more variables to pass on to it.
         #[serde(default)]
         pub(crate) env: Vec<String>,
+        /// False leaves the plan, the suites, the packages and the signing keys within its reach.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub(crate) confine: Option<bool>,
 
         pub(crate) transport: Option<Transport>,
         pub(crate) listen: Option<SocketAddr>,
@@ -125,6 +133,9 @@ with_access! {
         /// How long the product needs before it can search what was loaded.
         #[serde(default)]
         pub(crate) settle_seconds: u32,
+        /// Whether an attempt's index stays once its result is on disk.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub(crate) keep: bool,
     } access() {}
 }
 

@@ -3,11 +3,16 @@
 mod access;
 mod chat;
 mod command;
+mod confinement;
+mod cost;
 mod endurance;
 mod http;
 mod mcp;
 mod offline;
+mod outages;
 mod sameness;
+mod secrets;
+mod services;
 mod settings;
 mod staging;
 
