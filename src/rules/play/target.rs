@@ -12,14 +12,33 @@ use crate::protocol::indicators::is_indicator;
 use crate::protocol::tools::{Act, ResponseAction};
 
 /// Fields that name an account, though not the one that an event is mainly about.
-const OTHER_ACCOUNTS: [&str; 7] = [
+const OTHER_ACCOUNTS: [&str; 16] = [
+    "actoralternateid",
+    "initiatedbyuseruserprincipalname",
+    "mailboxownerupn",
     "membername",
+    "newtargetusername",
+    "oldtargetusername",
     "recipientemailaddress",
     "samaccountname",
     "senderfromaddress",
+    "sendermailfromaddress",
     "serviceaccount",
+    "srcuser",
+    "targetoutboundusername",
     "useridentityaccesskeyid",
     "useridentityarn",
+    "useridentityusername",
+];
+/// Fields that name a host, though not the one that logs the event.
+const OTHER_HOSTS: [&str; 7] = [
+    "destinationhostname",
+    "devicedetaildisplayname",
+    "fqdn",
+    "sourcehostname",
+    "targetservername",
+    "workstation",
+    "workstationname",
 ];
 /// A shorter word of a free-text target could be in any log by chance.
 const SHORTEST_WORD: usize = 4;
@@ -97,11 +116,9 @@ impl Target {
 
     /// Whether a field of the event gives it as a thing of its kind.
     pub(in crate::rules) fn is_named_in(&self, event: &str) -> bool {
-        let is_it = |value: &str| self.entity.is(&Name::new(&name_in(value)));
+        let is_it = |value: &str| self.entity.is(&Name::new(unwrapped(&name_in(value))));
         self.is_in_a_field(event, |field, value| match self.kind {
-            TargetKind::Host => {
-                (matches!(Role::of(field), Role::Host(_)) || unquoted(value).parse::<IpAddr>().is_ok()) && is_it(value)
-            }
+            TargetKind::Host => holds_a_host(field, value) && is_it(value),
             TargetKind::Account => holds_an_account(field, event) && is_it(value),
             TargetKind::Indicator => {
                 let text = unquoted(value);
@@ -139,6 +156,18 @@ impl Target {
     pub(super) fn is_host_among<'n>(&self, mut names: impl Iterator<Item = &'n str>) -> bool {
         self.kind == TargetKind::Host && names.any(|name| self.entity.is(&Name::new(name)))
     }
+}
+
+/// Kerberos logs an address in IPv6's form, and a group's member by their place in the directory.
+fn unwrapped(name: &str) -> &str {
+    let member = || name.strip_prefix("CN=")?.split(',').next();
+    name.strip_prefix("::ffff:").or_else(member).unwrap_or(name)
+}
+
+fn holds_a_host(field: &str, value: &str) -> bool {
+    matches!(Role::of(field), Role::Host(_))
+        || OTHER_HOSTS.contains(&&*squash(field))
+        || unquoted(value).parse::<IpAddr>().is_ok()
 }
 
 fn holds_an_account(field: &str, event: &str) -> bool {

@@ -7,15 +7,22 @@ use super::prose::ProseWriter;
 use crate::base::json::plain_text;
 use crate::base::text::pattern;
 use crate::protocol::canonical::NameKind;
+use crate::simulate::incident::simulator::sensors::in_words;
 use crate::simulate::incident::truth::{Event, Step, Table};
 
-/// Ids, hashes and ports of the client, which fill a line and settle nothing. Times go too: an entry has one time.
-const NOISE: &str = "timestamp opened_at uid id_orig_p proto service duration ProcessGuid ProcessId ParentProcessGuid \
-    ParentProcessId ParentCommandLine LogonId Hashes SourceProcessGuid SourceProcessId TargetProcessGuid TargetProcessId \
-    StartAddress SubjectUserSid SubjectDomainName SubjectLogonId TargetUserSid TargetLogonId TargetDomainName IpPort \
-    ObjectType AccessMask EventType Protocol Initiated SourceIp SourcePort QueryStatus rcode_name type success ppid pid ses \
-    comm nametype NetworkMessageId DeliveryAction AppId ClientAppId SessionId ResultType IsInteractive ResultStatus awsRegion \
-    userIdentity_type approver";
+/// Of a source's own fields, those that settle something. Ids, hashes and times only fill a line.
+const TELLING: &str = "EventID Computer Image User CommandLine ParentImage DestinationIp DestinationPort TargetFilename \
+    SourceImage TargetImage SourceUser GrantedAccess CallTrace QueryName QueryResults TargetObject Details ImageLoaded PipeName \
+    ScriptBlockText TargetUserName IpAddress LogonType AuthenticationPackageName ObjectName AccessList Status SubStatus \
+    TaskName TaskContent ServiceName TicketEncryptionType ClassName DeviceDescription DeviceId ServiceFileName ServiceAccount \
+    MemberName CategoryId AuditPolicyChanges ProfileChanged SettingType SettingValue ObjectServer Properties ShareName \
+    RelativeTargetName ObjectDN AttributeLDAPDisplayName AttributeValue ObjectValueName NewValue TargetServerName node exe \
+    syscall key laddr lport acct addr res id_orig_h query answers c_ip cs_username cs_method cs_uri r_ip s_computername \
+    cs_uri_stem SenderFromAddress SenderIPv4 RecipientEmailAddress Subject EmailDirection FileName Url UserPrincipalName \
+    AppDisplayName IPAddress Location ResultDescription AuthenticationMethod Workload Operation ClientIP ObjectId Parameters \
+    eventSource eventName sourceIPAddress userIdentity_arn userIdentity_accessKeyId userAgent requestParameters \
+    responseElements errorCode eventid srcuser public_ip machinename status actor_alternateId client_ipAddress \
+    outcome_result Title DeviceName FolderPath number state approval cmdb_ci short_description close_notes";
 /// Fields that tell one kind of record from another in the same table.
 const KIND_FIELDS: [&str; 10] = [
     "EventID",
@@ -111,7 +118,8 @@ impl Record {
         let kind = KIND_FIELDS.iter().filter_map(|name| all.get(*name)).map(plain_text).collect::<Vec<_>>().join(" ");
         // The AWS client's user agent goes on to list its whole runtime.
         let clipped = |value: String| value.split(" md/").next().unwrap_or_default().to_owned();
-        let fields = all.iter().map(|(name, value)| (name.clone(), clipped(plain_text(value))));
+        let fields = all.iter().filter(|(_, value)| !value.is_null());
+        let fields = fields.map(|(name, value)| (name.clone(), clipped(in_words(name, &plain_text(value)).into())));
         let fields = fields.filter(|(name, value)| matters(event.table, name, value, &all)).collect();
         Self { table: event.table, fields, kind: format!("{} {kind}", event.table.word()), more: 0 }
     }
@@ -209,20 +217,33 @@ fn familiar_name(image: &str) -> &str {
 fn matters(table: Table, name: &str, value: &str, all: &Map<String, Value>) -> bool {
     let other = |name: &str| all.get(name).and_then(Value::as_str).unwrap_or_default();
     match name {
-        _ if ["", "-"].contains(&value) => false,
-        "uid" => table == Table::Auditd,
-        "auid" => value != other("uid"),
+        _ if ["", "-", "0x0", "127.0.0.1", "?"].contains(&value) => false,
+        "uid" => other("type") == "SYSCALL",
+        "auid" => other("type") == "SYSCALL" && value != other("uid"),
+        "name" => other("syscall") != "execve",
+        // A logon's subject is the host itself.
+        "SubjectUserName" | "ProcessName" => !all.contains_key("LogonType"),
+        "Channel" => all.get("EventID") == Some(&1102.into()),
+        "ObjectServer" => value != "Security",
+        "UserId" => table == Table::CloudAudit,
+        "cs_uri_query" => table == Table::Web,
+        "eventType" | "target" => table == Table::Okta,
         "parent_exe" | "proctitle" => other("syscall") == "execve",
-        "OriginalFileName" => !other("Image").to_lowercase().ends_with(&value.to_lowercase()),
+        "OriginalFileName" if familiar_name(other("Image")) != other("Image") => false,
+        "OriginalFileName" => {
+            !all.contains_key("ImageLoaded") && !other("Image").to_lowercase().ends_with(&value.to_lowercase())
+        }
         // It is news only for an account that does not normally run elevated.
         "IntegrityLevel" => value == "High" && !["adm-", "svc-"].iter().any(|kind| other("User").contains(kind)),
         "sc_status" | "conn_state" | "qtype_name" => !["200", "SF", "A"].contains(&value),
         "cs_bytes" | "sc_bytes" | "orig_bytes" | "resp_bytes" => value.len() > 5,
         "AuthenticationDetails" => value != "none",
-        "id_resp_h" => table != Table::Dns,
+        "id_resp_h" | "id_resp_p" => table != Table::Dns,
         "cs_host" => false,
         "cs_user_agent" | "UserAgent" => !value.contains("Chrome/"),
-        _ => !NOISE.split_whitespace().any(|noise| noise == name),
+        _ => {
+            TELLING.split_whitespace().any(|known| known == name) || !table.columns().iter().any(|known| known == name)
+        }
     }
 }
 

@@ -101,9 +101,9 @@ fn is_seen(world: &World, script: &Script, first: HostRole) -> bool {
     })
 }
 
-fn tables(verb: Verb, host: HostRole, _identity: IdentityProvider) -> Vec<Table> {
+fn tables(verb: Verb, host: HostRole, identity: IdentityProvider) -> Vec<Table> {
     let on_host = |windows| if host.is_linux() { Table::Auditd } else { windows };
-    let sign_ins = Table::Signin;
+    let sign_ins = if identity == IdentityProvider::Okta { Table::Okta } else { Table::Signin };
     match verb {
         Verb::Run | Verb::Start | Verb::Create | Verb::Delete | Verb::Registry | Verb::Access | Verb::Inject => {
             vec![on_host(Table::Sysmon)]
@@ -120,6 +120,12 @@ fn tables(verb: Verb, host: HostRole, _identity: IdentityProvider) -> Vec<Table>
         Verb::Signin => vec![sign_ins],
         Verb::Audit => vec![sign_ins, Table::CloudAudit],
         Verb::Aws | Verb::Assume => vec![Table::Cloudtrail],
+        Verb::Stop | Verb::Load | Verb::Pipe => vec![on_host(Table::Sysmon)],
+        Verb::Script => vec![Table::Sysmon, Table::Powershell],
+        Verb::Logoff => vec![on_host(Table::Security)],
+        Verb::Okta => vec![Table::Okta],
+        Verb::Vpn => vec![Table::Vpn],
+        Verb::Detect => vec![Table::EdrAlerts],
         Verb::Ticket => vec![Table::Tickets],
     }
 }

@@ -94,7 +94,7 @@ fn an_attacker_keeps_to_their_shift_over_several_days() {
     use chrono::{Datelike, Timelike};
     for Incident { steps, .. } in HUNTS.iter() {
         let times: Vec<_> = steps.iter().flat_map(|step| &step.events).map(|event| event.time).collect();
-        assert!((9..=14).contains(&steps.len()) && times.is_sorted());
+        assert!((9..=14).contains(&steps.len()) && steps.is_sorted_by_key(|step| step.time));
         let hours: BTreeSet<u32> = times.iter().map(Timelike::hour).collect();
         assert!(hours.last().unwrap() - hours.first().unwrap() < 10, "{hours:?}");
         let mut weekdays: Vec<_> = times.iter().map(Datelike::weekday).collect();
@@ -259,12 +259,14 @@ fn planted_events_have_the_fields_of_ordinary_ones() {
 
 #[test]
 fn names_and_addresses_are_reserved() {
-    let reserved = ["192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "10.0.0.0/8", "0.0.0.0/32"];
+    let reserved = ["192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "10.0.0.0/8", "0.0.0.0/32", "127.0.0.1/32"];
     let reserved = reserved.map(|net| net.parse::<ipnet::IpNet>().unwrap());
     let (_, logs) = generate(&case_seed(2), 3000);
     let planted =
         HUNTS.iter().take(60).flat_map(|hunt| &hunt.steps).flat_map(|step| &step.events).map(|event| &event.line);
     for line in logs.values().flatten().chain(planted) {
+        // A browser's version and a task's XML namespace name no machine.
+        let line = &pattern!(r"Chrome/[\d.]+|http://schemas\.microsoft\.com").replace_all(line, "");
         for address in pattern!(r"(?-u)\b\d+\.\d+\.\d+\.\d+\b")
             .find_iter(line)
             .filter_map(|found| found.as_str().parse::<IpAddr>().ok())

@@ -134,7 +134,7 @@ impl<'a> Investigation<'a> {
         let chained = self.chain.steps.iter().enumerate().map(|(position, step)| (step, Some(position)));
         let planted = chained.chain(self.decoys.iter().flat_map(|decoy| &decoy.steps).map(|step| (step, None)));
         let planted =
-            planted.flat_map(|(step, position)| step.events.iter().map(move |event| (event.clone(), position)));
+            planted.flat_map(|(step, position)| step.all_events().map(move |event| (event.clone(), position)));
         let mut pending = Pending::default();
         planted.for_each(|(event, position)| pending.add(event, position));
 
@@ -146,7 +146,7 @@ impl<'a> Investigation<'a> {
                     if let Some(alert) = raise(script, &output.events, &output) {
                         alerted(&output.events[0], alert);
                     }
-                    output.events.into_iter().for_each(|event| pending.add(event, None));
+                    output.into_events().for_each(|event| pending.add(event, None));
                 }
             }
             pending.release(slot.end, &mut write)?;

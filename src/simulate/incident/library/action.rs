@@ -29,34 +29,73 @@ pub(crate) enum Verb {
     Aws,
     Assume,
     Ticket,
+    Stop,
+    Script,
+    Load,
+    Pipe,
+    Logoff,
+    Okta,
+    Vpn,
+    Detect,
 }
 
-const VERBS: [(&str, Verb, &[&str]); 22] = [
-    ("run", Verb::Run, &["image", "original", "integrity"]),
-    ("start", Verb::Start, &["image", "original", "integrity"]),
+const VERBS: [(&str, Verb, &[&str]); 30] = [
+    ("run", Verb::Run, &["image", "original", "integrity", "folder", "build"]),
+    ("start", Verb::Start, &["image", "original", "integrity", "folder", "build"]),
     ("create", Verb::Create, &[]),
     ("modify", Verb::Modify, &[]),
     ("read", Verb::Read, &[]),
     ("delete", Verb::Delete, &[]),
-    ("registry", Verb::Registry, &["value"]),
+    ("registry", Verb::Registry, &["value", "change"]),
     ("access", Verb::Access, &["rights", "through"]),
     ("inject", Verb::Inject, &[]),
     ("security", Verb::Security, &[]),
-    ("logon", Verb::Logon, &["result", "package"]),
+    ("logon", Verb::Logon, &["result", "package", "reason"]),
     ("connect", Verb::Connect, &["port", "purpose", "sent", "received", "state"]),
-    ("resolve", Verb::Resolve, &["type", "purpose"]),
-    ("http", Verb::Http, &["method", "purpose", "sent", "received", "agent"]),
-    ("visit", Verb::Visit, &["method", "purpose", "sent", "received"]),
+    ("resolve", Verb::Resolve, &["type", "purpose", "result"]),
+    (
+        "http",
+        Verb::Http,
+        &["method", "purpose", "sent", "received", "agent", "status", "result", "category", "referrer"],
+    ),
+    ("visit", Verb::Visit, &["method", "purpose", "sent", "received", "status", "result", "category", "referrer"]),
     ("request", Verb::Request, &["method", "purpose", "status", "received", "agent"]),
-    ("mail", Verb::Mail, &["sender", "to", "id", "url", "file", "checks"]),
-    ("signin", Verb::Signin, &["result", "factor", "device", "app", "agent"]),
-    ("audit", Verb::Audit, &["object", "detail"]),
+    ("mail", Verb::Mail, &["sender", "to", "id", "url", "file", "checks", "delivery", "threat"]),
+    ("signin", Verb::Signin, &["result", "factor", "device", "app", "agent", "risk"]),
+    ("audit", Verb::Audit, &["object", "detail", "result"]),
     ("aws", Verb::Aws, &["request", "response", "error", "key", "agent"]),
     ("assume", Verb::Assume, &[]),
     ("ticket", Verb::Ticket, &["number", "type", "text", "state", "item"]),
+    ("stop", Verb::Stop, &[]),
+    ("script", Verb::Script, &["path"]),
+    ("load", Verb::Load, &["signer"]),
+    ("pipe", Verb::Pipe, &["end"]),
+    ("logoff", Verb::Logoff, &[]),
+    ("okta", Verb::Okta, &["object", "detail", "result"]),
+    ("vpn", Verb::Vpn, &["result", "device"]),
+    ("detect", Verb::Detect, &["severity", "category", "file", "threat", "action"]),
 ];
 const COMMON_OPTIONS: [&str; 6] = ["on", "as", "from", "by", "times", "wait"];
-const LOGON_KINDS: [&str; 5] = ["console", "network", "batch", "service", "remote"];
+/// The objects of the verbs that take only certain words.
+const OBJECTS: [(Verb, &str, &[&str]); 4] = [
+    (Verb::Logon, "kind of logon", &["console", "network", "batch", "service", "remote", "unlock", "cached", "runas"]),
+    (Verb::Stop, "thing to stop", &["shell"]),
+    (Verb::Logoff, "thing to log off", &["session"]),
+    (Verb::Vpn, "thing to do with the VPN", &["connect", "disconnect"]),
+];
+/// The options that take only certain words.
+const CHOICES: [(&[Verb], &str, &[&str]); 10] = [
+    (&[Verb::Registry], "change", &["set", "create", "delete"]),
+    (&[Verb::Pipe], "end", &["server", "client"]),
+    (&[Verb::Logon], "reason", &["password", "unknown", "locked", "disabled", "expired"]),
+    (&[Verb::Resolve], "result", &["NOERROR", "NXDOMAIN", "SERVFAIL"]),
+    (&[Verb::Http, Verb::Visit], "result", &["allowed", "blocked"]),
+    (&[Verb::Audit, Verb::Okta, Verb::Vpn], "result", &["success", "failure"]),
+    (&[Verb::Mail], "delivery", &["delivered", "junked", "quarantined", "blocked"]),
+    (&[Verb::Signin], "risk", &["none", "low", "medium", "high"]),
+    (&[Verb::Detect], "severity", &["informational", "low", "medium", "high"]),
+    (&[Verb::Detect], "action", &["detected", "blocked", "quarantined"]),
+];
 
 /// What carries an actor from one step to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,8 +125,8 @@ impl Action {
         let names = VERBS.map(|(name, ..)| name);
         let &(_, verb, own) =
             VERBS.iter().find(|(name, ..)| *name == word).ok_or_else(|| unknown("verb", &word, &names))?;
-        if verb == Verb::Logon {
-            one_of("kind of logon", &object, &LOGON_KINDS)?;
+        if let Some((_, what, words)) = OBJECTS.iter().find(|(known, ..)| *known == verb) {
+            one_of(what, &object, words)?;
         }
         if verb == Verb::Security {
             number("the event id", &object, 65_535)?;
@@ -97,6 +136,10 @@ impl Action {
             let is_field = verb == Verb::Security && name.starts_with(|first: char| first.is_ascii_uppercase());
             if !is_field && !own.contains(&name.as_str()) && !COMMON_OPTIONS.contains(&name.as_str()) {
                 return Err(unknown(&format!("option of `{word}`"), &name, &[own, &COMMON_OPTIONS].concat()));
+            }
+            if let Some((.., words)) = CHOICES.iter().find(|(verbs, known, _)| verbs.contains(&verb) && *known == name)
+            {
+                one_of(&format!("`{name}`"), &value, words)?;
             }
             match name.as_str() {
                 "times" => action.times = number("`times`", &value, 50)?,
@@ -115,6 +158,15 @@ impl Action {
         self.options.iter().find(|(key, _)| key == name).map(|(_, value)| value)
     }
 
+    /// An option that was checked to be a number or one of some words.
+    pub(crate) fn choice<T: std::str::FromStr>(&self, name: &str) -> Option<T> {
+        self.option(name)?.literal()?.parse().ok()
+    }
+
+    pub(crate) fn says(&self, name: &str, word: &str) -> bool {
+        self.option(name).and_then(Template::literal) == Some(word)
+    }
+
     pub(crate) fn templates(&self) -> impl Iterator<Item = &Template> {
         std::iter::once(&self.object).chain(self.options.iter().map(|(_, value)| value))
     }
@@ -122,9 +174,10 @@ impl Action {
     /// What this action takes over from the step before.
     pub(crate) fn carrier(&self) -> Option<Carrier> {
         match self.verb {
-            Verb::Audit => Some(Carrier::Session),
+            Verb::Audit | Verb::Okta => Some(Carrier::Session),
             Verb::Aws | Verb::Assume => Some(Carrier::Key),
             Verb::Logon | Verb::Visit | Verb::Request | Verb::Mail | Verb::Signin | Verb::Ticket => None,
+            Verb::Stop | Verb::Logoff | Verb::Vpn => None,
             Verb::Run
             | Verb::Start
             | Verb::Create
@@ -137,6 +190,10 @@ impl Action {
             | Verb::Security
             | Verb::Connect
             | Verb::Resolve
+            | Verb::Script
+            | Verb::Load
+            | Verb::Pipe
+            | Verb::Detect
             | Verb::Http => self.option("by").is_none().then_some(Carrier::Shell),
         }
     }

@@ -2,6 +2,7 @@
 
 pub(crate) mod action;
 pub(crate) mod plot;
+pub(crate) mod program;
 pub(crate) mod script;
 pub(crate) mod template;
 
@@ -21,6 +22,7 @@ use crate::base::input::MIB;
 use crate::base::input::files::open_document;
 use crate::base::private;
 use plot::{Plot, Reader};
+use program::{Program, Programs};
 use script::{Script, stray_label};
 use template::BUILT_IN_VALUES;
 
@@ -33,8 +35,7 @@ pub(crate) struct Storylines {
     /// In the order of their ids.
     pub(super) storylines: Vec<Storyline>,
     pub(super) routines: Vec<Routine>,
-    /// The command line of each program that lies outside the system's own folder, by its short name.
-    pub(super) programs: BTreeMap<String, String>,
+    pub(super) programs: Programs,
 }
 
 #[derive(Clone, Debug)]
@@ -86,7 +87,7 @@ pub(super) struct ProductFile {
 struct File {
     format: u32,
     #[serde(default)]
-    programs: BTreeMap<String, String>,
+    programs: BTreeMap<String, Program>,
     #[serde(default)]
     steps: IndexMap<String, Script>,
     #[serde(default)]

@@ -1,89 +1,90 @@
-//! What services record: mail, sign-ins, the office suite's audit log, CloudTrail and the service desk.
+//! What people do in services: mail, sign-ins, the office suite, AWS and the service desk.
 
 use super::Simulator;
+use super::activity::{Activity, AwsCall, Delivery, Mail, Operation, Part, Principal, Session, SignIn, Ticket};
 use super::network::BROWSER;
-use super::row::{instant, timestamp};
+use super::sensors::{app_id, base32, base62};
+use super::standing::arrival;
+use crate::base::rng::uuid;
 use crate::simulate::incident::library::action::{Action, Carrier};
-use crate::simulate::incident::truth::{AccountRole, Table};
+use crate::simulate::incident::organisation::IdentityProvider;
+use crate::simulate::incident::truth::AccountRole;
 use crate::simulate::incident::world::HOUR;
 use crate::simulate::incident::{Fault, Played};
 
 const ROLES: [&str; 8] =
     ["AppOperator", "DataEngineer", "Deployer", "NetworkOps", "PlatformOps", "ReleaseManager", "StorageOps", "Support"];
 const AWS_CLI: &str = "aws-cli/2.17.32 md/awscrt#0.21.2 os/linux#6.8.0 lang/python#3.11.9";
-
-#[derive(Clone)]
-pub(super) struct Session {
-    id: String,
-    app: String,
-    app_id: String,
-    device: String,
-    agent: String,
-}
-
-#[derive(Clone)]
-pub(super) struct Principal {
-    key: String,
-    role: Option<String>,
-}
+const PORTAL: &str = "OfficeHome";
+const PUSH: &str = "Mobile app notification";
 
 /// An access key id that ends as those in AWS's documentation do, so that nobody takes it for a real one.
 pub(super) fn key_id(prefix: &str, bits: u64) -> String {
-    let letter = |place: u64| char::from(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"[(bits >> (5 * place) & 31) as usize]);
-    format!("{prefix}{}EXAMPLE", String::from_iter((0..9).map(letter)))
+    format!("{prefix}{}EXAMPLE", base32(bits.into(), 9))
 }
 
 impl Simulator<'_> {
+    /// The outside address that the actor works from.
     pub(super) fn source(&self) -> String {
-        self.actor.source.as_ref().unwrap_or(&self.world.organisation.public_address).clone()
+        let usual = || self.world.source_of(&self.actor.account, self.world.day_of(self.now)).to_owned();
+        self.actor.source.clone().unwrap_or_else(usual)
     }
 
     pub(super) fn mail(&mut self, action: &Action, subject: &str) -> Played<()> {
         let own = self.mail_address(&self.actor.account);
-        let (sender, to) = (self.option_or(action, "sender", &own)?, self.option_or(action, "to", &own)?);
-        let organisation = &self.world.organisation;
-        let sender_domain = sender.rsplit('@').next().unwrap_or_default();
-        let (direction, address, usual_checks) =
-            match (sender_domain == organisation.domain, to.ends_with(&organisation.domain)) {
-                (true, true) => ("Intra-org", self.source(), "none"),
-                (true, false) => ("Outbound", self.source(), "none"),
-                (false, _) => {
-                    let site =
-                        self.world.familiar.iter().chain(&self.world.spare).find(|site| site.domain == sender_domain);
-                    (
-                        "Inbound",
-                        site.map_or_else(|| self.source(), |site| site.address.clone()),
-                        "spf=pass dkim=pass dmarc=pass",
-                    )
-                }
-            };
-        let id = match self.option(action, "id")? {
-            Some(id) => id,
-            None => self.surface.uuid(),
+        let (sender, recipient) = (self.option_or(action, "sender", &own)?, self.option_or(action, "to", &own)?);
+        let (domain, sender_domain) = (&self.world.organisation.domain, sender.rsplit('@').next().unwrap_or_default());
+        let (direction, source, usual_checks) = match (sender_domain == domain, recipient.ends_with(domain)) {
+            (true, true) => ("Intra-org", self.source(), "none"),
+            (true, false) => ("Outbound", self.source(), "none"),
+            (false, _) => {
+                let server = self.world.site(sender_domain).map(|site| site.address.clone());
+                ("Inbound", server.unwrap_or_else(|| self.source()), "spf=pass dkim=pass dmarc=pass")
+            }
         };
-        let fields = row!(
-            "NetworkMessageId": id, "SenderFromAddress": sender, "SenderIPv4": address, "RecipientEmailAddress": to,
-            "Subject": subject, "EmailDirection": direction,
-            "AuthenticationDetails": self.option_or(action, "checks", usual_checks)?, "DeliveryAction": "Delivered",
-            "FileName": self.option_or(action, "file", "")?, "Url": self.option_or(action, "url", "")?,
-        );
-        self.emit(Table::Mail, &fields);
+        let mail = Mail {
+            id: &self.option(action, "id")?.unwrap_or_else(|| self.surface.uuid()),
+            sender: &sender,
+            source: &source,
+            recipient: &recipient,
+            subject,
+            direction,
+            checks: &self.option_or(action, "checks", usual_checks)?,
+            file: &self.option_or(action, "file", "")?,
+            url: &self.option_or(action, "url", "")?,
+            delivery: action.choice("delivery").unwrap_or(Delivery::Delivered),
+            threat: &self.option_or(action, "threat", "")?,
+        };
+        self.observe(Part::Own, Activity::Mail(&mail));
         self.output.as_account = true;
         Ok(())
+    }
+
+    fn session_id(&self, bits: u128) -> String {
+        match self.world.identity {
+            IdentityProvider::Entra => uuid(bits),
+            IdentityProvider::Okta => format!("102{}", base62(bits, 21)),
+        }
+    }
+
+    fn new_session_id(&mut self) -> String {
+        let bits = u128::from(self.surface.bits()) << 64 | u128::from(self.surface.bits());
+        self.session_id(bits)
     }
 
     pub(super) fn sign_in(&mut self, action: &Action, app: &str) -> Played<()> {
         let result = self.option_or(action, "result", "0")?;
         let session = Session {
-            id: if result == "0" { self.surface.uuid() } else { String::new() },
+            id: if result == "0" { self.new_session_id() } else { String::new() },
             app: app.to_owned(),
-            app_id: self.option(action, "app")?.unwrap_or_else(|| self.world.lasting_uuid("app", app)),
+            app_id: self.option(action, "app")?.unwrap_or_else(|| app_id(self.world, app)),
             device: self.option_or(action, "device", "")?,
             agent: self.option_or(action, "agent", BROWSER)?,
         };
-        let factor =
-            self.option_or(action, "factor", if result == "0" { "Mobile app notification" } else { "Password" })?;
-        self.log_sign_in(&session, &result, &factor);
+        let factor = self.option_or(action, "factor", if result == "0" { PUSH } else { "Password" })?;
+        let risk = self.option_or(action, "risk", "none")?;
+        self.log_sign_in(Part::Own, &session, &result, &factor, &risk);
+        self.output.as_account = true;
         if result == "0" {
             self.output.tokens.push(session.id.clone());
             self.output.fresh.push(Carrier::Session);
@@ -92,53 +93,61 @@ impl Simulator<'_> {
         Ok(())
     }
 
-    fn log_sign_in(&mut self, session: &Session, result: &str, factor: &str) {
-        let description = match result {
-            "0" => "Success",
-            "50126" => "Invalid username or password",
-            "500121" => "Authentication failed during strong authentication request",
-            _ => "Other",
-        };
-        let source = self.source();
-        let fields = row!(
-            "UserPrincipalName": self.mail_address(&self.actor.account), "AppDisplayName": session.app,
-            "AppId": session.app_id, "IPAddress": source, "Location": self.world.country_code(&source),
-            "ResultType": result, "ResultDescription": description, "IsInteractive": (factor != "Previously satisfied"),
-            "AuthenticationMethod": factor, "DeviceId": session.device, "UserAgent": session.agent, "SessionId": session.id,
-        );
-        self.emit(Table::Signin, &fields);
-        self.output.as_account = true;
+    fn log_sign_in(&mut self, part: Part, session: &Session, result: &str, factor: &str, risk: &str) {
+        let (account, source) = (&self.actor.account.clone(), &self.source());
+        self.observe(part, Activity::SignIn(&SignIn { account, source, session, result, factor, risk }));
     }
 
-    /// The actor's session. If no step opened one, it is from before the logs begin.
-    fn session(&self) -> Session {
-        self.actor.session.clone().unwrap_or_else(|| Session {
-            id: self.world.lasting_uuid("session", &self.actor.account),
-            app: "OfficeHome".to_owned(),
-            app_id: self.world.lasting_uuid("app", "OfficeHome"),
-            device: self.world.lasting_uuid("device", &self.actor.account),
-            agent: BROWSER.to_owned(),
-        })
+    fn portal_session(&self, id: String) -> Session {
+        let account = &self.actor.account;
+        let device = self.world.person(account).map(|_| self.world.lasting_uuid("device", account)).unwrap_or_default();
+        Session { id, app: PORTAL.to_owned(), app_id: app_id(self.world, PORTAL), device, agent: BROWSER.to_owned() }
+    }
+
+    /// The session that a person opens as they start work.
+    fn standing_session(&self, arrival: i64) -> Session {
+        self.portal_session(self.session_id(self.world.mark(&self.actor.account, &arrival.to_string())))
+    }
+
+    pub(super) fn log_standing_sign_in(&mut self, arrival: i64) {
+        self.log_sign_in(Part::Incidental, &self.standing_session(arrival), "0", "Windows Hello for Business", "none");
+    }
+
+    /// The actor's session: the one that a step opened, or the one that stands, or else one that opens now.
+    fn session(&mut self) -> Session {
+        let standing = || Some(self.standing_session(arrival(self.world, &self.actor.account, self.now)?));
+        let session = self.actor.session.clone().or_else(standing).unwrap_or_else(|| {
+            let id = self.new_session_id();
+            let session = self.portal_session(id);
+            self.log_sign_in(Part::Incidental, &session, "0", PUSH, "none");
+            session
+        });
+        self.actor.session.insert(session).clone()
     }
 
     /// The session goes on from a new address, as it does behind a mobile network or a rotating proxy.
     pub(super) fn roam(&mut self) {
-        let address = self.cast_outside().address.clone();
+        let (session, address) = (self.session(), self.cast_outside().address.clone());
         self.output.tokens.push(address.clone());
         self.actor.source = Some(address);
-        self.log_sign_in(&self.session(), "0", "Previously satisfied");
+        self.log_sign_in(Part::Own, &session, "0", SignIn::BY_TOKEN, "none");
+        self.output.as_account = true;
     }
 
-    pub(super) fn audit(&mut self, action: &Action, operation: &str) -> Played<()> {
-        let (workload, operation) = operation.split_once(':').unwrap_or(("Exchange", operation));
-        let session = self.session();
-        let fields = row!(
-            "Workload": workload, "Operation": operation, "UserId": self.mail_address(&self.actor.account),
-            "ClientIP": self.source(), "SessionId": session.id, "ClientAppId": session.app_id,
-            "ObjectId": self.option_or(action, "object", "")?, "Parameters": self.option_or(action, "detail", "")?,
-            "ResultStatus": "Succeeded",
-        );
-        self.emit(Table::CloudAudit, &fields);
+    /// Something done in the office suite or, with no workload, in Okta.
+    pub(super) fn operate(&mut self, action: &Action, workload: Option<&str>, name: &str) -> Played<()> {
+        let operation = Operation {
+            session: &self.session(),
+            account: &self.actor.account.clone(),
+            source: &self.source(),
+            workload: workload.unwrap_or_default(),
+            name,
+            object: &self.option_or(action, "object", "")?,
+            detail: &self.option_or(action, "detail", "")?,
+            failed: action.says("result", "failure"),
+        };
+        let activity = if workload.is_some() { Activity::CloudOperation } else { Activity::OktaOperation };
+        self.observe(Part::Own, activity(&operation));
         self.output.as_account = true;
         Ok(())
     }
@@ -149,77 +158,83 @@ impl Simulator<'_> {
         if let Some(key) = self.option(action, "key")? {
             self.actor.principal = Some(Principal { key, role: None });
         }
-        let outcome = row!(
-            "userAgent": self.option_or(action, "agent", AWS_CLI)?, "requestParameters": self.option_or(action, "request", "")?,
-            "responseElements": self.option_or(action, "response", "")?, "errorCode": self.option_or(action, "error", "")?,
-        );
-        self.cloudtrail(service, name, &outcome);
+        let call = AwsCall {
+            account: &self.actor.account.clone(),
+            source: &self.source(),
+            principal: &self.principal(),
+            service,
+            name,
+            agent: &self.option_or(action, "agent", AWS_CLI)?,
+            request: &self.option_or(action, "request", "")?,
+            response: &self.option_or(action, "response", "")?,
+            error: &self.option_or(action, "error", "")?,
+        };
+        self.log_call(&call);
         Ok(())
     }
 
-    fn cloudtrail(&mut self, service: &str, name: &str, outcome: &str) {
-        let (world, user) = (self.world, &self.actor.account);
-        let own_key = || Principal { key: key_id("AKIA", world.mark("key", user) as u64), role: None };
-        let Principal { key, role } = self.actor.principal.clone().unwrap_or_else(own_key);
-        let (kind, arn) = match role {
-            Some(role) => ("AssumedRole", format!("arn:aws:sts::{}:assumed-role/{role}/{user}", world.aws_account)),
-            None => ("IAMUser", format!("arn:aws:iam::{}:user/{user}", world.aws_account)),
-        };
-        let fields = row!(
-            "eventSource": format!("{service}.amazonaws.com"), "eventName": name,
-            "awsRegion": (if service == "iam" { "us-east-1" } else { world.country.aws_region }),
-            "sourceIPAddress": self.source(), "userIdentity_type": kind, "userIdentity_arn": arn,
-            "userIdentity_accessKeyId": key,
-        );
-        self.emit(Table::Cloudtrail, &(fields + outcome));
-        self.output.tokens.push(key);
+    fn principal(&self) -> Principal {
+        let key = || key_id("AKIA", self.world.mark("key", &self.actor.account) as u64);
+        self.actor.principal.clone().unwrap_or_else(|| Principal { key: key(), role: None })
+    }
+
+    fn log_call(&mut self, call: &AwsCall<'_>) {
+        self.observe(Part::Own, Activity::AwsCall(call));
+        self.output.tokens.push(call.principal.key.clone());
         self.output.as_account = true;
     }
 
     pub(super) fn assume(&mut self, role: &str) {
-        let key = key_id("ASIA", self.surface.bits());
+        let (key, account) = (key_id("ASIA", self.surface.bits()), self.actor.account.clone());
         let arn = format!("arn:aws:iam::{}:role/{role}", self.world.aws_account);
-        let outcome = row!(
-            "userAgent": AWS_CLI,
-            "requestParameters": serde_json::json!({"roleArn": arn, "roleSessionName": self.actor.account}).to_string(),
-            "responseElements": format!(r#"{{"credentials":{{"accessKeyId":"{key}"}}}}"#), "errorCode": "",
-        );
-        self.cloudtrail("sts", "AssumeRole", &outcome);
+        self.log_call(&AwsCall {
+            account: &account,
+            source: &self.source(),
+            principal: &self.principal(),
+            service: "sts",
+            name: "AssumeRole",
+            agent: AWS_CLI,
+            request: &format!("{{{}}}", &row!("roleArn": arn, "roleSessionName": account)[1..]),
+            response: &format!(r#"{{"credentials":{{"accessKeyId":"{key}"}}}}"#),
+            error: "",
+        });
         self.output.tokens.push(key.clone());
         self.output.fresh.push(Carrier::Key);
-        self.actor.principal = Some(Principal { key, role: Some(role.to_owned()) });
+        self.actor.principal = Some(Principal { key, role: Some((role.to_owned(), self.now)) });
     }
 
+    /// Takes one of the company's roles, if it has named at least two.
     pub(super) fn change_role(&mut self) {
-        let held = self.actor.principal.as_ref().and_then(|principal| principal.role.as_deref());
-        let others: Vec<&str> = ROLES.into_iter().filter(|role| Some(*role) != held).collect();
-        let role = *self.structure.pick(&others);
+        let named = self.world.cloud.aws.iter().map(|aws| &aws.roles).find(|roles| roles.len() > 1);
+        let mut roles = named.map_or(ROLES.to_vec(), |roles| roles.iter().map(String::as_str).collect());
+        let held = self.actor.principal.as_ref().and_then(|principal| principal.role.as_ref());
+        if let Some(position) = held.and_then(|(held, _)| roles.iter().position(|role| role == held)) {
+            roles.remove(position);
+        }
+        let role = *self.structure.pick(&roles);
         self.assume(role);
     }
 
     /// A ticket as it stands when it is closed.
     pub(super) fn ticket(&mut self, action: &Action, summary: &str) -> Played<()> {
-        let kind = self.option_or(action, "type", "Change")?;
-        let number = match self.option(action, "number")? {
-            Some(number) => number,
-            None => {
-                format!("{}0{}", if kind == "Change" { "CHG" } else { "REQ" }, self.surface.between(100_000, 999_999))
-            }
+        let (world, host, kind) = (self.world, self.actor.host, self.option_or(action, "type", "Change")?);
+        let prefix = if kind == "Change" { "CHG" } else { "REQ" };
+        let number = self.option(action, "number")?;
+        let number = number.unwrap_or_else(|| format!("{prefix}0{}", self.surface.between(100_000, 999_999)));
+        let admins = world.cast_accounts(AccountRole::Admin);
+        let others = Vec::from_iter(admins.iter().filter(|admin| admin.name != self.actor.account));
+        let approver = others.get(self.structure.index(others.len())).map_or("", |admin| &admin.name);
+        let ticket = Ticket {
+            number: &number,
+            kind: &kind,
+            opened: self.now - self.surface.between(30 * HOUR, 140 * HOUR),
+            state: &self.option_or(action, "state", "Closed Complete")?,
+            approver,
+            item: &self.option_or(action, "item", &host.name)?,
+            summary,
+            notes: &self.option_or(action, "text", "")?,
         };
-        let accounts = self.world.organisation.accounts.iter();
-        let approvers =
-            accounts.filter(|account| account.role == AccountRole::Admin && account.name != self.actor.account);
-        let approver = &self.structure.pick(&Vec::from_iter(approvers)).name;
-        let opened = instant(self.now - self.surface.between(30 * HOUR, 140 * HOUR));
-        let state = self.option_or(action, "state", "Closed Complete")?;
-        let host = self.actor.host;
-        let fields = row!(
-            "number": number, "type": kind, "opened_at": timestamp(opened), "state": state,
-            "approval": (if state == "Cancelled" { "Rejected" } else { "Approved" }), "approver": approver,
-            "cmdb_ci": self.option_or(action, "item", &host.name)?, "short_description": summary,
-            "close_notes": self.option_or(action, "text", "")?,
-        );
-        self.emit(Table::Tickets, &fields);
+        self.observe(Part::Own, Activity::Ticket(&ticket));
         Ok(())
     }
 }

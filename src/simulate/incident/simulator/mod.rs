@@ -2,10 +2,16 @@
 
 #[macro_use]
 pub(crate) mod row;
+mod activity;
 mod cloud;
 mod host;
 mod logon;
 mod network;
+mod process;
+pub(crate) mod sensors;
+mod standing;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use std::collections::BTreeMap;
@@ -13,19 +19,22 @@ use std::rc::Rc;
 
 use super::library::Storylines;
 use super::library::action::{Action, Carrier, Verb};
+use super::library::program::Programs;
 use super::library::script::Script;
-use super::truth::{Event, Facts, Host, Step, Table, Tool};
+use super::truth::{Event, Facts, Host, Step, Tool};
 use super::world::{SECOND, Site, World};
 use super::{Fault, Played};
 use crate::base::rng::SeededRng;
-use cloud::{Principal, Session};
-use host::Process;
-use logon::Logon;
+use activity::{Activity, FileOperation, Logon, Part, Principal, Process, Session};
 use row::{instant, mentions};
+use sensors::Sensors;
+use standing::PID_INTERVAL;
 use values::Value;
 
 /// Accounts that every host has, which are nobody's to disable.
 const LOCAL_ACCOUNTS: [&str; 4] = ["system", "apppool", "root", "www-data"];
+/// The milliseconds before a step in which it opens what it needs, so that its first event is on time whatever came before.
+const LEAD: i64 = 900;
 
 /// Who acts and where, at the start of a run of steps.
 #[derive(Clone, Copy)]
@@ -51,6 +60,7 @@ pub(super) struct StepOutput {
     fresh: Vec<Carrier>,
     /// The names that this step gave a new value.
     defined: Vec<String>,
+    has_begun: bool,
     on_host: bool,
     as_account: bool,
 }
@@ -63,7 +73,7 @@ impl StepOutput {
 
 pub(super) struct Simulator<'a> {
     world: &'a World,
-    programs: &'a BTreeMap<String, String>,
+    programs: &'a Programs,
     pub(super) structure: SeededRng,
     pub(super) surface: SeededRng,
     /// The hosts and accounts that storylines have used. Background keeps no such list, and meets familiar sites only.
@@ -71,6 +81,8 @@ pub(super) struct Simulator<'a> {
     /// The sites that storylines have used.
     outside: Vec<&'a Site>,
     now: i64,
+    /// The time of the step's first event.
+    due: i64,
     actor: Actor<'a>,
     output: StepOutput,
 }
@@ -82,16 +94,33 @@ struct Actor<'a> {
     /// The host on which the step began.
     origin: &'a Host,
     account: String,
-    logon: Option<Logon>,
-    /// The parent of the next command.
-    shell: Option<Rc<Process>>,
-    /// The process that this step started last.
-    last: Option<Rc<Process>>,
+    seat: Seat,
+    /// The server and the client's port of their last connection.
+    connection: Option<(String, i64)>,
+    /// When they connected to the VPN.
+    tunnel: Option<i64>,
     /// The outside address that they work from.
     source: Option<String>,
     session: Option<Session>,
     principal: Option<Principal>,
     values: BTreeMap<&'a str, Value<'a>>,
+}
+
+/// What the actor has on the host that they are on.
+#[derive(Default)]
+struct Seat {
+    logon: Option<Rc<Logon>>,
+    /// The last is the parent of the next command.
+    shells: Vec<Rc<Process>>,
+    /// The process that this step started last.
+    last: Option<Rc<Process>>,
+    /// Programs that were started because a step took them to be running.
+    opened: Vec<Rc<Process>>,
+    /// What this step ran, which ends with it, and the consoles of those.
+    passing: Vec<Rc<Process>>,
+    consoles: Vec<Rc<Process>>,
+    /// The names that this step has looked up.
+    resolved: Vec<String>,
 }
 
 impl<'a> Actor<'a> {
@@ -101,9 +130,9 @@ impl<'a> Actor<'a> {
             host: opening.host,
             origin: opening.host,
             account: opening.account.to_owned(),
-            logon: None,
-            shell: None,
-            last: None,
+            seat: Seat::default(),
+            connection: None,
+            tunnel: None,
             source: None,
             session: None,
             principal: None,
@@ -126,7 +155,7 @@ impl<'a> Simulator<'a> {
             reason: "",
         });
         let (programs, output) = (&library.programs, StepOutput::default());
-        Self { world, programs, structure, surface, taken: None, outside: Vec::new(), now: 0, actor, output }
+        Self { world, programs, structure, surface, taken: None, outside: Vec::new(), now: 0, due: 0, actor, output }
     }
 
     pub(super) fn for_storylines(
@@ -146,10 +175,12 @@ impl<'a> Simulator<'a> {
 
     /// Plays a step at `time`, or as soon after as the step before has ended.
     pub(super) fn perform(&mut self, script: &'a Script, time: i64) -> Played<()> {
-        self.now = time.max(self.now + SECOND);
+        self.due = time.max(self.now + SECOND);
+        self.now = self.due - LEAD;
         self.output = StepOutput::default();
         self.actor.origin = self.actor.host;
-        self.actor.last = None;
+        self.actor.seat.last = None;
+        self.actor.seat.resolved.clear();
         self.act_out(script).map_err(|fault| fault.within(&format!("step `{}`", script.id)))
     }
 
@@ -157,7 +188,7 @@ impl<'a> Simulator<'a> {
         self.define(script)?;
         for action in &script.actions {
             for _ in 0..action.times {
-                let opens = self.output.events.is_empty();
+                let opens = !self.output.has_begun;
                 if !opens {
                     self.now += i64::from(action.wait) * SECOND + self.surface.between(120, 2400);
                 }
@@ -167,6 +198,7 @@ impl<'a> Simulator<'a> {
                 }
             }
         }
+        self.end_passing();
         Ok(())
     }
 
@@ -176,21 +208,32 @@ impl<'a> Simulator<'a> {
         let object = self.fill(&action.object)?;
         match action.verb {
             Verb::Run | Verb::Start => self.run(action, object),
-            Verb::Create => self.touch(action, host::FileOperation::Create, object),
-            Verb::Modify => self.touch(action, host::FileOperation::Modify, object),
-            Verb::Read => self.touch(action, host::FileOperation::Read, object),
-            Verb::Delete => self.touch(action, host::FileOperation::Delete, object),
-            Verb::Registry => self.set_registry(action, &object),
+            Verb::Create => self.touch(action, FileOperation::Create, object),
+            Verb::Modify => self.touch(action, FileOperation::Modify, object),
+            Verb::Read => self.touch(action, FileOperation::Read, object),
+            Verb::Delete => self.touch(action, FileOperation::Delete, object),
+            Verb::Registry => self.change_registry(action, &object),
+            Verb::Stop => self.stop_shell(),
+            Verb::Script => self.run_script(action, &object),
+            Verb::Load => self.load(action, &object),
+            Verb::Pipe => self.open_pipe(action, &object),
+            Verb::Detect => self.detect(action, &object),
             Verb::Access | Verb::Inject => self.reach_into(action, &object),
             Verb::Security => self.record(action, &object),
-            Verb::Logon => self.log_on(action, &object, came_from),
+            Verb::Logon => self.log_on(action, came_from),
+            Verb::Logoff => self.log_off(),
+            Verb::Vpn => self.use_vpn(action, object == "connect"),
             Verb::Connect => self.connect(action, &object),
             Verb::Resolve => self.resolve(action, &object),
             Verb::Http | Verb::Visit => self.fetch(action, &object),
             Verb::Request => self.serve(action, &object),
             Verb::Mail => self.mail(action, &object),
             Verb::Signin => self.sign_in(action, &object),
-            Verb::Audit => self.audit(action, &object),
+            Verb::Audit => {
+                let (workload, operation) = object.split_once(':').unwrap_or(("Exchange", &object));
+                self.operate(action, Some(workload), operation)
+            }
+            Verb::Okta => self.operate(action, None, &object),
             Verb::Aws => self.call_aws(action, &object),
             Verb::Assume => {
                 self.assume(&object);
@@ -206,21 +249,38 @@ impl<'a> Simulator<'a> {
             let unknown = || Fault::new(format!("`{name}` is not a host"), "give `on` a host from `cast`");
             let host = self.world.host(&name).ok_or_else(unknown)?;
             if host.name != self.actor.host.name {
+                self.leave_seat();
                 self.actor.host = host;
-                (self.actor.shell, self.actor.last, self.actor.logon) = (None, None, None);
             }
         }
         if let Some(account) = self.option(action, "as")?.filter(|account| *account != self.actor.account) {
             self.actor.account = account;
             (self.actor.session, self.actor.principal) = (None, None);
             // Linux keeps the login's own user and session through sudo.
-            self.actor.logon.take_if(|_| !self.actor.host.role.is_linux());
+            self.actor.seat.logon.take_if(|_| !self.actor.host.role.is_linux());
+            self.actor.seat.opened.clear();
         }
         if let Some(source) = self.option(action, "from")? {
             self.output.tokens.push(source.clone());
             self.actor.source = Some(source);
         }
         Ok(())
+    }
+
+    fn leave_seat(&mut self) {
+        self.end_passing();
+        self.actor.seat = Seat::default();
+    }
+
+    /// Does something on a host, and comes back to the actor's own as it was.
+    fn on_host<T>(&mut self, host: &'a Host, work: impl FnOnce(&mut Self) -> T) -> T {
+        if host.name == self.actor.host.name {
+            return work(self);
+        }
+        let left = (std::mem::replace(&mut self.actor.host, host), std::mem::take(&mut self.actor.seat));
+        let result = work(self);
+        (self.actor.host, self.actor.seat) = left;
+        result
     }
 
     /// Ends a step with a new shell, address or key for `next` to use, unless the two share something new already.
@@ -273,6 +333,8 @@ impl<'a> Simulator<'a> {
         if hostile {
             self.label(script, &mut step).map_err(|fault| fault.within(&format!("step `{}`", script.id)))?;
         }
+        // To name the shell in a sentence may have opened it.
+        step.incidental.append(&mut self.output.incidental);
         Ok((step, output))
     }
 
@@ -300,17 +362,25 @@ impl<'a> Simulator<'a> {
         Ok(())
     }
 
-    /// Logs an event a few milliseconds after the last. `fields` come from `row!`.
-    fn emit(&mut self, table: Table, fields: &str) {
-        if !self.output.events.is_empty() {
-            self.now += self.surface.between(1, 40);
+    /// Lets a moment pass before the next activity.
+    fn advance(&mut self, part: Part) {
+        self.now += self.surface.between(PID_INTERVAL, 70);
+        if part == Part::Own && !self.output.has_begun {
+            (self.now, self.output.has_begun) = (self.now.max(self.due), true);
         }
-        self.output.events.push(Event::new(table, self.now, fields));
     }
 
-    /// What stands on a host from this day on, for the company's logs. Steps do not yet name any of it.
-    pub(super) fn stand(&mut self, _host: &'a Host, _day: i64) -> Vec<Event> {
-        Vec::new()
+    /// Shows the sensors what happens now.
+    fn see(&mut self, part: Part, activity: Activity<'_>) {
+        let (standing, now) = (self.standing(), self.now);
+        let (structure, surface, output) = (&mut self.structure, &mut self.surface, &mut self.output);
+        Sensors { world: self.world, host: standing.host, standing, now, part, structure, surface, output }
+            .see(activity);
+    }
+
+    fn observe(&mut self, part: Part, activity: Activity<'_>) {
+        self.advance(part);
+        self.see(part, activity);
     }
 }
 

@@ -1,27 +1,33 @@
-//! What crosses the network: Zeek's DNS and connection logs, the proxy, and the web servers' access log.
+//! What crosses the network: look-ups, connections, requests and the VPN.
 
-use super::host::{Process, file_name};
+use std::net::IpAddr;
+
+use super::activity::{Activity, Connection, DnsResult, Lookup, Part, Process, Request, VpnEvent};
+use super::standing::arrival;
 use super::{Simulator, note};
 use crate::simulate::incident::library::action::{Action, Verb};
-use crate::simulate::incident::truth::{Host, HostRole, Table};
+use crate::simulate::incident::world::SECOND;
 use crate::simulate::incident::{Fault, Played};
 
 pub(super) const BROWSER: &str =
-    "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/131.0 Safari/537.36";
+    "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/131.0.0.0 Safari/537.36";
+/// A process waits no longer for its connection, so that its end falls within its step.
+const LONGEST_WAIT: i64 = 45 * SECOND;
 
 impl Simulator<'_> {
     pub(super) fn client_port(&mut self) -> i64 {
-        self.surface.between(49_152, 65_535)
-    }
-
-    fn zeek_uid(&mut self) -> String {
-        format!("C{:016x}", self.surface.bits())
+        if self.is_linux() { self.surface.between(32_768, 60_999) } else { self.surface.between(49_152, 65_535) }
     }
 
     /// About as many bytes as the option asks for.
-    fn bytes(&mut self, action: &Action, name: &str, usual: i64) -> Played<i64> {
-        let size = self.option(action, name)?.and_then(|size| size.parse().ok()).unwrap_or(usual);
-        Ok(self.surface.between(size / 2, size + size / 2))
+    fn bytes(&mut self, action: &Action, name: &str, usual: i64) -> i64 {
+        let size = action.choice(name).unwrap_or(usual);
+        self.surface.between(size / 2, size + size / 2)
+    }
+
+    fn duration(&mut self, bytes: i64) -> i64 {
+        let longest = *self.surface.pick(&[300, 1500, 9000]);
+        self.surface.between(40, longest) + bytes / 9000
     }
 
     fn note_purpose(&mut self, action: &Action, destination: &str) -> Played<()> {
@@ -31,134 +37,192 @@ impl Simulator<'_> {
         Ok(())
     }
 
-    fn address_of(&self, name: &str) -> Played<String> {
-        if name.parse::<std::net::IpAddr>().is_ok() {
-            return Ok(name.to_owned());
-        }
-        let mut sites = self.world.familiar.iter().chain(&self.world.spare);
-        let inside = self.world.host(name).map(|host| &host.address);
-        inside.or_else(|| sites.find(|site| site.domain == name).map(|site| &site.address)).cloned().ok_or_else(|| {
+    /// The host or site that a name belongs to, and its address.
+    fn locate(&self, name: &str) -> Played<(String, String)> {
+        let world = self.world;
+        let short = name.strip_suffix(&world.organisation.domain).and_then(|name| name.strip_suffix('.'));
+        let inside = world.host(short.unwrap_or(name)).map(|host| (host.name.clone(), host.address.clone()));
+        let literal = || name.parse::<IpAddr>().ok().map(|_| (name.to_owned(), name.to_owned()));
+        let site = || world.site(name).map(|site| (site.domain.clone(), site.address.clone()));
+        inside.or_else(literal).or_else(site).ok_or_else(|| {
             Fault::new(format!("`{name}` is not a host or site of this incident"), "use a name from `cast`")
         })
     }
 
-    fn query(&mut self, client: &Host, name: &str, kind: &str, answer: &str) {
-        let fields = row!(
-            "uid": self.zeek_uid(), "id_orig_h": client.address,
-            "id_resp_h": self.world.main_host(HostRole::DomainController).address, "proto": "udp", "query": name,
-            "qtype_name": kind, "rcode_name": "NOERROR", "answers": answer,
-        );
-        self.emit(Table::Dns, &fields);
+    /// Looks up the name of a connection's server, unless this step has done so. Gives the name as it was asked for.
+    fn look_up(&mut self, process: &Process, destination: &str, address: &str) -> Option<String> {
+        let name = match self.world.host(destination) {
+            _ if destination == address => return None,
+            Some(host) => format!("{}.{}", host.name, self.world.organisation.domain),
+            None => destination.to_owned(),
+        };
+        if !self.actor.seat.resolved.contains(&name) {
+            let (result, answer, on_host) = (DnsResult::Answered, Some(address), Part::Incidental);
+            self.observe(
+                Part::Own,
+                Activity::Lookup(&Lookup { process, name: &name, kind: "A", result, answer, on_host }),
+            );
+            self.actor.seat.resolved.push(name.clone());
+        }
+        Some(name)
     }
 
-    /// The host's own record of a connection. Gives the port that it came from.
-    fn socket(&mut self, process: &Process, address: &str, port: i64) -> i64 {
-        let from = self.client_port();
-        if self.is_linux() {
-            self.syscall("connect", process, &row!("key": "network", "laddr": address, "lport": port));
-        } else {
-            let fields = row!(
-                "Protocol": "tcp", "Initiated": true, "SourceIp": self.actor.host.address, "SourcePort": from,
-                "DestinationIp": address, "DestinationPort": port,
-            );
-            self.sysmon_by(3, process, &fields);
-        }
-        from
+    fn open_connection(&mut self, connection: &Connection<'_>) {
+        self.observe(Part::Own, Activity::Connection(connection));
+        connection.process.iter().for_each(|process| process.keep_busy(self.now + connection.lasted.min(LONGEST_WAIT)));
+        self.actor.connection = Some((connection.server.to_owned(), connection.client_port));
     }
 
     pub(super) fn connect(&mut self, action: &Action, destination: &str) -> Played<()> {
-        let (process, address) = (self.acting_process(action)?, self.address_of(destination)?);
-        let port: i64 = self.option(action, "port")?.and_then(|port| port.parse().ok()).unwrap_or(443);
-        if address != destination {
-            let inside =
-                self.world.host(destination).map(|host| format!("{}.{}", host.name, self.world.organisation.domain));
-            self.query(self.actor.host, inside.as_deref().unwrap_or(destination), "A", &address);
-        }
-        let from = self.socket(&process, &address, port);
+        let (process, (_, server)) = (self.acting_process(action)?, self.locate(destination)?);
+        let name = self.look_up(&process, destination, &server);
         let state = self.option_or(action, "state", "SF")?;
         let open = i64::from(state == "SF");
-        let (sent, received) = (open * self.bytes(action, "sent", 3000)?, open * self.bytes(action, "received", 6000)?);
-        let fields = row!(
-            "uid": self.zeek_uid(), "id_orig_h": self.actor.host.address, "id_orig_p": from, "id_resp_h": address,
-            "id_resp_p": port, "proto": "tcp", "service": (if open == 1 { service(port) } else { "-" }),
-            "orig_bytes": sent, "resp_bytes": received, "conn_state": state,
-        );
-        let lasted = open * (self.surface.between(40, 9000) + (sent + received) / 9000);
-        self.emit(Table::Conn, &format!("{fields},\"duration\":{}.{:03}", lasted / 1000, lasted % 1000));
+        let (sent, received) = (open * self.bytes(action, "sent", 3000), open * self.bytes(action, "received", 6000));
+        let (host, client_port, lasted) = (self.actor.host, self.client_port(), open * self.duration(sent + received));
+        self.open_connection(&Connection {
+            process: Some(&process),
+            on_host: Part::Own,
+            client: &host.address,
+            client_port,
+            name: name.as_deref(),
+            server: &server,
+            port: action.choice("port").unwrap_or(443),
+            state: &state,
+            sent,
+            received,
+            lasted,
+            request: None,
+        });
         self.note_purpose(action, destination)
     }
 
-    /// A look-up of a site, or of any name below it.
+    /// A look-up of a site, or of any name below it. One that fails may be of any name.
     pub(super) fn resolve(&mut self, action: &Action, name: &str) -> Played<()> {
         let (process, kind) = (self.acting_process(action)?, self.option_or(action, "type", "A")?);
-        let mut parents = std::iter::successors(Some(name), |name| Some(name.split_once('.')?.1));
-        let site = parents.find(|parent| self.address_of(parent).is_ok()).unwrap_or(name);
-        let address = self.address_of(site)?;
-        let answer = if kind == "A" { address } else { format!("TXT 24 {}", self.surface.hex(24)) };
-        self.query(self.actor.host, name, &kind, &answer);
-        if !self.is_linux() {
-            self.sysmon_by(22, &process, &row!("QueryName": name, "QueryStatus": "0", "QueryResults": answer));
-        }
-        self.note_purpose(action, site)
+        let result = action.choice("result").unwrap_or(DnsResult::Answered);
+        let (site, answer) = match (result, self.locate(name)) {
+            (DnsResult::Answered, found) => {
+                let (site, address) = found?;
+                (site, Some(if kind == "A" { address } else { format!("TXT 24 {}", self.surface.hex(24)) }))
+            }
+            (DnsResult::NoSuchName | DnsResult::ServerFailure, found) => {
+                (found.map_or_else(|_| name.to_owned(), |(site, _)| site), None)
+            }
+        };
+        let (answer, on_host) = (answer.as_deref(), Part::Own);
+        self.observe(
+            Part::Own,
+            Activity::Lookup(&Lookup { process: &process, name, kind: &kind, result, answer, on_host }),
+        );
+        self.note_purpose(action, &site)
     }
 
     /// A request through the proxy. A `visit` is a person's own, from the browser on their workstation.
     pub(super) fn fetch(&mut self, action: &Action, url: &str) -> Played<()> {
+        if action.verb == Verb::Http {
+            let process = self.acting_process(action)?;
+            return self.request(action, url, &process, Part::Own);
+        }
+        self.on_host(self.world.workstation_of(&self.actor.account).unwrap_or(self.actor.host), |this| {
+            let browser = this.resident(if this.is_linux() { "firefox" } else { "chrome.exe" });
+            this.request(action, url, &browser, Part::Incidental)
+        })
+    }
+
+    fn request(&mut self, action: &Action, url: &str, process: &Process, on_host: Part) -> Played<()> {
         let (scheme, rest) = url.split_once("://").unwrap_or(("https", url));
         let site = rest.split(['/', '?']).next().unwrap_or_default();
-        let address = self.address_of(site)?;
-        let process = if action.verb == Verb::Http { Some(self.acting_process(action)?) } else { None };
-        let client =
-            self.world.workstation_of(&self.actor.account).filter(|_| process.is_none()).unwrap_or(self.actor.host);
+        let (_, server) = self.locate(site)?;
+        let name = self.look_up(process, site, &server);
+        let (is_blocked, category) = (action.says("result", "blocked"), self.option(action, "category")?);
+        let status = action.choice("status").unwrap_or(if is_blocked { 403 } else { 200 });
+        let (sent, received) = match status {
+            _ if is_blocked => (self.surface.between(400, 1200), self.surface.between(1100, 1400)),
+            200..300 => (self.bytes(action, "sent", 800), self.bytes(action, "received", 40_000)),
+            _ => (self.bytes(action, "sent", 800), self.bytes(action, "received", 600)),
+        };
+        let account = self.actor.account.clone();
+        let request = Request {
+            account: self.world.role_of(&account).map(|_| account.as_str()),
+            method: &self.option_or(action, "method", "GET")?,
+            url,
+            agent: &self.option_or(action, "agent", agent_of(process.name()))?,
+            referrer: &self.option_or(action, "referrer", "-")?,
+            status,
+            category: category.as_deref(),
+            is_blocked,
+        };
+        let (host, client_port, lasted) = (self.actor.host, self.client_port(), self.duration(sent + received));
+        self.open_connection(&Connection {
+            process: Some(process),
+            on_host,
+            client: &host.address,
+            client_port,
+            name: name.as_deref(),
+            server: &server,
+            port: if scheme == "http" { 80 } else { 443 },
+            state: "SF",
+            sent,
+            received,
+            lasted,
+            request: Some(&request),
+        });
         self.output.as_account = true;
-        let looked_up = self.output.events.iter().any(|event| event.table == Table::Dns && event.line.contains(site));
-        if address != site && !looked_up {
-            self.query(client, site, "A", &address);
-        }
-        if let Some(process) = &process {
-            self.socket(process, &address, if scheme == "http" { 80 } else { 443 });
-        }
-        let usual_agent = process.map_or(BROWSER, |process| agent_of(file_name(&process.image)));
-        let fields = row!(
-            "c_ip": client.address,
-            "cs_username": (if self.world.role_of(&self.actor.account).is_some() { self.actor.account.as_str() } else { "-" }),
-            "cs_method": self.option_or(action, "method", "GET")?, "cs_host": site, "cs_uri": url, "r_ip": address,
-            "sc_status": 200_i64, "cs_bytes": self.bytes(action, "sent", 800)?,
-            "sc_bytes": self.bytes(action, "received", 40_000)?,
-            "cs_user_agent": self.option_or(action, "agent", usual_agent)?,
-        );
-        self.emit(Table::Proxy, &fields);
         self.note_purpose(action, site)
     }
 
     /// A request that reaches the current host from outside.
-    pub(super) fn serve(&mut self, action: &Action, target: &str) -> Played<()> {
-        let (path, query) = target.split_once('?').unwrap_or((target, "-"));
-        let status: i64 = self.option(action, "status")?.and_then(|status| status.parse().ok()).unwrap_or(200);
-        let host = self.actor.host;
-        let fields = row!(
-            "s_computername": host.name, "c_ip": self.source(), "cs_method": self.option_or(action, "method", "GET")?,
-            "cs_uri_stem": path, "cs_uri_query": query, "sc_status": status,
-            "sc_bytes": self.bytes(action, "received", if status == 200 { 9000 } else { 400 })?,
-            "cs_user_agent": self.option_or(action, "agent", BROWSER)?,
-        );
-        self.emit(Table::Web, &fields);
+    pub(super) fn serve(&mut self, action: &Action, url: &str) -> Played<()> {
+        let (host, client, status) = (self.actor.host, self.source(), action.choice("status").unwrap_or(200));
+        let request = Request {
+            account: None,
+            method: &self.option_or(action, "method", "GET")?,
+            url,
+            agent: &self.option_or(action, "agent", BROWSER)?,
+            referrer: "-",
+            status,
+            category: None,
+            is_blocked: false,
+        };
+        let received = self.bytes(action, "received", if status == 200 { 9000 } else { 400 });
+        let connection = Connection {
+            process: None,
+            on_host: Part::Incidental,
+            client: &client,
+            client_port: self.surface.between(1024, 65_535),
+            name: Some(&format!("www.{}", self.world.organisation.domain)),
+            server: &host.address,
+            port: 443,
+            state: "SF",
+            sent: self.surface.between(300, 700) + url.len() as i64,
+            received,
+            lasted: self.surface.between(4, 400) + received / 9000,
+            request: None,
+        };
+        self.observe(Part::Own, Activity::Served(&connection, &request));
         self.output.on_host = true;
         self.note_purpose(action, &host.name)
     }
-}
 
-fn service(port: i64) -> &'static str {
-    match port {
-        22 => "ssh",
-        80 | 5985 => "http",
-        88 => "krb_tcp",
-        135 => "dce_rpc",
-        389 => "ldap_tcp",
-        443 | 8443 => "ssl",
-        445 => "smb",
-        3389 => "rdp",
-        _ => "-",
+    pub(super) fn use_vpn(&mut self, action: &Action, connects: bool) -> Played<()> {
+        let (world, account) = (self.world, self.actor.account.clone());
+        let desk = world.workstation_of(&account).unwrap_or(self.actor.host);
+        let home = world.account_number(&account).map(|number| &world.homes[number]);
+        let source = Some(self.source()).filter(|source| *source != world.organisation.public_address);
+        let since = self.actor.tunnel.take().or_else(|| arrival(world, &account, self.now)).unwrap_or(self.now);
+        let event = VpnEvent {
+            account: &account,
+            source: source.as_ref().or(home).unwrap_or(&world.organisation.public_address),
+            device: &self.option_or(action, "device", &desk.name)?,
+            connects,
+            failed: action.says("result", "failure"),
+            lasted: if connects { 0 } else { (self.now - since).max(0) / SECOND },
+        };
+        self.observe(Part::Own, Activity::Vpn(&event));
+        self.actor.tunnel = (connects && !event.failed).then_some(self.now);
+        self.output.as_account = true;
+        Ok(())
     }
 }
 
@@ -167,7 +231,7 @@ fn agent_of(program: &str) -> &'static str {
         "curl" | "curl.exe" => "curl/8.5.0",
         "wget" => "Wget/1.21.4",
         "python3" | "pip" => "python-requests/2.31.0",
-        "powershell.exe" => "Mozilla/5.0 (Windows NT; Windows NT 10.0; en-US) WindowsPowerShell/5.1.19041",
+        "powershell.exe" => "Mozilla/5.0 (Windows NT; Windows NT 10.0; en-US) WindowsPowerShell/5.1.19041.4355",
         "bitsadmin.exe" | "svchost.exe" => "Microsoft BITS/7.8",
         "certutil.exe" => "Microsoft-CryptoAPI/10.0",
         _ => BROWSER,

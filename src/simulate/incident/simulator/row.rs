@@ -1,23 +1,70 @@
 //! Writes log lines as text at once, since a case may have a million of them.
 
 use chrono::{DateTime, Datelike, Timelike, Utc};
-use serde_json::Value;
+use serde::Serialize;
+
+use crate::simulate::incident::truth::{Event, Table};
+
+/// Appends fields to a `Fields` or a `Line`.
+macro_rules! put {
+    ($fields:expr, $($name:literal: $value:expr),* $(,)?) => {{
+        $($fields.add(concat!(",\"", $name, "\":"), &$value);)*
+    }};
+}
+pub(crate) use put;
 
 /// The fields of a line as `,"name":value`, ready to be joined.
 macro_rules! row {
     ($($name:literal: $value:expr),* $(,)?) => {{
-        format!(concat!($(",\"", $name, "\":{}"),*), $(serde_json::json!($value)),*)
+        let mut fields = $crate::simulate::incident::simulator::row::Fields::default();
+        $crate::simulate::incident::simulator::row::put!(fields, $($name: $value),*);
+        fields.into_text()
     }};
 }
 pub(crate) use row;
 
-pub(super) trait Cell {
-    fn cell(&self) -> Value;
+#[derive(Default)]
+pub(crate) struct Fields(Vec<u8>);
+
+impl Fields {
+    /// `label` is all that stands before the value.
+    pub(crate) fn add<T: Serialize + ?Sized>(&mut self, label: &str, value: &T) {
+        self.0.extend_from_slice(label.as_bytes());
+        serde_json::to_writer(&mut self.0, value).expect("a plain value can be written to memory");
+    }
+
+    pub(crate) fn into_text(self) -> String {
+        String::from_utf8(self.0).expect("JSON is UTF-8")
+    }
 }
 
-impl Cell for str {
-    fn cell(&self) -> Value {
-        Value::String(self.to_owned())
+/// A row that a sensor is writing.
+pub(super) struct Line {
+    pub(super) table: Table,
+    time: DateTime<Utc>,
+    fields: Fields,
+}
+
+impl Line {
+    pub(super) fn new(table: Table, milliseconds: i64) -> Self {
+        let (time, mut fields) = (instant(milliseconds), Fields(Vec::with_capacity(1024)));
+        fields.add("{\"timestamp\":", &timestamp(time));
+        Self { table, time, fields }
+    }
+
+    pub(super) fn add<T: Serialize + ?Sized>(&mut self, label: &str, value: &T) {
+        self.fields.add(label, value);
+    }
+
+    pub(super) fn add_named(&mut self, name: &str, value: &str) {
+        self.fields.add(",", name);
+        self.fields.add(":", value);
+    }
+
+    pub(super) fn finish(mut self) -> Event {
+        self.fields.0.push(b'}');
+        self.fields.0.shrink_to_fit();
+        Event { table: self.table, time: self.time, line: self.fields.into_text() }
     }
 }
 
@@ -35,7 +82,7 @@ pub(crate) fn timestamp(time: DateTime<Utc>) -> String {
 
 /// Whether a line of JSON holds `value` whole: 192.0.2.1 is not in 192.0.2.15.
 pub(crate) fn mentions(line: &str, value: &str) -> bool {
-    let quoted = value.cell().to_string();
+    let quoted = crate::model::case::fields::quoted(value);
     let escaped = &quoted[1..quoted.len() - 1];
     let ends = |letter: Option<char>| !letter.is_some_and(|letter| letter.is_ascii_alphanumeric());
     line.contains(escaped)

@@ -1,0 +1,59 @@
+//! AWS CloudTrail.
+
+use super::{Sensors, base32};
+use crate::simulate::incident::simulator::activity::AwsCall;
+use crate::simulate::incident::simulator::row::{instant, put, timestamp};
+use crate::simulate::incident::truth::Table;
+
+const READING: [&str; 8] = ["Get", "List", "Describe", "Head", "Lookup", "BatchGet", "AssumeRole", "Decrypt"];
+const ON_DATA: [&str; 6] = ["GetObject", "PutObject", "DeleteObject", "HeadObject", "ListObjects", "Invoke"];
+
+impl Sensors<'_> {
+    pub(super) fn cloudtrail(&mut self, call: &AwsCall<'_>) {
+        let AwsCall { account: user, source, principal, service, name, agent, request, response, error } = *call;
+        let (world, mut line) = (self.world, self.line(Table::Cloudtrail));
+        let (account, role) = (&world.aws_account, principal.role.as_ref().map(|(role, _)| role));
+        // As with keys, these end as those in AWS's documentation do.
+        let id = |prefix: &str, name: &str| format!("{prefix}{}EXAMPLE", base32(world.mark(prefix, name), 10));
+        let (kind, arn, principal_id) = match role {
+            Some(role) => {
+                let arn = format!("arn:aws:sts::{account}:assumed-role/{role}/{user}");
+                ("AssumedRole", arn, format!("{}:{user}", id("AROA", role)))
+            }
+            None => ("IAMUser", format!("arn:aws:iam::{account}:user/{user}"), id("AIDA", user)),
+        };
+        let region = if service == "iam" { "us-east-1" } else { world.country.aws_region };
+        let (is_on_data, is_login) = (ON_DATA.contains(&name), name == "ConsoleLogin");
+        let message = match error {
+            "" => None,
+            "AccessDenied" => Some(format!("User: {arn} is not authorized to perform: {service}:{name}")),
+            other => Some(other.to_owned()),
+        };
+        put!(
+            line, "eventVersion": "1.09", "eventSource": format_args!("{service}.amazonaws.com"), "eventName": name,
+            "awsRegion": region, "sourceIPAddress": source, "userAgent": agent, "userIdentity_type": kind,
+            "userIdentity_principalId": principal_id, "userIdentity_arn": arn, "userIdentity_accountId": account,
+            "userIdentity_accessKeyId": principal.key, "userIdentity_userName": role.is_none().then_some(user),
+            "userIdentity_sessionContext_sessionIssuer_type": role.map(|_| "Role"),
+            "userIdentity_sessionContext_sessionIssuer_principalId": role.map(|role| id("AROA", role)),
+            "userIdentity_sessionContext_sessionIssuer_arn": role.map(|role| format!("arn:aws:iam::{account}:role/{role}")),
+            "userIdentity_sessionContext_sessionIssuer_accountId": role.map(|_| account),
+            "userIdentity_sessionContext_sessionIssuer_userName": role,
+            "userIdentity_sessionContext_attributes_creationDate":
+                principal.role.as_ref().map(|(_, since)| format!("{}Z", &timestamp(instant(*since))[..19])),
+            "userIdentity_sessionContext_attributes_mfaAuthenticated": role.map(|_| "false"), "requestParameters": request,
+            "responseElements": response,
+            "additionalEventData": is_login.then_some(r#"{"MobileVersion":"No","MFAUsed":"No"}"#), "errorCode": error,
+            "errorMessage": message, "requestID": self.surface.uuid(), "eventID": self.surface.uuid(),
+            "readOnly": READING.iter().any(|verb| name.starts_with(verb)),
+            "eventType": if is_login { "AwsConsoleSignIn" } else { "AwsApiCall" }, "managementEvent": !is_on_data,
+            "recipientAccountId": account, "eventCategory": if is_on_data { "Data" } else { "Management" },
+            "tlsDetails_tlsVersion": "TLSv1.3", "tlsDetails_cipherSuite": "TLS_AES_128_GCM_SHA256",
+            "tlsDetails_clientProvidedHostHeader": match service {
+                "iam" => "iam.amazonaws.com".to_owned(),
+                regional => format!("{regional}.{region}.amazonaws.com"),
+            },
+        );
+        self.log(self.part, line);
+    }
+}

@@ -1,0 +1,48 @@
+//! What reaches an analyst's desk from other products: the EDR's alerts and the service desk's tickets.
+
+use super::{Sensors, sid_of, windows_name};
+use crate::simulate::incident::library::program::file_name;
+use crate::simulate::incident::names::capitalised;
+use crate::simulate::incident::simulator::activity::{Detection, Ticket};
+use crate::simulate::incident::simulator::row::{Line, instant, put, timestamp};
+use crate::simulate::incident::truth::Table;
+
+impl Sensors<'_> {
+    pub(super) fn edr_alert(&mut self, detection: &Detection<'_>) {
+        let (world, process) = (self.world, detection.process);
+        let (path, parent) = (detection.file.unwrap_or(&process.image), process.parent.as_deref());
+        let (domain, name) = windows_name(world, &process.account);
+        let is_windows = !self.host.role.is_linux();
+        let sha256 = match detection.file {
+            Some(path) => self.standing.programs.binary(path, None).sha256(world),
+            None => process.binary(self.standing.programs).sha256(world),
+        };
+        let mut line = Line::new(Table::EdrAlerts, self.now + self.delay(2000, 9000));
+        put!(
+            line, "AlertId": format_args!("da{}_1", self.surface.uuid()), "Title": detection.title,
+            "Severity": capitalised(detection.severity), "Category": detection.category,
+            "ServiceSource": "Microsoft Defender for Endpoint",
+            "DetectionSource": if detection.threat.is_empty() { "EDR" } else { "Antivirus" }, "ThreatFamily": detection.threat,
+            "RemediationAction": capitalised(detection.action),
+            "DeviceId": format_args!("{:040x}", world.mark("sensor", &self.host.name)), "DeviceName": self.host.name,
+            "AccountDomain": is_windows.then_some(domain), "AccountName": name,
+            "AccountSid": is_windows.then(|| sid_of(world, &process.account)), "FileName": file_name(path),
+            "FolderPath": path, "SHA256": sha256.to_lowercase(), "ProcessId": process.pid,
+            "ProcessCommandLine": process.command, "ProcessCreationTime": timestamp(instant(process.started)),
+            "InitiatingProcessId": parent.map(|parent| parent.pid),
+            "InitiatingProcessFileName": parent.map(|parent| parent.name()),
+        );
+        self.log(self.part, line);
+    }
+
+    pub(super) fn ticket(&mut self, ticket: &Ticket<'_>) {
+        let mut line = self.line(Table::Tickets);
+        put!(
+            line, "number": ticket.number, "type": ticket.kind, "opened_at": timestamp(instant(ticket.opened)),
+            "state": ticket.state, "approval": if ticket.state == "Cancelled" { "Rejected" } else { "Approved" },
+            "approver": ticket.approver, "cmdb_ci": ticket.item, "short_description": ticket.summary,
+            "close_notes": ticket.notes,
+        );
+        self.log(self.part, line);
+    }
+}
