@@ -50,12 +50,12 @@ steps:
       - {signin: OfficeHome, from: <remote.address>, wait: 12}
     says: ['<user> declined six prompts on the phone, caused by <probe.address>, and accepted the seventh.', 'Prompts kept coming until <user> approved one, which let in <remote.address>.']
   look-alike-domain:
-    technique: T1583.001
-    also: [T1566.002, T1684.001]
+    technique: T1566.002
+    also: [T1684.001, T1598.003]
     cast: {probe: outside}
     events:
       - {mail: '<org> IT: enrol your device today', sender: 'it-support@<probe>', url: 'https://<probe>/<netbios>/enrol', checks: spf=pass dkim=none dmarc=none}
-    says: ['<probe> had been registered two days before it wrote to <user> in the name of the IT desk.', 'Someone bought <probe> and dressed it as the firm''s help desk, then mailed <user> from it.']
+    says: ['<probe>, which is not the firm''s, wrote to <user> in the name of the IT desk and gave an address to open.', 'A message dressed as the help desk''s asked <user> to enrol at <probe>.']
   device-code-given:
     technique: T1528
     also: [T1566.002]
@@ -295,7 +295,7 @@ steps:
     says: ['A copy of a disk, <snapshot>, was handed to an AWS customer that is not the firm.', <user> made <snapshot> and let a stranger have it.]
   empty-bucket:
     technique: T1530
-    also: [T1485]
+    also: [T1657]
     let: {bucket: <name>-records}
     events:
       - {aws: 's3:GetObject', request: '{"bucketName":"<bucket>","key":"<paper>.csv"}', times: 6}

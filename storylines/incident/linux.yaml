@@ -51,16 +51,16 @@ steps:
     credentials: {guessing: <user>}
     says: [sshd on <host> refused one password after another for <user> from <probe.address>., <probe.address> failed over and over to log in to <host> as <user>.]
   ssh-from-outside:
-    technique: T1078.003
-    also: [T1133, T1021.004, T1078, T1690]
+    technique: T1078
+    also: [T1133, T1021.004, T1078.002, T1078.003, T1690]
     cast: {probe: outside}
     keeps: [probe]
     events: [{logon: remote, from: <probe.address>}, {start: bash --noprofile, by: sshd}, run: ln -sf /dev/null <home>/.bash_history]
     evasion: {clear-logs: <home>/.bash_history}
     says: ['<user> logged in to <host> from <probe.address>, an address never seen before, with the right password.', '<host> let <probe.address> in as <user>, who was in a meeting at the time.']
   leaver-logs-in:
-    technique: T1078.002
-    also: [T1078, T1133]
+    technique: T1078
+    also: [T1133, T1021.004, T1078.002, T1078.003]
     cast: {probe: outside}
     events:
       - {ticket: 'Leaver: remove all access of <user> today', type: Request, state: Open, item: <user>, text: Contract ended. Laptop returned. Server access not yet removed.}
@@ -68,13 +68,13 @@ steps:
       - {start: bash -l, by: sshd}
     says: ['<user>, whose contract had ended, logged in to <host> from <probe.address>.', 'The account of a dismissed administrator, <user>, was still open, and was used on <host> from <probe.address>.']
   publish-package:
-    technique: T1608.001
-    also: [T1195.001]
+    technique: T1195.001
+    also: [T1105]
     cast: {registry: familiar}
     let: {package: <name>-utils}
     events:
       - {http: 'https://<registry>/simple/<package>/', by: runner, purpose: download, agent: pip/24.0}
-    says: ['<package> had been put on the public index <registry> a day earlier, one letter away from a real name, and <host> fetched it.', 'A stranger had published <package> at <registry>, where a build on <host> found it.']
+    says: ['A build on <host> fetched <package>, one letter away from a real name, from the public index <registry>.', 'A build on <host> pulled in <package>, a stranger''s library, from <registry>.']
   install-package:
     technique: T1195.001
     also: [T1059.006]
@@ -171,7 +171,7 @@ steps:
     let: {program: /tmp/<name>}
     events: [create: <program>, run: <program>, {start: sh, by: last, as: root}]
     escalation: {exploit: root}
-    says: ['<program> abused the unpatched kernel of <host>, and its child ran as user 0.', 'With no sudo and no special file mode, <program> on <host> gave rise to a prompt with full rights.']
+    says: ['<program> ran without privileges on <host>, yet its child ran as user 0.', 'With no sudo and no special file mode, <program> on <host> gave rise to a prompt with full rights.']
   systemd-unit:
     technique: T1543.002
     let: {unit: <name>.service}
@@ -191,7 +191,6 @@ steps:
     says: [useradd made <login> on <host>., '<host> has a user, <login>, that nobody asked for.']
   preload-library:
     technique: T1574.006
-    also: [T1014]
     let: {implant: /usr/lib/lib<name>.so}
     events: [create: <implant>, run: tee /etc/ld.so.preload, modify: /etc/ld.so.preload]
     evasion: {hide: <implant>}

@@ -51,14 +51,14 @@ steps:
       - <user> started <lure>, taking it for a browser update, and it began to call <server>.
       - On <host>, wscript.exe ran <lure> and posted twice to <server>.
   bought-advert:
-    technique: T1583.008
-    also: [T1189]
+    technique: T1189
+    also: [T1204.001]
     cast: {stage: outside, visited: familiar}
     events:
       - visit: https://<visited>/search?q=pdf+converter
       - {visit: 'https://<stage>/verify?utm_medium=cpc&ad=<number>', purpose: phishing}
     says:
-      - A sponsored search result, paid for by the owner of <stage>, led <user> to that site.
+      - A sponsored search result led the browser of <user> to a page at <stage>.
       - <user> reached <stage> through a paid listing that imitated a well-known converter.
   paste-command:
     technique: T1204.004
@@ -122,16 +122,16 @@ steps:
       - A crafted request from <probe.address> made the site on <host> write and start <implant>.
       - The site on <host> answered <probe.address> with an error, and then its worker ran <implant>.
   planted-at-vendor:
-    technique: T1608.001
-    also: [T1195.002, T1584.004]
+    technique: T1195.002
+    also: [T1105]
     cast: {vendor: familiar}
     let: {package: ledgerline-<number>.msi}
     events:
       - {http: 'https://<vendor>/updates/<package>', by: vendor-updater, purpose: download, received: 9000000}
       - {create: 'C:\ProgramData\LedgerLine\<package>', by: vendor-updater}
     says:
-      - Someone had put <package> on the supplier's own server, <vendor>, from which <host> took it. The supplier never built it.
-      - <host> fetched <package> from <vendor>, where an intruder had placed it among the real releases.
+      - The accounting product's updater on <host> took <package> from the supplier's own server, <vendor>. The supplier never built it.
+      - <package>, which is not among the real releases, reached <host> from <vendor> by the usual update channel.
   install-tainted-update:
     technique: T1195.002
     cast: {server: outside}
@@ -147,8 +147,8 @@ steps:
       - The accounting product's own updater installed <package> on <host>, and with it <implant.file>, which called <server>.
       - A routine update on <host> carried <implant.file>, which is no part of the product and looked up names under <server>.
   through-provider:
-    technique: T1199
-    also: [T1072]
+    technique: T1072
+    also: [T1199, T1105]
     cast: {stage: outside}
     let: {implant: 'C:\Users\Public\<name>.exe'}
     events:
@@ -160,16 +160,16 @@ steps:
       - The agent of the outside IT provider fetched <implant.file> from <stage.address> and ran it on <host>. The provider sent no such job.
       - Someone with the IT provider's console had its agent on <host> start <implant>.
   flood-then-call:
-    technique: T1566.004
-    also: [T1667, T1684.001]
+    technique: T1684.001
+    also: [T1667, T1566.004]
     cast: {sender: outside}
     let: {code: <number>}
     events:
       - {mail: 'Confirm your subscription', sender: 'news@<anywhere>', times: 8}
       - {mail: 'IT support: as agreed on the phone, your session code is <code>', sender: 'helpdesk@<sender>', checks: spf=none dkim=none dmarc=none}
     says:
-      - After a burst of junk mail, a caller who claimed to be from IT offered <user> help, and sent a code from <sender>.
-      - <user> took a call from a supposed help desk, which followed it with a session code from <sender>.
+      - After a burst of junk mail, someone at <sender> who claimed to be from IT sent <user> a code.
+      - A supposed help desk at <sender>, which is not the firm's, sent <user> a session code.
   stranger-takes-screen:
     technique: T1219.002
     also: [T1204.002]

@@ -168,12 +168,13 @@ steps:
       - By making a service talk to its pipe, <pipe>, the intruder on <host> took on the machine's own identity.
   driver-flaw:
     technique: T1068
+    also: [T1134]
     let: {program: 'C:\Windows\Temp\<name>.exe'}
     events: [create: <program>, run: <program>, {start: cmd.exe, by: last, as: system}]
     escalation: {exploit: system}
     says:
-      - <program.file> abused an unpatched driver on <host>, and its child ran with the machine's own rights.
-      - An unprivileged <program.file> on <host> crashed a driver once, and then had a child with the highest rights.
+      - <program.file> ran without privileges on <host>, yet its child ran with the machine's own rights.
+      - An unprivileged <program.file> on <host> had a child with the highest rights, with no service or task between them.
   dump-with-tool:
     technique: T1003.001
     let: {program: 'C:\Windows\Temp\<name>.exe'}
@@ -392,7 +393,7 @@ steps:
   record-keys:
     technique: T1056.001
     let: {program: '<home>\AppData\Roaming\<name>.exe', listing: '<home>\AppData\Roaming\<name>.dat'}
-    events: [create: <program>, run: <program> /hook /out <listing>, create: <listing>, {modify: <listing>, times: 2, wait: 20}]
+    events: [create: <program>, run: <program> /hook keyboard /out <listing>, create: <listing>, {modify: <listing>, times: 2, wait: 20}]
     credentials: {keylogging: <user>}
     tool: {program: <program>}
     says: [<program.file> wrote all that <user> typed to <listing.file>., '<listing> on <host> grew with each thing that <user> typed, passwords included.']
@@ -426,13 +427,13 @@ steps:
     damage: true
     says: ['<program.file> made the files in <folder> on <host> unreadable, and left a demand for payment.', 'Documents on <host> now end in .<ending> and cannot be opened. A note beside them names a price.']
   wipe-disk:
-    technique: T1561.002
-    also: [T1485, T1529]
+    technique: T1561
+    also: [T1561.001, T1561.002, T1485, T1529]
     let: {program: 'C:\Windows\<name>.exe'}
     events: [create: <program>, run: <program> \\.\PhysicalDrive0, run: shutdown.exe /r /f /t 0]
     tool: {program: <program>}
     damage: true
-    says: ['<program.file> overwrote the partition table of <host>, which did not start again.', '<host> was restarted after <program.file> had written to its raw drive, and found nothing to boot.']
+    says: ['<program.file> overwrote the raw drive of <host>, which did not start again.', '<host> was restarted after <program.file> had written to its raw drive, and found nothing to boot.']
   send-to-storage:
     technique: T1567.002
     cast: {drop: outside}
@@ -450,6 +451,7 @@ steps:
     also: [T1005]
     cast: {server: outside}
     events:
+      - {http: 'https://<server>/api/v2/sync', purpose: command-and-control, received: 300, times: 2, wait: 25}
       - {read: 'D:\Data\<paper>.<docx|xlsx|pdf>', times: 3}
       - {http: 'https://<server>/api/v2/sync', method: POST, purpose: exfiltration, sent: 60000000, received: 200, times: 2}
     damage: true

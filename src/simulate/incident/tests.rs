@@ -1,3 +1,5 @@
+mod techniques;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 use std::sync::LazyLock;
@@ -74,12 +76,12 @@ fn every_storyline_plays_at_every_length() {
 }
 
 #[test]
-fn hunts_cover_eighty_techniques_and_every_tactic() {
+fn hunts_cover_eighty_techniques_and_every_tactic_that_logs_can_show() {
     let attack = Attack::built_in();
     let used: BTreeSet<&String> = HUNTS.iter().flat_map(|hunt| &hunt.steps).flat_map(|step| &step.technique).collect();
     let tactics: BTreeSet<&String> = used.iter().flat_map(|id| &attack.techniques.objects[*id].tactics).collect();
     assert!(used.len() >= 80, "{}", used.len());
-    assert_eq!(tactics.len(), 15);
+    assert_eq!(tactics.len(), 14);
     assert!(LIBRARY.storylines.len() >= 16);
     for id in LIBRARY.storylines.iter().map(|storyline| storyline.id.as_str()) {
         let hunts = HUNTS.iter().filter(|hunt| hunt.storyline == id);
