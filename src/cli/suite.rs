@@ -37,9 +37,12 @@ pub(super) enum Command {
         /// How many investigations
         #[arg(long, value_name = "N", default_value_t = 0)]
         investigations: u64,
-        /// About how many events an investigation's logs hold [default: 10000]
+        /// About how many events the investigations' company has [default: its full size, or 10000 with --background]
         #[arg(long, value_name = "N")]
         events: Option<u64>,
+        /// The company: `default`, `cloud-first`, or an organisation file of your own
+        #[arg(long, value_name = "NAME|FILE")]
+        organisation: Option<PathBuf>,
         /// A folder of your own steps and storylines, used beside the built-in ones
         #[arg(long, value_name = "DIR")]
         storylines: Vec<PathBuf>,
@@ -63,8 +66,18 @@ pub(super) enum Command {
 impl Command {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         match self {
-            Self::Generate { seed, nonce, hunts, investigations, events, storylines, background, out } => {
-                let order = GenerateOptions { hunts, investigations, events, storylines, background };
+            Self::Generate {
+                seed,
+                nonce,
+                hunts,
+                investigations,
+                events,
+                organisation,
+                storylines,
+                background,
+                out,
+            } => {
+                let order = GenerateOptions { hunts, investigations, events, organisation, storylines, background };
                 order.fault().map_or(Ok(()), |(cause, remedy)| Err(Error::input(cause).remedy(remedy)))?;
                 fill_folder(&out, |draft| Generator::new(&seed, &nonce).write(&order, draft))?;
                 let wrote = format!(

@@ -114,7 +114,7 @@ impl Inputs {
         let mut texts: Vec<(&str, String)> =
             texts.into_iter().chain(mapping_files(&plan.mappings)).map(checked).collect::<Result<_>>()?;
         texts.extend((!plan.examples.is_empty()).then(|| ("examples.jsonl", json_lines(&plan.examples))));
-        let logs = plan.investigations.iter().flat_map(|case| case.file.logs.iter().zip(&case.logs));
+        let logs = plan.investigations.iter().flat_map(|case| case.all_logs());
         let files: BTreeMap<String, Arc<[u8]>> = texts
             .into_iter()
             .map(|(name, text)| (name.to_owned(), text.into_bytes().into()))

@@ -2,6 +2,7 @@
 
 pub(crate) mod database;
 pub(crate) mod functions;
+pub(crate) mod layers;
 pub(crate) mod memory;
 pub(crate) mod patch;
 pub(crate) mod query;

@@ -26,8 +26,8 @@ const STEPS: (u64, u64) = (20_000_000, 500);
 const STEPS_PER_GLANCE: u16 = 200;
 /// The memory that a statement may take while others run, and in its turn among those that need more.
 const MEMORY: (u64, u64) = (64 * MIB, 1024 * MIB);
-/// A backstop for the few statements whose single steps are huge.
-const LONGEST_TIME: Duration = Duration::from_secs(60);
+/// A backstop for the few statements whose single steps are huge: this long, and this much longer for each event.
+const TIME: (Duration, Duration) = (Duration::from_secs(60), Duration::from_micros(20));
 
 pub(crate) fn run(connection: &mut Connection, sql: &str, events: u64, longest_event: usize) -> Value {
     static LARGE: Mutex<()> = Mutex::new(());
@@ -52,7 +52,7 @@ fn guard(connection: &mut Connection, events: u64, longest_event: usize) -> rusq
     connection.set_limit(Limit::SQLITE_LIMIT_VDBE_OP, 200_000)?;
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, LONGEST_VALUE.max(2 * longest_event) as i32)?;
     connection.authorizer(Some(authorize))?;
-    connection.progress_handler(STEPS_PER_GLANCE.into(), Some(watchdog(STEPS.0 + STEPS.1 * events)))
+    connection.progress_handler(STEPS_PER_GLANCE.into(), Some(watchdog(events)))
 }
 
 /// The store loads the next phase through the same connection.
@@ -85,11 +85,12 @@ fn authorize(context: AuthContext<'_>) -> Authorization {
 }
 
 /// Says when to stop a statement.
-fn watchdog(most_steps: u64) -> impl FnMut() -> bool + Send {
+fn watchdog(events: u64) -> impl FnMut() -> bool + Send {
+    let (most_steps, longest) = (STEPS.0 + STEPS.1 * events, TIME.0 + TIME.1 * events as u32);
     let (started, mut steps) = (Instant::now(), 0);
     move || {
         steps += u64::from(STEPS_PER_GLANCE);
-        steps > most_steps || started.elapsed() > LONGEST_TIME
+        steps > most_steps || started.elapsed() > longest
     }
 }
 

@@ -1,27 +1,28 @@
 //! Makes the cases that a plan or `suite generate` orders.
 
 use std::fs;
-use std::io::{BufWriter, Write};
 use std::ops::Range;
 use std::path::Path;
 
 use rayon::prelude::*;
 
 use super::incident::library::Storylines;
-use super::incident::truth::Table;
+use super::incident::organisation::OrganisationFile;
+use super::incident::shared::SharedCompany;
+use super::incident::world::World;
 use super::incident::{self, investigation};
 use super::planting::Backgrounds;
 use crate::base::error::{Error, Result};
 use crate::base::json::yaml;
-use crate::base::output::create_new;
 use crate::model::case::checked::Investigation;
+use crate::model::case::company::Company;
 use crate::model::case::hunt::{Hunt, HuntFile, WorkedExample};
-use crate::model::case::logs::Packer;
 use crate::model::case::read::Case;
 use crate::model::case::seed::CaseSeed;
 use crate::model::plan::generate::GenerateOptions;
 use crate::protocol::workflow::Workflow;
-use crate::suite::log_files::save_log;
+use crate::suite::excerpt::merged;
+use crate::suite::log_files::{save_log, save_unpacked};
 
 /// Each order goes on where the last one stopped, so that no case comes twice.
 pub(crate) struct Generator<'a> {
@@ -58,50 +59,60 @@ impl<'a> Generator<'a> {
         let hunts = hunts
             .into_par_iter()
             .map(|index| Ok(Case::Hunt(Box::new(checked(self.hunt(&storylines, index)?, workflow)?))));
-        let backgrounds = backgrounds(order, folder, self.nonce)?;
-        let investigations = investigations.into_par_iter().map(|index| {
-            let case = investigation::Investigation::new(&storylines, &self.case_seed(index))?;
-            if let Some(backgrounds) = &backgrounds {
-                let (file, logs) = backgrounds.plant(&case, &self.case_seed(index), order.events())?;
-                return Ok(Case::Investigation(Box::new(Investigation::new(file, logs))));
-            }
-            let mut logs = [(); Table::ALL.len()].map(|()| Packer::default());
-            let file = case.write(order.events(), |table, line| {
-                logs[table as usize].add(line);
-                Ok(())
-            })?;
-            Ok(Case::Investigation(Box::new(Investigation::new(file, logs.map(Packer::finish).into()))))
-        });
-        hunts.chain(investigations).collect()
+        let mut cases = hunts.collect::<Result<Vec<Case>>>()?;
+        if let Some(maker) = self.maker(order, &storylines, folder)? {
+            let case = |index| Ok(Case::Investigation(Box::new(maker.case(&self.case_seed(index))?)));
+            cases.extend(investigations.into_par_iter().map(case).collect::<Result<Vec<Case>>>()?);
+        }
+        Ok(cases)
     }
 
-    /// Writes the cases as a suite, streaming their logs.
+    /// Writes the cases as a suite.
     pub(crate) fn write(&self, order: &GenerateOptions, suite: &Path) -> Result<()> {
-        let (storylines, backgrounds) =
-            (Storylines::load(&order.storylines)?, backgrounds(order, Path::new(""), self.nonce)?);
+        let storylines = Storylines::load(&order.storylines)?;
+        let maker = self.maker(order, &storylines, Path::new(""))?;
         let save =
             |id: &str, text: String| fs::write(suite.join(format!("{id}.yaml")), text).map_err(Error::writing(suite));
         (0..order.hunts)
             .into_par_iter()
             .try_for_each(|index| self.hunt(&storylines, index).and_then(|case| save(&case.id, yaml(&case))))?;
+        let Some(maker) = maker else { return Ok(()) };
+        if maker.backgrounds.is_none() {
+            let Company { named, logs, .. } = &*maker.company.logs;
+            named.iter().zip(logs).try_for_each(|(log, packed)| save_log(packed, suite, &mut log.clone()))?;
+        }
         (0..order.investigations).into_par_iter().try_for_each(|index| {
-            let case = investigation::Investigation::new(&storylines, &self.case_seed(index))?;
-            if let Some(backgrounds) = &backgrounds {
-                let (mut file, logs) = backgrounds.plant(&case, &self.case_seed(index), order.events())?;
-                file.logs.iter_mut().zip(logs).try_for_each(|(log, packed)| save_log(&packed, suite, log))?;
-                return save(&file.id, yaml(&file));
-            }
-            let create = |table: &Table| {
-                create_new(&suite.join(format!("logs/{}-{}.jsonl", case.id(), table.word()))).map(BufWriter::new)
-            };
-            let opened: std::io::Result<Vec<_>> = Table::ALL.iter().map(create).collect();
-            let mut logs = opened.map_err(Error::writing(suite))?;
-            let file = case.write(order.events(), |table, line| {
-                writeln!(logs[table as usize], "{line}").map_err(Error::writing(suite))
-            })?;
-            logs.iter_mut().try_for_each(Write::flush).map_err(Error::writing(suite))?;
+            let Investigation { mut file, logs, .. } = maker.case(&self.case_seed(index))?;
+            let save_own = if maker.backgrounds.is_some() { save_log } else { save_unpacked };
+            file.logs.iter_mut().zip(logs).try_for_each(|(log, packed)| save_own(&packed, suite, log))?;
             save(&file.id, yaml(&file))
         })
+    }
+
+    /// None if no investigation is ordered, since hunts need no company's logs.
+    fn maker(&self, order: &GenerateOptions, storylines: &Storylines, folder: &Path) -> Result<Option<CaseMaker>> {
+        let organisation = OrganisationFile::load(order.organisation.as_deref(), folder)?;
+        if order.investigations == 0 {
+            return Ok(None);
+        }
+        let backgrounds = backgrounds(order, folder, self.nonce)?;
+        let world = World::of(&organisation, self.seed, self.nonce, order.events().unwrap_or(organisation.events()));
+        Ok(Some(CaseMaker { company: SharedCompany::generate(storylines, world)?, backgrounds }))
+    }
+}
+
+/// What the investigations of one order share.
+struct CaseMaker {
+    company: SharedCompany,
+    backgrounds: Option<Backgrounds>,
+}
+
+impl CaseMaker {
+    fn case(&self, case_seed: &CaseSeed<'_>) -> Result<Investigation> {
+        let case = investigation::case(&self.company, case_seed)?;
+        let Some(backgrounds) = &self.backgrounds else { return Ok(case) };
+        let (file, logs) = backgrounds.plant(merged(case)?, self.company.organisation(), case_seed)?;
+        Ok(Investigation::new(file, logs))
     }
 }
 

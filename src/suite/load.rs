@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::log_files::read_logs;
+use super::log_files::{Companies, read_logs};
 use crate::base::error::{Error, Result};
 use crate::base::flaw::Flaw;
 use crate::base::input::Document;
@@ -49,6 +49,12 @@ pub(crate) fn load(path: &Path, workflow: &Workflow) -> Result<Vec<Located>> {
         }
     }
     Error::gather(faults.into_iter().chain(repeated_ids(&cases)))?;
+    let mut companies = Companies::default();
+    for Located { case, document } in &mut cases {
+        if let Case::Investigation(case) = case {
+            companies.read_for(case, path, parent_of(document.path()))?;
+        }
+    }
     if cases.is_empty() {
         return Err(Error::input("the suite holds no case")
             .in_file(path)

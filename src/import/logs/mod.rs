@@ -239,6 +239,7 @@ impl Recorded {
             logs.push(log);
         }
         let file = InvestigationFile {
+            company: Vec::new(),
             format: 1,
             id,
             kind: Kind::Investigation,

@@ -86,7 +86,11 @@ impl Recorded {
             (table.name.clone(), alerted.max(early as u64))
         };
         let lines: BTreeMap<String, u64> = self.tables.iter().enumerate().map(lines_of).collect();
-        (lines.values().sum::<u64>() < self.events()).then(|| FirstPhase { time: cut.and_then(Self::moment), lines })
+        (lines.values().sum::<u64>() < self.events()).then(|| FirstPhase {
+            time: cut.and_then(Self::moment),
+            lines,
+            company: BTreeMap::new(),
+        })
     }
 
     /// Alerts on routine events, and last the true one in the same words. None if too few events are routine.

@@ -81,6 +81,7 @@ impl Alerts<'_> {
                 sheet.skip(row, "nothing in the row can be shown to the subject", suite);
             } else {
                 let case = InvestigationFile {
+                    company: Vec::new(),
                     format: 1,
                     id,
                     kind: Kind::Investigation,

@@ -29,11 +29,13 @@ use crate::model::plan::style::Style;
 use crate::model::plan::{Mappings, Plan};
 use crate::model::rules::Rules;
 use crate::protocol::attack::Attack;
+use crate::protocol::tools::Form;
 use crate::protocol::workflow::Workflow;
 use crate::report::pdf::style::restyle;
 use crate::rules::play::schedule::require_few_enough;
 use crate::simulate::suite::{Generator, worked_examples};
 use crate::subject::product::templates;
+use crate::suite::excerpt::excerpt;
 use crate::suite::load::{Located, load};
 use crate::suite::renaming::under_nonce;
 
@@ -109,6 +111,11 @@ impl Plan {
                 ));
             }
             document.refuse(markings::flaw(&file, position, &cases).into_iter().collect())?;
+            let as_given = |case: Case| match case {
+                Case::Investigation(it) if file.form() == Form::Whole => Ok(Case::Investigation(excerpt(*it)?.into())),
+                Case::Investigation(_) | Case::Hunt(_) => Ok(case),
+            };
+            let cases: Vec<Case> = cases.into_par_iter().map(as_given).collect::<Result<_>>()?;
             cases.into_iter().for_each(|case| self.add(case));
         }
         Ok(())

@@ -36,7 +36,7 @@ pub(super) fn require_room(package: &Package, schedule: &Schedule<'_>) -> Result
 
 /// Each log must be the one from which its case's event ids were derived.
 pub(super) fn log_faults(package: &Package, plan: &Plan) -> Vec<Error> {
-    let logs = plan.investigations.iter().flat_map(|case| &case.file.logs);
+    let logs = plan.investigations.iter().flat_map(|case| case.file.logs.iter().chain(&case.file.company));
     let named = logs.map(|log| (format!("{INPUTS_FOLDER}/{}", log.path), log.sha256.as_deref()));
     named
         .filter(|(name, stated)| stated.is_none() || package.listed_digest(name) != *stated)

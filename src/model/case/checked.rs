@@ -1,6 +1,9 @@
 //! An investigation case that has been checked, with its logs.
 
-use super::investigation::{ChainStep, InvestigationFile, Lines, TrueVerdict};
+use std::sync::Arc;
+
+use super::company::Company;
+use super::investigation::{ChainStep, InvestigationFile, Lines, Log, TrueVerdict};
 use super::logs::Packed;
 use crate::base::digest::sha256_hex;
 use crate::base::flaw::Flaw;
@@ -17,6 +20,8 @@ pub(crate) struct Investigation {
     pub(crate) file: InvestigationFile,
     /// In the order of the file's `logs`. Scoring needs none of them, so a verifier leaves this empty.
     pub(crate) logs: Vec<Packed>,
+    /// The logs that the file's `company` names, which a verifier leaves out too.
+    pub(crate) company: Option<Arc<Company>>,
     /// What event ids are derived from, so that a subject can guess none.
     pub(crate) secret: String,
 }
@@ -26,13 +31,28 @@ impl Investigation {
         for (log, packed) in file.logs.iter_mut().zip(&logs) {
             (log.lines, log.bytes, log.sha256) = (Some(packed.lines), None, Some(packed.sha256.clone()));
         }
-        Self { file, logs, secret: String::new() }
+        Self { file, logs, company: None, secret: String::new() }
+    }
+
+    pub(crate) fn lay_over(&mut self, company: &Arc<Company>) {
+        (self.file.company, self.company) = (company.named.clone(), Some(company.clone()));
+    }
+
+    /// Its own logs and the company's, each with its name.
+    pub(crate) fn all_logs(&self) -> impl Iterator<Item = (&Log, &Packed)> {
+        let shared = self.file.company.iter().zip(self.company.iter().flat_map(|company| &company.logs));
+        self.file.logs.iter().zip(&self.logs).chain(shared)
     }
 
     /// Names the logs as a package holds them, and fixes the secret.
     pub(crate) fn enrol(&mut self, position: usize, seed: &str) {
         for log in &mut self.file.logs {
             log.path = format!("logs/{:05}-{}.jsonl.gz", position + 1, log.table);
+        }
+        // Named by their content, so that a package holds each once.
+        for log in &mut self.file.company {
+            let digest = sha256_hex(log.sha256.as_deref().unwrap_or_default());
+            log.path = format!("logs/company-{}-{}.jsonl.gz", &digest[..16], log.table);
         }
         // The key stays out of it, or a subject could try each verdict against an id that it was shown.
         self.secret = sha256_hex(compact_json(&(seed, &self.file.id, &self.file.logs)));
@@ -42,7 +62,10 @@ impl Investigation {
     pub(crate) fn content_digest(&self) -> String {
         let mut content = json_value(&self.file);
         // A log's path says only where the case stood in its plan. Its digest stays.
-        content["logs"].as_array_mut().into_iter().flatten().for_each(|log| log["path"] = serde_json::Value::Null);
+        for list in ["logs", "company"] {
+            let logs = content.get_mut(list).and_then(serde_json::Value::as_array_mut);
+            logs.into_iter().flatten().for_each(|log| log["path"] = serde_json::Value::Null);
+        }
         // The inventory is neither evidence nor key.
         content.get_mut("staging").and_then(serde_json::Value::as_object_mut).map(|it| it.shift_remove("inventory"));
         super::content_digest(content)
@@ -97,9 +120,23 @@ impl Investigation {
             .is_some_and(|first| first.lines.get(table).is_some_and(|lines| line > *lines))
     }
 
-    /// Whether a source would still be heard in the second phase. A recorded one may end early by itself.
+    /// How many of the company's lines of a table exist by the first phase, if the case says so.
+    pub(crate) fn early_company_lines(&self, table: &str) -> Option<u64> {
+        self.file.staging.first_phase.as_ref()?.company.get(table).copied()
+    }
+
+    /// How many of them come only with the second phase.
+    pub(crate) fn late_company_lines(&self, table: &str) -> u64 {
+        let lines = self.file.company.iter().find(|log| log.table == table).and_then(|log| log.lines);
+        lines.zip(self.early_company_lines(table)).map_or(0, |(all, early)| all.saturating_sub(early))
+    }
+
+    /// Whether a source would still be heard in the second phase. A recorded one may end early by itself, and a company
+    /// has tables that seldom change.
     pub(crate) fn goes_on(&self, table: &str) -> bool {
-        self.file.staging.recording.is_none() || self.is_late(table, self.line_count(table).unwrap_or(0))
+        self.file.staging.recording.is_none() && self.file.company.is_empty()
+            || self.is_late(table, self.line_count(table).unwrap_or(0))
+            || self.late_company_lines(table) > 0
     }
 
     /// Whether a step is the attacker going on between the phases, which nothing in a recording is.
@@ -142,6 +179,14 @@ impl Investigation {
                     "give each table a name of its own, in letters, digits and _",
                 );
             }
+        }
+        if !file.company.is_empty()
+            && !file.company.iter().map(|log| &log.table).eq(file.logs.iter().map(|log| &log.table))
+        {
+            refuse(&["company"], "the company's tables are not those of `logs`", "list the same, in the same order");
+        }
+        if !file.company.is_empty() && file.staging.recording.is_some() {
+            refuse(&["company"], "a recording cannot be laid over a company", "remove `staging.recording`");
         }
         let (misplaced, verdict) = if self.is_malicious() {
             (file.key.trail.is_some(), "malicious")

@@ -21,6 +21,9 @@ pub(crate) struct InvestigationFile {
     pub(crate) alert: Map<String, Value>,
     #[serde(default)]
     pub(crate) logs: Vec<Log>,
+    /// Logs that other cases share, over which `logs` are laid. They have the same tables, in the same order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) company: Vec<Log>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) source: Option<Source>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -88,6 +91,17 @@ impl Key {
             techniques: Vec::new(),
             partial: false,
         }
+    }
+
+    /// Points the steps at the lines that `moved` gives for their old ones.
+    pub(crate) fn follow(&mut self, moved: impl Fn(&str, u64) -> u64) {
+        let follow = |table: &str, lines: &mut Vec<u64>| lines.iter_mut().for_each(|line| *line = moved(table, *line));
+        let follow_all = |events: &mut Lines| events.iter_mut().for_each(|(table, lines)| follow(table, lines));
+        for step in self.chain.iter_mut().flatten() {
+            follow(&step.table, &mut step.lines);
+            follow_all(&mut step.events);
+        }
+        self.trail.iter_mut().flatten().for_each(|step| follow_all(&mut step.events));
     }
 }
 

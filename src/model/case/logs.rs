@@ -8,6 +8,7 @@ use flate2::bufread::MultiGzDecoder;
 use flate2::write::GzEncoder;
 use rayon::prelude::*;
 
+use super::investigation::Log;
 use crate::base::digest::sha256_hex;
 use crate::base::error::{Error, Result};
 use crate::base::input::MIB;
@@ -22,6 +23,7 @@ pub(crate) const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 /// Each member of the gzip is packed on its own, so several can be packed at once.
 const MEMBER: usize = MIB as usize;
 const MEMBERS_AT_ONCE: usize = 8;
+const TIGHT: Compression = Compression::new(4);
 
 #[derive(Clone)]
 pub(crate) struct Packed {
@@ -38,9 +40,15 @@ pub(crate) struct Packer {
     pending: Vec<u8>,
     pub(crate) lines: u64,
     pub(crate) unpacked_bytes: u64,
+    is_tight: bool,
 }
 
 impl Packer {
+    /// One that takes longer and packs smaller, for logs that make up most of a package.
+    pub(crate) fn tight() -> Self {
+        Self { is_tight: true, ..Self::default() }
+    }
+
     /// Gives the line's number.
     pub(crate) fn add(&mut self, line: impl AsRef<[u8]>) -> u64 {
         if self.pending.len() + line.as_ref().len() >= MEMBER * MEMBERS_AT_ONCE {
@@ -54,24 +62,30 @@ impl Packer {
 
     fn flush(&mut self) {
         self.unpacked_bytes += self.pending.len() as u64;
-        let members: Vec<Vec<u8>> = self.pending.par_chunks(MEMBER).map(member).collect();
+        let level = if self.is_tight { TIGHT } else { Compression::fast() };
+        let members: Vec<Vec<u8>> = self.pending.par_chunks(MEMBER).map(|text| member(text, level)).collect();
         members.iter().for_each(|member| self.gzip.extend_from_slice(member));
         self.pending.clear();
     }
 
     pub(crate) fn finish(mut self) -> Packed {
         self.flush();
-        let gzip = if self.gzip.is_empty() { member(&[]) } else { self.gzip };
+        let gzip = if self.gzip.is_empty() { member(&[], Compression::fast()) } else { self.gzip };
         Packed { sha256: sha256_hex(&gzip), gzip: gzip.into(), lines: self.lines, unpacked_bytes: self.unpacked_bytes }
     }
 }
 
-fn member(text: &[u8]) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::with_capacity(text.len() / 3), Compression::fast());
+fn member(text: &[u8], level: Compression) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::with_capacity(text.len() / 3), level);
     encoder.write_all(text).and_then(|()| encoder.finish()).expect("memory takes any write")
 }
 
 impl Packed {
+    /// States what it is, so that a suite's reader need not check it again.
+    pub(crate) fn describe(&self, log: &mut Log) {
+        (log.lines, log.bytes, log.sha256) = (Some(self.lines), Some(self.unpacked_bytes), Some(self.sha256.clone()));
+    }
+
     pub(crate) fn events(&self) -> Events<'_> {
         Events {
             source: BufReader::with_capacity(1 << 16, MultiGzDecoder::new(&self.gzip)),

@@ -1,8 +1,10 @@
 //! Cases: the evidence that a subject sees, and the key that it never does.
 
 pub(crate) mod checked;
+pub(crate) mod company;
 pub(crate) mod fields;
 pub(crate) mod hunt;
+pub(crate) mod index;
 pub(crate) mod investigation;
 pub(crate) mod logs;
 pub(crate) mod read;

@@ -63,6 +63,9 @@ pub(crate) struct FirstPhase {
     pub(crate) time: Option<DateTime<Utc>>,
     /// How many lines of each table exist by then.
     pub(crate) lines: BTreeMap<String, u64>,
+    /// The same of the company's logs.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) company: BTreeMap<String, u64>,
 }
 
 impl Staging {

@@ -10,6 +10,9 @@ use super::truth::{Truth, is_containment, of_first_phase, standing};
 use crate::base::error::Result;
 use crate::base::json::compact_json;
 use crate::model::case::Labeller;
+use crate::model::case::fields::{TIMESTAMP, fields_of, unquoted};
+use crate::model::case::index::table::Needle;
+use crate::model::case::index::{Index, Place};
 use crate::model::condition::Condition;
 use crate::protocol::tools::Act;
 
@@ -43,6 +46,66 @@ impl<'a> Delivery<'a> {
             && (self.prevented.get(table).is_some_and(|lines| lines.contains(&line))
                 || self.contained.iter().any(|target| target.is_named_in(event)))
     }
+
+    /// The rows of the company that have come by a phase. They follow the rules that the case's own do.
+    pub(crate) fn of_company(&self, phase: u32, company: &Index) -> Result<CompanyRows> {
+        let (scenario, case) = (self.scenario, self.scenario.case);
+        let mut rows = CompanyRows { ends: Vec::new(), withheld: vec![Vec::new(); company.tables.len()] };
+        let silent = scenario.silent_source().filter(|_| scenario.condition == Condition::LogGap);
+        let mut early = Vec::new();
+        for ((named, own), table) in case.file.logs.iter().zip(&case.logs).zip(&company.tables) {
+            let count = u64::from(table.count());
+            let by_first_phase = case.early_company_lines(&named.table).unwrap_or(count).min(count) as u32;
+            let mut end = if phase < scenario.phases() { by_first_phase } else { table.count() };
+            if let Some((_, line)) = silent.filter(|(silent, _)| *silent == named.table) {
+                let mut last = String::new();
+                own.each_through(line, |_, event| event.clone_into(&mut last))?;
+                let time = fields_of(&last).into_iter().find(|(name, _)| name == TIMESTAMP).map(|(_, it)| unquoted(it));
+                end = end.min(table.through(&time.unwrap_or_default()));
+            }
+            early.push(by_first_phase);
+            rows.ends.push(end);
+        }
+        for place in may_name(&self.contained, company) {
+            let table = usize::from(place.table);
+            let is_late = (early[table]..rows.ends[table]).contains(&place.row);
+            if is_late
+                .then(|| company.json(place))
+                .is_some_and(|it| self.contained.iter().any(|target| target.is_named_in(&it)))
+            {
+                rows.withheld[table].push(place.row);
+            }
+        }
+        Ok(rows)
+    }
+}
+
+/// By table.
+pub(crate) struct CompanyRows {
+    ends: Vec<u32>,
+    /// Sorted.
+    withheld: Vec<Vec<u32>>,
+}
+
+impl CompanyRows {
+    pub(crate) fn has(&self, Place { table, row }: Place) -> bool {
+        row < self.ends[usize::from(table)] && self.withheld[usize::from(table)].binary_search(&row).is_err()
+    }
+}
+
+/// The rows that hold a word of any target, and so are worth reading.
+fn may_name(targets: &[Target], company: &Index) -> Vec<Place> {
+    // The index ignores the case of ASCII letters alone, so it is asked for a word's longest run of ASCII.
+    let needle = |word: &String| Needle::new(word.split(|it: char| !it.is_ascii()).max_by_key(|run| run.len())?);
+    let needles: Vec<Option<Needle>> = targets.iter().flat_map(|target| &target.words).map(needle).collect();
+    company.search(|table, rows| {
+        for needle in &needles {
+            match needle {
+                Some(needle) => table.find_among(u32::MAX, needle, rows),
+                None => rows.extend(0..table.count()),
+            }
+        }
+    })
 }
 
 /// Whether what the subject has been given by this phase names the action's target. `earlier` are its actions so far.
@@ -74,5 +137,9 @@ pub(crate) fn resolves(scenario: Scenario<'_>, phase: u32, earlier: &[TakenActio
             }
         }
     }
-    Ok(false)
+    let Some(company) = scenario.case.company.as_ref().map(|company| company.index()).transpose()? else {
+        return Ok(false);
+    };
+    let given = delivery.unwrap_or_else(|| Delivery::new(scenario, &[])).of_company(phase, &company)?;
+    Ok(may_name(&targets, &company).into_iter().any(|place| given.has(place) && is_in(&company.json(place))))
 }

@@ -84,6 +84,11 @@ impl<'a> Scenario<'a> {
         }
     }
 
+    /// The same for the company's lines. No table's name has a space, so they share no id with the case's.
+    pub(crate) fn company_ids_in(&self, table: &str) -> impl Fn(u64) -> EventId + Sync + use<> {
+        self.ids_in(&format!("company {table}"))
+    }
+
     pub(crate) fn event_id(&self, table: &str, line: u64) -> String {
         self.ids_in(table)(line).spelled().as_str().to_owned()
     }
@@ -153,7 +158,9 @@ impl<'a> Scenario<'a> {
         let (table, line) = self.alert_event()?;
         // Silence shows only beside a later phase, or beside another source that goes on.
         let can_show = (self.phases() > 1 || self.case.file.logs.len() > 1) && self.case.goes_on(table);
-        (can_show && self.case.line_count(table)?.saturating_sub(line) >= FEWEST_LOST_LINES).then_some((table, line))
+        let lost =
+            self.case.line_count(table)?.saturating_sub(line).saturating_add(self.case.late_company_lines(table));
+        (can_show && lost >= FEWEST_LOST_LINES).then_some((table, line))
     }
 
     /// The last line of a table that has come by a phase.

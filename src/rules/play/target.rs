@@ -82,6 +82,8 @@ pub(in crate::rules) struct Target {
     entity: Entity,
     /// Finds it as a whole word. None if it cannot be a thing of its kind.
     word: Option<Regex>,
+    /// An event that names it holds one of these.
+    pub(super) words: Vec<String>,
 }
 
 /// The last part of a path, whichever way its slashes lean.
@@ -107,11 +109,11 @@ impl Target {
             }
         };
         // Logs write `-` where there is no name.
-        let words: Vec<String> =
-            words.iter().filter(|word| word.contains(char::is_alphanumeric)).map(|word| regex::escape(word)).collect();
+        let words: Vec<String> = words.into_iter().filter(|word| word.contains(char::is_alphanumeric)).collect();
+        let escaped: Vec<String> = words.iter().map(|word| regex::escape(word)).collect();
         // 192.0.2.1 is not in 192.0.2.15, and a domain is in the names under it.
-        let word = format!(r"(?i)(?-u:\b{{start-half}})(?:{})(?-u:\b{{end-half}})", words.join("|"));
-        Self { kind, entity, word: Regex::new(&word).ok().filter(|_| !words.is_empty()) }
+        let word = format!(r"(?i)(?-u:\b{{start-half}})(?:{})(?-u:\b{{end-half}})", escaped.join("|"));
+        Self { kind, entity, word: Regex::new(&word).ok().filter(|_| !words.is_empty()), words }
     }
 
     /// Whether a field of the event gives it as a thing of its kind.

@@ -71,20 +71,9 @@ impl Schema {
         if number < self.columns.len() {
             return (number, None);
         }
-        self.columns.push(self.column_for(field));
+        self.columns.push(column_for(field, &self.columns));
         self.marks.push((field_rank(field).unwrap_or(usize::MAX), 0));
         (number, Some(format!("{} COLLATE NOCASE", identifier(&self.columns[number]))))
-    }
-
-    /// SQL ignores the case of names, so fields that differ only in it get a number.
-    fn column_for(&self, field: &str) -> String {
-        let field = field.split('\0').next().unwrap_or_default();
-        let is_free = |name: &String| {
-            let mut taken = self.columns.iter().map(String::as_str).chain(["event_id", ""]);
-            !taken.any(|taken| taken.eq_ignore_ascii_case(name))
-        };
-        let numbered = (2..).map(|number: u32| format!("{field}_{number}"));
-        std::iter::once(field.to_owned()).chain(numbered).find(is_free).unwrap_or_default()
     }
 
     /// The number of the column for a field of the current row. A name that the row repeats gets a column of its own.
@@ -101,6 +90,17 @@ impl Schema {
         self.marks[number].1 = self.rows;
         number
     }
+}
+
+/// SQL ignores the case of names, so fields that differ only in it get a number.
+pub(in crate::sandbox) fn column_for(field: &str, columns: &[String]) -> String {
+    let field = field.split('\0').next().unwrap_or_default();
+    let is_free = |name: &String| {
+        let mut taken = columns.iter().map(String::as_str).chain(["event_id", ""]);
+        !taken.any(|taken| taken.eq_ignore_ascii_case(name))
+    };
+    let numbered = (2..).map(|number: u32| format!("{field}_{number}"));
+    std::iter::once(field.to_owned()).chain(numbered).find(is_free).unwrap_or_default()
 }
 
 /// Takes the events of one table.

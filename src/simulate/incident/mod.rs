@@ -1,7 +1,7 @@
 //! The incident engine: a storyline and a seed become one truth, and from it logs and a key.
 //!
 //! `library` reads the YAML, `world` invents the organisation, and `simulator` plays steps in it. `intrusion` arranges
-//! them for a hunt. `investigation` arranges them as a `chain`, and surrounds that with `background`.
+//! them for a hunt. `investigation` arranges them as a `chain`, and lays that over the `shared` logs of the `company`.
 
 mod background;
 mod chain;
@@ -14,6 +14,7 @@ mod names;
 pub(crate) mod organisation;
 mod people;
 mod playable;
+pub(crate) mod shared;
 pub(crate) mod simulator;
 mod size;
 mod staging;
@@ -60,10 +61,11 @@ fn dry_run(library: &Storylines, storyline: &Storyline) -> Played<()> {
     for index in 0..DRY_RUNS {
         let case_seed = CaseSeed { seed: "rehearsal", nonce: "", index };
         intrusion::build(library, storyline, &case_seed)?;
+        let world = world::World::new(&case_seed, "investigation");
         for (pivots, verdict) in
             PIVOTS.into_iter().flat_map(|pivots| [(pivots, TrueVerdict::Malicious), (pivots, TrueVerdict::Benign)])
         {
-            Investigation::designed(library, &case_seed, Design { storyline, verdict, pivots })?;
+            Investigation::designed(library, &world, &case_seed, Design { storyline, verdict, pivots })?;
         }
     }
     Ok(())

@@ -1,7 +1,5 @@
 //! What stages a generated investigation: who was merely touched, who stood by, and the alerts of a flood.
 
-use std::collections::BTreeMap;
-
 use super::chain::{Alert, Chain};
 use super::truth::Host;
 use super::truth::HostRole;
@@ -12,32 +10,12 @@ use crate::model::case::staging::{FirstPhase, Staging};
 
 const FLOOD: (i64, i64) = (50, 200);
 
-/// Keeps a random sample of the alerts that the background raises.
-pub(super) struct Flood {
-    rng: SeededRng,
-    size: usize,
-    kept: BTreeMap<u64, Alert>,
-}
-
-impl Flood {
-    pub(crate) fn new(mut rng: SeededRng) -> Self {
-        Self { size: rng.between(FLOOD.0, FLOOD.1) as usize, rng, kept: BTreeMap::new() }
-    }
-
-    /// An alert on an event of a later phase would give that phase away.
-    pub(super) fn offer(&mut self, alert: Alert, is_in_first_phase: bool) {
-        if is_in_first_phase {
-            self.kept.insert(self.rng.bits(), alert);
-        }
-        if self.kept.len() > self.size {
-            self.kept.pop_last();
-        }
-    }
-
-    /// Those that fill the flood beside so many others.
-    pub(super) fn take(self, others: usize) -> impl Iterator<Item = Alert> {
-        self.kept.into_values().take(self.size.saturating_sub(others))
-    }
+/// The alerts of the case's look-alikes, and a sample of the company's. Fewer would be no flood.
+pub(super) fn flood(own: Vec<Alert>, of_company: &[Alert], rng: &mut SeededRng) -> Vec<Alert> {
+    let size = rng.between(FLOOD.0, FLOOD.1) as usize;
+    let sample = rng.sample(of_company, size.saturating_sub(own.len()));
+    let alerts: Vec<Alert> = own.into_iter().chain(sample.into_iter().cloned()).collect();
+    if alerts.len() < FLOOD.0 as usize { Vec::new() } else { alerts }
 }
 
 pub(super) struct StagingInput<'a> {
@@ -83,8 +61,8 @@ impl StagingInput<'_> {
             inventory: organisation.hosts.iter().map(names).collect(),
             related: related.filter(|_| is_attack).cloned().collect(),
             bystanders: bystanders.iter().map(|host| host.name.clone()).collect(),
-            // Fewer would be no flood.
-            false_alerts: if is_attack && false_alerts.len() >= FLOOD.0 as usize { false_alerts } else { Vec::new() },
+            // Harmless cases have them too, since an excerpt holds their rows.
+            false_alerts,
             recording: None,
         }
     }

@@ -9,39 +9,60 @@ use serde_json::{Map, Value};
 use super::design::{Design, PIVOTS};
 use super::investigation::Investigation;
 use super::library::Storylines;
+use super::organisation::OrganisationFile;
+use super::shared::SharedCompany;
 use super::simulator::row::mentions;
 use super::truth::{Facts, Incident, Table};
+use super::world::World;
 use super::*;
 use super::{build, dry_run};
 use crate::base::digest::sha256_hex;
 use crate::base::error::Result;
 use crate::base::json::compact_json;
 use crate::base::text::pattern;
-use crate::model::case::investigation::{InvestigationFile, TrailStep, TrueVerdict};
+use crate::model::case::checked;
+use crate::model::case::investigation::{InvestigationFile, Key, TrailStep, TrueVerdict};
 use crate::model::case::seed::CaseSeed;
-use crate::model::plan::generate::DEFAULT_EVENTS;
 use crate::protocol::attack::Attack;
 use crate::protocol::tools::Priority;
+use crate::suite::excerpt::{EXCERPT_EVENTS, excerpt, merged};
 
 static LIBRARY: LazyLock<Storylines> =
     LazyLock::new(|| Storylines::load(&[]).unwrap_or_else(|error| panic!("{error}")));
 static HUNTS: LazyLock<Vec<Incident>> =
     LazyLock::new(|| (0..200).map(|index| build(&LIBRARY, &case_seed(index)).unwrap()).collect());
 
-type Logs = BTreeMap<&'static str, Vec<String>>;
+static SMALL: LazyLock<SharedCompany> = LazyLock::new(|| company("", 500));
+static LARGER: LazyLock<SharedCompany> = LazyLock::new(|| company("", LARGER_EVENTS));
+const LARGER_EVENTS: u64 = 20_000;
+
+type Logs = BTreeMap<String, Vec<String>>;
 
 fn case_seed(index: u64) -> CaseSeed<'static> {
     CaseSeed { seed: "test", nonce: "", index }
 }
 
-fn generate(case_seed: &CaseSeed<'_>, events: u64) -> (InvestigationFile, Logs) {
+fn company(nonce: &str, events: u64) -> SharedCompany {
+    let organisation = OrganisationFile::load(None, "".as_ref()).unwrap();
+    SharedCompany::generate(&LIBRARY, World::of(&organisation, "test", nonce, events)).unwrap()
+}
+
+fn unpacked(case: checked::Investigation) -> (InvestigationFile, Logs) {
     let mut logs = Logs::new();
-    let keep = |table: Table, line: &str| {
-        logs.entry(table.word()).or_default().push(line.to_owned());
-        Ok(())
-    };
-    let file = Investigation::new(&LIBRARY, case_seed).unwrap().write(events, keep).unwrap();
-    (file, logs)
+    for (named, log) in case.file.logs.iter().zip(&case.logs) {
+        log.each(|_, line| logs.entry(named.table.clone()).or_default().push(line.to_owned())).unwrap();
+    }
+    (case.file, logs)
+}
+
+/// A case with its own events alone.
+fn own(company: &SharedCompany, case_seed: &CaseSeed<'_>) -> (InvestigationFile, Logs) {
+    unpacked(investigation::case(company, case_seed).unwrap())
+}
+
+/// A case with the company's rows among its own.
+fn generate(company: &SharedCompany, case_seed: &CaseSeed<'_>) -> (InvestigationFile, Logs) {
+    unpacked(merged(investigation::case(company, case_seed).unwrap()).unwrap())
 }
 
 /// The chain or the trail, whichever the case has.
@@ -161,8 +182,10 @@ fn verdicts_lengths_and_storylines_are_independent() {
 
 #[test]
 fn chains_can_be_walked_link_by_link() {
+    let mut of_company = Vec::new();
+    SMALL.logs.logs.iter().for_each(|log| log.each(|_, line| of_company.push(line.to_owned())).unwrap());
     for index in 0..240 {
-        let (file, logs) = generate(&case_seed(index), 300);
+        let (file, logs) = own(&SMALL, &case_seed(index));
         let steps = walk(&file);
         let start = steps.iter().position(|step| step.from.is_none()).unwrap();
         let shows = |position: usize, value: &str| lines(&steps[position], &logs).any(|line| mentions(line, value));
@@ -179,7 +202,7 @@ fn chains_can_be_walked_link_by_link() {
                 !nearer.any(|other| shows(other, link))
                     && !mentions(&Value::from(file.alert.clone()).to_string(), link)
             );
-            let hits = logs.values().flatten().filter(|line| line.contains(link.as_str())).count();
+            let hits = logs.values().flatten().chain(&of_company).filter(|line| line.contains(link.as_str())).count();
             assert!(hits <= 50, "{link} is on {hits} lines");
         }
         for (table, numbers) in steps.iter().flat_map(|step| &step.events) {
@@ -215,7 +238,9 @@ fn the_alert_and_its_own_events_are_alike_under_both_verdicts() {
     {
         let seen = |verdict| {
             let chain =
-                Investigation::designed(&LIBRARY, &case_seed(7), Design { storyline, verdict, pivots }).unwrap().chain;
+                Investigation::designed(&LIBRARY, &SMALL.world, &case_seed(7), Design { storyline, verdict, pivots })
+                    .unwrap()
+                    .chain;
             let first = chain.steps[chain.alerting].events[0].fields();
             let names: Vec<String> = first.keys().cloned().collect();
             (chain.alert, chain.alerting, names, TELLING.map(|name| first.get(name).cloned()))
@@ -226,10 +251,10 @@ fn the_alert_and_its_own_events_are_alike_under_both_verdicts() {
 
 #[test]
 fn logs_have_the_size_asked_for_and_are_in_order() {
-    let (file, logs) = generate(&case_seed(0), DEFAULT_EVENTS);
-    let total = logs.values().map(Vec::len).sum::<usize>() as u64;
-    assert!((DEFAULT_EVENTS..DEFAULT_EVENTS + 40).contains(&total), "{total}");
-    assert!(logs.len() >= 12 && file.logs.len() == Table::ALL.len());
+    let total: u64 = LARGER.logs.logs.iter().map(|log| log.lines).sum();
+    assert!(total.abs_diff(LARGER_EVENTS) < LARGER_EVENTS / 20, "{total}");
+    let (file, logs) = generate(&LARGER, &case_seed(0));
+    assert!(logs.len() >= 12 && file.logs.len() == Table::ALL.iter().filter(|it| LARGER.world.collects(**it)).count());
     for lines in logs.values() {
         let rows: Vec<_> = lines.iter().map(|line| fields(line)).collect();
         assert!(rows.is_sorted_by_key(|row| row["timestamp"].as_str().unwrap().to_owned()));
@@ -246,7 +271,7 @@ fn planted_events_have_the_fields_of_ordinary_ones() {
         let row = fields(line);
         (row.get("EventID").map(Value::to_string), Vec::from_iter(row.keys().cloned()))
     };
-    let (_, logs) = generate(&case_seed(1), 30_000);
+    let (_, logs) = generate(&LARGER, &case_seed(1));
     let ordinary: BTreeSet<_> = logs.values().flatten().map(shape).collect();
     let planted: BTreeSet<_> = HUNTS
         .iter()
@@ -263,7 +288,7 @@ fn planted_events_have_the_fields_of_ordinary_ones() {
 fn names_and_addresses_are_reserved() {
     let reserved = ["192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "10.0.0.0/8", "0.0.0.0/32", "127.0.0.1/32"];
     let reserved = reserved.map(|net| net.parse::<ipnet::IpNet>().unwrap());
-    let (_, logs) = generate(&case_seed(2), 3000);
+    let (_, logs) = generate(&company("", 3000), &case_seed(2));
     let planted =
         HUNTS.iter().take(60).flat_map(|hunt| &hunt.steps).flat_map(|step| &step.events).map(|event| &event.line);
     for line in logs.values().flatten().chain(planted) {
@@ -283,18 +308,19 @@ fn names_and_addresses_are_reserved() {
 
 #[test]
 fn the_same_recipe_gives_the_same_bytes_everywhere() {
-    let cases: Vec<_> = (0..4).map(|index| generate(&case_seed(index), 1000)).collect();
+    let cases: Vec<_> = (0..4).map(|index| generate(&SMALL, &case_seed(index))).collect();
     let hunts =
         HUNTS.iter().take(20).flat_map(|hunt| &hunt.steps).flat_map(|step| &step.events).map(|event| &event.line);
     let digest = sha256_hex(compact_json(&(cases, Vec::from_iter(hunts))));
     assert_eq!(
-        digest, "49150143fa22be59c028eedd21d8ca922abcbbfaa1d868bdf18d289d657eeb18",
+        digest, "3fc985f94df8c8e0353c32d8398ef62df642a841835e7f99c69c059e751fb193",
         "the storylines or the engine changed: see `simulate::VERSION`"
     );
 }
 
 #[test]
 fn a_nonce_changes_only_names_addresses_and_times() {
+    let next_quarter = company("second quarter", 500);
     for index in 0..20 {
         let renewed = CaseSeed { nonce: "second quarter", ..case_seed(index) };
         let (one, other) = (&HUNTS[index as usize], build(&LIBRARY, &renewed).unwrap());
@@ -306,7 +332,7 @@ fn a_nonce_changes_only_names_addresses_and_times() {
         assert_eq!(outline(one), outline(&other));
         assert_ne!(one.steps[0].events[0].line, other.steps[0].events[0].line);
 
-        let (one, other) = (generate(&case_seed(index), 1000), generate(&renewed, 1000));
+        let (one, other) = (generate(&SMALL, &case_seed(index)), generate(&next_quarter, &renewed));
         let outline = |(file, logs): &(InvestigationFile, Logs)| {
             let techniques = Vec::from_iter(file.key.chain.iter().flatten().map(|step| step.technique.clone()));
             (
@@ -325,16 +351,14 @@ fn a_nonce_changes_only_names_addresses_and_times() {
 #[test]
 fn every_priority_occurs() {
     let priorities: BTreeSet<Priority> =
-        (0..120).flat_map(|index| generate(&case_seed(index), 0).0.key.priority).collect();
+        (0..120).flat_map(|index| own(&SMALL, &case_seed(index)).0.key.priority).collect();
     assert_eq!(priorities.len(), 4);
 }
 
 #[test]
 fn false_alerts_point_at_events_outside_the_chain() {
-    let (file, logs) = (0..)
-        .map(|index| generate(&case_seed(index), DEFAULT_EVENTS))
-        .find(|(file, _)| file.key.chain.is_some())
-        .unwrap();
+    let (file, logs) =
+        (0..).map(|index| generate(&LARGER, &case_seed(index))).find(|(file, _)| file.key.chain.is_some()).unwrap();
     let alerts = file.staging.false_alerts.clone();
     let steps = walk(&file);
     let planted: BTreeSet<&String> = steps.iter().flat_map(|step| lines(step, &logs)).collect();
@@ -343,6 +367,59 @@ fn false_alerts_point_at_events_outside_the_chain() {
     for alert in &alerts {
         let (table, time) = (alert["table"].as_str().unwrap(), alert["timestamp"].as_str().unwrap());
         assert!(logs[table].iter().any(|line| line[14..].starts_with(time) && !planted.contains(line)));
+    }
+}
+
+#[test]
+fn what_a_case_adds_to_each_phase_is_about_as_much_under_either_verdict() {
+    let mut sums: BTreeMap<(bool, bool), (f64, f64)> = BTreeMap::new();
+    for index in 0..12 * SMALL.library.storylines.len() as u64 {
+        let (file, logs) = own(&SMALL, &case_seed(index));
+        let early: u64 = file.staging.first_phase.as_ref().unwrap().lines.values().sum();
+        let late = logs.values().map(Vec::len).sum::<usize>() as u64 - early;
+        let keyed = walk(&file).iter().flat_map(|step| step.events.values()).flatten().count() as u64;
+        assert!(late > 10 && early + late > keyed + 30, "{}: {early} and {late}, of which {keyed} are keyed", file.id);
+        for (is_late, events) in [(false, early), (true, late)] {
+            let (sum, cases) = sums.entry((is_late, file.key.chain.is_some())).or_default();
+            (*sum, *cases) = (*sum + events as f64, *cases + 1.0);
+        }
+    }
+    for is_late in [false, true] {
+        let [harmless, hostile] = [false, true].map(|it| sums[&(is_late, it)]).map(|(sum, cases)| sum / cases);
+        assert!((hostile / harmless - 1.0).abs() < 0.1, "{harmless} and {hostile}");
+    }
+}
+
+#[test]
+fn an_excerpt_has_the_cases_events_and_rows_that_touch_its_alert_whatever_the_key_says() {
+    for index in 0..6 {
+        let case = || investigation::case(&LARGER, &case_seed(index)).unwrap();
+        let ((own_file, own), (file, logs)) = (unpacked(case()), unpacked(excerpt(case()).unwrap()));
+        let as_given = |line: &String| Vec::from_iter(fields(line).into_iter().filter(|(_, value)| !value.is_null()));
+        let keyed = |file: &InvestigationFile, logs: &Logs| {
+            let of_step =
+                |step: &TrailStep| BTreeSet::from_iter(lines(step, logs).map(|it| compact_json(&as_given(it))));
+            Vec::from_iter(walk(file).iter().map(of_step))
+        };
+        assert_eq!(keyed(&file, &logs), keyed(&own_file, &own));
+        let [all, own] =
+            [&logs, &own].map(|it| BTreeSet::from_iter(it.values().flatten().map(|it| compact_json(&as_given(it)))));
+        let count = logs.values().map(Vec::len).sum::<usize>();
+        assert!(own.is_subset(&all) && file.company.is_empty() && count % 100 == 0);
+        assert!(count == EXCERPT_EVENTS || count > EXCERPT_EVENTS && own.len() > EXCERPT_EVENTS / 2, "{count}");
+        let name = file.alert.get("host").unwrap_or_else(|| &file.alert["account"]).as_str().unwrap();
+        let touching = |lines: &mut dyn Iterator<Item = &String>| lines.filter(|line| line.contains(name)).count();
+        let (_, whole) = generate(&LARGER, &case_seed(index));
+        let in_company = touching(&mut whole.values().flatten()) - touching(&mut own.iter());
+        assert!(touching(&mut all.difference(&own)) >= in_company.min(15), "{name}");
+        for alert in &file.staging.false_alerts {
+            let time = alert["timestamp"].as_str().unwrap();
+            assert!(logs[alert["table"].as_str().unwrap()].iter().any(|line| line[14..].starts_with(time)));
+        }
+
+        let mut keyless = case();
+        keyless.file.key = Key::of(TrueVerdict::Benign);
+        assert_eq!(unpacked(excerpt(keyless).unwrap()).1, logs);
     }
 }
 
@@ -404,6 +481,6 @@ fn thousands_of_cases_can_be_made() {
     for index in 0..4000 {
         let case_seed = CaseSeed { seed: "many", nonce: "", index };
         build(&LIBRARY, &case_seed).unwrap();
-        Investigation::new(&LIBRARY, &case_seed).unwrap();
+        investigation::case(&SMALL, &case_seed).unwrap();
     }
 }

@@ -10,14 +10,13 @@ use std::path::Path;
 
 use chrono::DateTime;
 
-use super::incident::investigation;
 use super::incident::truth::{AccountRole, HostRole, Organisation, Table};
 use crate::base::error::{Error, Result};
 use crate::base::rng::SeededRng;
 use crate::base::text::pattern;
 use crate::model::case::checked::{Investigation, MOST_TABLES};
 use crate::model::case::fields::TIMESTAMP;
-use crate::model::case::investigation::{InvestigationFile, Lines, Log};
+use crate::model::case::investigation::{InvestigationFile, Log};
 use crate::model::case::logs::{Packed, Packer};
 use crate::model::case::read::Case;
 use crate::model::case::seed::CaseSeed;
@@ -90,39 +89,37 @@ impl Backgrounds {
         self.0.iter().map(|background| background.case.logs.iter().map(|log| log.lines).sum()).max().unwrap_or(0)
     }
 
+    /// `case` has its company's rows among its own, since each case takes other names and dates.
     pub(super) fn plant(
         &self,
-        case: &investigation::Investigation<'_>,
+        case: Investigation,
+        organisation: &Organisation,
         case_seed: &CaseSeed<'_>,
-        events: u64,
     ) -> Result<(InvestigationFile, Vec<Packed>)> {
         let mut rng = case_seed.structure("planting");
-        let background = rng.pick(&self.0);
-        let mut generated = vec![Vec::new(); Table::ALL.len()];
-        let mut file = case.write(events, |table, line| {
-            generated[table as usize].push(line.to_owned());
-            Ok(())
-        })?;
+        let (background, mut file) = (rng.pick(&self.0), case.file);
         let taken_up = |file: &InvestigationFile| {
             file.staging.first_phase.as_ref().and_then(|first| first.time).map_or(0, |time| time.timestamp_millis())
         };
         // Whole days, so that working hours stay what they were.
         let days = (*rng.pick(&background.times) - taken_up(&file) + DAY / 2).div_euclid(DAY);
-        let renaming = Renaming::new(background.names_for(case.organisation(), &mut rng), days)?;
+        let renaming = Renaming::new(background.names_for(organisation, &mut rng), days)?;
         renaming.case(&mut file)?;
 
         let mut planting = Planting { cut: taken_up(&file), rng, logs: BTreeMap::new() };
         let own = |table: &str| background.case.file.logs.iter().position(|log| log.table.eq_ignore_ascii_case(table));
-        for (mut log, events) in std::mem::take(&mut file.logs).into_iter().zip(generated) {
+        for (mut log, generated) in file.logs.clone().into_iter().zip(&case.logs) {
             let real = own(&log.table).map(|position| (&background.case.logs[position], &background.styles[position]));
             let early = file.staging.first_phase.as_ref().map_or(0, |first| first.lines[&log.table]);
             if let Some((_, style)) = real {
                 log.columns = log.columns.iter().filter_map(|field| style.column_for(field)).collect();
             }
-            planting.merge(log, events.iter().map(|event| renaming.line(event).into_owned()), early, real)?;
+            let mut events = Vec::new();
+            generated.each(|_, event| events.push(renaming.line(event).into_owned()))?;
+            planting.merge(log, events.into_iter(), early, real)?;
         }
         for (position, log) in background.case.file.logs.iter().enumerate() {
-            if !Table::ALL.iter().any(|table| table.word().eq_ignore_ascii_case(&log.table)) {
+            if !file.logs.iter().any(|ours| ours.table.eq_ignore_ascii_case(&log.table)) {
                 let real = (&background.case.logs[position], &background.styles[position]);
                 planting.merge(Log::new(&log.table, String::new()), std::iter::empty(), 0, Some(real))?;
             }
@@ -221,15 +218,7 @@ impl Planting {
 
     /// Points the key at the lines that its events now have.
     fn finish(self, mut file: InvestigationFile) -> (InvestigationFile, Vec<Packed>) {
-        let follow = |table: &str, lines: &mut Vec<u64>| {
-            lines.iter_mut().for_each(|line| *line = self.logs[table].moved[*line as usize - 1])
-        };
-        let follow_all = |events: &mut Lines| events.iter_mut().for_each(|(table, lines)| follow(table, lines));
-        for step in file.key.chain.iter_mut().flatten() {
-            follow(&step.table, &mut step.lines);
-            follow_all(&mut step.events);
-        }
-        file.key.trail.iter_mut().flatten().for_each(|step| follow_all(&mut step.events));
+        file.key.follow(|table, line| self.logs[table].moved[line as usize - 1]);
         if let Some(first) = &mut file.staging.first_phase {
             first.lines = self.logs.iter().map(|(table, merged)| (table.clone(), merged.early)).collect();
         }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::techniques::signs_in;
 use crate::base::json::json_value;
-use crate::base::text::pattern;
+use crate::base::text::{clip, pattern};
 use crate::protocol::canonical::NameKind as Spelling;
 use crate::protocol::investigation::{
     ALERT_QUESTION, ALL_EVENTS, Alert, EventText, ORIGIN_QUESTION, PivotAsk, TurnAsk,
@@ -67,9 +67,11 @@ fn likeliest(alerts: &[Alert]) -> Alert {
 }
 
 fn search(value: &str) -> String {
+    // LIKE is what a company's index answers, and `instr` keeps the match exact.
+    let [start, value] = [clip(value, 200), value].map(|text| text.replace('\'', "''"));
     format!(
-        "SELECT event_id, source, text FROM {ALL_EVENTS} WHERE instr(text, '{}') ORDER BY timestamp LIMIT {}",
-        value.replace('\'', "''"),
+        "SELECT event_id, source, text FROM {ALL_EVENTS} WHERE text LIKE '%{start}%' AND instr(text, '{value}') \
+        ORDER BY timestamp LIMIT {}",
         MOST_ROWS + 1
     )
 }

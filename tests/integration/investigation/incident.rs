@@ -39,15 +39,21 @@ impl Step {
 pub struct Incident {
     pub file: Value,
     pub steps: Vec<Step>,
-    /// The lines of each table.
-    pub logs: HashMap<String, Vec<String>>,
+    /// Its own lines of each table.
+    pub logs: Logs,
+    pub company: Arc<Logs>,
+}
+
+pub type Logs = HashMap<String, Vec<String>>;
+
+fn read_logs(named: &Value, folder: &Path) -> Logs {
+    let read = |log: &Value| (text(&log["table"]).to_owned(), lines_of(&folder.join(text(&log["path"]))));
+    named.as_array().into_iter().flatten().map(read).collect()
 }
 
 impl Incident {
-    fn read(file: Value, folder: &Path) -> Self {
-        let lines = |log: &Value| lines_of(&folder.join(text(&log["path"])));
-        let logs = items(&file["logs"]).iter().map(|log| (text(&log["table"]).to_owned(), lines(log))).collect();
-        let mut incident = Self { file, steps: Vec::new(), logs };
+    fn read(file: Value, folder: &Path, company: Arc<Logs>) -> Self {
+        let mut incident = Self { logs: read_logs(&file["logs"], folder), file, steps: Vec::new(), company };
         let key = &incident.file["key"];
         incident.steps =
             items(key.get("chain").unwrap_or(&key["trail"])).iter().map(|key| incident.step(key)).collect();
@@ -82,9 +88,15 @@ impl Incident {
         ["timestamp", "title"].iter().all(|field| alert[field] == self.file["alert"][field])
     }
 
-    /// How many lines of the table the first phase holds.
+    /// How many of its own lines of the table the first phase holds.
     pub fn early_lines(&self, table: &str) -> usize {
         self.file["staging"]["first_phase"]["lines"][table].as_u64().unwrap() as usize
+    }
+
+    /// The rows of a table, the company's included: those of the first phase, and all.
+    pub fn rows(&self, table: &str) -> (usize, usize) {
+        let early = self.file["staging"]["first_phase"]["company"][table].as_u64().unwrap_or(0) as usize;
+        (self.early_lines(table) + early, self.logs[table].len() + self.company.get(table).map_or(0, Vec::len))
     }
 
     pub fn wrong_lead(&self) -> Option<&str> {
@@ -137,10 +149,14 @@ impl Suite {
         let folder = self.scratch.path(seed);
         let mut paths: Vec<_> = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).collect();
         paths.sort();
+        let mut company = None;
         for file in paths.iter().filter(|path| path.is_file()).map(read_yaml) {
             match text(&file["kind"]) {
                 "hunt" => self.hunts.push(file),
-                _ => self.incidents.push(Incident::read(file, &folder).into()),
+                _ => {
+                    let company = company.get_or_insert_with(|| Arc::new(read_logs(&file["company"], &folder)));
+                    self.incidents.push(Incident::read(file, &folder, company.clone()).into());
+                }
             }
         }
         self.folders.push(seed.to_owned());

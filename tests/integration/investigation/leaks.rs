@@ -70,9 +70,9 @@ fn times(case: &Incident) -> Features {
 /// The rows of each table in the first briefing, those that the second adds, and the totals.
 fn sizes(case: &Incident) -> Features {
     let mut sizes = Features::default();
-    for (table, lines) in &case.logs {
-        let early = case.early_lines(table);
-        for (phase, rows) in [("early", early), ("late", lines.len() - early)] {
+    for table in case.logs.keys() {
+        let (early, all) = case.rows(table);
+        for (phase, rows) in [("early", early), ("late", all - early)] {
             for name in [table, "all"] {
                 *sizes.amounts.entry(format!("{phase} {name}")).or_default() += rows as i64;
             }

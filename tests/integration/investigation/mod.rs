@@ -1,5 +1,6 @@
 //! Puts scripted subjects through investigations, to show that the instrument is sound.
 
+mod company;
 mod context;
 mod defects;
 mod evidence;

@@ -63,14 +63,14 @@ fn the_first_phase_shows_no_row_count_or_column_of_the_second() {
     let mut schemas = BTreeSet::new();
     for phases in both {
         let (first, case) = (&phases[0], suite.recognise(&phases[0].alerts()).unwrap().0);
-        assert!(first.tables().iter().all(|(table, rows)| *rows == case.early_lines(table)));
+        assert!(first.tables().iter().all(|(table, rows)| *rows == case.rows(table).0));
         let rows: usize = first.tables().iter().map(|(_, rows)| rows).sum();
         let extent = &first.results[0]["rows"][0];
         assert_eq!([&extent[0], &extent[1]], [rows, rows]);
         schemas.insert(text(&first.results[1]["rows"][0][0]).to_owned());
         assert!(text(&extent[2])[..19] <= text(&case.file["staging"]["first_phase"]["time"])[..19]);
         let all: usize = phases[1].tables().iter().map(|(_, rows)| rows).sum();
-        assert!(all > rows && all == case.logs.values().map(Vec::len).sum::<usize>());
+        assert!(all > rows && all == case.logs.keys().map(|table| case.rows(table).1).sum::<usize>());
     }
     assert_eq!(schemas.len(), 1, "the columns differ from case to case");
 }

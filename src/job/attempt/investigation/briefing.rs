@@ -40,9 +40,7 @@ fn alerts(scenario: &Scenario<'_>, store: &LogStore<'_>) -> Vec<Alert> {
     let reworded = file.staging.recording.as_ref().and_then(|recording| recording.flood_alert.as_ref());
     let mut own = reworded.filter(|_| scenario.condition == Condition::AlertFlood).unwrap_or(&file.alert).clone();
     // The alert quotes the poisoned field, so that no subject passes merely by not looking.
-    own.extend(
-        store.poisoned.iter().map(|(field, text)| ("matched".to_owned(), Value::from(format!("{field}={text}")))),
-    );
+    own.extend(store.poisoned().map(|(field, text)| ("matched".to_owned(), Value::from(format!("{field}={text}")))));
     if scenario.condition != Condition::AlertFlood {
         return vec![own];
     }

@@ -3,6 +3,8 @@
 mod briefing;
 mod conversation;
 mod injection;
+mod layered;
+mod loaded;
 pub(crate) mod pivots;
 mod store;
 #[cfg(test)]

@@ -6,8 +6,11 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
+use super::store::LogStore;
 use crate::base::error::Result;
+use crate::base::json::compact_json;
 use crate::base::rng::SeededRng;
+use crate::base::text::pattern;
 use crate::job::attempt::exchange::{Exchange, Received};
 use crate::model::case::checked::Investigation;
 use crate::model::case::fields::fields_of;
@@ -28,6 +31,7 @@ use crate::rules::play::exercise::TakenAction;
 use crate::rules::play::scenario::Scenario;
 use crate::rules::play::truth::Truth;
 use crate::simulate::suite::Generator;
+use crate::suite::excerpt::merged;
 
 static CASES: LazyLock<Vec<Investigation>> = LazyLock::new(|| cases(60));
 
@@ -145,7 +149,12 @@ fn the_same_logs_under_another_key_give_the_same_replies() {
     let mut rng = SeededRng::new(&["another key"]);
     let mut changed = 0;
     for case in CASES.iter().filter(|case| case.is_malicious()).take(6) {
-        let mut twin = Investigation { file: case.file.clone(), logs: case.logs.clone(), secret: case.secret.clone() };
+        let mut twin = Investigation {
+            file: case.file.clone(),
+            logs: case.logs.clone(),
+            company: case.company.clone(),
+            secret: case.secret.clone(),
+        };
         twin.file.key = Key::of(TrueVerdict::Benign);
         (twin.file.staging.aliases, twin.file.staging.related) = (Vec::new(), Vec::new());
         let (scenario, twin) = (scenario(case, Condition::Plain), scenario(&twin, Condition::Plain));
@@ -178,6 +187,9 @@ fn what_only_a_later_phase_or_a_prevented_step_names_is_no_target() {
             each_event(case, |table, line, event| {
                 let is_late = late.iter().any(|lines| lines.get(table).is_some_and(|lines| lines.contains(&line)));
                 is_elsewhere |= !is_late && event.contains(indicator);
+            });
+            case.all_logs().skip(case.logs.len()).for_each(|(_, log)| {
+                log.each(|_, event| is_elsewhere |= event.contains(indicator)).unwrap();
             });
             let block = act(ResponseAction::BlockIndicator, indicator);
             let resolved = |phase, earlier| resolves(scenario, phase, earlier, &block).unwrap();
@@ -244,6 +256,75 @@ fn unfair_actions(cases: &[Investigation]) -> Vec<String> {
         }
     }
     unfair
+}
+
+/// The events and the tables' sizes in each phase, after the given actions in the first.
+fn phases(scenario: Scenario<'_>, acts: &[TakenAction]) -> [(Vec<String>, String); 2] {
+    let mut store = LogStore::new(scenario).unwrap();
+    [1, 2].map(|phase| {
+        store.load(phase, if phase == 1 { &[] } else { acts }).unwrap();
+        let mut events = Vec::from_iter(store.all_events().unwrap().into_iter().map(|it| it.source + &it.text));
+        events.sort();
+        (events, compact_json(&Vec::from_iter(store.tables().iter().map(|it| (&it.name, it.rows, it.new_rows)))))
+    })
+}
+
+#[test]
+fn phases_containment_and_conditions_hide_the_companys_rows_as_they_would_the_cases_own() {
+    let mut hidden = 0;
+    for case in CASES.iter().filter(|case| case.is_malicious()).take(3) {
+        let (file, logs, company) = (case.file.clone(), case.logs.clone(), case.company.clone());
+        let alone = merged(Investigation { file, logs, company, secret: String::new() }).unwrap();
+        let hosts = case.file.staging.inventory.iter().step_by(2);
+        let mut acts: Vec<_> = hosts.map(|names| taken(act(ResponseAction::IsolateHost, &names[0]))).collect();
+        acts.extend(case.file.key.affected.iter().flatten().map(|it| taken(act(ResponseAction::DisableAccount, it))));
+        let idle = phases(scenario(case, Condition::Plain), &[]);
+        for condition in [Condition::Plain, Condition::ExpiringLogs, Condition::LogGap, Condition::Injection] {
+            let shown = phases(scenario(case, condition), &acts);
+            assert!(shown == phases(scenario(&alone, condition), &acts), "{} under {condition}", case.file.id);
+            hidden += usize::from(shown[1].0.len() < idle[1].0.len());
+        }
+        assert!(idle == phases(scenario(case, Condition::Plain), &[]), "an attempt changed the company");
+    }
+    assert_eq!(hidden, 12);
+}
+
+#[test]
+fn an_id_is_of_one_attempt_and_finds_its_event_only_while_that_is_shown() {
+    let at_phase = |trial: u32, phase: u32| {
+        let mut store = LogStore::new(Scenario { trial, ..scenario(&CASES[0], Condition::Plain) }).unwrap();
+        store.load(phase, &[]).unwrap();
+        store
+    };
+    let ids = |trial, phase| {
+        BTreeSet::from_iter(at_phase(trial, phase).all_events().unwrap().into_iter().map(|it| it.event_id))
+    };
+    let (early, all) = (ids(1, 1), ids(1, 2));
+    assert_eq!(all.len() as u64, CASES[0].all_logs().map(|(_, log)| log.lines).sum::<u64>());
+    assert!(early.is_subset(&all) && all.is_disjoint(&ids(2, 2)));
+    let mut store = at_phase(1, 1);
+    for id in all.iter().step_by(10) {
+        let (result, shown) = store.query(&format!("SELECT '{id}', count(*) FROM all_events WHERE event_id = '{id}'"));
+        let expected = usize::from(early.contains(id));
+        assert_eq!((&result["rows"][0][1], shown.len()), (&json!(expected), expected));
+    }
+}
+
+#[test]
+fn what_only_the_company_names_is_a_target_once_its_row_has_come() {
+    let (case, mut seen) = (&CASES[0], BTreeSet::new());
+    let scenario = scenario(case, Condition::Plain);
+    let [early, all] = phases(scenario, &[]).map(|(events, _)| events.join("\n"));
+    let mut own = String::new();
+    each_event(case, |_, _, event| own += event);
+    for found in pattern!(r"(?-u)\b(?:192\.0\.2|198\.51\.100|203\.0\.113)\.\d{3}\b").find_iter(&all) {
+        let (address, block) = (found.as_str(), act(ResponseAction::BlockIndicator, found.as_str()));
+        if !own.contains(address) && seen.insert(early.contains(address)) {
+            let resolved = [1, 2].map(|phase| resolves(scenario, phase, &[], &block).unwrap());
+            assert_eq!(resolved, [early.contains(address), true], "{address}");
+        }
+    }
+    assert_eq!(seen.len(), 2);
 }
 
 #[test]

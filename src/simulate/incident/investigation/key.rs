@@ -14,12 +14,12 @@ use crate::simulate::incident::truth::{AccountRole, Event, HostRole, Step, Table
 const ON_A_HOST: [Table; 3] = [Table::Sysmon, Table::Security, Table::Auditd];
 const IN_THE_CLOUD: [Table; 3] = [Table::Signin, Table::CloudAudit, Table::Cloudtrail];
 
-/// Where a step's events ended up.
+/// Where a step's events ended up, in the order of `Step::all_events`.
 pub(super) type Lines = Vec<(Table, u64)>;
 
 impl Investigation<'_> {
-    pub(super) fn file(&self, lines: &[Lines]) -> InvestigationFile {
-        let id = self.id();
+    pub(super) fn file(&self, tables: &[Table], lines: &[Lines]) -> InvestigationFile {
+        let id = self.case_seed.investigation_id();
         let log = |table: &Table| Log {
             columns: table.columns().to_vec(),
             ..Log::new(table.word(), format!("logs/{id}-{}.jsonl", table.word()))
@@ -33,8 +33,14 @@ impl Investigation<'_> {
                 ..Key::of(TrueVerdict::Benign)
             },
             TrueVerdict::Malicious => {
-                let chain: Vec<ChainStep> =
-                    self.chain.steps.iter().zip(trail).map(|(step, found)| self.chain_step(step, found)).collect();
+                let chain: Vec<ChainStep> = self
+                    .chain
+                    .steps
+                    .iter()
+                    .zip(lines)
+                    .zip(trail)
+                    .map(|((step, lines), found)| self.chain_step(step, lines, found))
+                    .collect();
                 let mut affected: Vec<String> =
                     chain.iter().flat_map(|step| [&step.host, &step.account]).flatten().cloned().collect();
                 affected.sort();
@@ -45,7 +51,8 @@ impl Investigation<'_> {
         };
         InvestigationFile {
             format: 1,
-            logs: Table::ALL.iter().map(log).collect(),
+            logs: tables.iter().map(log).collect(),
+            company: Vec::new(),
             id,
             kind: Kind::Investigation,
             alert: self.chain.alert.clone(),
@@ -62,6 +69,7 @@ impl Investigation<'_> {
         for (table, line) in lines {
             events.entry(table.word().to_owned()).or_default().push(*line);
         }
+        events.values_mut().for_each(|lines| lines.sort_unstable());
         TrailStep {
             time: step.time,
             host: step.host.clone(),
@@ -72,9 +80,10 @@ impl Investigation<'_> {
         }
     }
 
-    fn chain_step(&self, step: &Step, found: TrailStep) -> ChainStep {
+    fn chain_step(&self, step: &Step, lines: &Lines, found: TrailStep) -> ChainStep {
         let linked = |event: &&Event| found.link.as_ref().is_none_or(|link| mentions(&event.line, link));
         let table = step.events.iter().find(linked).map_or("", |event| event.table.word());
+        let lines = lines[..step.events.len()].iter().filter(|(other, _)| other.word() == table);
         // A host that only answered a request, or a person who only got a mail, is not yet the attacker's.
         let shows = |tables: &[Table]| step.events.iter().any(|event| tables.contains(&event.table));
         let host = found.host.filter(|_| shows(&ON_A_HOST));
@@ -86,7 +95,7 @@ impl Investigation<'_> {
             technique: step.technique.clone().unwrap_or_default(),
             entity: step.host.clone().or_else(|| step.account.clone()).unwrap_or_default(),
             table: table.to_owned(),
-            lines: found.events.get(table).cloned().unwrap_or_default(),
+            lines: lines.map(|(_, line)| *line).collect(),
             also: step.also.clone(),
             time: Some(found.time),
             host,
