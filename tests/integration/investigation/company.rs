@@ -10,10 +10,10 @@ use crate::support::scratch::Scratch;
 use crate::support::{files, items, read_yaml, text};
 
 fn generated() -> (Scratch, Value) {
-    let scratch = Scratch::with_plan(&baseline_plan(json!({"seed": "one", "suites": [{"path": "cases"}]})), &[]);
-    let order = "suite generate --seed one --investigations 3 --events 500 --out cases";
+    let scratch = Scratch::with_plan(&baseline_plan(json!({"seed": "one", "suites": [{"path": "suite"}]})), &[]);
+    let order = "suite generate --seed one --investigations 3 --events 500 --out suite";
     scratch.huntproof(&order.split(' ').collect::<Vec<_>>()).exits(0);
-    let paths = fs::read_dir(scratch.path("cases")).unwrap().map(|entry| entry.unwrap().path());
+    let paths = fs::read_dir(scratch.path("suite")).unwrap().map(|entry| entry.unwrap().path());
     let cases: Vec<Value> = paths.filter(|path| path.is_file()).map(read_yaml).collect();
     assert!(cases.len() == 3 && cases.iter().all(|case| case["company"] == cases[0]["company"]));
     (scratch, cases[0]["company"].clone())
@@ -35,10 +35,10 @@ fn a_package_holds_the_company_once_and_binds_it() {
 #[test]
 fn a_company_that_is_damaged_or_missing_is_refused_before_any_call() {
     let (scratch, company) = generated();
-    let path = format!("cases/{}", text(&company[0]["path"]));
+    let path = format!("suite/{}", text(&company[0]["path"]));
     let mut lines = lines_of(&scratch.path(&path));
     scratch.write(&path, lines.join("\r\n"));
-    scratch.huntproof(&["suite", "lint", "cases"]).exits(0);
+    scratch.huntproof(&["suite", "lint", "suite"]).exits(0);
     lines[2] = json!({"timestamp": "yesterday"}).to_string();
     scratch.write(&path, lines.join("\n"));
     scratch.huntproof(&["check", "plan.yaml"]).exits(2).names(&format!("{path}:3"));
