@@ -1,133 +1,207 @@
 #!/usr/bin/env python3
-"""Runs Sigma rules over a generated suite with pySigma, an engine that shares no code with the generator.
+"""Runs Sigma rules over a generated suite with pySigma, an engine that shares no code with huntproof.
 
-A rule counts when it matches a line of a chain step and is tagged with that step's technique, or with its parent or
-child. The check fails unless at least 15 do. Matches in look-alikes and background are listed too.
+Of the public rules for the log sources that we write, enough must find all their fields, fire on attacks, and fire on
+harmless activity. Our own rules must be valid, and match the very events that `huntproof suite detect` gives.
 
 Needs: pip install pySigma==2.0.1 pySigma-backend-sqlite==2.1.1
 """
 
 import argparse
+import gzip
 import json
 import re
 import sqlite3
 import sys
-from collections import Counter
-from dataclasses import dataclass, field
+import tarfile
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import yaml
 from sigma.backends.sqlite import sqliteBackend
 from sigma.collection import SigmaCollection
 
-NEEDED = 15
-
-# The table and events that each Windows log source means.
-SOURCES = {
-    "process_creation": ("sysmon", "EventID = 1"),
-    "process_access": ("sysmon", "EventID = 10"),
-    "file_event": ("sysmon", "EventID = 11"),
-    "registry_delete": ("sysmon", "EventID = 12"),
-    "registry_set": ("sysmon", "EventID = 13"),
-    "security": ("security", "1"),
-}
+SHARE_WITH_FIELDS, ON_ATTACKS, ON_HARMLESS = 0.95, 100, 40
+ROOT = Path(__file__).resolve().parent.parent
 
 
-@dataclass
-class Rule:
-    title: str
-    author: str
-    techniques: set
-    table: str
-    query: str
-    hits: Counter = field(default_factory=Counter)
-
-    def describes(self, technique):
-        parent = technique.split(".")[0]
-        return any(tag in (technique, parent) or tag.split(".")[0] == technique for tag in self.techniques)
+def read_yaml(text):
+    return yaml.load(text, yaml.CSafeLoader)
 
 
-def read_rules(folder):
-    for path in sorted(folder.rglob("*.yml")):
+def squash(name):
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def cell(value):
+    """A field that a row lacks is empty, so that `not` holds of it as it would in a SIEM."""
+    return "" if value is None else json.dumps(value) if isinstance(value, bool) else value
+
+
+def dig(text, path):
+    try:
+        value = json.loads(text)
+        for name in path.split("."):
+            value = (value[0] if isinstance(value, list) else value)[name]
+        return json.dumps(value) if isinstance(value, (list, dict)) else cell(value)
+    except (ValueError, LookupError, TypeError):
+        return ""
+
+
+class Suite:
+    def __init__(self, folder):
+        self.rows, self.columns, self.hostile, self.alerts = defaultdict(list), {}, set(), []
+        logs = {}
+        for path in sorted(folder.glob("*.yaml")):
+            case = read_yaml(path.read_text(encoding="utf-8"))
+            logs.update({log["path"]: log["table"] for log in case["logs"] + case["company"]})
+            self.columns.update({log["table"]: log["columns"] for log in case["logs"]})
+            self.alerts += [case["alert"], *case["staging"].get("false_alerts", [])]
+            own = {log["table"]: log["path"] for log in case["logs"]}
+            for step in case["key"].get("chain", []):
+                self.hostile.update((own[table], line) for table, lines in step["events"].items() for line in lines)
+        for path, table in logs.items():
+            with (gzip.open if path.endswith(".gz") else open)(folder / path, "rt", encoding="utf-8") as lines:
+                self.rows[table] += [((path, number), json.loads(line)) for number, line in enumerate(lines, 1)]
+
+
+class Source:
+    """The rows of one Sigma log source, in a database of their own."""
+
+    def __init__(self, written, suite):
+        self.written, self.table = written, written["table"]
+        where = written.get("where", {}).items()
+        self.rows = [row for row in suite.rows[self.table] if all(row[1].get(name) in values for name, values in where)]
+        # A kind of event has only the fields that its rows have, whatever else its table holds.
+        seen = {name for _, row in self.rows for name in row}
+        self.columns = sorted(seen if where else seen.union(suite.columns.get(self.table, [])))
+        self.loaded = set()
+        self.database = sqlite3.connect(":memory:")
+        self.database.create_function("regexp", 2, lambda pattern, text: bool(re.search(pattern, str(text))))
+        self.database.execute("CREATE TABLE logs (missing DEFAULT '')")
+        self.database.executemany("INSERT INTO logs (rowid) VALUES (?)", ((n,) for n in range(len(self.rows))))
+
+    def is_named(self, logsource):
+        parts = ["category", "service", *(["product"] if "product" in self.written else [])]
+        return all(self.written.get(part) == logsource.get(part) for part in parts)
+
+    def reader(self, field):
+        """What takes a field's value from a row, or None if the rows have no such field."""
+        if not field:
+            return lambda row: "\n".join(str(cell(value)) for value in row.values())
+        own = self.written.get("fields", {}).get(field, field.removeprefix("properties."))
+        columns = {squash(column): column for column in self.columns}
+        if column := own if own in self.columns else columns.get(squash(own)):
+            return lambda row: cell(row.get(column))
+        outer, _, path = own.partition(".")
+        column = columns.get(squash(outer))
+        if any(str(row.get(column)).startswith(("{", "[")) for _, row in self.rows):
+            return lambda row: dig(row.get(column), path)
+        return None
+
+    def column(self, field):
+        name = f"f_{squash(field)}"
+        if name not in self.loaded:
+            if not (read := self.reader(field)):
+                return "missing"
+            self.loaded.add(name)
+            self.database.execute(f"ALTER TABLE logs ADD COLUMN {name} NUMERIC COLLATE NOCASE")
+            values = ((read(row), number) for number, (_, row) in enumerate(self.rows))
+            self.database.executemany(f"UPDATE logs SET {name} = ? WHERE rowid = ?", values)
+        return name
+
+    def run(self, rule):
+        """The rows that a rule matches, and the fields that it did not find."""
+        missing = set()
+
+        def column(field):
+            name = self.column(field)
+            missing.update([field] if name == "missing" else [])
+            return name
+
+        def renamed(selection):
+            if isinstance(selection, list) and all(isinstance(item, dict) for item in selection):
+                return [renamed(item) for item in selection]
+            tests = {}
+            for key, values in selection.items() if isinstance(selection, dict) else [("", selection)]:
+                field, *modifiers = key.split("|")
+                name = column(field)
+                while "|".join([name, *modifiers]) in tests:
+                    name += "_"
+                values = column(values) if "fieldref" in modifiers else values
+                tests["|".join([name, *([] if field else ["contains"]), *modifiers])] = values
+            return tests
+
+        detection = {name: it if name == "condition" else renamed(it) for name, it in rule["detection"].items()}
+        rows = []
+        for query in sqliteBackend().convert(SigmaCollection.from_dicts([{**rule, "detection": detection}])):
+            condition = query.split(" WHERE ", 1)[1].replace(" IS NULL", " = ''")
+            condition = re.sub(r"\b(f_[a-z0-9]*|missing)_+\b", r"\1", condition)
+            condition = re.sub(r"(f_[a-z0-9]+)=(true|false)\b", r"\1='\2'", condition)
+            rows += [self.rows[n] for (n,) in self.database.execute(f"SELECT rowid FROM logs WHERE {condition}")]
+        return rows, missing
+
+
+def source_of(rule, sources):
+    return next((source for source in sources if source.is_named(rule.get("logsource", {}))), None)
+
+
+def check_public(archive, suite, sources):
+    with tarfile.open(archive) as files:
+        rules = [read_yaml(files.extractfile(file)) for file in files if file.name.endswith(".yml")]
+    ours = [(rule, source) for rule in rules if (source := source_of(rule, sources))]
+    whole, on_attacks, on_harmless, lacking = 0, 0, 0, Counter()
+    print("Events that each public rule matches. Rules: https://github.com/SigmaHQ/sigma (DRL 1.1)")
+    print(" attack  harmless  rule (author)")
+    for rule, source in ours:
+        rows, missing = source.run(rule)
+        lacking.update(f"{source.table}.{field}" for field in missing)
+        whole += not missing
+        # A rule that lacks a field may fire only because its exceptions cannot.
+        if rows and not missing:
+            hostile = sum(place in suite.hostile for place, _ in rows)
+            on_attacks, on_harmless = on_attacks + (hostile > 0), on_harmless + (hostile < len(rows))
+            print(f"{hostile:7}  {len(rows) - hostile:8}  {rule['title']} ({rule.get('author', 'unknown')})")
+    print("Missing fields:", ", ".join(f"{field} ({count})" for field, count in lacking.most_common()))
+    print(f"{len(ours)} of {len(rules)} rules are for sources that we write")
+    print(f"{whole} of those ({whole / len(ours):.1%}) find all their fields ({SHARE_WITH_FIELDS:.0%} needed)")
+    print(f"{on_attacks} fire on attacks ({ON_ATTACKS} needed), {on_harmless} on harmless activity ({ON_HARMLESS} needed)")
+    return whole / len(ours) >= SHARE_WITH_FIELDS and on_attacks >= ON_ATTACKS and on_harmless >= ON_HARMLESS
+
+
+def check_own(matches, suite, sources):
+    faults, times, fired = [], set(), []
+    for path in sorted((ROOT / "detections").glob("*.yml")):
         text = path.read_text(encoding="utf-8")
-        written = yaml.safe_load(text)
-        logsource = written.get("logsource", {})
-        source = SOURCES.get(logsource.get("category") or logsource.get("service"))
-        if "detection" not in written or source is None:
-            continue
-        table, events = source
-        (query,) = sqliteBackend().convert(SigmaCollection.from_yaml(text))
-        condition = query.split(" WHERE ", 1)[1]
-        tags = {tag[7:].upper() for tag in written.get("tags", []) if re.match(r"attack\.t\d", tag)}
-        query = f"SELECT rowid FROM {table} WHERE {events} AND ({condition})"
-        yield Rule(written["title"], written.get("author", "unknown"), tags, table, query)
-
-
-def read_cases(folder):
-    for path in sorted([*folder.glob("*.yaml"), *folder.glob("*.json")]):
-        text = path.read_text(encoding="utf-8")
-        case = json.loads(text) if path.suffix == ".json" else yaml.safe_load(text)
-        if case.get("kind") == "investigation":
-            yield case
-
-
-def load_logs(folder, case, tables):
-    """A row's id is its line number."""
-    database = sqlite3.connect(":memory:")
-    database.create_function("regexp", 2, lambda pattern, text: bool(re.search(pattern, str(text or ""))))
-    paths = {log["table"]: folder / log["path"] for log in case["logs"]}
-    for table in tables:
-        rows = [json.loads(line) for line in paths[table].read_text(encoding="utf-8").splitlines()]
-        columns = sorted({"EventID"}.union(*rows))
-        database.execute(f"CREATE TABLE {table} ({', '.join(f'`{name}` COLLATE NOCASE' for name in columns)})")
-        values = ([row.get(name, "") for name in columns] for row in rows)
-        database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", values)
-    return database
-
-
-def matching_lines(database, rule):
-    """A field that the logs lack is empty, as it would be in a SIEM."""
-    while True:
-        try:
-            return [line for (line,) in database.execute(rule.query)]
-        except sqlite3.OperationalError as error:
-            missing = re.fullmatch(r"no such column: (\w+)", str(error))
-            if not missing:
-                raise
-            database.execute(f"ALTER TABLE {rule.table} ADD COLUMN `{missing[1]}` DEFAULT ''")
-
-
-def place_of(line, rule, key):
-    for step in key.get("chain", []):
-        if line in step.get("events", {step["table"]: step["lines"]}).get(rule.table, []):
-            return "described" if rule.describes(step["technique"]) else "other step"
-    on_trail = any(line in step["events"].get(rule.table, []) for step in key.get("trail", []))
-    return "look-alike" if on_trail else "background"
+        SigmaCollection.from_yaml(text)
+        rule = read_yaml(text)
+        source = source_of(rule, sources)
+        rows, missing = source.run(rule)
+        times.update((rule["name"], source.table, row["timestamp"]) for _, row in rows)
+        engine = {(log, line) for log, lines in matches[rule["name"]]["lines"].items() for line in lines}
+        if differing := engine ^ {place for place, _ in rows}:
+            faults.append(f"{path.name}: the engines differ on {len(differing)} events, such as {min(differing)}")
+        faults += [f"{path.name}: no row has `{field}`" for field in missing]
+        fired.append(len(rows))
+    strays = [alert for alert in suite.alerts if (alert["rule"], alert["table"], alert["timestamp"]) not in times]
+    faults += [f"no event matches this alert: {alert}" for alert in strays[:5]]
+    print(*faults, sep="\n")
+    print(f"{sum(map(bool, fired))} of our {len(fired)} rules fire, on {sum(fired)} events;", end=" ")
+    print(f"{len(suite.alerts)} alerts were checked; {len(faults)} faults")
+    return any(fired) and not faults
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("suite", type=Path)
-    parser.add_argument("sigma", type=Path)
+    parser.add_argument("suite", type=Path, help="a suite of generated investigations")
+    parser.add_argument("rules", type=Path, help="a tar archive of Sigma rules")
+    parser.add_argument("matches", type=Path, help="what `huntproof --json suite detect` wrote for the suite")
     arguments = parser.parse_args()
 
-    rules = list(read_rules(arguments.sigma))
-    cases = list(read_cases(arguments.suite))
-    for case in cases:
-        database = load_logs(arguments.suite, case, {rule.table for rule in rules})
-        for rule in rules:
-            rule.hits.update({place_of(line, rule, case["key"]) for line in matching_lines(database, rule)})
-        database.close()
-
-    places = ["described", "other step", "look-alike", "background"]
-    print(f"Of {len(cases)} cases, those in which each rule matches. Rules: https://github.com/SigmaHQ/sigma (DRL 1.1)")
-    print(*places, "rule (author)", sep="  ")
-    for rule in filter(lambda rule: rule.hits, rules):
-        print(*(f"{rule.hits[place]:{len(place)}}" for place in places), f"{rule.title} ({rule.author})", sep="  ")
-    described = sum(rule.hits["described"] > 0 for rule in rules)
-    noisy = sum(rule.hits["background"] > 0 for rule in rules)
-    print(f"{described} of {len(rules)} rules fire on steps that they describe ({NEEDED} needed); {noisy} on background")
-    return 0 if described >= NEEDED else 1
+    suite = Suite(arguments.suite)
+    sources = [Source(source, suite) for source in read_yaml((ROOT / "storylines/sources/sigma.yaml").read_text())]
+    matches = json.loads(arguments.matches.read_text())["rules"]
+    return 0 if all([check_public(arguments.rules, suite, sources), check_own(matches, suite, sources)]) else 1
 
 
 if __name__ == "__main__":

@@ -46,6 +46,9 @@ pub(super) enum Command {
         /// A folder of your own steps and storylines, used beside the built-in ones
         #[arg(long, value_name = "DIR")]
         storylines: Vec<PathBuf>,
+        /// A folder of your own Sigma rules, used beside the built-in ones
+        #[arg(long, value_name = "DIR")]
+        detections: Vec<PathBuf>,
         /// A suite of your own benign logs, from `suite import logs`, to plant the investigations in
         #[arg(long, value_name = "DIR")]
         background: Option<PathBuf>,
@@ -56,6 +59,14 @@ pub(super) enum Command {
     /// Make cases from outside data
     #[command(subcommand, subcommand_value_name = "FORMAT", subcommand_help_heading = "Formats")]
     Import(Box<Format>),
+    /// Count the events of a generated suite that each Sigma rule matches
+    Detect {
+        /// The suite's folder
+        dir: PathBuf,
+        /// A folder of your own Sigma rules, used beside the built-in ones
+        #[arg(long, value_name = "DIR")]
+        detections: Vec<PathBuf>,
+    },
     /// Check that each case is well formed, that its key follows from its evidence, and that no label leaks
     Lint {
         /// The suite's folder
@@ -74,10 +85,12 @@ impl Command {
                 events,
                 organisation,
                 storylines,
+                detections,
                 background,
                 out,
             } => {
-                let order = GenerateOptions { hunts, investigations, events, organisation, storylines, background };
+                let order =
+                    GenerateOptions { hunts, investigations, events, organisation, storylines, detections, background };
                 order.fault().map_or(Ok(()), |(cause, remedy)| Err(Error::input(cause).remedy(remedy)))?;
                 fill_folder(&out, |draft| Generator::new(&seed, &nonce).write(&order, draft))?;
                 let wrote = format!(
@@ -89,6 +102,11 @@ impl Command {
                 terminal.result(&json!({"hunts": hunts, "investigations": investigations}), || vec![wrote])?;
             }
             Self::Import(format) => format.execute(terminal)?,
+            Self::Detect { dir, detections } => {
+                let rules = crate::suite::detect::detect(&dir, &detections)?;
+                let lines = || rules.iter().map(|(name, matches)| format!("{:>8}  {name}", matches.events)).collect();
+                terminal.result(&json!({"rules": rules}), lines)?;
+            }
             Self::Lint { dir } => return check(&dir, terminal),
         }
         Ok(Exit::Done)

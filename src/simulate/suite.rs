@@ -53,7 +53,8 @@ impl<'a> Generator<'a> {
 
     /// The cases, in memory. Folders of storylines are relative to `folder`.
     pub(crate) fn fill(&mut self, order: &GenerateOptions, folder: &Path, workflow: &Workflow) -> Result<Vec<Case>> {
-        let storylines = Storylines::load(&order.storylines.iter().map(|path| folder.join(path)).collect::<Vec<_>>())?;
+        let within = |paths: &[std::path::PathBuf]| Vec::from_iter(paths.iter().map(|path| folder.join(path)));
+        let storylines = Storylines::load_with(&within(&order.storylines), &within(&order.detections))?;
         let (hunts, investigations) =
             (take(&mut self.hunts, order.hunts), take(&mut self.investigations, order.investigations));
         let hunts = hunts
@@ -69,7 +70,7 @@ impl<'a> Generator<'a> {
 
     /// Writes the cases as a suite.
     pub(crate) fn write(&self, order: &GenerateOptions, suite: &Path) -> Result<()> {
-        let storylines = Storylines::load(&order.storylines)?;
+        let storylines = Storylines::load_with(&order.storylines, &order.detections)?;
         let maker = self.maker(order, &storylines, Path::new(""))?;
         let save =
             |id: &str, text: String| fs::write(suite.join(format!("{id}.yaml")), text).map_err(Error::writing(suite));

@@ -70,12 +70,12 @@ steps:
   unfamiliar-sign-in:
     technique: T1078.004
     also: [T1550.004]
-    alert: {title: Sign-in from an unfamiliar country and device, severity: medium}
-    events: [{signin: OfficeHome, from: <remote.address>}]
+    alert: {rule: risky-sign-in | risky-okta-sign-in}
+    events: [{signin: OfficeHome, from: <remote.address>, risk: medium}]
     says: [<user> signed in from <remote.address> on a device that the firm does not know., A session for <user> began at <remote.address>.]
   forward-mail:
     technique: T1114.003
-    alert: {title: An inbox rule forwards mail outside the organisation, severity: medium}
+    alert: {rule: mail-forwarded-by-rule}
     cast: {drop: outside}
     let: {rule: <Name>}
     events:
@@ -85,7 +85,7 @@ steps:
   approve-application:
     technique: T1671
     also: [T1528, T1550.001]
-    alert: {title: A user let an application into their mail and files, severity: medium}
+    alert: {rule: application-let-in}
     let: {application: <Name> Sync}
     events:
       - {audit: 'AzureActiveDirectory:Consent to application.', object: <application>, detail: 'Scope=Mail.Read Files.Read.All offline_access'}
@@ -209,12 +209,12 @@ steps:
   list-identities:
     technique: T1087.004
     also: [T1069.003]
-    alert: {title: Users and roles of the AWS account were enumerated, severity: low}
+    alert: {rule: aws-identities-listed}
     events: [aws: 'iam:GetAccountAuthorizationDetails', aws: 'iam:ListUsers', aws: 'iam:ListRoles']
     says: [All users and roles of the AWS account were listed as <user>., <user> asked AWS who may do what.]
   stop-trail:
     technique: T1685.002
-    alert: {title: A CloudTrail trail was stopped, severity: high}
+    alert: {rule: aws-trail-stopped}
     let: {trail: <name>-data-events}
     events: [{aws: 'cloudtrail:StopLogging', request: '{"name":"<trail>"}'}]
     evasion: {disable-defence: <trail>}

@@ -168,7 +168,7 @@ steps:
     events: [run: wevtutil.exe epl Application <copy>, create: <copy>]
     says: [The Application log of <host> was saved as <copy.file> for support., <user> exported a log on <host>.]
   restart-spooler:
-    alert: {title: A service was stopped from a prompt, severity: low}
+    alert: {rule: service-stopped-by-hand}
     events: [run: net.exe stop Spooler, run: net.exe start Spooler]
     says: [Printing on <host> was restarted., <user> stopped and started the print queue on <host>.]
   install-patch:
@@ -179,7 +179,7 @@ steps:
     events: [run: ipconfig.exe /all, run: ping.exe -n 2 <files>]
     says: [<user> checked that <host> can reach <files>., A slow connection on <host> was looked into.]
   check-certificates:
-    alert: {title: Certutil was run from a prompt, severity: low}
+    alert: {rule: certutil-by-hand}
     events: [run: certutil.exe -store My]
     says: [The certificates of <host> were checked for expiry., <user> listed the certificates on <host>.]
   copy-project:
@@ -193,7 +193,7 @@ steps:
     events: [run: Acrobat.exe /t <document>, read: <document>]
     says: [<user> printed <document.file>., <document.file> was sent to a printer from <host>.]
   admin-winrm:
-    alert: {title: A remote shell was opened over WinRM, severity: medium}
+    alert: {rule: winrm-shell}
     cast: {target: app_server, operator: admin}
     keeps: [operator]
     let: {script: 'C:\Scripts\<name>.cmd'}
@@ -214,7 +214,7 @@ steps:
       - {start: 'cmd.exe /k \\<files>\Runbooks\<job>.cmd', wait: 30}
     says: [<user> opened the desktop of <host> to follow runbook <job>., Planned work took <user> from <origin> to <host>.]
   admin-wmi:
-    alert: {title: A process was started on another host through WMI, severity: high}
+    alert: {rule: wmi-remote-start}
     cast: {target: app_server, operator: admin}
     keeps: [operator]
     let: {script: 'C:\Scripts\<name>.cmd'}
@@ -241,7 +241,7 @@ steps:
     events: [run: 'curl -fsS http://<peer>/health', {connect: <peer>, port: 80, received: 300}]
     says: [<host> checked that <peer> is up., <user> called the health page of <peer>.]
   rotate-logs:
-    alert: {title: A log file was removed, severity: medium}
+    alert: {rule: log-file-removed}
     events: [run: sudo logrotate -f /etc/logrotate.conf, delete: /var/log/syslog.7.gz, create: /var/log/syslog]
     says: [The logs of <host> were rotated., The oldest log on <host> made way for a new one.]
   admin-ssh:
@@ -271,7 +271,7 @@ steps:
       - {mail: 'RE: <Agenda|Figures for Friday|Draft for comment|Rota>', to: <colleague.mail>}
     says: [<user> answered <colleague>., <colleague> had a reply from <user>.]
   tidy-inbox:
-    alert: {title: An inbox rule was added, severity: low}
+    alert: {rule: inbox-rule-added}
     events: [{audit: New-InboxRule, object: <Name>, detail: 'From=news@<anywhere>; MoveToFolder=Newsletters'}]
     says: [<user> set a rule to file a newsletter., A newsletter to <user> now goes to its own folder.]
   share-with-colleague:
@@ -296,7 +296,7 @@ steps:
     events: [{aws: 's3:<PutObject|GetObject>', request: '{"bucketName":"<word>-builds","key":"<name>.zip"}', times: 2}]
     says: [<user> moved build files in S3., Build output was handled in S3 by <user>.]
   snapshot-volume:
-    alert: {title: A disk snapshot was made by hand, severity: low}
+    alert: {rule: aws-snapshot-made}
     events: [{aws: 'ec2:CreateSnapshot', request: '{"volumeId":"vol-0<hex>"}', response: '{"snapshotId":"snap-0<hex>"}'}]
     says: [<user> saved a disk before a change., A safety copy of a volume was made by <user>.]
 

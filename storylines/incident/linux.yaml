@@ -91,7 +91,7 @@ steps:
   fetch-to-tmp:
     technique: T1105
     also: [T1222.002]
-    alert: {title: A file was fetched to a temporary folder and made executable, severity: medium}
+    alert: {rule: fetch-to-temporary-folder}
     cast: {mirror: outside}
     let: {fetched: /tmp/<name>}
     events:
@@ -102,26 +102,26 @@ steps:
     says: ['curl brought <fetched> to <host> from <mirror>, and it was made runnable.', <host> took a program from <mirror> and kept it as <fetched>.]
   local-users:
     technique: T1087.001
-    alert: {title: Local accounts were listed from a shell, severity: low}
+    alert: {rule: passwd-printed}
     events: [run: cat /etc/passwd, read: /etc/passwd, run: lastlog]
     says: ['The users of <host>, and when each last logged in, were listed.', 'Someone printed /etc/passwd on <host>.']
   copy-shadow:
     technique: T1003.008
-    alert: {title: The shadow password file was copied, severity: high}
+    alert: {rule: shadow-copied}
     let: {copy: /var/tmp/<name>}
     events: [run: sudo cp /etc/shadow <copy>, read: /etc/shadow, create: <copy>]
     credentials: {store-read: /etc/shadow}
     says: [The password hashes of <host> were copied to <copy>., '/etc/shadow on <host> now has a twin, <copy>.']
   cron-entry:
     technique: T1053.003
-    alert: {title: A new job was added to the system's cron table, severity: medium}
+    alert: {rule: cron-job-added}
     let: {job: /etc/cron.d/<name>}
     events: [run: sudo tee <job>, create: <job>]
     persistence: <job>
     says: [<job> makes <host> run a script every night., 'A timed job, <job.file>, was set up on <host>.']
   search-secrets:
     technique: T1552.001
-    alert: {title: Files were searched for secrets, severity: medium}
+    alert: {rule: secrets-searched-for}
     let: {found: /srv/<name>/.env}
     events: [run: grep -rIl -e SECRET -e TOKEN /srv, read: <found>]
     credentials: {store-read: <found>}

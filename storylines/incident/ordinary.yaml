@@ -60,7 +60,7 @@ steps:
     events: [visit: 'https://<visited>/login', {visit: 'https://<visited>/<login|session|api/auth>', method: POST, received: 2000, wait: 10}]
     says: ['<user> logged in to a supplier''s portal, <visited>.', '<user> used their usual account at <visited>.']
   save-from-web:
-    alert: {title: A file was saved from a rarely seen site, severity: low}
+    alert: {rule: document-from-the-web}
     cast: {visited: outside}
     let: {document: '<paper>.<pdf|xlsx|zip>'}
     events:
@@ -68,14 +68,14 @@ steps:
       - {create: '<home>\Downloads\<document>', by: chrome.exe}
     says: [<user> saved a supplier's <document> from <visited>., '<document>, which <user> was expecting, came from <visited>.']
   upload-to-partner:
-    alert: {title: Large upload to an outside site, severity: medium}
+    alert: {rule: large-upload}
     cast: {visited: familiar}
     events: [{http: 'https://<visited>/upload/<hex>', by: chrome.exe, method: PUT, sent: 90000000, received: 400}]
     says: [<user> sent artwork to the firm's printer at <visited>., 'A large file went from <host> to <visited>, a partner under contract.']
   unlock:
     events: [logon: console, {security: 4769, by: <dc>, ServiceName: <files>$, TicketEncryptionType: '0x12', IpAddress: <host.address>}]
   mistype:
-    alert: {title: Failed logons followed by a success, severity: low}
+    alert: {rule: console-logon-failed}
     events: [{logon: console, result: failure, times: 2, wait: 5}, {logon: console, wait: 8}]
     says: [<user> mistyped a password twice at the keyboard of <host>., Two slips at the keyboard came before <user> got in to <host>.]
   write-document:
@@ -90,14 +90,14 @@ steps:
     events: [{create: <document>, by: OUTLOOK.EXE}, {run: Acrobat.exe "<document>", by: OUTLOOK.EXE}, {delete: <document>, by: OUTLOOK.EXE, wait: 50}]
     says: [<user> viewed a colleague's <document.file> from Outlook., Outlook on <host> showed <document.file> and tidied it away.]
   control-panel:
-    alert: {title: Rundll32 was started by a user, severity: low}
+    alert: {rule: rundll32-by-user}
     events: [run: 'rundll32.exe shell32.dll,Control_RunDLL <mmsys|timedate|desk>.cpl']
     says: [<user> opened a settings panel on <host>., rundll32.exe showed <user> a page of the Control Panel.]
   logon-script:
     events: [start: cmd.exe /c \\<dc>\NETLOGON\drives.cmd, run: 'net.exe use S: \\<files>\Projects', run: whoami.exe /upn]
     says: [The logon script mapped a drive on <host>., <host> ran the firm's usual script as <user> logged on.]
   plug-in-stick:
-    alert: {title: Removable storage was attached, severity: low}
+    alert: {rule: removable-storage}
     events:
       - {security: 6416, ClassName: DiskDrive, DeviceDescription: Issued Encrypted Drive, DeviceId: 'USBSTOR\Disk&Ven_Issued\<hex>'}
       - {create: 'E:\<paper>.pptx', wait: 30}
@@ -118,7 +118,7 @@ steps:
     events: [{run: git.exe <pull|push|fetch>, by: Code.exe}, {connect: <depot>, port: 22, received: 200000}]
     says: [<user> synchronised code with <depot>., The editor on <host> talked to the firm's own <depot>.]
   call-api:
-    alert: {title: Curl was run on a workstation, severity: low}
+    alert: {rule: curl-on-windows}
     let: {page: 'https://<anywhere>/v1/<status|items|orders>'}
     events: [{start: powershell.exe -NoLogo, by: Code.exe}, run: curl.exe -s <page>, {http: <page>, received: 2000}]
     says: [<user> tried a supplier's interface with curl.exe., A developer on <host> tested <page>.]
@@ -156,7 +156,7 @@ steps:
   service-starts:
     events: [logon: service, {run: 'svchost.exe -k <netsvcs|LocalService|wsappx> -p', by: services.exe, as: system}]
   install-service:
-    alert: {title: A new service was installed, severity: medium}
+    alert: {rule: service-installed}
     let: {service: <Name>Svc, program: 'C:\Program Files\<Name>\agent.exe'}
     events:
       - {run: 'msiexec.exe /i C:\Windows\ccmcache\<package>\setup.msi /qn', as: system}
@@ -165,7 +165,7 @@ steps:
   open-prompt:
     events: [start: <cmd|powershell>.exe]
   new-colleague:
-    alert: {title: A domain account was added, severity: medium}
+    alert: {rule: account-added}
     let: {login: <name>}
     events:
       - run: powershell.exe -File \\<files>\Runbooks\New-Starter.ps1 <login>
@@ -173,7 +173,7 @@ steps:
       - {security: 4728, by: <dc>, TargetUserName: Staff, MemberName: <login>}
     says: [<user> set up <login> for a new colleague., The starter script made <login>.]
   debug-program:
-    alert: {title: A thread was started in another process, severity: high}
+    alert: {rule: thread-in-other-process}
     events: [run: '"C:\Program Files\Windows Kits\10\Debuggers\x64\windbg.exe" -pn spoolsv.exe', inject: spoolsv.exe]
     says: [<user> attached a debugger to the print queue on <host>., A printing fault on <host> was traced with windbg.exe.]
   site-visitor:
@@ -186,7 +186,7 @@ steps:
     cast: {visitor: outside}
     events: [{request: '/api/<import|render|orders>?id=<number>', method: POST, from: <visitor.address>}]
   internet-noise:
-    alert: {title: Requests for well-known weak paths, severity: low}
+    alert: {rule: weak-paths-requested}
     cast: {visitor: outside}
     events: [{request: '/<wp-login.php|.env|admin|phpmyadmin|.git/HEAD>', from: <visitor.address>, status: 404, agent: '<Mozilla/5.0 zgrab/0.x|Go-http-client/1.1>', times: 2}]
   timed-job:
@@ -241,7 +241,7 @@ steps:
   phone-refreshes:
     events: [{signin: Outlook Mobile, from: <user.address>, factor: Previously satisfied, agent: Outlook-iOS/2.0}]
   stray-sign-in:
-    alert: {title: Failed sign-in from an unfamiliar address, severity: low}
+    alert: {rule: password-refused | okta-password-refused}
     cast: {visitor: outside}
     events: [{signin: Office 365 Exchange Online, from: <visitor.address>, result: '50126', agent: BAV2ROPC}]
   aws-from-home:

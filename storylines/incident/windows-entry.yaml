@@ -202,7 +202,7 @@ steps:
   encoded-script:
     technique: T1059.001
     also: [T1027.010, T1564.003]
-    alert: {title: PowerShell ran an encoded command in a hidden window, severity: medium}
+    alert: {rule: hidden-encoded-command}
     events:
       - run: powershell.exe -Sta -Nop -Window Hidden -EncodedCommand <encoded>
     evasion: {obfuscate: powershell.exe, hide: powershell.exe}
@@ -212,7 +212,7 @@ steps:
   background-transfer:
     technique: T1197
     also: [T1105]
-    alert: {title: BITSAdmin fetched a file, severity: medium}
+    alert: {rule: bitsadmin-fetch}
     cast: {mirror: outside}
     let: {fetched: 'C:\ProgramData\<name>.dll'}
     events:
@@ -224,7 +224,7 @@ steps:
       - A transfer queued on <host> saved <fetched> from <mirror>.
   remote-html-application:
     technique: T1218.005
-    alert: {title: Mshta opened a remote address, severity: high}
+    alert: {rule: mshta-remote-page}
     cast: {mirror: outside}
     let: {page: 'https://<mirror>/<word>/setup.hta'}
     events:
@@ -237,7 +237,7 @@ steps:
   dump-with-comsvcs:
     technique: T1003.001
     also: [T1218.011]
-    alert: {title: Memory of LSASS was written to a file, severity: high}
+    alert: {rule: lsass-written-to-file}
     let: {dump: 'C:\Windows\Temp\lsass_<number>.dmp'}
     events:
       - run: rundll32.exe C:\Windows\System32\comsvcs.dll, MiniDump <lsass> <dump> full
@@ -251,7 +251,7 @@ steps:
   who-am-i:
     technique: T1033
     also: [T1069.001]
-    alert: {title: An account listed its own groups and privileges, severity: low}
+    alert: {rule: own-groups-listed}
     events:
       - run: whoami.exe /groups
       - run: whoami.exe /priv
@@ -260,7 +260,7 @@ steps:
       - Someone on <host> checked which account they were and what it could do.
   task-at-start:
     technique: T1053.005
-    alert: {title: A task was scheduled to run as SYSTEM, severity: medium}
+    alert: {rule: task-as-system}
     let: {task: <Name>Sync, script: 'C:\ProgramData\<name>.cmd'}
     events:
       - run: schtasks.exe /Create /TN <task> /SC ONSTART /RU SYSTEM /TR "cmd /c <script>" /F
@@ -272,7 +272,7 @@ steps:
       - schtasks.exe registered <task> on <host>, to start <script> at boot.
   exclude-folder:
     technique: T1685
-    alert: {title: A folder was excluded from antivirus scans, severity: medium}
+    alert: {rule: antivirus-exclusion}
     let: {folder: 'C:\ProgramData\<Name>'}
     events:
       - run: powershell.exe -Command Add-MpPreference -ExclusionPath <folder>
@@ -283,7 +283,7 @@ steps:
       - From then on, nothing in <folder> on <host> was checked by Windows Defender.
   list-directory:
     technique: T1087.002
-    alert: {title: AdFind listed the directory's accounts, severity: medium}
+    alert: {rule: adfind-people}
     let: {listing: 'C:\Users\Public\<name>.txt'}
     events:
       - run: cmd.exe /c C:\ProgramData\AdFind.exe -f objectcategory=person > <listing>
@@ -296,7 +296,7 @@ steps:
       - A list of all the directory's users was saved on <host> as <listing.file>.
   start-at-logon:
     technique: T1547.001
-    alert: {title: A program in a user's profile was set to start at logon, severity: medium}
+    alert: {rule: logon-entry-in-profile}
     let: {entry: <Name>, program: '<home>\AppData\Roaming\<name>.exe'}
     events:
       - run: reg.exe add HKCU\Software\Microsoft\Windows\CurrentVersion\Run /v <entry> /d <program> /f
@@ -308,7 +308,7 @@ steps:
   pack-with-password:
     technique: T1560.001
     also: [T1039]
-    alert: {title: A shared folder was packed into an encrypted archive, severity: medium}
+    alert: {rule: share-packed-with-password}
     let: {archive: 'C:\Users\Public\<name>.7z', share: '\\<files>\<Finance|Legal|Projects|Sales|Research>'}
     events:
       - run: 7z.exe a -p -mhe=on <archive> <share>

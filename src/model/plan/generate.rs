@@ -22,6 +22,9 @@ pub(crate) struct GenerateOptions {
     pub(crate) organisation: Option<PathBuf>,
     /// Folders of the user's own steps and storylines.
     pub(crate) storylines: Vec<PathBuf>,
+    /// Folders of the user's own Sigma rules.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) detections: Vec<PathBuf>,
     /// A suite of the user's own benign logs, in which the investigations are planted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) background: Option<PathBuf>,

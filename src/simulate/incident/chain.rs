@@ -1,15 +1,15 @@
 //! Plays the steps around an alert, and finds the value that leads from each to the next.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::library::script::Script;
-use super::simulator::row::{mentions, timestamp};
+use super::detection;
+pub(super) use super::detection::Alert;
+use super::library::script::{Detection, Script};
+use super::simulator::row::mentions;
 use super::simulator::{FirstActor, Simulator, StepOutput};
 use super::truth::{Event, Step};
+use super::world::World;
 use super::{Fault, Played};
-use crate::base::json::json_value;
-
-pub(super) type Alert = Map<String, Value>;
 
 /// Steps in the order of time. From the alert's, one arm leads back to the cause and one on to what followed.
 #[derive(Debug)]
@@ -41,7 +41,7 @@ impl Chain {
             }
             let (step, output) = simulator.describe(script, outline.hostile)?;
             if position == outline.alerting {
-                chain.alert = raise(script, &step.events, &output).unwrap_or_default();
+                chain.alert = raise(simulator.world, script, &step.events, &output)?;
             }
             chain.steps.push(step);
             chain.tokens.push(output.tokens);
@@ -88,17 +88,21 @@ impl Chain {
     }
 }
 
-/// The alert that a step's first event raises, if it raises one. Its table and exact time find that event.
-pub(super) fn raise(script: &Script, events: &[Event], output: &StepOutput) -> Option<Alert> {
-    let (detection, event) = (script.alert.as_ref()?, events.first()?);
-    let (host, account) = output.first.clone();
-    let fields = [
-        ("title", Some(detection.title.clone().into())),
-        ("severity", Some(json_value(&detection.severity))),
-        ("table", Some(event.table.word().into())),
-        ("timestamp", Some(timestamp(event.time).into())),
-        ("host", host.map(Value::from)),
-        ("account", account.map(Value::from)),
-    ];
-    Some(fields.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect())
+/// The alert of a storyline's step, on the first of its events that one of its rules matches.
+fn raise(world: &World, script: &Script, events: &[Event], output: &StepOutput) -> Played<Alert> {
+    let Some(Detection::Rules { names, rules }) = &script.alert else {
+        return Ok(stated_alert(script, events, output).unwrap_or_default());
+    };
+    events.iter().find_map(|event| rules.iter().find_map(|rule| rule.raise(world, event))).ok_or_else(|| {
+        let cause = format!("the rule `{names}` matches no event of step `{}`", script.id);
+        Fault::new(cause, "change the rule or the events, so that it matches one")
+    })
+}
+
+/// The alert of a step that states one in place of naming a rule. It looks like any other, so a flood can hold both.
+pub(super) fn stated_alert(script: &Script, events: &[Event], output: &StepOutput) -> Option<Alert> {
+    let Some(Detection::Stated { title, severity }) = &script.alert else { return None };
+    let words = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    let rule = Vec::from_iter(words).join("-").to_lowercase();
+    Some(detection::alert(&rule, title, *severity, events.first()?, output.first.clone()))
 }

@@ -7,6 +7,7 @@ mod background;
 mod chain;
 pub(crate) mod company;
 mod design;
+pub(crate) mod detection;
 mod intrusion;
 pub(crate) mod investigation;
 pub(crate) mod library;
@@ -46,7 +47,16 @@ pub(super) fn build(storylines: &Storylines, case_seed: &CaseSeed<'_>) -> Result
 impl Storylines {
     /// The built-in storylines, and those in the user's folders.
     pub(crate) fn load(folders: &[std::path::PathBuf]) -> Result<Self> {
-        Self::read(folders, library::DryRun { storyline: dry_run, routine: background::dry_run })
+        Self::load_with(folders, &[])
+    }
+
+    /// With the Sigma rules in the folders `detections`, beside the built-in ones.
+    pub(crate) fn load_with(folders: &[std::path::PathBuf], detections: &[std::path::PathBuf]) -> Result<Self> {
+        Self::read(
+            folders,
+            detection::Detections::load(detections)?,
+            library::DryRun { storyline: dry_run, routine: background::dry_run },
+        )
     }
 
     /// The storylines take turns, in an order that the seed fixes.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::background::{Background, slots};
-use super::chain::{Alert, raise};
+use super::chain::{Alert, stated_alert};
 use super::library::Storylines;
 use super::truth::{Organisation, Table};
 use super::world::World;
@@ -38,7 +38,15 @@ impl SharedCompany {
             while (events.len() as u64) < slot.quota {
                 for (script, output) in background.next(&slot).map_err(|it| Error::input(it.cause).remedy(it.remedy))? {
                     alerts.extend(
-                        raise(script, &output.events, &output).map(|it| (it, output.events[0].time.timestamp_millis())),
+                        stated_alert(script, &output.events, &output)
+                            .map(|it| (it, output.events[0].time.timestamp_millis())),
+                    );
+                    alerts.extend(
+                        library
+                            .detections
+                            .alerts(&world, output.events.iter().chain(&output.incidental))
+                            .into_iter()
+                            .map(|(t, a)| (a, t)),
                     );
                     events.extend(output.into_events());
                 }

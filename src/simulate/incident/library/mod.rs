@@ -14,6 +14,7 @@ use include_dir::{Dir, include_dir};
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+use super::detection::Detections;
 use super::truth::{AccountRole, HostRole};
 use crate::base::error::{Error, Result};
 use crate::base::flaw::Flaw;
@@ -36,6 +37,7 @@ pub(crate) struct Storylines {
     pub(super) storylines: Vec<Storyline>,
     pub(super) routines: Vec<Routine>,
     pub(super) programs: Programs,
+    pub(super) detections: Arc<Detections>,
 }
 
 #[derive(Clone, Debug)]
@@ -144,7 +146,7 @@ pub(super) struct DryRun {
 
 impl Storylines {
     /// The built-in files, and then the `.yaml` files in `folders`.
-    pub(super) fn read(folders: &[PathBuf], dry_run: DryRun) -> Result<Self> {
+    pub(super) fn read(folders: &[PathBuf], detections: Detections, dry_run: DryRun) -> Result<Self> {
         let mut built_in: Vec<_> = BUILT_IN.files().collect();
         built_in.sort_by_key(|file| file.path());
         let mut documents: Vec<Document> =
@@ -159,8 +161,8 @@ impl Storylines {
             files.push((document, file));
         }
         refuse_repeated_names(&files)?;
-        let steps = prepare_steps(&mut files)?;
-        let library = Self::assemble(&files, &steps)?;
+        let steps = prepare_steps(&mut files, &detections)?;
+        let library = Self::assemble(&files, &steps, Arc::new(detections))?;
         library.dry_run(&files[built_in.len()..], dry_run)?;
         Ok(library)
     }
@@ -184,11 +186,11 @@ impl Storylines {
         Ok(())
     }
 
-    fn assemble(files: &Files, steps: &Steps) -> Result<Self> {
+    fn assemble(files: &Files, steps: &Steps, detections: Arc<Detections>) -> Result<Self> {
         let parts: BTreeMap<_, _> = files.iter().flat_map(|(_, file)| file.parts.clone()).collect();
         let mut reader = Reader::new(steps, &parts);
         let programs = files.iter().flat_map(|(_, file)| file.programs.clone()).collect();
-        let mut library = Self { storylines: Vec::new(), routines: Vec::new(), programs };
+        let mut library = Self { storylines: Vec::new(), routines: Vec::new(), programs, detections };
         for (document, file) in files {
             let mut flaws = Vec::new();
             for (name, stages) in &file.parts {
@@ -296,7 +298,7 @@ fn refuse_repeated_names(files: &Files) -> Result<()> {
     Ok(())
 }
 
-fn prepare_steps(files: &mut Files) -> Result<Steps> {
+fn prepare_steps(files: &mut Files, detections: &Detections) -> Result<Steps> {
     let scripts = files.iter().flat_map(|(_, file)| file.steps.values());
     let defined = scripts.flat_map(|script| script.cast.keys().chain(script.values.keys())).cloned();
     let known: BTreeSet<String> = defined.chain(BUILT_IN_VALUES.iter().map(ToString::to_string)).collect();
@@ -304,7 +306,7 @@ fn prepare_steps(files: &mut Files) -> Result<Steps> {
     for (document, file) in files {
         let mut flaws = Vec::new();
         for (id, mut script) in std::mem::take(&mut file.steps) {
-            flaws.extend(script.prepare(&id, &known));
+            flaws.extend(script.prepare(&id, &known, detections));
             for name in BUILT_IN_VALUES.iter().filter(|name| script.defines(name)) {
                 flaws.push(Flaw::new(&["steps", &id], format!("`{name}` is a built-in value"), "choose another name"));
             }

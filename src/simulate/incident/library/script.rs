@@ -1,17 +1,20 @@
 //! A step of the library: what it does, what that means, and how an analyst would put it.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::action::{Action, unknown};
 use super::template::{Template, split_name};
+use crate::base::error::did_you_mean;
 use crate::base::flaw::Flaw;
 use crate::protocol::attack::Attack;
 use crate::protocol::shape::Shape;
 use crate::protocol::tools::Priority;
 use crate::protocol::workflow::Workflow;
+use crate::simulate::incident::detection::{Detections, Rule};
 use crate::simulate::incident::truth::{AccountRole, HostRole};
 
 const MOST_EVENTS: usize = 40;
@@ -26,7 +29,7 @@ pub(crate) struct Script {
     pub(crate) technique: Option<String>,
     #[serde(default)]
     pub(crate) also: Vec<String>,
-    /// The alert that its first event raises.
+    /// The alert that it raises, when a storyline turns on it.
     pub(crate) alert: Option<Detection>,
     #[serde(default)]
     pub(crate) cast: IndexMap<String, Role>,
@@ -60,10 +63,32 @@ pub(crate) struct Script {
 }
 
 #[derive(Debug, Deserialize)]
+#[serde(try_from = "DetectionFile")]
+pub(crate) enum Detection {
+    /// Any of these rules. `prepare` finds them by their names.
+    Rules { names: String, rules: Vec<Arc<Rule>> },
+    /// Raised on the step's first event, whatever that holds.
+    Stated { title: String, severity: Priority },
+}
+
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Detection {
-    pub(crate) title: String,
-    pub(crate) severity: Priority,
+struct DetectionFile {
+    rule: Option<String>,
+    title: Option<String>,
+    severity: Option<Priority>,
+}
+
+impl TryFrom<DetectionFile> for Detection {
+    type Error = &'static str;
+
+    fn try_from(written: DetectionFile) -> Result<Self, Self::Error> {
+        match (written.rule, written.title, written.severity) {
+            (Some(names), None, None) => Ok(Self::Rules { names, rules: Vec::new() }),
+            (None, Some(title), Some(severity)) => Ok(Self::Stated { title, severity }),
+            _ => Err("an alert has either a `rule`, or a `title` and a `severity`"),
+        }
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -104,7 +129,7 @@ impl Script {
     }
 
     /// Reads the events, and says what is wrong. `known` holds every name that a template may use.
-    pub(super) fn prepare(&mut self, id: &str, known: &BTreeSet<String>) -> Vec<Flaw> {
+    pub(super) fn prepare(&mut self, id: &str, known: &BTreeSet<String>, detections: &Detections) -> Vec<Flaw> {
         self.id = id.to_owned();
         let mut flaws = Vec::new();
         let mut refuse = |at: &[&str], (cause, remedy): (String, String)| {
@@ -112,6 +137,18 @@ impl Script {
         };
         if !(1..=MOST_EVENTS).contains(&self.written.len()) {
             refuse(&["events"], ("it has no events, or too many".into(), format!("give it 1 to {MOST_EVENTS}")));
+        }
+        if let Some(Detection::Rules { names, rules }) = &mut self.alert {
+            for name in names.split('|').map(str::trim) {
+                match detections.rule(name) {
+                    Some(rule) => rules.push(Arc::clone(rule)),
+                    None => {
+                        let remedy = did_you_mean(name, detections.names());
+                        let remedy = remedy.unwrap_or_else(|| "name the rule's folder under `detections`".into());
+                        refuse(&["alert"], (format!("there is no rule `{name}`"), remedy));
+                    }
+                }
+            }
         }
         let purposes = labels("network", "purpose");
         for (position, written) in std::mem::take(&mut self.written).into_iter().enumerate() {

@@ -72,7 +72,7 @@ impl StepOutput {
 }
 
 pub(super) struct Simulator<'a> {
-    world: &'a World,
+    pub(super) world: &'a World,
     programs: &'a Programs,
     pub(super) structure: SeededRng,
     pub(super) surface: SeededRng,
