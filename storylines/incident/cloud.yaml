@@ -5,7 +5,8 @@ parts:
   mailbox-hop: [mail-colleague, colleague-signs-in, mailbox-work, 'mailbox-work?', 'mailbox-work?']
   mailbox-intrusion: ['mailbox-work?', 'mailbox-work?', 'mailbox-work?', mailbox-hop*, 'mail-administrator > colleague-signs-in > make-tenant-admin ?']
   aws-survey: [list-identities | list-buckets | list-instances]
-  aws-take: [fetch-secret | attach-admin-policy | open-security-group | stop-detector | command-instance]
+  aws-take: [fetch-secret | attach-admin-policy | open-security-group | stop-detector | command-instance
+    | stop-flow-logs | reset-database-login]
   aws-hop: ['aws-survey?', aws-take, 'new-user-key > use-new-key | plant-function ?']
   aws-intrusion: ['aws-survey?', aws-hop*]
 
@@ -255,6 +256,19 @@ steps:
     let: {instance: i-0<hex><hex>}
     events: [{aws: 'ssm:SendCommand', request: '{"instanceIds":["<instance>"],"documentName":"AWS-RunShellScript"}'}]
     says: [A script was sent to <instance> through the management agent as <user>., <user> had AWS run orders inside <instance>.]
+  stop-flow-logs:
+    technique: T1685.002
+    let: {trail: fl-0<hex>}
+    events: [aws: 'ec2:DescribeFlowLogs', {aws: 'ec2:DeleteFlowLogs', request: '{"flowLogId":"<trail>"}'}]
+    evasion: {disable-defence: <trail>}
+    says: ['<trail>, the record of a network''s traffic, was removed as <user>.', AWS was told to keep nothing more in <trail>.]
+  reset-database-login:
+    technique: T1098
+    let: {database: <name>}
+    events:
+      - {aws: 'rds:ModifyDBInstance', request: '{"dBInstanceIdentifier":"<database>","applyImmediately":true}',
+         response: '{"pendingModifiedValues":{"masterUserPassword":"****"}}'}
+    says: [The master password of <database> was replaced as <user>., <user> set a new secret for the owner of <database>.]
   new-user-key:
     technique: T1136.003
     also: [T1098.001]

@@ -1,10 +1,12 @@
 # Attacks on Linux servers.
 format: 1
 parts:
-  linux-survey: [kernel-facts | open-sockets | local-users | sweep-ssh]
+  linux-survey: [kernel-facts | open-sockets | local-users | sweep-ssh
+    | find-agents | read-sudo-rules]
   linux-elevate: [sudo-escape | kernel-flaw]
   linux-stay: [cron-entry | systemd-unit | add-ssh-key | linux-account | preload-library]
-  linux-blind: [stop-audit-rules | empty-auth-log | forget-history | backdate-file | flush-firewall]
+  linux-blind: [stop-audit-rules | empty-auth-log | forget-history | backdate-file | flush-firewall
+    | lock-file]
   linux-credentials: [take-private-key | search-history | copy-shadow | search-secrets]
   linux-hop: [linux-credentials, move-by-ssh, 'linux-survey?', 'linux-root?']
   linux-root: [linux-elevate, 'linux-stay?', 'linux-blind?']
@@ -221,7 +223,7 @@ steps:
     says: [<program> on <host> was given the dates of /usr/bin/ls., touch made the new <program.file> on <host> look years old.]
   flush-firewall:
     technique: T1686
-    events: [run: iptables -F]
+    events: [run: systemctl stop ufw, run: iptables -F]
     evasion: {disable-defence: iptables}
     says: [All iptables rules on <host> were dropped., <host> stopped filtering packets.]
   take-private-key:
@@ -247,13 +249,28 @@ steps:
       - {logon: remote, on: <target>, as: <victim>}
       - {start: sh <implant>, by: sshd}
     says: ['<origin> logged in to <host> as <user> and ran <implant>.', 'With the key of <user>, the intruder went on from <origin> to <host>.']
+  find-agents:
+    technique: T1518.001
+    also: [T1057]
+    events: [run: ps aux, run: grep -e falcond -e osqueryd -e auditd]
+    says: [Someone looked on <host> for the programs that watch it., What runs on <host> was searched for the names of monitoring agents.]
+  read-sudo-rules:
+    technique: T1069.001
+    also: [T1087.001]
+    events: [run: cat /etc/sudoers /etc/group, read: /etc/group]
+    says: [Someone looked up who may act with full rights on <host>., The memberships and the rules of sudo on <host> were printed.]
+  lock-file:
+    technique: T1222.002
+    let: {program: /usr/local/bin/<name>}
+    events: [create: <program>, run: chmod 755 <program>, run: chattr +i <program>]
+    says: [<program> on <host> was marked so that not even user 0 can remove it., chattr made the new <program.file> on <host> unchangeable.]
   mine-coins:
     technique: T1496.001
     cast: {pool: outside}
     let: {program: /var/tmp/<name>}
     events:
       - create: <program>
-      - run: <program> -o <pool>:3333 --cpu-max-threads-hint 90
+      - run: <program> -o stratum+tcp://<pool>:3333 --cpu-max-threads-hint 90
       - {connect: <pool>, port: 3333, purpose: command-and-control}
     tool: {program: <program>}
     damage: true
