@@ -22,7 +22,7 @@ const TELLING: &str = "EventID Computer Image User CommandLine ParentImage Desti
     AppDisplayName IPAddress Location ResultDescription AuthenticationMethod Workload Operation ClientIP ObjectId Parameters \
     eventSource eventName sourceIPAddress userIdentity_arn userIdentity_accessKeyId userAgent requestParameters \
     responseElements errorCode eventid srcuser public_ip machinename status actor_alternateId client_ipAddress \
-    outcome_result Title DeviceName FolderPath number state approval cmdb_ci short_description close_notes";
+    outcome_result Title DeviceName FolderPath number state approval cmdb_ci short_description close_notes PreAuthType";
 /// Fields that tell one kind of record from another in the same table.
 const KIND_FIELDS: [&str; 10] = [
     "EventID",

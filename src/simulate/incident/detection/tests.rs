@@ -137,7 +137,7 @@ storylines:
     };
     assert_eq!(alert_of("{rule: mine}", "winver.exe").unwrap(), ["mine", "Mine", "critical"]);
     assert_eq!(alert_of("{title: It ran, severity: low}", "x").unwrap(), ["it-ran", "It ran", "low"]);
-    for (alert, line) in [("{rule: mine}", ":6"), ("{rule: minr}", ":3"), ("{rule: mine, severity: low}", ":3")] {
+    for (alert, line) in [("{rule: mine}", ":5"), ("{rule: minr}", ":3"), ("{rule: mine, severity: low}", ":3")] {
         let error = alert_of(alert, "other.exe").unwrap_err();
         assert!(error.place().unwrap().ends_with(&format!("own.yaml{line}")), "{error}");
     }
