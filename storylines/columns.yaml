@@ -97,10 +97,12 @@ edr_alerts: [timestamp, AlertId, Title, Severity, Category, ServiceSource, Detec
 # What analysts look up.
 tickets: [timestamp, number, type, opened_at, state, approval, approver, cmdb_ci, short_description, close_notes]
 
-assets: [timestamp]
-directory: [timestamp]
-deployments: [timestamp]
-absences: [timestamp]
-schedules: [timestamp]
-reputation: [timestamp]
-past_alerts: [timestamp]
+assets: [timestamp, host, fqdn, address, role, form, os, owner, department, service, criticality, software, device_id,
+  status]
+directory: [timestamp, account, mail, display_name, type, department, title, manager, groups, privileged, workstation,
+  utc_offset, working_hours, enabled, created, last_day]
+deployments: [timestamp, host, package, version, installer, sha256, change]
+absences: [timestamp, account, type, first_day, last_day, country, approver]
+schedules: [timestamp, name, days, starts, utc_offset, hosts, accounts]
+reputation: [timestamp, indicator, type, verdict, score, category, country, first_seen]
+past_alerts: [timestamp, title, severity, raised_at, source, host, account, resolution, analyst, note]

@@ -41,7 +41,7 @@ pub(super) enum Command {
         #[arg(long, value_name = "N")]
         events: Option<u64>,
         /// The company: `default`, `cloud-first`, or an organisation file of your own
-        #[arg(long, value_name = "NAME|FILE")]
+        #[arg(long, alias = "organization", value_name = "NAME|FILE")]
         organisation: Option<PathBuf>,
         /// A folder of your own steps and storylines, used beside the built-in ones
         #[arg(long, value_name = "DIR")]

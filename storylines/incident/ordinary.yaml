@@ -1,45 +1,40 @@
-# Everyday activity, which fills the logs. A routine's weight is how often it happens, against the others.
+# Everyday work. A routine's weight is how often it happens against the others: at 10, about once a day on each host.
 format: 1
 routines:
-  - {steps: browse, host: workstation, account: staff, weight: 170}
-  - {steps: browse, host: workstation, account: developer, weight: 50}
-  - {steps: browse, host: workstation, account: admin, weight: 30}
-  - {steps: submit-form | save-from-web | upload-to-partner, host: workstation, account: staff, weight: 30}
-  - {steps: unlock | mistype, host: workstation, account: staff, weight: 30}
-  - {steps: unlock | mistype, host: workstation, account: admin, weight: 8}
+  - {steps: browse, host: workstation, weight: 200}
+  - {steps: submit-form | submit-form | save-from-web, host: workstation, account: staff, weight: 20}
+  - {steps: upload-to-partner, host: workstation, account: staff, weight: 2}
+  - {steps: mistype, host: workstation, weight: 4}
   - {steps: write-document | open-shared-file | open-attachment | print-report, host: workstation, account: staff, weight: 90}
-  - {steps: control-panel | logon-script | plug-in-stick | chat-starts | zip-own-files, host: workstation, account: staff, weight: 22}
-  - {steps: commit-code | call-api | build-locally, host: workstation, account: developer, weight: 30}
-  - {steps: agent-polls | antivirus-looks | updater-task | inventory-script | name-check, host: workstation, account: staff, weight: 50, at_night: true}
-  - {steps: agent-polls | antivirus-looks | updater-task | nightly-backup | service-starts, host: app_server, account: service, weight: 40, at_night: true}
-  - {steps: agent-polls | nightly-backup | antivirus-looks, host: file_server, account: service, weight: 12, at_night: true}
-  - {steps: agent-polls | antivirus-looks | service-starts, host: web_server, account: service, weight: 8, at_night: true}
-  - {steps: agent-polls | antivirus-looks, host: domain_controller, account: service, weight: 6, at_night: true}
-  - {steps: help-at-desk, host: workstation, account: staff, weight: 3}
-  - {steps: package-arrives > package-runs > install-service, host: workstation, account: staff, weight: 3}
-  - {steps: admin-round, host: workstation, account: admin, weight: 8}
-  - {steps: new-colleague | debug-program, host: workstation, account: admin, weight: 2}
-  - {steps: site-visitor | site-visitor | site-form | internet-noise, host: web_server, account: service, weight: 40, at_night: true}
-  - {steps: site-visitor | site-visitor | site-form | internet-noise, host: linux_web, account: service, weight: 40, at_night: true}
-  - {steps: timed-job | timed-backup | stray-login, host: linux_server, account: service, weight: 36, at_night: true}
-  - {steps: timed-job | make-thumbnail, host: linux_web, account: service, weight: 12, at_night: true}
-  - {steps: run-build, host: build_server, account: service, weight: 12}
-  - {steps: server-round, host: linux_server, account: admin, weight: 6}
+  - {steps: write-document | open-shared-file | open-attachment, host: workstation, weight: 15}
+  - {steps: control-panel | plug-in-stick | chat-starts | zip-own-files, host: workstation, account: staff, weight: 6}
+  - {steps: logon-script, host: workstation, account: staff, weight: 6}
+  - {steps: commit-code | call-api | build-locally, host: workstation, account: developer, weight: 50}
+  - {steps: antivirus-looks | name-check, host: workstation, weight: 15, at_night: true}
+  - {steps: inventory-script, host: workstation, needs: [configmgr], weight: 10, at_night: true}
+  - {steps: updater-task, host: workstation | app_server, needs: [ledgerline], weight: 6, at_night: true}
+  - {steps: antivirus-looks | service-starts, host: domain_controller | file_server | app_server | web_server, weight: 30, at_night: true}
+  - {steps: help-at-desk, host: workstation, account: staff, weight: 1}
+  - {steps: package-arrives > package-runs > install-service, host: workstation, account: staff, weight: 1}
+  - {steps: admin-round, host: workstation, account: admin, weight: 30}
+  - {steps: new-colleague | debug-program, host: workstation, account: admin, weight: 4}
+  - {steps: site-visitor | site-visitor | site-visitor | site-form | site-form | internet-noise, host: web_server | linux_web, weight: 700, at_night: true}
+  - {steps: timed-job | timed-job | stray-login, host: linux_server, weight: 60, at_night: true}
+  - {steps: timed-job | make-thumbnail, host: linux_web, weight: 60, at_night: true}
+  - {steps: run-build, host: build_server, service: deploy, weight: 80}
+  - {steps: server-round, host: linux_server, account: admin, weight: 20}
   - {steps: server-round, host: linux_server, account: developer, weight: 6}
-  - {steps: mail-from-outside | newsletter, host: workstation, account: staff, weight: 70, at_night: true}
-  - {steps: mail-to-outside | answer-mail, host: workstation, account: staff, weight: 40}
-  - {steps: office-day, host: workstation, account: staff, weight: 36}
-  - {steps: office-day, host: workstation, account: developer, weight: 10}
-  - {steps: open-mail | edit-document | join-meeting | sync-drive, host: workstation, account: staff, weight: 60}
-  - {steps: phone-refreshes | stray-sign-in, host: workstation, account: staff, weight: 16, at_night: true}
-  - {steps: aws-session, host: workstation, account: developer, weight: 16}
-  - {steps: publish-artifact | check-alarms, host: build_server, account: service, weight: 20, at_night: true}
-  - {steps: desk-ticket, host: workstation, account: staff, weight: 9}
-  - {steps: desk-ticket, host: workstation, account: developer, weight: 3}
-  - {steps: server-ticket | refused-ticket, host: app_server, account: admin, weight: 4}
-  - {steps: server-ticket | refused-ticket, host: linux_server, account: admin, weight: 4}
-  - {steps: server-ticket, host: linux_web, account: admin, weight: 2}
-  - {steps: server-ticket, host: web_server, account: admin, weight: 2}
+  - {steps: mail-from-outside | newsletter, host: workstation, weight: 70, at_night: true}
+  - {steps: mail-to-outside | answer-mail, host: workstation, weight: 50}
+  - {steps: sign-in-at-office > office-chore, host: workstation, away: false, weight: 15}
+  - {steps: cloud/sign-in-away > office-chore, host: workstation, away: true, weight: 15}
+  - {steps: open-mail | edit-document | join-meeting | sync-drive, host: workstation, weight: 60}
+  - {steps: phone-refreshes, host: workstation, needs: [phone], away: false, weight: 12, at_night: true}
+  - {steps: stray-sign-in, host: workstation, weight: 3, at_night: true}
+  - {steps: check-costs > aws-chore, host: workstation, account: developer, weight: 16}
+  - {steps: publish-artifact | check-alarms, host: build_server, service: deploy, weight: 60, at_night: true}
+  - {steps: desk-ticket, host: workstation, weight: 2}
+  - {steps: server-ticket | server-ticket | refused-ticket, host: app_server | linux_server | linux_web | web_server, account: admin, weight: 3}
 
 parts:
   help-at-desk: [support-session, desk-chore, 'desk-chore?']

@@ -18,7 +18,7 @@ pub(crate) struct GenerateOptions {
     /// About how many events the company's logs hold, which the investigations share.
     pub(crate) events: Option<u64>,
     /// A built-in organisation by its name, or the user's own file.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(alias = "organization", skip_serializing_if = "Option::is_none")]
     pub(crate) organisation: Option<PathBuf>,
     /// Folders of the user's own steps and storylines.
     pub(crate) storylines: Vec<PathBuf>,

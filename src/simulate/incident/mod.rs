@@ -5,7 +5,7 @@
 
 mod background;
 mod chain;
-pub(crate) mod company;
+mod company;
 mod design;
 pub(crate) mod detection;
 mod intrusion;

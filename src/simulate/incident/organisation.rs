@@ -249,6 +249,9 @@ impl OrganisationFile {
     /// Whether the company has what writes this table.
     pub(super) fn can_collect(&self, table: Table) -> bool {
         let needs = [
+            (Table::Signin, self.identity == IdentityProvider::Entra),
+            (Table::EntraAudit, self.identity == IdentityProvider::Entra),
+            (Table::Okta, self.identity == IdentityProvider::Okta),
             (Table::Cloudtrail, self.cloud.aws.is_some()),
             (Table::CloudAudit, self.cloud.microsoft365),
             (Table::Mail, self.cloud.microsoft365),

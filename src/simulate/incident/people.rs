@@ -12,6 +12,7 @@ use crate::base::rng::SeededRng;
 /// The people of each role who are never away in the dense days, so that cases have enough to cast.
 const ALWAYS_THERE: usize = 6;
 pub(super) const HABITS: usize = 12;
+pub(super) const USUAL_PEERS: usize = 2;
 
 #[derive(Debug)]
 pub(super) struct Person {
@@ -54,6 +55,15 @@ pub(super) enum Place {
 }
 
 impl Person {
+    pub(super) fn computer(&self) -> Device {
+        if self.devices.contains(&Device::Laptop) { Device::Laptop } else { Device::Desktop }
+    }
+
+    /// The habits that pick their servers and colleagues.
+    pub(super) fn usual_peers(&self) -> &[usize] {
+        &self.habits[..USUAL_PEERS]
+    }
+
     pub(super) fn has_left(&self, day: i64) -> bool {
         self.absence.as_ref().is_some_and(|absence| absence.kind == AbsenceKind::Left && absence.days.contains(&day))
     }

@@ -6,9 +6,10 @@ use super::design::{Design, PIVOTS};
 use super::intrusion;
 use super::library::action::{Action, Verb};
 use super::library::plot::Plot;
+use super::library::routine::{LONGEST_ROUTINE, Routine, Start, When};
 use super::library::script::{Role, Script};
 use super::library::template::{Template, split_name};
-use super::library::{LONGEST_ROUTINE, Routine, Start, Storyline, Storylines, Track};
+use super::library::{Storyline, Storylines, Track};
 use super::organisation::IdentityProvider;
 use super::truth::{HostRole, Table};
 use super::world::World;
@@ -28,12 +29,22 @@ impl Storylines {
         }
         Ok(library)
     }
+
+    /// The routines that a case may add, since they contradict no schedule, inventory or calendar wherever they fall.
+    pub(super) fn occasional(&self, world: &World) -> Vec<&Routine> {
+        let is_free = |routine: &&Routine| {
+            matches!(routine.when, When::Often(_)) && routine.needs.is_empty() && routine.away.is_none()
+        };
+        let can_cast =
+            |start: Start| in_cast(world, Role::Host(start.host)) && in_cast(world, Role::Account(start.account));
+        self.routines.iter().filter(is_free).filter(|routine| can_cast(routine.start)).collect()
+    }
 }
 
 impl Storyline {
     fn within(&self, world: &World) -> Option<Self> {
         let Start { host, account } = self.start;
-        let is_playable = |script: &Script| has_cast(world, script) && is_seen(world, script, host);
+        let is_playable = |script: &Script| has_roles(world, script, in_cast) && is_seen(world, script, host);
         let mut pruned = HashMap::new();
         let mut track = |track: &Track| {
             let [before, after, to_the_end] = [&track.before, &track.after, &track.to_the_end]
@@ -58,24 +69,33 @@ impl Storyline {
 impl Routine {
     /// Its sources need not be collected, since no key rests on it.
     fn within(&self, world: &World) -> Option<Self> {
-        let plot = Plot::only(&self.plot, &|script| has_cast(world, script), &mut HashMap::new());
-        let fits = world.has(self.start.host)
-            && !world.cast_accounts(self.start.account).is_empty()
-            && (1..=LONGEST_ROUTINE).any(|length| plot.lengths.has(length));
+        let plot = Plot::only(&self.plot, &|script| has_roles(world, script, exists), &mut HashMap::new());
+        let fits = (1..=LONGEST_ROUTINE).any(|length| plot.lengths.has(length));
         fits.then(|| Self { plot, ..self.clone() })
     }
 }
 
-fn has_cast(world: &World, script: &Script) -> bool {
-    let has_role = |role: &Role| match *role {
+fn exists(world: &World, role: Role) -> bool {
+    match role {
+        Role::Host(role) => world.has(role),
+        Role::Account(role) => !world.account_numbers(role).is_empty(),
+        Role::Outside | Role::Familiar => true,
+    }
+}
+
+fn in_cast(world: &World, role: Role) -> bool {
+    match role {
         Role::Host(role) => !world.cast_hosts(role).is_empty(),
         Role::Account(role) => !world.cast_accounts(role).is_empty(),
         Role::Outside | Role::Familiar => true,
-    };
+    }
+}
+
+fn has_roles(world: &World, script: &Script, has: fn(&World, Role) -> bool) -> bool {
     let facts = [&script.credentials, &script.escalation, &script.evasion].into_iter().flat_map(|facts| facts.values());
     let texts = script.actions.iter().flat_map(Action::templates).chain(script.values.values()).chain(&script.says);
     let mut names = texts.chain(facts).chain(&script.persistence).flat_map(Template::names);
-    script.cast.values().all(has_role)
+    script.cast.values().all(|role| has(world, *role))
         && names.all(|name| match split_name(name).0 {
             "dc" => world.has(HostRole::DomainController),
             "files" => world.has(HostRole::FileServer),

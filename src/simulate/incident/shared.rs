@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
-use super::background::{Background, slots};
-use super::chain::{Alert, stated_alert};
+use super::chain::Alert;
+use super::company;
 use super::library::Storylines;
 use super::truth::{Organisation, Table};
 use super::world::World;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::model::case::company::Company;
 use crate::model::case::investigation::Log;
 use crate::model::case::logs::Packer;
-use crate::model::case::seed::CaseSeed;
 
 pub(crate) struct SharedCompany {
     /// What this company can play.
@@ -32,32 +31,15 @@ impl SharedCompany {
         let mut packers: Vec<Option<Packer>> =
             Table::ALL.iter().map(|it| world.collects(*it).then(Packer::tight)).collect();
         let (mut times, mut alerts) = (vec![Vec::new(); Table::ALL.len()], Vec::new());
-        let mut background = Background::new(&library, &world, &CaseSeed { seed: "company", nonce: "", index: 0 });
-        let mut events = Vec::new();
-        for slot in slots(&world, world.calendar.dense.clone(), world.events) {
-            while (events.len() as u64) < slot.quota {
-                for (script, output) in background.next(&slot).map_err(|it| Error::input(it.cause).remedy(it.remedy))? {
-                    alerts.extend(
-                        stated_alert(script, &output.events, &output)
-                            .map(|it| (it, output.events[0].time.timestamp_millis())),
-                    );
-                    alerts.extend(
-                        library
-                            .detections
-                            .alerts(&world, output.events.iter().chain(&output.incidental))
-                            .into_iter()
-                            .map(|(t, a)| (a, t)),
-                    );
-                    events.extend(output.into_events());
-                }
+        let recent = world.local_time(world.calendar.last() - 1, 0);
+        company::write(&library, &world, |batch| {
+            for event in batch.events {
+                packers[event.table as usize].iter_mut().for_each(|packer| _ = packer.add(&event.line));
+                times[event.table as usize].push(event.time.timestamp_millis());
             }
-        }
-        events.sort_by_key(|event| event.time);
-        alerts.sort_by_key(|(_, time)| *time);
-        for event in events {
-            packers[event.table as usize].iter_mut().for_each(|packer| _ = packer.add(&event.line));
-            times[event.table as usize].push(event.time.timestamp_millis());
-        }
+            alerts.extend(batch.alerts.into_iter().filter(|(time, _)| *time >= recent).map(|(time, it)| (it, time)));
+            Ok(())
+        })?;
         let tables: Vec<Table> = Table::ALL.iter().copied().filter(|table| world.collects(*table)).collect();
         let named =
             tables.iter().map(|table| Log::new(table.word(), format!("logs/company-{}.jsonl.gz", table.word())));

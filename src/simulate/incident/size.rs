@@ -11,6 +11,10 @@ const FEWEST_PEOPLE: [(AccountRole, usize); 3] =
     [(AccountRole::Staff, 6), (AccountRole::Developer, 3), (AccountRole::Admin, 3)];
 /// A small company is kept at up to this many people, and gets thinner in place of smaller.
 const THIN_PEOPLE: u64 = 32;
+/// The events of a workstation's working day in a company of full size, from all sources.
+pub(super) const FULL_DENSITY: u64 = 2_600;
+/// The history's share of the events.
+pub(super) const HISTORY_PERCENT: u64 = 26;
 const HISTORY_DAYS: u64 = 21;
 /// Each day of history needs this many events in all for each host, or it would hold little but hosts starting.
 const EVENTS_A_HOST_AND_DAY: u64 = 250;

@@ -247,6 +247,18 @@ impl World {
         })
     }
 
+    /// Whether a host has this software, its owner this device, or the company this service.
+    pub(super) fn offers(&self, host: usize, need: &str) -> bool {
+        let devices = self.people.get(host).into_iter().flat_map(|person| &person.devices).map(|device| device.word());
+        let services = [
+            ("aws", self.cloud.aws.is_some()),
+            ("microsoft365", self.cloud.microsoft365),
+            (self.identity.word(), true),
+        ];
+        let mut own = self.assets[host].software.iter().map(String::as_str).chain(devices.map(|word| &word[..]));
+        services.contains(&(need, true)) || own.any(|word| word.eq_ignore_ascii_case(need))
+    }
+
     /// The address of the DNS server.
     pub(super) fn resolver(&self) -> &str {
         &self.resolver

@@ -3,6 +3,7 @@
 pub(crate) mod action;
 pub(crate) mod plot;
 pub(crate) mod program;
+pub(crate) mod routine;
 pub(crate) mod script;
 pub(crate) mod template;
 
@@ -15,7 +16,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::detection::Detections;
-use super::truth::{AccountRole, HostRole};
+use super::truth::HostRole;
 use crate::base::error::{Error, Result};
 use crate::base::flaw::Flaw;
 use crate::base::input::Document;
@@ -24,11 +25,12 @@ use crate::base::input::files::open_document;
 use crate::base::private;
 use plot::{Plot, Reader};
 use program::{Program, Programs};
+use routine::{Routine, RoutineFile, Start};
 use script::{Script, stray_label};
 use template::BUILT_IN_VALUES;
 
-pub(super) const LONGEST_ROUTINE: usize = 6;
-static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/storylines/incident");
+static BUILT_IN: [Dir<'_>; 2] =
+    [include_dir!("$CARGO_MANIFEST_DIR/storylines/incident"), include_dir!("$CARGO_MANIFEST_DIR/storylines/routines")];
 
 /// The library of steps, and the storylines and ordinary routines made of them.
 #[derive(Clone, Debug)]
@@ -60,21 +62,6 @@ pub(super) struct Track {
     pub(super) after: Arc<Plot>,
     /// `after`, and then the attacker's aim or the evidence that clears the alert.
     pub(super) to_the_end: Arc<Plot>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Routine {
-    pub(super) plot: Arc<Plot>,
-    pub(super) start: Start,
-    pub(super) weight: u16,
-    pub(super) at_night: bool,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Start {
-    pub(super) host: HostRole,
-    pub(super) account: AccountRole,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -122,17 +109,6 @@ struct TrackFile {
     end: Vec<String>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct RoutineFile {
-    steps: String,
-    host: HostRole,
-    account: AccountRole,
-    weight: u16,
-    #[serde(default)]
-    at_night: bool,
-}
-
 type Files = [(Document, File)];
 
 type Steps = BTreeMap<String, Arc<Script>>;
@@ -147,7 +123,7 @@ pub(super) struct DryRun {
 impl Storylines {
     /// The built-in files, and then the `.yaml` files in `folders`.
     pub(super) fn read(folders: &[PathBuf], detections: Detections, dry_run: DryRun) -> Result<Self> {
-        let mut built_in: Vec<_> = BUILT_IN.files().collect();
+        let mut built_in: Vec<_> = BUILT_IN.iter().flat_map(Dir::files).collect();
         built_in.sort_by_key(|file| file.path());
         let mut documents: Vec<Document> =
             built_in.iter().map(|file| Document::new(file.path(), String::from_utf8_lossy(file.contents()))).collect();
@@ -169,17 +145,19 @@ impl Storylines {
 
     /// Plays what users added, since only that shows whether its steps fit together.
     fn dry_run(&self, added: &Files, dry_run: DryRun) -> Result<()> {
-        let mut routine = self.routines.len() - added.iter().map(|(_, file)| file.routines.len()).sum::<usize>();
+        let mut routine = self.routines.len()
+            - added.iter().flat_map(|(_, file)| &file.routines).map(RoutineFile::count).sum::<usize>();
         for (document, file) in added {
             let mut flaws = Vec::new();
             for storyline in self.storylines.iter().filter(|storyline| file.storylines.contains_key(&storyline.id)) {
                 let fault = (dry_run.storyline)(self, storyline).err();
                 flaws.extend(fault.map(|fault| fault.flaw(&["storylines", &storyline.id])));
             }
-            for position in 0..file.routines.len() {
-                let fault = (dry_run.routine)(self, &self.routines[routine]).err();
+            for (position, written) in file.routines.iter().enumerate() {
+                let own = &self.routines[routine..][..written.count()];
+                let fault = own.iter().find_map(|routine| (dry_run.routine)(self, routine).err());
                 flaws.extend(fault.map(|fault| fault.flaw(&["routines", &position.to_string()])));
-                routine += 1;
+                routine += own.len();
             }
             document.refuse(flaws)?;
         }
@@ -204,7 +182,7 @@ impl Storylines {
             }
             for (position, written) in file.routines.iter().enumerate() {
                 match written.read(&mut reader) {
-                    Ok(routine) => library.routines.push(routine),
+                    Ok(routines) => library.routines.extend(routines),
                     Err((cause, remedy)) => flaws.push(Flaw::new(&["routines", &position.to_string()], cause, remedy)),
                 }
             }
@@ -247,18 +225,6 @@ impl StorylineFile {
             attack: track("attack", &self.attack)?,
             look_alike: track("look_alike", &self.look_alike)?,
         })
-    }
-}
-
-impl RoutineFile {
-    fn read(&self, reader: &mut Reader<'_>) -> std::result::Result<Routine, (String, String)> {
-        let plot = reader.stage(&self.steps)?;
-        if !(1..=LONGEST_ROUTINE).any(|length| plot.lengths.has(length)) {
-            let remedy = format!("give it 1 to {} steps", LONGEST_ROUTINE);
-            return Err(("this routine is empty or too long".to_owned(), remedy));
-        }
-        let start = Start { host: self.host, account: self.account };
-        Ok(Routine { plot, start, weight: self.weight, at_night: self.at_night })
     }
 }
 

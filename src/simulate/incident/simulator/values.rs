@@ -4,19 +4,20 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::row::timestamp;
 use super::{FirstActor, Simulator};
+use crate::simulate::incident::library::Storyline;
 use crate::simulate::incident::library::action::Action;
+use crate::simulate::incident::library::routine::Start;
 use crate::simulate::incident::library::script::{Role, Script};
 use crate::simulate::incident::library::template::{Piece, Template, split_name};
-use crate::simulate::incident::library::{Start, Storyline};
 use crate::simulate::incident::names::{PAPERS, TRADES, WORDS, capitalised};
-use crate::simulate::incident::people::HABITS;
+use crate::simulate::incident::organisation::Aws;
+use crate::simulate::incident::people::{HABITS, USUAL_PEERS};
 use crate::simulate::incident::truth::{AccountRole, Host, HostRole};
 use crate::simulate::incident::world::Site;
 use crate::simulate::incident::{Fault, Played};
 
 const LONGEST_TEXT: usize = 4000;
 const POPULAR_SITES: usize = 12;
-const USUAL_PEERS: usize = 2;
 
 #[derive(Clone)]
 pub(crate) enum Value<'a> {
@@ -26,13 +27,23 @@ pub(crate) enum Value<'a> {
     Site(&'a Site),
 }
 
+impl<'a> FirstActor<'a> {
+    pub(crate) fn new(host: &'a Host, account: &'a str) -> Self {
+        Self { host, account, reason: "" }
+    }
+}
+
 impl<'a> Simulator<'a> {
     /// A person starts at their own workstation.
     pub(crate) fn cast_opening(&mut self, start: Start) -> FirstActor<'a> {
-        let account = self.cast_account(start.account);
-        let own = self.world.workstation_of(account).filter(|_| start.host == HostRole::Workstation);
+        let world = self.world;
+        let account = &self.least_used(&world.cast_accounts(start.account), |account| &account.name).name;
+        let own = world.workstation_of(account).filter(|_| start.host == HostRole::Workstation);
         self.taken.iter_mut().for_each(|taken| taken.extend(own.map(|own| own.name.as_str())));
-        FirstActor { host: own.unwrap_or_else(|| self.cast_host(start.host)), account, reason: "" }
+        FirstActor::new(
+            own.unwrap_or_else(|| self.least_used(&world.cast_hosts(start.host), |host| &host.name)),
+            account,
+        )
     }
 
     pub(crate) fn cast_for(&mut self, storyline: &'a Storyline) -> FirstActor<'a> {
@@ -77,7 +88,7 @@ impl<'a> Simulator<'a> {
     /// Anyone but the actor. Storylines take the least used first, so that each hop reaches something new.
     fn least_used<T>(&mut self, all: &[&'a T], name: impl Fn(&'a T) -> &'a str) -> &'a T {
         let first = self.structure.index(all.len());
-        let taken = self.taken.get_or_insert_default();
+        let Some(taken) = &mut self.taken else { return all[first] };
         let uses = |item: &&'a T| match name(item) {
             name if taken.first() == Some(&name) => usize::MAX,
             name if name == self.actor.host.name => usize::MAX - 1,
@@ -173,11 +184,18 @@ impl<'a> Simulator<'a> {
                 "put a step that sets it before, and not as optional",
             )
         })?;
-        let organisation = &self.world.organisation;
-        let person = |name: &str| self.world.account_number(name);
+        let world = self.world;
+        let (organisation, person) = (&world.organisation, |name: &str| world.account_number(name));
         let text = match (value, facet) {
             (Value::Text(text) | Value::Account(text), "") => Some(text),
             (Value::Text(path), "file") => Some(super::host::file_name(&path).to_owned()),
+            (Value::Text(text), "upper") => Some(text.to_uppercase()),
+            (Value::Text(text), "short") => Some(text.chars().take(4).collect()),
+            (Value::Text(_), "bucket") if name == "aws" => {
+                Some(format!("{}-{}", organisation.netbios.to_lowercase(), self.own_in_aws(|aws| &aws.buckets, "data")))
+            }
+            (Value::Text(_), "role") if name == "aws" => Some(self.own_in_aws(|aws| &aws.roles, "ReadOnly").to_owned()),
+            (Value::Account(name), "away") => Some(self.world.source_of(&name, self.world.day_of(self.now)).to_owned()),
             (Value::Host(host), "") => Some(host.name.clone()),
             (Value::Host(host), "address") => Some(host.address.clone()),
             (Value::Site(site), "") => Some(site.domain.clone()),
@@ -231,6 +249,12 @@ impl<'a> Simulator<'a> {
             "key_id" => super::cloud::key_id("AKIA", rng.bits()),
             _ => return None,
         }))
+    }
+
+    /// The bucket or role that the actor always uses.
+    fn own_in_aws(&mut self, names: fn(&Aws) -> &[String], usual: &'static str) -> &'a str {
+        let names = self.world.cloud.aws.as_ref().map(names).unwrap_or_default();
+        names.get(self.habit(1) % names.len().max(1)).map_or(usual, String::as_str)
     }
 
     /// A person other than the actor, who has not left.
