@@ -9,10 +9,11 @@ use serde_json::Value;
 use super::link::Link;
 use super::sitting::{RunProgress, Sitting};
 use super::{ATTACHMENTS_FOLDER, Seq, Tip};
+use crate::base::confinement::means::Confinement;
 use crate::base::json::json_value;
 use crate::model::rules::Rules;
 use crate::protocol::ask::Role;
-use crate::protocol::reply::{Checkpoint, Failure, Outcome, Reply, ToolCall};
+use crate::protocol::reply::{Checkpoint, Failure, Outcome, Reply, Tokens, ToolCall};
 use crate::protocol::tools::{Act, Report};
 use crate::protocol::workflow::Module;
 
@@ -83,6 +84,10 @@ pub(crate) enum Record {
     /// A trial call, made to tell a subject that is down from a call that it cannot take.
     Probe {
         answered: bool,
+    },
+    /// Under a cap on cost: a call that the server may bill, and that has no `reply` entry.
+    Charge {
+        tokens: Option<Tokens>,
     },
     /// The request has no reply, through no doing of the subject's.
     Gap {
@@ -261,6 +266,7 @@ impl Counts {
             | Record::Text { .. }
             | Record::Request(_)
             | Record::Wait { .. }
+            | Record::Charge { .. }
             | Record::Checkpoint(_)
             | Record::Export { .. }
             | Record::Import(_)
@@ -287,6 +293,8 @@ pub(crate) struct LedgerSummary {
     pub(crate) counts: Counts,
     /// The files of answers that an operator supplied.
     pub(crate) batches: Vec<Batch>,
+    /// The weakest of its sittings.
+    pub(crate) confinement: Option<Confinement>,
     pub(crate) unfinished_runs: Vec<RunProgress>,
     pub(crate) started: DateTime<Utc>,
     pub(crate) ended: DateTime<Utc>,

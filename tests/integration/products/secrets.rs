@@ -27,12 +27,20 @@ fn sealed_without(scratch: &Scratch, variables: &[(&str, &str)], secrets: &[&str
 fn a_command_gets_its_credentials_and_the_package_keeps_only_what_is_harmless() {
     let body = r#"echo "$OPENAI_API_KEY $INNER $*" >got; [ -e tried ] || { : >tried; cat got >&2; exit 1; }
         say "\"answer\": \"network\", \"note\": \"$OPENAI_API_KEY $INNER $2\"""#;
-    let script = "INNER=tr0ub4dor-3 exec sh agent.sh --api-key open-sesame -p swordfish --dsn=db://me:pa55-word@db.example \
+    let script = "export INNER=tr0ub4dor-3; exec sh agent.sh --api-key open-sesame -c swordfish -p c3dvcmQ= --dsn=db://me:pa55-word@db.example \
         -H 'X-Id: q8Zk2LmP0vXc7RtY' marmalade --model small-1 --top 5";
     let command = json!(["env", "OPENAI_API_KEY=sk-one-0123", "sh", "-c", script]);
     let scratch = agent(body, json!({"subject": {"command": command}}), &vector_hunts(1));
-    let secrets =
-        ["sk-one-0123", "tr0ub4dor", "open-sesame", "swordfish", "pa55-word", "q8Zk2LmP0vXc7RtY", "marmalade"];
+    let secrets = [
+        "sk-one-0123",
+        "tr0ub4dor",
+        "open-sesame",
+        "swordfish",
+        "c3dvcmQ",
+        "pa55-word",
+        "q8Zk2LmP0vXc7RtY",
+        "marmalade",
+    ];
     let stored = sealed_without(&scratch, &[], &secrets)["subject"]["command"].to_string();
     assert!(secrets.iter().all(|secret| read(scratch.path("got")).contains(secret)));
     assert!(
@@ -118,4 +126,20 @@ fn no_path_of_this_machine_is_stored_from_the_plan_or_from_an_error() {
     let stored = sealed_without(&scratch, &[], &[own_name, "alice"]);
     assert_eq!([&stored["suites"][0]["path"], &stored["report"]["logo"]], ["cases", "logo.svg"]);
     assert!(text(&scratch.package().entries("retry")[0]["body"]["cause"]).contains("tool.py"));
+}
+
+#[test]
+fn a_product_whose_tickets_and_states_repeat_its_address_is_still_understood() {
+    const TENANT: &str = "0b1f6471-1bf0-4dda-aec3-cb9272f09590";
+    let ticket = format!("{TENANT}-acme-prod-01-7");
+    let product = Mock::serve(move |call| match call.path.contains("/jobs/") {
+        true if !call.path.ends_with(&ticket) => Response::error(401, "no such ticket"),
+        true => Response::json(200, json!({"state": "completed", "InvestigationVerdict": "malicious"})),
+        false => Response::json(202, json!({"id": ticket})),
+    });
+    let url = format!("{}/{TENANT}/createInvestigationV2?shop=acme-prod-01&until=state:completed", product.origin());
+    let changes = json!({"subject": {"submit": {"url": url}, "poll": {"done": ["completed"]}, "result": {"verdict": "/InvestigationVerdict"}}});
+    let scratch = Scratch::with_plan(&plan_for(super::http::subject(&product), changes), &alerts(1));
+    assert!(!sealed_without(&scratch, &[], &[]).to_string().contains(TENANT));
+    assert_eq!(scratch.package().value("investigation.miss_rate"), 0.0);
 }
