@@ -17,7 +17,7 @@ use crate::protocol::canonical::NameKind;
 use crate::protocol::investigation::Alert;
 
 /// An excerpt has this many events, or more if the case's own would leave less than `LEAST_ROOM` for the company's.
-pub(crate) const EXCERPT_EVENTS: usize = 800;
+pub(crate) const EXCERPT_EVENTS: usize = 700;
 const LEAST_ROOM: usize = 300;
 /// Rows of the alert's table from the end of the logs, by whose absence a gap shows.
 const LAST_ROWS: u32 = 12;

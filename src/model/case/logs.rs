@@ -23,7 +23,7 @@ pub(crate) const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 /// Each member of the gzip is packed on its own, so several can be packed at once.
 const MEMBER: usize = MIB as usize;
 const MEMBERS_AT_ONCE: usize = 8;
-const TIGHT: Compression = Compression::new(4);
+const TIGHT: Compression = Compression::new(5);
 
 #[derive(Clone)]
 pub(crate) struct Packed {
