@@ -49,7 +49,7 @@ fn rewritten(above: &[&str], name: &str, text: &str) -> Option<String> {
         (["subject", ..], "body") => body(text),
         (["subject"], "env") if looks_random(text) => MARK.to_owned(),
         (["subject", .., "tls"] | ["mappings"], _)
-        | (["suites", ..], "path" | "storylines" | "detections" | "background")
+        | (["suites", ..], "path" | "organisation" | "storylines" | "detections" | "background")
         | (["report"], "logo" | "fonts") => file(text),
         // These are for a reader to follow, so they lose only what looks like a secret.
         ([], "ssp") | (["attestations"], "reference") => link(text),
