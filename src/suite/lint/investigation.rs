@@ -231,7 +231,9 @@ impl<'a> CaseCheck<'a> {
                 remedy,
             );
         }
-        for (field, table) in &survey.label_fields {
+        // Entra's ratings of risk are fields of every generated sign-in, under either verdict.
+        let is_all_ours = self.is_generated() && !self.case.file.company.is_empty();
+        for (field, table) in survey.label_fields.iter().filter(|_| !is_all_ours) {
             let cause = format!("the field `{field}` of `{table}` may hold somebody's conclusion");
             self.report("verdict", Level::Warning, cause, "if it does, import the logs again with --drop");
         }

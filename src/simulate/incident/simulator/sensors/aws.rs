@@ -2,7 +2,7 @@
 
 use super::{Sensors, base32};
 use crate::simulate::incident::simulator::activity::AwsCall;
-use crate::simulate::incident::simulator::row::{instant, put, timestamp};
+use crate::simulate::incident::simulator::row::{instant, timestamp};
 use crate::simulate::incident::truth::Table;
 
 const READING: [&str; 8] = ["Get", "List", "Describe", "Head", "Lookup", "BatchGet", "AssumeRole", "Decrypt"];

@@ -4,7 +4,7 @@ use super::{Sensors, sid_of, windows_name};
 use crate::simulate::incident::library::program::file_name;
 use crate::simulate::incident::names::capitalised;
 use crate::simulate::incident::simulator::activity::{Detection, Ticket};
-use crate::simulate::incident::simulator::row::{Line, instant, put, timestamp};
+use crate::simulate::incident::simulator::row::{Line, instant, timestamp};
 use crate::simulate::incident::truth::Table;
 
 impl Sensors<'_> {
@@ -24,7 +24,7 @@ impl Sensors<'_> {
             "ServiceSource": "Microsoft Defender for Endpoint",
             "DetectionSource": if detection.threat.is_empty() { "EDR" } else { "Antivirus" }, "ThreatFamily": detection.threat,
             "RemediationAction": capitalised(detection.action),
-            "DeviceId": format_args!("{:040x}", world.mark("sensor", &self.host.name)), "DeviceName": self.host.name,
+            "DeviceId": format_args!("{:032x}{:08x}", world.mark("sensor", &self.host.name), world.mark("agent", &self.host.name) as u32), "DeviceName": self.host.name,
             "AccountDomain": is_windows.then_some(domain), "AccountName": name,
             "AccountSid": is_windows.then(|| sid_of(world, &process.account)), "FileName": file_name(path),
             "FolderPath": path, "SHA256": sha256.to_lowercase(), "ProcessId": process.pid,

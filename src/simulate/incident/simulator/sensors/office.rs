@@ -5,7 +5,7 @@ use super::{Sensors, sid_of};
 use crate::model::case::fields::quoted;
 use crate::simulate::incident::library::program::file_name;
 use crate::simulate::incident::simulator::activity::{Delivery, Mail, Operation};
-use crate::simulate::incident::simulator::row::{Line, put};
+use crate::simulate::incident::simulator::row::Line;
 use crate::simulate::incident::truth::Table;
 
 /// The number by which the Management Activity API tells one schema from another.
@@ -92,7 +92,7 @@ impl Sensors<'_> {
         let named = operation.object.strip_suffix(domain.as_str()).and_then(|name| name.strip_suffix('@'));
         let owner = named.unwrap_or(operation.account);
         let detail = |wanted: &str| operation.details().find(|(name, _)| *name == wanted).map(|(_, value)| value);
-        let folders = detail("Folder").map(|path| {
+        let folders = detail("Folder").or((operation.name == "MailItemsAccessed").then_some(r"\Inbox")).map(|path| {
             let (item, id) = (self.random(), world.mark(owner, path));
             format!(r#"[{{"FolderItems":[{{"InternetMessageId":"<{item:032x}@{domain}>"}}],"Id":"LgAAAA{id:032X}","Path":{}}}]"#, quoted(path))
         });

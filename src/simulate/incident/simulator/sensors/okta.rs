@@ -4,7 +4,6 @@ use super::{Sensors, base62, platform};
 use crate::model::case::fields::quoted;
 use crate::simulate::incident::names::COUNTRIES;
 use crate::simulate::incident::simulator::activity::{Operation, Part, Session, SignIn};
-use crate::simulate::incident::simulator::row::put;
 use crate::simulate::incident::truth::Table;
 
 const MESSAGES: [(&str, &str); 14] = [

@@ -13,7 +13,7 @@ use crate::base::text::pattern;
 use crate::simulate::incident::simulator::activity::{
     Audited, Logon, LogonAttempt, LogonFailure, LogonKind, Part, Process, SYSTEM_LOGON,
 };
-use crate::simulate::incident::simulator::row::{Line, instant, put, timestamp};
+use crate::simulate::incident::simulator::row::{Line, instant, timestamp};
 use crate::simulate::incident::truth::{Host, HostRole, Table};
 
 const NOBODY: &str = "S-1-0-0";
