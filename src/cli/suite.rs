@@ -18,6 +18,7 @@ use crate::protocol::attack::Attack;
 use crate::protocol::workflow::Workflow;
 use crate::report::wording::count;
 use crate::simulate::suite::Generator;
+use crate::suite::export::{Schema, export};
 use crate::suite::lint::{self, Level, Tally, investigation};
 use crate::suite::load::{self, Located};
 
@@ -67,6 +68,20 @@ pub(super) enum Command {
         #[arg(long, value_name = "DIR")]
         detections: Vec<PathBuf>,
     },
+    /// Write the investigations' logs for other tools to load, without their keys
+    Export {
+        /// The suite's folder
+        dir: PathBuf,
+        /// How to write each event
+        #[arg(long = "as", value_name = "SCHEMA")]
+        schema: Schema,
+        /// Write this case alone, with its company's events among its own
+        #[arg(long, value_name = "ID")]
+        case: Option<String>,
+        /// A new or empty folder for the logs
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
     /// Check that each case is well formed, that its key follows from its evidence, and that no label leaks
     Lint {
         /// The suite's folder
@@ -106,6 +121,11 @@ impl Command {
                 let rules = crate::suite::detect::detect(&dir, &detections)?;
                 let lines = || rules.iter().map(|(name, matches)| format!("{:>8}  {name}", matches.events)).collect();
                 terminal.result(&json!({"rules": rules}), lines)?;
+            }
+            Self::Export { dir, schema, case, out } => {
+                let events = fill_folder(&out, |draft| export(&dir, case.as_deref(), schema, draft))?;
+                let wrote = format!("Wrote {} to {}", count(events as usize, "event"), out.display());
+                terminal.result(&json!({"events": events}), || vec![wrote])?;
             }
             Self::Lint { dir } => return check(&dir, terminal),
         }

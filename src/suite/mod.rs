@@ -5,6 +5,7 @@ pub(crate) mod detect;
 #[cfg(test)]
 mod examples;
 pub(crate) mod excerpt;
+pub(crate) mod export;
 pub(crate) mod giveaways;
 pub(crate) mod lint;
 pub(crate) mod load;

@@ -28,6 +28,7 @@ mod references;
 mod report;
 mod resuming;
 mod series;
+mod sources;
 mod tampering;
 mod terminal;
 mod verdicts;
