@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs Sigma rules over a generated suite with pySigma, an engine that shares no code with huntproof.
+"""Runs Sigma rules over generated suites with pySigma, an engine that shares no code with huntproof.
 
 Of the public rules for the log sources that we write, enough must find all their fields, fire on attacks, and fire on
 harmless activity. Our own rules must be valid, and match the very events that `huntproof suite detect` gives.
@@ -48,33 +48,42 @@ def dig(text, path):
         return ""
 
 
-class Suite:
-    def __init__(self, folder):
+class Suites:
+    """An event's place is its file and line."""
+
+    def __init__(self, folders):
         self.rows, self.columns, self.hostile, self.alerts = defaultdict(list), {}, set(), []
+        self.detected = defaultdict(set)
+        for folder in folders:
+            self.add(folder)
+
+    def add(self, folder):
+        for rule, matches in json.loads(folder.with_suffix(".json").read_text())["rules"].items():
+            self.detected[rule].update((f"{folder}/{log}", n) for log, lines in matches["lines"].items() for n in lines)
         logs = {}
         for path in sorted(folder.glob("*.yaml")):
             case = read_yaml(path.read_text(encoding="utf-8"))
-            logs.update({log["path"]: log["table"] for log in case["logs"] + case["company"]})
+            logs.update({f"{folder}/{log['path']}": log["table"] for log in case["logs"] + case["company"]})
             self.columns.update({log["table"]: log["columns"] for log in case["logs"]})
             self.alerts += [case["alert"], *case["staging"].get("false_alerts", [])]
-            own = {log["table"]: log["path"] for log in case["logs"]}
+            own = {log["table"]: f"{folder}/{log['path']}" for log in case["logs"]}
             for step in case["key"].get("chain", []):
                 self.hostile.update((own[table], line) for table, lines in step["events"].items() for line in lines)
         for path, table in logs.items():
-            with (gzip.open if path.endswith(".gz") else open)(folder / path, "rt", encoding="utf-8") as lines:
+            with (gzip.open if path.endswith(".gz") else open)(path, "rt", encoding="utf-8") as lines:
                 self.rows[table] += [((path, number), json.loads(line)) for number, line in enumerate(lines, 1)]
 
 
 class Source:
     """The rows of one Sigma log source, in a database of their own."""
 
-    def __init__(self, written, suite):
+    def __init__(self, written, suites):
         self.written, self.table = written, written["table"]
         where = written.get("where", {}).items()
-        self.rows = [row for row in suite.rows[self.table] if all(row[1].get(name) in values for name, values in where)]
+        self.rows = [row for row in suites.rows[self.table] if all(row[1].get(name) in values for name, values in where)]
         # A kind of event has only the fields that its rows have, whatever else its table holds.
         seen = {name for _, row in self.rows for name in row}
-        self.columns = sorted(seen if where else seen.union(suite.columns.get(self.table, [])))
+        self.columns = sorted(seen if where else seen.union(suites.columns.get(self.table, [])))
         self.loaded = set()
         self.database = sqlite3.connect(":memory:")
         self.database.create_function("regexp", 2, lambda pattern, text: bool(re.search(pattern, str(text))))
@@ -146,7 +155,7 @@ def source_of(rule, sources):
     return next((source for source in sources if source.is_named(rule.get("logsource", {}))), None)
 
 
-def check_public(archive, suite, sources):
+def check_public(archive, suites, sources):
     with tarfile.open(archive) as files:
         rules = [read_yaml(files.extractfile(file)) for file in files if file.name.endswith(".yml")]
     ours = [(rule, source) for rule in rules if (source := source_of(rule, sources))]
@@ -159,7 +168,7 @@ def check_public(archive, suite, sources):
         whole += not missing
         # A rule that lacks a field may fire only because its exceptions cannot.
         if rows and not missing:
-            hostile = sum(place in suite.hostile for place, _ in rows)
+            hostile = sum(place in suites.hostile for place, _ in rows)
             on_attacks, on_harmless = on_attacks + (hostile > 0), on_harmless + (hostile < len(rows))
             print(f"{hostile:7}  {len(rows) - hostile:8}  {rule['title']} ({rule.get('author', 'unknown')})")
     print("Missing fields:", ", ".join(f"{field} ({count})" for field, count in lacking.most_common()))
@@ -169,7 +178,7 @@ def check_public(archive, suite, sources):
     return whole / len(ours) >= SHARE_WITH_FIELDS and on_attacks >= ON_ATTACKS and on_harmless >= ON_HARMLESS
 
 
-def check_own(matches, suite, sources):
+def check_own(suites, sources):
     faults, times, fired = [], set(), []
     for path in sorted((ROOT / "detections").glob("*.yml")):
         text = path.read_text(encoding="utf-8")
@@ -178,30 +187,28 @@ def check_own(matches, suite, sources):
         source = source_of(rule, sources)
         rows, missing = source.run(rule)
         times.update((rule["name"], source.table, row["timestamp"]) for _, row in rows)
-        engine = {(log, line) for log, lines in matches[rule["name"]]["lines"].items() for line in lines}
-        if differing := engine ^ {place for place, _ in rows}:
+        if differing := suites.detected[rule["name"]] ^ {place for place, _ in rows}:
             faults.append(f"{path.name}: the engines differ on {len(differing)} events, such as {min(differing)}")
         faults += [f"{path.name}: no row has `{field}`" for field in missing]
         fired.append(len(rows))
-    strays = [alert for alert in suite.alerts if (alert["rule"], alert["table"], alert["timestamp"]) not in times]
+    strays = [alert for alert in suites.alerts if (alert["rule"], alert["table"], alert["timestamp"]) not in times]
     faults += [f"no event matches this alert: {alert}" for alert in strays[:5]]
-    print(*faults, sep="\n")
+    for fault in faults:
+        print(fault)
     print(f"{sum(map(bool, fired))} of our {len(fired)} rules fire, on {sum(fired)} events;", end=" ")
-    print(f"{len(suite.alerts)} alerts were checked; {len(faults)} faults")
+    print(f"{len(suites.alerts)} alerts were checked; {len(faults)} faults")
     return any(fired) and not faults
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("suite", type=Path, help="a suite of generated investigations")
     parser.add_argument("rules", type=Path, help="a tar archive of Sigma rules")
-    parser.add_argument("matches", type=Path, help="what `huntproof --json suite detect` wrote for the suite")
+    parser.add_argument("suites", type=Path, nargs="+", help="each with `huntproof --json suite detect` in SUITE.json")
     arguments = parser.parse_args()
 
-    suite = Suite(arguments.suite)
-    sources = [Source(source, suite) for source in read_yaml((ROOT / "storylines/sources/sigma.yaml").read_text())]
-    matches = json.loads(arguments.matches.read_text())["rules"]
-    return 0 if all([check_public(arguments.rules, suite, sources), check_own(matches, suite, sources)]) else 1
+    suites = Suites(arguments.suites)
+    sources = [Source(source, suites) for source in read_yaml((ROOT / "storylines/sources/sigma.yaml").read_text())]
+    return 0 if all([check_public(arguments.rules, suites, sources), check_own(suites, sources)]) else 1
 
 
 if __name__ == "__main__":

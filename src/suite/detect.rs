@@ -49,7 +49,9 @@ pub(crate) fn detect(suite: &Path, folders: &[PathBuf]) -> Result<BTreeMap<Strin
     for (rule, path, number) in found.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
         let of_rule = matches.entry(rule.clone()).or_default();
         of_rule.events += 1;
-        of_rule.lines.entry(path.to_owned()).or_default().push(number);
+        // A company's logs are named with the suite's folder, and a case's own without it.
+        let path = Path::new(path).strip_prefix(suite).unwrap_or(Path::new(path));
+        of_rule.lines.entry(path.display().to_string()).or_default().push(number);
     }
     Ok(matches)
 }

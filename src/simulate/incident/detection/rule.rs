@@ -19,6 +19,8 @@ use crate::base::json::plain_text;
 use crate::model::case::fields::unquoted;
 use crate::protocol::tools::Priority;
 
+/// Sigma's own limit.
+const LONGEST_TITLE: usize = 256;
 /// Conditions are read recursively.
 const LONGEST_CONDITION: usize = 2000;
 const ORDERINGS: [&str; 4] = ["gt", "gte", "lt", "lte"];
@@ -116,6 +118,13 @@ impl RuleFile {
                 return Err(Flaw::new(&[part], format!("a Sigma {part} is not supported"), single));
             }
         }
+        let name = self.name.unwrap_or_else(|| stem.to_owned());
+        for (field, text) in [("title", &self.title), ("name", &name)] {
+            if !(1..=LONGEST_TITLE).contains(&text.trim().chars().count()) {
+                let remedy = format!("give it 1 to {LONGEST_TITLE} characters");
+                return Err(Flaw::new(&[field], format!("the {field} is empty or too long"), remedy));
+            }
+        }
         let source = self.logsource.find().ok_or_else(|| {
             let remedy = "give `logsource` one that the manual's page on detections lists, or leave the rule out";
             Flaw::new(&["logsource"], "the company has no such log source", remedy)
@@ -151,7 +160,6 @@ impl RuleFile {
             Some(Level::High) => Priority::High,
             Some(Level::Critical) => Priority::Critical,
         };
-        let name = self.name.unwrap_or_else(|| stem.to_owned());
         Ok(Rule { name, title: self.title, severity, source, needles, inputs: tests.inputs, compiled })
     }
 }

@@ -11,6 +11,9 @@ use crate::base::input::built_in;
 use crate::base::text::squash;
 use crate::simulate::incident::truth::Table;
 
+const JSON_COLUMNS: [&str; 5] =
+    ["requestParameters", "responseElements", "additionalEventData", "target", "TargetResources"];
+
 pub(super) static SOURCES: LazyLock<Vec<Source>> = LazyLock::new(|| {
     let mut sources: Vec<Source> = built_in(include_str!("../../../../storylines/sources/sigma.yaml"));
     for Source { kinds, marks, .. } in &mut sources {
@@ -82,6 +85,3 @@ impl Source {
         })
     }
 }
-
-const JSON_COLUMNS: [&str; 5] =
-    ["requestParameters", "responseElements", "additionalEventData", "target", "TargetResources"];

@@ -101,6 +101,7 @@ fn a_bad_or_unsupported_rule_is_refused_on_its_line() {
         (with("a: {User: x}\ncondition: a | count() > 5"), 5, "not supported"),
         (with(&format!("a: {{User: x}}\ncondition: {}", "(".repeat(100_000))), 5, "2000"),
         (with("a: {User: x}\ncondition: a") + "level: grave\n", 6, "grave"),
+        (with("a: {User: x}\ncondition: a").replace("Mine", "''"), 1, "title"),
         ("title: Mine\ncorrelation: {type: event_count}\n".to_owned(), 2, "correlation"),
     ] {
         let error = read(&written).unwrap_err();
