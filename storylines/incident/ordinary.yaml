@@ -18,8 +18,8 @@ routines:
   - {steps: package-arrives > package-runs > install-service, host: workstation, account: staff, weight: 1}
   - {steps: admin-round, host: workstation, account: admin, weight: 30}
   - {steps: new-colleague | debug-program, host: workstation, account: admin, weight: 4}
-  - {steps: site-visitor | site-visitor | site-visitor | site-form | site-form | internet-noise, host: web_server | linux_web, weight: 700, at_night: true}
-  - {steps: timed-job | timed-job | stray-login, host: linux_server, weight: 60, at_night: true}
+  - {steps: site-visitor | site-visitor | site-form, host: web_server | linux_web, weight: 700, at_night: true}
+  - {steps: timed-job, host: linux_server, weight: 60, at_night: true}
   - {steps: timed-job | make-thumbnail, host: linux_web, weight: 60, at_night: true}
   - {steps: run-build, host: build_server, service: deploy, weight: 80}
   - {steps: server-round, host: linux_server, account: admin, weight: 20}
@@ -30,7 +30,10 @@ routines:
   - {steps: cloud/sign-in-away > office-chore, host: workstation, away: true, weight: 15}
   - {steps: open-mail | edit-document | join-meeting | sync-drive, host: workstation, weight: 60}
   - {steps: phone-refreshes, host: workstation, needs: [phone], away: false, weight: 12, at_night: true}
-  - {steps: stray-sign-in, host: workstation, weight: 3, at_night: true}
+  - {steps: stray-sign-in, host: workstation, account: staff, daily: 24}
+  - {steps: stray-login, host: linux_server, daily: 12}
+  - {steps: internet-noise, host: linux_web, daily: 16}
+  - {steps: internet-noise, host: web_server, daily: 8}
   - {steps: check-costs > aws-chore, host: workstation, account: developer, weight: 16}
   - {steps: publish-artifact | check-alarms, host: build_server, service: deploy, weight: 60, at_night: true}
   - {steps: desk-ticket, host: workstation, weight: 2}

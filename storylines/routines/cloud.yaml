@@ -7,7 +7,8 @@ routines:
   - {steps: cloud/token-refresh, host: workstation, chatter: 40}
   - {steps: cloud/password-mistyped | cloud/prompt-missed, host: workstation, weight: 3}
   - {steps: cloud/private-relay, host: workstation, needs: [phone], weight: 1}
-  - {steps: cloud/spam | cloud/spam | cloud/lure-stopped, host: workstation, weight: 12, at_night: true}
+  - {steps: cloud/spam, host: workstation, weight: 10, at_night: true}
+  - {steps: cloud/lure-stopped, host: workstation, account: staff, daily: 16}
   - {steps: cloud/training-mail, host: workstation, account: staff, at: 'Wednesday 10:30', schedule: Phishing exercise}
   - {steps: cloud/many-downloads | cloud/guest-link, host: workstation, account: staff, needs: [microsoft365], weight: 2}
   - {steps: cloud/entra-upkeep, host: workstation, account: admin, needs: [entra], weight: 25}

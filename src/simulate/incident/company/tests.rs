@@ -92,12 +92,23 @@ fn logs_have_the_size_asked_for_in_order_and_in_declared_columns() {
 }
 
 #[test]
+fn a_small_company_still_raises_enough_alerts_for_a_flood() {
+    let (world, mut early) = (World::of(&DEFAULT, "test", "", 2500), 0);
+    write(&LIBRARY.within(&world).unwrap(), &world, |batch| {
+        early += batch.alerts.iter().filter(|(time, _)| *time < world.local_time(world.calendar.last(), 10)).count();
+        Ok(())
+    })
+    .unwrap();
+    assert!(early >= 50, "{early}");
+}
+
+#[test]
 fn the_company_grows_with_its_events() {
     let size = |events| {
         let world = World::of(&DEFAULT, "test", "", events);
         (world.people.len(), world.calendar.history.count(), world.calendar.dense.count())
     };
-    assert_eq!([500, DEFAULT.events(), 10_000_000].map(size), [(12, 0, 2), (104, 21, 2), (520, 21, 5)]);
+    assert_eq!([500, DEFAULT.events(), 10_000_000].map(size), [(12, 0, 2), (104, 21, 2), (519, 21, 5)]);
     let largest = World::of(&load(&example_in_the_manual(0).replace("24", "890")).unwrap(), "test", "", 10_000_000);
     let (hosts, accounts) = (&largest.organisation.hosts, &largest.organisation.accounts);
     assert_eq!(BTreeSet::from_iter(hosts.iter().flat_map(|host| [&host.name, &host.address])).len(), 2 * hosts.len());
@@ -171,10 +182,10 @@ fn a_bad_organisation_is_refused_at_its_line() {
     let good = example_in_the_manual(0);
     for (right, wrong, expected) in [
         ("harbour.example", "harbour.com", ".example"),
-        ("Ireland", "Irland", "`Ireland`?"),
+        ("Ireland", "Irelant", "`Ireland`?"),
         ("hours: [8, 17]", "hours: [17, 8]", " 15 "),
         ("identity: entra", "identity: ldap", "okta"),
-        ("people: 24", "people: many", "many"),
+        ("people: 24", "people: many", "number"),
         ("[13, 22]", "[13, 23]", "22:00"),
         ("[desktop]", "[phone]", "`laptop`"),
         ("Planner", "'Plan\"ner'", "letters"),
@@ -189,6 +200,16 @@ fn a_bad_organisation_is_refused_at_its_line() {
         let line = good.lines().position(|line| line.contains(right)).unwrap() + 1;
         let error = load(&good.replace(right, wrong)).unwrap_err().to_string();
         assert!(error.contains(&format!("ours.yaml:{line}")) && error.contains(expected), "{wrong}: {error}");
+    }
+}
+
+#[test]
+fn a_routine_with_no_clear_time_or_host_is_refused_at_its_line() {
+    let folder = tempfile::tempdir().unwrap();
+    for (right, wrong) in [("'23:15'", "'25:15'"), ("service: sql", "weight: 3"), ("app_server", "app_server | moon")] {
+        std::fs::write(folder.path().join("ours.yaml"), example_in_the_manual(1).replace(right, wrong)).unwrap();
+        let error = Storylines::load(&[folder.path().to_owned()]).unwrap_err().to_string();
+        assert!(error.contains("ours.yaml:3"), "{wrong}: {error}");
     }
 }
 
@@ -258,12 +279,17 @@ fn the_default_company_is_as_large_and_as_varied_as_the_manual_says() {
     let world = World::of(&DEFAULT, "test", "", DEFAULT.events());
     let (events, last) = (logs(&world), world.calendar.last());
     assert!(events.iter().filter(|event| world.day_of(event.time.timestamp_millis()) < last).count() >= 500_000);
-    let (mut programs, mut on_last_day) = (BTreeSet::new(), BTreeMap::new());
+    let (mut programs, mut on_last_day) = (BTreeMap::<String, BTreeSet<String>>::new(), BTreeMap::new());
     for (time, row) in [Table::Sysmon, Table::Security, Table::Powershell].into_iter().flat_map(|it| rows(&events, it))
     {
-        programs.extend((row["EventID"] == 1).then(|| text(&row, "Image").rsplit('\\').next().unwrap().to_lowercase()));
+        if row["EventID"] == 1 {
+            let name = text(&row, "Image").rsplit('\\').next().unwrap().to_lowercase();
+            programs.entry(name).or_default().insert(text(&row, "Computer").to_owned());
+        }
         *on_last_day.entry(text(&row, "Computer").to_owned()).or_insert(0) += usize::from(world.day_of(time) == last);
     }
+    // Files with made-up names run on one host each, and do not count.
+    programs.retain(|_, hosts| hosts.len() >= 3);
     assert!(programs.len() >= 150, "{}", programs.len());
     for (host, account) in world.organisation.hosts.iter().zip(&world.organisation.accounts).take(world.people.len()) {
         let count = on_last_day.get(&host.name).copied().unwrap_or_default();

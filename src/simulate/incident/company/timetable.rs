@@ -18,6 +18,9 @@ const SERVER: u64 = 4;
 const UNATTENDED: u64 = 2;
 /// With fewer events for a host in a day, the routines that have set times would crowd out all others.
 const FEWEST_FOR_SET_TIMES: u64 = 50;
+/// A daily routine happens at most once a day for so many events, or it would fill the smallest logs.
+const EVENTS_A_DAILY_TURN: u64 = 120;
+const THINNER_IN_HISTORY: u64 = 4;
 /// The logs are never so thin that they hold no chatter.
 const LEAST_CHATTER: u64 = FULL_DENSITY / 30;
 /// Nobody starts anything this near the end of their day.
@@ -61,6 +64,7 @@ impl<T> Weighted<T> {
 }
 
 pub(super) struct Timetable<'a> {
+    routines: &'a [Routine],
     world: &'a World,
     /// For each host, what it or its owner does, with their own liking for it.
     tasks: Vec<Vec<(u64, Task<'a>)>>,
@@ -100,7 +104,17 @@ impl<'a> Timetable<'a> {
         }
         let keeps_times = world.events / (hosts.len() * world.calendar.days().count()) as u64 >= FEWEST_FOR_SET_TIMES;
         let surface = world.surface.fork("timetable");
-        let mut timetable = Self { world, tasks, rollouts, keeps_times, busy: [0; 2], structure, surface, turn: 0 };
+        let mut timetable = Self {
+            routines: &library.routines,
+            world,
+            tasks,
+            rollouts,
+            keeps_times,
+            busy: [0; 2],
+            structure,
+            surface,
+            turn: 0,
+        };
         for (day, hour) in world.calendar.days().flat_map(|day| (0..24).map(move |hour| (day, hour))) {
             timetable.busy[usize::from(world.calendar.dense.contains(&day))] += timetable.hour(day, hour).0.total();
         }
@@ -148,7 +162,12 @@ impl<'a> Timetable<'a> {
             Weighted::new(tasks.map(|&(liking, task)| match task.routine.when {
                 When::Often(weight) => (u64::from(weight) * liking * FULL_DENSITY, task),
                 When::Chatter(weight) => (u64::from(weight) * liking * chatter, task),
-                When::Hourly | When::Arrival | When::Departure | When::Scheduled(_) | When::Rollout(_) => (0, task),
+                When::Daily(_)
+                | When::Hourly
+                | When::Arrival
+                | When::Departure
+                | When::Scheduled(_)
+                | When::Rollout(_) => (0, task),
             }))
         };
         Day { number, choices: (0..self.tasks.len()).map(|host| [choices(host, false), choices(host, true)]).collect() }
@@ -181,7 +200,7 @@ impl<'a> Timetable<'a> {
 
     /// The day's routines that have set times, by the hour in which they are due.
     pub(super) fn set_times(&mut self, day: &Day<'a>) -> [Vec<Job<'a>>; 24] {
-        let mut hours = [const { Vec::new() }; 24];
+        let mut hours = self.daily(day.number);
         let (midnight, is_full) = (self.world.local_time(day.number, 0), self.density(day.number) >= FULL_DENSITY / 2);
         for host in (0..self.tasks.len()).filter(|_| self.keeps_times) {
             let Some(shift) = self.shift(host, day.number) else { continue };
@@ -201,7 +220,12 @@ impl<'a> Timetable<'a> {
                     When::Rollout(rollout) if self.is_due(host, rollout, day.number) => {
                         vec![shift.start + self.structure.between(30, 200) * MINUTE]
                     }
-                    When::Often(_) | When::Chatter(_) | When::Hourly | When::Scheduled(_) | When::Rollout(_) => {
+                    When::Often(_)
+                    | When::Chatter(_)
+                    | When::Daily(_)
+                    | When::Hourly
+                    | When::Scheduled(_)
+                    | When::Rollout(_) => {
                         continue;
                     }
                 };
@@ -209,6 +233,23 @@ impl<'a> Timetable<'a> {
                     let job = Job { task, time: time + self.surface.between(0, MINUTE / 3) };
                     hours[((time - midnight) / HOUR).clamp(0, 23) as usize].push(job);
                 }
+            }
+        }
+        hours
+    }
+
+    fn daily(&mut self, day: i64) -> [Vec<Job<'a>>; 24] {
+        let (world, mut hours) = (self.world, [const { Vec::new() }; 24]);
+        let thinning = if world.calendar.dense.contains(&day) { 1 } else { THINNER_IN_HISTORY };
+        for routine in self.routines {
+            let When::Daily(times) = routine.when else { continue };
+            let all = (0..self.tasks.len()).flat_map(|host| self.on_day(host, day)).map(|(_, task)| *task);
+            let tasks = Vec::from_iter(all.filter(|task| std::ptr::eq(task.routine, routine)));
+            let times = u64::from(times).min(world.events / EVENTS_A_DAILY_TURN) / thinning;
+            for _ in (0..times).filter(|_| !tasks.is_empty()) {
+                let (task, hour) = (*self.structure.pick(&tasks), self.structure.between(0, 23));
+                let time = world.local_time(day, hour) + self.surface.between(0, HOUR - WINDING_DOWN);
+                hours[hour as usize].push(Job { task, time });
             }
         }
         hours

@@ -39,6 +39,8 @@ pub(crate) enum When {
     Often(u16),
     /// What software does all day. It is the first to thin out where the logs are thin.
     Chatter(u16),
+    /// So many times a day in the whole company, since the noise of the internet does not depend on its size.
+    Daily(u16),
     Hourly,
     Arrival,
     Departure,
@@ -73,6 +75,7 @@ pub(super) struct RoutineFile {
     account: Option<AccountRole>,
     weight: Option<u16>,
     chatter: Option<u16>,
+    daily: Option<u16>,
     at: Option<String>,
     schedule: Option<String>,
     deploys: Option<Rollout>,
@@ -139,21 +142,21 @@ impl RoutineFile {
 
     fn when(&self) -> Result<When, Refusal> {
         let refuse = |cause: &str, remedy: &str| Err((cause.to_owned(), remedy.to_owned()));
-        match (self.weight, self.chatter, self.at.as_deref(), &self.schedule, &self.deploys) {
-            (Some(weight), None, None, None, None) => Ok(When::Often(weight)),
-            (None, Some(weight), None, None, None) => Ok(When::Chatter(weight)),
-            (None, None, Some("hourly"), None, None) => Ok(When::Hourly),
-            (None, None, Some("arrival"), None, None) => Ok(When::Arrival),
-            (None, None, Some("departure"), None, None) => Ok(When::Departure),
-            (None, None, Some(at), Some(name), None) => match Schedule::read(name, at) {
+        let by_number = [self.weight.map(When::Often), self.chatter.map(When::Chatter), self.daily.map(When::Daily)];
+        let mut given = by_number.into_iter().chain([self.deploys.clone().map(When::Rollout)]).flatten();
+        match (given.next(), given.next(), self.at.as_deref(), &self.schedule) {
+            (Some(when), None, None, None) => Ok(when),
+            (None, _, Some("hourly"), None) => Ok(When::Hourly),
+            (None, _, Some("arrival"), None) => Ok(When::Arrival),
+            (None, _, Some("departure"), None) => Ok(When::Departure),
+            (None, _, Some(at), Some(name)) => match Schedule::read(name, at) {
                 Some(schedule) => Ok(When::Scheduled(schedule)),
                 None => refuse("`at` is not a time", "write it as in `02:30` or `Tuesday 11:00`"),
             },
-            (None, None, None, None, Some(rollout)) => Ok(When::Rollout(rollout.clone())),
-            (None, None, Some(_), None, None) => {
+            (None, _, Some(_), None) => {
                 refuse("`at` is not hourly, arrival or departure", "use one of those, or give a time and a `schedule`")
             }
-            _ => refuse("it is not clear when this routine happens", "give one of weight, chatter, at and deploys"),
+            _ => refuse("it is not clear when this happens", "give one of weight, chatter, daily, at and deploys"),
         }
     }
 }
