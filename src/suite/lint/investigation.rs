@@ -231,9 +231,12 @@ impl<'a> CaseCheck<'a> {
                 remedy,
             );
         }
-        // Entra's ratings of risk are fields of every generated sign-in, under either verdict.
-        let is_all_ours = self.is_generated() && !self.case.file.company.is_empty();
-        for (field, table) in survey.label_fields.iter().filter(|_| !is_all_ours) {
+        // What a generated case declares, such as Entra's ratings of risk, is there under either verdict.
+        let (logs, is_generated) = (&self.case.file.logs, self.is_generated());
+        let is_ours = |field: &String, table: &str| {
+            is_generated && logs.iter().any(|log| log.table == table && log.columns.contains(field))
+        };
+        for (field, table) in survey.label_fields.iter().filter(|(field, table)| !is_ours(field, table)) {
             let cause = format!("the field `{field}` of `{table}` may hold somebody's conclusion");
             self.report("verdict", Level::Warning, cause, "if it does, import the logs again with --drop");
         }

@@ -41,7 +41,7 @@ fn a_company_that_is_damaged_or_missing_is_refused_before_any_call() {
     scratch.huntproof(&["suite", "lint", "suite"]).exits(0);
     lines[2] = json!({"timestamp": "yesterday"}).to_string();
     scratch.write(&path, lines.join("\n"));
-    scratch.huntproof(&["check", "plan.yaml"]).exits(2).names(&format!("{path}:3"));
+    scratch.huntproof(&["check", "plan.yaml"]).exits(2).at(&format!("{path}:3"));
     fs::remove_file(scratch.path(&path)).unwrap();
-    scratch.huntproof(&["check", "plan.yaml"]).exits(2).names(&path);
+    scratch.huntproof(&["check", "plan.yaml"]).exits(2).at(&path);
 }
