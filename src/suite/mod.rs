@@ -7,6 +7,7 @@ mod examples;
 pub(crate) mod excerpt;
 pub(crate) mod export;
 pub(crate) mod giveaways;
+pub(crate) mod imported_files;
 pub(crate) mod lint;
 pub(crate) mod load;
 pub(crate) mod log_files;
