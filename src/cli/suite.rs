@@ -118,7 +118,7 @@ impl Command {
             }
             Self::Import(format) => format.execute(terminal)?,
             Self::Detect { dir, detections } => {
-                let rules = crate::suite::detect::detect(&dir, &detections)?;
+                let rules = crate::simulate::detect::detect(&dir, &detections)?;
                 let lines = || rules.iter().map(|(name, matches)| format!("{:>8}  {name}", matches.events)).collect();
                 terminal.result(&json!({"rules": rules}), lines)?;
             }

@@ -1,5 +1,6 @@
 //! Fresh cases: a storyline becomes one incident, from which come the report, the library, the logs and the key.
 
+pub(crate) mod detect;
 mod flaw;
 mod hunt;
 pub(crate) mod incident;

@@ -1,7 +1,6 @@
 //! Cases on disk: loading them, checking that they are fair, and renaming them under a nonce.
 
 pub(crate) mod conclusions;
-pub(crate) mod detect;
 #[cfg(test)]
 mod examples;
 pub(crate) mod excerpt;

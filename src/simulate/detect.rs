@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::load::load;
 use crate::base::error::{Error, Result};
 use crate::model::case::investigation::Log;
 use crate::model::case::logs::Packed;
@@ -14,6 +13,7 @@ use crate::model::case::read::Case;
 use crate::protocol::workflow::Workflow;
 use crate::simulate::incident::detection::Detections;
 use crate::simulate::incident::truth::Table;
+use crate::suite::load::load;
 
 #[derive(Default, Serialize)]
 pub(crate) struct Matches {
