@@ -8,4 +8,4 @@ mod planting;
 pub(crate) mod suite;
 
 /// Each generated case names this, and cases pair only within one. Raise it when a seed gives other evidence or keys.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
