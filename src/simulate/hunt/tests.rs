@@ -79,8 +79,9 @@ fn no_template_is_left_unfilled() {
     for Hunt { file, .. } in SUITE.iter() {
         let prose =
             file.text.split("```").step_by(2).chain(file.library.iter().flat_map(|note| [&*note.title, &note.text]));
-        for text in prose {
-            assert_eq!(pattern!(r"(?:^|[ `(])\{[a-z][a-z0-9_.-]*\}").find(text), None, "{}", file.id);
+        // That is bcdedit's own name for a boot entry.
+        for text in prose.map(|text| text.replace("/set {default}", "")) {
+            assert_eq!(pattern!(r"(?:^|[ `(])\{[a-z][a-z0-9_.-]*\}").find(&text), None, "{}", file.id);
         }
     }
 }

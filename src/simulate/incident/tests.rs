@@ -269,7 +269,9 @@ fn logs_have_the_size_asked_for_and_are_in_order() {
 fn planted_events_have_the_fields_of_ordinary_ones() {
     let shape = |line: &String| {
         let row = fields(line);
-        (row.get("EventID").map(Value::to_string), Vec::from_iter(row.keys().cloned()))
+        // A search cannot tell a null from a field that is absent.
+        let filled = row.iter().filter(|(_, value)| !value.is_null()).map(|(name, _)| name.clone());
+        (row.get("EventID").map(Value::to_string), Vec::from_iter(filled))
     };
     let (_, logs) = generate(&LARGER, &case_seed(1));
     let ordinary: BTreeSet<_> = logs.values().flatten().map(shape).collect();
@@ -313,7 +315,7 @@ fn the_same_recipe_gives_the_same_bytes_everywhere() {
         HUNTS.iter().take(20).flat_map(|hunt| &hunt.steps).flat_map(|step| &step.events).map(|event| &event.line);
     let digest = sha256_hex(compact_json(&(cases, Vec::from_iter(hunts))));
     assert_eq!(
-        digest, "3fc985f94df8c8e0353c32d8398ef62df642a841835e7f99c69c059e751fb193",
+        digest, "b5257d814839cfb7b625880f596bda23767dfd2f4d14f0a6547108a5b0c4f85e",
         "the storylines or the engine changed: see `simulate::VERSION`"
     );
 }
