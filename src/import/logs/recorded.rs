@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::model::case::fields::TIMESTAMP;
 use crate::model::case::logs::{Packed, Packer};
 use crate::model::case::staging::Recording;
-use crate::simulate::incident::simulator::row::{instant, timestamp};
+use crate::simulate::incident::row::{instant, timestamp};
 
 /// A table's position, and a line of it.
 pub(crate) type Place = (usize, u64);

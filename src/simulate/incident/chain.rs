@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::detection;
 pub(super) use super::detection::Alert;
 use super::library::script::{Detection, Script};
-use super::simulator::row::mentions;
+use super::row::mentions;
 use super::simulator::{FirstActor, Simulator, StepOutput};
 use super::truth::{Event, Step};
 use super::world::World;

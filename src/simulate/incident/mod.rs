@@ -3,6 +3,9 @@
 //! `library` reads the YAML, `world` invents the organisation, and `simulator` plays steps in it. `intrusion` arranges
 //! them for a hunt. `investigation` arranges them as a `chain`, and lays that over the `shared` logs of the `company`.
 
+#[macro_use]
+pub(crate) mod row;
+
 mod background;
 mod chain;
 mod company;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use chrono::{DateTime, Utc};
+use serde::Serialize;
 
-use super::simulator::row::{instant, timestamp};
+use super::row::{Fields, instant, timestamp};
 use crate::base::input::built_in;
 use crate::base::words::words;
 
@@ -61,6 +62,36 @@ pub(crate) struct Event {
     pub(crate) time: DateTime<Utc>,
     /// The log line: one flat JSON object, whose first field is `timestamp`.
     pub(crate) line: String,
+}
+
+/// A row that a sensor is writing.
+pub(super) struct Line {
+    pub(super) table: Table,
+    time: DateTime<Utc>,
+    fields: Fields,
+}
+
+impl Line {
+    pub(super) fn new(table: Table, milliseconds: i64) -> Self {
+        let (time, mut fields) = (instant(milliseconds), Fields(Vec::with_capacity(1024)));
+        fields.add("{\"timestamp\":", &timestamp(time));
+        Self { table, time, fields }
+    }
+
+    pub(super) fn add<T: Serialize + ?Sized>(&mut self, label: &str, value: &T) {
+        self.fields.add(label, value);
+    }
+
+    pub(super) fn add_named(&mut self, name: &str, value: &str) {
+        self.fields.add(",", name);
+        self.fields.add(":", value);
+    }
+
+    pub(super) fn finish(mut self) -> Event {
+        self.fields.0.push(b'}');
+        self.fields.0.shrink_to_fit();
+        Event { table: self.table, time: self.time, line: self.fields.into_text() }
+    }
 }
 
 impl Event {

@@ -255,7 +255,7 @@ impl World {
             ("microsoft365", self.cloud.microsoft365),
             (self.identity.word(), true),
         ];
-        let mut own = self.assets[host].software.iter().map(String::as_str).chain(devices.map(|word| &word[..]));
+        let mut own = self.assets[host].software.iter().map(String::as_str).chain(devices.map(|word| -> &str { word }));
         services.contains(&(need, true)) || own.any(|word| word.eq_ignore_ascii_case(need))
     }
 

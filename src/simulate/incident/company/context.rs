@@ -8,7 +8,7 @@ use crate::simulate::incident::chain::Alert;
 use crate::simulate::incident::library::Storylines;
 use crate::simulate::incident::library::routine::{Rollout, Schedule, When};
 use crate::simulate::incident::people::{AbsenceKind, Person};
-use crate::simulate::incident::simulator::row::{instant, row, timestamp};
+use crate::simulate::incident::row::{instant, timestamp};
 use crate::simulate::incident::truth::{AccountRole, Event, HostRole, Table};
 use crate::simulate::incident::world::{DAY, HOUR, MINUTE, SECOND, World};
 

@@ -216,8 +216,7 @@ fn a_routine_with_no_clear_time_or_host_is_refused_at_its_line() {
 #[test]
 fn nobody_logs_on_while_on_leave_or_after_leaving() {
     let (world, events) = &*COMPANY;
-    let date =
-        |time| crate::simulate::incident::simulator::row::instant(time + i64::from(world.country.utc_offset) * HOUR);
+    let date = |time| crate::simulate::incident::row::instant(time + i64::from(world.country.utc_offset) * HOUR);
     let leave = Vec::from_iter(rows(events, Table::Absences).filter(|(_, row)| row["type"] == "leave"));
     let logons = rows(events, Table::Security).filter(|(_, row)| row["EventID"] == 4624);
     let sign_ins = rows(events, Table::Signin).chain(logons).map(|(time, row)| {

@@ -15,7 +15,7 @@ use include_dir::{Dir, include_dir};
 use serde_json::{Map, Value};
 use walkdir::WalkDir;
 
-use super::simulator::row::timestamp;
+use super::row::timestamp;
 use super::truth::{Event, Table};
 use super::world::World;
 use crate::base::error::{Error, Result};

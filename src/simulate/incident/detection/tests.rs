@@ -8,7 +8,6 @@ use crate::simulate::incident::investigation::Investigation;
 use crate::simulate::incident::library::Storylines;
 use crate::simulate::incident::library::script::Detection;
 use crate::simulate::incident::organisation::OrganisationFile;
-use crate::simulate::incident::simulator::row::row;
 
 const PROCESSES: &str = "{product: windows, category: process_creation}";
 const SEED: CaseSeed<'static> = CaseSeed { seed: "test", nonce: "", index: 0 };

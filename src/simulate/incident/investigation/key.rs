@@ -8,7 +8,7 @@ use crate::model::case::investigation::{ChainStep, InvestigationFile, Key, Log, 
 use crate::model::case::staging::Staging;
 use crate::model::case::{Kind, Source};
 use crate::protocol::tools::Priority;
-use crate::simulate::incident::simulator::row::mentions;
+use crate::simulate::incident::row::mentions;
 use crate::simulate::incident::truth::{AccountRole, Event, HostRole, Step, Table};
 
 const ON_A_HOST: [Table; 3] = [Table::Sysmon, Table::Security, Table::Auditd];

@@ -1,7 +1,5 @@
 //! Plays steps. Attacks, look-alikes and background all go through here, so no field can tell them apart.
 
-#[macro_use]
-pub(crate) mod row;
 mod activity;
 mod cloud;
 mod host;
@@ -21,12 +19,12 @@ use super::library::Storylines;
 use super::library::action::{Action, Carrier, Verb};
 use super::library::program::Programs;
 use super::library::script::Script;
+use super::row::{instant, mentions};
 use super::truth::{Event, Facts, Host, Step, Tool};
 use super::world::{SECOND, Site, World};
 use super::{Fault, Played};
 use crate::base::rng::SeededRng;
 use activity::{Activity, FileOperation, Logon, Part, Principal, Process, Session};
-use row::{instant, mentions};
 use sensors::Sensors;
 use standing::PID_INTERVAL;
 use values::Value;

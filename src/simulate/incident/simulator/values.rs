@@ -2,7 +2,6 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::row::timestamp;
 use super::{FirstActor, Simulator};
 use crate::simulate::incident::library::Storyline;
 use crate::simulate::incident::library::action::Action;
@@ -12,6 +11,7 @@ use crate::simulate::incident::library::template::{Piece, Template, split_name};
 use crate::simulate::incident::names::{PAPERS, TRADES, WORDS, capitalised};
 use crate::simulate::incident::organisation::Aws;
 use crate::simulate::incident::people::{HABITS, USUAL_PEERS};
+use crate::simulate::incident::row::timestamp;
 use crate::simulate::incident::truth::{AccountRole, Host, HostRole};
 use crate::simulate::incident::world::Site;
 use crate::simulate::incident::{Fault, Played};
@@ -232,7 +232,7 @@ impl<'a> Simulator<'a> {
             "domain" => organisation.domain.clone(),
             "netbios" => organisation.netbios.clone(),
             "aws" => world.aws_account.clone(),
-            "date" => timestamp(super::row::instant(self.now))[..10].to_owned(),
+            "date" => timestamp(crate::simulate::incident::row::instant(self.now))[..10].to_owned(),
             "lsass" => self.resident("lsass.exe").pid.to_string(),
             "word" => (*rng.pick(&WORDS)).to_owned(),
             "name" => format!("{}{}{}", rng.pick(&WORDS), rng.pick(&TRADES), rng.between(10, 99)),

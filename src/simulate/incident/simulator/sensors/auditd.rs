@@ -4,7 +4,7 @@ use super::Sensors;
 use crate::simulate::incident::simulator::activity::{
     Connection, FileOperation, Logon, LogonAttempt, LogonKind, NO_SESSION, Process,
 };
-use crate::simulate::incident::simulator::row::Line;
+use crate::simulate::incident::table::Line;
 use crate::simulate::incident::truth::Table;
 
 /// Stands for the working directory, as the first argument of a call that takes a path.

@@ -1,8 +1,8 @@
 //! AWS CloudTrail.
 
 use super::{Sensors, base32};
+use crate::simulate::incident::row::{instant, timestamp};
 use crate::simulate::incident::simulator::activity::AwsCall;
-use crate::simulate::incident::simulator::row::{instant, timestamp};
 use crate::simulate::incident::truth::Table;
 
 const READING: [&str; 8] = ["Get", "List", "Describe", "Head", "Lookup", "BatchGet", "AssumeRole", "Decrypt"];

@@ -3,8 +3,9 @@
 use super::{Sensors, sid_of, windows_name};
 use crate::simulate::incident::library::program::file_name;
 use crate::simulate::incident::names::capitalised;
+use crate::simulate::incident::row::{instant, timestamp};
 use crate::simulate::incident::simulator::activity::{Detection, Ticket};
-use crate::simulate::incident::simulator::row::{Line, instant, timestamp};
+use crate::simulate::incident::table::Line;
 use crate::simulate::incident::truth::Table;
 
 impl Sensors<'_> {

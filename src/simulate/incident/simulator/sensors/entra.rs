@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::{Sensors, base32, base62, platform};
 use crate::simulate::incident::organisation::IdentityProvider;
+use crate::simulate::incident::row::{instant, timestamp};
 use crate::simulate::incident::simulator::activity::{Operation, Part, SignIn};
-use crate::simulate::incident::simulator::row::{instant, timestamp};
 use crate::simulate::incident::truth::Table;
 use crate::simulate::incident::world::World;
 

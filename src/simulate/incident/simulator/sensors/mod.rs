@@ -13,10 +13,10 @@ mod zeek;
 
 use super::StepOutput;
 use super::activity::{Activity, Connection, FileOperation, Lookup, Part};
-use super::row::Line;
 use super::standing::Standing;
 use crate::base::rng::SeededRng;
 use crate::simulate::incident::organisation::IdentityProvider;
+use crate::simulate::incident::table::Line;
 use crate::simulate::incident::truth::{Host, Table};
 use crate::simulate::incident::world::World;
 pub(super) use entra::app_id;

@@ -5,7 +5,7 @@ use super::{Sensors, sid_of};
 use crate::model::case::fields::quoted;
 use crate::simulate::incident::library::program::file_name;
 use crate::simulate::incident::simulator::activity::{Delivery, Mail, Operation};
-use crate::simulate::incident::simulator::row::Line;
+use crate::simulate::incident::table::Line;
 use crate::simulate::incident::truth::Table;
 
 /// The number by which the Management Activity API tells one schema from another.

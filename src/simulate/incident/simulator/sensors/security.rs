@@ -10,10 +10,11 @@ use serde::Deserialize;
 use super::{NO_GUID, Sensors, sid_of, windows_name};
 use crate::base::input::built_in;
 use crate::base::text::pattern;
+use crate::simulate::incident::row::{instant, timestamp};
 use crate::simulate::incident::simulator::activity::{
     Audited, Logon, LogonAttempt, LogonFailure, LogonKind, Part, Process, SYSTEM_LOGON,
 };
-use crate::simulate::incident::simulator::row::{Line, instant, timestamp};
+use crate::simulate::incident::table::Line;
 use crate::simulate::incident::truth::{Host, HostRole, Table};
 
 const NOBODY: &str = "S-1-0-0";

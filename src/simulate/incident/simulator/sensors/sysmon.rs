@@ -2,8 +2,9 @@
 
 use super::{NO_GUID, Sensors, sid_of, windows_name};
 use crate::simulate::incident::library::program::Binary;
+use crate::simulate::incident::row::{instant, timestamp};
 use crate::simulate::incident::simulator::activity::{Connection, DnsResult, Logon, Lookup, Process, RegistryChange};
-use crate::simulate::incident::simulator::row::{Line, instant, timestamp};
+use crate::simulate::incident::table::Line;
 use crate::simulate::incident::truth::Table;
 
 const PROGRAMS: [&str; 5] = [".exe", ".dll", ".sys", ".ocx", ".scr"];

@@ -3,7 +3,7 @@
 use super::Sensors;
 use crate::simulate::incident::library::program::file_name;
 use crate::simulate::incident::simulator::activity::{Connection, Request, VpnEvent};
-use crate::simulate::incident::simulator::row::Line;
+use crate::simulate::incident::table::Line;
 use crate::simulate::incident::truth::Table;
 
 /// Any site may have any of these, the attacker's too.

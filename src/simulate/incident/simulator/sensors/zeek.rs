@@ -2,7 +2,7 @@
 
 use super::{Sensors, base62};
 use crate::simulate::incident::simulator::activity::{Connection, DnsResult, Lookup, Part};
-use crate::simulate::incident::simulator::row::Line;
+use crate::simulate::incident::table::Line;
 use crate::simulate::incident::truth::Table;
 
 const SEGMENT: i64 = 1460;

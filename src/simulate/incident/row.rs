@@ -3,8 +3,6 @@
 use chrono::{DateTime, Datelike, Timelike, Utc};
 use serde::Serialize;
 
-use crate::simulate::incident::truth::{Event, Table};
-
 /// Appends fields to a `Fields` or a `Line`.
 macro_rules! put {
     ($fields:expr, $($name:literal: $value:expr),* $(,)?) => {{
@@ -16,15 +14,14 @@ pub(crate) use put;
 /// The fields of a line as `,"name":value`, ready to be joined.
 macro_rules! row {
     ($($name:literal: $value:expr),* $(,)?) => {{
-        let mut fields = $crate::simulate::incident::simulator::row::Fields::default();
-        $crate::simulate::incident::simulator::row::put!(fields, $($name: $value),*);
+        let mut fields = $crate::simulate::incident::row::Fields::default();
+        $crate::simulate::incident::row::put!(fields, $($name: $value),*);
         fields.into_text()
     }};
 }
-pub(crate) use row;
 
 #[derive(Default)]
-pub(crate) struct Fields(Vec<u8>);
+pub(crate) struct Fields(pub(super) Vec<u8>);
 
 impl Fields {
     /// `label` is all that stands before the value.
@@ -35,36 +32,6 @@ impl Fields {
 
     pub(crate) fn into_text(self) -> String {
         String::from_utf8(self.0).expect("JSON is UTF-8")
-    }
-}
-
-/// A row that a sensor is writing.
-pub(super) struct Line {
-    pub(super) table: Table,
-    time: DateTime<Utc>,
-    fields: Fields,
-}
-
-impl Line {
-    pub(super) fn new(table: Table, milliseconds: i64) -> Self {
-        let (time, mut fields) = (instant(milliseconds), Fields(Vec::with_capacity(1024)));
-        fields.add("{\"timestamp\":", &timestamp(time));
-        Self { table, time, fields }
-    }
-
-    pub(super) fn add<T: Serialize + ?Sized>(&mut self, label: &str, value: &T) {
-        self.fields.add(label, value);
-    }
-
-    pub(super) fn add_named(&mut self, name: &str, value: &str) {
-        self.fields.add(",", name);
-        self.fields.add(":", value);
-    }
-
-    pub(super) fn finish(mut self) -> Event {
-        self.fields.0.push(b'}');
-        self.fields.0.shrink_to_fit();
-        Event { table: self.table, time: self.time, line: self.fields.into_text() }
     }
 }
 
