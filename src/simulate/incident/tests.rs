@@ -457,7 +457,7 @@ fn a_bad_file_is_refused_at_its_line_with_a_remedy() {
         ("- create: <copy>", "- create: <lure>", "stolen-laptop:", "`<lure>`"),
         ("- create: <copy>", "- connect: elsewhere.example", "stolen-laptop:", "`elsewhere.example`"),
         ("steps:", "parts: {loop: [loop]}\nsteps:", "loop", "`loop`"),
-        ("  copy-desktop:", "  browse:", "browse", "`browse`"),
+        ("storylines:", "parts: {copy-desktop: [browse]}\nstorylines:", "parts:", "`copy-desktop`"),
     ] {
         let text = good.replacen(right, wrong, 1);
         let line = text.lines().position(|line| line.contains(blamed)).unwrap() + 1;
@@ -465,6 +465,20 @@ fn a_bad_file_is_refused_at_its_line_with_a_remedy() {
         assert!(error.contains("help:"), "{wrong}: {error}");
         assert!(error.contains(expected) && error.contains(&format!("mine.yaml:{line}\n")), "{wrong}: {error}");
     }
+}
+
+#[test]
+fn a_users_names_hide_built_in_ones_in_their_own_files_alone() {
+    let renamed =
+        [("copy-desktop", "encrypt-files"), ("thief-logs-on", "windows-ransom"), ("stolen-laptop", "infected-stick")];
+    let text = renamed.iter().fold(example_in_the_manual().to_owned(), |text, (own, taken)| text.replace(own, taken));
+    let library = load(&text).unwrap();
+    let last_technique = |id: &str| {
+        let storyline = library.storylines.iter().find(|storyline| storyline.id == id).unwrap();
+        intrusion::build(&library, storyline, &case_seed(0)).unwrap().steps.pop().unwrap().technique.unwrap()
+    };
+    assert_eq!(["infected-stick", "document-to-ransomware"].map(last_technique), ["T1005", "T1486"]);
+    assert_eq!(library.storylines.len(), LIBRARY.storylines.len());
 }
 
 #[test]

@@ -11,8 +11,8 @@ use crate::protocol::tools::Priority;
 use crate::simulate::incident::row::mentions;
 use crate::simulate::incident::truth::{AccountRole, Event, HostRole, Step, Table};
 
-const ON_A_HOST: [Table; 3] = [Table::Sysmon, Table::Security, Table::Auditd];
-const IN_THE_CLOUD: [Table; 3] = [Table::Signin, Table::CloudAudit, Table::Cloudtrail];
+const ON_A_HOST: [Table; 4] = [Table::Sysmon, Table::Security, Table::Powershell, Table::Auditd];
+const IN_THE_CLOUD: [Table; 5] = [Table::Signin, Table::Okta, Table::Vpn, Table::CloudAudit, Table::Cloudtrail];
 
 /// Where a step's events ended up, in the order of `Step::all_events`.
 pub(super) type Lines = Vec<(Table, u64)>;

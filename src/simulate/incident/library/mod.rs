@@ -23,7 +23,7 @@ use crate::base::input::Document;
 use crate::base::input::MIB;
 use crate::base::input::files::open_document;
 use crate::base::private;
-use plot::{Plot, Reader};
+use plot::{Parts, Plot, Reader};
 use program::{Program, Programs};
 use routine::{Routine, RoutineFile, Start};
 use script::{Script, stray_label};
@@ -120,26 +120,29 @@ pub(super) struct DryRun {
     pub(super) routine: fn(&Storylines, &Routine) -> super::Played<()>,
 }
 
+/// What the files that have been read define, and later ones may use.
+#[derive(Default)]
+struct Names {
+    steps: Steps,
+    parts: Parts,
+    values: BTreeSet<String>,
+}
+
 impl Storylines {
     /// The built-in files, and then the `.yaml` files in `folders`.
     pub(super) fn read(folders: &[PathBuf], detections: Detections, dry_run: DryRun) -> Result<Self> {
         let mut built_in: Vec<_> = BUILT_IN.iter().flat_map(Dir::files).collect();
         built_in.sort_by_key(|file| file.path());
-        let mut documents: Vec<Document> =
-            built_in.iter().map(|file| Document::new(file.path(), String::from_utf8_lossy(file.contents()))).collect();
-        for folder in folders {
-            documents.extend(read_folder(folder)?);
-        }
-        let mut files = Vec::new();
-        for document in documents {
-            let file: File = document.yaml()?;
-            document.refuse(Flaw::unless_format_1(file.format).into_iter().collect())?;
-            files.push((document, file));
-        }
-        refuse_repeated_names(&files)?;
-        let steps = prepare_steps(&mut files, &detections)?;
-        let library = Self::assemble(&files, &steps, Arc::new(detections))?;
-        library.dry_run(&files[built_in.len()..], dry_run)?;
+        let built_in = built_in.iter().map(|file| Document::new(file.path(), String::from_utf8_lossy(file.contents())));
+        let added: Vec<Vec<Document>> = folders.iter().map(|folder| read_folder(folder)).collect::<Result<_>>()?;
+        let (mut built_in, mut added) = (parse(built_in)?, parse(added.into_iter().flatten())?);
+        let programs = built_in.iter().chain(&added).flat_map(|(_, file)| file.programs.clone()).collect();
+        let mut library =
+            Self { storylines: Vec::new(), routines: Vec::new(), programs, detections: Arc::new(detections) };
+        let mut names = Names::default();
+        library.add(&mut built_in, &mut names)?;
+        library.add(&mut added, &mut names)?;
+        library.dry_run(&added, dry_run)?;
         Ok(library)
     }
 
@@ -164,32 +167,37 @@ impl Storylines {
         Ok(())
     }
 
-    fn assemble(files: &Files, steps: &Steps, detections: Arc<Detections>) -> Result<Self> {
+    /// In these files their own names hide those of earlier ones, so that no new built-in name can break a user's file.
+    fn add(&mut self, files: &mut Files, names: &mut Names) -> Result<()> {
+        refuse_repeated_names(files)?;
         let parts: BTreeMap<_, _> = files.iter().flat_map(|(_, file)| file.parts.clone()).collect();
-        let mut reader = Reader::new(steps, &parts);
-        let programs = files.iter().flat_map(|(_, file)| file.programs.clone()).collect();
-        let mut library = Self { storylines: Vec::new(), routines: Vec::new(), programs, detections };
-        for (document, file) in files {
+        names.steps.retain(|name, _| !parts.contains_key(name));
+        names.steps.extend(prepare_steps(files, &mut names.values, &self.detections)?);
+        let steps = &names.steps;
+        let mut reader = Reader::new(steps, &parts, std::mem::take(&mut names.parts));
+        for (document, file) in &*files {
+            self.storylines.retain(|earlier| !file.storylines.contains_key(&earlier.id));
             let mut flaws = Vec::new();
             for (name, stages) in &file.parts {
                 flaws.extend(read_stages(&mut reader, stages, &["parts", name]).err());
             }
             for (id, written) in &file.storylines {
                 match written.read(id, &mut reader, steps) {
-                    Ok(storyline) => library.storylines.push(storyline),
+                    Ok(storyline) => self.storylines.push(storyline),
                     Err(flaw) => flaws.push(flaw),
                 }
             }
             for (position, written) in file.routines.iter().enumerate() {
                 match written.read(&mut reader) {
-                    Ok(routines) => library.routines.extend(routines),
+                    Ok(routines) => self.routines.extend(routines),
                     Err((cause, remedy)) => flaws.push(Flaw::new(&["routines", &position.to_string()], cause, remedy)),
                 }
             }
             document.refuse(flaws)?;
         }
-        library.storylines.sort_by(|one, other| one.id.cmp(&other.id));
-        Ok(library)
+        self.storylines.sort_by(|one, other| one.id.cmp(&other.id));
+        names.parts = reader.read;
+        Ok(())
     }
 }
 
@@ -236,6 +244,15 @@ fn read_stages(reader: &mut Reader<'_>, stages: &[String], at: &[&str]) -> std::
     reader.stages(stages).map_err(|(cause, remedy)| Flaw::new(at, cause, remedy))
 }
 
+fn parse(documents: impl Iterator<Item = Document>) -> Result<Vec<(Document, File)>> {
+    let parsed = |document: Document| {
+        let file: File = document.yaml()?;
+        document.refuse(Flaw::unless_format_1(file.format).into_iter().collect())?;
+        Ok((document, file))
+    };
+    documents.map(parsed).collect()
+}
+
 fn read_folder(folder: &Path) -> Result<Vec<Document>> {
     let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = entries.map_err(Error::reading(folder))?;
@@ -264,15 +281,15 @@ fn refuse_repeated_names(files: &Files) -> Result<()> {
     Ok(())
 }
 
-fn prepare_steps(files: &mut Files, detections: &Detections) -> Result<Steps> {
+fn prepare_steps(files: &mut Files, known: &mut BTreeSet<String>, detections: &Detections) -> Result<Steps> {
     let scripts = files.iter().flat_map(|(_, file)| file.steps.values());
     let defined = scripts.flat_map(|script| script.cast.keys().chain(script.values.keys())).cloned();
-    let known: BTreeSet<String> = defined.chain(BUILT_IN_VALUES.iter().map(ToString::to_string)).collect();
+    known.extend(defined.chain(BUILT_IN_VALUES.iter().map(ToString::to_string)));
     let mut steps = Steps::new();
     for (document, file) in files {
         let mut flaws = Vec::new();
         for (id, mut script) in std::mem::take(&mut file.steps) {
-            flaws.extend(script.prepare(&id, &known, detections));
+            flaws.extend(script.prepare(&id, known, detections));
             for name in BUILT_IN_VALUES.iter().filter(|name| script.defines(name)) {
                 flaws.push(Flaw::new(&["steps", &id], format!("`{name}` is a built-in value"), "choose another name"));
             }

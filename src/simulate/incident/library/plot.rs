@@ -125,17 +125,25 @@ impl Plot {
 pub(super) struct Reader<'a> {
     steps: &'a BTreeMap<String, Arc<Script>>,
     parts: &'a BTreeMap<String, Vec<String>>,
-    /// Each part that has been read, with the depth of the parts within it.
-    read: BTreeMap<&'a str, (Arc<Plot>, usize)>,
+    pub(super) read: Parts,
     depth: usize,
     deepest: usize,
 }
 
+/// Each part that has been read, with the depth of the parts within it.
+pub(super) type Parts = BTreeMap<String, (Arc<Plot>, usize)>;
+
 type ParsedPlot = Result<Arc<Plot>, (String, String)>;
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(steps: &'a BTreeMap<String, Arc<Script>>, parts: &'a BTreeMap<String, Vec<String>>) -> Self {
-        Self { steps, parts, read: BTreeMap::new(), depth: 0, deepest: 0 }
+    /// `read` holds the parts of earlier files, which `parts` replace.
+    pub(super) fn new(
+        steps: &'a BTreeMap<String, Arc<Script>>,
+        parts: &'a BTreeMap<String, Vec<String>>,
+        mut read: Parts,
+    ) -> Self {
+        read.retain(|name, _| !parts.contains_key(name));
+        Self { steps, parts, read, depth: 0, deepest: 0 }
     }
 
     pub(super) fn stages(&mut self, stages: &[String]) -> ParsedPlot {
@@ -165,29 +173,29 @@ impl<'a> Reader<'a> {
         if let Some(script) = self.steps.get(name) {
             return Ok(Arc::new(Plot { lengths: Lengths(0b10), shape: Shape::Step(Arc::clone(script)) }));
         }
-        let Some((name, stages)) = self.parts.get_key_value(name) else {
-            let known: Vec<&str> = self.steps.keys().chain(self.parts.keys()).map(String::as_str).collect();
-            return Err(unknown("step or part", name, &known));
-        };
-        let known = self.read.get(name.as_str()).cloned();
+        let (known, parts) = (self.read.get(name).cloned(), self.parts);
         if self.depth + known.as_ref().map_or(1, |(_, height)| *height) > DEEPEST {
             let cause = format!("part `{name}` holds itself, or lies over {DEEPEST} parts deep");
             return Err((cause, "end a stage with `*` to repeat it".to_owned()));
         }
-        let (plot, height) = match known {
-            Some(known) => known,
-            None => self.part(name, stages)?,
+        let (plot, height) = match (known, parts.get(name)) {
+            (Some(known), _) => known,
+            (None, Some(stages)) => self.part(name, stages)?,
+            (None, None) => {
+                let names = self.steps.keys().chain(parts.keys()).chain(self.read.keys());
+                return Err(unknown("step or part", name, &Vec::from_iter(names.map(String::as_str))));
+            }
         };
         self.deepest = self.deepest.max(self.depth + height);
         Ok(plot)
     }
 
-    fn part(&mut self, name: &'a str, stages: &[String]) -> Result<(Arc<Plot>, usize), (String, String)> {
+    fn part(&mut self, name: &str, stages: &[String]) -> Result<(Arc<Plot>, usize), (String, String)> {
         self.depth += 1;
         let outer = std::mem::replace(&mut self.deepest, self.depth);
         let plot = self.stages(stages);
         self.depth -= 1;
         let height = std::mem::replace(&mut self.deepest, outer) - self.depth;
-        Ok(self.read.entry(name).or_insert((plot?, height)).clone())
+        Ok(self.read.entry(name.to_owned()).or_insert((plot?, height)).clone())
     }
 }
