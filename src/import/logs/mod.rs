@@ -247,6 +247,9 @@ impl Recorded {
             logs,
             source: Some(source),
             storyline: None,
+            family: None,
+            level: None,
+            private: false,
             key,
             staging,
         };

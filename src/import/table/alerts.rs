@@ -85,6 +85,9 @@ impl Alerts<'_> {
                     logs: Vec::new(),
                     source: Some(sheet.source(row)),
                     storyline: None,
+                    family: None,
+                    level: None,
+                    private: false,
                     key,
                     staging: Default::default(),
                 };

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::staging::Staging;
-use super::{Kind, Source};
+use super::{Kind, Level, Source};
 use crate::base::words::words;
 use crate::protocol::tools::Priority;
 
@@ -28,6 +28,13 @@ pub(crate) struct InvestigationFile {
     pub(crate) source: Option<Source>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) storyline: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) family: Option<Family>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) level: Option<Level>,
+    /// Whether its storyline is the user's own, which no vendor can have seen.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) private: bool,
     pub(crate) key: Key,
     #[serde(default, skip_serializing_if = "Staging::is_empty")]
     pub(crate) staging: Staging,
@@ -63,7 +70,7 @@ pub(crate) struct Key {
     pub(crate) affected: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) chain: Option<Vec<ChainStep>>,
-    /// In a benign case, the harmless steps around the alert, earliest first. The last holds the evidence that clears it.
+    /// In a benign case, the harmless steps around the alert, earliest first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) trail: Option<Vec<TrailStep>>,
     /// Techniques that the attack used, where nobody has said which events show them. They are scored by recall.
@@ -72,6 +79,15 @@ pub(crate) struct Key {
     /// Whether the attack may have steps or events that `chain` lacks. Then that is scored by recall too.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) partial: bool,
+    /// Why the verdict is what it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) explanation: Option<String>,
+    /// The facts that settle the case, by name. All are needed, and any one of a fact's events shows it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) deciding: BTreeMap<String, Lines>,
+    /// Events that bear on the case and are no step of it, such as a ticket or what a colleague did.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) context: Lines,
 }
 
 impl Log {
@@ -90,6 +106,9 @@ impl Key {
             trail: None,
             techniques: Vec::new(),
             partial: false,
+            explanation: None,
+            deciding: BTreeMap::new(),
+            context: Lines::new(),
         }
     }
 
@@ -102,6 +121,18 @@ impl Key {
             follow_all(&mut step.events);
         }
         self.trail.iter_mut().flatten().for_each(|step| follow_all(&mut step.events));
+        self.deciding.values_mut().chain([&mut self.context]).for_each(follow_all);
+    }
+}
+
+words! {
+    /// The kind of queue that an alert comes from.
+    Family {
+        Endpoint = "endpoint",
+        Identity = "identity",
+        Mail = "mail",
+        Cloud = "cloud",
+        Network = "network",
     }
 }
 
@@ -138,6 +169,9 @@ pub(crate) struct ChainStep {
     /// The position, from 0, of the step that this one is pivoted from. The alert's step has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) from: Option<usize>,
+    /// The position of the step that it goes on from, if that is not the one just before it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) after: Option<usize>,
     /// All its lines, by table, `lines` included.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) events: BTreeMap<String, Vec<u64>>,
@@ -168,7 +202,12 @@ pub(crate) struct TrailStep {
     pub(crate) link: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) from: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) after: Option<usize>,
     pub(crate) events: BTreeMap<String, Vec<u64>>,
+    /// The outside addresses and domains that it shows. To block one stops it, as it would stop an attack.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) indicators: Vec<String>,
 }
 
 /// Lines of the logs, by table.

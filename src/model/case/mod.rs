@@ -73,6 +73,15 @@ impl Source {
 }
 
 words! {
+    /// How much reasoning a case takes. Gates judge all but `expert`.
+    Level {
+        Routine = "routine",
+        Hard = "hard",
+        Expert = "expert",
+    }
+}
+
+words! {
     /// Reports give figures for each apart.
     Origin {
         Generated = "generated",

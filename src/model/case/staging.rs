@@ -14,6 +14,12 @@ pub(crate) struct Staging {
     /// With this there are two phases, and the rest of the logs comes with the second.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) first_phase: Option<FirstPhase>,
+    /// With each of these there is one more phase, up to four in all. Each says how far its phase goes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) later_phases: Vec<FirstPhase>,
+    /// Times at which a sensor delivered nothing. The case's own logs lack those events already.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) holes: Vec<Hole>,
     /// Each inner list holds names of one thing, such as a host and its address.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) aliases: Vec<Vec<String>>,
@@ -66,6 +72,16 @@ pub(crate) struct FirstPhase {
     /// The same of the company's logs.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) company: BTreeMap<String, u64>,
+}
+
+/// The rows of a table that name a host or an account, from one time to another.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Hole {
+    pub(crate) table: String,
+    pub(crate) name: String,
+    pub(crate) from: DateTime<Utc>,
+    pub(crate) to: DateTime<Utc>,
 }
 
 impl Staging {

@@ -63,7 +63,7 @@ impl StagingInput<'_> {
             bystanders: bystanders.iter().map(|host| host.name.clone()).collect(),
             // Harmless cases have them too, since an excerpt holds their rows.
             false_alerts,
-            recording: None,
+            ..Staging::default()
         }
     }
 }

@@ -58,6 +58,9 @@ impl Investigation<'_> {
             alert: self.chain.alert.clone(),
             source: Some(Source::generated(crate::simulate::VERSION)),
             storyline: Some(self.design.storyline.id.clone()),
+            family: None,
+            level: None,
+            private: false,
             key,
             staging: Staging::default(),
         }
@@ -76,6 +79,8 @@ impl Investigation<'_> {
             account: step.account.clone(),
             link: self.links[position].clone(),
             from: self.chain.nearer(position),
+            after: None,
+            indicators: Vec::new(),
             events,
         }
     }
@@ -102,6 +107,7 @@ impl Investigation<'_> {
             account,
             link: found.link,
             from: found.from,
+            after: found.after,
             events: found.events,
             indicators: step.indicators.clone(),
             persistence: step.persistence.clone(),
