@@ -29,7 +29,7 @@ pub(super) enum Command {
         /// Any text; it fixes the incidents
         #[arg(long)]
         seed: String,
-        /// Changes only names, addresses and times
+        /// Draws every case afresh
         #[arg(long, default_value = "")]
         nonce: String,
         /// How many hunts, each with every task
@@ -47,6 +47,9 @@ pub(super) enum Command {
         /// A folder of your own steps and storylines, used beside the built-in ones
         #[arg(long, value_name = "DIR")]
         storylines: Vec<PathBuf>,
+        /// Make the investigations of your own storylines alone
+        #[arg(long, requires = "storylines")]
+        only_private: bool,
         /// A folder of your own Sigma rules, used beside the built-in ones
         #[arg(long, value_name = "DIR")]
         detections: Vec<PathBuf>,
@@ -100,12 +103,21 @@ impl Command {
                 events,
                 organisation,
                 storylines,
+                only_private,
                 detections,
                 background,
                 out,
             } => {
-                let order =
-                    GenerateOptions { hunts, investigations, events, organisation, storylines, detections, background };
+                let order = GenerateOptions {
+                    hunts,
+                    investigations,
+                    events,
+                    organisation,
+                    storylines,
+                    only_private,
+                    detections,
+                    background,
+                };
                 order.fault().map_or(Ok(()), |(cause, remedy)| Err(Error::input(cause).remedy(remedy)))?;
                 fill_folder(&out, |draft| Generator::new(&seed, &nonce).write(&order, draft))?;
                 let wrote = format!(

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+use super::incident::design::Design;
 use super::incident::library::Storylines;
 use super::incident::organisation::OrganisationFile;
 use super::incident::shared::SharedCompany;
@@ -62,8 +63,8 @@ impl<'a> Generator<'a> {
             .map(|index| Ok(Case::Hunt(Box::new(checked(self.hunt(&storylines, index)?, workflow)?))));
         let mut cases = hunts.collect::<Result<Vec<Case>>>()?;
         if let Some(maker) = self.maker(order, &storylines, folder)? {
-            let case = |index| Ok(Case::Investigation(Box::new(maker.case(&self.case_seed(index))?)));
-            cases.extend(investigations.into_par_iter().map(case).collect::<Result<Vec<Case>>>()?);
+            let made = self.investigations(&maker, order, investigations)?;
+            cases.extend(made.map(|case| Ok(Case::Investigation(Box::new(case?)))).collect::<Result<Vec<Case>>>()?);
         }
         Ok(cases)
     }
@@ -82,12 +83,23 @@ impl<'a> Generator<'a> {
             let Company { named, logs, .. } = &*maker.company.logs;
             named.iter().zip(logs).try_for_each(|(log, packed)| save_log(packed, suite, &mut log.clone()))?;
         }
-        (0..order.investigations).into_par_iter().try_for_each(|index| {
-            let Investigation { mut file, logs, .. } = maker.case(&self.case_seed(index))?;
+        self.investigations(&maker, order, 0..order.investigations)?.try_for_each(|case| {
+            let Investigation { mut file, logs, .. } = case?;
             let save_own = if maker.backgrounds.is_some() { save_log } else { save_unpacked };
             file.logs.iter_mut().zip(logs).try_for_each(|(log, packed)| save_own(&packed, suite, log))?;
             save(&file.id, yaml(&file))
         })
+    }
+
+    fn investigations(
+        &self,
+        maker: &CaseMaker,
+        order: &GenerateOptions,
+        indices: Range<u64>,
+    ) -> Result<impl ParallelIterator<Item = Result<Investigation>>> {
+        let designs = maker.company.deal(order.investigations, order.only_private, &self.case_seed(indices.start))?;
+        let numbered = Vec::from_iter(indices.zip(designs)).into_par_iter();
+        Ok(numbered.map(|(index, design)| maker.case(&self.case_seed(index), design)))
     }
 
     /// None if no investigation is ordered, since hunts need no company's logs.
@@ -109,8 +121,8 @@ struct CaseMaker {
 }
 
 impl CaseMaker {
-    fn case(&self, case_seed: &CaseSeed<'_>) -> Result<Investigation> {
-        let case = investigation::case(&self.company, case_seed)?;
+    fn case(&self, case_seed: &CaseSeed<'_>, design: Design<'_>) -> Result<Investigation> {
+        let case = investigation::case(&self.company, case_seed, design)?;
         let Some(backgrounds) = &self.backgrounds else { return Ok(case) };
         let (file, logs) = backgrounds.plant(merged(case)?, self.company.organisation(), case_seed)?;
         Ok(Investigation::new(file, logs))

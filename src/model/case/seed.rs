@@ -6,7 +6,7 @@ use crate::base::rng::SeededRng;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct CaseSeed<'a> {
     pub(crate) seed: &'a str,
-    /// Changes names, addresses and times, and nothing else.
+    /// Draws every case afresh.
     pub(crate) nonce: &'a str,
     pub(crate) index: u64,
 }
@@ -16,14 +16,17 @@ impl CaseSeed<'_> {
         format!("hunt-{:04}", self.index.saturating_add(1))
     }
 
-    /// Opaque, and the same under any nonce.
+    /// Opaque. Under another nonce it names another case.
     pub(crate) fn investigation_id(&self) -> String {
-        format!("incident-{}", self.structure("investigation id").hex(12))
+        format!(
+            "incident-{}",
+            SeededRng::new(&["structure", self.seed, &self.index.to_string(), "investigation id"]).hex(12)
+        )
     }
 
-    /// The stream for choices that a new nonce must leave alone.
+    /// The stream for what happens, and to whom.
     pub(crate) fn structure(&self, purpose: &str) -> SeededRng {
-        SeededRng::new(&["structure", self.seed, &self.index.to_string(), purpose])
+        SeededRng::new(&["structure", self.seed, self.nonce, &self.index.to_string(), purpose])
     }
 
     /// The stream for names, addresses and times.

@@ -22,6 +22,9 @@ pub(crate) struct GenerateOptions {
     pub(crate) organisation: Option<PathBuf>,
     /// Folders of the user's own steps and storylines.
     pub(crate) storylines: Vec<PathBuf>,
+    /// Whether the investigations are of the user's own storylines alone.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) only_private: bool,
     /// Folders of the user's own Sigma rules.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) detections: Vec<PathBuf>,

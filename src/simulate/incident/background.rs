@@ -4,7 +4,7 @@ use super::Played;
 use super::library::Storylines;
 use super::library::routine::{LONGEST_ROUTINE, Routine};
 use super::library::script::Script;
-use super::simulator::{Simulator, StepOutput};
+use super::simulator::{Handover, Simulator, StepOutput};
 use super::world::{MINUTE, SECOND, World};
 use crate::model::case::seed::CaseSeed;
 
@@ -33,7 +33,7 @@ pub(super) fn play<'a>(
     for (position, &script) in scripts.iter().enumerate() {
         simulator.perform(script, time)?;
         if let Some(next) = scripts.get(position + 1) {
-            simulator.hand_on(next, false);
+            simulator.hand_on(Handover { next, alerts: false, renews_sessions: true });
             time += simulator.surface.between(30 * SECOND, 4 * MINUTE);
         }
         outputs.push(simulator.cut());
@@ -46,7 +46,7 @@ pub(super) fn dry_run(library: &Storylines, routine: &Routine) -> Played<()> {
     let world = World::new(&case_seed, "rehearsal");
     let mut simulator =
         Simulator::background(library, &world, case_seed.structure("routine"), case_seed.surface("routine"));
-    (0..super::DRY_RUNS).try_for_each(|_| {
+    (0..super::rehearsal::DRY_RUNS).try_for_each(|_| {
         let scripts = draw(&mut simulator, routine);
         play(&mut simulator, &scripts, world.local_time(world.calendar.last(), 11)).map(drop)
     })

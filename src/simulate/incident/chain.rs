@@ -1,91 +1,162 @@
-//! Plays the steps around an alert, and finds the value that leads from each to the next.
+//! Plays the steps around an alert, and the context that explains them.
 
-use serde_json::Value;
+use std::collections::BTreeMap;
 
 use super::detection;
 pub(super) use super::detection::Alert;
+use super::library::pair::{Episode, Pair};
 use super::library::script::{Detection, Script};
+use super::outline::Outline;
 use super::row::mentions;
-use super::simulator::{FirstActor, Simulator, StepOutput};
+use super::simulator::{Bookmark, FirstActor, Handover, Simulator, StepOutput};
+use super::timing::Timing;
 use super::truth::{Event, Step};
 use super::world::World;
 use super::{Fault, Played};
+use crate::base::rng::SeededRng;
+use crate::model::case::staging::Hole;
 
-/// Steps in the order of time. From the alert's, one arm leads back to the cause and one on to what followed.
-#[derive(Debug)]
-pub(super) struct Chain {
+/// An attack, or harmless work, as it was played.
+pub(super) struct Chain<'a> {
+    pub(super) outline: Outline<'a>,
+    pub(super) timing: Timing,
+    /// In the order of the outline.
     pub(super) steps: Vec<Step>,
-    /// The position of the step that raised the alert.
-    pub(super) alerting: usize,
+    /// The values of each step that an analyst could pivot on.
+    pub(super) tokens: Vec<Vec<String>>,
+    /// A neighbour has none.
     pub(super) alert: Alert,
-    tokens: Vec<Vec<String>>,
+    /// Who acted and where, as the alert's step ended.
+    pub(super) alerted: FirstActor<'a>,
+    pub(super) context: Vec<Event>,
+    /// The events that show each fact.
+    pub(super) deciding: BTreeMap<String, Vec<Event>>,
+    pub(super) explanation: Option<String>,
+    pub(super) hole: Option<Hole>,
 }
 
-/// What to play, and when.
-pub(super) struct Outline<'a> {
-    pub(super) opening: FirstActor<'a>,
-    pub(super) scripts: Vec<&'a Script>,
-    pub(super) times: Vec<i64>,
-    pub(super) alerting: usize,
-    pub(super) hostile: bool,
+/// What sets the scene for a chain.
+#[derive(Clone, Copy)]
+pub(super) enum Setting<'a> {
+    Pair(&'a Pair),
+    Neighbour(&'a Episode),
+    Track,
 }
 
-impl Chain {
-    pub(super) fn play<'a>(simulator: &mut Simulator<'a>, outline: &Outline<'a>) -> Played<Self> {
-        let mut chain = Self { steps: Vec::new(), alerting: outline.alerting, alert: Alert::new(), tokens: Vec::new() };
-        simulator.open(outline.opening);
-        for (position, (script, time)) in outline.scripts.iter().zip(&outline.times).enumerate() {
-            simulator.perform(script, *time)?;
-            if let Some(next) = outline.scripts.get(position + 1) {
-                simulator.hand_on(next, position + 1 == outline.alerting);
-            }
-            let (step, output) = simulator.describe(script, outline.hostile)?;
-            if position == outline.alerting {
-                chain.alert = raise(simulator.world, script, &step.events, &output)?;
-            }
-            chain.steps.push(step);
-            chain.tokens.push(output.tokens);
+impl<'a> Chain<'a> {
+    pub(super) fn play(
+        simulator: &mut Simulator<'a>,
+        (setting, hostile): (Setting<'a>, bool),
+        opening: FirstActor<'a>,
+        (outline, timing): (Outline<'a>, Timing),
+        rng: &mut SeededRng,
+    ) -> Played<Self> {
+        simulator.open(opening);
+        let (episode, pair) = match setting {
+            Setting::Pair(pair) => (Some(&pair.episode), Some(pair)),
+            Setting::Neighbour(episode) => (Some(episode), None),
+            Setting::Track => (None, None),
+        };
+        let shared = episode.map(|episode| simulator.set_scene(episode, &timing)).transpose()?;
+        pair.iter().filter(|_| hostile).for_each(|pair| simulator.swap(&pair.swap));
+        let mut chain = Self {
+            outline,
+            timing,
+            steps: Vec::new(),
+            tokens: Vec::new(),
+            alert: Alert::new(),
+            alerted: opening,
+            context: Vec::new(),
+            deciding: BTreeMap::new(),
+            explanation: None,
+            hole: None,
+        };
+        let settled = chain.play_steps(simulator, setting, hostile)?;
+        chain.tokens[chain.outline.alerting].extend(shared.into_iter().flatten());
+        simulator.resume(settled);
+        for (script, moment) in episode.iter().flat_map(|episode| &episode.context) {
+            simulator.start_afresh();
+            simulator.perform(script, chain.timing.of_context(simulator.world, script, *moment, rng))?;
+            let mut output = simulator.cut();
+            chain.note_deciding(&mut output);
+            chain.context.extend(output.into_events());
+        }
+        if let Some(pair) = pair {
+            simulator.start_afresh();
+            chain.explanation = Some(simulator.fill(if hostile { &pair.attack } else { &pair.harmless })?);
+            chain.hole = pair.hole.as_ref().map(|hole| simulator.hole(hole)).transpose()?;
+            chain.lose_events()?;
         }
         Ok(chain)
     }
 
-    /// The step that this one is pivoted from.
-    pub(super) fn nearer(&self, position: usize) -> Option<usize> {
-        (position != self.alerting).then(|| if position < self.alerting { position + 1 } else { position - 1 })
-    }
-
-    /// Each step's link. The alert's step has none.
-    pub(super) fn links(&self) -> Played<Vec<Option<String>>> {
-        let mut links = vec![None; self.steps.len()];
-        for position in (0..self.alerting).rev().chain(self.alerting + 1..self.steps.len()) {
-            let Some(from) = self.nearer(position) else { continue };
-            links[position] = Some(self.link(position, from, links[from].as_deref())?);
+    /// Gives the actor as the last of the fixed steps left them.
+    fn play_steps(
+        &mut self,
+        simulator: &mut Simulator<'a>,
+        setting: Setting<'a>,
+        hostile: bool,
+    ) -> Played<Bookmark<'a>> {
+        let (nodes, alerting) = (self.outline.nodes.clone(), self.outline.alerting);
+        let (mut waiting, mut settled) = (BTreeMap::new(), simulator.bookmark());
+        // Labels take random draws, which must be the same on both sides of a pair.
+        let is_labelled = hostile || matches!(setting, Setting::Pair(_));
+        for (position, node) in nodes.iter().enumerate() {
+            waiting.remove(&position).into_iter().for_each(|bookmark| simulator.resume(bookmark));
+            simulator.perform(node.script, self.timing.steps[position])?;
+            if position == alerting {
+                self.alerted = simulator.note_alerted();
+            }
+            if !node.is_work {
+                settled = simulator.bookmark();
+            }
+            for (next, later) in nodes.iter().enumerate().filter(|(_, later)| later.after == Some(position)) {
+                let is_track = matches!(setting, Setting::Track);
+                let handover = Handover { next: later.script, alerts: next == alerting, renews_sessions: is_track };
+                waiting.insert(next, simulator.branch(handover));
+            }
+            let (step, mut output) = simulator.describe(node.script, is_labelled)?;
+            if position == alerting && !matches!(setting, Setting::Neighbour(_)) {
+                self.alert = raise(simulator.world, node.script, &step.events, &output)?;
+            }
+            if !node.is_work {
+                self.note_deciding(&mut output);
+            }
+            self.steps.push(step);
+            self.tokens.push(output.tokens);
         }
-        Ok(links)
+        Ok(settled)
     }
 
-    /// A value that both steps show, and that nothing nearer the alert does. One that stands on a line with the last
-    /// link is best, since the last query has then shown it already.
-    fn link(&self, position: usize, from: usize, last_link: Option<&str>) -> Played<String> {
-        let (step, source) = (&self.steps[position], &self.steps[from]);
-        let distance = |position: usize| position.abs_diff(self.alerting);
-        let alert = Value::Object(self.alert.clone()).to_string();
-        let is_new = |token: &str| {
-            let mut nearer =
-                (0..self.steps.len()).filter(|other| *other != from && distance(*other) < distance(position));
-            !mentions(&alert, token) && !nearer.any(|other| self.steps[other].shows(token))
-        };
-        let is_in_sight = |token: &str| match last_link {
-            Some(last) => source.events.iter().any(|event| mentions(&event.line, last) && mentions(&event.line, token)),
-            None => source.events.first().is_some_and(|event| mentions(&event.line, token)),
-        };
-        let tokens = self.tokens[from.min(position)].iter().chain(&self.tokens[from.max(position)]);
-        let shared = tokens.filter(|token| step.shows(token) && source.shows(token) && is_new(token));
-        shared.min_by_key(|token| !is_in_sight(token)).cloned().ok_or_else(|| {
-            let cause = format!("steps `{}` and `{}` share no new value to pivot on", source.id, step.id);
-            Fault::new(cause, "let the later step use a name that the earlier one sets in `let` or `cast`")
-        })
+    fn note_deciding(&mut self, output: &mut StepOutput) {
+        for (fact, events) in std::mem::take(&mut output.deciding) {
+            self.deciding.entry(fact).or_default().extend(events);
+        }
     }
+
+    fn lose_events(&mut self) -> Played<()> {
+        let Some(hole) = &self.hole else { return Ok(()) };
+        let of_steps = self.steps.iter_mut().flat_map(|step| [&mut step.events, &mut step.incidental]);
+        for events in of_steps.chain(self.deciding.values_mut()).chain([&mut self.context]) {
+            events.retain(|event| !is_lost(hole, event));
+        }
+        let raised = self.alert.get("timestamp").and_then(|time| time.as_str()).unwrap_or_default();
+        let is_gone = |(position, step): &(usize, &Step)| {
+            step.events.is_empty() || *position == self.outline.alerting && !step.shows(raised)
+        };
+        match self.steps.iter().enumerate().find(is_gone) {
+            Some((_, step)) => Err(Fault::new(format!("the hole hides step `{}`", step.id), "narrow the hole")),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn events(&self) -> impl Iterator<Item = &Event> {
+        self.steps.iter().flat_map(Step::all_events).chain(&self.context)
+    }
+}
+
+pub(super) fn is_lost(hole: &Hole, event: &Event) -> bool {
+    event.table.word() == hole.table && (hole.from..=hole.to).contains(&event.time) && mentions(&event.line, &hole.name)
 }
 
 /// The alert of a storyline's step, on the first of its events that one of its rules matches.

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+use super::library::Storylines;
 use super::library::script::Script;
-use super::library::{Storyline, Storylines, Track};
+use super::library::storyline::{Intrusion, Track};
 use super::simulator::{FirstActor, Simulator};
 use super::truth::{Adversary, Incident, Product, Step};
 use super::world::{DAY, HOUR, MINUTE, World};
@@ -17,13 +18,13 @@ const DISTRACTORS: usize = 10;
 /// Steps start in the first third of a slot, and so end within it.
 const SLOT: i64 = 6 * MINUTE;
 
-pub(super) fn build(library: &Storylines, storyline: &Storyline, case_seed: &CaseSeed<'_>) -> Played<Incident> {
+pub(super) fn build(library: &Storylines, storyline: &Intrusion, case_seed: &CaseSeed<'_>) -> Played<Incident> {
     let mut world = World::new(case_seed, "intrusion");
     // In a hunt it is the library that says where an address lies.
     world.abroad = None;
     let (mut structure, mut surface) = (case_seed.structure("intrusion"), case_seed.surface("intrusion"));
     let mut simulator = Simulator::for_storylines(library, &world, structure.fork("scene"), surface.fork("scene"));
-    let (victim, colleague) = (simulator.cast_for(storyline), simulator.cast_for(storyline));
+    let [victim, colleague] = [(); 2].map(|()| simulator.cast_for(storyline.start, &storyline.reason));
 
     let scripts = draw(storyline, &storyline.attack, &LENGTHS, &mut structure)?;
     let first_day = structure.between(0, 4);
@@ -82,7 +83,7 @@ pub(super) fn build(library: &Storylines, storyline: &Storyline, case_seed: &Cas
 
 /// A whole track, to its end, with any of `lengths` steps.
 pub(super) fn draw<'a>(
-    storyline: &'a Storyline,
+    storyline: &'a Intrusion,
     track: &'a Track,
     lengths: &RangeInclusive<usize>,
     rng: &mut SeededRng,
@@ -113,6 +114,12 @@ fn play<'a>(
 ) -> Played<Vec<Step>> {
     simulator.open(opening);
     let steps = scripts.iter().zip(times).map(|(script, time)| {
+        if hostile && script.says.is_empty() {
+            return Err(Fault::new(
+                format!("step `{}` has no sentence for a hunt's report", script.id),
+                "give it `says`",
+            ));
+        }
         simulator.perform(script, time)?;
         Ok(simulator.describe(script, hostile)?.0)
     });

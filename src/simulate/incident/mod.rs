@@ -1,7 +1,8 @@
 //! The incident engine: a storyline and a seed become one truth, and from it logs and a key.
 //!
 //! `library` reads the YAML, `world` invents the organisation, and `simulator` plays steps in it. `intrusion` arranges
-//! them for a hunt. `investigation` arranges them as a `chain`, and lays that over the `shared` logs of the `company`.
+//! them for a hunt. For an investigation, `design` deals the cases, `outline` and `timing` arrange the steps of a
+//! `chain`, and `investigation` lays that over the `shared` logs of the `company`.
 
 #[macro_use]
 pub(crate) mod row;
@@ -9,15 +10,18 @@ pub(crate) mod row;
 mod background;
 mod chain;
 mod company;
-mod design;
+pub(crate) mod design;
 pub(crate) mod detection;
 mod intrusion;
 pub(crate) mod investigation;
 pub(crate) mod library;
+mod links;
 mod names;
 pub(crate) mod organisation;
+mod outline;
 mod people;
 mod playable;
+mod rehearsal;
 pub(crate) mod shared;
 pub(crate) mod simulator;
 mod size;
@@ -25,26 +29,22 @@ mod staging;
 mod table;
 #[cfg(test)]
 mod tests;
+mod timing;
 pub(crate) mod truth;
 pub(crate) mod world;
 
 use crate::base::error::{Error, Result};
 use crate::base::flaw::Flaw;
 use crate::base::rng::SeededRng;
-use crate::model::case::investigation::TrueVerdict;
 use crate::model::case::seed::CaseSeed;
-use design::{Design, PIVOTS};
-use investigation::Investigation;
-use library::{Storyline, Storylines};
+use library::Storylines;
 use truth::Incident;
 
-/// How often a user's storyline or routine is tried when it is loaded.
-const DRY_RUNS: u64 = 8;
-
-/// The intrusion for a hunt, of 9 to 14 steps. It is cheap, since it has no background.
-pub(super) fn build(storylines: &Storylines, case_seed: &CaseSeed<'_>) -> Result<Incident> {
-    let storyline = storylines.in_turn(case_seed.seed, case_seed.index);
-    intrusion::build(storylines, storyline, case_seed).map_err(|fault| fault.error(storyline))
+/// The intrusion for a hunt, of 9 to 14 steps. It is cheap, since it has no background. Intrusions take turns.
+pub(super) fn build(library: &Storylines, case_seed: &CaseSeed<'_>) -> Result<Incident> {
+    let order = SeededRng::new(&["order", case_seed.seed, case_seed.nonce]).sample(&library.intrusions, usize::MAX);
+    let drawn = order[(case_seed.index % order.len() as u64) as usize];
+    intrusion::build(library, drawn, case_seed).map_err(|fault| fault.error(&drawn.id))
 }
 
 impl Storylines {
@@ -55,33 +55,8 @@ impl Storylines {
 
     /// With the Sigma rules in the folders `detections`, beside the built-in ones.
     pub(crate) fn load_with(folders: &[std::path::PathBuf], detections: &[std::path::PathBuf]) -> Result<Self> {
-        Self::read(
-            folders,
-            detection::Detections::load(detections)?,
-            library::DryRun { storyline: dry_run, routine: background::dry_run },
-        )
+        Self::read(folders, detection::Detections::load(detections)?, rehearsal::DRY_RUN)
     }
-
-    /// The storylines take turns, in an order that the seed fixes.
-    fn in_turn(&self, seed: &str, place: u64) -> &Storyline {
-        let order = SeededRng::new(&["order", seed]).sample(&self.storylines, usize::MAX);
-        order[(place % order.len() as u64) as usize]
-    }
-}
-
-/// Tries a storyline at every length and under both verdicts.
-fn dry_run(library: &Storylines, storyline: &Storyline) -> Played<()> {
-    for index in 0..DRY_RUNS {
-        let case_seed = CaseSeed { seed: "rehearsal", nonce: "", index };
-        intrusion::build(library, storyline, &case_seed)?;
-        let world = world::World::new(&case_seed, "investigation");
-        for (pivots, verdict) in
-            PIVOTS.into_iter().flat_map(|pivots| [(pivots, TrueVerdict::Malicious), (pivots, TrueVerdict::Benign)])
-        {
-            Investigation::designed(library, &world, &case_seed, Design { storyline, verdict, pivots })?;
-        }
-    }
-    Ok(())
 }
 
 /// Why steps that are sound one by one cannot be played together.
@@ -106,7 +81,7 @@ impl Fault {
         Flaw::new(at, self.cause, self.remedy)
     }
 
-    fn error(self, storyline: &Storyline) -> Error {
-        Error::input(format!("storyline `{}`: {}", storyline.id, self.cause)).remedy(self.remedy)
+    fn error(self, storyline: &str) -> Error {
+        Error::input(format!("storyline `{storyline}`: {}", self.cause)).remedy(self.remedy)
     }
 }

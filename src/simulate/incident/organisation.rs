@@ -185,6 +185,10 @@ pub(super) struct Aws {
 }
 
 impl OrganisationFile {
+    pub(super) fn built_in() -> impl Iterator<Item = Self> {
+        BUILT_IN.iter().map(|(_, text)| built_in(text))
+    }
+
     /// A built-in organisation by its name, or a file relative to `folder`.
     pub(crate) fn load(named: Option<&Path>, folder: &Path) -> Result<Self> {
         let named = named.unwrap_or(Path::new(BUILT_IN[0].0));

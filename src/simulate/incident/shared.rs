@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use super::chain::Alert;
 use super::company;
+use super::design::{self, Design};
 use super::library::Storylines;
 use super::truth::{Organisation, Table};
 use super::world::World;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::model::case::company::Company;
 use crate::model::case::investigation::Log;
 use crate::model::case::logs::Packer;
+use crate::model::case::seed::CaseSeed;
 
 pub(crate) struct SharedCompany {
     /// What this company can play.
@@ -49,6 +51,16 @@ impl SharedCompany {
 
     pub(crate) fn organisation(&self) -> &Organisation {
         &self.world.organisation
+    }
+
+    /// What each of so many cases is about. With `only_private`, they are of the user's own storylines.
+    pub(crate) fn deal(&self, count: u64, only_private: bool, first: &CaseSeed<'_>) -> Result<Vec<Design<'_>>> {
+        let dealt = Vec::from_iter(self.library.storylines.iter().filter(|it| it.private || !only_private));
+        if dealt.is_empty() {
+            let remedy = "name their folder under `storylines`, and collect the sources that they need";
+            return Err(Error::input("none of your own storylines can be played in this organisation").remedy(remedy));
+        }
+        Ok(design::deal(&dealt, count as usize, &mut first.structure("deal")))
     }
 
     /// How many lines a table has by a time.

@@ -1,6 +1,7 @@
 //! What stages a generated investigation: who was merely touched, who stood by, and the alerts of a flood.
 
 use super::chain::{Alert, Chain};
+use super::row::mentions;
 use super::truth::Host;
 use super::truth::HostRole;
 use super::world::World;
@@ -20,16 +21,18 @@ pub(super) fn flood(own: Vec<Alert>, of_company: &[Alert], rng: &mut SeededRng) 
 
 pub(super) struct StagingInput<'a> {
     pub(super) world: &'a World,
-    pub(super) chain: &'a Chain,
-    pub(super) decoys: &'a [Chain],
+    pub(super) chain: &'a Chain<'a>,
+    pub(super) others: &'a [Chain<'a>],
     pub(super) key: &'a Key,
 }
 
 impl StagingInput<'_> {
-    pub(super) fn stage(&self, first_phase: FirstPhase, false_alerts: Vec<Alert>, rng: &mut SeededRng) -> Staging {
+    pub(super) fn stage(&self, mut phases: Vec<FirstPhase>, false_alerts: Vec<Alert>, rng: &mut SeededRng) -> Staging {
         let organisation = &self.world.organisation;
-        let shows = |chain: &Chain, name: &str| chain.steps.iter().any(|step| step.shows(name));
-        let shows_host = |chain: &Chain, name: &str, address: &str| {
+        let shows = |chain: &Chain<'_>, name: &str| {
+            chain.steps.iter().any(|step| step.shows(name)) || chain.context.iter().any(|it| mentions(&it.line, name))
+        };
+        let shows_host = |chain: &Chain<'_>, name: &str, address: &str| {
             shows(chain, name) || shows(chain, &name.to_uppercase()) || shows(chain, address)
         };
         let is_affected = |name: &String| self.key.affected.iter().flatten().any(|affected| affected == name);
@@ -39,7 +42,7 @@ impl StagingInput<'_> {
             hosts.filter(|host| host.role != HostRole::DomainController || is_affected(&host.name)).collect();
         let accounts = organisation.accounts.iter().map(|account| &account.name).filter(|name| shows(self.chain, name));
         let related = hosts.iter().map(|host| &host.name).chain(accounts).filter(|name| !is_affected(name));
-        let everything: Vec<&Chain> = self.decoys.iter().chain([self.chain]).collect();
+        let everything: Vec<&Chain<'_>> = self.others.iter().chain([self.chain]).collect();
         let mut bystanders: Vec<&Host> = Vec::new();
         for role in [HostRole::Workstation, HostRole::AppServer] {
             // An attack reaches more servers than harmless work does, so a briefing that had no frozen host would hint at it.
@@ -56,14 +59,16 @@ impl StagingInput<'_> {
         let names = |host: &Host| vec![host.name.clone(), host.address.clone()];
         let is_attack = self.key.verdict == TrueVerdict::Malicious;
         Staging {
-            first_phase: Some(first_phase),
+            later_phases: phases.split_off(1),
+            first_phase: phases.pop(),
+            holes: self.chain.hole.iter().cloned().collect(),
             aliases: hosts.iter().chain(&bystanders).copied().map(names).collect(),
             inventory: organisation.hosts.iter().map(names).collect(),
             related: related.filter(|_| is_attack).cloned().collect(),
             bystanders: bystanders.iter().map(|host| host.name.clone()).collect(),
             // Harmless cases have them too, since an excerpt holds their rows.
             false_alerts,
-            ..Staging::default()
+            recording: None,
         }
     }
 }

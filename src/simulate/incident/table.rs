@@ -50,7 +50,6 @@ impl Table {
     }
 
     /// Whether it holds what analysts look up, and not what a sensor saw.
-    #[cfg(test)]
     pub(crate) fn is_context(self) -> bool {
         self >= Self::Tickets
     }

@@ -27,7 +27,7 @@ const FAMILIAR_ADDRESSES: usize = 200;
 const SPARE_SITES: usize = 100;
 const SITES_A_PERSON: usize = 6;
 /// The size of the company of a hunt or a dry run.
-const SMALL: u64 = 10_000;
+pub(super) const SMALL: u64 = 10_000;
 /// Addresses end in 100 to 249, so that none starts with another.
 const HOSTS_A_SUBNET: usize = 150;
 
@@ -347,6 +347,11 @@ impl World {
     /// The start of an hour at the head office, on a day of the calendar.
     pub(super) fn local_time(&self, day: i64, hour: i64) -> i64 {
         self.monday + day * DAY + (hour - i64::from(self.country.utc_offset)) * HOUR
+    }
+
+    /// When the inventory and the like were last exported, which is as the dense days begin.
+    pub(super) fn exported(&self) -> i64 {
+        self.local_time(*self.calendar.dense.start(), 0)
     }
 
     pub(super) fn day_of(&self, time: i64) -> i64 {

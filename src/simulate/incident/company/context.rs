@@ -56,9 +56,8 @@ impl<'a> Context<'a> {
         rows
     }
 
-    /// A row of the nightly export, as the dense days begin.
     fn exported(&self, table: Table, fields: &str) -> Event {
-        Event::new(table, self.world.local_time(*self.world.calendar.dense.start(), 0), fields)
+        Event::new(table, self.world.exported(), fields)
     }
 
     /// The date at the head office.

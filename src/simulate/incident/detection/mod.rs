@@ -162,6 +162,10 @@ impl Rule {
         fires.then(|| self.alert(event, place(world, event)))
     }
 
+    pub(super) fn table(&self) -> Table {
+        SOURCES[self.source].table
+    }
+
     fn alert(&self, event: &Event, place: Place) -> Alert {
         alert(&self.name, &self.title, self.severity, event, place)
     }

@@ -33,7 +33,7 @@ pub(super) struct LogSource {
 pub(super) struct Source {
     #[serde(flatten)]
     name: LogSource,
-    table: Table,
+    pub(super) table: Table,
     #[serde(default, rename = "where")]
     kinds: BTreeMap<String, Vec<Value>>,
     /// `kinds`, as a line spells them.

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::template::Template;
 use crate::base::error::did_you_mean;
+use crate::simulate::incident::truth::Table;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verb {
@@ -37,9 +38,10 @@ pub(crate) enum Verb {
     Okta,
     Vpn,
     Detect,
+    Record,
 }
 
-const VERBS: [(&str, Verb, &[&str]); 30] = [
+const VERBS: [(&str, Verb, &[&str]); 31] = [
     ("run", Verb::Run, &["image", "original", "integrity", "folder", "build"]),
     ("start", Verb::Start, &["image", "original", "integrity", "folder", "build"]),
     ("create", Verb::Create, &[]),
@@ -61,8 +63,8 @@ const VERBS: [(&str, Verb, &[&str]); 30] = [
     ("visit", Verb::Visit, &["method", "purpose", "sent", "received", "status", "result", "category", "referrer"]),
     ("request", Verb::Request, &["method", "purpose", "status", "received", "agent"]),
     ("mail", Verb::Mail, &["sender", "to", "id", "url", "file", "checks", "delivery", "threat"]),
-    ("signin", Verb::Signin, &["result", "factor", "device", "app", "agent", "risk"]),
-    ("audit", Verb::Audit, &["object", "detail", "result"]),
+    ("signin", Verb::Signin, &["result", "factor", "device", "app", "agent", "risk", "session"]),
+    ("audit", Verb::Audit, &["object", "detail", "result", "session"]),
     ("aws", Verb::Aws, &["request", "response", "error", "key", "agent"]),
     ("assume", Verb::Assume, &[]),
     ("ticket", Verb::Ticket, &["number", "type", "text", "state", "item"]),
@@ -71,11 +73,12 @@ const VERBS: [(&str, Verb, &[&str]); 30] = [
     ("load", Verb::Load, &["signer"]),
     ("pipe", Verb::Pipe, &["end"]),
     ("logoff", Verb::Logoff, &[]),
-    ("okta", Verb::Okta, &["object", "detail", "result"]),
+    ("okta", Verb::Okta, &["object", "detail", "result", "session"]),
     ("vpn", Verb::Vpn, &["result", "device"]),
     ("detect", Verb::Detect, &["severity", "category", "file", "threat", "action"]),
+    ("record", Verb::Record, &[]),
 ];
-const COMMON_OPTIONS: [&str; 6] = ["on", "as", "from", "by", "times", "wait"];
+const COMMON_OPTIONS: [&str; 7] = ["on", "as", "from", "by", "times", "wait", "decides"];
 /// The objects of the verbs that take only certain words.
 const OBJECTS: [(Verb, &str, &[&str]); 4] = [
     (Verb::Logon, "kind of logon", &["console", "network", "batch", "service", "remote", "unlock", "cached", "runas"]),
@@ -132,10 +135,16 @@ impl Action {
             number("the event id", &object, 65_535)?;
         }
         let mut action = Self { verb, object, options: Vec::new(), times: 1, wait: 0 };
+        let mut own = own.to_vec();
+        if verb == Verb::Record {
+            let tables = Table::ALL.iter().filter(|table| table.is_context()).map(|table| table.word());
+            one_of("table of records", &action.object, &Vec::from_iter(tables))?;
+            own.extend(action.recorded_table().into_iter().flat_map(|table| &table.columns()[1..]).map(String::as_str));
+        }
         for (name, value) in entries {
             let is_field = verb == Verb::Security && name.starts_with(|first: char| first.is_ascii_uppercase());
             if !is_field && !own.contains(&name.as_str()) && !COMMON_OPTIONS.contains(&name.as_str()) {
-                return Err(unknown(&format!("option of `{word}`"), &name, &[own, &COMMON_OPTIONS].concat()));
+                return Err(unknown(&format!("option of `{word}`"), &name, &[&own[..], &COMMON_OPTIONS].concat()));
             }
             if let Some((.., words)) = CHOICES.iter().find(|(verbs, known, _)| verbs.contains(&verb) && *known == name)
             {
@@ -144,7 +153,7 @@ impl Action {
             match name.as_str() {
                 "times" => action.times = number("`times`", &value, 50)?,
                 "wait" => action.wait = number("`wait`", &value, 60)?,
-                "port" | "status" => _ = number(&format!("`{name}`"), &value, 65_535)?,
+                "port" | "status" if verb != Verb::Record => _ = number(&format!("`{name}`"), &value, 65_535)?,
                 "sent" | "received" => _ = number(&format!("`{name}`"), &value, u32::MAX)?,
                 "purpose" => one_of("purpose", &value, &Vec::from_iter(purposes.iter().map(String::as_str)))?,
                 _ => {}
@@ -152,6 +161,10 @@ impl Action {
             action.options.push((name, value));
         }
         Ok(action)
+    }
+
+    pub(crate) fn recorded_table(&self) -> Option<Table> {
+        self.object.literal()?.parse().ok().filter(|_| self.verb == Verb::Record)
     }
 
     pub(crate) fn option(&self, name: &str) -> Option<&Template> {
@@ -177,7 +190,7 @@ impl Action {
             Verb::Audit | Verb::Okta => Some(Carrier::Session),
             Verb::Aws | Verb::Assume => Some(Carrier::Key),
             Verb::Logon | Verb::Visit | Verb::Request | Verb::Mail | Verb::Signin | Verb::Ticket => None,
-            Verb::Stop | Verb::Logoff | Verb::Vpn => None,
+            Verb::Stop | Verb::Logoff | Verb::Vpn | Verb::Record => None,
             Verb::Run
             | Verb::Start
             | Verb::Create

@@ -1,11 +1,14 @@
 //! Reads storyline files into checked steps, plots and routines.
 
 pub(crate) mod action;
+pub(crate) mod pair;
 pub(crate) mod plot;
 pub(crate) mod program;
 pub(crate) mod routine;
 pub(crate) mod script;
+pub(crate) mod storyline;
 pub(crate) mod template;
+pub(crate) mod work;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -16,59 +19,37 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::detection::Detections;
-use super::truth::HostRole;
 use crate::base::error::{Error, Result};
 use crate::base::flaw::Flaw;
 use crate::base::input::Document;
 use crate::base::input::MIB;
 use crate::base::input::files::open_document;
 use crate::base::private;
-use plot::{Parts, Plot, Reader};
+use pair::{EpisodeFile, Neighbour, Pair};
+use plot::{Parts, Reader, read_stages};
 use program::{Program, Programs};
-use routine::{Routine, RoutineFile, Start};
-use script::{Script, stray_label};
-use template::BUILT_IN_VALUES;
+use routine::{Routine, RoutineFile};
+use script::Script;
+use storyline::{Intrusion, Storyline, StorylineFile};
+use template::{BUILT_IN_VALUES, UNRESERVED_VALUES};
+use work::{Task, TaskFile};
 
-static BUILT_IN: [Dir<'_>; 2] =
-    [include_dir!("$CARGO_MANIFEST_DIR/storylines/incident"), include_dir!("$CARGO_MANIFEST_DIR/storylines/routines")];
+static BUILT_IN: [Dir<'_>; 3] = [
+    include_dir!("$CARGO_MANIFEST_DIR/storylines/exam"),
+    include_dir!("$CARGO_MANIFEST_DIR/storylines/incident"),
+    include_dir!("$CARGO_MANIFEST_DIR/storylines/routines"),
+];
 
 /// The library of steps, and the storylines and ordinary routines made of them.
 #[derive(Clone, Debug)]
 pub(crate) struct Storylines {
     /// In the order of their ids.
     pub(super) storylines: Vec<Storyline>,
+    pub(super) intrusions: Vec<Arc<Intrusion>>,
+    pub(super) neighbours: Vec<Neighbour>,
     pub(super) routines: Vec<Routine>,
     pub(super) programs: Programs,
     pub(super) detections: Arc<Detections>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Storyline {
-    pub(super) id: String,
-    pub(super) class: String,
-    pub(super) motives: Vec<String>,
-    pub(super) product: ProductFile,
-    pub(super) start: Start,
-    pub(super) alert: Arc<Script>,
-    pub(super) reason: String,
-    pub(super) attack: Track,
-    pub(super) look_alike: Track,
-}
-
-/// One way for things to go around the alert.
-#[derive(Clone, Debug)]
-pub(super) struct Track {
-    pub(super) before: Arc<Plot>,
-    pub(super) after: Arc<Plot>,
-    /// `after`, and then the attacker's aim or the evidence that clears the alert.
-    pub(super) to_the_end: Arc<Plot>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct ProductFile {
-    pub(super) kind: String,
-    pub(super) host: HostRole,
 }
 
 #[derive(Deserialize)]
@@ -82,31 +63,15 @@ struct File {
     #[serde(default)]
     parts: IndexMap<String, Vec<String>>,
     #[serde(default)]
+    work: IndexMap<String, Vec<TaskFile>>,
+    #[serde(default)]
+    pairs: IndexMap<String, EpisodeFile>,
+    #[serde(default)]
+    neighbours: IndexMap<String, EpisodeFile>,
+    #[serde(default)]
     storylines: IndexMap<String, StorylineFile>,
     #[serde(default)]
     routines: Vec<RoutineFile>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct StorylineFile {
-    class: String,
-    motives: Vec<String>,
-    product: ProductFile,
-    start: Start,
-    alert: String,
-    /// What the ticket that clears the look-alike says.
-    reason: String,
-    attack: TrackFile,
-    look_alike: TrackFile,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct TrackFile {
-    before: Vec<String>,
-    after: Vec<String>,
-    end: Vec<String>,
 }
 
 type Files = [(Document, File)];
@@ -117,6 +82,8 @@ type Steps = BTreeMap<String, Arc<Script>>;
 #[derive(Clone, Copy)]
 pub(super) struct DryRun {
     pub(super) storyline: fn(&Storylines, &Storyline) -> super::Played<()>,
+    pub(super) intrusion: fn(&Storylines, &Intrusion) -> super::Played<()>,
+    pub(super) neighbour: fn(&Storylines, &Neighbour) -> super::Played<()>,
     pub(super) routine: fn(&Storylines, &Routine) -> super::Played<()>,
 }
 
@@ -125,6 +92,8 @@ pub(super) struct DryRun {
 struct Names {
     steps: Steps,
     parts: Parts,
+    work: BTreeMap<String, Vec<Task>>,
+    pairs: BTreeMap<String, Arc<Pair>>,
     values: BTreeSet<String>,
 }
 
@@ -137,11 +106,17 @@ impl Storylines {
         let added: Vec<Vec<Document>> = folders.iter().map(|folder| read_folder(folder)).collect::<Result<_>>()?;
         let (mut built_in, mut added) = (parse(built_in)?, parse(added.into_iter().flatten())?);
         let programs = built_in.iter().chain(&added).flat_map(|(_, file)| file.programs.clone()).collect();
-        let mut library =
-            Self { storylines: Vec::new(), routines: Vec::new(), programs, detections: Arc::new(detections) };
+        let mut library = Self {
+            storylines: Vec::new(),
+            intrusions: Vec::new(),
+            neighbours: Vec::new(),
+            routines: Vec::new(),
+            programs,
+            detections: Arc::new(detections),
+        };
         let mut names = Names::default();
-        library.add(&mut built_in, &mut names)?;
-        library.add(&mut added, &mut names)?;
+        library.add(&mut built_in, false, &mut names)?;
+        library.add(&mut added, true, &mut names)?;
         library.dry_run(&added, dry_run)?;
         Ok(library)
     }
@@ -152,9 +127,14 @@ impl Storylines {
             - added.iter().flat_map(|(_, file)| &file.routines).map(RoutineFile::count).sum::<usize>();
         for (document, file) in added {
             let mut flaws = Vec::new();
-            for storyline in self.storylines.iter().filter(|storyline| file.storylines.contains_key(&storyline.id)) {
-                let fault = (dry_run.storyline)(self, storyline).err();
-                flaws.extend(fault.map(|fault| fault.flaw(&["storylines", &storyline.id])));
+            for id in file.storylines.keys() {
+                let hunts = self.intrusions.iter().filter(|it| it.id == *id).map(|it| (dry_run.intrusion)(self, it));
+                let cases = self.storylines.iter().filter(|it| it.id == *id).map(|it| (dry_run.storyline)(self, it));
+                flaws.extend(hunts.chain(cases).find_map(|tried| Some(tried.err()?.flaw(&["storylines", id]))));
+            }
+            for neighbour in self.neighbours.iter().filter(|neighbour| file.neighbours.contains_key(&neighbour.id)) {
+                let fault = (dry_run.neighbour)(self, neighbour).err();
+                flaws.extend(fault.map(|fault| fault.flaw(&["neighbours", &neighbour.id])));
             }
             for (position, written) in file.routines.iter().enumerate() {
                 let own = &self.routines[routine..][..written.count()];
@@ -168,80 +148,76 @@ impl Storylines {
     }
 
     /// In these files their own names hide those of earlier ones, so that no new built-in name can break a user's file.
-    fn add(&mut self, files: &mut Files, names: &mut Names) -> Result<()> {
+    fn add(&mut self, files: &mut Files, private: bool, names: &mut Names) -> Result<()> {
         refuse_repeated_names(files)?;
         let parts: BTreeMap<_, _> = files.iter().flat_map(|(_, file)| file.parts.clone()).collect();
         names.steps.retain(|name, _| !parts.contains_key(name));
         names.steps.extend(prepare_steps(files, &mut names.values, &self.detections)?);
-        let steps = &names.steps;
-        let mut reader = Reader::new(steps, &parts, std::mem::take(&mut names.parts));
-        for (document, file) in &*files {
-            self.storylines.retain(|earlier| !file.storylines.contains_key(&earlier.id));
-            let mut flaws = Vec::new();
-            for (name, stages) in &file.parts {
-                flaws.extend(read_stages(&mut reader, stages, &["parts", name]).err());
-            }
-            for (id, written) in &file.storylines {
-                match written.read(id, &mut reader, steps) {
-                    Ok(storyline) => self.storylines.push(storyline),
-                    Err(flaw) => flaws.push(flaw),
-                }
-            }
-            for (position, written) in file.routines.iter().enumerate() {
-                match written.read(&mut reader) {
-                    Ok(routines) => self.routines.extend(routines),
-                    Err((cause, remedy)) => flaws.push(Flaw::new(&["routines", &position.to_string()], cause, remedy)),
-                }
-            }
-            document.refuse(flaws)?;
-        }
+        let steps = names.steps.clone();
+        let mut reader = Reader::new(&steps, &parts, std::mem::take(&mut names.parts));
+        // Each section may name what the one before it defines in any file.
+        each_file(files, |file| self.add_work(file, &mut reader, names))?;
+        each_file(files, |file| self.add_episodes(file, names))?;
+        each_file(files, |file| self.add_storylines(file, private, &mut reader, names))?;
         self.storylines.sort_by(|one, other| one.id.cmp(&other.id));
+        self.intrusions.sort_by(|one, other| one.id.cmp(&other.id));
         names.parts = reader.read;
         Ok(())
     }
-}
 
-impl StorylineFile {
-    fn read(&self, id: &str, reader: &mut Reader<'_>, steps: &Steps) -> std::result::Result<Storyline, Flaw> {
-        let flaw =
-            |field: &str, (cause, remedy): (String, String)| Flaw::new(&["storylines", id, field], cause, remedy);
-        if self.motives.is_empty() {
-            return Err(flaw("motives", ("there is no motive".into(), "list at least one".into())));
+    fn add_work(&mut self, file: &File, reader: &mut Reader<'_>, names: &mut Names) -> Vec<Flaw> {
+        let mut flaws = Vec::new();
+        for (name, stages) in &file.parts {
+            flaws.extend(read_stages(reader, stages, &["parts", name]).err());
         }
-        if let Some(fault) = self.motives.iter().find_map(|motive| stray_label("victims", "motive", motive)) {
-            return Err(flaw("motives", fault));
+        for (kind, written) in &file.work {
+            let mut tasks = Vec::new();
+            for (position, task) in written.iter().enumerate() {
+                match task.read(reader) {
+                    Ok(task) => tasks.push(task),
+                    Err((cause, remedy)) => {
+                        flaws.push(Flaw::new(&["work", kind, &position.to_string()], cause, remedy))
+                    }
+                }
+            }
+            names.work.insert(kind.clone(), tasks);
         }
-        let alert = steps.get(&self.alert).filter(|script| script.alert.is_some()).ok_or_else(|| {
-            let cause = format!("`{}` is not a step that raises an alert", self.alert);
-            flaw("alert", (cause, "name a step that has an `alert`".into()))
-        })?;
-        let mut track = |side: &str, written: &TrackFile| {
-            let mut read =
-                |field: &str, stages: &[String]| read_stages(reader, stages, &["storylines", id, side, field]);
-            let (before, after) = (read("before", &written.before)?, read("after", &written.after)?);
-            let to_the_end = Plot::sequence(vec![Arc::clone(&after), read("end", &written.end)?]);
-            Ok(Track { before, after, to_the_end })
+        for (position, written) in file.routines.iter().enumerate() {
+            match written.read(reader) {
+                Ok(routines) => self.routines.extend(routines),
+                Err((cause, remedy)) => flaws.push(Flaw::new(&["routines", &position.to_string()], cause, remedy)),
+            }
+        }
+        flaws
+    }
+
+    fn add_episodes(&mut self, file: &File, names: &mut Names) -> Vec<Flaw> {
+        let mut flaws = Vec::new();
+        for (id, written) in &file.pairs {
+            flaws.extend(written.pair(id, names).map(|pair| names.pairs.insert(id.clone(), Arc::new(pair))).err());
+        }
+        self.neighbours.retain(|earlier| !file.neighbours.contains_key(&earlier.id));
+        for (id, written) in &file.neighbours {
+            flaws.extend(written.neighbour(id, names).map(|neighbour| self.neighbours.push(neighbour)).err());
+        }
+        flaws
+    }
+
+    fn add_storylines(&mut self, file: &File, private: bool, reader: &mut Reader<'_>, names: &Names) -> Vec<Flaw> {
+        self.storylines.retain(|earlier| !file.storylines.contains_key(&earlier.id));
+        self.intrusions.retain(|earlier| !file.storylines.contains_key(&earlier.id));
+        let mut add = |(id, written): (&String, &StorylineFile)| {
+            let (storyline, intrusion) = written.read(id, private, reader, names)?;
+            self.storylines.extend(storyline);
+            self.intrusions.extend(intrusion);
+            Ok(())
         };
-        Ok(Storyline {
-            id: id.to_owned(),
-            class: self.class.clone(),
-            motives: self.motives.clone(),
-            product: self.product.clone(),
-            start: self.start,
-            alert: Arc::clone(alert),
-            reason: self.reason.clone(),
-            attack: track("attack", &self.attack)?,
-            look_alike: track("look_alike", &self.look_alike)?,
-        })
+        file.storylines.iter().filter_map(|entry| add(entry).err()).collect()
     }
 }
 
-fn read_stages(reader: &mut Reader<'_>, stages: &[String], at: &[&str]) -> std::result::Result<Arc<Plot>, Flaw> {
-    for (position, stage) in stages.iter().enumerate() {
-        let position = position.to_string();
-        reader.stage(stage).map_err(|(cause, remedy)| Flaw::new(&[at, &[&position]].concat(), cause, remedy))?;
-    }
-    reader.stages(stages).map_err(|(cause, remedy)| Flaw::new(at, cause, remedy))
+fn each_file(files: &Files, mut flaws: impl FnMut(&File) -> Vec<Flaw>) -> Result<()> {
+    files.iter().try_for_each(|(document, file)| document.refuse(flaws(file)))
 }
 
 fn parse(documents: impl Iterator<Item = Document>) -> Result<Vec<(Document, File)>> {
@@ -271,8 +247,12 @@ fn refuse_repeated_names(files: &Files) -> Result<()> {
     for (document, file) in files {
         let names = (file.steps.keys().map(|name| ("steps", name)))
             .chain(file.parts.keys().map(|name| ("parts", name)))
+            .chain(file.work.keys().map(|name| ("work", name)))
+            .chain(file.pairs.keys().map(|name| ("pairs", name)))
+            .chain(file.neighbours.keys().map(|name| ("neighbours", name)))
             .chain(file.storylines.keys().map(|name| ("storylines", name)));
-        let repeated = names.filter(|&(section, name)| !taken.insert((section == "storylines", name)));
+        // A stage may name either a step or a part.
+        let repeated = names.filter(|&(section, name)| !taken.insert((section.replace("parts", "steps"), name)));
         let flaw = |(section, name): (&str, &String)| {
             Flaw::new(&[section, name], format!("the name `{name}` is taken"), "choose another name")
         };
@@ -284,7 +264,9 @@ fn refuse_repeated_names(files: &Files) -> Result<()> {
 fn prepare_steps(files: &mut Files, known: &mut BTreeSet<String>, detections: &Detections) -> Result<Steps> {
     let scripts = files.iter().flat_map(|(_, file)| file.steps.values());
     let defined = scripts.flat_map(|script| script.cast.keys().chain(script.values.keys())).cloned();
-    known.extend(defined.chain(BUILT_IN_VALUES.iter().map(ToString::to_string)));
+    let episodes = files.iter().flat_map(|(_, file)| file.pairs.values().chain(file.neighbours.values()));
+    known.extend(defined.chain(episodes.flat_map(EpisodeFile::defined).cloned()));
+    known.extend(BUILT_IN_VALUES.iter().chain(&UNRESERVED_VALUES).map(ToString::to_string));
     let mut steps = Steps::new();
     for (document, file) in files {
         let mut flaws = Vec::new();

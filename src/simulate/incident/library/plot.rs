@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::action::unknown;
 use super::script::Script;
+use crate::base::flaw::Flaw;
 use crate::base::rng::SeededRng;
 
 const MOST_REPEATS: usize = 16;
@@ -198,4 +199,12 @@ impl<'a> Reader<'a> {
         let height = std::mem::replace(&mut self.deepest, outer) - self.depth;
         Ok(self.read.entry(name.to_owned()).or_insert((plot?, height)).clone())
     }
+}
+
+pub(super) fn read_stages(reader: &mut Reader<'_>, stages: &[String], at: &[&str]) -> Result<Arc<Plot>, Flaw> {
+    for (position, stage) in stages.iter().enumerate() {
+        let position = position.to_string();
+        reader.stage(stage).map_err(|(cause, remedy)| Flaw::new(&[at, &[&position]].concat(), cause, remedy))?;
+    }
+    reader.stages(stages).map_err(|(cause, remedy)| Flaw::new(at, cause, remedy))
 }

@@ -122,9 +122,14 @@ pub(crate) struct Binary<'a> {
 }
 
 impl Binary<'_> {
-    /// Another build under the same name and version.
+    /// A file whose content `build` stands for, under whatever name.
+    pub(crate) fn of_build(build: &str) -> Self {
+        Self { version: UNNAMED, content: format!("build {build}") }
+    }
+
+    /// Other content under the same name and version.
     pub(crate) fn rebuilt(self, build: &str) -> Self {
-        Self { content: format!("{} {build}", self.content), ..self }
+        Self { version: self.version, ..Self::of_build(build) }
     }
 
     pub(crate) fn sha256(&self, world: &World) -> String {

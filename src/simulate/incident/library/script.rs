@@ -6,10 +6,11 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::action::{Action, unknown};
+use super::action::{Action, Verb, unknown};
 use super::template::{Template, split_name};
 use crate::base::error::did_you_mean;
 use crate::base::flaw::Flaw;
+use crate::base::words::words;
 use crate::protocol::attack::Attack;
 use crate::protocol::shape::Shape;
 use crate::protocol::tools::Priority;
@@ -52,6 +53,8 @@ pub(crate) struct Script {
     pub(crate) persistence: Option<Template>,
     #[serde(default)]
     pub(crate) damage: bool,
+    /// What the actor holds after it, where that is not what its events suggest.
+    pub(crate) holds: Option<Vec<Held>>,
     /// Whether it exploits a flaw in the storyline's product.
     #[serde(default)]
     pub(crate) exploit: bool,
@@ -60,6 +63,13 @@ pub(crate) struct Script {
     /// The names that its events take from earlier steps.
     #[serde(skip)]
     pub(crate) takes: BTreeSet<String>,
+}
+
+words! {
+    Held {
+        Host = "host",
+        Account = "account",
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -126,6 +136,17 @@ impl TryFrom<String> for Role {
 impl Script {
     pub(crate) fn defines(&self, name: &str) -> bool {
         self.cast.contains_key(name) || self.values.contains_key(name)
+    }
+
+    /// Whether it ends on another host, or as another of the company's accounts.
+    pub(crate) fn moves_the_actor(&self) -> bool {
+        let names = |action: &Action, option: &str| action.option(option).is_some_and(|it| it.literal().is_none());
+        self.actions.iter().any(|action| names(action, "on") || names(action, "as"))
+    }
+
+    /// Whether it only adds to the tables that analysts look things up in.
+    pub(crate) fn is_paperwork(&self) -> bool {
+        self.actions.iter().all(|action| matches!(action.verb, Verb::Record | Verb::Ticket))
     }
 
     /// Reads the events, and says what is wrong. `known` holds every name that a template may use.
@@ -195,7 +216,7 @@ impl Script {
     }
 }
 
-fn unknown_names<'a>(
+pub(super) fn unknown_names<'a>(
     templates: impl Iterator<Item = &'a Template>,
     known: &BTreeSet<String>,
 ) -> impl Iterator<Item = (String, String)> {

@@ -35,6 +35,10 @@ pub(super) const BUILT_IN_VALUES: [&str; 28] = [
     "reason",
 ];
 
+/// Built in too, but a step may set its own value under one of these names.
+pub(super) const UNRESERVED_VALUES: [&str; 10] =
+    ["newcomer", "alert_host", "alert_user", "now", "began", "woke", "alerted", "ended", "utc_offset", "office"];
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(from = "String")]
 pub(crate) struct Template(pub(crate) Vec<Piece>);

@@ -67,6 +67,11 @@ impl Simulator<'_> {
         }
     }
 
+    /// The id of the session that a storyline calls `name`.
+    pub(super) fn named_session(&self, name: &str) -> String {
+        self.session_id(self.world.mark("session", name))
+    }
+
     fn new_session_id(&mut self) -> String {
         let bits = u128::from(self.surface.bits()) << 64 | u128::from(self.surface.bits());
         self.session_id(bits)
@@ -74,8 +79,9 @@ impl Simulator<'_> {
 
     pub(super) fn sign_in(&mut self, action: &Action, app: &str) -> Played<()> {
         let result = self.option_or(action, "result", "0")?;
+        let named = self.option(action, "session")?.map(|name| self.named_session(&name));
         let session = Session {
-            id: if result == "0" { self.new_session_id() } else { String::new() },
+            id: named.unwrap_or_else(|| if result == "0" { self.new_session_id() } else { String::new() }),
             app: app.to_owned(),
             app_id: self.option(action, "app")?.unwrap_or_else(|| app_id(self.world, app)),
             device: self.option_or(action, "device", "")?,
@@ -136,8 +142,14 @@ impl Simulator<'_> {
 
     /// Something done in the office suite or, with no workload, in Okta.
     pub(super) fn operate(&mut self, action: &Action, workload: Option<&str>, name: &str) -> Played<()> {
+        let named = self.option(action, "session")?.map(|name| self.named_session(&name));
+        if let Some(id) = named.filter(|id| self.actor.session.as_ref().is_none_or(|held| held.id != *id)) {
+            self.actor.session = Some(self.portal_session(id));
+        }
+        let session = self.session();
+        self.output.tokens.push(session.id.clone());
         let operation = Operation {
-            session: &self.session(),
+            session: &session,
             account: &self.actor.account.clone(),
             source: &self.source(),
             workload: workload.unwrap_or_default(),

@@ -1,11 +1,15 @@
 //! Plays steps. Attacks, look-alikes and background all go through here, so no field can tell them apart.
 
 mod activity;
+mod branches;
 mod cloud;
+mod episode;
+mod facets;
 mod host;
 mod logon;
 mod network;
 mod process;
+mod records;
 pub(crate) mod sensors;
 mod standing;
 #[cfg(test)]
@@ -25,6 +29,7 @@ use super::world::{SECOND, Site, World};
 use super::{Fault, Played};
 use crate::base::rng::SeededRng;
 use activity::{Activity, FileOperation, Logon, Part, Principal, Process, Session};
+pub(super) use branches::{Bookmark, Handover};
 use sensors::Sensors;
 use standing::PID_INTERVAL;
 use values::Value;
@@ -53,6 +58,8 @@ pub(super) struct StepOutput {
     pub(super) tokens: Vec<String>,
     /// Where and as whom its first event happened.
     pub(super) first: (Option<String>, Option<String>),
+    /// The events that show each fact.
+    pub(super) deciding: Vec<(String, Vec<Event>)>,
     facts: Facts,
     /// The carriers that this step made, which no earlier step can show.
     fresh: Vec<Carrier>,
@@ -76,6 +83,8 @@ pub(super) struct Simulator<'a> {
     pub(super) surface: SeededRng,
     /// The hosts and accounts that storylines have used. Background keeps no such list, and meets familiar sites only.
     taken: Option<Vec<&'a str>>,
+    /// Those on which a verdict turns.
+    reserved: Vec<&'a str>,
     /// The sites that storylines have used.
     outside: Vec<&'a Site>,
     now: i64,
@@ -86,6 +95,7 @@ pub(super) struct Simulator<'a> {
 }
 
 /// What one run of steps carries along.
+#[derive(Clone)]
 struct Actor<'a> {
     opening: FirstActor<'a>,
     host: &'a Host,
@@ -105,7 +115,7 @@ struct Actor<'a> {
 }
 
 /// What the actor has on the host that they are on.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Seat {
     logon: Option<Rc<Logon>>,
     /// The last is the parent of the next command.
@@ -153,7 +163,19 @@ impl<'a> Simulator<'a> {
             reason: "",
         });
         let (programs, output) = (&library.programs, StepOutput::default());
-        Self { world, programs, structure, surface, taken: None, outside: Vec::new(), now: 0, due: 0, actor, output }
+        Self {
+            world,
+            programs,
+            structure,
+            surface,
+            taken: None,
+            reserved: Vec::new(),
+            outside: Vec::new(),
+            now: 0,
+            due: 0,
+            actor,
+            output,
+        }
     }
 
     pub(super) fn for_storylines(
@@ -190,7 +212,12 @@ impl<'a> Simulator<'a> {
                 if !opens {
                     self.now += i64::from(action.wait) * SECOND + self.surface.between(120, 2400);
                 }
+                let (own, incidental) = (self.output.events.len(), self.output.incidental.len());
                 self.act(action)?;
+                if let Some(fact) = self.option(action, "decides")? {
+                    let events = [&self.output.events[own..], &self.output.incidental[incidental..]].concat();
+                    self.output.deciding.push((fact, events));
+                }
                 if opens {
                     self.output.first = self.place();
                 }
@@ -238,6 +265,7 @@ impl<'a> Simulator<'a> {
                 Ok(())
             }
             Verb::Ticket => self.ticket(action, &object),
+            Verb::Record => self.add_record(action),
         }
     }
 
@@ -281,23 +309,6 @@ impl<'a> Simulator<'a> {
         result
     }
 
-    /// Ends a step with a new shell, address or key for `next` to use, unless the two share something new already.
-    /// Before an alert the shell is always new and plain, so that the alert's own events do not show where it came from.
-    pub(super) fn hand_on(&mut self, next: &Script, next_alerts: bool) {
-        let Some(carrier) = next.actions.first().and_then(Action::carrier) else { return };
-        let shared =
-            self.output.fresh.contains(&carrier) || next.takes.iter().any(|name| self.output.defined.contains(name));
-        if shared && !(next_alerts && carrier == Carrier::Shell) {
-            return;
-        }
-        self.now += self.surface.between(2 * SECOND, 20 * SECOND);
-        match carrier {
-            Carrier::Shell => self.open_shell(next_alerts),
-            Carrier::Session => self.roam(),
-            Carrier::Key => self.change_role(),
-        }
-    }
-
     fn place(&self) -> (Option<String>, Option<String>) {
         let named = self.output.as_account && !LOCAL_ACCOUNTS.contains(&self.actor.account.as_str());
         (self.output.on_host.then(|| self.actor.host.name.clone()), named.then(|| self.actor.account.clone()))
@@ -337,8 +348,8 @@ impl<'a> Simulator<'a> {
     }
 
     fn label(&mut self, script: &Script, step: &mut Step) -> Played<()> {
-        if script.technique.is_none() || script.says.is_empty() {
-            return Err(Fault::new("it is part of an attack, but has no label", "give it `technique` and `says`"));
+        if script.technique.is_none() {
+            return Err(Fault::new("it is part of an attack, but has no label", "give it a `technique`"));
         }
         (step.technique, step.also, step.damage) = (script.technique.clone(), script.also.clone(), script.damage);
         for (written, facts) in [

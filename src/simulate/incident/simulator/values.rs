@@ -3,14 +3,13 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::{FirstActor, Simulator};
-use crate::simulate::incident::library::Storyline;
 use crate::simulate::incident::library::action::Action;
 use crate::simulate::incident::library::routine::Start;
 use crate::simulate::incident::library::script::{Role, Script};
 use crate::simulate::incident::library::template::{Piece, Template, split_name};
 use crate::simulate::incident::names::{PAPERS, TRADES, WORDS, capitalised};
 use crate::simulate::incident::organisation::Aws;
-use crate::simulate::incident::people::{HABITS, USUAL_PEERS};
+use crate::simulate::incident::people::{self, HABITS, USUAL_PEERS};
 use crate::simulate::incident::row::timestamp;
 use crate::simulate::incident::truth::{AccountRole, Host, HostRole};
 use crate::simulate::incident::world::Site;
@@ -25,6 +24,7 @@ pub(crate) enum Value<'a> {
     Host(&'a Host),
     Account(String),
     Site(&'a Site),
+    Time(i64),
 }
 
 impl<'a> FirstActor<'a> {
@@ -46,8 +46,8 @@ impl<'a> Simulator<'a> {
         )
     }
 
-    pub(crate) fn cast_for(&mut self, storyline: &'a Storyline) -> FirstActor<'a> {
-        FirstActor { reason: &storyline.reason, ..self.cast_opening(storyline.start) }
+    pub(crate) fn cast_for(&mut self, start: Start, reason: &'a str) -> FirstActor<'a> {
+        FirstActor { reason, ..self.cast_opening(start) }
     }
 
     fn cast_host(&mut self, role: HostRole) -> &'a Host {
@@ -92,6 +92,7 @@ impl<'a> Simulator<'a> {
         let uses = |item: &&'a T| match name(item) {
             name if taken.first() == Some(&name) => usize::MAX,
             name if name == self.actor.host.name => usize::MAX - 1,
+            name if self.reserved.contains(&name) => usize::MAX - 2,
             name => taken.iter().filter(|used| **used == name).count(),
         };
         let chosen = all[first..].iter().chain(&all[..first]).copied().min_by_key(uses).unwrap_or(all[first]);
@@ -122,7 +123,7 @@ impl<'a> Simulator<'a> {
         &sites[position % sites.len()]
     }
 
-    fn cast(&mut self, role: Role) -> Value<'a> {
+    pub(super) fn cast(&mut self, role: Role) -> Value<'a> {
         match role {
             Role::Host(role) => Value::Host(self.cast_host(role)),
             Role::Account(role) => Value::Account(self.cast_account(role).to_owned()),
@@ -161,13 +162,13 @@ impl<'a> Simulator<'a> {
         Ok(self.option(action, name)?.unwrap_or_else(|| default.to_owned()))
     }
 
-    pub(super) fn fill(&mut self, template: &Template) -> Played<String> {
+    pub(in crate::simulate::incident) fn fill(&mut self, template: &Template) -> Played<String> {
         let mut text = String::new();
         for piece in &template.0 {
             match piece {
                 Piece::Text(literal) => text += literal,
                 Piece::Choice(choices) => text += self.structure.pick(choices).as_str(),
-                Piece::Value(name) => text += &self.value(name)?,
+                Piece::Value(name) => text += &self.value(name)?.into_text(),
             }
             if text.len() > LONGEST_TEXT {
                 return Err(Fault::new(format!("a text grows past {LONGEST_TEXT} bytes"), "shorten it"));
@@ -176,40 +177,33 @@ impl<'a> Simulator<'a> {
         Ok(text)
     }
 
-    fn value(&mut self, full_name: &str) -> Played<String> {
-        let (name, facet) = split_name(full_name);
+    /// A text that is one value alone keeps its kind.
+    pub(super) fn value_of(&mut self, template: &Template) -> Played<Value<'a>> {
+        match template.0.as_slice() {
+            [Piece::Value(name)] => self.value(name),
+            _ => self.fill(template).map(Value::Text),
+        }
+    }
+
+    fn value(&mut self, full_name: &str) -> Played<Value<'a>> {
+        let (name, facets) = split_name(full_name);
+        if name == "aws" && matches!(facets, "bucket" | "role") {
+            let prefix = self.world.organisation.netbios.to_lowercase();
+            return Ok(Value::Text(match facets {
+                "bucket" => format!("{prefix}-{}", self.own_in_aws(|aws| &aws.buckets, "data")),
+                _ => self.own_in_aws(|aws| &aws.roles, "ReadOnly").to_owned(),
+            }));
+        }
         let value = self.actor.values.get(name).cloned().or_else(|| self.built_in(name)).ok_or_else(|| {
             Fault::new(
                 format!("no earlier step sets `<{name}>`"),
                 "put a step that sets it before, and not as optional",
             )
         })?;
-        let world = self.world;
-        let (organisation, person) = (&world.organisation, |name: &str| world.account_number(name));
-        let text = match (value, facet) {
-            (Value::Text(text) | Value::Account(text), "") => Some(text),
-            (Value::Text(path), "file") => Some(super::host::file_name(&path).to_owned()),
-            (Value::Text(text), "upper") => Some(text.to_uppercase()),
-            (Value::Text(text), "short") => Some(text.chars().take(4).collect()),
-            (Value::Text(_), "bucket") if name == "aws" => {
-                Some(format!("{}-{}", organisation.netbios.to_lowercase(), self.own_in_aws(|aws| &aws.buckets, "data")))
-            }
-            (Value::Text(_), "role") if name == "aws" => Some(self.own_in_aws(|aws| &aws.roles, "ReadOnly").to_owned()),
-            (Value::Account(name), "away") => Some(self.world.source_of(&name, self.world.day_of(self.now)).to_owned()),
-            (Value::Host(host), "") => Some(host.name.clone()),
-            (Value::Host(host), "address") => Some(host.address.clone()),
-            (Value::Site(site), "") => Some(site.domain.clone()),
-            (Value::Site(site), "address") => Some(site.address.clone()),
-            (Value::Account(name), "mail") => Some(self.mail_address(&name)),
-            (Value::Account(name), "name") => {
-                person(&name).map(|number| organisation.accounts[number].full_name.clone())
-            }
-            (Value::Account(name), "address") => person(&name).map(|number| self.world.homes[number].clone()),
-            (Value::Account(name), "desk") => self.world.workstation_of(&name).map(|own| own.name.clone()),
-            (Value::Account(name), "device") => Some(self.world.lasting_uuid("device", &name)),
-            (Value::Text(_) | Value::Host(_) | Value::Site(_) | Value::Account(_), _) => None,
-        };
-        text.ok_or_else(|| Fault::new(format!("`<{name}>` has no `{facet}`"), "see the values in docs/storylines.md"))
+        facets.split_terminator('.').try_fold(value, |value, facet| {
+            let fault = || Fault::new(format!("`<{name}>` has no `{facet}`"), "see the values in docs/storylines.md");
+            self.facet(value, facet).ok_or_else(fault)
+        })
     }
 
     fn built_in(&mut self, name: &str) -> Option<Value<'a>> {
@@ -225,6 +219,10 @@ impl<'a> Simulator<'a> {
             "anywhere" => return Some(Value::Site(self.cast_familiar())),
             "first_host" => return Some(Value::Host(self.actor.opening.host)),
             "first_user" => return Some(Value::Account(self.actor.opening.account.to_owned())),
+            "newcomer" => return Some(Value::Account(people::newcomer(world, rng))),
+            "now" => return Some(Value::Time(self.now)),
+            "office" => organisation.public_address.clone(),
+            "utc_offset" => world.country.utc_offset.to_string(),
             "reason" => self.actor.opening.reason.to_owned(),
             "home" => self.home(),
             "shell" => super::host::file_name(&self.shell().image).to_owned(),
