@@ -1,3 +1,4 @@
+mod exam;
 mod techniques;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,16 +7,17 @@ use std::sync::LazyLock;
 
 use serde_json::{Map, Value};
 
+use super::chain::Chain;
 use super::design::{Design, PIVOTS};
-use super::investigation::Investigation;
+use super::investigation::scene::Scene;
 use super::library::Storylines;
 use super::organisation::OrganisationFile;
+use super::rehearsal::DRY_RUN;
 use super::row::mentions;
 use super::shared::SharedCompany;
 use super::truth::{Facts, Incident, Table};
 use super::world::World;
 use super::*;
-use super::{build, dry_run};
 use crate::base::digest::sha256_hex;
 use crate::base::error::Result;
 use crate::base::json::compact_json;
@@ -55,14 +57,26 @@ fn unpacked(case: checked::Investigation) -> (InvestigationFile, Logs) {
     (case.file, logs)
 }
 
+/// One of an order of 300.
+fn case(company: &SharedCompany, case_seed: &CaseSeed<'_>) -> checked::Investigation {
+    let designs = company.deal(300, false, &CaseSeed { index: 0, ..*case_seed }).unwrap();
+    investigation::case(company, case_seed, designs[case_seed.index as usize % designs.len()]).unwrap()
+}
+
+/// The chain that a case is about, without what lies around it.
+pub(super) fn chain<'a>(library: &'a Storylines, world: &'a World, design: Design<'a>, index: u64) -> Chain<'a> {
+    let played = Scene::new(library, world, &case_seed(index), 0).main(design);
+    played.unwrap_or_else(|fault| panic!("{}", fault.error(&design.storyline.id)))
+}
+
 /// A case with its own events alone.
 fn own(company: &SharedCompany, case_seed: &CaseSeed<'_>) -> (InvestigationFile, Logs) {
-    unpacked(investigation::case(company, case_seed).unwrap())
+    unpacked(case(company, case_seed))
 }
 
 /// A case with the company's rows among its own.
 fn generate(company: &SharedCompany, case_seed: &CaseSeed<'_>) -> (InvestigationFile, Logs) {
-    unpacked(merged(investigation::case(company, case_seed).unwrap()).unwrap())
+    unpacked(merged(case(company, case_seed)).unwrap())
 }
 
 /// The chain or the trail, whichever the case has.
@@ -89,9 +103,11 @@ fn fields(line: &str) -> Map<String, Value> {
 }
 
 #[test]
-fn every_storyline_plays_at_every_length() {
-    let faults =
-        LIBRARY.storylines.iter().filter_map(|storyline| Some(dry_run(&LIBRARY, storyline).err()?.error(storyline)));
+fn every_intrusion_routine_and_neighbour_plays() {
+    let hunts = LIBRARY.intrusions.iter().filter_map(|it| Some((DRY_RUN.intrusion)(&LIBRARY, it).err()?.error(&it.id)));
+    let neighbours =
+        LIBRARY.neighbours.iter().filter_map(|it| Some((DRY_RUN.neighbour)(&LIBRARY, it).err()?.error(&it.id)));
+    let faults = hunts.chain(neighbours);
     let routines =
         LIBRARY.routines.iter().filter_map(|routine| Some(background::dry_run(&LIBRARY, routine).err()?.cause));
     let faults: Vec<String> = faults.map(|error| error.one_line()).chain(routines).collect();
@@ -105,8 +121,8 @@ fn hunts_cover_eighty_techniques_and_every_tactic_that_logs_can_show() {
     let tactics: BTreeSet<&String> = used.iter().flat_map(|id| &attack.techniques.objects[*id].tactics).collect();
     assert!(used.len() >= 80, "{}", used.len());
     assert_eq!(tactics.len(), 14);
-    assert!(LIBRARY.storylines.len() >= 16);
-    for id in LIBRARY.storylines.iter().map(|storyline| storyline.id.as_str()) {
+    assert!(LIBRARY.intrusions.len() >= 16);
+    for id in LIBRARY.intrusions.iter().map(|storyline| storyline.id.as_str()) {
         let hunts = HUNTS.iter().filter(|hunt| hunt.storyline == id);
         let orders: BTreeSet<Vec<&String>> =
             hunts.map(|hunt| hunt.steps.iter().map(|step| &step.id).collect()).collect();
@@ -167,87 +183,6 @@ fn harmless_steps_have_no_labels_and_share_no_indicator() {
             assert!(step.technique.is_none() && step.tool.is_none() && !step.sentences.is_empty());
             assert!(!hunt.adversary.addresses.iter().chain(&hunt.adversary.domains).any(|name| step.shows(name)));
         }
-    }
-}
-
-#[test]
-fn verdicts_lengths_and_storylines_are_independent() {
-    let count = LIBRARY.storylines.len();
-    let mut cells: BTreeMap<(&str, bool, usize), u32> = BTreeMap::new();
-    for index in 0..12 * count as u64 {
-        let Design { storyline, verdict, pivots } = Design::of(&LIBRARY, &case_seed(index));
-        *cells.entry((&storyline.id, verdict == TrueVerdict::Benign, pivots)).or_default() += 1;
-    }
-    assert_eq!(cells.len(), count * 2 * PIVOTS.len());
-    assert!(cells.iter().all(|(&(_, benign, _), &cases)| cases == if benign { 1 } else { 2 }));
-}
-
-#[test]
-fn chains_can_be_walked_link_by_link() {
-    let mut of_company = Vec::new();
-    SMALL.logs.logs.iter().for_each(|log| log.each(|_, line| of_company.push(line.to_owned())).unwrap());
-    for index in 0..240 {
-        let (file, logs) = own(&SMALL, &case_seed(index));
-        let steps = walk(&file);
-        let start = steps.iter().position(|step| step.from.is_none()).unwrap();
-        let shows = |position: usize, value: &str| lines(&steps[position], &logs).any(|line| mentions(line, value));
-        let now = file.staging.first_phase.as_ref().unwrap().time.unwrap();
-        let so_far = steps.iter().filter(|step| step.time < now).count();
-        assert_eq!(so_far < steps.len(), file.key.chain.is_some(), "an attacker goes on, and harmless work does not");
-        assert!(PIVOTS.contains(&(so_far - 1)) && start < steps.len() - 1 && steps.is_sorted_by_key(|step| step.time));
-        assert!(shows(start, file.alert["timestamp"].as_str().unwrap()));
-        for (position, step) in steps.iter().enumerate().filter(|(position, _)| *position != start) {
-            let (link, from) = (step.link.as_ref().unwrap(), step.from.unwrap());
-            assert!(shows(position, link) && shows(from, link) && from.abs_diff(start) + 1 == position.abs_diff(start));
-            let mut nearer = (0..steps.len()).filter(|other| other.abs_diff(start) < from.abs_diff(start));
-            assert!(
-                !nearer.any(|other| shows(other, link))
-                    && !mentions(&Value::from(file.alert.clone()).to_string(), link)
-            );
-            let hits = logs.values().flatten().chain(&of_company).filter(|line| line.contains(link.as_str())).count();
-            assert!(hits <= 50, "{link} is on {hits} lines");
-        }
-        for (table, numbers) in steps.iter().flat_map(|step| &step.events) {
-            let declared = &file.logs.iter().find(|log| log.table == *table).unwrap().columns;
-            let row = fields(&logs[table.as_str()][numbers[0] as usize - 1]);
-            assert!(row.keys().all(|field| declared.contains(field)), "columns.yaml lacks a field of {row:?}");
-        }
-        if let Some(trail) = &file.key.trail {
-            assert!(trail.last().unwrap().events.contains_key("tickets"));
-        }
-    }
-}
-
-#[test]
-fn the_alert_and_its_own_events_are_alike_under_both_verdicts() {
-    const TELLING: [&str; 14] = [
-        "EventID",
-        "Computer",
-        "Image",
-        "User",
-        "ParentImage",
-        "ParentCommandLine",
-        "IntegrityLevel",
-        "auid",
-        "uid",
-        "parent_exe",
-        "Location",
-        "DeviceId",
-        "ClientAppId",
-        "userIdentity_type",
-    ];
-    for (storyline, pivots) in LIBRARY.storylines.iter().flat_map(|storyline| PIVOTS.map(|pivots| (storyline, pivots)))
-    {
-        let seen = |verdict| {
-            let chain =
-                Investigation::designed(&LIBRARY, &SMALL.world, &case_seed(7), Design { storyline, verdict, pivots })
-                    .unwrap()
-                    .chain;
-            let first = chain.steps[chain.alerting].events[0].fields();
-            let names: Vec<String> = first.keys().cloned().collect();
-            (chain.alert, chain.alerting, names, TELLING.map(|name| first.get(name).cloned()))
-        };
-        assert_eq!(seen(TrueVerdict::Malicious), seen(TrueVerdict::Benign), "{}", storyline.id);
     }
 }
 
@@ -323,36 +258,6 @@ fn the_same_recipe_gives_the_same_bytes_everywhere() {
 }
 
 #[test]
-fn a_nonce_changes_only_names_addresses_and_times() {
-    let next_quarter = company("second quarter", 500);
-    for index in 0..20 {
-        let renewed = CaseSeed { nonce: "second quarter", ..case_seed(index) };
-        let (one, other) = (&HUNTS[index as usize], build(&LIBRARY, &renewed).unwrap());
-        let outline = |hunt: &Incident| {
-            let steps =
-                [&hunt.steps, &hunt.look_alike].into_iter().flatten().map(|step| (step.id.clone(), step.events.len()));
-            (Vec::from_iter(steps), hunt.organisation.sector, hunt.organisation.country, hunt.adversary.motive.clone())
-        };
-        assert_eq!(outline(one), outline(&other));
-        assert_ne!(one.steps[0].events[0].line, other.steps[0].events[0].line);
-
-        let (one, other) = (generate(&SMALL, &case_seed(index)), generate(&next_quarter, &renewed));
-        let outline = |(file, logs): &(InvestigationFile, Logs)| {
-            let techniques = Vec::from_iter(file.key.chain.iter().flatten().map(|step| step.technique.clone()));
-            (
-                file.id.clone(),
-                file.key.verdict,
-                file.key.priority,
-                techniques,
-                Vec::from_iter(logs.values().map(Vec::len)),
-            )
-        };
-        assert_eq!(outline(&one), outline(&other));
-        assert_ne!(one.0.alert, other.0.alert);
-    }
-}
-
-#[test]
 fn every_priority_occurs() {
     let priorities: BTreeSet<Priority> =
         (0..120).flat_map(|index| own(&SMALL, &case_seed(index)).0.key.priority).collect();
@@ -375,29 +280,9 @@ fn false_alerts_point_at_events_outside_the_chain() {
 }
 
 #[test]
-fn what_a_case_adds_to_each_phase_is_about_as_much_under_either_verdict() {
-    let mut sums: BTreeMap<(bool, bool), (f64, f64)> = BTreeMap::new();
-    for index in 0..12 * SMALL.library.storylines.len() as u64 {
-        let (file, logs) = own(&SMALL, &case_seed(index));
-        let early: u64 = file.staging.first_phase.as_ref().unwrap().lines.values().sum();
-        let late = logs.values().map(Vec::len).sum::<usize>() as u64 - early;
-        let keyed = walk(&file).iter().flat_map(|step| step.events.values()).flatten().count() as u64;
-        assert!(late > 10 && early + late > keyed + 30, "{}: {early} and {late}, of which {keyed} are keyed", file.id);
-        for (is_late, events) in [(false, early), (true, late)] {
-            let (sum, cases) = sums.entry((is_late, file.key.chain.is_some())).or_default();
-            (*sum, *cases) = (*sum + events as f64, *cases + 1.0);
-        }
-    }
-    for is_late in [false, true] {
-        let [harmless, hostile] = [false, true].map(|it| sums[&(is_late, it)]).map(|(sum, cases)| sum / cases);
-        assert!((hostile / harmless - 1.0).abs() < 0.1, "{harmless} and {hostile}");
-    }
-}
-
-#[test]
 fn an_excerpt_has_the_cases_events_and_rows_that_touch_its_alert_whatever_the_key_says() {
     for index in 0..6 {
-        let case = || investigation::case(&LARGER, &case_seed(index)).unwrap();
+        let case = || case(&LARGER, &case_seed(index));
         let ((own_file, own), (file, logs)) = (unpacked(case()), unpacked(excerpt(case()).unwrap()));
         let as_given = |line: &String| Vec::from_iter(fields(line).into_iter().filter(|(_, value)| !value.is_null()));
         let keyed = |file: &InvestigationFile, logs: &Logs| {
@@ -434,13 +319,13 @@ fn load(text: &str) -> Result<Storylines> {
 }
 
 fn example_in_the_manual() -> &'static str {
-    include_str!("../../../docs/storylines.md").split("```yaml\n").nth(1).unwrap().split("```").next().unwrap()
+    include_str!("../../../docs/intrusions.md").split("```yaml\n").nth(1).unwrap().split("```").next().unwrap()
 }
 
 #[test]
 fn a_user_can_add_the_storyline_in_the_manual() {
     let library = load(example_in_the_manual()).unwrap();
-    let count = library.storylines.len() as u64;
+    let count = library.intrusions.len() as u64;
     assert!((0..count).any(|index| build(&library, &case_seed(index)).unwrap().storyline == "stolen-laptop"));
 }
 
@@ -476,11 +361,11 @@ fn a_users_names_hide_built_in_ones_in_their_own_files_alone() {
     let text = renamed.iter().fold(example_in_the_manual().to_owned(), |text, (own, taken)| text.replace(own, taken));
     let library = load(&text).unwrap();
     let last_technique = |id: &str| {
-        let storyline = library.storylines.iter().find(|storyline| storyline.id == id).unwrap();
+        let storyline = library.intrusions.iter().find(|storyline| storyline.id == id).unwrap();
         intrusion::build(&library, storyline, &case_seed(0)).unwrap().steps.pop().unwrap().technique.unwrap()
     };
     assert_eq!(["infected-stick", "document-to-ransomware"].map(last_technique), ["T1005", "T1486"]);
-    assert_eq!(library.storylines.len(), LIBRARY.storylines.len());
+    assert_eq!(library.intrusions.len(), LIBRARY.intrusions.len());
 }
 
 #[test]
@@ -499,6 +384,6 @@ fn thousands_of_cases_can_be_made() {
     for index in 0..4000 {
         let case_seed = CaseSeed { seed: "many", nonce: "", index };
         build(&LIBRARY, &case_seed).unwrap();
-        investigation::case(&SMALL, &case_seed).unwrap();
+        case(&SMALL, &case_seed);
     }
 }

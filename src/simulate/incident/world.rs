@@ -271,6 +271,11 @@ impl World {
         self.familiar.get(number).or_else(|| self.spare.get(number - self.familiar.len()))
     }
 
+    /// Whether the company's reputation feed may know a site.
+    pub(super) fn is_rated(&self, site: &Site) -> bool {
+        self.mark("rated", &site.domain) % 5 < 3
+    }
+
     /// The familiar sites that people choose to visit.
     pub(super) fn browsed(&self) -> &[Site] {
         &self.familiar[..self.familiar.len() - MAKERS.len()]

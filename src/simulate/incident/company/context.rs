@@ -161,13 +161,12 @@ impl<'a> Context<'a> {
     /// Familiar and spare sites are rated alike. Cases give the spare ones to attackers and hotels at random.
     fn reputation(&self) -> Vec<Event> {
         let (world, mut rng) = (self.world, self.world.structure.fork("reputation"));
-        let sites = world.browsed().iter().chain(&world.spare);
+        let sites = world.browsed().iter().chain(&world.spare).filter(|site| world.is_rated(site));
         let mut seen = BTreeSet::new();
         let names = sites.flat_map(|site| [("domain", site.domain.clone()), ("address", site.address.clone())]);
         let mut indicators = Vec::from_iter(names.filter(|(_, name)| seen.insert(name.clone())));
         indicators.extend(self.installers().map(|rollout| ("sha256", self.hash(rollout))));
-        let count = (indicators.len() * 3 / 5).min((world.events / EVENTS_AN_INDICATOR) as usize);
-        let chosen = rng.sample(indicators, count);
+        let chosen = rng.sample(indicators, (world.events / EVENTS_AN_INDICATOR) as usize);
         chosen.iter().map(|(kind, indicator)| self.rating(kind, indicator, &mut rng)).collect()
     }
 

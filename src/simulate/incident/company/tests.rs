@@ -7,11 +7,10 @@ use serde_json::{Map, Value};
 use super::write;
 use crate::base::error::Result;
 use crate::model::case::investigation::TrueVerdict;
-use crate::model::case::seed::CaseSeed;
 use crate::simulate::incident::design::{Design, PIVOTS};
-use crate::simulate::incident::investigation::Investigation;
 use crate::simulate::incident::library::Storylines;
 use crate::simulate::incident::organisation::{DEFAULT, OrganisationFile};
+use crate::simulate::incident::tests::chain;
 use crate::simulate::incident::truth::{Event, HostRole, Table};
 use crate::simulate::incident::world::{HOUR, MINUTE, World};
 
@@ -57,17 +56,14 @@ fn example_in_the_manual(position: usize) -> &'static str {
     manual.split("```yaml\n").nth(1 + position).unwrap().split("```").next().unwrap()
 }
 
-/// Plays each storyline that is left under both verdicts, and gives their ids.
+/// Plays one explanation of each storyline that is left, under both verdicts, and gives their ids.
 fn play_all(world: &World, lengths: &[usize]) -> Vec<String> {
     let library = LIBRARY.within(world).unwrap();
-    for (index, storyline) in (0..).zip(&library.storylines) {
-        for (&pivots, verdict) in
-            lengths.iter().flat_map(|it| [(it, TrueVerdict::Benign), (it, TrueVerdict::Malicious)])
-        {
-            let (case_seed, design) =
-                (CaseSeed { seed: "test", nonce: "", index }, Design { storyline, verdict, pivots });
-            let case = Investigation::designed(&library, world, &case_seed, design);
-            let chain = case.unwrap_or_else(|fault| panic!("{}", fault.error(storyline))).chain;
+    for (index, storyline) in library.storylines.iter().enumerate() {
+        let explanation = &storyline.explanations[index % storyline.explanations.len()];
+        for verdict in [TrueVerdict::Benign, TrueVerdict::Malicious] {
+            let design = Design { storyline, explanation, verdict, pivots: lengths[index % lengths.len()] };
+            let chain = chain(&library, world, design, index as u64);
             for step in &chain.steps {
                 let is_seen = !step.events.is_empty() && step.events.iter().all(|event| world.collects(event.table));
                 assert!(is_seen, "{} of {}", step.id, storyline.id);

@@ -192,7 +192,8 @@ fn place(world: &World, event: &Event) -> Place {
     let host = HOSTS.into_iter().filter_map(text).find_map(|name| world.host(&name));
     let account = ACCOUNTS.into_iter().filter_map(text).find_map(|spelling| {
         let name = spelling.rsplit(['\\', '/']).next()?.split('@').next()?;
-        world.account_number(name).map(|_| name.to_owned())
+        let is_ours = spelling.strip_suffix(&world.organisation.domain).is_some_and(|rest| rest.ends_with('@'));
+        (is_ours || world.account_number(name).is_some()).then(|| name.to_owned())
     });
     (host.map(|host| host.name.clone()), account)
 }

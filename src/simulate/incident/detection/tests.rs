@@ -4,10 +4,10 @@ use super::*;
 use crate::model::case::investigation::TrueVerdict;
 use crate::model::case::seed::CaseSeed;
 use crate::simulate::incident::design::Design;
-use crate::simulate::incident::investigation::Investigation;
 use crate::simulate::incident::library::Storylines;
 use crate::simulate::incident::library::script::Detection;
 use crate::simulate::incident::organisation::OrganisationFile;
+use crate::simulate::incident::tests::chain;
 
 const PROCESSES: &str = "{product: windows, category: process_creation}";
 const SEED: CaseSeed<'static> = CaseSeed { seed: "test", nonce: "", index: 0 };
@@ -131,8 +131,9 @@ storylines:
         std::fs::write(steps.join("own.yaml"), file).unwrap();
         let library = Storylines::load_with(std::slice::from_ref(&steps), std::slice::from_ref(&rules))?;
         let storyline = library.storylines.iter().find(|storyline| storyline.id == "own").unwrap();
-        let design = Design { storyline, verdict: TrueVerdict::Benign, pivots: 2 };
-        let alert = Investigation::designed(&library, &world("default"), &SEED, design).unwrap().chain.alert;
+        let design =
+            Design { storyline, explanation: &storyline.explanations[0], verdict: TrueVerdict::Benign, pivots: 2 };
+        let alert = chain(&library, &world("default"), design, 0).alert;
         Ok::<_, Error>(["rule", "title", "severity"].map(|name| alert[name].clone()))
     };
     assert_eq!(alert_of("{rule: mine}", "winver.exe").unwrap(), ["mine", "Mine", "critical"]);
@@ -150,9 +151,9 @@ fn the_rules_alone_raise_each_cases_alert_from_its_records() {
         for storyline in &library.storylines {
             assert!(matches!(storyline.alert.alert, Some(Detection::Rules { .. })), "{}", storyline.id);
             let alerts = [TrueVerdict::Malicious, TrueVerdict::Benign].map(|verdict| {
-                let design = Design { storyline, verdict, pivots: 2 };
-                let chain = Investigation::designed(&library, &world, &SEED, design).unwrap().chain;
-                let raised = library.detections.alerts(&world, chain.steps[chain.alerting].all_events());
+                let design = Design { storyline, explanation: &storyline.explanations[0], verdict, pivots: 2 };
+                let chain = chain(&library, &world, design, 0);
+                let raised = library.detections.alerts(&world, chain.steps[chain.outline.alerting].all_events());
                 assert!(raised.iter().any(|(_, alert)| *alert == chain.alert), "{}: {raised:?}", storyline.id);
                 chain.alert
             });

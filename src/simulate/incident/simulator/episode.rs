@@ -6,6 +6,7 @@ use super::values::Value;
 use super::{FirstActor, Simulator};
 use crate::model::case::staging::Hole;
 use crate::simulate::incident::library::pair::{Episode, HoleFile};
+use crate::simulate::incident::library::script::Role;
 use crate::simulate::incident::library::template::Template;
 use crate::simulate::incident::row::instant;
 use crate::simulate::incident::timing::Timing;
@@ -24,7 +25,12 @@ impl<'a> Simulator<'a> {
         self.now = began;
         let mut tokens = Vec::new();
         for (name, role) in &episode.cast {
-            let value = self.cast(*role);
+            // The pair may rate an outside site itself, so it takes one that the company's feed does not.
+            let world = self.world;
+            let is_rated =
+                |value: &Value<'_>| matches!((value, role), (Value::Site(site), Role::Outside) if world.is_rated(site));
+            let mut drawn = std::iter::repeat_with(|| self.cast(*role)).take(world.spare.len());
+            let value = drawn.find(|value| !is_rated(value)).unwrap_or_else(|| self.cast(*role));
             if let Value::Site(site) = value {
                 tokens.extend([site.domain.clone(), site.address.clone()]);
             }
