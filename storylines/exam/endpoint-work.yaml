@@ -1,7 +1,8 @@
 # Kinds of work on hosts. An attack and its harmless twin both do them, so each suits a harmless explanation.
 #
 # Tags: `windows` or `linux`, a shell on such a host; `elevated`, an administrator's or root's rights, and `limited`, not yet;
-# `desktop`, a person's own session on a workstation; `server`; `credential`, a secret that opens another host.
+# `desktop`, a person's own session on a workstation; `server`; `credential`, a secret that opens another host;
+# `papers`, an export of files.
 # A pair that casts `maker` has all the work call that one site.
 format: 1
 work:
@@ -49,7 +50,7 @@ work:
        needs: [windows]}
     - {steps: admin-groups | domain-trusts | list-servers | read-lockout-rules | list-shares | upkeep/who-is-on | upkeep/look-up-account,
        needs: [windows]}
-    - {steps: upkeep/by-winrm | upkeep/by-desktop | upkeep/by-wmi | upkeep/by-psexec, needs: [windows, elevated], gives: [server], spends: [desktop]}
+    - {steps: upkeep/by-winrm | upkeep/by-desktop | upkeep/by-wmi | upkeep/by-psexec, needs: [windows, elevated], gives: [server]}
     - {steps: upkeep/new-service | upkeep/new-task | upkeep/local-account | upkeep/open-port | upkeep/grant-folder, needs: [windows, elevated, server]}
     - {steps: upkeep/restart-service | upkeep/shrink-shadows | upkeep/list-backups | package/read-logs | package/list-disks, needs: [windows, elevated, server]}
     - {steps: package/pack-logs > package/send-logs, needs: [windows, elevated]}
