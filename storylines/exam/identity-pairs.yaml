@@ -9,7 +9,7 @@ pairs:
     let: &names {holder: <first_user>, own: <remote>}
     swap: &address {own: other}
     before: [session-opens-abroad]
-    context: {laptop-uses-relay: began - 12m, guesses-from-other: began - 40m}
+    context: &relay {laptop-uses-relay: began - 12m, guesses-from-other: began - 40m}
     work: &own-work [office-read, office-setup, office-own]
     gives: &office [office, staff]
     harmless: The enrolled laptop of <holder> signed in from <remote.address> minutes before, through a relay. The password guesses came from another address, and failed.
@@ -17,6 +17,7 @@ pairs:
   administrator-laptop-at-the-address:
     <<: *laptop
     start: &admin {host: workstation, account: admin}
+    context: {<<: *relay, tenant-work-approved: began - 3d}
     work: &admin-work [office-admin, office-read]
     gives: &tenant-admin [office, tenant-admin]
   laptop-at-the-refused-address:
@@ -85,7 +86,7 @@ pairs:
       on_laptop: <hex>
     swap: {own: other, on_private: on_laptop}
     before: [session-resumes-abroad]
-    context:
+    context: &two-computers
       private-computer-signs-in: earlier
       laptop-signs-in: earlier - 40m
       laptop-keeps-session: alerted - 3m
@@ -93,11 +94,12 @@ pairs:
       sign-in-alert-closed: began - 30d
     work: *own-work
     gives: *office
-    harmless: The session was issued to the private Mac of <holder>, with their security key, and that Mac has used the relay at <remote.address> since.
+    harmless: The session was issued to the private Mac of <holder>, with their security key, through the same relay at <remote.address>.
     attack: The session was issued to the enrolled Windows laptop of <holder>, which still had it, and was replayed from a Mac at <remote.address>. Their own Mac has another session and address.
   session-of-administrators-computer:
     <<: *private-computer
     start: *admin
+    context: {<<: *two-computers, tenant-work-approved: began - 3d}
     work: *admin-work
     gives: *tenant-admin
 
@@ -108,7 +110,7 @@ pairs:
     let: {holder: <first_user>, own: <remote>, firm: <Name>}
     swap: *address
     before: [session-opens-abroad, sleep, session-resumes-abroad]
-    context: {provider-engaged: began - 12d, firm-gives-notice: earlier, forged-notice: earlier - 30m, remote-rated-suspicious: began - 9h}
+    context: &notices {provider-engaged: began - 12d, firm-gives-notice: earlier, forged-notice: earlier - 30m, remote-rated-suspicious: began - 9h}
     work: [office-read, office-setup]
     gives: *office
     harmless: <firm> was engaged to work in the account, and gave <remote.address> as its address in a mail from its own domain.
@@ -122,7 +124,7 @@ pairs:
     <<: *gateway
     hours: any
     let: {holder: <newcomer>, own: <remote>, firm: <Name>}
-    context: {contractor-listed: began - 1d, provider-engaged: began - 12d, firm-gives-notice: earlier, forged-notice: earlier - 30m, remote-rated-suspicious: began - 9h}
+    context: {<<: *notices, contractor-listed: began - 1d}
 
   session-handed-to-testers: &handed-over
     level: hard
@@ -146,14 +148,19 @@ pairs:
   pass-from-the-service-desk:
     level: hard
     start: *staff
-    cast: {remote: outside, asker: outside, other: outside, operator: admin}
-    let: {holder: <first_user>, claimed: <first_user>, own: <asker>, pass: <uuid>}
-    swap: *address
+    cast: {remote: outside, asker: outside, other: outside, other_relay: outside, operator: admin}
+    let: {holder: <first_user>, claimed: <first_user>, own: <asker>, relay: <remote>, pass: <uuid>}
+    swap: {own: other, relay: other_relay}
     before: [new-phone-pleaded, access-pass-issued, access-pass-used]
-    context: {private-address-filed: began - 200d, impostor-noted: began - 12d, pass-request-closed: began + 10m, remote-rated-suspicious: began - 9h}
+    context:
+      private-address-filed: began - 200d
+      impostor-noted: began - 12d
+      own-computer-used-relay: earlier
+      pass-request-closed: began + 12m
+      remote-rated-suspicious: began - 9h
     work: *own-work
     gives: *office
-    harmless: The service desk sent the access pass to the private address that <holder> has on file, at <asker>.
+    harmless: The service desk sent the access pass to the private address that <holder> has on file, at <asker>, and their own computer has used the relay at <remote.address> before.
     attack: The service desk sent the access pass to <asker>, from which somebody had posed as <holder> before. The address on file is at <own>.
 
   who-had-the-pooled-desktop: &pooled
@@ -164,7 +171,7 @@ pairs:
           desk_here: vd-<hex>, desk_there: vd-<hex>, id_here: <uuid>, id_there: <uuid>}
     swap: {sitter: other_sitter}
     before: [pooled-desktop-taken, session-opens-abroad]
-    context: {pooled-desktops-listed: began - 20h, outsider-listed: began - 1d, second-desktop-taken: began + 1m, remote-rated-suspicious: began - 9h}
+    context: &pool {pooled-desktops-listed: began - 20h, outsider-listed: began - 1d, second-desktop-taken: began + 1m, remote-rated-suspicious: began - 9h}
     work: *own-work
     gives: *office
     hole: {table: sysmon, of: <first_host>, from: <began.minus30m>, to: <began.plus20m>}
@@ -173,6 +180,7 @@ pairs:
   which-administrator-had-the-desktop:
     <<: *pooled
     start: *admin
+    context: {<<: *pool, tenant-work-approved: began - 3d}
     work: *admin-work
     gives: *tenant-admin
   which-contractor-had-the-desktop:
@@ -180,7 +188,7 @@ pairs:
     hours: any
     let: {holder: <newcomer>, outsider: <newcomer>, sitter: <holder>, other_sitter: <outsider>, firm: <Name>,
           desk_here: vd-<hex>, desk_there: vd-<hex>, id_here: <uuid>, id_there: <uuid>}
-    context: {pooled-desktops-listed: began - 20h, contractor-listed: began - 1d, outsider-listed: began - 1d, second-desktop-taken: began + 1m, remote-rated-suspicious: began - 9h}
+    context: {<<: *pool, contractor-listed: began - 1d}
 
   address-of-testers-machine: &testers-machine
     level: expert
@@ -312,9 +320,9 @@ steps:
       - {connect: <own>, port: 3389, by: last, sent: 900000, received: 30000000, decides: whose-address}
   red-team-scheduled:
     events:
-      - {record: schedules, days: &test-days '<began.minus1d.date> to <ended.plus2d.date>', starts: '00:00', utc_offset: <utc_offset>,
+      - {record: schedules, days: &test-days '<began.minus9d.date> to <ended.plus2d.date>', starts: '00:00', utc_offset: <utc_offset>,
          hosts: any that it reaches, accounts: &test-accounts '<holder>, and any other that it reaches', decides: whose-address,
-         name: 'Red team test <Name>. It may phish, guess passwords, keep access and copy data. Its mail and sign-ins come from <own> (<own.address>) alone, and what starts elsewhere is not part of it'}
+         name: 'Red team test <Name>. It may phish, guess passwords, run attackers'' tools, use the hosts and accounts that it takes, keep access and send data out. Its mail and sign-ins come from <own> (<own.address>) alone, and what starts elsewhere is not part of it'}
   testers-write:
     events: [{mail: 'Test for <org>: our server <own.address> is ready', sender: 'testers@<own>', to: 'security@<domain>'}]
   contractor-listed:
@@ -328,8 +336,7 @@ steps:
       - {mail: 'RE: <firm>: yes, from our office as before (<own.address>)', sender: '<holder>@<own>', wait: 55, decides: whose-address}
   private-computer-signs-in:
     events:
-      - {signin: OfficeHome, session: <on_private>, agent: <browser>, factor: FIDO2 security key, decides: where-issued}
-      - {signin: Office 365 Exchange Online, from: <own.address>, session: <on_private>, agent: <browser>, factor: Previously satisfied, wait: 8}
+      - {signin: OfficeHome, from: <own.address>, session: <on_private>, agent: <browser>, factor: FIDO2 security key, decides: where-issued}
       - {signin: Microsoft Teams, from: <user.away>, session: <on_private>, agent: <browser>, factor: Previously satisfied, wait: 30}
   laptop-signs-in:
     events:
@@ -357,7 +364,7 @@ steps:
   assumed-breach-scheduled:
     events:
       - {record: schedules, days: *test-days, starts: '00:00', utc_offset: <utc_offset>, hosts: none, accounts: *test-accounts, decides: scope,
-         name: 'Assumed-breach test <exercise>. It starts from one session, which <tester> reports by mail, and may keep access and copy data. What starts from another session is not part of it'}
+         name: 'Assumed-breach test <exercise>. It starts from one session, which <tester> reports by mail, and may phish, use the accounts that it takes, keep access and send data out. What starts from another session is not part of it'}
   session-handed-over:
     events:
       - {signin: OfficeHome, session: <handed>, device: <user.device>, factor: Windows Hello for Business}
@@ -373,8 +380,19 @@ steps:
     events:
       - {ticket: 'Message in the name of <claimed.name>', type: Request, item: <claimed>, decides: whose-mailbox,
          text: '<claimed>@<other> asked for a staff list. We went to the desk of <claimed>, who does not know that address. Nothing was sent.'}
+  own-computer-used-relay:
+    let: {private_session: <hex>}
+    events:
+      - {signin: OfficeHome, from: <user.away>, session: <private_session>}
+      - {signin: Microsoft Teams, from: <relay.address>, session: <private_session>, wait: 50, decides: whose-mailbox}
   pass-request-closed:
-    events: [{ticket: 'Access pass for a new phone', type: Request, item: <holder>, text: 'Asked for by <holder> by mail. Pass issued by <operator> and sent in reply.'}]
+    events:
+      - {record: tickets, number: REQ0<number>, type: Request, opened_at: <began.plus1m.iso>, state: Closed Complete, approval: Approved, approver: <operator>,
+         cmdb_ci: <holder>, short_description: Access pass for a new phone, close_notes: 'Asked for by <holder> by mail. Pass issued by <operator> and sent in reply.'}
+  tenant-work-approved:
+    events:
+      - {ticket: Upkeep of the tenant, state: Scheduled, item: <holder>,
+         text: 'For <holder>, this week: starters and leavers, roles, expiring secrets, mail rules, a search for Legal, and <reason>.'}
   pooled-desktops-listed:
     events:
       - {record: assets, host: <desk_here>, address: <old_exit.address>, role: workstation, form: virtual machine, os: Windows 10 Enterprise, department: IT,
@@ -392,7 +410,7 @@ steps:
   hosted-test-scheduled:
     events:
       - {record: schedules, days: *test-days, starts: '00:00', utc_offset: <utc_offset>, hosts: any that it reaches, accounts: *test-accounts, decides: scope,
-         name: 'Red team test <exercise>. It may phish, guess passwords, keep access and copy data. Its mail and sign-ins come from the one EC2 instance that is tagged with its name, whose address <tester> will mail. What starts elsewhere is not part of it'}
+         name: 'Red team test <exercise>. It may phish, guess passwords, run attackers'' tools, use the hosts and accounts that it takes, keep access and send data out. Its mail and sign-ins come from the one EC2 instance that is tagged with its name, whose address <tester> will mail. What starts elsewhere is not part of it'}
   machines-given-addresses:
     let: {test_machine: i-0<hex><hex>, trial_machine: i-0<hex><hex>}
     events:
@@ -413,10 +431,10 @@ steps:
     events: [{signin: <simulator>, from: <remote.address>, factor: X.509 Certificate, agent: python-requests/2.31.0}]
   account-simulation-scheduled:
     events:
-      - {record: schedules, name: '<simulator>, which plays attacks in the office suite under its own application, from <remote.address>', days: daily,
+      - {record: schedules, name: '<simulator>, which plays attacks in the office suite under its own application, from <remote.address>', days: <began.date>,
          starts: <began.clock>, utc_offset: <utc_offset>, hosts: none, accounts: '<first_user>, and any other that it reaches'}
   archive-service-signs-in:
     technique: T1078.004
     events: [{signin: VaultKeep Archive, from: <office>, factor: X.509 Certificate, agent: VaultKeep/12.1}]
   archive-job-scheduled:
-    events: [{record: schedules, name: 'VaultKeep Archive, which copies mail and files', days: daily, starts: <began.clock>, utc_offset: <utc_offset>, hosts: none, accounts: <first_user>}]
+    events: [{record: schedules, name: 'VaultKeep Archive, which copies mail and files', days: <began.date>, starts: <began.clock>, utc_offset: <utc_offset>, hosts: none, accounts: <first_user>}]

@@ -64,7 +64,13 @@ pairs:
     let: {holder: <first_user>, firm: <Name>, own: <remote>}
     swap: *address
     after: [mail-to-next-reader]
-    context: {supplier-on-file: began - 25d, firm-gives-notice: earlier, forged-notice: earlier - 30m, domain-rated-new: began - 9h, mail-alert-closed: began - 30d}
+    context:
+      supplier-on-file: began - 25d
+      order-placed: earlier - 50m
+      firm-gives-notice: earlier
+      forged-notice: earlier - 30m
+      domain-rated-new: began - 9h
+      mail-alert-closed: began - 30d
     gives: *mail
     harmless: The supplier <firm> gave notice of its move to <remote> from <filed>, the domain that is on file.
     attack: The supplier <firm> moved to <own>. <remote> was named only in a mail from <filed>.<forger>, which is not the domain on file.
@@ -107,7 +113,7 @@ pairs:
   number-that-was-rung: &rung
     level: expert
     start: *staff
-    cast: {remote: outside, other: outside, filed: familiar, clerk: staff}
+    cast: {remote: outside, other: outside, filed: familiar, clerk: staff, approver: admin}
     let: {holder: <first_user>, firm: <Name>, own: <remote>, first_change: VC-<number>, second_change: VC-<number>,
           switchboard: '+44 20 7946 0<1|3|5|7|9><0|2|4|6|8><1|4|7>', strangers_line: '+44 20 7946 0<2|4|6|8><1|3|5|7|9><0|3|8>'}
     swap: *address
@@ -232,16 +238,21 @@ steps:
          text: '<firm> writes, and runs its service, from <filed> alone. Its service reads the mail and files of those who connect it, and its viewer may set itself up. Agreed by phone, and to be expected: <reason>.'}
   order-confirmed:
     let: {order: <number>}
+    keeps: [order]
     events:
       - {mail: '<firm>: our order <order>', to: '<firm.lower>@<filed>', file: <paper>.pdf, decides: whose-address}
       - {mail: 'RE: <firm>: our order <order>', sender: '<firm.lower>@<filed>', wait: 60, decides: whose-address}
+  order-placed:
+    let: {order: <number>}
+    keeps: [order]
+    events: [{mail: '<firm>: our order <order>', to: '<firm.lower>@<filed>', file: <paper>.pdf}]
   exercise-scheduled:
     events:
-      - {record: schedules, days: &test-days '<began.minus1d.date> to <ended.plus2d.date>', starts: '00:00', utc_offset: <utc_offset>,
+      - {record: schedules, days: &test-days '<began.minus9d.date> to <ended.plus2d.date>', starts: '00:00', utc_offset: <utc_offset>,
          hosts: none, accounts: '<holder> and other staff', decides: whose-address,
          name: 'Phishing exercise <Name>, in the names of suppliers and managers. Its mail comes from <own> (<own.address>) alone, and other mail is not part of it'}
   domain-rated-new:
-    events: [{record: reputation, indicator: <remote>, type: domain, verdict: suspicious, score: '<52|57|61|66|69>', category: Uncategorised, first_seen: <began.minus11d.date>}]
+    events: [{record: reputation, indicator: <remote>, type: domain, verdict: suspicious, score: '<52|57|61|66|69>', category: Uncategorised, first_seen: <began.minus35d.date>}]
   mail-alert-closed:
     cast: {analyst: admin}
     events:
@@ -250,7 +261,7 @@ steps:
   filtered-exercise-scheduled:
     events:
       - {record: schedules, days: *test-days, starts: '00:00', utc_offset: <utc_offset>, hosts: none, accounts: '<holder> and other staff', decides: scope,
-         name: 'Phishing exercise <exercise>. It may use what it captures, keep access and copy data. It works from the one domain that <tester> enters for it in the mail filter, and what starts elsewhere is not part of it'}
+         name: 'Phishing exercise <exercise>. It may use the accounts that it takes, keep access and send data out. It works from the one domain that <tester> enters for it in the mail filter, and what starts elsewhere is not part of it'}
   filter-rules-changed:
     events:
       - {audit: New-ExoPhishSimOverrideRule, as: <tester>, object: <exercise>, detail: 'Domains=<own>; SenderIpRanges=<own.address>', decides: which-domain}
@@ -261,7 +272,7 @@ steps:
       - {ticket: 'Software check: <firm>Viewer.exe', type: Request, item: <firm>, decides: which-file,
          text: 'Checked by <tester>, and approved for <holder> and colleagues. It takes stock of the computer and sets itself up. SHA-256 <vetted.sha256>.'}
   tampered-copy-recalled:
-    events: [{mail: '<firm>: a mailbox of ours was misused. The viewer with SHA-256 <tampered.sha256> is not ours', sender: 'security@<remote>', to: <tester.mail>, decides: which-file}]
+    events: [{mail: '<firm>: do not run a tampered copy of our viewer, with SHA-256 <tampered.sha256>', sender: 'security@<remote>', to: <tester.mail>, decides: which-file}]
   supplier-on-file-with-number:
     events:
       - {ticket: 'Supplier on file: <firm>', type: Request, item: <holder>, decides: whose-number,
@@ -274,15 +285,17 @@ steps:
       - {audit: 'SharePoint:ListItemCreated', object: /sites/Finance/SupplierChanges/<second_change>, detail: 'Supplier=<firm>; NewDomain=<other>', wait: 60, decides: which-change}
   supplier-changes-rung:
     events:
-      - {ticket: 'Call back on <first_change>', type: Request, item: <clerk>, decides: which-number,
-         text: 'Rang <switchboard>. They confirm the new domain as their only one, and what it will send. Not applied yet.'}
-      - {ticket: 'Call back on <second_change>', type: Request, item: <clerk>, wait: 50, decides: which-number,
-         text: 'Rang <strangers_line>. They confirm the new domain as their only one, and what it will send. Not applied yet.'}
+      - {record: tickets, number: REQ0<number>, type: Request, opened_at: <now.minus20m.iso>, state: Closed Complete, approval: Approved, approver: <approver>,
+         cmdb_ci: <clerk>, short_description: Call back on <first_change>, decides: which-number,
+         close_notes: 'Rang <switchboard>. They confirm the new domain as their only one, and what it will send. Not applied yet.'}
+      - {record: tickets, number: REQ0<number>, type: Request, opened_at: <now.minus12m.iso>, state: Closed Complete, approval: Approved, approver: <approver>,
+         cmdb_ci: <clerk>, short_description: Call back on <second_change>, wait: 50, decides: which-number,
+         close_notes: 'Rang <strangers_line>. They confirm the new domain as their only one, and what it will send. Not applied yet.'}
   awareness-mail-scheduled:
     events:
-      - {record: schedules, name: 'Awareness training, with made-up lures from <remote>', days: daily, starts: <began.clock>, utc_offset: <utc_offset>,
+      - {record: schedules, name: 'Awareness training, with made-up lures from <remote>', days: <began.date>, starts: <began.clock>, utc_offset: <utc_offset>,
          hosts: none, accounts: '<first_user> and other staff'}
   audit-scheduled:
     events:
-      - {record: schedules, name: 'Yearly audit. The auditors write from <remote>, and may be sent what they ask for', days: daily, starts: <began.clock>,
+      - {record: schedules, name: 'Yearly audit. The auditors write from <remote>, and may be sent what they ask for', days: <began.date>, starts: <began.clock>,
          utc_offset: <utc_offset>, hosts: none, accounts: '<first_user> and other staff'}
