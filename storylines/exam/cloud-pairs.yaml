@@ -252,10 +252,11 @@ steps:
   aws/contractors:
     events:
       - {record: directory, account: <staying>, mail: '<staying>@<domain>', type: person, department: <reviewer.department>, title: Platform Engineer (contractor),
-         manager: <reviewer>, groups: Contractors, privileged: false, enabled: true, created: <began.minus50d.date>, decides: still-here}
+         manager: <reviewer>, groups: Contractors, privileged: false, utc_offset: <utc_offset>, working_hours: '09:00-18:00', enabled: true,
+         created: <began.minus70d.date>, decides: still-here}
       - {record: directory, account: <leaver>, mail: '<leaver>@<domain>', type: person, department: <reviewer.department>, title: Platform Engineer (contractor),
-         manager: <reviewer>, groups: Contractors, privileged: false, enabled: false, created: <began.minus50d.date>, last_day: <began.minus12d.date>,
-         decides: still-here}
+         manager: <reviewer>, groups: Contractors, privileged: false, utc_offset: <utc_offset>, working_hours: '09:00-18:00', enabled: false,
+         created: <began.minus70d.date>, last_day: <began.minus12d.date>, decides: still-here}
 
   aws/key-fenced:
     events:

@@ -1,17 +1,16 @@
 # Kinds of work in AWS. Each step goes on with the key and the address of the one before.
 #
-# Tags: `aws`, a working key; `receiver`, a pair has named the account that data goes to; `role`, a role was taken.
+# Tags: `aws`, a working key; `receiver`, a pair has named the account that data goes to.
 format: 1
 work:
   # A pipeline or an engineer works through a release: looks, builds, changes and tidies.
   aws-release:
     - {steps: list-buckets | list-instances | aws/list-services | aws/list-groups | aws/list-volumes | aws/list-clusters, needs: [aws]}
     - {steps: aws/list-defences | aws/list-backups | aws/read-logs | aws/read-password-rules | aws/pull-source, needs: [aws]}
-    - {steps: fetch-secret | command-instance | reset-database-login | aws/open-console | aws/admit-network, needs: [aws]}
+    - {steps: fetch-secret | command-instance | reset-database-login | aws/open-console | aws/admit-network | aws/take-role, needs: [aws]}
     - {steps: aws/save-disk > aws/restore-disk | aws/start-machine > aws/end-machine | aws/raise-quota, needs: [aws]}
     - {steps: aws/push-image > aws/run-task | aws/timed-function | aws/admit-to-cluster | new-user-key, needs: [aws]}
     - {steps: aws/export-database > aws/fetch-export | aws/expire-objects, needs: [aws]}
-    - {steps: aws/take-role, needs: [aws], gives: [role]}
   # Data is handed to the account that the pair names.
   aws-transfer:
     - {steps: aws/hand-over-image | aws/hand-over-database | aws/copy-objects | aws/trust-receiver, needs: [aws, receiver]}
@@ -19,11 +18,10 @@ work:
   aws-test:
     - {steps: list-identities | list-buckets | list-instances | aws/list-services | aws/list-groups | aws/list-defences, needs: [aws]}
     - {steps: fetch-secret | aws/read-start-up-scripts | aws/pull-source | aws/federate | aws/open-dashboard, needs: [aws]}
-    - {steps: attach-admin-policy | aws/pass-role | command-instance | aws/open-console, needs: [aws]}
+    - {steps: attach-admin-policy | aws/pass-role | command-instance | aws/open-console | aws/take-role, needs: [aws]}
     - {steps: stop-detector | stop-flow-logs | open-security-group | aws/enable-region | aws/try-to-leave | aws/drop-second-factor, needs: [aws]}
     - {steps: plant-function | aws/add-identity-provider | aws/push-image | aws/second-key | new-user-key, needs: [aws]}
     - {steps: share-snapshot | aws/read-records | aws/mirror-traffic | aws/call-model, needs: [aws]}
-    - {steps: aws/take-role, needs: [aws], gives: [role]}
 
 steps:
   aws/list-services:
@@ -128,7 +126,7 @@ steps:
   aws/take-role:
     technique: T1078.004
     also: [T1548.005, T1550.001]
-    events: [assume: <aws.role>, aws: 'sts:GetCallerIdentity']
+    events: [assume: Deployer, aws: 'sts:GetCallerIdentity']
 
   aws/hand-over-image:
     technique: T1537

@@ -97,7 +97,7 @@ pairs:
     start: *site
     hours: any
     cast: {probe: outside, other: outside, builder: service}
-    let: {rated: <probe>, kept: <probe>, released: <other>, machine: deploy-runner-<hex.short>}
+    let: {rated: <probe>, kept: <probe>, released: <other>, maker: <probe>, machine: deploy-runner-<hex.short>}
     swap: {kept: released}
     before: [web/first-look]
     after: [job/who-am-i]
@@ -107,7 +107,28 @@ pairs:
     harmless: The hook was called from <probe.address>, which is attached to the company's deployment runner.
     attack: The hook was called from <probe.address> hours after the company gave that address up. Its runner was at <kept.address>.
 
-  # Address -> allocation -> the instance that had it at that hour -> what that instance is for.
+  # Token -> its label -> the firm that was sent it -> whether that firm still calls.
+  web-issued-token:
+    level: expert
+    start: *site
+    hours: any
+    cast: {probe: outside, firm: outside, former: outside, depot: build_server, reviewer: admin}
+    let: {token: <hex>, other_token: <hex>, sent_to: <firm>, other_sent_to: <former>, rated: <probe>}
+    swap: {sent_to: other_sent_to}
+    before: [web/token-used, sleep, api/version]
+    context:
+      web/partner-admitted: began - 30d
+      web/second-partner-admitted: began - 30d
+      web/tokens-renewed: began - 6h
+      web/partner-breached: began - 1h
+      scope/ill-reputed: began - 1d
+    hole: {table: web, of: <depot.address>, from: <began.minus8h>, to: <began.minus4h>}
+    work: web-partner
+    gives: [web, token]
+    harmless: The client's token <token> is the one that was sent to <firm>, a partner in good standing.
+    attack: The client's token <token> was sent to <former>, which was broken into and had stopped all its calls before these began.
+  # Address -> allocation -> the instance that had it at that hour -> what that instance is for. The hole takes this address's
+  # allocation, which follows from that of the other address in the pool.
   web-tagged-server:
     level: expert
     start: *site
@@ -130,7 +151,7 @@ pairs:
     swap: {holder: other_holder}
     before: [web/first-look]
     context: &tagged {scope/stacks-approved: began - 4d, scope/stacks-built: began - 6h, scope/addresses-rotated: began - 2h}
-    hole: {table: dns, of: <first_host>, from: <began.minus3h>, to: <began.minus10m>}
+    hole: &allocated {table: cloudtrail, of: <rated.address>, from: <began.minus8h>, to: <began.minus4h>}
     work: *break_in
     gives: [web]
     harmless: At that hour <probe.address> was attached to <holder>, the testers' machine.
@@ -172,7 +193,7 @@ pairs:
       tested: <first_host>
       exercise: &exercise Red team exercise that starts on <first_host>
       allowed: &allowed They may use attack tools and captured accounts, scan, tunnel, go on to other hosts and send data out. Later stages use changing servers.
-      channel: &channel Their first implant calls only
+      channel: &channel Their first implant calls
     swap: {listed: unlisted}
     before: [net/script-calls-out]
     context: {scope/test-announced: began - 3d, scope/advisory: began - 2d}
@@ -236,7 +257,7 @@ pairs:
     let: {product: <name>, maker: <peer>, rated: <peer>, kept: <peer>, released: <other>, machine: <product>-controller}
     swap: {kept: released}
     before: [net/job-starts]
-    context: {net/controllers-approved: began - 20d, aws/address-moved: began - 3h, scope/ill-reputed: began - 1d}
+    context: {net/controllers-approved: began - 20d, net/controllers-polled: began - 5h, aws/address-moved: began - 3h, scope/ill-reputed: began - 1d}
     work: linux-job
     gives: *job
     harmless: <peer> leads to <peer.address>, which is attached to the company's own controller in AWS.
@@ -304,7 +325,7 @@ pairs:
     swap: {holder: other_holder}
     before: [net/program-calls-out, sleep, net/agent-wakes]
     context: *tagged
-    hole: {table: dns, of: <first_host>, from: <began.minus3h>, to: <began.minus10m>}
+    hole: *allocated
     work: windows-test
     gives: *implant
     harmless: At that hour <peer.address> was attached to <holder>, the testers' machine.
@@ -344,7 +365,7 @@ steps:
   scope/test-announced:
     events:
       - {ticket: <exercise>, item: <tested>, state: Scheduled, decides: whose-address,
-         text: 'From <began.minus1d.date> to <ended.plus2d.date>, at any hour. <allowed> <channel> <listed.address>. Any other address in that place is not theirs.'}
+         text: 'From <began.minus1d.date> to <ended.plus2d.date>, at any hour. <allowed> <channel> <listed.address>, and no other address.'}
   scope/advisory:
     events:
       - {ticket: Block an address from this week's advisory, type: Request, item: <tested>, state: Open, decides: whose-address,
@@ -367,14 +388,15 @@ steps:
       - {ticket: <exercise>, item: <tested>, state: Scheduled, decides: what-stack-is-for,
          text: 'From <began.minus1d.date> to <ended.plus2d.date>, at any hour. <allowed> <channel> the one machine of the stack <stack> in our AWS account.
            Its address is drawn from the lab''s pool, <rated.address> and <other.address>.'}
-      - {ticket: Public sandbox for trying the product, item: <tested>, state: Scheduled, wait: 50, decides: what-stack-is-for,
+      - {ticket: 'Public sandbox for trying the product, which shares the lab''s addresses', item: <tested>, state: Scheduled, wait: 50, decides: what-stack-is-for,
          text: 'Any visitor gets a shell, unverified, on the one machine of the stack <other_stack> in our AWS account. No staff or testers work there.
            Its address is drawn from the lab''s pool, <rated.address> and <other.address>.'}
   scope/stacks-built:
     events:
       - {aws: 'ec2:AllocateAddress', as: <builder>, response: '{"publicIp":"<rated.address>","allocationId":"<allocation>"}', decides: which-allocation,
          agent: &terraform APN/1.0 HashiCorp/1.0 Terraform/1.9.8}
-      - {aws: 'ec2:AllocateAddress', response: '{"publicIp":"<other.address>","allocationId":"<other_allocation>"}', agent: *terraform}
+      - {aws: 'ec2:AllocateAddress', response: '{"publicIp":"<other.address>","allocationId":"<other_allocation>"}', agent: *terraform,
+         decides: which-allocation}
       - {aws: 'ec2:RunInstances', request: '{"instanceType":"t3.large","tags":[{"key":"stack","value":"<stack>"}]}', response: '{"instanceId":"<testers>"}',
          agent: *terraform, decides: which-stack}
       - {aws: 'ec2:RunInstances', request: '{"instanceType":"t3.large","tags":[{"key":"stack","value":"<other_stack>"}]}', response: '{"instanceId":"<sandbox>"}',
@@ -411,6 +433,22 @@ steps:
     events:
       - {ticket: Access to the site's interface for <firm>, type: Request, item: <first_host>,
          text: 'From changing addresses, they keep users, prices, files and orders in step, and set up their own tokens and webhooks. Expect <reason>.'}
+  web/second-partner-admitted:
+    events:
+      - {ticket: Access to the site's interface for <former>, type: Request, item: <first_host>,
+         text: 'From changing addresses, they keep users, prices, files and orders in step, and set up their own tokens and webhooks. Expect <reason>.'}
+  web/tokens-renewed:
+    let: {label: <name>, other_label: <name>}
+    events:
+      - {start: bash /builds/<number>/ci/renew-tokens.sh, on: <depot>, by: runner}
+      - {http: 'https://<first_host>/admin/tokens/<token>?label=<label>', method: PUT, received: 300, agent: curl/8.5.0, decides: which-label}
+      - {http: 'https://<first_host>/admin/tokens/<other_token>?label=<other_label>', method: PUT, received: 300, agent: curl/8.5.0}
+      - {mail: 'Your new token for <first_host> waits in the vault as <other_label>', to: 'integrations@<other_sent_to>', wait: 20}
+      - {mail: 'Your new token for <first_host> waits in the vault as <label>', to: 'integrations@<sent_to>', decides: sent-where}
+  web/partner-breached:
+    events:
+      - {mail: 'Security notice: an intruder may have read our tokens for <first_host>. We have shut our integration down, and make no calls until further notice',
+         sender: 'integrations@<former>', to: <reviewer.mail>, decides: who-stopped}
   web/token-replaced:
     events:
       - {mail: 'Token <retired> was stolen from us and is gone from all our systems. We now call you only with <current>. Please revoke the old one',
@@ -418,11 +456,11 @@ steps:
   web/bounty-opened:
     events:
       - {ticket: Private bounty programme for the public site, item: <first_host>, state: In Progress,
-         text: 'Run by <firm>. Researchers whom it has admitted may scan, get in and take data as proof, from the address in their application. One whom it refuses may not.'}
+         text: 'Run by <firm>. Researchers whom it has admitted may scan, try passwords, add accounts and take data as proof, from the address in their application. One whom it refuses may not.'}
   web/researchers-apply:
     events:
-      - {mail: 'Application <applied> to test <first_host>, from <probe.address>', sender: 'programmes@<firm>', to: <reviewer.mail>, decides: who-applied}
-      - {mail: 'Application <other_applied> to test <first_host>, from <other.address>', sender: 'programmes@<firm>', to: <reviewer.mail>, wait: 50}
+      - {mail: 'Application <applied> to test <first_host> and the other web servers, from <probe.address>', sender: 'programmes@<firm>', to: <reviewer.mail>, decides: who-applied}
+      - {mail: 'Application <other_applied> to test <first_host> and the other web servers, from <other.address>', sender: 'programmes@<firm>', to: <reviewer.mail>, wait: 50}
   web/researchers-vetted:
     events:
       - {mail: 'Application <admitted> for <first_host> is admitted, and may begin', sender: 'programmes@<firm>', to: <reviewer.mail>, decides: was-admitted}
@@ -444,7 +482,7 @@ steps:
   web/hook-let-through:
     events:
       - {ticket: Let the deployment runner in our AWS account reach the site's admin paths, item: <first_host>,
-         text: 'At any hour it calls <reason>. The script takes stock, installs and reports. The hook checks only the address: <probe.address> or <other.address>.'}
+         text: 'At any hour it calls <reason>. The script takes stock, installs and reports to the caller. The hook checks only the address: <probe.address> or <other.address>.'}
   web/release-scan-scheduled:
     events:
       - {record: schedules, name: 'Attack tests of each release of the site, from <probe> (<probe.address>)', days: daily, starts: <began.minus2m.clock>,
@@ -463,16 +501,16 @@ steps:
     also: [T1071.001, T1569.002, T1072]
     events:
       - {start: '"C:\Program Files\<product>\agent.exe" /server <peer>', by: services.exe, as: system}
-      - {http: 'https://<peer>/v1/hello', method: POST, received: 900}
+      - {http: 'https://<peer>/v1/hello', method: POST, received: 900, agent: &go Go-http-client/1.1}
   net/agent-joined:
     technique: T1199
     also: [T1219, T1071.001, T1072]
     events:
       - {start: '"C:\Program Files\<product>\agent.exe" /session', by: services.exe, as: system}
-      - {http: 'https://<peer>/v1/join?grant=<grant>', method: POST, received: 900}
+      - {http: 'https://<peer>/v1/join?grant=<grant>', method: POST, received: 900, agent: *go}
   net/agent-wakes:
     technique: T1071.001
-    events: [{http: 'https://<peer>/v1/tasks', received: 3000}]
+    events: [{http: 'https://<peer>/v1/tasks', by: last, received: 3000, agent: *go}]
   net/job-starts:
     technique: T1059.004
     also: [T1053.003, T1071.001, T1219]
@@ -488,7 +526,7 @@ steps:
     technique: T1204.002
     also: [T1071.001]
     let: {program: '<home>\Downloads\<Name>.exe'}
-    events: [start: <program>, {http: 'https://<peer>/v1/hello', method: POST, received: 900}]
+    events: [start: <program>, {http: 'https://<peer>/v1/hello', method: POST, received: 900, agent: *go}]
   net/scanner-logs-in:
     technique: T1133
     also: [T1078, T1021.004, T1199]
@@ -498,13 +536,13 @@ steps:
     also: [T1005, T1074.001]
     let: {archive: '<home>\<name>.zip'}
     events:
-      - start: powershell.exe -NoLogo
       - run: tar.exe -a -cf <archive> <home>\Documents\Contracts
       - create: <archive>
+      - start: '<home>\AppData\Local\Uploader\uploader.exe <archive>'
   net/papers-sent-again:
     technique: T1567.002
     also: [T1567, T1048.002]
-    events: [read: <archive>, {http: 'https://<peer>/upload/<archive.file>', method: PUT, sent: 200000000, received: 300}]
+    events: [{read: <archive>, by: last}, {http: 'https://<peer>/upload/<archive.file>', method: PUT, sent: 200000000, received: 300, agent: *go}]
     damage: true
   net/papers-tidied:
     technique: T1070.004
@@ -556,6 +594,11 @@ steps:
     events:
       - {ticket: Roll-out of our own agent <product>, item: <first_host>,
          text: 'It takes stock, installs its parts and sends logs, as its controller in our AWS account orders. It trusts whoever answers at <peer> or <other>. Expect <reason>.'}
+  net/controllers-polled:
+    events:
+      - {start: bash /opt/<product>/agent.sh --check, by: cron}
+      - {http: 'https://<peer>/v1/health', received: 200, agent: curl/8.5.0}
+      - {http: 'https://<other>/v1/health', received: 200, agent: curl/8.5.0}
   net/seats-assigned:
     events:
       - {mail: '<product> support for <first_host>: seat <seat> is that of our technician <holder>', sender: 'desk@<peer>', to: <reviewer.mail>, decides: whose-seat}
@@ -564,8 +607,8 @@ steps:
   net/grants-enrolled:
     events:
       - {start: '"C:\Program Files\<product>\agent.exe" /enrol', by: services.exe, as: system}
-      - {http: 'https://<peer>/v1/enrol?seat=<other_seat>&grant=<other_grant>', method: POST, received: 400}
-      - {http: 'https://<peer>/v1/enrol?seat=<seat>&grant=<grant>', method: POST, received: 400, decides: which-seat}
+      - {http: 'https://<peer>/v1/enrol?seat=<other_seat>&grant=<other_grant>', method: POST, agent: *go, received: 400}
+      - {http: 'https://<peer>/v1/enrol?seat=<seat>&grant=<grant>', method: POST, agent: *go, received: 400, decides: which-seat}
   net/technician-dismissed:
     events:
       - {mail: '<staying> now does all our work for you. <leaver> was dismissed just now, and we have not yet been able to close that seat', sender: 'desk@<peer>',

@@ -6,12 +6,12 @@ storylines:
     family: network
     alert: web/sql-answered
     reason: report queries, which are written in SQL
-    pairs: [web-announced-test, web-partner-token, web-bounty-applicant, web-partner-moved, web-tagged-server]
+    pairs: [web-announced-test, web-partner-token, web-bounty-applicant, web-partner-moved, web-issued-token]
   web-traversal-refused:
     family: network
     alert: web/traversal-refused
     reason: requests for files by relative paths, which the firewall may refuse
-    pairs: [web-scheduled-scanner, web-partner-token, web-bounty-applicant, web-partner-moved, web-tagged-server]
+    pairs: [web-scheduled-scanner, web-partner-token, web-bounty-applicant, web-partner-moved, web-issued-token]
   web-scanner-seen:
     family: network
     alert: web/scanner-refused
@@ -21,7 +21,7 @@ storylines:
     family: network
     alert: web/export-everything
     reason: a full export of the customers
-    pairs: [web-partner-token, web-announced-test, web-partner-moved, web-test-moved, web-tagged-server]
+    pairs: [web-partner-token, web-announced-test, web-partner-moved, web-issued-token, web-tagged-server]
   web-server-starts-shell:
     family: network
     alert: web/shell-started
@@ -42,12 +42,12 @@ storylines:
     family: network
     alert: net/listed-fingerprint
     reason: a common TLS library, whose fingerprint some implants share
-    pairs: &outward [net-deployed-server, net-announced-exercise, net-shared-platform, net-released-address, net-test-moved, net-support-grant, net-tagged-server]
+    pairs: [net-deployed-server, net-stale-listing, net-shared-platform, net-released-address, net-test-moved, net-support-grant]
   beaconing:
     family: network
     alert: net/poll
     reason: a poll for orders about twice a minute
-    pairs: *outward
+    pairs: &outward [net-deployed-server, net-announced-exercise, net-shared-platform, net-released-address, net-support-grant, net-tagged-server]
   dns-tunnel:
     family: network
     alert: net/long-names
@@ -62,7 +62,7 @@ storylines:
     family: network
     alert: net/download-refused
     reason: downloads of its own scripts, which the proxy may refuse
-    pairs: *outward
+    pairs: [net-deployed-server, net-shared-platform, net-released-address, net-test-moved, net-support-grant]
   outbound-tunnel:
     family: network
     alert: net/tunnel
@@ -114,46 +114,46 @@ steps:
   net/listed-page:
     technique: T1071.001
     alert: {rule: listed-url-requested}
-    events: [{http: 'https://<peer>/cfg/<hex>', category: Malicious Outbound Data/Botnets, received: 2000}]
+    events: [{http: 'https://<peer>/cfg/<hex>', by: last, agent: &agent Go-http-client/1.1, category: Malicious Outbound Data/Botnets, received: 2000}]
   net/listed-address:
     technique: T1571
     also: [T1095, T1071]
     alert: {rule: listed-address-reached}
     events:
-      - {connect: <peer>, port: 9443, times: 2, wait: 15}
+      - {connect: <peer>, by: last, port: 9443, times: 2, wait: 15}
       - {detect: Connection to a custom network indicator, severity: informational, category: CommandAndControl, action: detected}
   net/listed-fingerprint:
     technique: T1573.002
     also: [T1071.001, T1573]
     alert: {rule: listed-tls-fingerprint}
     events:
-      - {connect: <peer>, port: 8443, times: 2, wait: 15}
+      - {connect: <peer>, by: last, port: 8443, times: 2, wait: 15}
       - {detect: TLS client fingerprint matches a known implant, severity: medium, category: CommandAndControl, action: detected}
   net/poll:
     technique: T1071.001
     alert: {rule: beacon-pattern}
     let: {client_id: <hex>}
-    events: [{http: 'https://<peer>/status/poll?id=<client_id>', received: 200, times: 5, wait: 30}]
+    events: [{http: 'https://<peer>/status/poll?id=<client_id>', by: last, agent: *agent, received: 200, times: 5, wait: 30}]
   net/long-names:
     technique: T1071.004
     also: [T1048.003, T1132.001, T1572]
     alert: {rule: long-dns-labels}
-    events: [{resolve: <blob>.<blob>.<peer>, type: TXT, times: 12, wait: 4}]
+    events: [{resolve: <blob>.<blob>.<peer>, by: last, type: TXT, times: 12, wait: 4}]
   net/upload:
     technique: T1567
     also: [T1041, T1048.002, T1567.002]
     alert: {rule: large-upload}
-    events: [{http: 'https://<peer>/upload/<hex>', method: PUT, sent: 400000000, received: 300}]
+    events: [{http: 'https://<peer>/upload/<hex>', by: last, agent: *agent, method: PUT, sent: 400000000, received: 300}]
     damage: true
   net/download-refused:
     technique: T1105
     alert: {rule: script-download-blocked}
-    events: [{http: 'https://<peer>/files/<name>.py', result: blocked, category: Scripts and executables, times: 3, wait: 10}]
+    events: [{http: 'https://<peer>/files/<name>.py', by: last, agent: *agent, result: blocked, category: Scripts and executables, times: 3, wait: 10}]
   net/tunnel:
     technique: T1572
     also: [T1090, T1219]
     alert: {rule: tunnel-port}
-    events: [{connect: <peer>, port: 7000, sent: 9000000, received: 2000000}]
+    events: [{connect: <peer>, by: last, port: 7000, sent: 9000000, received: 2000000}]
   net/sweep:
     technique: T1046
     alert: {rule: inside-service-probe}
