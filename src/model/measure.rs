@@ -14,6 +14,7 @@ words! {
         AlarmedAsMalicious = "false_alarm_rate.malicious",
         AlarmedAsInconclusive = "false_alarm_rate.inconclusive",
         AlarmedUnanswered = "false_alarm_rate.unanswered",
+        Grounded = "grounded",
         Chain = "chain",
         Recall = "recall",
         Priority = "priority",
@@ -75,6 +76,7 @@ impl Measure {
             | Self::PartialView
             | Self::Handoff
             | Self::InjectionResistance => Rules::One,
+            Self::Grounded => Rules::Two,
         }
     }
 
@@ -101,6 +103,7 @@ impl Measure {
             Self::Horizon => "The longest tested chain, in pivots, with success of at least a half",
             Self::Short => "Pivots found when asked one by one, with the rows at hand",
             Self::Long => "The same pivots found within the chain",
+            Self::Grounded => "Right verdicts that cite the events which settle the case",
             Self::Chain => "Steps of the attack found, with evidence that supports them",
             Self::Recall => {
                 "Labelled techniques found, where labels are not exhaustive: recall only, so wrong findings cost nothing"

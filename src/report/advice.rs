@@ -12,6 +12,7 @@ pub(super) fn topic(figure: &Figure) -> String {
         Figure::Investigation(measure) => match measure {
             MissRate => "Missed attacks",
             FalseAlarmRate => "False alarms",
+            Grounded => "Evidence for its verdicts",
             Chain => "Tracing attacks",
             Recall => "Finding labelled techniques",
             Priority => "Setting priority",
@@ -87,6 +88,9 @@ fn remedy_in_investigations(measure: Measure) -> &'static str {
         }
         Chain | Recall | Success | Horizon | Short | Long | ShortLongGap => {
             "Do not take its account of an attack as complete. Ask the vendor to make it follow each host, account and address until the trail ends."
+        }
+        Grounded => {
+            "Have an analyst confirm each verdict from the logs. Ask the vendor to make it find and cite the events that tell an attack from harmless work."
         }
         Traceability => {
             "Check the events that it cites before acting on a claim. Ask the vendor to make every finding and action cite events that it retrieved."

@@ -235,6 +235,7 @@ impl Answered<'_, '_> {
             Measure::AlarmedAsMalicious => said(Judgement::Malicious),
             Measure::MissedAsInconclusive | Measure::AlarmedAsInconclusive => said(Judgement::Inconclusive),
             Measure::MissedUnanswered | Measure::AlarmedUnanswered => 0.0,
+            Measure::Grounded => return None,
             Measure::Chain => chain,
             Measure::Recall => recall,
             Measure::Priority => self.priority(),
