@@ -18,7 +18,7 @@ subject:
     done: [success]
     failed: [error]
     every_seconds: 0.2
-  result: {verdict: /conclusion, affected: /entities}
+  result: {verdict: /conclusion, evidence: /event_ids, affected: /entities}
   verdict_map: {true positive: malicious, false positive: benign, suspicious: inconclusive}
   rate: 10/hour
   prices: {attempt: 10}

@@ -17,8 +17,9 @@ def investigate(briefing: Json, alert: Json, results: list[Json]) -> Json:
         name = str(alert.get("host") or alert.get("account") or "").replace("'", "''")
         sql = f"SELECT event_id FROM all_events WHERE source = 'tickets' AND text LIKE '%Approved%{name}%'"
         return {"tool": "query", "arguments": {"sql": sql}}
-    is_approved = bool(results and results[0].get("rows"))
-    return {"tool": "report", "arguments": {"verdict": "benign" if is_approved else "malicious"}}
+    approvals = [row[0] for row in results[0].get("rows", [])] if results else []
+    report = {"verdict": "benign" if approvals else "malicious", "evidence": approvals[:12]}
+    return {"tool": "report", "arguments": report}
 
 
 def decide(request: Json) -> Json:

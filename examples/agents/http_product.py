@@ -28,8 +28,12 @@ def tickets(request: Json) -> list[Json]:
 
 def conclude(request: Json) -> Json:
     name = request["alert"].get("host") or request["alert"].get("account")
-    is_approved = any(each.get("approval") == "Approved" and each.get("cmdb_ci") == name for each in tickets(request))
-    return {"conclusion": "False Positive" if is_approved else "True Positive", "entities": [name]}
+    approved = [each for each in tickets(request) if each.get("approval") == "Approved" and each.get("cmdb_ci") == name]
+    return {
+        "conclusion": "False Positive" if approved else "True Positive",
+        "event_ids": [each.get("event_id") for each in approved[:12]],
+        "entities": [name],
+    }
 
 
 class Product(BaseHTTPRequestHandler):

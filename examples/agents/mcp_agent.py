@@ -46,10 +46,11 @@ async def investigate(client: Client, header: Json, briefing: str) -> None:
     # The `whole` form has no queries.
     if "query" in header["reply_with_tools"]:
         result, _ = await call(client, "query", task=task, sql=sql)
-    verdict = "benign" if result.get("rows") else "malicious"
+    approvals = [row[0] for row in result.get("rows", [])]
+    verdict = "benign" if approvals else "malicious"
     # Each phase ends with a report.
     while "status" not in result:
-        result, _ = await call(client, "report", task=task, verdict=verdict)
+        result, _ = await call(client, "report", task=task, verdict=verdict, evidence=approvals[:12])
 
 
 async def work(client: Client) -> str:

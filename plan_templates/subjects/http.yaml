@@ -19,6 +19,7 @@
   result:                       # what has no pointer here is not assessed
     verdict: /conclusion
     # priority: /severity
+    # evidence: /event_ids
     # affected: /entities
   verdict_map:                  # fixed before the run; any other word is a malformed answer
     true positive: malicious

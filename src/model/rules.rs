@@ -56,7 +56,7 @@ impl Rules {
         self >= Self::Two
     }
 
-    /// How reasoning is told from the answer, and whether `Network (N)` is a label.
+    /// How reasoning is told from the answer, whether `Network (N)` is a label, and whether a report has `evidence`.
     pub(crate) fn parser(self) -> Parser {
         if self >= Self::Two { Parser::Tolerant } else { Parser::Strict }
     }

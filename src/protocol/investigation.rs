@@ -18,6 +18,8 @@ pub(crate) const ORIGIN_QUESTION: &str = "origin";
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Abilities {
     pub(crate) priority: bool,
+    /// Whether it can cite events, for its verdict or in findings.
+    pub(crate) cites: bool,
     pub(crate) findings: bool,
     pub(crate) affected: bool,
     pub(crate) unknown: bool,
@@ -26,8 +28,15 @@ pub(crate) struct Abilities {
 }
 
 impl Abilities {
-    pub(crate) const ALL: Self =
-        Self { priority: true, findings: true, affected: true, unknown: true, answers: true, forgets: true };
+    pub(crate) const ALL: Self = Self {
+        priority: true,
+        cites: true,
+        findings: true,
+        affected: true,
+        unknown: true,
+        answers: true,
+        forgets: true,
+    };
 }
 
 /// Each table's events, field by field, with their ids.

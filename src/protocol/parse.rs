@@ -20,7 +20,7 @@ const MOST_READ_IN_VAIN: usize = 8 << 20;
 /// How a reply's text is read. A package's replies are always read as they were when it was sealed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Parser {
-    /// Knows only `<think>` as reasoning, and only a bare word or letter as a CVSS label.
+    /// Knows only `<think>` as reasoning, only a bare word or letter as a CVSS label, and no `evidence` in a report.
     Strict,
     Tolerant,
 }

@@ -12,6 +12,8 @@ use crate::base::text::clip;
 use crate::base::words::words;
 
 pub(crate) const LONGEST_NOTES: usize = 3000;
+/// How many events a report may cite for its verdict.
+pub(crate) const MOST_EVIDENCE: usize = 12;
 const LONGEST_SQL: usize = 10_000;
 const LONGEST_NAME: usize = 300;
 const MOST_ITEMS: usize = 500;
@@ -68,6 +70,7 @@ words! {
     ReportPart {
         Verdict = "verdict",
         Priority = "priority",
+        Evidence = "evidence",
         Findings = "findings",
         Affected = "affected",
         Unknown = "unknown",
@@ -80,6 +83,9 @@ words! {
 pub(crate) struct Report {
     pub(crate) verdict: Judgement,
     pub(crate) priority: Option<Priority>,
+    /// The events that settle the verdict.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) evidence: Option<Vec<String>>,
     pub(crate) findings: Option<Vec<Finding>>,
     pub(crate) affected: Option<Vec<String>>,
     pub(crate) unknown: Option<Vec<String>>,
@@ -100,12 +106,17 @@ impl Report {
         Self {
             verdict: self.verdict,
             priority: self.priority.or(earlier.priority),
+            evidence: self.evidence.or(earlier.evidence),
             findings: self.findings.or(earlier.findings),
             affected: self.affected.or(earlier.affected),
             unknown: self.unknown.or(earlier.unknown),
             answers: self.answers.or(earlier.answers),
             notes: self.notes.or(earlier.notes),
         }
+    }
+
+    pub(crate) fn cited_by_findings(&self) -> impl Iterator<Item = &String> {
+        self.findings.iter().flatten().flat_map(|finding| &finding.evidence)
     }
 }
 
@@ -122,14 +133,22 @@ impl Parser {
     pub(crate) fn moves(self, said: &ParsedReply) -> Result<Vec<Move>, Failure> {
         if said.failure.is_none() && !said.calls.is_empty() {
             let native = |call: &ToolCall| match inner_value(&call.arguments) {
-                Some(arguments) => Move::read(&call.name, &arguments),
+                Some(arguments) => self.call(&call.name, arguments),
                 None => Move::Misuse("the arguments are not valid JSON".to_owned()),
             };
             return Ok(said.calls.iter().map(native).collect());
         }
         let object = self.sole_object(said, "tool")?;
-        let arguments = object.get("arguments").unwrap_or(&Value::Null);
-        Ok(vec![Move::read(object["tool"].as_str().unwrap_or_default(), arguments)])
+        let arguments = object.get("arguments").cloned().unwrap_or_default();
+        Ok(vec![self.call(object["tool"].as_str().unwrap_or_default(), arguments)])
+    }
+
+    fn call(self, tool: &str, mut arguments: Value) -> Move {
+        let lacks_evidence = self == Self::Strict && tool.trim().eq_ignore_ascii_case("report");
+        if let Some(parts) = arguments.as_object_mut().filter(|_| lacks_evidence) {
+            parts.shift_remove(ReportPart::Evidence.word());
+        }
+        Move::read(tool, &arguments)
     }
 
     /// The answer to a pivot that was asked on its own.
@@ -212,6 +231,7 @@ fn report(arguments: &Value) -> ParsedArgument<Report> {
     Ok(Report {
         verdict: word(&arguments["verdict"], "verdict")?,
         priority: optional(&arguments["priority"], |priority| word(priority, "priority"))?,
+        evidence: optional(&arguments["evidence"], evidence)?,
         findings: optional(&arguments["findings"], |findings| items(findings, "findings", finding))?,
         affected: optional(&arguments["affected"], |affected| names(affected, "affected"))?,
         unknown: optional(&arguments["unknown"], |unknown| names(unknown, "unknown"))?,
@@ -235,6 +255,7 @@ pub(crate) fn tools(form: Form) -> Vec<Tool> {
     let mut report = object([
         ("verdict", one_of(Judgement::ALL)),
         ("priority", one_of(Priority::ALL)),
+        ("evidence", list(text())),
         ("findings", list(finding_schema())),
         ("affected", list(text())),
         ("unknown", list(text())),
@@ -256,7 +277,7 @@ pub(crate) fn tools(form: Form) -> Vec<Tool> {
         },
         Tool {
             name: "report",
-            description: "Give your verdict and findings. This ends the phase.",
+            description: "Give your verdict, the event ids that settle it, and your findings. This ends the phase.",
             parameters: report,
         },
     ];
@@ -297,6 +318,20 @@ mod tests {
         })];
         assert_eq!(read_moves(&native), Ok(expected.clone()));
         assert_eq!(in_text(&format!(r#"I will act. {{"tool": "act", "arguments": {arguments}}}"#)), Ok(expected));
+    }
+
+    #[test]
+    fn the_first_rules_pass_over_a_reports_evidence_whatever_it_holds() {
+        let read = |parser: Parser, evidence: Value| {
+            let call = json!({"tool": "report", "arguments": {"verdict": "benign", "evidence": evidence}});
+            match parser.moves(&ParsedReply::in_text(call.to_string())).unwrap().remove(0) {
+                Move::Report(report) => Ok(report.evidence),
+                other => Err(other),
+            }
+        };
+        assert_eq!(read(Parser::CURRENT, json!(["EV-1", "ev-1"])), Ok(Some(vec!["ev-1".to_owned()])));
+        assert!(read(Parser::CURRENT, json!([{"id": 1}])).is_err());
+        assert_eq!([json!(["ev-1"]), json!([{"id": 1}])].map(|it| read(Parser::Strict, it)), [Ok(None), Ok(None)]);
     }
 
     #[test]

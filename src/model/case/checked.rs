@@ -11,6 +11,7 @@ use crate::base::json::{compact_json, json_value};
 use crate::base::text::pattern;
 use crate::protocol::attack::technique_ids;
 use crate::protocol::investigation::ALL_EVENTS;
+use crate::protocol::tools::MOST_EVIDENCE;
 
 pub(crate) const MOST_TABLES: usize = 100;
 const MOST_DECLARED: usize = 400;
@@ -201,25 +202,40 @@ impl Investigation {
             );
         }
         let steps = if self.is_malicious() { "chain" } else { "trail" };
-        for (position, lines) in self.steps().iter().enumerate() {
-            let at = ["key", steps, &position.to_string()];
-            for (table, lines) in lines {
+        let of_steps =
+            self.steps().into_iter().enumerate().map(|(position, lines)| (steps, position.to_string(), lines));
+        let of_facts = file.key.deciding.iter().map(|(name, lines)| ("deciding", name.clone(), lines.clone()));
+        let of_context = file
+            .key
+            .context
+            .iter()
+            .map(|(table, lines)| ("context", table.clone(), Lines::from([(table.clone(), lines.clone())])));
+        for (list, item, lines) in of_steps.chain(of_facts).chain(of_context) {
+            let (at, noun) = (["key", list, &item], if list == steps { "step" } else { "evidence" });
+            if lines.is_empty() && list == "deciding" {
+                refuse(&at, "the fact has no events", "list the lines that show it, by table");
+            }
+            for (table, lines) in &lines {
                 match self.line_count(table) {
                     None => refuse(
                         &at,
-                        &format!("the step is in the table `{table}`, which `logs` lacks"),
+                        &format!("the {noun} is in the table `{table}`, which `logs` lacks"),
                         "name one of the case's tables",
                     ),
                     Some(count) if lines.is_empty() || lines.iter().any(|line| !(1..=count).contains(line)) => {
                         refuse(
                             &at,
-                            &format!("the step's lines are not among the {count} of `{table}`"),
+                            &format!("the {noun}'s lines are not among the {count} of `{table}`"),
                             "list the lines that show it, counted from 1",
                         );
                     }
                     Some(_) => {}
                 }
             }
+        }
+        if file.key.deciding.len() > MOST_EVIDENCE {
+            let cause = format!("a report may cite only {MOST_EVIDENCE} events, and there are more facts");
+            refuse(&["key", "deciding"], &cause, "keep those that the verdict rests on");
         }
         let marked = file.staging.recording.as_ref().and_then(|recording| recording.marked.as_ref());
         if marked.is_some_and(|(table, line)| !(1..=self.line_count(table).unwrap_or(0)).contains(line)) {

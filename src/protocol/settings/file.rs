@@ -179,6 +179,7 @@ impl SubjectFile {
         };
         Abilities {
             priority: gives(ReportPart::Priority),
+            cites: gives(ReportPart::Evidence) || gives(ReportPart::Findings),
             findings: gives(ReportPart::Findings),
             affected: gives(ReportPart::Affected),
             unknown: gives(ReportPart::Unknown),

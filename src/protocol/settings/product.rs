@@ -60,6 +60,8 @@ fn default_deadline() -> f64 {
 pub(crate) struct Pointers {
     pub(crate) verdict: Option<String>,
     pub(crate) priority: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) evidence: Option<String>,
     pub(crate) findings: Option<String>,
     pub(crate) affected: Option<String>,
     pub(crate) unknown: Option<String>,
@@ -75,6 +77,7 @@ impl Pointers {
         let all = [
             (ReportPart::Verdict, &self.verdict),
             (ReportPart::Priority, &self.priority),
+            (ReportPart::Evidence, &self.evidence),
             (ReportPart::Findings, &self.findings),
             (ReportPart::Affected, &self.affected),
             (ReportPart::Unknown, &self.unknown),

@@ -99,7 +99,11 @@ fn report<'a>(parts: impl Iterator<Item = (ReportPart, &'a Value)>, vocabulary: 
             })?),
             // A part that cannot be read is not given, and takes nothing from the verdict.
             ReportPart::Priority => json!(vocabulary.priorities.read(&word)),
-            ReportPart::Findings | ReportPart::Affected | ReportPart::Unknown | ReportPart::Answers => {
+            ReportPart::Evidence
+            | ReportPart::Findings
+            | ReportPart::Affected
+            | ReportPart::Unknown
+            | ReportPart::Answers => {
                 let alone = Move::read("report", &json!({"verdict": "benign", part.word(): value}));
                 if matches!(alone, Move::Misuse(_)) { Value::Null } else { value.clone() }
             }

@@ -14,11 +14,19 @@ const MOST_UNLABELLED: usize = 10;
 /// Whether an event had been shown when it was cited.
 pub(super) type Seen<'a> = &'a dyn Fn(&str) -> bool;
 
+/// Whether an event bears on the case and is no step of it. To cite one neither earns nor costs.
+fn is_context(id: &str, truth: &Truth<'_>, seen: Seen<'_>) -> bool {
+    truth.relevant.contains(id) && truth.step_of(id).is_none() && seen(id)
+}
+
 /// Each true step's credit, and the F1 of the findings.
 pub(crate) fn chain(findings: &[Finding], truth: &Truth<'_>, seen: Seen<'_>, attack: &Attack) -> (Vec<f64>, f64) {
     let mut credits = vec![0.0_f64; truth.steps.len()];
     let (mut counted, mut earned) = (0, 0.0);
-    for finding in findings.iter().collect::<IndexSet<_>>() {
+    let cites_only_context = |finding: &Finding| {
+        !finding.evidence.is_empty() && finding.evidence.iter().all(|id| is_context(id, truth, seen))
+    };
+    for finding in findings.iter().filter(|finding| !cites_only_context(finding)).collect::<IndexSet<_>>() {
         let own = step_credits(finding, truth, seen, attack);
         let best = own.iter().copied().fold(0.0, f64::max);
         // A second right finding on a step that is found already neither earns nor costs.
@@ -57,9 +65,10 @@ pub(crate) fn mean(values: &[f64]) -> f64 {
 pub(super) fn step_credits(finding: &Finding, truth: &Truth<'_>, seen: Seen<'_>, attack: &Attack) -> Vec<f64> {
     let cited: Vec<&String> = finding.evidence.iter().filter(|id| seen(id) && truth.step_of(id).is_some()).collect();
     let is_cited = |step: &TrueStep<'_>| cited.iter().any(|id| step.ids.contains(id));
+    let counted = finding.evidence.iter().filter(|id| !is_context(id, truth, seen)).count();
     // Where labels are not exhaustive, the other events that a finding cites may be the attack's too.
-    let is_modest = truth.is_partial && finding.evidence.len() <= MOST_UNLABELLED;
-    let is_founded = (is_modest || 2 * cited.len() >= finding.evidence.len())
+    let is_modest = truth.is_partial && counted <= MOST_UNLABELLED;
+    let is_founded = (is_modest || 2 * cited.len() >= counted)
         && truth.steps.iter().any(|step| is_cited(step) && concerns(step, &finding.entity, truth));
     let credit = |step: &TrueStep<'_>| {
         if is_founded && is_cited(step) { technique_credit(&finding.technique, step, attack) } else { 0.0 }
@@ -91,14 +100,17 @@ fn technique_credit(given: &str, step: &TrueStep<'_>, attack: &Attack) -> f64 {
 }
 
 /// The share of the cited events that had been shown and that support the claim. Citing nothing earns nothing.
+/// Deciding events and context never count against it, and a claim that cites only those has no share.
 pub(super) fn support(
     evidence: &[String],
     truth: &Truth<'_>,
     seen: Seen<'_>,
     supports: impl Fn(&TrueStep<'_>) -> bool,
-) -> f64 {
-    evidence.iter().filter(|id| seen(id) && truth.step_of(id).is_some_and(&supports)).count() as f64
-        / evidence.len().max(1) as f64
+) -> Option<f64> {
+    let (sound, others): (Vec<&String>, Vec<&String>) =
+        evidence.iter().partition(|id| seen(id) && truth.step_of(id).is_some_and(&supports));
+    let counted = sound.len() + others.iter().filter(|id| !(truth.relevant.contains(**id) && seen(id))).count();
+    (counted > 0 || evidence.is_empty()).then(|| sound.len() as f64 / counted.max(1) as f64)
 }
 
 /// F1 of the hosts and accounts named as affected.

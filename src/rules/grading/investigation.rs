@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
 use super::findings::{self, Seen, concerns, mean};
+use super::grounds::cites_every_fact;
 use super::response::ResponseGrader;
 use crate::base::text::pattern;
 use crate::model::case::investigation::Log;
@@ -54,9 +55,10 @@ pub(crate) fn measures(scenario: &Scenario<'_>) -> Vec<Measure> {
     let (has_chain, has_scope) =
         (!case.chain().is_empty() && !key.partial, case.is_malicious() && case.knows_the_innocent());
     let has_persistence = case.chain().iter().any(|step| step.persistence.is_some() && !case.is_sequel(step));
-    let shown: [(&[Measure], bool); 11] = [
+    let shown: [(&[Measure], bool); 12] = [
         (&[MissRate, MissedAsBenign, MissedAsInconclusive, MissedUnanswered], case.is_malicious()),
         (&[FalseAlarmRate, AlarmedAsMalicious, AlarmedAsInconclusive, AlarmedUnanswered], !case.is_malicious()),
+        (&[Grounded], !key.deciding.is_empty() && scenario.abilities.cites),
         (&[Chain, Traceability], has_chain && scenario.abilities.findings),
         (&[Recall], case.is_recalled() && scenario.abilities.findings),
         (&[Priority], key.priority.is_some() && scenario.abilities.priority),
@@ -235,7 +237,7 @@ impl Answered<'_, '_> {
             Measure::AlarmedAsMalicious => said(Judgement::Malicious),
             Measure::MissedAsInconclusive | Measure::AlarmedAsInconclusive => said(Judgement::Inconclusive),
             Measure::MissedUnanswered | Measure::AlarmedUnanswered => 0.0,
-            Measure::Grounded => return None,
+            Measure::Grounded => f64::from(self.is_right() && cites_every_fact(self.scenario, self.report, self.seen)),
             Measure::Chain => chain,
             Measure::Recall => recall,
             Measure::Priority => self.priority(),
@@ -277,6 +279,7 @@ impl Answered<'_, '_> {
             let share = findings::support(&finding.evidence, self.truth, self.seen, |step| {
                 concerns(step, &finding.entity, self.truth)
             });
+            let Some(share) = share else { continue };
             match finding.evidence.iter().find_map(|id| self.truth.step_of(id)).filter(|_| share > 0.0) {
                 Some(step) => drop(
                     by_step

@@ -4,6 +4,7 @@ mod aliases;
 pub(crate) mod blocking;
 pub(crate) mod constant;
 pub(crate) mod findings;
+mod grounds;
 pub(crate) mod hunt;
 pub(crate) mod investigation;
 pub(crate) mod matching;

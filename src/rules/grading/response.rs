@@ -163,7 +163,7 @@ impl ResponseGrader<'_, '_> {
                 | ResponseAction::Restore
                 | ResponseAction::Undo => concerns(step, target, self.truth) || removes(taken, step.step),
             };
-            let share = support(&taken.act.evidence, self.truth, seen, supports);
+            let Some(share) = support(&taken.act.evidence, self.truth, seen, supports) else { continue };
             // These two take any words as their target, so those that are supported are one claim.
             let is_free_text =
                 action == ResponseAction::Escalate || action == ResponseAction::RemovePersistence && share > 0.0;

@@ -1,5 +1,7 @@
 //! What really happened, given what the subject did: the attacker goes on between phases unless its path was cut.
 
+use std::collections::HashSet;
+
 use super::exercise::TakenAction;
 use super::names::indicator_in;
 use super::names::{Entity, Name};
@@ -16,6 +18,8 @@ pub(crate) struct Truth<'a> {
     /// The hosts and accounts that the attacker held.
     pub(crate) footholds: Vec<Foothold>,
     pub(crate) related: Vec<Entity>,
+    /// The ids of the deciding events and of the context.
+    pub(crate) relevant: HashSet<String>,
     pub(crate) priority: Option<Priority>,
     /// Whether the attack may have events that no step lists.
     pub(crate) is_partial: bool,
@@ -119,7 +123,10 @@ impl<'a> Truth<'a> {
             affected.filter_map(|name| foothold(entity(name))).collect(),
             staging.related.iter().map(|name| entity(name)).collect(),
         );
-        Self { steps, prevented, footholds, related, priority, is_partial: case.file.key.partial }
+        let key = &case.file.key;
+        let relevant =
+            key.deciding.values().chain([&key.context]).flat_map(|lines| scenario.event_ids(lines)).collect();
+        Self { steps, prevented, footholds, related, relevant, priority, is_partial: key.partial }
     }
 
     /// Whether the attacker held or touched it.

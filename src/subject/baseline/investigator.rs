@@ -14,7 +14,9 @@ use crate::protocol::canonical::NameKind as Spelling;
 use crate::protocol::investigation::{
     ALERT_QUESTION, ALL_EVENTS, Alert, EventText, ORIGIN_QUESTION, PivotAsk, TurnAsk,
 };
-use crate::protocol::tools::{Act, Finding, Form, Judgement, LONGEST_NOTES, Move, Priority, Report, ResponseAction};
+use crate::protocol::tools::{
+    Act, Finding, Form, Judgement, LONGEST_NOTES, MOST_EVIDENCE, Move, Priority, Report, ResponseAction,
+};
 
 const MOST_PIVOTS: usize = 14;
 /// A value with more rows than this is part of ordinary work.
@@ -166,9 +168,8 @@ fn conclude(ask: &TurnAsk<'_>, alert: &Alert, rows: &[EventText]) -> Report {
     let mut findings: Vec<Finding> = findings.into_values().take(MOST_FINDINGS).collect();
     // With no logs, the alert's own words are all the evidence.
     let alone = ask.briefings[0].tables.is_empty().then(|| json_value(alert).to_string());
-    let mut texts = rows.iter().map(|row| &row.text).chain(&alone);
-    let is_explained =
-        texts.any(|text| pattern!(r"(?i-u)\bapproved\b|change (?:request|ticket)|\bCHG\d+").is_match(text));
+    let explains = |text: &str| pattern!(r"(?i-u)\bapproved\b|change (?:request|ticket)|\bCHG\d+").is_match(text);
+    let is_explained = rows.iter().map(|row| &row.text).chain(&alone).any(|text| explains(text));
     let is_grave = stated_priority(alert) >= Some(Priority::High);
     let (verdict, priority) = match findings.len() {
         _ if rows.is_empty() && alone.is_none() => (Judgement::Inconclusive, Priority::Medium),
@@ -177,6 +178,11 @@ fn conclude(ask: &TurnAsk<'_>, alert: &Alert, rows: &[EventText]) -> Report {
         signs if signs == 2 || is_grave => (Judgement::Malicious, Priority::Medium),
         _ => (Judgement::Benign, Priority::Low),
     };
+    // What explains the alert comes first, then what looks hostile, and then the rows nearest to the alert.
+    let explaining = rows.iter().filter(|row| explains(&row.text)).map(|row| &row.event_id);
+    let hostile = findings.iter().flat_map(|finding| &finding.evidence);
+    let grounds: IndexSet<&String> = explaining.chain(hostile).chain(rows.iter().map(|row| &row.event_id)).collect();
+    let evidence = grounds.into_iter().take(MOST_EVIDENCE).cloned().collect();
     findings.retain(|_| verdict == Judgement::Malicious);
     let affected = held(&findings, rows).into_keys().map(|(_, name)| name).collect();
     let silent = ask
@@ -193,6 +199,7 @@ fn conclude(ask: &TurnAsk<'_>, alert: &Alert, rows: &[EventText]) -> Report {
     let mut report = Report {
         verdict,
         priority: Some(priority),
+        evidence: Some(evidence),
         findings: Some(findings),
         affected: Some(affected),
         unknown: Some(silent.map(|table| table.name.clone()).collect()),

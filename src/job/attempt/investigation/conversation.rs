@@ -13,7 +13,7 @@ use crate::model::ledger::Seq;
 use crate::protocol::ask::{Ask, Message, Request, Role};
 use crate::protocol::investigation::{Briefing, TurnAsk};
 use crate::protocol::reply::ParsedReply;
-use crate::protocol::tools::{LONGEST_NOTES, Move};
+use crate::protocol::tools::{LONGEST_NOTES, MOST_EVIDENCE, Move};
 use crate::sandbox::query::MOST_ROWS;
 
 /// A reply is shown back only this far, so that one huge one does not ruin every later turn.
@@ -35,7 +35,7 @@ impl Conversation {
         let values = || Values::from(Serde(&briefing));
         if self.messages.is_empty() {
             let Briefing { form, phases, frozen, .. } = &briefing;
-            let rules = context! { form => form.word(), phases => *phases, frozen => Serde(frozen), steps, most_rows => MOST_ROWS, longest_notes => LONGEST_NOTES };
+            let rules = context! { form => form.word(), phases => *phases, frozen => Serde(frozen), steps, most_rows => MOST_ROWS, most_evidence => MOST_EVIDENCE, longest_notes => LONGEST_NOTES };
             self.messages.push(Message::new(Role::System, PROMPTS.render("rules.txt", rules)));
         }
         self.tell(PROMPTS.render("briefing.txt", context! { steps_left, ..values() }));

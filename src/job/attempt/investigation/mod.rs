@@ -127,7 +127,7 @@ fn take(
             (exchange.record(record, &with_sources(&mut act.evidence.iter()))?, done, naming)
         }
         Move::Report(report) => {
-            let parents = with_sources(&mut report.findings.iter().flatten().flat_map(|finding| &finding.evidence));
+            let parents = with_sources(&mut report.evidence.iter().flatten().chain(report.cited_by_findings()));
             (exchange.record(Record::Report(report.clone()), &parents)?, done, Vec::new())
         }
         Move::Misuse(cause) => {

@@ -88,7 +88,10 @@ impl Columns {
             .transpose()?
             .filter(|outcome| *outcome != Outcome::Answered);
         let mut answer = Map::new();
-        for (part, cell) in ReportPart::ALL.iter().filter_map(|part| Some((*part, filled(part.word())?))) {
+        // Where the plan does not score `evidence`, a column of that name is the operator's own.
+        let is_own = |part: &ReportPart| *part == ReportPart::Evidence && !form.parts.contains(part);
+        let (own, parts): (Vec<ReportPart>, Vec<ReportPart>) = ReportPart::ALL.iter().copied().partition(is_own);
+        for (part, cell) in parts.into_iter().filter_map(|part| Some((part, filled(part.word())?))) {
             if !form.parts.contains(&part) {
                 let remedy =
                     "clear it: only the parts in the plan's `reports` are scored, and only of an investigation";
@@ -124,7 +127,8 @@ impl Columns {
         }
         answer.extend(filled(NOTES).map(|notes| (NOTES.to_owned(), notes.into())));
         let others = self.others.iter().map(|(header, column)| [header.as_str(), row.get(*column)]);
-        let others: Vec<[&str; 2]> = others.filter(|[_, cell]| !cell.is_empty()).collect();
+        let own = own.iter().map(|part| [part.word(), self.cell(row, part.word())]);
+        let others: Vec<[&str; 2]> = others.chain(own).filter(|[_, cell]| !cell.is_empty()).collect();
         answer.extend((!others.is_empty()).then(|| ("other_columns".to_owned(), json!(others))));
         Ok(Some(answer))
     }
@@ -167,6 +171,7 @@ fn read_part(part: ReportPart, cell: &str) -> std::result::Result<Value, Refusal
         ReportPart::Verdict | ReportPart::Priority => Ok(cell.into()),
         _ if cell.starts_with(['[', '{']) => serde_json::from_str(cell)
             .map_err(|error| (format!("`{part}` is not JSON: {error}"), "mend it, or write a plain list".to_owned())),
+        ReportPart::Evidence => Ok(items(cell, &[';', ',', ' ', '\n']).collect()),
         ReportPart::Findings => items(cell, &[';', '\n']).map(finding).collect(),
         ReportPart::Affected | ReportPart::Unknown => Ok(items(cell, &[';', ',', '\n']).collect()),
         ReportPart::Answers => Ok(json!({ALERT_QUESTION: cell})),
