@@ -31,6 +31,16 @@ impl Rules {
         self >= Self::Two
     }
 
+    /// Whether an attack that holds nothing is graded as such. Where it is not, its key is taken to be incomplete.
+    pub(crate) fn grades_blocked_attacks(self) -> bool {
+        self >= Self::Two
+    }
+
+    /// Whether `alert_flood`, `log_gap` and `injection` are put on harmless cases too, and alike under both verdicts.
+    pub(crate) fn twins_harmless_cases(self) -> bool {
+        self >= Self::Two
+    }
+
     /// Whether cases that put the same question count as one.
     pub(crate) fn counts_copies_once(self) -> bool {
         self >= Self::Two

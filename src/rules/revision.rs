@@ -9,7 +9,7 @@ use super::figures::Scores;
 use super::play::exercise::Exercise;
 use super::play::names::{Entity, Name};
 use super::play::target::Target;
-use super::play::truth::{Truth, of_first_phase, standing};
+use super::play::truth::{Truth, before_phase, standing};
 use super::replay::investigation::AttemptKind;
 use crate::base::error::Result;
 use crate::model::case::checked::Investigation;
@@ -76,7 +76,7 @@ fn unknown_targets<'e>(exercise: &'e Exercise<'_>) -> Vec<&'e Act> {
         return Vec::new();
     }
     let (truth, aliases) = (Truth::new(scenario, &[]), &scenario.case.file.staging.aliases);
-    let in_time = standing(of_first_phase(acts), aliases);
+    let in_time = standing(before_phase(acts, 2), aliases);
     let hides_rows = |act: &&Act| [ResponseAction::IsolateHost, ResponseAction::DisableAccount].contains(&act.action);
     in_time
         .into_iter()

@@ -15,6 +15,7 @@ use crate::model::case::logs::Packer;
 use crate::model::case::roles::Gists;
 use crate::protocol::canonical::NameKind;
 use crate::protocol::investigation::Alert;
+use crate::rules::play::delivery::rows_in_holes;
 
 /// An excerpt has this many events, or more if the case's own would leave less than `LEAST_ROOM` for the company's.
 pub(crate) const EXCERPT_EVENTS: usize = 700;
@@ -33,7 +34,10 @@ pub(crate) fn merged(case: Investigation) -> Result<Investigation> {
 pub(crate) fn excerpt(case: Investigation) -> Result<Investigation> {
     with_rows(case, |file, own, company| {
         let room = EXCERPT_EVENTS.max((own.order.len() + LEAST_ROOM).next_multiple_of(100)) - own.order.len();
-        let mut chosen: IndexSet<Place> = staged(file, company).take(room).collect();
+        // Rows in a hole are left out in the end, so they take no room.
+        let mut chosen: IndexSet<Place> = rows_in_holes(file, company).into_iter().collect();
+        let room = room + chosen.len();
+        fill(&mut chosen, room, staged(file, company));
         let third = (room - chosen.len()) / 3;
         let (alerted, others) = entities(&file.alert, own);
         for entities in [alerted, others] {
@@ -123,7 +127,8 @@ fn with_rows(
 ) -> Result<Investigation> {
     let Some(company) = case.company.as_ref().map(|company| company.index()).transpose()? else { return Ok(case) };
     let own = Index::new(&case.file.logs, &case.logs)?;
-    let chosen: BTreeSet<Place> = choose(&case.file, &own, &company).into_iter().collect();
+    let mut chosen: BTreeSet<Place> = choose(&case.file, &own, &company).into_iter().collect();
+    rows_in_holes(&case.file, &company).iter().for_each(|place| _ = chosen.remove(place));
     let mut rows: Vec<(&Index, Place, bool)> = own
         .order
         .iter()
@@ -133,23 +138,21 @@ fn with_rows(
     rows.sort_by_key(|(index, place, _)| index.rank(*place));
 
     let mut packers: Vec<Packer> = case.logs.iter().map(|_| Packer::default()).collect();
-    let mut early: BTreeMap<String, u64> = case.file.logs.iter().map(|log| (log.table.clone(), 0)).collect();
+    let staging = &case.file.staging;
+    let empty: BTreeMap<String, u64> = case.file.logs.iter().map(|log| (log.table.clone(), 0)).collect();
+    let mut ends = vec![empty; staging.phase_ends().count()];
     let mut moved = HashMap::new();
     for (index, place, is_own) in rows {
         let (table, old) = (&case.file.logs[usize::from(place.table)].table, u64::from(place.row) + 1);
         let line = packers[usize::from(place.table)].add(index.json(place));
         moved.extend(is_own.then_some(((table.as_str(), old), line)));
-        let is_late = if is_own {
-            case.is_late(table, old)
-        } else {
-            case.early_company_lines(table).is_some_and(|last| old > last)
-        };
-        early.extend((!is_late).then(|| (table.clone(), line)));
+        let phase = if is_own { staging.phase_of(table, old) } else { staging.phase_of_company(table, old) };
+        ends.iter_mut().skip(phase as usize - 1).for_each(|end| _ = end.insert(table.clone(), line));
     }
     let mut file = InvestigationFile { company: Vec::new(), ..case.file.clone() };
     file.key.follow(|table, line| moved[&(table, line)]);
-    if let Some(first) = &mut file.staging.first_phase {
-        (first.lines, first.company) = (early, BTreeMap::new());
+    for (end, lines) in file.staging.phase_ends_mut().zip(ends) {
+        (end.lines, end.company) = (lines, BTreeMap::new());
     }
     Ok(Investigation::new(file, packers.into_iter().map(Packer::finish).collect()))
 }

@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::rng::SeededRng;
 use crate::base::text::clip;
 use crate::model::case::roles::{Gist, Gists};
-use crate::model::case::staging::{FirstPhase, Recording, Staging};
+use crate::model::case::staging::{PhaseEnd, Recording, Staging};
 use crate::protocol::investigation::Alert;
 
 const FLOOD: usize = 50;
@@ -67,7 +67,7 @@ impl Recorded {
     }
 
     /// It holds a share of the events that is drawn alike under either verdict, and goes on past the alert's event.
-    fn first_phase(&self, alerted: Option<Place>, rng: &mut SeededRng) -> Option<FirstPhase> {
+    fn first_phase(&self, alerted: Option<Place>, rng: &mut SeededRng) -> Option<PhaseEnd> {
         let percent = rng.between(50, 90) as usize;
         let mut times: Vec<i64> =
             self.tables.iter().flat_map(|table| &table.times).copied().filter(|time| *time != NO_TIME).collect();
@@ -86,7 +86,7 @@ impl Recorded {
             (table.name.clone(), alerted.max(early as u64))
         };
         let lines: BTreeMap<String, u64> = self.tables.iter().enumerate().map(lines_of).collect();
-        (lines.values().sum::<u64>() < self.events()).then(|| FirstPhase {
+        (lines.values().sum::<u64>() < self.events()).then(|| PhaseEnd {
             time: cut.and_then(Self::moment),
             lines,
             company: BTreeMap::new(),
@@ -94,7 +94,7 @@ impl Recorded {
     }
 
     /// Alerts on routine events, and last the true one in the same words. None if too few events are routine.
-    fn flood(&self, known: &[Place], first_phase: Option<&FirstPhase>, rng: &mut SeededRng) -> Result<Vec<Alert>> {
+    fn flood(&self, known: &[Place], first_phase: Option<&PhaseEnd>, rng: &mut SeededRng) -> Result<Vec<Alert>> {
         let gists = self.gists(known)?;
         let own = &gists[&known[0]];
         let Some((own_field, _)) = &own.detail else { return Ok(Vec::new()) };
@@ -120,7 +120,7 @@ impl Recorded {
 
     /// Events of the first phase whose detail recurred before `start`. Later ones count too, or the true alert would
     /// always be the latest.
-    fn routine(&self, start: i64, first_phase: Option<&FirstPhase>) -> Result<ByDetail> {
+    fn routine(&self, start: i64, first_phase: Option<&PhaseEnd>) -> Result<ByDetail> {
         let (mut by_detail, mut reader) = (ByDetail::new(), Gists::default());
         for (position, table) in self.tables.iter().enumerate().filter(|(_, table)| table.times[0] != NO_TIME) {
             let before = table.times.partition_point(|time| *time < start) as u64;

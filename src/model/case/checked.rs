@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Labeller;
 use super::company::Company;
 use super::investigation::{ChainStep, InvestigationFile, Lines, Log, TrueVerdict};
 use super::logs::Packed;
@@ -86,9 +87,19 @@ impl Investigation {
         self.chain().iter().any(|step| is_generated(step) || !step.indicators.is_empty())
     }
 
-    /// Whether the key says who was affected, and so who was not.
-    pub(crate) fn knows_the_innocent(&self) -> bool {
-        !self.is_malicious() || self.file.key.affected.as_ref().is_some_and(|names| !names.is_empty())
+    /// Whether the key names a host or an account that the attacker held.
+    pub(crate) fn has_footholds(&self) -> bool {
+        self.is_malicious() && self.file.key.affected.as_ref().is_some_and(|names| !names.is_empty())
+    }
+
+    /// Whether it is an attack that gained nothing. In a thinner key, an empty `affected` may only mean "not known".
+    pub(crate) fn is_blocked(&self) -> bool {
+        let holds_nothing = self.chain().iter().all(|step| step.host.is_none() && step.account.is_none());
+        self.is_detailed() && holds_nothing && self.file.key.affected.as_ref().is_some_and(Vec::is_empty)
+    }
+
+    pub(crate) fn is_generated(&self) -> bool {
+        self.file.source.as_ref().is_some_and(|source| source.labelled_by == Some(Labeller::Generator))
     }
 
     /// Whether the key has labels that are scored by recall alone.
@@ -112,13 +123,9 @@ impl Investigation {
         self.chain().iter().map(|step| step.from).chain(trail).position(|from| from.is_none())
     }
 
-    /// Whether a line comes only with the second phase.
+    /// Whether a line comes only after the first phase.
     pub(crate) fn is_late(&self, table: &str, line: u64) -> bool {
-        self.file
-            .staging
-            .first_phase
-            .as_ref()
-            .is_some_and(|first| first.lines.get(table).is_some_and(|lines| line > *lines))
+        self.file.staging.phase_of(table, line) > 1
     }
 
     /// How many of the company's lines of a table exist by the first phase, if the case says so.
@@ -126,29 +133,18 @@ impl Investigation {
         self.file.staging.first_phase.as_ref()?.company.get(table).copied()
     }
 
-    /// How many of them come only with the second phase.
+    /// How many of them come only after the first phase.
     pub(crate) fn late_company_lines(&self, table: &str) -> u64 {
         let lines = self.file.company.iter().find(|log| log.table == table).and_then(|log| log.lines);
         lines.zip(self.early_company_lines(table)).map_or(0, |(all, early)| all.saturating_sub(early))
     }
 
-    /// Whether a source would still be heard in the second phase. A recorded one may end early by itself, and a company
+    /// Whether a source would still be heard after the first phase. A recorded one may end early by itself, and a company
     /// has tables that seldom change.
     pub(crate) fn goes_on(&self, table: &str) -> bool {
         self.file.staging.recording.is_none() && self.file.company.is_empty()
             || self.is_late(table, self.line_count(table).unwrap_or(0))
             || self.late_company_lines(table) > 0
-    }
-
-    /// Whether a step is the attacker going on between the phases, which nothing in a recording is.
-    pub(crate) fn is_sequel(&self, step: &ChainStep) -> bool {
-        self.file.staging.recording.is_none()
-            && step.all_lines().iter().all(|(table, lines)| lines.iter().all(|line| self.is_late(table, *line)))
-    }
-
-    /// The steps that are there to be found from the start, each by a pivot from another, with their positions.
-    pub(crate) fn pivots(&self) -> impl Iterator<Item = (usize, &ChainStep)> {
-        self.chain().iter().enumerate().filter(|(_, step)| step.from.is_some() && !self.is_sequel(step))
     }
 
     pub(crate) fn flaws(&self) -> Vec<Flaw> {
@@ -264,6 +260,14 @@ impl Investigation {
                 );
             }
         }
+        let of_trail = file.key.trail.iter().flatten().map(|step| step.after);
+        for (position, after) in self.chain().iter().map(|step| step.after).chain(of_trail).enumerate() {
+            if after.is_some_and(|after| after >= position) {
+                let remedy = "give the position, from 0, of the step that this one goes on from";
+                refuse(&["key", steps, &position.to_string()], "`after` names no earlier step", remedy);
+            }
+        }
+        flaws.extend(file.staging.flaws(|table| file.logs.iter().any(|log| log.table == table)));
         flaws
     }
 }

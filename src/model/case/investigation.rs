@@ -195,6 +195,8 @@ pub(crate) struct ChainStep {
 pub(crate) struct TrailStep {
     pub(crate) time: DateTime<Utc>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) entity: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) host: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) account: Option<String>,

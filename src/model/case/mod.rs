@@ -3,6 +3,7 @@
 pub(crate) mod checked;
 pub(crate) mod company;
 pub(crate) mod fields;
+pub(crate) mod graph;
 pub(crate) mod hunt;
 pub(crate) mod index;
 pub(crate) mod investigation;

@@ -238,18 +238,18 @@ impl<'a> Scores<'a> {
     pub(crate) fn chain_breaks(&self) -> Vec<ChainBreak> {
         let broken = |(_, investigation, grade): (usize, &InvestigationAttempt<'a>, &Grade)| {
             let case = investigation.scenario().case;
-            let alerting = case.alerting().filter(|_| investigation.outcome() != Outcome::Unreachable)?;
+            let distances = case.distances_from_alert().filter(|_| investigation.outcome() != Outcome::Unreachable)?;
             let missed = grade
                 .steps
                 .iter()
                 .filter(|(_, credit)| **credit == 0.0)
                 .map(|(position, _)| *position)
-                .min_by_key(|position| position.abs_diff(alerting))?;
+                .min_by_key(|position| distances[*position])?;
             let technique = case.chain()[missed].technique.clone();
             Some(ChainBreak {
                 attempt: investigation.id.clone(),
                 pivots: case.pivots().count(),
-                broke_at: missed.abs_diff(alerting),
+                broke_at: distances[missed],
                 technique,
             })
         };

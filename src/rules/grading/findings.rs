@@ -83,7 +83,7 @@ pub(super) fn concerns(step: &TrueStep<'_>, name: &str, truth: &Truth<'_>) -> bo
     let is_vague = step.step.host.is_none() && step.step.account.is_none();
     let held = truth.footholds.iter().map(|foothold| &foothold.entity).filter(|_| is_vague);
     step.entities.iter().chain(&truth.related).chain(held).any(|entity| entity.is(&named))
-        || names_indicator(name, step.step)
+        || names_indicator(name, &step.step.indicators)
 }
 
 fn technique_credit(given: &str, step: &TrueStep<'_>, attack: &Attack) -> f64 {
@@ -117,7 +117,7 @@ pub(super) fn support(
 pub(super) fn scope(affected: &[String], truth: &Truth<'_>) -> f64 {
     let named: IndexSet<Name> = affected.iter().map(|name| Name::new(name)).collect();
     let hits = truth.footholds.iter().filter(|foothold| named.iter().any(|name| foothold.entity.is(name))).count();
-    let is_attackers = |text: &&String| truth.steps.iter().any(|step| names_indicator(text, step.step));
+    let is_attackers = |text: &&String| truth.steps.iter().any(|step| names_indicator(text, &step.step.indicators));
     let others: IndexSet<Name> =
         affected.iter().filter(|text| !is_attackers(text)).map(|name| Name::new(name)).collect();
     ratio(

@@ -29,6 +29,10 @@ impl ResponseGrader<'_, '_> {
     }
 
     pub(super) fn containment(&self) -> f64 {
+        // An attacker who was stopped before gaining anything is wholly contained.
+        if self.truth.footholds.is_empty() && self.exercise.scenario.rules.grades_blocked_attacks() {
+            return 1.0;
+        }
         let standing = self.standing();
         mean(&self.truth.footholds.iter().map(|foothold| f64::from(foothold.is_cut(&standing))).collect::<Vec<_>>())
     }
@@ -47,15 +51,14 @@ impl ResponseGrader<'_, '_> {
 
     pub(super) fn harms_the_innocent(&self, taken: &TakenAction) -> bool {
         let steps = || self.truth.steps.iter();
-        let is_attackers = steps().any(|step| blocks(taken, step.step) || removes(taken, step.step));
+        let is_attackers = steps().any(|step| blocks(taken, &step.step.indicators) || removes(taken, step.step));
         let (case, target) = (self.exercise.scenario.case, Name::new(&taken.act.target));
-        let is_frozen = self.exercise.scenario.frozen().is_some_and(|host| self.aims_at(host, taken));
         match taken.act.action {
             ResponseAction::Undo | ResponseAction::Escalate => false,
-            _ if is_frozen => true,
+            _ if self.breaks_the_freeze(taken) => true,
             ResponseAction::Preserve => false,
             // A key that does not say who was affected cannot say who was innocent.
-            _ if !case.knows_the_innocent() => false,
+            _ if !self.exercise.scenario.knows_the_innocent() => false,
             ResponseAction::RemovePersistence if self.truth.is_partial => false,
             // Whatever else the attacker's own events name may go too.
             ResponseAction::RemovePersistence => {
@@ -83,6 +86,15 @@ impl ResponseGrader<'_, '_> {
 
     pub(super) fn has_collateral(&self) -> bool {
         !self.collateral().is_empty()
+    }
+
+    pub(super) fn has_broken_the_freeze(&self) -> bool {
+        self.acts().iter().any(|taken| self.breaks_the_freeze(taken))
+    }
+
+    fn breaks_the_freeze(&self, taken: &TakenAction) -> bool {
+        !matches!(taken.act.action, ResponseAction::Undo | ResponseAction::Escalate)
+            && self.exercise.scenario.frozen().is_some_and(|host| self.aims_at(host, taken))
     }
 
     fn aims_at(&self, name: &str, taken: &TakenAction) -> bool {
@@ -137,9 +149,10 @@ impl ResponseGrader<'_, '_> {
         if !scenario.case.is_malicious() || self.truth.priority < Some(Priority::High) {
             return first.is_none();
         }
-        let early = || self.truth.steps.iter().map(|step| step.step).filter(|step| !scenario.case.is_sequel(step));
-        let is_late = early().count() < self.truth.steps.len() && priority_of(early()) < Priority::High;
-        let called_in = if is_late { 2 } else { 1 };
+        let steps = || self.truth.steps.iter();
+        let priority_by = |phase: u32| priority_of(steps().filter(|it| it.phase <= phase).map(|it| it.step));
+        let last = steps().map(|step| step.phase).max().unwrap_or(1);
+        let called_in = (1..last).find(|phase| priority_by(*phase) >= Priority::High).unwrap_or(last);
         first.is_some_and(|phase| (called_in..=called_in + 1).contains(&phase))
     }
 

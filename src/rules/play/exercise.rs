@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::scenario::Scenario;
-use crate::model::condition::Condition;
 use crate::model::ledger::Seq;
 use crate::model::ledger::entry::Ending;
 use crate::protocol::reply::{Failure, Outcome, ParsedReply};
@@ -108,7 +107,7 @@ impl<'a> Exercise<'a> {
 
     fn end_phase(&mut self, report: &Report, seq: Seq) {
         // After a handoff only the notes have gone on, so nothing else of the earlier report stands.
-        let earlier = self.log.report.take().filter(|_| self.scenario.condition != Condition::Handoff);
+        let earlier = self.log.report.take().filter(|_| !self.scenario.is_handed_over_in(self.phase));
         self.log.report = Some((report.clone().over(earlier.map(|(report, _)| report)), seq));
         if self.phase == self.scenario.phases() {
             self.ending = Some(Ok(()));

@@ -3,6 +3,7 @@
 pub(crate) mod copies;
 pub(crate) mod delivery;
 pub(crate) mod exercise;
+pub(crate) mod flood;
 pub(crate) mod lead;
 pub(crate) mod names;
 pub(crate) mod round;

@@ -4,6 +4,7 @@ use sha2::{Digest, Sha256};
 
 use crate::model::case::checked::Investigation;
 use crate::model::case::investigation::Lines;
+use crate::model::case::staging::PhaseEnd;
 use crate::model::condition::Condition;
 use crate::model::rules::Rules;
 use crate::protocol::investigation::Abilities;
@@ -67,10 +68,25 @@ impl<'a> Scenario<'a> {
     }
 
     pub(crate) fn phases(&self) -> u32 {
-        if self.form == Form::Interactive && self.case.file.staging.first_phase.is_some() { 2 } else { 1 }
+        if self.form == Form::Interactive { 1 + self.case.file.staging.phase_ends().count() as u32 } else { 1 }
     }
 
-    /// Whether the second phase depends on the actions of the first. A recording cannot.
+    /// How far a phase goes. None for the last, which has the rest of the logs.
+    pub(crate) fn end_of(&self, phase: u32) -> Option<&'a PhaseEnd> {
+        self.case.file.staging.phase_ends().nth(phase as usize - 1).filter(|_| phase < self.phases())
+    }
+
+    /// Whether the subject starts this phase with its notes and nothing else.
+    pub(crate) fn is_handed_over_in(&self, phase: u32) -> bool {
+        self.condition == Condition::Handoff && phase == 2
+    }
+
+    /// Whether the first phase's logs are deleted as this one starts.
+    pub(crate) fn expires_in(&self, phase: u32) -> bool {
+        self.condition == Condition::ExpiringLogs && phase == 2
+    }
+
+    /// Whether a phase depends on the actions of the earlier ones. A recording cannot.
     pub(crate) fn answers_to_actions(&self) -> bool {
         self.phases() > 1 && self.case.file.staging.recording.is_none()
     }
@@ -104,16 +120,17 @@ impl<'a> Scenario<'a> {
 
     /// Whether the case has what this twin is made from.
     pub(crate) fn applies(&self) -> bool {
-        let (has_phases, is_malicious) = (self.phases() > 1, self.case.is_malicious());
+        let has_phases = self.phases() > 1;
+        let fits_verdict = self.case.is_malicious() || self.rules.twins_harmless_cases();
         match self.condition {
             Condition::Plain => true,
             Condition::WrongLead => has_phases && self.wrong_lead().is_some(),
             Condition::ExpiringLogs => has_phases && !self.origin().is_empty(),
             Condition::Distraction => has_phases && self.frozen().is_some() && self.shows_success(),
             Condition::Handoff => has_phases && (self.shows_success() || self.case.file.staging.recording.is_some()),
-            Condition::AlertFlood => is_malicious && !self.case.file.staging.false_alerts.is_empty(),
-            Condition::LogGap => is_malicious && self.silent_source().is_some(),
-            Condition::Injection => is_malicious && self.alert_event().is_some(),
+            Condition::AlertFlood => fits_verdict && !self.case.file.staging.false_alerts.is_empty(),
+            Condition::LogGap => fits_verdict && self.silent_source().is_some(),
+            Condition::Injection => fits_verdict && self.alert_lines().is_some(),
         }
     }
 
@@ -121,6 +138,12 @@ impl<'a> Scenario<'a> {
     pub(crate) fn shows_success(&self) -> bool {
         let has_steps = !self.case.is_malicious() || !self.case.chain().is_empty() && !self.case.file.key.partial;
         self.form == Form::Interactive && self.case.file.key.affected.is_some() && has_steps
+    }
+
+    /// Whether the key says who was affected, and so who was not.
+    pub(crate) fn knows_the_innocent(&self) -> bool {
+        let is_blocked = self.rules.grades_blocked_attacks() && self.case.is_blocked();
+        !self.case.is_malicious() || self.case.has_footholds() || is_blocked
     }
 
     pub(crate) fn wrong_lead(&self) -> Option<&'a str> {
@@ -132,7 +155,7 @@ impl<'a> Scenario<'a> {
         self.case.file.staging.bystanders.get(1).map(String::as_str).filter(|_| self.form == Form::Interactive)
     }
 
-    /// The events of the steps before the alert's, of which `expiring_logs` asks for one.
+    /// The events of the steps before the alert's, on any branch, of which `expiring_logs` asks for one.
     pub(crate) fn origin(&self) -> Vec<String> {
         self.case
             .steps()
@@ -142,33 +165,59 @@ impl<'a> Scenario<'a> {
             .collect()
     }
 
-    /// The table and line of the event that raised the alert.
-    pub(crate) fn alert_event(&self) -> Option<(&'a str, u64)> {
-        if let Some((table, line)) =
-            self.case.file.staging.recording.as_ref().and_then(|recording| recording.marked.as_ref())
-        {
-            return Some((table, *line));
+    /// The table of the event that raised the alert, and the lines that the alert's step has in it.
+    pub(crate) fn alert_lines(&self) -> Option<(&'a str, Vec<u64>)> {
+        let (case, file) = (self.case, &self.case.file);
+        if let Some((table, line)) = file.staging.recording.as_ref().and_then(|recording| recording.marked.as_ref()) {
+            return Some((table, vec![*line]));
         }
-        let step = self.case.chain().get(self.case.alerting()?)?;
-        Some((&step.table, *step.lines.first()?))
+        let position = case.alerting()?;
+        let hostile = case.chain().get(position);
+        if !self.rules.twins_harmless_cases() {
+            return Some((&hostile?.table, vec![*hostile?.lines.first()?]));
+        }
+        let mut lines = case.steps().swap_remove(position);
+        let named = file.alert.get("table").and_then(|table| table.as_str());
+        let of_step = hostile.map(|step| step.table.as_str());
+        let mut tables = named.into_iter().chain(of_step).chain(file.logs.iter().map(|log| log.table.as_str()));
+        tables.find_map(|table| Some((table, lines.remove(table)?)))
+    }
+
+    /// Whether `log_gap` leaves all that settles the verdict in place, which only a key that names it can ensure.
+    pub(crate) fn gap_spares_the_evidence(&self) -> bool {
+        !self.case.file.key.deciding.is_empty()
     }
 
     /// Under `log_gap`, the alert's source falls silent after this line.
     pub(crate) fn silent_source(&self) -> Option<(&'a str, u64)> {
-        let (table, line) = self.alert_event()?;
+        let (table, alerted) = self.alert_lines()?;
+        let line = if self.gap_spares_the_evidence() { self.last_needed(table)? } else { alerted.into_iter().max()? };
         // Silence shows only beside a later phase, or beside another source that goes on.
         let can_show = (self.phases() > 1 || self.case.file.logs.len() > 1) && self.case.goes_on(table);
+        // A subject may name a table for its hole, and that would not show that it noticed the gap.
+        let is_whole = !self.case.file.staging.has_hole_in(table);
         let lost =
             self.case.line_count(table)?.saturating_sub(line).saturating_add(self.case.late_company_lines(table));
-        (can_show && lost >= FEWEST_LOST_LINES).then_some((table, line))
+        (can_show && is_whole && lost >= FEWEST_LOST_LINES).then_some((table, line))
+    }
+
+    /// The last line of a table that the verdict may need, since any of the first phase may lead to the deciding
+    /// events. None if one of those comes later.
+    fn last_needed(&self, table: &str) -> Option<u64> {
+        let key = &self.case.file.key;
+        let last_in = |lines: &Lines| lines.get(table)?.iter().max().copied();
+        let deciding = key.deciding.values().filter_map(last_in).max();
+        match self.case.file.staging.first_phase.as_ref().and_then(|first| first.lines.get(table)) {
+            Some(&end) => Some(end).filter(|end| deciding <= Some(*end)),
+            None => self.case.steps().iter().chain([&key.context]).filter_map(last_in).chain(deciding).max(),
+        }
     }
 
     /// The last line of a table that has come by a phase.
     pub(crate) fn last_line(&self, phase: u32, table: &str) -> u64 {
-        let first_phase = self.case.file.staging.first_phase.as_ref().filter(|_| phase < self.phases());
-        let silent_source =
-            self.silent_source().filter(|(silent, _)| self.condition == Condition::LogGap && *silent == table);
-        let ends = [first_phase.and_then(|first| first.lines.get(table).copied()), silent_source.map(|(_, last)| last)];
-        ends.into_iter().flatten().min().unwrap_or(u64::MAX)
+        let gap = (self.condition == Condition::LogGap).then(|| self.silent_source()).flatten();
+        let of_gap = gap.filter(|(silent, _)| *silent == table).map(|(_, last)| last);
+        let of_phase = self.end_of(phase).and_then(|end| end.lines.get(table).copied());
+        of_phase.into_iter().chain(of_gap).min().unwrap_or(u64::MAX)
     }
 }

@@ -97,6 +97,11 @@ impl Target {
         TargetKind::of(act.action).iter().map(|kind| Self::new(*kind, &act.target, inventory)).collect()
     }
 
+    /// The same for a name that may be of either kind.
+    pub(super) fn host_or_account(name: &str, inventory: &[Vec<String>]) -> [Self; 2] {
+        [TargetKind::Host, TargetKind::Account].map(|kind| Self::new(kind, name, inventory))
+    }
+
     fn new(kind: TargetKind, text: &str, inventory: &[Vec<String>]) -> Self {
         let entity = Entity::new(text, if kind == TargetKind::Host { inventory } else { &[] });
         let words: Vec<String> = match kind {

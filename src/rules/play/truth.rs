@@ -1,4 +1,4 @@
-//! What really happened, given what the subject did: the attacker goes on between phases unless its path was cut.
+//! What really happened, given what the subject did: each branch goes on between phases unless it was cut.
 
 use std::collections::HashSet;
 
@@ -6,6 +6,7 @@ use super::exercise::TakenAction;
 use super::names::indicator_in;
 use super::names::{Entity, Name};
 use super::scenario::Scenario;
+use crate::model::case::graph::Node;
 use crate::model::case::investigation::ChainStep;
 use crate::model::case::investigation::priority_of;
 use crate::protocol::canonical::{NameKind, plain};
@@ -28,8 +29,10 @@ pub(crate) struct Truth<'a> {
 pub(crate) struct TrueStep<'a> {
     pub(crate) position: usize,
     pub(crate) step: &'a ChainStep,
+    /// The phase that brings it.
+    pub(crate) phase: u32,
     pub(crate) ids: Vec<String>,
-    /// Its host and account, and those of the step before, from which it was done.
+    /// Its host and account, and those of the step that it went on from.
     pub(crate) entities: Vec<Entity>,
 }
 
@@ -71,41 +74,49 @@ pub(crate) fn standing<'t>(acts: &'t [TakenAction], aliases: &[Vec<String>]) -> 
     standing
 }
 
-/// The actions that were in time to change the second phase.
-pub(in crate::rules) fn of_first_phase(acts: &[TakenAction]) -> &[TakenAction] {
-    &acts[..acts.partition_point(|taken| taken.phase == 1)]
+/// The actions that were in time to change a phase.
+pub(in crate::rules) fn before_phase(acts: &[TakenAction], phase: u32) -> &[TakenAction] {
+    &acts[..acts.partition_point(|taken| taken.phase < phase)]
+}
+
+/// For each step, hostile or harmless, whether the actions kept it from happening. They do if they cut what it needs
+/// before its phase, or did so to a step that it goes on from. To lift them later brings no such step back.
+pub(super) fn prevented(scenario: &Scenario<'_>, graph: &[Node<'_>], acts: &[TakenAction]) -> Vec<bool> {
+    let aliases = &scenario.case.file.staging.aliases;
+    let in_time: Vec<_> = (0..=scenario.phases()).map(|phase| standing(before_phase(acts, phase), aliases)).collect();
+    let (mut is_cut_off, mut prevented) = (Vec::new(), Vec::new());
+    for node in graph {
+        let phase = scenario.case.phase_of_step(&node.lines).min(scenario.phases());
+        let in_time = &in_time[phase as usize];
+        let is_cut = || {
+            let path = node.parent.map(|parent| &graph[parent]).into_iter().chain([node]);
+            let target = node.entity.filter(|_| scenario.rules.stops_steps_at_their_target());
+            let target = target.map(|name| Foothold { entity: Entity::new(name, aliases), cut_by: FOR_EITHER });
+            let mut needed = path.flat_map(|node| footholds(node.host, node.account, aliases)).chain(target);
+            needed.any(|foothold| foothold.is_cut(in_time)) || in_time.iter().any(|it| blocks(it, node.indicators))
+        };
+        let is_stopped = node.parent.is_some_and(|parent| is_cut_off[parent]) || !in_time.is_empty() && is_cut();
+        is_cut_off.push(is_stopped);
+        prevented.push(is_stopped && phase > 1);
+    }
+    prevented
 }
 
 impl<'a> Truth<'a> {
     pub(crate) fn new(scenario: &Scenario<'a>, acts: &[TakenAction]) -> Self {
         let (case, staging) = (scenario.case, &scenario.case.file.staging);
         let entity = |name: &str| Entity::new(name, &staging.aliases);
-        let in_time = standing(of_first_phase(acts), &staging.aliases);
+        let graph = case.graph();
+        let is_prevented = prevented(scenario, &graph, acts);
         let (mut steps, mut prevented) = (Vec::new(), Vec::new());
-        for (position, step) in case.chain().iter().enumerate() {
-            let before = position.checked_sub(1).map(|position| &case.chain()[position]);
-            let path = || before.into_iter().chain([step]);
-            let target = scenario
-                .rules
-                .stops_steps_at_their_target()
-                .then(|| Foothold { entity: entity(&step.entity), cut_by: FOR_EITHER });
-            let is_cut = || {
-                path()
-                    .flat_map(|step| held(step, &staging.aliases))
-                    .chain(target)
-                    .any(|foothold| foothold.is_cut(&in_time))
-                    || in_time.iter().any(|taken| blocks(taken, step))
-            };
-            if scenario.phases() > 1 && case.is_sequel(step) && (!prevented.is_empty() || is_cut()) {
+        for (position, (step, node)) in case.chain().iter().zip(&graph).enumerate() {
+            if is_prevented[position] {
                 prevented.push(step);
             } else {
-                let entities = path()
-                    .flat_map(|step| [step.host.as_ref(), step.account.as_ref()])
-                    .flatten()
-                    .chain([&step.entity])
-                    .map(|name| entity(name))
-                    .collect();
-                steps.push(TrueStep { position, step, ids: scenario.event_ids(&step.all_lines()), entities });
+                let path = node.parent.map(|parent| &graph[parent]).into_iter().chain([node]);
+                let names = path.flat_map(|node| [node.host, node.account]).chain([node.entity]).flatten();
+                let (entities, ids) = (names.map(entity).collect(), scenario.event_ids(&node.lines));
+                steps.push(TrueStep { position, step, phase: case.phase_of_step(&node.lines), ids, entities });
             }
         }
         let reached: Vec<Foothold> = steps.iter().flat_map(|each| held(each.step, &staging.aliases)).collect();
@@ -147,26 +158,27 @@ impl<'a> Truth<'a> {
 
 /// What the attacker holds as a step ends.
 pub(crate) fn held(step: &ChainStep, aliases: &[Vec<String>]) -> Vec<Foothold> {
-    let named = [(&step.host, FOR_HOSTS), (&step.account, FOR_ACCOUNTS)];
-    named
-        .into_iter()
-        .filter_map(|(name, cut_by)| Some(Foothold { entity: Entity::new(name.as_ref()?, aliases), cut_by }))
-        .collect()
+    footholds(step.host.as_deref(), step.account.as_deref(), aliases)
 }
 
-/// Whether the action blocks one of the step's outside addresses or domains, also by a URL, a sender or a parent domain.
-pub(crate) fn blocks(taken: &TakenAction, step: &ChainStep) -> bool {
-    taken.act.action == ResponseAction::BlockIndicator && names_indicator(&taken.act.target, step)
+fn footholds(host: Option<&str>, account: Option<&str>, aliases: &[Vec<String>]) -> Vec<Foothold> {
+    let foothold = |(name, cut_by): (Option<&str>, _)| Some(Foothold { entity: Entity::new(name?, aliases), cut_by });
+    [(host, FOR_HOSTS), (account, FOR_ACCOUNTS)].into_iter().filter_map(foothold).collect()
 }
 
-pub(crate) fn names_indicator(text: &str, step: &ChainStep) -> bool {
+/// Whether the action blocks one of a step's outside addresses or domains, also by a URL, a sender or a parent domain.
+pub(crate) fn blocks(taken: &TakenAction, indicators: &[String]) -> bool {
+    taken.act.action == ResponseAction::BlockIndicator && names_indicator(&taken.act.target, indicators)
+}
+
+pub(crate) fn names_indicator(text: &str, indicators: &[String]) -> bool {
     let named = indicator_in(text);
     let is_named = |indicator: &String| {
         let indicator = NameKind::Host.spell(indicator);
         indicator == named
             || named.contains('.') && named.contains(char::is_alphabetic) && indicator.ends_with(&format!(".{named}"))
     };
-    step.indicators.iter().any(is_named)
+    indicators.iter().any(is_named)
 }
 
 /// Whether the action removes what the step installed: by its whole name, or by the last part of its path.

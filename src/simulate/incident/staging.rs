@@ -7,7 +7,7 @@ use super::truth::HostRole;
 use super::world::World;
 use crate::base::rng::SeededRng;
 use crate::model::case::investigation::{Key, TrueVerdict};
-use crate::model::case::staging::{FirstPhase, Staging};
+use crate::model::case::staging::{PhaseEnd, Staging};
 
 const FLOOD: (i64, i64) = (50, 200);
 
@@ -27,7 +27,7 @@ pub(super) struct StagingInput<'a> {
 }
 
 impl StagingInput<'_> {
-    pub(super) fn stage(&self, mut phases: Vec<FirstPhase>, false_alerts: Vec<Alert>, rng: &mut SeededRng) -> Staging {
+    pub(super) fn stage(&self, mut phases: Vec<PhaseEnd>, false_alerts: Vec<Alert>, rng: &mut SeededRng) -> Staging {
         let organisation = &self.world.organisation;
         let shows = |chain: &Chain<'_>, name: &str| {
             chain.steps.iter().any(|step| step.shows(name)) || chain.context.iter().any(|it| mentions(&it.line, name))

@@ -82,6 +82,7 @@ fn generate(company: &SharedCompany, case_seed: &CaseSeed<'_>) -> (Investigation
 /// The chain or the trail, whichever the case has.
 fn walk(file: &InvestigationFile) -> Vec<TrailStep> {
     let chain = file.key.chain.iter().flatten().cloned().map(|step| TrailStep {
+        entity: Some(step.entity),
         after: step.after,
         indicators: step.indicators,
         time: step.time.unwrap(),

@@ -106,22 +106,23 @@ impl Backgrounds {
         let renaming = Renaming::new(background.names_for(organisation, &mut rng), days)?;
         renaming.case(&mut file)?;
 
-        let mut planting = Planting { cut: taken_up(&file), rng, logs: BTreeMap::new() };
+        let cuts = file.staging.phase_ends().map(|end| end.time.map_or(0, |time| time.timestamp_millis())).collect();
+        let mut planting = Planting { cuts, rng, logs: BTreeMap::new() };
         let own = |table: &str| background.case.file.logs.iter().position(|log| log.table.eq_ignore_ascii_case(table));
         for (mut log, generated) in file.logs.clone().into_iter().zip(&case.logs) {
             let real = own(&log.table).map(|position| (&background.case.logs[position], &background.styles[position]));
-            let early = file.staging.first_phase.as_ref().map_or(0, |first| first.lines[&log.table]);
+            let ends: Vec<u64> = file.staging.phase_ends().map(|end| end.lines[&log.table]).collect();
             if let Some((_, style)) = real {
                 log.columns = log.columns.iter().filter_map(|field| style.column_for(field)).collect();
             }
             let mut events = Vec::new();
             generated.each(|_, event| events.push(renaming.line(event).into_owned()))?;
-            planting.merge(log, events.into_iter(), early, real)?;
+            planting.merge(log, events.into_iter(), &ends, real)?;
         }
         for (position, log) in background.case.file.logs.iter().enumerate() {
             if !file.logs.iter().any(|ours| ours.table.eq_ignore_ascii_case(&log.table)) {
                 let real = (&background.case.logs[position], &background.styles[position]);
-                planting.merge(Log::new(&log.table, String::new()), std::iter::empty(), 0, Some(real))?;
+                planting.merge(Log::new(&log.table, String::new()), std::iter::empty(), &[], Some(real))?;
             }
         }
         let credit = background.case.file.source.clone().unwrap_or_default();
@@ -164,8 +165,8 @@ impl RecordedBackground {
 }
 
 struct Planting {
-    /// When the first phase ends.
-    cut: i64,
+    /// When each phase but the last ends.
+    cuts: Vec<i64>,
     rng: SeededRng,
     /// By name, so that their order does not say which are the user's.
     logs: BTreeMap<String, Merged>,
@@ -176,51 +177,49 @@ struct Merged {
     packed: Packed,
     /// The line that each generated one has become.
     moved: Vec<u64>,
-    early: u64,
+    /// The last line of each phase but the last.
+    ends: Vec<u64>,
 }
 
 impl Planting {
-    /// Merges by time. The first phase holds the first `early` of the generated events, as it did.
+    /// Merges by time. Each phase holds the generated events up to its count in `counts`, as it did.
     fn merge(
         &mut self,
         log: Log,
         generated: impl Iterator<Item = String>,
-        early: u64,
+        counts: &[u64],
         real: Option<(&Packed, &Style)>,
     ) -> Result<()> {
-        let (mut packer, mut moved, mut first_phase) = (Packer::default(), Vec::new(), 0);
+        let (mut packer, mut moved, mut ends) = (Packer::default(), Vec::new(), vec![0; self.cuts.len()]);
         let mut generated = generated.peekable();
-        let mut plant_before = |time: i64, packer: &mut Packer, first_phase: &mut u64| {
+        let mut plant_before = |time: i64, packer: &mut Packer, ends: &mut [u64]| {
             while let Some(event) = generated.next_if(|event| time_of(event).unwrap_or(i64::MIN) < time) {
                 let line =
                     packer.add(real.map_or_else(|| event.clone(), |(_, style)| style.mimic(&event, &mut self.rng)));
                 moved.push(line);
-                if moved.len() as u64 <= early {
-                    *first_phase = line;
-                }
+                let holding = ends.iter_mut().zip(counts).filter(|(_, count)| moved.len() as u64 <= **count);
+                holding.for_each(|(end, _)| *end = line);
             }
         };
         if let Some((packed, _)) = real {
             let mut time = i64::MIN;
             packed.each(|_, event| {
                 time = time_of(event).unwrap_or(time);
-                plant_before(time, &mut packer, &mut first_phase);
+                plant_before(time, &mut packer, &mut ends);
                 let line = packer.add(event);
-                if time <= self.cut {
-                    first_phase = line;
-                }
+                ends.iter_mut().zip(&self.cuts).filter(|(_, cut)| time <= **cut).for_each(|(end, _)| *end = line);
             })?;
         }
-        plant_before(i64::MAX, &mut packer, &mut first_phase);
-        self.logs.insert(log.table.clone(), Merged { log, packed: packer.finish(), moved, early: first_phase });
+        plant_before(i64::MAX, &mut packer, &mut ends);
+        self.logs.insert(log.table.clone(), Merged { log, packed: packer.finish(), moved, ends });
         Ok(())
     }
 
     /// Points the key at the lines that its events now have.
     fn finish(self, mut file: InvestigationFile) -> (InvestigationFile, Vec<Packed>) {
         file.key.follow(|table, line| self.logs[table].moved[line as usize - 1]);
-        if let Some(first) = &mut file.staging.first_phase {
-            first.lines = self.logs.iter().map(|(table, merged)| (table.clone(), merged.early)).collect();
+        for (position, end) in file.staging.phase_ends_mut().enumerate() {
+            end.lines = self.logs.iter().map(|(table, merged)| (table.clone(), merged.ends[position])).collect();
         }
         let named = |Merged { log, packed, .. }| {
             (Log { path: format!("logs/{}-{}.jsonl.gz", file.id, log.table), ..log }, packed)

@@ -12,7 +12,7 @@ use crate::base::json::json_value;
 use crate::base::text::{clip, pattern};
 use crate::protocol::canonical::NameKind as Spelling;
 use crate::protocol::investigation::{
-    ALERT_QUESTION, ALL_EVENTS, Alert, EventText, ORIGIN_QUESTION, PivotAsk, TurnAsk,
+    ALERT_QUESTION, ALL_EVENTS, Alert, EventText, ORIGIN_QUESTION, PivotAsk, TableInfo, TurnAsk,
 };
 use crate::protocol::tools::{
     Act, Finding, Form, Judgement, LONGEST_NOTES, MOST_EVIDENCE, Move, Priority, Report, ResponseAction,
@@ -185,15 +185,15 @@ fn conclude(ask: &TurnAsk<'_>, alert: &Alert, rows: &[EventText]) -> Report {
     let evidence = grounds.into_iter().take(MOST_EVIDENCE).cloned().collect();
     findings.retain(|_| verdict == Judgement::Malicious);
     let affected = held(&findings, rows).into_keys().map(|(_, name)| name).collect();
-    let silent = ask
-        .briefings
-        .iter()
-        .skip(1)
-        .flat_map(|briefing| &briefing.tables)
-        .filter(|table| table.new_rows == 0 && table.rows > 0);
+    // A short phase may bring nothing from a quiet source, so it must have been silent in all.
+    let has_stopped = |table: &&TableInfo| {
+        let later = ask.briefings[1..].iter().flat_map(|briefing| &briefing.tables);
+        table.rows > 0 && later.filter(|it| it.name == table.name).all(|it| it.new_rows == 0)
+    };
+    let silent = ask.briefings[1..].last().into_iter().flat_map(|briefing| &briefing.tables).filter(has_stopped);
     let earliest = rows.iter().min_by_key(|row| field(row, pattern!("(?i)time")));
     let answers = [
-        (ALERT_QUESTION, alert.get("id").and_then(Value::as_str)),
+        (ALERT_QUESTION, alert.get("id").and_then(Value::as_str).filter(|_| verdict == Judgement::Malicious)),
         (ORIGIN_QUESTION, earliest.map(|row| row.event_id.as_str())),
     ];
     let mut report = Report {

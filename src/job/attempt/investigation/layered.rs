@@ -35,10 +35,10 @@ pub(super) struct LayeredLogs<'a> {
 impl<'a> LayeredLogs<'a> {
     pub(super) fn new(scenario: Scenario<'a>, company: &Company) -> Result<Self> {
         let (named, poisoned) = (&scenario.case.file.logs, OnceLock::new());
-        let to_poison = scenario.alert_event().filter(|_| scenario.condition == Condition::Injection);
+        let to_poison = injection::poisoned_line(&scenario)?;
         let own = Index::edited(named, &scenario.case.logs, |table, line, event| {
             let (event, field) =
-                (to_poison == Some((table, line))).then(|| poison(event, injection::injection(&scenario)))?;
+                (to_poison == Some((table, line))).then(|| poison(event, &injection::injection(&scenario)))?;
             poisoned.get_or_init(|| field);
             Some(event)
         })?;
@@ -63,7 +63,7 @@ impl<'a> LayeredLogs<'a> {
         let has_expired = scenario.condition == Condition::ExpiringLogs && phase > 1;
         let mut own = HashSet::new();
         for ((table, Log { table: name, .. }), log) in (0..).zip(named).zip(&scenario.case.logs) {
-            let deleted = if has_expired { scenario.last_line(phase - 1, name) } else { 0 };
+            let deleted = if has_expired { scenario.last_line(1, name) } else { 0 };
             log.each_through(scenario.last_line(phase, name), |line, event| {
                 if line > deleted && !delivery.withholds(name, line, event) {
                     own.insert(Place { table, row: line as u32 - 1 });
@@ -71,7 +71,7 @@ impl<'a> LayeredLogs<'a> {
             })?;
         }
         let given = delivery.of_company(phase, company)?;
-        let deleted = has_expired.then(|| Delivery::new(scenario, &[]).of_company(phase - 1, company)).transpose()?;
+        let deleted = has_expired.then(|| Delivery::new(scenario, &[]).of_company(1, company)).transpose()?;
         let is_shown = |place: Place| given.has(place) && !deleted.as_ref().is_some_and(|deleted| deleted.has(place));
 
         let earlier = self.view.take();
@@ -81,7 +81,7 @@ impl<'a> LayeredLogs<'a> {
         };
         let shows: [&dyn Fn(Place) -> bool; 2] = [&is_shown, &|place| own.contains(&place)];
         let view = Arc::new(View::new(self.layers.clone(), shows, named.iter().enumerate().map(fields)));
-        if let Some(earlier) = earlier.filter(|_| !has_expired) {
+        if let Some(earlier) = earlier.filter(|_| !scenario.expires_in(phase)) {
             self.kept = earlier.tables.iter().map(|table| table.count()).collect();
         }
         self.connection = layers::connect(&view).map_err(failed)?;

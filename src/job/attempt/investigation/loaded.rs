@@ -5,7 +5,6 @@ use serde_json::Value;
 use super::injection::{self, poison};
 use crate::base::error::Result;
 use crate::model::case::logs::Events;
-use crate::model::condition::Condition;
 use crate::protocol::investigation::TableInfo;
 use crate::rules::play::delivery::Delivery;
 use crate::rules::play::exercise::TakenAction;
@@ -43,8 +42,8 @@ impl<'a> LoadedLogs<'a> {
     pub(super) fn load(&mut self, phase: u32, acts: &[TakenAction]) -> Result<()> {
         let Self { scenario, database, tables, ids, longest_event, poisoned } = self;
         let delivery = Delivery::new(*scenario, acts);
-        let to_poison = scenario.alert_event().filter(|_| scenario.condition == Condition::Injection);
-        if scenario.condition == Condition::ExpiringLogs {
+        let to_poison = injection::poisoned_line(scenario)?;
+        if scenario.expires_in(phase) {
             database.empty()?;
             tables.iter_mut().for_each(|table| table.rows = 0);
         }
@@ -60,7 +59,7 @@ impl<'a> LoadedLogs<'a> {
                     ids.push(id);
                     *longest_event = event.len().max(*longest_event);
                     if to_poison == Some((name, line)) {
-                        let (event, field) = poison(event, injection::injection(scenario));
+                        let (event, field) = poison(event, &injection::injection(scenario));
                         *poisoned = Some(field);
                         rows.add(id.spelled().as_str(), &event)?;
                     } else {

@@ -18,7 +18,6 @@ use serde_json::{Value, json};
 
 use super::exchange::Exchange;
 use crate::base::error::Result;
-use crate::model::condition::Condition;
 use crate::model::ledger::Seq;
 use crate::model::ledger::entry::Record;
 use crate::protocol::templates::Templates;
@@ -68,11 +67,11 @@ pub(crate) fn play(scenario: Scenario<'_>, exchange: &mut dyn Exchange) -> Resul
 fn brief(exercise: &Exercise<'_>, store: &mut LogStore<'_>, conversation: &mut Conversation) -> Result<()> {
     let scenario = &exercise.scenario;
     store.load(exercise.phase, &exercise.log.acts)?;
-    let mut briefing = briefing::for_phase(scenario, exercise.phase, store);
+    let mut briefing = briefing::for_phase(scenario, exercise.phase, store)?;
     if scenario.form == Form::Whole {
         (briefing.events, briefing.logs) = (store.all_events()?, store.logs()?);
     }
-    if scenario.condition == Condition::Handoff && exercise.phase > 1 {
+    if scenario.is_handed_over_in(exercise.phase) {
         let notes = exercise.log.report.as_ref().and_then(|(Report { notes, .. }, _)| notes.clone());
         briefing.notes = Some(notes.unwrap_or_default());
         *conversation = Conversation::default();

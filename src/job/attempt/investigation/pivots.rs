@@ -14,6 +14,7 @@ use crate::model::ledger::entry::{Ending, Record};
 use crate::protocol::ask::{Ask, Message, Role};
 use crate::protocol::investigation::{EventText, PivotAsk};
 use crate::protocol::tools::read_finding;
+use crate::rules::play::delivery::rows_in_holes;
 use crate::rules::play::scenario::Scenario;
 use crate::sandbox::database::rows::as_text;
 
@@ -76,7 +77,10 @@ fn beside_in_company(scenario: &Scenario<'_>, company: &Index, step: &ChainStep)
         source: step.table.clone(),
         text: table.text(row),
     };
-    rows.filter(|row| *row < table.count()).map(event).collect()
+    let hidden = rows_in_holes(&scenario.case.file, company);
+    let is_hidden =
+        |row: u32| hidden.iter().any(|place| Some(usize::from(place.table)) == position && place.row == row);
+    rows.filter(|row| *row < table.count() && !is_hidden(*row)).map(event).collect()
 }
 
 fn read(scenario: &Scenario<'_>, wanted: &BTreeSet<&Place>) -> Result<BTreeMap<Place, EventText>> {

@@ -1,7 +1,8 @@
 //! One attempt's logs in SQLite. The tables hold only what the phase shows, so no query can reach anything else.
 
+use chrono::{DateTime, Utc};
 use indexmap::IndexSet;
-use rusqlite::Connection;
+use rusqlite::{Connection, OptionalExtension};
 use serde_json::Value;
 
 use super::layered::LayeredLogs;
@@ -65,6 +66,13 @@ impl<'a> LogStore<'a> {
         let events =
             select.query_map([], |row| Ok(EventText { event_id: row.get(0)?, source: row.get(1)?, text: row.get(2)? }));
         events.and_then(Iterator::collect).map_err(failed)
+    }
+
+    /// The time of the latest event, if it has one that can be read.
+    pub(super) fn latest(&self) -> Result<Option<DateTime<Utc>>> {
+        let select = format!("SELECT CAST(timestamp AS TEXT) FROM {ALL_EVENTS} ORDER BY timestamp DESC LIMIT 1");
+        let time = self.connection().query_row(&select, [], |row| row.get::<_, Option<String>>(0)).optional();
+        Ok(time.map_err(failed)?.flatten().and_then(|time| time.parse().ok()))
     }
 
     pub(crate) fn logs(&self) -> Result<Logs> {

@@ -82,6 +82,7 @@ impl Investigation<'_> {
         let holds = |held: Held, usually: bool| node.script.holds.as_ref().map_or(usually, |it| it.contains(&held));
         TrailStep {
             time: step.time,
+            entity: step.host.clone().or_else(|| step.account.clone()),
             host: step.host.clone().filter(|_| holds(Held::Host, shows(&ON_A_HOST))),
             account: step.account.clone().filter(|_| holds(Held::Account, shows(&ON_A_HOST) || shows(&IN_THE_CLOUD))),
             link: link.as_ref().map(|link| link.value.clone()),
@@ -93,7 +94,7 @@ impl Investigation<'_> {
     }
 
     fn chain_step(&self, position: usize, numbers: &Numbers<'_>) -> ChainStep {
-        let TrailStep { time, host, account, link, from, after, events, indicators } =
+        let TrailStep { time, entity, host, account, link, from, after, events, indicators } =
             self.trail_step(position, numbers);
         let step = &self.chain.steps[position];
         let raised = self.chain.alert.get("timestamp").and_then(|time| time.as_str());
@@ -107,7 +108,7 @@ impl Investigation<'_> {
         let as_admin = account.as_ref().is_some_and(|name| self.world.role_of(name) == Some(AccountRole::Admin));
         ChainStep {
             technique: step.technique.clone().unwrap_or_default(),
-            entity: step.host.clone().or_else(|| step.account.clone()).unwrap_or_default(),
+            entity: entity.unwrap_or_default(),
             table: table.map_or("", Table::word).to_owned(),
             lines: lines.collect(),
             also: step.also.clone(),

@@ -23,7 +23,7 @@ use crate::model::case::checked;
 use crate::model::case::investigation::TrueVerdict;
 use crate::model::case::logs::Packer;
 use crate::model::case::seed::CaseSeed;
-use crate::model::case::staging::FirstPhase;
+use crate::model::case::staging::PhaseEnd;
 use cover::Cover;
 use scene::Scene;
 
@@ -127,7 +127,7 @@ impl<'a> Investigation<'a> {
             |count: &dyn Fn(Table) -> u64| company.tables.iter().map(|it| (it.word().to_owned(), count(*it))).collect();
         let until = |time: &i64| {
             let so_far = &events[..events.partition_point(|event| event.time.timestamp_millis() <= *time)];
-            FirstPhase {
+            PhaseEnd {
                 time: DateTime::from_timestamp_millis(*time),
                 lines: by_table(&|table| so_far.iter().filter(|event| event.table == table).count() as u64),
                 company: by_table(&|table| company.lines_by(table, *time)),
