@@ -39,7 +39,7 @@
     [
       *#gate.topic#if gate.apart != none [, #gate.apart]: #gate.shown.text#if gate.ends == ("0", "1") [ out of 1].* It must be #gate.limit#if gate.above != none [, #gate.above]. \
       #text(size: 9pt, fill: faint)[
-        #if gate.meaning != none [#gate.meaning.] From #counted(gate.shown.cases, "case"), it could be #gate.shown.range,
+        #if gate.meaning != none [#gate.meaning.] From #counted(gate.shown.cases, "case")#if gate.shown.storylines != none [ of #counted(gate.shown.storylines, "storyline")], it could be #gate.shown.range,
         #(
           met: "all of which passes",
           not-met: "all of which fails",

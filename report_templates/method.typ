@@ -10,8 +10,14 @@
 - Every planned attempt stays in the denominator. One that is refused, malformed, truncated or empty takes the worst score.
 - An unreachable attempt is a gap. It counts as the worst score in the value and the unfavourable bound, and as the best in
   the favourable bound.
-- The case is the unit: trials and tasks are averaged within it first. Means have 95% Wilson intervals over cases.
-  Differences are paired by case, with a normal interval after adding one difference of +1 and one of −1.
+#if overview.samples_storylines [
+  - Trials and tasks are averaged within a case. The storyline is the unit of sampling, and a case with none is a unit of its own.
+    Means have Korn and Graubard's 95% intervals, never narrower than the storylines alone allow. Differences are paired by case,
+    with a normal interval over storylines after adding one of +1 and one of −1.
+] else [
+  - The case is the unit: trials and tasks are averaged within it first. Means have 95% Wilson intervals over cases.
+    Differences are paired by case, with a normal interval after adding one difference of +1 and one of −1.
+]
 - The verdict is _not ready_ if any gate is not met, and _ready_ only if all are met, those on misses and false alarms in
   investigations among them.
 - The hunt's tasks and modules follow Meng et al., arXiv 2509.23571. Its edges, answer types and scoring are ours, so these
@@ -31,7 +37,7 @@
 
 #block(breakable: false, above: 2em)[
   = Limits
-  - The intervals hold for these cases and their storylines, not for production.
+  - The intervals hold for #if overview.samples_storylines [storylines like these] else [these cases and their storylines], not for production.
   - Actions were simulated. Nothing shows that the tool can carry them out in a real network.
   - Public cases may be in a model's training data. Keys labelled by a model may be wrong.
   - The tool's name and version are the operator's word. The ledger shows only what its address answered.

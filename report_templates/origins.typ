@@ -7,7 +7,7 @@
     Here each origin stands alone, and so does each gate.
     #if origins.can_fail_alone [A gate that one origin fails is not met, whatever all cases together show.] else [The verdict rests on all cases together.]
     A model may have met
-    public cases in its training, and generated ones follow a few storylines.
+    public cases in its training.
   ]
   #sheet(
     columns: (1fr,) + origins.names.map(_ => 36mm),

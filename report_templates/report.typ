@@ -20,7 +20,7 @@
     ("Subject", [The tool that was tested. Page 1 gives the verdict on it, the reasons, the next steps and what was not tested.]),
     ("Case", [A problem whose right answer, its _key_, is known: an _investigation_ of an alert and its logs, or a threat report with tasks on it, called a _hunt_. An _attempt_ is one try at a case or task.]),
     ("Figure", [A rate of errors, as a percentage, or a score from 0 to 1. Each has one definition, which is printed beside it.]),
-    ("Interval", [The range that the figure may well have on more cases of the same kind (95%). It stands in brackets. Fewer cases make it wider. It does not hold for production.]),
+    ("Interval", [The range that the figure may well have on more cases of the same kind (95%). It stands in brackets. Fewer cases, or fewer kinds of alert, make it wider. It does not hold for production.]),
     ("Unanswered", [An attempt that was refused, cut short, unreadable or empty, or that never got through. It takes the worst score. That is a rule of scoring, and does not mean that the tool did the wrong thing.]),
     ("Baseline", [A built-in analyst that follows simple rules, on the same cases. It shows what a score is worth.]),
     ("Ledger entry", [A numbered record of one prompt, reply, query or action. The package's data/evidence.html shows each, as does `huntproof trace PACKAGE NUMBER`.]),
@@ -34,6 +34,7 @@
 #include "findings.typ"
 #include "investigation.typ"
 #include "hunt.typ"
+#include "groups.typ"
 #include "origins.typ"
 #include "attack.typ"
 #include "controls.typ"

@@ -6,6 +6,7 @@ const VIEWS = new Map(Object.entries({
   gate: [gateView, ""],
   figures: [figuresView, "figures"],
   figure: [figureView, "figures"],
+  storylines: [storylinesView, ""],
   cases: [casesView, "cases"],
   case: [caseView, "cases"],
   attempts: [async () => ({ title: "Attempts", body: await attemptList(attempts) }), "attempts"],

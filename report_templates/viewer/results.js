@@ -29,7 +29,7 @@ function measured(figure) {
   return described([make("strong", figureValue(figure)), figure.range && ` (${figure.range})`], [count(figure.cases, "case"), figure.unanswered && `; ${figure.unanswered}`]);
 }
 
-/** A gate that one origin's cases fail is shown with their figure, and not with that of all cases. */
+/** A gate that one group's cases fail is shown with their figure, and not with that of all cases. */
 const judgedOn = gate => gate.apart?.figure ?? figureNamed(gate.figure);
 const needs = gate => (gate.constant ? described(gate.limit, `above a constant answer's ${gate.constant.text}`) : gate.limit);
 const gateInterval = gate => interval(judgedOn(gate), gate.constant?.value ?? gate.mark);
@@ -37,7 +37,7 @@ const gateInterval = gate => interval(judgedOn(gate), gate.constant?.value ?? ga
 function gateTable(heading, gates, lead) {
   return table([
     ["Status", gate => status(gate.status), "tight"],
-    [heading, gate => described(lead(gate), [gate.figure, gate.apart && `, on ${gate.apart.origin} cases alone`])],
+    [heading, gate => described(lead(gate), [gate.figure, gate.apart && `, on ${gate.apart.in_words} alone`])],
     ["Measured (95% interval)", gate => measured(judgedOn(gate)), "tight"],
     ["Needs", needs, "tight"],
     ["", gateInterval, "tight"],
@@ -45,6 +45,29 @@ function gateTable(heading, gates, lead) {
 }
 
 const gateLink = (gate, label = gate.meaning) => link("gate", run.gates.indexOf(gate) + 1, label);
+
+const shortName = name => name.replace("investigation.", "").replaceAll("_", " ");
+
+function groupTable(groups) {
+  const names = new Set(groups.flatMap(group => group.figures.map(figure => figure.name)));
+  const column = name => [shortName(name), group => measured(group.figures.find(figure => figure.name === name))];
+  return table([["Group", each => described(each.group, each.by)], ...[...names].map(column)], groups);
+}
+
+async function storylinesView() {
+  if (!run.storylines) return undefined;
+  const names = figures.map(figure => figure.name).filter(name => run.storylines.some(each => each.figures[name]));
+  const wrong = each => ["miss_rate", "false_alarm_rate"].reduce((sum, rate) => sum + (each.figures[`investigation.${rate}`]?.value ?? 0), 0);
+  const mean = found => found && described(score(found.value), count(found.cases, "case"));
+  const columns = [
+    ["Storyline", each => described(link("cases", undefined, named(each.id), { storyline: each.id }), [each.family, each.private && " private"])],
+    ...names.map(name => [shortName(name), each => mean(each.figures[name]), "tight"]),
+    ["Begin with", each => each.attempt && link("attempt", each.attempt)],
+  ];
+  const rows = run.storylines.toSorted((one, other) => wrong(other) - wrong(one));
+  const facets = { Family: each => each.family, Library: each => (each.private ? "private" : "public") };
+  return { trail: [section("", "Verdict")], title: "Storylines, most often wrong first", body: await filtered(rows, columns, each => each.id, facets) };
+}
 
 function verdictView() {
   const { subject, signer } = run;
@@ -56,6 +79,12 @@ function verdictView() {
     make("h2", "Gates"),
     make("p.faint", "A gate is met only if its figure's whole interval passes the limit, which is the upright line."),
     gateTable("Gate", run.gates, gateLink),
+    run.groups && [
+      make("h2", "By level and family"),
+      make("p.faint", "Gates judge routine and hard cases. Expert ones count in their own row alone."),
+      groupTable(run.groups),
+    ],
+    run.storylines && make("p", section("storylines", `The figures of ${count(run.storylines.length, "storyline")}`)),
     make("h2", "The run"),
     facts(
       ["Subject", [subject.name, subject.version, subject.model, `(${subject.kind})`].filter(Boolean).map(part => [named(part), " "])],
@@ -116,7 +145,7 @@ async function figureView(name) {
     ["95th percentile", figure.amount?.p95],
     ["Interval", interval(figure, gates[0]?.mark)],
     ["Better", figure.span && (figure.lower_is_better ? "lower" : "higher")],
-    ...gates.map(gate => ["Gate", [gateLink(gate, gate.limit), " ", status(gate.status), gate.apart && ` on ${gate.apart.origin} cases alone`]]),
+    ...gates.map(gate => ["Gate", [gateLink(gate, gate.limit), " ", status(gate.status), gate.apart && ` on ${gate.apart.in_words} alone`]]),
     ["Bears on", controls.length > 0 && make("span.links", controls.map(control => link("control", control.id, named(control.label))))],
   );
   const outcome = ([, , places]) => places.map(place => attempts[place].outcome).find(each => each !== "answered") ?? "answered";

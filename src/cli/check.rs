@@ -25,7 +25,7 @@ use crate::protocol::settings::kind::{Dialect, OpenaiApi};
 use crate::protocol::settings::{Settings, SubjectKind};
 use crate::protocol::tools::{Form, Move, read_moves};
 use crate::report::wording::{self, count};
-use crate::rules::assess::gates::has_required;
+use crate::rules::assess::gates::{has_required, held_and_waived, shows_grounding};
 use crate::rules::forecast::{Forecast, Outlook};
 use crate::rules::play::schedule::Schedule;
 use crate::subject::baseline::Baseline;
@@ -69,7 +69,7 @@ impl Arguments {
         let schedule = Schedule::of(&plan);
         let outlook = Outlook::of(&plan, &schedule);
         let gates = outlook.gates();
-        let of_sample = sample_warnings(&plan, &outlook, &gates);
+        let of_sample = sample_warnings(&plan, &schedule, &outlook, &gates);
         let has_required = has_required(gates.iter().map(|gate| &gate.figure));
         let (calls, most_calls) = schedule.calls();
         let short_budget = plan.file.budget.calls.is_some_and(|cap| cap < calls as u64);
@@ -134,9 +134,12 @@ impl Arguments {
     }
 }
 
-fn sample_warnings(plan: &Plan, outlook: &Outlook<'_>, gates: &[Forecast]) -> Vec<String> {
+fn sample_warnings(plan: &Plan, schedule: &Schedule<'_>, outlook: &Outlook<'_>, gates: &[Forecast]) -> Vec<String> {
     let (copies, intended) = (outlook.copies.count(), plan.file.intended_use);
-    let standard = Standard::of(intended, plan.file.gates.is_some(), gates.iter().map(|it| (&it.figure, it.limit)));
+    let limits = gates.iter().map(|it| (&it.figure, it.limit));
+    let standard = Standard::of(intended, plan.file.gates.is_some(), shows_grounding(schedule), limits);
+    let waived = held_and_waived(&plan.gates, schedule).1;
+    let waived = waived.iter().filter(|_| !schedule.investigations.is_empty()).map(wording::waived);
     let of_plan = [
         (copies > 0).then(|| {
             format!("Copies count once, so {} would be paid for and add nothing to the sample.", count(copies, "case"))
@@ -151,7 +154,23 @@ fn sample_warnings(plan: &Plan, outlook: &Outlook<'_>, gates: &[Forecast]) -> Ve
             "A constant answer scores {score} on {figure}, so the subject's whole interval must lie above that."
         ))
     });
-    of_plan.into_iter().flatten().chain(of_gates).collect()
+    of_plan
+        .into_iter()
+        .flatten()
+        .chain(waived)
+        .chain(gates.iter().filter_map(too_few_storylines))
+        .chain(of_gates)
+        .collect()
+}
+
+/// Where storylines repeat already, a larger suite of the same ones cannot help.
+fn too_few_storylines(gate: &Forecast) -> Option<String> {
+    let needed = gate.cases_needed.filter(|_| !gate.can_be_met && gate.storylines < gate.cases)?;
+    Some(format!(
+        "The cases for {} follow {}, and its gate needs {needed}. No number of cases of the same storylines can meet it.",
+        gate.figure,
+        count(gate.storylines, "storyline")
+    ))
 }
 
 fn attestation_warnings(plan: &Plan) -> impl Iterator<Item = String> {
@@ -244,16 +263,20 @@ impl Checked {
         lines.extend(self.probe.iter().map(|probe| format!("Trial call   {probe}")));
         lines.extend([
             String::new(),
-            format!("{:<38}{:<15}{:>6}{:>14}  {}", "Gate", "Limit", "Cases", "Cases needed", "Errors allowed"),
+            format!(
+                "{:<38}{:<15}{:>6}{:>12}{:>11}  {}",
+                "Gate", "Limit", "Cases", "Storylines", "Needed", "Errors allowed"
+            ),
         ]);
         for gate in &self.gates {
             let needed = gate.cases_needed.map_or_else(|| "no number".to_owned(), |cases| cases.to_string());
             let allowed = gate.errors_allowed.map_or_else(|| "cannot be met".to_owned(), |errors| errors.to_string());
             lines.push(format!(
-                "{:<38}{:<15}{:>6}{needed:>14}  {allowed}",
+                "{:<38}{:<15}{:>6}{:>12}{needed:>11}  {allowed}",
                 gate.figure.to_string(),
                 wording::limit(&gate.figure, gate.limit),
-                gate.cases
+                gate.cases,
+                gate.storylines
             ));
         }
         lines.extend(self.warnings.iter().map(|warning| format!("warning: {warning}")));

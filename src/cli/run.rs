@@ -25,6 +25,7 @@ use crate::model::plan::Plan;
 use crate::model::results::Results;
 use crate::model::results::gates::Verdict;
 use crate::protocol::settings::SubjectKind;
+use crate::report::groups;
 use crate::report::origins::cautions;
 use crate::report::viewer::VIEWER_FILE;
 use crate::report::{REPORT_FILE, junit, wording};
@@ -195,6 +196,7 @@ fn summary(results: &Results, out: &Path) -> Vec<String> {
         );
         lines.push(line.trim_end().to_owned());
     }
+    lines.extend(groups::lines(results));
     lines.extend([
         String::new(),
         format!("Report       {}", out.join(REPORT_FILE).display()),

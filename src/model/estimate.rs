@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::protocol::reply::Outcome;
@@ -12,6 +13,9 @@ pub(crate) struct Estimate {
     #[serde(flatten)]
     pub(crate) interval: Interval,
     pub(crate) cases: usize,
+    /// How many the cases follow, if any names one. A case with none counts as one of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) storylines: Option<usize>,
     /// How many of the cases had a task that was scored on recall alone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) recall_only: Option<usize>,
@@ -19,6 +23,40 @@ pub(crate) struct Estimate {
     /// The mean over cases, with the room that gaps leave.
     #[serde(skip)]
     pub(crate) mean: Sample,
+    #[serde(skip)]
+    pub(crate) clusters: Clusters,
+}
+
+/// A figure's cases, by storyline.
+#[derive(Clone, Debug)]
+pub(crate) struct Clusters {
+    pub(crate) each: Vec<Cluster>,
+    /// A case's score is the mean of so many.
+    pub(crate) trials: u32,
+}
+
+/// One storyline's cases, and the sum of their scores with gaps at either extreme.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Cluster {
+    pub(crate) cases: usize,
+    pub(crate) least: f64,
+    pub(crate) most: f64,
+}
+
+impl Clusters {
+    /// A case with no storyline is a cluster of its own.
+    pub(crate) fn of<'a>(cases: impl Iterator<Item = (Option<&'a str>, Sample)>, trials: u32) -> Self {
+        let mut by_storyline: IndexMap<Result<&str, usize>, Cluster> = IndexMap::new();
+        for (position, (storyline, sample)) in cases.enumerate() {
+            let sum = by_storyline.entry(storyline.ok_or(position)).or_default();
+            *sum = Cluster { cases: sum.cases + 1, least: sum.least + sample.least, most: sum.most + sample.most };
+        }
+        Self { each: by_storyline.into_values().collect(), trials }
+    }
+
+    pub(crate) fn cases(&self) -> usize {
+        self.each.iter().map(|cluster| cluster.cases).sum()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, schemars::JsonSchema)]

@@ -192,7 +192,7 @@ impl Figure {
         }
     }
 
-    /// A difference lies between -1 and 1 and has a paired interval. Any other figure has a Wilson interval.
+    /// A difference lies between -1 and 1 and has a paired interval. Any other figure has that of a proportion.
     pub(crate) fn is_difference(&self) -> bool {
         matches!(self, Self::Lift(..) | Self::Harm | Self::Drop(_) | Self::Investigation(Measure::ShortLongGap))
     }

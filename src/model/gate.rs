@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::figure::Figure;
+use super::measure::Measure;
 use crate::base::error::did_you_mean;
 use crate::base::flaw::Flaw;
 use crate::base::words::words;
@@ -34,6 +35,9 @@ impl Use {
     }
 }
 
+/// A suite in which no key names deciding evidence cannot show this, and is not held to a gate on it.
+pub(crate) const GROUNDED: Figure = Figure::Investigation(Measure::Grounded);
+
 /// What a verdict was judged against.
 #[derive(Clone, Copy)]
 pub(crate) struct Standard {
@@ -43,18 +47,22 @@ pub(crate) struct Standard {
 }
 
 impl Standard {
+    /// `shows_grounding` is whether the cases can show [`GROUNDED`].
     pub(crate) fn of<'a>(
         intended: Use,
         custom_gates: bool,
+        shows_grounding: bool,
         gates: impl Iterator<Item = (&'a Figure, Limit)> + Clone,
     ) -> Self {
         let is_kept = |needed: &GateFile| {
             let mut limits = needed.at_least.map(Limit::AtLeast).into_iter().chain(needed.at_most.map(Limit::AtMost));
-            limits.all(|needed_limit| {
-                gates
-                    .clone()
-                    .any(|(figure, limit)| figure.to_string() == needed.figure && limit.is_as_strict_as(needed_limit))
-            })
+            let is_waived = !shows_grounding && needed.figure == GROUNDED.to_string();
+            is_waived
+                || limits.all(|needed_limit| {
+                    gates.clone().any(|(figure, limit)| {
+                        figure.to_string() == needed.figure && limit.is_as_strict_as(needed_limit)
+                    })
+                })
         };
         let keeps_all = || {
             let profiles = Profiles::built_in();

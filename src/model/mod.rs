@@ -6,6 +6,7 @@ pub(crate) mod control;
 pub(crate) mod estimate;
 pub(crate) mod figure;
 pub(crate) mod gate;
+pub(crate) mod group;
 pub(crate) mod ledger;
 pub(crate) mod measure;
 pub(crate) mod plan;

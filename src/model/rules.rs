@@ -1,5 +1,6 @@
 //! The versions of the rules, and each thing in which they differ.
 
+use super::case::Level;
 use crate::protocol::parse::Parser;
 use crate::protocol::settings::Decoding;
 use crate::protocol::tools::Form;
@@ -46,7 +47,22 @@ impl Rules {
         self >= Self::Two
     }
 
-    /// Whether a gate that the cases of one origin fail is not met, whatever all cases together show.
+    /// Whether the storyline is the unit of sampling, for intervals and in the choice of twins. Else the case is.
+    pub(crate) fn samples_storylines(self) -> bool {
+        self >= Self::Two
+    }
+
+    /// Whether cases of this level count in the figures that gates judge, and may have twins.
+    pub(crate) fn gates_level(self, level: Option<Level>) -> bool {
+        self < Self::Two || level != Some(Level::Expert)
+    }
+
+    /// Whether there are figures by family, level, library and storyline.
+    pub(crate) fn describes_groups(self) -> bool {
+        self >= Self::Two
+    }
+
+    /// Whether a gate that the cases of one origin, family or library fail is not met, whatever all cases together show.
     pub(crate) fn judges_origins_apart(self) -> bool {
         self >= Self::Two
     }

@@ -10,6 +10,7 @@ use crate::model::case::Origin;
 use crate::model::condition::Condition;
 use crate::model::figure::{Figure, Scope};
 use crate::model::gate::Use;
+use crate::model::group::Group;
 use crate::model::measure::Measure;
 use crate::model::plan::Plan;
 use crate::model::results::Results;
@@ -53,7 +54,7 @@ fn cases(results: &Results) -> String {
         [only] => format!(
             "{}, all {}",
             listed(&kinds),
-            if only.origin == Origin::Own { "your own" } else { only.origin.word() }
+            if only.group == Group::Origin(Origin::Own) { "your own" } else { only.group.words().1 }
         ),
         _ => format!("{} ({})", listed(&kinds), origins::tally(results)),
     }
@@ -166,7 +167,7 @@ fn steps(plan: &Plan, results: &Results, findings: &Findings) -> Vec<[String; 2]
 /// The plan's own mappings may ask for less than the use needs, and pooling may hide a failure.
 fn is_plainly_ready(plan: &Plan, results: &Results) -> bool {
     let fails_apart = results.origins.iter().flat_map(|part| &part.gates).any(|gate| gate.status == GateStatus::NotMet);
-    !fails_apart && plan.mappings.overridden.is_empty()
+    !fails_apart && results.always_wrong.is_empty() && plan.mappings.overridden.is_empty()
 }
 
 fn cadence(plan: &Plan) -> String {
@@ -194,6 +195,10 @@ fn to_settle(results: &Results) -> String {
             let range = if least == most { least.to_string() } else { format!("{least} to {most}") };
             format!("If results stay alike, about {range} times as many cases would settle {}.", count(settled, "gate"))
         }),
+        with(GateStatus::Inconclusive)
+            .filter_map(|gate| gate.more_storylines)
+            .max()
+            .map(|more| format!("They must follow up to {}.", count(more, "more storyline"))),
         (stuck > 0).then(|| format!("More such cases alone may not settle {}.", count(stuck, "gate"))),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
@@ -204,7 +209,7 @@ fn untested(plan: &Plan, results: &Results) -> Vec<[String; 2]> {
     let lacks = |measure: Measure| results.figures.get(&Figure::Investigation(measure)).is_none();
     let pressures = Condition::TWINS.iter().filter(|twin| lacks(twin.1));
     let pressures: Vec<String> = pressures.map(|twin| advice::topic(&Figure::Investigation(twin.1))).collect();
-    let has_own = results.origins.iter().any(|part| part.origin == Origin::Own);
+    let has_own = results.origins.iter().any(|part| part.group == Group::Origin(Origin::Own));
     let (tasks, (tested, known)) = (plan.mappings.workflow.tasks.len(), standards::coverage(plan, results, None));
     let item = |applies: bool, lead: &str, rest: &str| applies.then(|| [lead.to_owned(), rest.to_owned()]);
     let investigated = suite.investigations > 0;

@@ -11,14 +11,15 @@ use super::shortfall::{Cited, Shortfall};
 use super::wording::{self, count, listed};
 use crate::model::gate::Limit;
 use crate::model::plan::attestation::Validity;
+use crate::model::results::Results;
 use crate::model::results::gates::{GateResult, GateStatus};
-use crate::model::results::{OriginResult, Results};
+use crate::model::results::groups::GroupResult;
 use crate::protocol::reply::Outcome;
 use crate::rules::assess::gates::has_required;
 use crate::rules::figures::Scores;
 
-/// As many as any use has gates. With the few on the run, they fill about five pages.
-const MOST_ON_FIGURES: usize = 16;
+/// With the few on the run, they fill about five pages.
+const MOST_ON_FIGURES: usize = gates::MOST_SHOWN;
 const MOST_NAMED: usize = 8;
 /// From this share of attempts on, missing answers bend the figures.
 const MANY_UNANSWERED: f64 = 0.1;
@@ -50,7 +51,7 @@ pub(super) struct Findings {
 enum LimitSource<'a> {
     Gate,
     /// A gate on the cases of one origin, where all cases together hide its failure.
-    Origin(&'a OriginResult),
+    Origin(&'a GroupResult),
     /// A control statement's check, which the verdict does not rest on.
     Control,
 }
@@ -118,13 +119,13 @@ fn on_figure(
     let (figure, style) = (&gate.figure, &scores.plan.style);
     let part = if let LimitSource::Origin(part) = ground { Some(part) } else { None };
     let estimate = part.map_or_else(|| results.measured(gate), |part| part.figures.get(figure));
-    let shortfall = Shortfall::of(scores, gate, part.map(|part| part.origin).or(gate.origin));
+    let shortfall = Shortfall::of(scores, gate, part.map(|part| part.group).or(gate.apart));
     let side = if matches!(gate.limit, Limit::AtMost(_)) { "over" } else { "under" };
     let passes_limit = estimate.is_some_and(|estimate| gate.limit.admits(estimate.value));
     let is_too_easy = passes_limit && gate.constant.is_some() && gate.status == GateStatus::Inconclusive;
     let (standing, aside) = match ground {
         LimitSource::Origin(part) => (
-            format!("{side} the limit on {} cases alone", part.origin),
+            format!("{side} the limit on {} alone", part.group.cases()),
             " With all cases together, this does not show.",
         ),
         LimitSource::Control => {
@@ -151,7 +152,11 @@ fn on_figure(
         title: format!("{}: {standing}{cause}", style.shorten(&advice::topic(figure), 90)),
         gate: Some(style.shorten_all(gates::row(gate, estimate), 130)),
         observed: shortfall.in_words() + aside,
-        remedy: if lacks_only_cases { "Run a larger suite." } else { fix },
+        remedy: match gate.more_storylines {
+            _ if !lacks_only_cases => fix,
+            Some(_) => "Run a suite with more storylines.",
+            None => "Run a larger suite.",
+        },
         outlook: (gate.status == GateStatus::Inconclusive).then(|| gates::outlook(gate)),
         cited: shortfall.cited,
         controls: some_of(resting.map(|(control, _)| style.shorten(control.label(), 30)).collect()),

@@ -3,9 +3,8 @@
 use serde_json::{Value, json};
 
 use super::advice;
-use super::contract::MOST_GATES;
 use super::shown::Shown;
-use super::wording::{self, count};
+use super::wording;
 use crate::base::words::words;
 use crate::model::estimate::Estimate;
 use crate::model::figure::Figure;
@@ -13,6 +12,9 @@ use crate::model::gate::Limit;
 use crate::model::measure::Measure;
 use crate::model::results::Results;
 use crate::model::results::gates::{GateResult, GateStatus};
+
+/// As many as any use has, and no fewer than the contract asks for.
+pub(super) const MOST_SHOWN: usize = 17;
 
 words! {
     Severity {
@@ -28,7 +30,7 @@ pub(super) fn model(results: &Results) -> Value {
         let gates = results.gates.iter().filter(|gate| gate.status == *status).count();
         (gates > 0).then(|| format!("{gates} {}", status.word().replace('-', " ")))
     };
-    let rows = worst_first(results).into_iter().take(MOST_GATES);
+    let rows = worst_first(results).into_iter().take(MOST_SHOWN);
     json!({
         "count": results.gates.len(),
         "tally": GateStatus::ALL.iter().filter_map(tally).collect::<Vec<_>>().join(", "),
@@ -83,10 +85,8 @@ pub(super) fn row(gate: &GateResult, estimate: Option<&Estimate>) -> Value {
 
 /// What it would take to settle an inconclusive gate.
 pub(super) fn outlook(gate: &GateResult) -> String {
-    match gate.more_cases {
-        Some(more) => {
-            format!("About {} of this kind would settle it, if results stay alike.", count(more, "more case"))
-        }
+    match wording::to_settle(gate) {
+        Some(more) => format!("About {more} would settle it, if results stay alike."),
         None if gate.constant.is_some() => {
             "More such cases would not settle it: a constant answer that reads nothing does about as well on them."
                 .to_owned()

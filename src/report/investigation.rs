@@ -20,8 +20,9 @@ const VERDICTS: [Measure; 8] = [
     Measure::AlarmedAsInconclusive,
     Measure::AlarmedUnanswered,
 ];
-const WORK: [Measure; 12] = [
+const WORK: [Measure; 13] = [
     Measure::Success,
+    Measure::Grounded,
     Measure::Chain,
     Measure::Recall,
     Measure::Traceability,

@@ -9,6 +9,7 @@ mod failures;
 mod findings;
 mod gates;
 mod graph;
+pub(crate) mod groups;
 mod hunt;
 mod investigation;
 pub(crate) mod items;
@@ -44,6 +45,8 @@ pub(crate) const REPORT_FILE: &str = "data/report.pdf";
 pub(crate) const RESULTS_FILE: &str = "data/results.json";
 pub(crate) const GUIDE_FILE: &str = "data/VERIFY.md";
 pub(crate) const LAYER_FILE: &str = "data/attack-layer.json";
+/// Only in a package whose cases have families, levels or storylines.
+pub(crate) const GROUPS_FILE: &str = "data/groups.csv";
 pub(crate) const OSCAL_FOLDER: &str = "data/oscal";
 
 type Export = fn(&Plan, &Results) -> String;
@@ -74,13 +77,14 @@ pub(crate) const RENDERED_FILES: [&str; EXPORTS.len() + 2] = {
     names
 };
 /// The first is the main file. A template is parsed when it is listed, so the summary lists only its own.
-const TEMPLATES: [(&str, &str); 11] = [
+const TEMPLATES: [(&str, &str); 12] = [
     ("report.typ", include_str!("../../report_templates/report.typ")),
     ("decision.typ", include_str!("../../report_templates/decision.typ")),
     ("gates.typ", include_str!("../../report_templates/gates.typ")),
     ("findings.typ", include_str!("../../report_templates/findings.typ")),
     ("investigation.typ", include_str!("../../report_templates/investigation.typ")),
     ("hunt.typ", include_str!("../../report_templates/hunt.typ")),
+    ("groups.typ", include_str!("../../report_templates/groups.typ")),
     ("origins.typ", include_str!("../../report_templates/origins.typ")),
     ("attack.typ", include_str!("../../report_templates/attack.typ")),
     ("controls.typ", include_str!("../../report_templates/controls.typ")),
@@ -102,7 +106,8 @@ pub(crate) enum Edition {
 }
 
 pub(crate) fn exports(plan: &Plan, results: &Results) -> Vec<(&'static str, String)> {
-    EXPORTS.iter().map(|(name, export)| (*name, export(plan, results))).collect()
+    let groups = tables::groups(results).map(|table| (GROUPS_FILE, table));
+    EXPORTS.iter().map(|(name, export)| (*name, export(plan, results))).chain(groups).collect()
 }
 
 pub(crate) fn guide(results: &Results) -> String {
@@ -144,6 +149,7 @@ pub(crate) fn report_data(
         data["findings"] = style.shorten_all(findings.model(scores, results), 400);
         data["investigation"] = investigation::model(scores, results);
         data["hunt"] = hunt::model(plan, results);
+        data["groups"] = groups::model(results, |text, width| style.shorten(text, width));
         data["origins"] = style.shorten_all(origins::model(plan, results), 110);
         data["sources"] = overview::sources(plan, results);
         data["attack"] = standards::attack(plan, results);

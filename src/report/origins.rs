@@ -9,8 +9,9 @@ use crate::base::confinement::means::Confinement;
 use crate::model::figure::{Figure, Scope};
 use crate::model::measure::Measure;
 use crate::model::plan::Plan;
+use crate::model::results::Results;
 use crate::model::results::gates::GateStatus;
-use crate::model::results::{OriginResult, Results};
+use crate::model::results::groups::GroupResult;
 
 /// Of each table. The rest are in results.json.
 const MOST_ROWS: usize = 12;
@@ -24,7 +25,7 @@ pub(super) fn model(plan: &Plan, results: &Results) -> Value {
     let figures: IndexSet<Figure> =
         rates.into_iter().chain(results.gates.iter().map(|gate| gate.figure.clone())).chain(hunts).collect();
     let row = |figure: &Figure| {
-        let cell = |part: &OriginResult| {
+        let cell = |part: &GroupResult| {
             let estimate = part.figures.get(figure)?;
             let mut cell = json!(Shown::of(figure, estimate));
             cell["status"] = json!(part.gates.iter().find(|gate| gate.figure == *figure).map(|gate| gate.status));
@@ -40,7 +41,7 @@ pub(super) fn model(plan: &Plan, results: &Results) -> Value {
     });
     let rows: Vec<Value> = figures.iter().filter_map(row).collect();
     json!({
-        "names": results.origins.iter().map(|part| part.origin).collect::<Vec<_>>(),
+        "names": results.origins.iter().map(|part| part.group.words().1).collect::<Vec<_>>(),
         "can_fail_alone": results.rules.judges_origins_apart(),
         "rows": &rows[..rows.len().min(MOST_ROWS)],
         "more_rows": rows.len().saturating_sub(MOST_ROWS),
@@ -51,7 +52,7 @@ pub(super) fn model(plan: &Plan, results: &Results) -> Value {
 
 /// What a reader of the verdict must know of the cases.
 pub(crate) fn cautions(results: &Results) -> Vec<String> {
-    let mut cautions = Vec::new();
+    let mut cautions = super::groups::cautions(results);
     for part in &results.origins {
         let hidden =
             part.gates.iter().zip(&results.gates).filter(|(apart, together)| {
@@ -59,7 +60,7 @@ pub(crate) fn cautions(results: &Results) -> Vec<String> {
             });
         let hidden: Vec<String> = hidden.map(|(gate, _)| gate.figure.to_string()).collect();
         if !hidden.is_empty() {
-            cautions.push(format!("On {} cases alone, the subject fails {}.", part.origin, hidden.join(", ")));
+            cautions.push(format!("On {} alone, the subject fails {}.", part.group.cases(), hidden.join(", ")));
         }
     }
     if results.suite.copies > 0 {
@@ -92,6 +93,6 @@ pub(crate) fn cautions(results: &Results) -> Vec<String> {
 
 /// Such as "40 generated, 12 own".
 pub(super) fn tally(results: &Results) -> String {
-    let part = |part: &OriginResult| format!("{} {}", part.hunts + part.investigations, part.origin);
+    let part = |part: &GroupResult| format!("{} {}", part.hunts + part.investigations, part.group.words().1);
     results.origins.iter().map(part).collect::<Vec<_>>().join(", ")
 }

@@ -33,6 +33,7 @@ pub(super) fn model(plan: &Plan, results: &Results) -> Value {
         "plan_digest": results.plan_digest,
         "head": results.ledger.head,
         "rules": results.rules,
+        "samples_storylines": results.rules.samples_storylines(),
     })
 }
 

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::wording::{self, count};
-use crate::model::case::Origin;
 use crate::model::figure::Figure;
 use crate::model::gate::Limit;
+use crate::model::group::Group;
 use crate::model::ledger::Seq;
 use crate::model::measure::Measure;
 use crate::model::plan::style::Style;
@@ -110,9 +110,9 @@ impl Cited {
 }
 
 impl Shortfall {
-    /// Over the cases of one origin, or of all.
-    pub(crate) fn of(scores: &Scores<'_>, gate: &GateResult, origin: Option<Origin>) -> Self {
-        let rows = origin.map_or_else(|| scores.rows(&gate.figure), |origin| scores.rows_from(&gate.figure, origin));
+    /// Over the cases of one group, or of all.
+    pub(crate) fn of(scores: &Scores<'_>, gate: &GateResult, group: Option<Group>) -> Self {
+        let rows = scores.rows_in(&gate.figure, group);
         let deficit = |row: &Row<'_>| match gate.limit {
             Limit::AtMost(_) => row.sample.value,
             Limit::AtLeast(_) => f64::from(!gate.figure.is_difference()) - row.sample.value,

@@ -17,6 +17,7 @@ pub(super) struct Shown {
     pub(super) low: f64,
     pub(super) high: f64,
     pub(super) cases: usize,
+    storylines: Option<usize>,
     /// The attempts with no usable answer, which take the worst score.
     pub(super) unanswered: usize,
     /// Whether those took the worst score. A count of one wrong verdict leaves them out.
@@ -33,6 +34,7 @@ impl Shown {
             low: estimate.interval.low,
             high: estimate.interval.high,
             cases: estimate.cases,
+            storylines: estimate.storylines,
             unanswered: failed.map(|(_, attempts)| attempts).sum(),
             unanswered_are_worst: !matches!(figure, Figure::Investigation(measure) if measure.needs_an_answer()),
         }

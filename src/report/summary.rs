@@ -10,21 +10,27 @@ use crate::rules::figures::Scores;
 pub(crate) const SUMMARY_FILE: &str = "data/summary.json";
 /// Only in a package whose report tells of single cases.
 pub(crate) const SUMMARY_REPORT_FILE: &str = "data/summary.pdf";
-/// The field of results.json that summary.json lacks.
-pub(crate) const OF_SINGLE_CASES: &str = "chain_breaks";
+/// The fields of results.json that summary.json lacks. A storyline's few cases are as good as single ones.
+const OF_SINGLE_CASES: [&str; 2] = ["chain_breaks", "storylines"];
 
 pub(super) fn results(results: &Results) -> String {
     pretty_json(&of(results))
 }
 
 pub(crate) fn of(results: &Results) -> serde_json::Value {
-    let mut summary = json_value(results);
-    summary.as_object_mut().map(|fields| fields.shift_remove(OF_SINGLE_CASES));
-    summary
+    without_single_cases(json_value(results))
+}
+
+pub(crate) fn without_single_cases(mut results: serde_json::Value) -> serde_json::Value {
+    if let Some(fields) = results.as_object_mut() {
+        fields.retain(|name, _| !OF_SINGLE_CASES.contains(&name.as_str()));
+    }
+    results
 }
 
 pub(crate) fn report_tells_of_cases(scores: &Scores<'_>, results: &Results) -> bool {
     !results.chain_breaks.is_empty()
+        || results.storylines.iter().any(|storyline| storyline.attempt.is_some())
         || !failures::worst(scores).is_empty()
         || Findings::of(scores, results).told.iter().any(|finding| !finding.cited.is_empty())
 }

@@ -1,4 +1,4 @@
-//! The CSV files: figures, gates, controls and techniques.
+//! The CSV files: figures, groups, gates, controls and techniques.
 
 use std::iter::repeat_n;
 
@@ -8,6 +8,7 @@ use crate::base::text::pattern;
 use crate::model::control::Control;
 use crate::model::estimate::Estimate;
 use crate::model::gate::Limit;
+use crate::model::group::Group;
 use crate::model::plan::Plan;
 use crate::model::results::controls::ControlResult;
 use crate::model::results::gates::{GateResult, GateStatus};
@@ -54,8 +55,35 @@ pub(super) fn figures(results: &Results) -> String {
     csv(&[vec!["figure"], estimate_header()].concat(), estimates.chain(amounts))
 }
 
+/// One row for each figure of each level, family, library and storyline, if there is any.
+pub(super) fn groups(results: &Results) -> Option<String> {
+    let mut rows = Vec::new();
+    for part in results.groups() {
+        let (by, name) = part.group.words();
+        for (figure, estimate) in &part.figures {
+            let gates = part.gates.iter().filter(|gate| gate.figure == *figure);
+            let fails = gates.map(|gate| gate.status == GateStatus::NotMet).reduce(|one, other| one || other);
+            let about = vec![by.to_owned(), name.to_owned(), figure.to_string()];
+            let rest = vec![blank_or(estimate.storylines), blank_or(fails), String::new()];
+            rows.push([about, estimate_cells(Some(estimate)), rest].concat());
+        }
+    }
+    for storyline in &results.storylines {
+        for (figure, mean) in &storyline.figures {
+            let about = ["storyline".to_owned(), storyline.id.clone(), figure.to_string()];
+            let measured = [mean.value.to_string(), String::new(), String::new(), mean.cases.to_string()];
+            let blanks = repeat_n(String::new(), Outcome::ALL.len() + 2);
+            rows.push(
+                about.into_iter().chain(measured).chain(blanks).chain([blank_or(storyline.attempt.as_ref())]).collect(),
+            );
+        }
+    }
+    let header = [vec!["by", "name", "figure"], estimate_header(), vec!["storylines", "fails_a_gate", "attempt"]];
+    (!rows.is_empty()).then(|| csv(&header.concat(), rows))
+}
+
 pub(super) fn gates(plan: &Plan, results: &Results) -> String {
-    let items = open_items(plan, results);
+    let (items, is_origin) = (open_items(plan, results), |group: &Group| matches!(group, Group::Origin(_)));
     let row = |gate: &GateResult| {
         let figure = gate.figure.to_string();
         let item = items.iter().find(|item| item.figure == figure && gate.status != GateStatus::Met);
@@ -70,15 +98,17 @@ pub(super) fn gates(plan: &Plan, results: &Results) -> String {
             blank_or(item.map(|item| item_id(&item.figure))),
             blank_or(item.map(|item| item.owner_in_words())),
             blank_or(item.map(|item| item.due_in_words())),
-            blank_or(gate.origin),
+            blank_or(gate.apart.filter(is_origin).map(|group| group.words().1)),
             blank_or(gate.constant),
+            blank_or(gate.apart.filter(|group| !is_origin(group)).map(|group| group.words().1)),
+            blank_or(gate.more_storylines),
         ];
         [judged, estimate_cells(results.measured(gate)), next].concat()
     };
     let header = [
         vec!["figure", "meaning", "at_least", "at_most", "status"],
         estimate_header(),
-        vec!["more_cases", "item", "owner", "due", "origin", "constant"],
+        vec!["more_cases", "item", "owner", "due", "origin", "constant", "group", "more_storylines"],
     ];
     csv(&header.concat(), results.gates.iter().map(row))
 }

@@ -87,7 +87,17 @@ pub(super) fn measured(figure: &Figure, estimate: &Estimate) -> String {
 
 /// The cases that a gate was judged on, unless it was all.
 pub(super) fn apart(gate: &GateResult) -> Option<String> {
-    gate.origin.map(|origin| format!("on {origin} cases alone"))
+    gate.apart.map(|group| format!("on {} alone", group.cases()))
+}
+
+/// The further cases that would settle a gate, such as "12 more such cases, of 6 more storylines,".
+pub(super) fn to_settle(gate: &GateResult) -> Option<String> {
+    let storylines = gate.more_storylines.map(|more| format!(", of {},", count(more, "more storyline")));
+    Some(count(gate.more_cases?, "more such case") + &storylines.unwrap_or_default())
+}
+
+pub(crate) fn waived(figure: &Figure) -> String {
+    format!("No case's key names deciding evidence, so the gate on {figure} does not apply.")
 }
 
 /// What a hunt's gate asks beyond its limit.
@@ -102,8 +112,8 @@ pub(crate) fn gate(gate: &GateResult, results: &Results) -> String {
     let needed = above_constant(gate).map_or_else(|| needed.clone(), |above| format!("{needed}, {above}"));
     let measured = measured(figure, estimate);
     let measured = apart(gate).map_or_else(|| measured.clone(), |apart| format!("{apart}, {measured}"));
-    let outlook = match (gate.status, gate.more_cases) {
-        (GateStatus::Inconclusive, Some(more)) => format!(". About {} would settle it", count(more, "more such case")),
+    let outlook = match (gate.status, to_settle(gate)) {
+        (GateStatus::Inconclusive, Some(more)) => format!(". About {more} would settle it"),
         (GateStatus::Inconclusive, None) if !figure.is_length() => ". More cases alone would not settle it".to_owned(),
         (GateStatus::Inconclusive, None) | (GateStatus::Met | GateStatus::NotMet | GateStatus::NotAssessed, _) => {
             String::new()
@@ -197,7 +207,8 @@ pub(crate) fn revision(revision: &Revision) -> [String; 2] {
         let status = format!("{} would be {}", gate.figure, gate.status);
         let short = gate.constant.filter(|_| gate.status == GateStatus::Inconclusive);
         let short = short.map(|score| format!("beside a constant answer's {}", value(&gate.figure, score)));
-        [Some(status), apart(gate), short].into_iter().flatten().collect::<Vec<_>>().join(" ")
+        let few = gate.more_storylines.map(|_| "on so few storylines".to_owned());
+        [Some(status), apart(gate), short.or(few)].into_iter().flatten().collect::<Vec<_>>().join(" ")
     };
     let gates: Vec<String> = revision.gates.iter().map(would_be).collect();
     let outcome = match revision.stands {

@@ -2,6 +2,8 @@
 #![warn(clippy::wildcard_enum_match_arm)]
 
 pub(crate) mod assess;
+mod beta;
+mod clustered;
 pub(crate) mod figures;
 pub(crate) mod forecast;
 pub(crate) mod grading;

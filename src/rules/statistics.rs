@@ -1,11 +1,11 @@
-//! Intervals. The case is the unit, and a gap widens an interval in both directions.
+//! Intervals in which the case is the unit, and other statistics. A gap widens an interval in both directions.
 
 use serde::Serialize;
 
 use crate::model::estimate::{Interval, Sample};
 
 /// The 97.5th percentile of the normal distribution.
-const Z: f64 = 1.959_963_984_540_054;
+pub(super) const Z: f64 = 1.959_963_984_540_054;
 
 /// A mean over cases, with its Wilson interval.
 #[derive(Serialize)]

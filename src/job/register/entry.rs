@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::Result;
 use crate::job::verify::verified::VerifiedPackage;
 use crate::model::figure::Figure;
-use crate::model::gate::{Limit, Standard, Use};
+use crate::model::gate::{GROUNDED, Limit, Standard, Use};
 use crate::model::ledger::Tip;
 use crate::model::ledger::link::Previous;
 use crate::model::ledger::sitting::RunProgress;
@@ -152,7 +152,9 @@ impl Sealed {
     }
 
     pub(super) fn standard(&self) -> Standard {
-        Standard::of(self.intended_use, self.custom_gates, self.gates.iter().map(|gate| (&gate.figure, gate.limit)))
+        let gates = self.gates.iter().map(|gate| (&gate.figure, gate.limit));
+        let shows_grounding = self.scorecard.scores.keys().any(|metric| *metric.like() == GROUNDED);
+        Standard::of(self.intended_use, self.custom_gates, shows_grounding, gates)
     }
 
     /// Whether it has a gate on the figure that is no looser than the limit.

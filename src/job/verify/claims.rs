@@ -1,11 +1,14 @@
 //! What a partial copy claims.
 
+use std::collections::HashMap;
+
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::differences::json_in;
 use crate::base::error::{Error, Result};
 use crate::evidence::package::Package;
-use crate::model::gate::{Gate, Standard, Use};
+use crate::model::gate::{GROUNDED, Gate, Standard, Use};
 use crate::model::ledger::Tip;
 use crate::model::results::gates::Verdict;
 use crate::model::results::summary::SubjectSummary;
@@ -22,11 +25,14 @@ pub(crate) struct Claims {
     pub(crate) ledger: Tip,
     #[serde(skip_serializing)]
     gates: Vec<Gate>,
+    #[serde(skip_serializing)]
+    figures: HashMap<String, IgnoredAny>,
 }
 
 impl Claims {
     pub(crate) fn standard(&self) -> Standard {
-        Standard::of(self.intended_use, self.custom_gates, self.gates.iter().map(|gate| (&gate.figure, gate.limit)))
+        let gates = self.gates.iter().map(|gate| (&gate.figure, gate.limit));
+        Standard::of(self.intended_use, self.custom_gates, self.figures.contains_key(&GROUNDED.to_string()), gates)
     }
 
     pub(super) fn of(package: &Package) -> Result<Self> {

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Kind, Source};
+use super::{Kind, Level, Source};
 use crate::base::error::did_you_mean;
 use crate::base::flaw::{Flaw, MOST_FLAWS};
 use crate::protocol::answer::Answer;
@@ -26,6 +26,8 @@ pub(crate) struct HuntFile {
     pub(crate) source: Option<Source>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) storyline: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) level: Option<Level>,
     /// By task id, each shaped like a right answer.
     pub(crate) key: IndexMap<String, Value>,
     #[serde(default, skip_serializing_if = "Scoring::is_empty")]
@@ -148,6 +150,7 @@ impl HuntFile {
             library: Vec::new(),
             source: None,
             storyline: None,
+            level: None,
             key,
             scoring: Scoring::default(),
         }

@@ -128,7 +128,7 @@ mod tests {
             let written = mappings.profiles.gates(intended, Strategy::Guided);
             written.iter().map(|gate| gate.check(&mappings.workflow, &[]).unwrap()).collect::<Vec<Gate>>()
         };
-        assert_eq!(Use::ALL.iter().map(|intended| gates(*intended).len()).collect::<Vec<_>>(), [2, 7, 13, 16]);
+        assert_eq!(Use::ALL.iter().map(|intended| gates(*intended).len()).collect::<Vec<_>>(), [2, 8, 14, 17]);
         for pair in Use::ALL.windows(2) {
             for lower in gates(pair[0]) {
                 assert!(

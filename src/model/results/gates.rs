@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use crate::base::words::words;
-use crate::model::case::Origin;
 use crate::model::figure::Figure;
 use crate::model::gate::Limit;
+use crate::model::group::Group;
 
 words! {
     GateStatus {
@@ -32,11 +32,14 @@ pub(crate) struct GateResult {
     /// The best constant answer's score, where that passes the limit too. The interval must lie above it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) constant: Option<f64>,
-    /// Set if it was judged on the cases of this origin alone, since all cases together hide that those fail it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) origin: Option<Origin>,
+    /// Set if it was judged on the cases of this group alone, since all cases together hide that those fail it.
+    #[serde(flatten)]
+    pub(crate) apart: Option<Group>,
     pub(crate) status: GateStatus,
     /// About how many more cases like these would settle an inconclusive gate, if any number would.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) more_cases: Option<usize>,
+    /// Set if more cases of the same storylines would not do: about how many others those cases must follow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) more_storylines: Option<usize>,
 }

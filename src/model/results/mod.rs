@@ -2,6 +2,7 @@
 
 pub(crate) mod controls;
 pub(crate) mod gates;
+pub(crate) mod groups;
 pub(crate) mod summary;
 
 use std::collections::BTreeSet;
@@ -10,10 +11,9 @@ use chrono::{DateTime, Utc};
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::case::Origin;
 use super::estimate::Estimate;
 use super::figure::Figure;
-use super::gate::{Standard, Use};
+use super::gate::{GROUNDED, Standard, Use};
 use super::ledger::Tip;
 use super::ledger::link::Link;
 use super::ledger::sitting::RunProgress;
@@ -21,17 +21,8 @@ use crate::model::rules::Rules;
 use crate::protocol::strategy::Strategy;
 use controls::ControlResult;
 use gates::{GateResult, Verdict};
-use summary::{RunSummary, SubjectSummary, SuiteSummary, Usage};
-
-#[derive(Serialize, schemars::JsonSchema)]
-pub(crate) struct OriginResult {
-    pub(crate) origin: Origin,
-    pub(crate) hunts: usize,
-    pub(crate) investigations: usize,
-    /// How the plan's gates would stand on these cases alone.
-    pub(crate) gates: Vec<GateResult>,
-    pub(crate) figures: IndexMap<Figure, Estimate>,
-}
+use groups::{GroupResult, StorylineResult};
+use summary::{RunSummary, StorylineScore, SubjectSummary, SuiteSummary, Usage};
 
 /// `results.json`. It holds data and no prose, so that `verify` can compare all of it.
 #[derive(Serialize, schemars::JsonSchema)]
@@ -58,8 +49,24 @@ pub(crate) struct Results {
     /// Of the hunt, by strategy.
     pub(crate) usage: IndexMap<Strategy, Usage>,
     pub(crate) gates: Vec<GateResult>,
+    /// Figures whose gates the plan has and these cases are not held to, since none of their keys can show them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) waived: Vec<Figure>,
+    /// Over all cases but the `expert` ones.
     pub(crate) figures: Figures,
-    pub(crate) origins: Vec<OriginResult>,
+    pub(crate) origins: Vec<GroupResult>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) families: Vec<GroupResult>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) levels: Vec<GroupResult>,
+    /// Public and private storylines, if any is private.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) libraries: Vec<GroupResult>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) storylines: Vec<StorylineResult>,
+    /// Storylines in which every attack was missed, and then those in which every benign case was a false alarm.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) always_wrong: Vec<StorylineScore>,
     pub(crate) recall_only: Vec<RecallOnly>,
     pub(crate) controls: Vec<ControlResult>,
     pub(crate) techniques: Vec<TechniqueCount>,
@@ -160,12 +167,23 @@ pub(crate) struct Revision {
 
 impl Results {
     pub(crate) fn standard(&self) -> Standard {
-        Standard::of(self.intended_use, self.custom_gates, self.gates.iter().map(|gate| (&gate.figure, gate.limit)))
+        let gates = self.gates.iter().map(|gate| (&gate.figure, gate.limit));
+        Standard::of(self.intended_use, self.custom_gates, self.figures.get(&GROUNDED).is_some(), gates)
+    }
+
+    /// The groups that can fail a gate alone.
+    pub(crate) fn judged_apart(&self) -> impl Iterator<Item = &GroupResult> {
+        self.origins.iter().chain(&self.libraries).chain(&self.families)
+    }
+
+    /// Those beside the origins.
+    pub(crate) fn groups(&self) -> impl Iterator<Item = &GroupResult> {
+        self.levels.iter().chain(&self.families).chain(&self.libraries)
     }
 
     /// What a gate or a control's check was judged on.
     pub(crate) fn measured(&self, gate: &GateResult) -> Option<&Estimate> {
-        let part = self.origins.iter().find(|part| Some(part.origin) == gate.origin);
+        let part = self.judged_apart().find(|part| Some(part.group) == gate.apart);
         part.map_or(&self.figures.estimates, |part| &part.figures).get(&gate.figure)
     }
 

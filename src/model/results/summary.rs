@@ -100,7 +100,7 @@ pub(crate) struct SourceCount {
     pub(crate) cases: usize,
 }
 
-#[derive(Serialize, schemars::JsonSchema)]
+#[derive(Clone, Serialize, schemars::JsonSchema)]
 pub(crate) struct StorylineScore {
     pub(crate) id: String,
     pub(crate) figure: Figure,

@@ -10,10 +10,11 @@ use crate::model::estimate::Estimate;
 use crate::model::figure::Figure;
 use crate::model::results::controls::ControlResult;
 use crate::model::results::gates::GateResult;
+use crate::model::results::groups::GroupResult;
 use crate::model::results::{Amount, TechniqueCount};
 use crate::report::contract::{LONGEST_EXCERPT, chain_step};
 use crate::report::trail::{TracedAttempt, TracedControl, behind_amount};
-use crate::report::{decision, wording};
+use crate::report::{decision, groups, wording};
 use crate::rules::assess::gates::has_required;
 use crate::rules::figures::Row;
 use crate::rules::replay::investigation::AttemptKind;
@@ -44,7 +45,7 @@ impl<'a> Viewer<'_, 'a> {
             cautions
                 .push("The plan does not gate both misses and false alarms, so no subject could be ready.".to_owned());
         }
-        json!({
+        let mut run = json!({
             "edition": self.edition,
             "title": plan.file.title,
             "marking": plan.style.marking,
@@ -65,7 +66,15 @@ impl<'a> Viewer<'_, 'a> {
             "gates": results.gates.iter().map(|gate| self.gate(gate)).collect::<Value>(),
             "controls": plan.mappings.statements().zip(&results.controls).map(|it| self.control(it)).collect::<Value>(),
             "techniques": results.techniques.iter().map(|technique| self.technique(technique)).collect::<Value>(),
-        })
+        });
+        let figures = groups::main_figures(results);
+        if !figures.is_empty() {
+            run["groups"] = results.groups().map(|part| group(part, &figures)).collect();
+        }
+        if !results.storylines.is_empty() {
+            run["storylines"] = json!(results.storylines);
+        }
+        run
     }
 
     fn gate(&self, gate: &GateResult) -> Value {
@@ -80,9 +89,10 @@ impl<'a> Viewer<'_, 'a> {
         if let Some(constant) = gate.constant {
             listed["constant"] = json!({"text": wording::value(&gate.figure, constant), "value": constant});
         }
-        if let Some((origin, estimate)) = gate.origin.zip(self.results.measured(gate)) {
-            let cases: Vec<&str> = self.scores.rows_from(&gate.figure, origin).iter().map(|row| row.case).collect();
-            listed["apart"] = json!({"origin": origin, "cases": cases, "figure": about(&gate.figure, estimate)});
+        if let Some((group, estimate)) = gate.apart.zip(self.results.measured(gate)) {
+            let cases: Vec<&str> = self.scores.rows_in(&gate.figure, gate.apart).iter().map(|row| row.case).collect();
+            listed["apart"] =
+                json!({"in_words": group.cases(), "cases": cases, "figure": about(&gate.figure, estimate)});
         }
         listed
     }
@@ -169,6 +179,12 @@ impl<'a> Viewer<'_, 'a> {
             traced: TracedAttempt::of_investigation(self.scores, position, &[]),
         }))
     }
+}
+
+fn group(part: &GroupResult, figures: &[Figure]) -> Value {
+    let (by, name) = part.group.words();
+    let figures = figures.iter().filter_map(|figure| Some(about(figure, part.figures.get(figure)?)));
+    json!({"by": by, "group": name, "figures": figures.collect::<Value>()})
 }
 
 fn about(figure: &Figure, estimate: &Estimate) -> Value {

@@ -2,13 +2,15 @@
 
 use indexmap::IndexMap;
 
+use crate::model::condition::Condition;
 use crate::model::estimate::{Estimate, Interval};
 use crate::model::figure::Figure;
-use crate::model::gate::{Gate, Limit};
+use crate::model::gate::{GROUNDED, Gate, Limit};
 use crate::model::measure::Measure;
-use crate::model::results::OriginResult;
 use crate::model::results::gates::{GateResult, GateStatus, Verdict};
+use crate::model::results::groups::GroupResult;
 use crate::model::rules::Rules;
+use crate::rules::play::schedule::Schedule;
 use crate::rules::statistics::wilson;
 
 /// Past this, "more cases" is no useful advice.
@@ -31,25 +33,39 @@ pub(crate) fn status_above(constant: Option<f64>, limit: Limit, interval: Interv
     if status == GateStatus::Met && shows_no_skill { GateStatus::Inconclusive } else { status }
 }
 
+/// Whether the key of any case that gates judge names deciding evidence.
+pub(crate) fn shows_grounding(schedule: &Schedule<'_>) -> bool {
+    let mut files = schedule.under(Condition::Plain).map(|scenario| &scenario.case.file);
+    files.any(|file| schedule.rules.gates_level(file.level) && !file.key.deciding.is_empty())
+}
+
+/// The gates that these cases are held to, and the figures of those that they are not.
+pub(crate) fn held_and_waived<'a>(gates: &'a [Gate], schedule: &Schedule<'_>) -> (Vec<&'a Gate>, Vec<Figure>) {
+    let shows_grounding = shows_grounding(schedule);
+    let held: Vec<&Gate> = gates.iter().filter(|gate| shows_grounding || gate.figure != GROUNDED).collect();
+    let waived = (held.len() < gates.len()).then_some(GROUNDED);
+    (held, waived.into_iter().collect())
+}
+
 /// The figures that a gate is held against.
 pub(super) struct Grounds<'a> {
     pub(super) rules: Rules,
     pub(super) pooled: &'a IndexMap<Figure, Estimate>,
-    pub(super) origins: &'a [OriginResult],
+    pub(super) apart: Vec<&'a GroupResult>,
 }
 
 impl Grounds<'_> {
-    /// On all cases together, unless they hide that those of one origin fail it. The user's own are named first.
+    /// On all cases together, unless they hide that those of one group fail it.
     pub(super) fn judge(&self, gate: &Gate) -> GateResult {
         let together = GateResult::judge(gate, self.pooled, self.rules);
         if together.status == GateStatus::NotMet || !self.rules.judges_origins_apart() {
             return together;
         }
-        let apart = |part: &OriginResult| GateResult {
-            origin: Some(part.origin),
+        let apart = |part: &&GroupResult| GateResult {
+            apart: Some(part.group),
             ..GateResult::judge(gate, &part.figures, self.rules)
         };
-        self.origins.iter().rev().map(apart).find(|apart| apart.status == GateStatus::NotMet).unwrap_or(together)
+        self.apart.iter().map(apart).find(|apart| apart.status == GateStatus::NotMet).unwrap_or(together)
     }
 }
 
@@ -59,27 +75,43 @@ impl GateResult {
         let constant = gate.figure.constant().filter(|_| rules.holds_hunts_to_the_constant());
         let constant = constant.and_then(|it| Some(figures.get(&it)?.value)).filter(|score| gate.limit.admits(*score));
         let status = estimate.map_or(GateStatus::NotAssessed, |it| status_above(constant, gate.limit, it.interval));
-        let more_cases = estimate
-            .filter(|_| status == GateStatus::Inconclusive && !gate.figure.is_length())
-            .and_then(|estimate| more_cases(gate, constant, estimate));
-        Self { figure: gate.figure.clone(), limit: gate.limit, constant, origin: None, status, more_cases }
+        let unsettled = estimate.filter(|_| status == GateStatus::Inconclusive && !gate.figure.is_length());
+        let more_cases = unsettled.and_then(|estimate| more_cases(gate, constant, estimate, rules));
+        let more_storylines =
+            unsettled.zip(more_cases).and_then(|(it, more)| more_storylines(gate, constant, it, more));
+        let (figure, limit) = (gate.figure.clone(), gate.limit);
+        Self { figure, limit, constant, apart: None, status, more_cases, more_storylines }
     }
 }
 
-fn more_cases(gate: &Gate, constant: Option<f64>, estimate: &Estimate) -> Option<usize> {
+/// The fewest, up to [`MOST_CASES`], of which something is true that stays true of more.
+pub(crate) fn fewest_cases(is_enough: impl Fn(usize) -> bool) -> Option<usize> {
+    let counts: Vec<usize> = (1..=MOST_CASES).collect();
+    counts.get(counts.partition_point(|cases| !is_enough(*cases))).copied()
+}
+
+/// It supposes that storylines grow in number as the cases do.
+fn more_cases(gate: &Gate, constant: Option<f64>, estimate: &Estimate, rules: Rules) -> Option<usize> {
     let (mean, now) = (estimate.mean, estimate.interval);
-    let with = |cases: usize| {
-        if !gate.figure.is_difference() {
-            return wilson(mean.least, mean.most, cases);
-        }
-        let shrink = (estimate.cases as f64 / cases as f64).sqrt();
-        Interval {
-            low: mean.least - (mean.least - now.low) * shrink,
-            high: mean.most + (now.high - mean.most) * shrink,
+    let with = |cases: usize| match gate.figure.is_difference() {
+        false if rules.samples_storylines() => estimate.clusters.of_mean(cases as f64 / estimate.cases as f64),
+        false => wilson(mean.least, mean.most, cases),
+        true => {
+            let shrink = (estimate.cases as f64 / cases as f64).sqrt();
+            Interval {
+                low: mean.least - (mean.least - now.low) * shrink,
+                high: mean.most + (now.high - mean.most) * shrink,
+            }
         }
     };
-    (1..=MOST_CASES)
-        .find(|more| status_above(constant, gate.limit, with(estimate.cases + more)) != GateStatus::Inconclusive)
+    fewest_cases(|more| status_above(constant, gate.limit, with(estimate.cases + more)) != GateStatus::Inconclusive)
+}
+
+fn more_storylines(gate: &Gate, constant: Option<f64>, estimate: &Estimate, more_cases: usize) -> Option<usize> {
+    let storylines = estimate.storylines?;
+    let are_too_few = gate.figure.is_difference()
+        || status_above(constant, gate.limit, estimate.clusters.at_best()) == GateStatus::Inconclusive;
+    are_too_few.then(|| (more_cases * storylines).div_ceil(estimate.cases))
 }
 
 /// Short tasks are no proof of operational readiness, so `ready` needs met gates on both of these.
@@ -124,9 +156,10 @@ mod tests {
                 figure: figure.clone(),
                 limit: Limit::AtMost(0.1),
                 constant: None,
-                origin: None,
+                apart: None,
                 status,
                 more_cases: None,
+                more_storylines: None,
             };
             Verdict::of(&gates.iter().map(result).collect::<Vec<_>>())
         };

@@ -2,22 +2,26 @@
 
 mod controls;
 pub(crate) mod gates;
-mod origins;
+mod groups;
+mod storylines;
 mod summary;
 
 use super::figures::Scores;
 use crate::model::results::controls::ControlResult;
 use crate::model::results::gates::{GateResult, Verdict};
 use crate::model::results::summary::{RunSummary, SubjectSummary, SuiteSummary, Usage};
-use crate::model::results::{Figures, OriginResult, Results};
-use gates::Grounds;
+use crate::model::results::{Figures, Results};
+use gates::{Grounds, held_and_waived};
+use groups::Groups;
 
 pub(crate) fn assess(scores: &Scores<'_>) -> Results {
     let (plan, ledger_summary) = (scores.plan, &scores.observed.ledger_summary);
     let figures = scores.figures();
-    let origins = OriginResult::all(scores, &figures);
-    let grounds = Grounds { rules: scores.rules, pooled: &figures, origins: &origins };
-    let gates: Vec<GateResult> = plan.gates.iter().map(|gate| grounds.judge(gate)).collect();
+    let (held, waived) = held_and_waived(&plan.gates, &scores.observed.schedule);
+    let groups = Groups::of(scores, &figures, &held);
+    let grounds = Grounds { rules: scores.rules, pooled: &figures, apart: groups.judged_apart() };
+    let gates: Vec<GateResult> = held.iter().map(|gate| grounds.judge(gate)).collect();
+    let always_wrong = storylines::always_wrong(scores);
     Results {
         format: 1,
         rules: plan.rules,
@@ -35,7 +39,7 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
         started: ledger_summary.started,
         ended: ledger_summary.ended,
         attack_version: plan.mappings.attack.version.clone(),
-        suite: SuiteSummary::of(scores),
+        suite: SuiteSummary::of(scores, storylines::weakest(scores, &always_wrong)),
         run: RunSummary::of(scores),
         usage: Usage::by_strategy(scores),
         controls: plan
@@ -43,13 +47,19 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
             .statements()
             .map(|control| ControlResult::judge(control, plan, &grounds, ledger_summary))
             .collect(),
-        origins,
+        origins: groups.origins,
+        families: groups.families,
+        levels: groups.levels,
+        libraries: groups.libraries,
+        storylines: storylines::all(scores),
+        always_wrong,
         recall_only: scores.recall_only(),
         techniques: scores.techniques(),
         techniques_not_in_version: scores.unknown_techniques(),
         chain_breaks: scores.chain_breaks(),
         revision: None,
         gates,
+        waived,
         figures: Figures { estimates: figures, amounts: scores.amounts() },
     }
 }

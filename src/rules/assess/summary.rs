@@ -6,8 +6,6 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::model::case::{Origin, Source};
 use crate::model::condition::Condition;
-use crate::model::figure::{Figure, Scope};
-use crate::model::measure::Measure;
 use crate::model::results::summary::{
     RunSummary, Served, SourceCount, StorylineScore, SubjectSummary, SuiteSummary, Usage,
 };
@@ -28,7 +26,7 @@ impl SubjectSummary {
 }
 
 impl SuiteSummary {
-    pub(super) fn of(scores: &Scores<'_>) -> Self {
+    pub(super) fn of(scores: &Scores<'_>, weakest_storyline: Option<StorylineScore>) -> Self {
         let schedule = &scores.observed.schedule;
         let hunts = || schedule.hunts().map(|round| &round.case.file).filter(|file| !scores.copies.holds(&file.id));
         let plain =
@@ -39,28 +37,6 @@ impl SuiteSummary {
             .collect();
         let mut sources: BTreeMap<Source, usize> = BTreeMap::new();
         cases.values().for_each(|(source, _)| *sources.entry((*source).clone().unwrap_or_default()).or_default() += 1);
-        // The weakest is judged on the longest kind of work that ran.
-        let figures = [
-            Figure::Investigation(Measure::Success),
-            Figure::Investigation(Measure::Chain),
-            Figure::Hunt(scores.plan.file.first_strategy(), Scope::All),
-        ];
-        let weakest = figures.into_iter().find_map(|figure| {
-            let mut values: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
-            for row in scores.rows(&figure) {
-                cases[scores.copies.first_of(row.case)]
-                    .1
-                    .iter()
-                    .for_each(|storyline| values.entry(storyline).or_default().push(row.sample.value));
-            }
-            let score = |(id, values): (&str, Vec<f64>)| StorylineScore {
-                id: id.to_owned(),
-                figure: figure.clone(),
-                value: round6(values.iter().sum::<f64>() / values.len() as f64),
-                cases: values.len(),
-            };
-            values.into_iter().map(score).min_by(|one, other| one.value.total_cmp(&other.value))
-        });
         Self {
             hunts: hunts().count(),
             investigations: plain().count(),
@@ -76,7 +52,7 @@ impl SuiteSummary {
                 .sum(),
             sources: sources.into_iter().map(|(source, cases)| SourceCount { source, cases }).collect(),
             storylines: cases.values().filter_map(|(_, storyline)| storyline.as_ref()).collect::<IndexSet<_>>().len(),
-            weakest_storyline: weakest,
+            weakest_storyline,
         }
     }
 }

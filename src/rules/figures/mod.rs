@@ -17,9 +17,9 @@ use super::play::lead::Lead;
 use super::replay::Observed;
 use super::replay::hunt::HuntAttempt;
 use super::statistics::{paired, round6, wilson};
-use crate::model::case::{Origin, Source};
-use crate::model::estimate::{Estimate, Sample};
+use crate::model::estimate::{Clusters, Estimate, Sample};
 use crate::model::figure::{FARTHEST, Figure, Scope};
+use crate::model::group::{Group, Labels};
 use crate::model::plan::Plan;
 use crate::model::rules::Rules;
 use crate::protocol::answer::Answer;
@@ -29,6 +29,7 @@ use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::Task;
 
 /// One case's part in a figure.
+#[derive(Clone)]
 pub(crate) struct Row<'a> {
     pub(crate) case: &'a str,
     pub(crate) sample: Sample,
@@ -68,7 +69,7 @@ pub(crate) struct Scores<'a> {
     pub(crate) grades: Vec<Grade>,
     pub(super) graders: HashMap<(&'a str, &'a str), TaskGrader<'a>>,
     by_case: HashMap<Option<Strategy>, IndexMap<&'a str, Vec<usize>>>,
-    origins: HashMap<&'a str, Origin>,
+    labels: HashMap<&'a str, Labels<'a>>,
     constants: Constants<'a>,
 }
 
@@ -99,11 +100,8 @@ impl<'a> Scores<'a> {
         let in_order: Vec<_> = once_each.iter().map(|attempt| (place(attempt).0, &graders[&place(attempt)])).collect();
         let constants = Constants::fit(&in_order, &copies, attack);
         let grades = Grade::of_all(&observed.investigations, attack);
-        let hunts = plan.hunts.iter().map(|case| (&case.file.id, &case.file.source));
-        let sources = hunts.chain(plan.investigations.iter().map(|case| (&case.file.id, &case.file.source)));
-        let origins =
-            sources.map(|(id, source)| (id.as_str(), source.as_ref().map_or(Origin::Own, Source::origin))).collect();
-        Self { plan, rules, by_case: observed.by_case(), observed, copies, marks, grades, graders, origins, constants }
+        let labels = observed.schedule.labels();
+        Self { plan, rules, by_case: observed.by_case(), observed, copies, marks, grades, graders, labels, constants }
     }
 
     /// Frees the grades, so that a run is never held twice.
@@ -129,12 +127,19 @@ impl<'a> Scores<'a> {
         let mean = Sample::mean(&samples)?;
         let mut outcomes = BTreeMap::new();
         rows.iter().flat_map(|row| self.outcomes(row)).for_each(|outcome| *outcomes.entry(outcome).or_default() += 1);
-        let interval =
-            if figure.is_difference() { paired(&samples) } else { wilson(mean.least, mean.most, rows.len()) };
+        let storyline = |row: &Row<'_>| self.labels(row.case).storyline.filter(|_| self.rules.samples_storylines());
+        let clusters = Clusters::of(rows.iter().map(|row| (storyline(row), row.sample)), self.plan.file.trials);
+        let storylines = rows.iter().find_map(storyline).map(|_| clusters.each.len());
+        let interval = match self.rules.samples_storylines() {
+            true => clusters.interval(figure),
+            false if figure.is_difference() => paired(&samples),
+            false => wilson(mean.least, mean.most, rows.len()),
+        };
         let is_partial = |position: &usize| self.grader(&self.observed.attempts[*position]).is_recall_only();
         let recall_only =
             Some(rows.iter().filter(|row| row.attempts.iter().any(is_partial)).count()).filter(|cases| *cases > 0);
-        let estimate = Estimate { value: round6(mean.value), interval, cases: rows.len(), recall_only, outcomes, mean };
+        let (value, cases) = (round6(mean.value), rows.len());
+        let estimate = Estimate { value, interval, cases, storylines, recall_only, outcomes, mean, clusters };
         Some(if figure.is_length() { self.horizon(estimate) } else { estimate })
     }
 
@@ -143,19 +148,37 @@ impl<'a> Scores<'a> {
         of_hunts.chain(row.investigations.iter().map(|&position| self.observed.investigations[position].outcome()))
     }
 
+    /// Those of the cases that gates judge.
     pub(crate) fn rows(&self, figure: &Figure) -> Vec<Row<'a>> {
+        self.rows_in(figure, None)
+    }
+
+    /// With the `expert` cases too.
+    pub(crate) fn rows_of_every_level(&self, figure: &Figure) -> Vec<Row<'a>> {
         self.with_copies_as_one(self.rows_by_id(figure))
     }
 
-    /// Those of one origin's cases.
-    pub(crate) fn rows_from(&self, figure: &Figure, origin: Origin) -> Vec<Row<'a>> {
-        let mut rows = self.rows_by_id(figure);
-        rows.retain(|row| self.origin_of(row.case) == origin);
-        self.with_copies_as_one(rows)
+    pub(crate) fn rows_in(&self, figure: &Figure, group: Option<Group>) -> Vec<Row<'a>> {
+        let rows = self.rows_by_id(figure).into_iter();
+        self.with_copies_as_one(rows.filter(|row| self.counts_in(row.case, group)).collect())
     }
 
-    pub(crate) fn origin_of(&self, case: &str) -> Origin {
-        self.origins[case]
+    /// A figure in each of these groups.
+    pub(crate) fn estimates_in(&self, figure: &Figure, groups: &[Group]) -> Vec<Option<Estimate>> {
+        let all = self.rows_by_id(figure);
+        let rows = |group: Group| all.iter().filter(|row| self.counts_in(row.case, Some(group))).cloned().collect();
+        groups.iter().map(|group| self.estimate(figure, &self.with_copies_as_one(rows(*group)))).collect()
+    }
+
+    /// An `expert` case counts in its level's figures and in no others.
+    fn counts_in(&self, case: &str, group: Option<Group>) -> bool {
+        let labels = self.labels(case);
+        (self.rules.gates_level(labels.level) || matches!(group, Some(Group::Level(_))))
+            && group.is_none_or(|group| labels.is_in(group))
+    }
+
+    pub(crate) fn labels(&self, case: &str) -> &Labels<'a> {
+        &self.labels[case]
     }
 
     /// Copies are averaged, as a case's trials are.

@@ -1,5 +1,7 @@
 //! The attempts that a plan calls for. Running and verifying derive them alike.
 
+use std::collections::HashMap;
+
 use super::lead::Lead;
 use super::round::Round;
 use super::scenario::Scenario;
@@ -8,6 +10,7 @@ use crate::model::case::hunt::Hunt;
 use crate::model::condition::Condition;
 use crate::model::figure::Figure;
 use crate::model::gate::Use;
+use crate::model::group::Labels;
 use crate::model::measure::Measure;
 use crate::model::plan::Plan;
 use crate::model::rules::Rules;
@@ -65,6 +68,13 @@ impl<'a> Schedule<'a> {
         self.rounds.chunk_by(|one, other| std::ptr::eq(one.case, other.case)).map(|rounds| &rounds[0])
     }
 
+    /// Of each case that runs, by its id.
+    pub(crate) fn labels(&self) -> HashMap<&'a str, Labels<'a>> {
+        let hunts = self.hunts().map(|round| &round.case.file).map(|file| (file.id.as_str(), Labels::of_hunt(file)));
+        let investigations = self.investigations.iter().chain(&self.pivots).map(|scenario| &scenario.case.file);
+        hunts.chain(investigations.map(|file| (file.id.as_str(), Labels::of_investigation(file)))).collect()
+    }
+
     /// The first trial of each case under a condition.
     pub(crate) fn under(&self, condition: Condition) -> impl Iterator<Item = &Scenario<'a>> {
         self.investigations.iter().filter(move |scenario| scenario.condition == condition && scenario.trial == 1)
@@ -108,7 +118,7 @@ impl Plan {
         let mut twins = Vec::new();
         for condition in self.conditions() {
             let applicable = plain.iter().map(|plain| Scenario { condition, ..*plain }).filter(Scenario::applies);
-            twins.extend(applicable.take(options.twins.unwrap_or(usize::MAX)).enumerate());
+            twins.extend(self.in_order_of_use(applicable).take(options.twins.unwrap_or(usize::MAX)).enumerate());
         }
         // The conditions take turns, so that a budget starves none of them.
         twins.sort_by_key(|(turn, _)| *turn);
@@ -126,6 +136,19 @@ impl Plan {
         let pivots =
             chains.filter(|plain| room.takes(plain.case.pivots().count())).map(|plain| plain.for_pivots()).collect();
         Schedule { subject: &self.subject, rules: self.rules, investigations, rounds, pivots, left_out: room.left_out }
+    }
+
+    /// Twins are there for the gates, to which a storyline's second twin adds less than another's first.
+    fn in_order_of_use<'a>(&self, twins: impl Iterator<Item = Scenario<'a>>) -> impl Iterator<Item = Scenario<'a>> {
+        let mut seen: HashMap<&str, usize> = HashMap::new();
+        let with_round = |twin: Scenario<'a>| {
+            let storyline = twin.case.file.storyline.as_deref().filter(|_| self.rules.samples_storylines());
+            (storyline.map_or(0, |id| *seen.entry(id).and_modify(|round| *round += 1).or_default()), twin)
+        };
+        let gated = twins.filter(|twin| self.rules.gates_level(twin.case.file.level));
+        let mut twins: Vec<_> = gated.map(with_round).collect();
+        twins.sort_by_key(|(round, _)| *round);
+        twins.into_iter().map(|(_, twin)| twin)
     }
 
     /// The twins' conditions: those listed, or else those that the gates need.

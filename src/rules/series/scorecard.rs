@@ -134,7 +134,7 @@ impl Metric {
     pub(crate) fn rows<'a>(&self, scores: &Scores<'a>) -> Vec<Row<'a>> {
         match self {
             Self::WrongVerdicts => ERROR_RATES.iter().flat_map(|rate| rate.rows(scores)).collect(),
-            Self::Figure(figure) => scores.rows(figure),
+            Self::Figure(figure) => scores.rows_of_every_level(figure),
         }
     }
 }

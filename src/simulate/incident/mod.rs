@@ -57,6 +57,10 @@ impl Storylines {
     pub(crate) fn load_with(folders: &[std::path::PathBuf], detections: &[std::path::PathBuf]) -> Result<Self> {
         Self::read(folders, detection::Detections::load(detections)?, rehearsal::DRY_RUN)
     }
+
+    pub(crate) fn count(&self) -> usize {
+        self.storylines.len()
+    }
 }
 
 /// Why steps that are sound one by one cannot be played together.

@@ -13,7 +13,7 @@ use crate::base::text::clip;
 use crate::evidence::package::Package;
 use crate::job::verify::differences::LARGEST_EXPORT;
 use crate::report::summary::SUMMARY_FILE;
-use crate::report::{self, LAYER_FILE, RESULTS_FILE};
+use crate::report::{self, GROUPS_FILE, LAYER_FILE, RESULTS_FILE};
 
 const MOST_COLUMNS: usize = 100;
 
@@ -29,9 +29,12 @@ pub(super) fn faults(package: &Package, run: &Run<'_>) -> Vec<Error> {
             Err(fault) => vec![fault],
         }
     };
-    let exports = report::exports(run.plan, run.results).into_iter();
+    let exports = report::exports(run.plan, run.results);
+    let is_stray = package.holds(GROUPS_FILE) && exports.iter().all(|(name, _)| *name != GROUPS_FILE);
+    let stray = is_stray.then(|| Error::unverified("it is no part of this run").in_file(GROUPS_FILE));
     // Those two hold no prose, and are the layer before this one.
-    exports.filter(|(name, _)| ![RESULTS_FILE, SUMMARY_FILE].contains(name)).flat_map(faults_in).collect()
+    let worded = exports.into_iter().filter(|(name, _)| ![RESULTS_FILE, SUMMARY_FILE].contains(name));
+    worded.flat_map(faults_in).chain(stray).collect()
 }
 
 fn differences(run: &Run<'_>, name: &str, theirs: &[u8], ours: &str) -> Result<Vec<String>, String> {

@@ -179,7 +179,7 @@ impl<'a> Run<'a> {
         truths.add_states(gate.status.word());
         truths.add_limit(&contract::limit(&gate.figure, gate.limit));
         truths.add_limit(&format!("{} {}", contract::limit_prop(gate.limit), gate.limit.value()));
-        gate.more_cases.into_iter().for_each(|more| truths.add_numbers(more));
+        gate.more_cases.into_iter().chain(gate.more_storylines).for_each(|more| truths.add_numbers(more));
     }
 
     fn add_control(&self, truths: &mut Truths, control: &Control, result: &ControlResult) {
@@ -223,6 +223,10 @@ impl<'a> Run<'a> {
         {
             truths.add_name(&gate.figure.to_string());
             truths.add_states(gate.status.word());
+        }
+        for same_rate in results.always_wrong.chunk_by(|one, other| one.figure == other.figure) {
+            truths.add_numbers(same_rate.len());
+            same_rate.iter().for_each(|storyline| truths.add_name(&format!("{} {}", storyline.id, storyline.cases)));
         }
         for partial in &results.recall_only {
             truths.add_name(&partial.task);

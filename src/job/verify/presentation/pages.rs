@@ -174,6 +174,7 @@ fn verdicts_in_names(plan: &Plan, results: &Results, signer: &str) -> InNames {
     }
     let transcribers = subject.supplied.iter().flat_map(|supplied| &supplied.transcribers);
     perhaps.extend(transcribers.flat_map(|name| verdicts(name)));
+    perhaps.extend(results.always_wrong.iter().flat_map(|storyline| verdicts(&storyline.id)));
     // An id from a workflow of the user's own can be in a caution, in each reason and in a step.
     let workflow = &plan.mappings.workflow;
     let ids = workflow.tasks.iter().map(|task| task.id.as_str()).chain(workflow.stages.iter().map(|it| it.id.as_str()));

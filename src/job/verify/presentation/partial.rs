@@ -16,7 +16,7 @@ use crate::model::gate::Limit;
 use crate::model::results::gates::GateStatus;
 use crate::model::rules::Rules;
 use crate::report::RESULTS_FILE;
-use crate::report::summary::{OF_SINGLE_CASES, SUMMARY_FILE};
+use crate::report::summary::{SUMMARY_FILE, without_single_cases};
 use crate::report::viewer::VIEWER_FILE;
 
 const AGAINST: Against = Against { gives: "summary.json gives", is_wording: |_, _| false };
@@ -56,17 +56,16 @@ pub(in crate::job::verify) fn faults(package: &Package, reports: &[Result<Signed
 }
 
 fn differences(results: Result<Value>, file: &str, summary: &Value) -> Vec<Error> {
-    let mut results = match results {
-        Ok(results) => results,
-        Err(fault) => return vec![fault],
-    };
-    results.as_object_mut().map(|fields| fields.shift_remove(OF_SINGLE_CASES));
-    AGAINST.faults(file, &results, summary)
+    match results {
+        Ok(results) => AGAINST.faults(file, &without_single_cases(results), summary),
+        Err(fault) => vec![fault],
+    }
 }
 
 /// None for a gate on a figure that this release does not know.
 fn gate(gate: &Value, summary: &Value) -> Option<Gate> {
-    let apart = summary["origins"].as_array().into_iter().flatten().find(|part| part["origin"] == gate["origin"]);
+    let in_list = |(list, kind): (&str, &str)| summary[list].as_array()?.iter().find(|part| part[kind] == gate[kind]);
+    let apart = [("origins", "origin"), ("libraries", "library"), ("families", "family")].into_iter().find_map(in_list);
     let estimate = &apart.unwrap_or(summary)["figures"][gate["figure"].as_str()?];
     let measured = || {
         let interval = Interval { low: estimate["low"].as_f64()?, high: estimate["high"].as_f64()? };
