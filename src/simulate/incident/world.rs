@@ -306,7 +306,9 @@ impl World {
 
     /// The address that the VPN gives an account.
     pub(super) fn vpn_address(&self, account: &str) -> String {
-        let number = self.account_number(account).unwrap_or(self.organisation.accounts.len());
+        // The directory's accounts take the first addresses, and any other one of the 3,000 after them.
+        let other = || self.organisation.accounts.len() + (self.mark("tunnel", account) % 3000) as usize;
+        let number = self.account_number(account).unwrap_or_else(other);
         self.networks.vpn.address(number / HOSTS_A_SUBNET, 100 + number % HOSTS_A_SUBNET)
     }
 

@@ -83,6 +83,7 @@ impl Simulator<'_> {
         let outside = self.actor.source.clone().filter(|_| action.option("from").is_some());
         let client = match &outside {
             Some(address) => Some(Client { address, name: None }),
+            None if matches!(kind, LogonKind::Console | LogonKind::Unlock | LogonKind::Cached) => None,
             None if came_from.name != self.actor.host.name => Some(Client::at(came_from)),
             None if matches!(kind, LogonKind::Network | LogonKind::Remote) => {
                 Some(Client::at(world.workstation_of(&account).unwrap_or(came_from)))
