@@ -126,7 +126,7 @@ pairs:
     let: {holder: <newcomer>, own: <remote>, firm: <Name>}
     context: {<<: *notices, contractor-listed: began - 1d}
 
-  session-handed-to-testers: &handed-over
+  session-handed-to-testers:
     level: hard
     start: *staff
     hours: any
