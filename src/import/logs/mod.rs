@@ -228,8 +228,7 @@ impl Recorded {
 
     pub(super) fn save(self, case: Case, from: &Path, suite: &mut Draft) -> Result<()> {
         let Case { id, alert, key, known, related, source } = case;
-        let mut staging =
-            self.stage(&known, key.verdict == TrueVerdict::Malicious, &mut SeededRng::new(&["recording", &id]))?;
+        let mut staging = self.stage(&known, &mut SeededRng::new(&["recording", &id]))?;
         staging.related = related;
         let stem = pattern!("[^A-Za-z0-9_-]+").replace_all(&id, "_").into_owned();
         let mut logs = Vec::new();

@@ -49,7 +49,7 @@ impl Recorded {
     }
 
     /// `known` holds the events that are known to be the attack's or the alert's, the alert's first.
-    pub(super) fn stage(&self, known: &[Place], is_attack: bool, rng: &mut SeededRng) -> Result<Staging> {
+    pub(super) fn stage(&self, known: &[Place], rng: &mut SeededRng) -> Result<Staging> {
         let first_phase = self.first_phase(known.first().copied(), rng);
         let busiest =
             (0..self.tables.len()).rev().max_by_key(|table| self.tables[*table].log.lines).unwrap_or_default();
@@ -60,8 +60,8 @@ impl Recorded {
             time: Self::moment(self.time_of((table, line))),
             ..self.recording.clone()
         };
-        let has_flood = is_attack && !known.is_empty();
-        let mut false_alerts = if has_flood { self.flood(known, first_phase.as_ref(), rng)? } else { Vec::new() };
+        let mut false_alerts =
+            if known.is_empty() { Vec::new() } else { self.flood(known, first_phase.as_ref(), rng)? };
         recording.flood_alert = false_alerts.pop();
         Ok(Staging { first_phase, false_alerts, recording: Some(recording), ..Staging::default() })
     }
