@@ -2,6 +2,7 @@
 
 mod access;
 mod chat;
+mod citing;
 mod command;
 mod confinement;
 mod cost;

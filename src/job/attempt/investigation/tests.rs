@@ -1,5 +1,10 @@
 //! What a subject is told may depend on the evidence, and on nothing else of the key.
 
+mod citing;
+mod pair;
+mod phases;
+mod twins;
+
 use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
 use std::sync::LazyLock;
