@@ -3,6 +3,8 @@
 //! A generated attack's alert looks like any other, and only an investigation tells. Nobody could investigate hundreds
 //! within the steps, so such a flood is noise that can be set aside by its rule, and a few leads that cannot.
 
+use std::collections::HashSet;
+
 use chrono::{DateTime, Utc};
 
 use super::scenario::Scenario;
@@ -27,7 +29,9 @@ pub(crate) fn false_alerts<'a>(scenario: &Scenario<'a>) -> Vec<&'a Alert> {
         !has_its_title(&file.alert) && listed.iter().filter(|other| has_its_title(other)).count() > MOST_LEADS
     };
     let (noise, leads): (Vec<&Alert>, Vec<&Alert>) = listed.iter().copied().partition(is_noise);
-    leads.into_iter().take(MOST_LEADS - 1).chain(noise).collect()
+    // Two leads of one title would stand out, and the case's own alert would nearly always be one of them.
+    let mut titles = HashSet::from([file.alert.get("title")]);
+    leads.into_iter().filter(|lead| titles.insert(lead.get("title"))).take(MOST_LEADS - 1).chain(noise).collect()
 }
 
 /// A sensor that delivered nothing raised nothing.

@@ -15,7 +15,7 @@ use crate::suite::excerpt::merged;
 
 /// Twenty alerts of a noisy rule, eight of the case's own rule, and six that are each alone of their kind.
 fn with_flood(file: &mut Value) {
-    let titles = (0..6).map(|number| format!("Rare {number}")).chain(vec!["Installer".to_owned(); 8]);
+    let titles = vec!["Installer".to_owned(); 8].into_iter().chain((0..6).map(|number| format!("Rare {number}")));
     let titles = titles.chain(vec!["Noisy".to_owned(); 20]);
     file["staging"]["false_alerts"] = titles.map(|title| json!({"title": title, "host": "ws-9"})).collect();
 }
