@@ -13,6 +13,7 @@ mod controls;
 mod corpus;
 mod formats;
 mod generated;
+mod groups;
 mod hostile;
 mod importing;
 mod investigation;
