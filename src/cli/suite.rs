@@ -1,5 +1,6 @@
 //! `huntproof suite`
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
@@ -85,7 +86,7 @@ pub(super) enum Command {
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
     },
-    /// Check that each case is well formed, that its key follows from its evidence, and that no label leaks
+    /// Check that each case is well formed, that its key follows from evidence that can be found, and that no label leaks
     Lint {
         /// The suite's folder
         dir: PathBuf,
@@ -152,9 +153,10 @@ fn check(folder: &Path, terminal: Terminal) -> Result<Exit> {
         Case::Hunt(hunt) => lint::examine(hunt, &workflow, &attack),
         Case::Investigation(case) => investigation::examine_investigation(case, &attack),
     };
-    let (mut tally, mut findings) = (Tally::default(), Vec::new());
+    let (mut tally, mut findings, mut paths) = (Tally::default(), Vec::new(), BTreeMap::new());
     for (located, examination) in cases.iter().zip(cases.par_iter().map(examine).collect::<Result<Vec<_>>>()?) {
         tally += examination.tally;
+        paths.extend(examination.path.map(|path| (located.case.id(), path)));
         for finding in examination.findings {
             let fault = located.document.blame(Flaw::new(&["key", &finding.task], &finding.cause, &finding.remedy));
             findings.push((located.case.id(), fault.place(), finding));
@@ -163,7 +165,7 @@ fn check(folder: &Path, terminal: Terminal) -> Result<Exit> {
     let errors = findings.iter().filter(|(.., finding)| finding.level == Level::Error).count();
     let listed =
         findings.iter().map(|(case, place, finding)| json!({"case": case, "place": place, "finding": finding}));
-    terminal.result(&json!({"cases": cases.len(), "errors": errors, "values": tally, "findings": listed.collect::<Vec<_>>()}), || {
+    terminal.result(&json!({"cases": cases.len(), "errors": errors, "values": tally, "findings": listed.collect::<Vec<_>>(), "paths": paths}), || {
         let mut lines = Vec::new();
         for (_, place, finding) in &findings {
             let level = if finding.level == Level::Error { "error" } else { "warning" };
@@ -172,6 +174,10 @@ fn check(folder: &Path, terminal: Terminal) -> Result<Exit> {
         let Tally { stated, derived, quoted, unchecked, failed } = tally;
         lines.push(format!("{}: {}, {}.", count(cases.len(), "case"), count(errors, "error"), count(findings.len() - errors, "warning")));
         lines.push(format!("Keyed values: {stated} stated in the evidence, {derived} derived from it, {quoted} resting on a quoted passage, {unchecked} not checkable, {failed} at odds with it."));
+        if let Some(most) = paths.values().map(|path| path.searches.len()).max() {
+            let whole = paths.values().filter(|path| path.is_whole()).count();
+            lines.push(format!("Ordinary searches, at most {most} a case, reach every fact and step in {whole} of {} with deciding evidence.", count(paths.len(), "case")));
+        }
         lines
     })?;
     Ok(if errors == 0 { Exit::Done } else { Exit::BadInput })

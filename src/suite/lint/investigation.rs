@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use regex::Regex;
 
-use super::{Examination, Finding, Level};
+use super::{Examination, Finding, Level, fairness};
 use crate::base::error::Result;
 use crate::base::json::compact_json;
 use crate::base::text::pattern;
@@ -46,6 +46,7 @@ pub(crate) fn examine_investigation(case: &Investigation, attack: &Attack) -> Re
     check.names(&survey);
     check.techniques();
     check.leaks(&survey);
+    fairness::examine(case, &mut check.examination)?;
     Ok(check.examination)
 }
 

@@ -5,6 +5,7 @@
 
 mod chronology;
 pub(crate) mod evidence;
+mod fairness;
 pub(crate) mod investigation;
 mod leaks;
 mod marks;
@@ -30,6 +31,7 @@ use crate::protocol::shape::Shape;
 use crate::protocol::workflow::{Task, Workflow};
 use crate::sandbox::patch::test_patch;
 use evidence::Evidence;
+use fairness::path::Path;
 use patch::examine_patch;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -65,6 +67,8 @@ pub(crate) struct Tally {
 pub(crate) struct Examination {
     pub(crate) findings: Vec<Finding>,
     pub(crate) tally: Tally,
+    /// Of an investigation that names its deciding evidence.
+    pub(crate) path: Option<Path>,
 }
 
 /// Everything that is wrong with a case, and the count of what was proved. It fails only if the patch tests cannot run.
