@@ -32,6 +32,7 @@ use source::{SOURCES, Source};
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/detections");
 const MOST_RULES: usize = 5000;
 const HOSTS: [&str; 4] = ["Computer", "node", "s_computername", "DeviceName"];
+const ADDRESSES: [&str; 3] = ["id_orig_h", "c_ip", "id_resp_h"];
 /// Whoever acts comes before whoever is acted on.
 const ACCOUNTS: [&str; 17] = [
     "User",
@@ -185,11 +186,14 @@ pub(super) fn alert(rule: &str, title: &str, severity: Priority, event: &Event, 
     fields.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
 }
 
-/// The host that logged an event, and the first of the company's accounts that it names.
+/// The host that logged or caused an event, and the first of the company's accounts that it names.
 fn place(world: &World, event: &Event) -> Place {
     let record = fields_of(&event.line);
     let text = |wanted: &str| record.iter().find(|(name, _)| name == wanted).map(|(_, value)| unquoted(value));
     let host = HOSTS.into_iter().filter_map(text).find_map(|name| world.host(&name));
+    // A sensor on the network knows a host by its address.
+    let at = |address: &str| world.organisation.hosts.iter().find(|host| host.address == address);
+    let host = host.or_else(|| ADDRESSES.into_iter().filter_map(text).find_map(|address| at(&address)));
     let account = ACCOUNTS.into_iter().filter_map(text).find_map(|spelling| {
         let name = spelling.rsplit(['\\', '/']).next()?.split('@').next()?;
         let is_ours = spelling.strip_suffix(&world.organisation.domain).is_some_and(|rest| rest.ends_with('@'));
