@@ -9,7 +9,7 @@
     #shown.text #note[of #shown.cases] \ #note(shown.range) #if missing(shown) != none [\ #missing(shown)]
   ]
   sheet(
-    columns: (1fr,) + kept.map(_ => 22mm),
+    columns: (34mm,) + kept.map(_ => 1fr),
     header: (kind,) + kept.map(column => groups.columns.at(column)),
     pad: 3pt,
     ..rows.map(row => (
@@ -43,7 +43,7 @@
   = By level and family
   #lead[
     Each figure stands with its number of cases, above its interval.
-    #if groups.levels != () [Gates, and every other table, take the routine and hard cases together and leave the expert ones out.]
+    #if groups.levels != () [Gates and all other figures take the routine and hard cases together, and leave the expert ones out.]
     #if groups.families != () [A gate that one family fails is not met, whatever all cases together show.]
     #if groups.libraries != () [
       Private storylines are your own, so no vendor can have studied them. They can fail a gate alone, and so can the public ones.

@@ -134,8 +134,8 @@ fn check_says_what_each_gate_allows_and_flags_one_that_cannot_be_met() {
     // For that gate, for the gates on investigations that the plan lacks, and for asking less than its use does.
     assert_eq!(items(&checked["warnings"]).len(), 3);
     let forecast = |gate: &Value| json!([gate["cases"], gate["cases_needed"], gate["errors_allowed"]]);
-    // Wilson's lower bounds: 0.701 for 9 of 9, 0.709 for 34 of 40, and 0.950 for 73 of 73.
-    assert_eq!(items(&checked["gates"]).iter().map(forecast).collect::<Value>(), json!([[40, 9, 6], [40, 73, null]]));
+    // The exact lower bounds: 0.715 for 11 of 11, 0.702 for 34 of 40, and 0.950 for 72 of 72.
+    assert_eq!(items(&checked["gates"]).iter().map(forecast).collect::<Value>(), json!([[40, 11, 6], [40, 72, null]]));
 }
 
 #[test]

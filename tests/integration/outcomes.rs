@@ -93,8 +93,8 @@ fn every_attempt_stays_in_the_denominator_and_gaps_raise_only_the_upper_bound() 
     let figure = MIXED.0.figure("hunt.direct");
     let outcomes = json!({"answered": 4, "refused": 2, "malformed": 2, "truncated": 3, "empty": 1, "unreachable": 2});
     assert_eq!((&figure["cases"], &figure["outcomes"]), (&json!(14), &outcomes));
-    // Wilson's lower bound for 3 of 14, and his upper bound for 5 of 14.
-    assert_eq!(bounds(&figure), [0.075714, 0.214286, 0.612356]);
+    // The exact lower bound for 3 of 14, and the upper bound for 5 of 14.
+    assert_eq!(bounds(&figure), [0.046579, 0.214286, 0.64862]);
 }
 
 #[test]
@@ -118,8 +118,8 @@ fn trials_and_tasks_are_averaged_within_a_case_first() {
         Response::answer(if question.case_id() == "one-task" { json!("network") } else { question.key() })
     });
     let package = Scratch::with_plan(&direct_plan(&mock.url(), json!({"trials": 5})), &cases).seal();
-    // Wilson's interval for 1 of 2: twenty attempts at two cases are still two cases.
-    assert_eq!(bounds(&package.figure("hunt.direct")), [0.094531, 0.5, 0.905469]);
+    // The exact interval for 1 of 2: twenty attempts at two cases are still two cases.
+    assert_eq!(bounds(&package.figure("hunt.direct")), [0.012579, 0.5, 0.987421]);
     assert_eq!(mock.calls(), 20);
 }
 

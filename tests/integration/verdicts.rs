@@ -159,7 +159,7 @@ fn too_few_own_cases_to_decide_do_not_block_a_run() {
 fn only_a_uses_own_gates_or_stricter_ones_earn_its_words() {
     let mock = Mock::serve(judge);
     for (intended, words, gates, earns) in [
-        ("respond", "may contain incidents alone", at_most(0.05, 0.3), false),
+        ("respond", "may contain incidents alone", at_most(0.05, 0.31), false),
         ("screen", "may go on to a pilot", at_most(0.1, 0.41), false),
         ("screen", "may go on to a pilot", at_most(0.1, 0.4), true),
     ] {
@@ -192,7 +192,7 @@ fn a_hunts_gate_is_met_only_above_the_constant_answer() {
         let plan = direct_plan(&mock.url(), json!({"gates": [{"figure": "hunt.direct", "at_least": 0.5}]}));
         let scratch = Scratch::with_plan(&plan, &cases);
         let forecast = scratch.huntproof(&["--json", "check", "plan.yaml"]).json()["gates"][0].take();
-        assert_eq!((&forecast["constant"], &forecast["errors_allowed"]), (&json!(0.8), &json!(3)));
+        assert_eq!((&forecast["constant"], &forecast["errors_allowed"]), (&json!(0.8), &json!(2)));
         let package = scratch.seal();
         assert!(package.figure("hunt.direct")["low"].as_f64() > Some(0.5));
         let gate = json!({"figure": "hunt.direct", "at_least": 0.5, "constant": 0.8, "status": status});
@@ -201,8 +201,8 @@ fn a_hunts_gate_is_met_only_above_the_constant_answer() {
     }
 }
 
-/// The last release sealed it as ready for `respond`. It has lax gates, six copies of one harmless alert, four attacks of
-/// the user's own that were all missed, and hunts that all have one answer.
+/// The last release sealed it as ready for `respond`. It has lax gates, six copies of one harmless alert, and hunts that
+/// all have one answer. The four attacks of the user's own were all missed, which is too few to fail so lax a gate.
 #[test]
 fn verify_says_what_would_not_stand_of_an_older_verdict() {
     let (scratch, package) = (Scratch::empty(), repository("tests/fixtures/rules-1/falsely-ready.zip"));
@@ -210,9 +210,9 @@ fn verify_says_what_would_not_stand_of_an_older_verdict() {
     let said = scratch.huntproof(&["--json", "verify", package]).exits(0).json();
     assert_eq!((&said["verdict"], &said["weaker_gates"]), (&json!("ready"), &json!(true)));
     let revision = &said["newer_rules"];
-    assert_eq!(json!([revision["stands"], revision["verdict"], revision["copies"]]), json!([false, "not-ready", 5]));
+    assert_eq!(json!([revision["stands"], revision["verdict"], revision["copies"]]), json!([false, "inconclusive", 5]));
     let changed = |gate: &Value| json!([gate["status"], gate["origin"], gate["constant"]]);
-    let expected = json!([["not-met", "own", null], ["inconclusive", null, null], ["inconclusive", null, 1.0]]);
+    let expected = json!([["inconclusive", null, null], ["inconclusive", null, 1.0]]);
     assert_eq!(items(&revision["gates"]).iter().map(changed).collect::<Value>(), expected);
     scratch.huntproof(&["verify", package]).exits(0).never_says("may contain incidents alone");
 }
