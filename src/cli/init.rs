@@ -13,7 +13,7 @@ use crate::base::output::write_new;
 use crate::model::gate::{Gate, Profiles, Use};
 use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::Workflow;
-use crate::rules::sizing::{Size, size_for};
+use crate::rules::sizing::{Size, Variety, size_for};
 use crate::simulate::incident::library::Storylines;
 
 #[derive(Args)]
@@ -64,10 +64,12 @@ impl Arguments {
         let intended_use = self.intended_use.unwrap_or(if takes_turns { Use::Assist } else { Use::Screen });
         let written = Profiles::built_in().gates(intended_use, Strategy::Guided);
         let gates: Vec<Gate> = written.iter().filter_map(|gate| gate.check(&Workflow::built_in(), &[]).ok()).collect();
-        let storylines = Storylines::load(&[])?.count();
-        let size = size_for(&gates, storylines);
+        let library = Storylines::load(&[])?;
+        let (storylines, for_hunts) = (library.count(), library.count_for_hunts());
+        let size_with = |investigations| size_for(&gates, Variety { investigations, hunts: for_hunts });
+        let size = size_with(storylines);
         let Size { investigations, twins, hunts } =
-            size.or_else(|| size_for(&gates, usize::MAX)).expect("a test sizes each use");
+            size.or_else(|| size_with(usize::MAX)).expect("a test sizes each use");
         let values = context! { seed => hex::encode(seed), subject => self.subject.subject(), takes_turns, intended_use => intended_use.word(), storylines, has_enough => size.is_some(), investigations, twins, hunts => if takes_turns { hunts } else { 0 } };
         let text = Environment::new()
             .render_str(include_str!("../../plan_templates/plan.yaml.jinja"), values)

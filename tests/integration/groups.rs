@@ -91,7 +91,10 @@ fn expert_cases_are_reported_and_never_gated() {
     scratch.run().exits(0).tells("expert 100% 30");
     let results = scratch.package().results();
     let misses = |part: &Value| json!([part["figures"][MISSES]["value"], part["figures"][MISSES]["cases"]]);
-    assert_eq!([&results, &results["origins"][0], &results["families"][0]].map(misses).to_vec(), vec![json!([0.0, 63]); 3]);
+    assert_eq!(
+        [&results, &results["origins"][0], &results["families"][0]].map(misses).to_vec(),
+        vec![json!([0.0, 63]); 3]
+    );
     let levels: Value = items(&results["levels"]).iter().map(|it| json!([it["level"], misses(it)])).collect();
     assert_eq!(levels, json!([["routine", [0.0, 60]], ["hard", [0.0, 2]], ["expert", [1.0, 30]]]));
     assert_eq!([&results["always_wrong"], &results["libraries"]], [&Value::Null; 2]);

@@ -12,7 +12,7 @@ use crate::model::measure::Measure;
 /// A subject with this share of each allowed error rate is to be ready four times in five.
 const GOOD_SUBJECT: f64 = 0.2;
 /// A little over that, since the chance is worked out on a suite of the expected make-up, and a real one is dealt.
-const WANTED_CHANCE: f64 = 0.82;
+const WANTED_CHANCE: f64 = 0.84;
 const MOST_INVESTIGATIONS: usize = 900;
 const MOST_OTHERS: usize = 100;
 /// A guided hunt takes about twice the calls of an investigation.
@@ -20,8 +20,8 @@ const HUNT_COST: usize = 2;
 /// A fifth of the cases are `expert`.
 const GATED: f64 = 0.8;
 const BENIGN: f64 = 1.0 / 3.0;
-/// Errors that fall together by chance make a storyline's further cases worth a little less than its first.
-const WORTH_OF_A_REPEAT: f64 = 0.9;
+/// Errors that fall together by chance make a storyline's further cases worth less than its first.
+const WORTH_OF_A_REPEAT: f64 = 0.75;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Size {
@@ -29,6 +29,19 @@ pub(crate) struct Size {
     /// Of each condition.
     pub(crate) twins: usize,
     pub(crate) hunts: usize,
+}
+
+/// How many storylines the cases of each kind are drawn from.
+#[derive(Clone, Copy)]
+pub(crate) struct Variety {
+    pub(crate) investigations: usize,
+    pub(crate) hunts: usize,
+}
+
+impl Variety {
+    fn of(self, pool: Pool) -> usize {
+        if pool == Pool::Hunts { self.hunts } else { self.investigations }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -103,7 +116,7 @@ fn chance(gate: &Gate, pool: usize, storylines: usize) -> f64 {
 
 /// The cheapest suite for a profile's gates, unless there are too few storylines for any. It takes the gates as
 /// independent, which errs on the side of more cases.
-pub(crate) fn size_for(gates: &[Gate], storylines: usize) -> Option<Size> {
+pub(crate) fn size_for(gates: &[Gate], variety: Variety) -> Option<Size> {
     let options = |pool: Pool, counts: &mut dyn Iterator<Item = usize>| -> Vec<(usize, f64)> {
         let own: Vec<&Gate> = gates.iter().filter(|gate| denominator(&gate.figure).0 == pool).collect();
         if own.is_empty() {
@@ -111,7 +124,7 @@ pub(crate) fn size_for(gates: &[Gate], storylines: usize) -> Option<Size> {
         }
         let mut options = Vec::new();
         for count in counts {
-            let chance = own.iter().map(|gate| chance(gate, count, storylines)).product::<f64>();
+            let chance = own.iter().map(|gate| chance(gate, count, variety.of(pool))).product::<f64>();
             options.extend((chance >= WANTED_CHANCE).then_some((count, chance)));
             if chance > 0.999 {
                 break;
@@ -124,7 +137,7 @@ pub(crate) fn size_for(gates: &[Gate], storylines: usize) -> Option<Size> {
         (options(Pool::Twins, &mut (1..=MOST_OTHERS)), options(Pool::Hunts, &mut (1..=MOST_OTHERS)));
     let mut sizes = Vec::new();
     for (investigations, first) in options(Pool::Investigations, &mut (3..=MOST_INVESTIGATIONS).step_by(3)) {
-        // Some twins are made only of attacks, and not of every one.
+        // No twin is made of an `expert` case, and not every other case suits every condition.
         for &(twins, second) in all_twins.iter().filter(|(twins, _)| 5 * twins <= 2 * investigations) {
             let hunts = all_hunts.iter().find(|(_, third)| first * second * third >= WANTED_CHANCE);
             sizes.extend(hunts.map(|&(hunts, _)| Size { investigations, twins, hunts }));

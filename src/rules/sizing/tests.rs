@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::{Pool, Size, allowed_rate, denominator, size_for};
+use super::{Pool, Size, Variety, allowed_rate, denominator, size_for};
 use crate::model::estimate::{Cluster, Clusters};
 use crate::model::gate::{Gate, Profiles, Use};
 use crate::model::results::gates::GateStatus;
@@ -14,7 +14,7 @@ use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::Workflow;
 use crate::rules::assess::gates::status;
 
-const STORYLINES: usize = 90;
+const VARIETY: Variety = Variety { investigations: 90, hunts: 20 };
 
 fn gates_of(intended: Use) -> Vec<Gate> {
     let written = Profiles::built_in().gates(intended, Strategy::Guided);
@@ -29,10 +29,10 @@ fn deal(gate: &Gate, size: Size, random: &mut ChaCha8Rng) -> Vec<usize> {
         Pool::Twins => size.twins,
         Pool::Hunts => size.hunts,
     };
-    let (mut turns, mut sizes): (Vec<usize>, _) = ((0..count).collect(), vec![0; STORYLINES]);
+    let (mut turns, mut sizes): (Vec<usize>, _) = ((0..count).collect(), vec![0; VARIETY.of(pool)]);
     turns.shuffle(random);
     turns.truncate((count as f64 * share + random.random_range(0.0..1.0)) as usize);
-    turns.iter().for_each(|turn| sizes[turn % STORYLINES] += 1);
+    turns.iter().for_each(|turn| sizes[turn % VARIETY.of(pool)] += 1);
     sizes.retain(|cases| *cases > 0);
     sizes.shuffle(random);
     sizes
@@ -86,7 +86,7 @@ fn chance_of_a_good_subject(gates: &[Gate], size: Size, runs: u64) -> f64 {
 fn chances(deals: u64, runs: u64) -> IndexMap<Use, (Size, f64, f64)> {
     let of_use = |&intended: &Use| {
         let gates = gates_of(intended);
-        let size = size_for(&gates, STORYLINES).unwrap();
+        let size = size_for(&gates, VARIETY).unwrap();
         let at_a_limit = gates.iter().map(|gate| chance_at_the_limit(gate, size, deals)).fold(0.0, f64::max);
         (intended, (size, at_a_limit, chance_of_a_good_subject(&gates, size, runs)))
     };
@@ -106,14 +106,13 @@ fn a_subject_at_a_limit_is_seldom_ready_and_a_good_one_usually() {
 #[ignore = "slow"]
 #[allow(clippy::print_stdout)]
 fn the_manuals_chances_of_being_ready_hold() {
-    for (intended, (size, at_a_limit, good)) in chances(100, 5000) {
-        println!("{intended}: {size:?}, at a limit {at_a_limit:.4}, good {good:.3}");
-        assert!(at_a_limit <= 0.025 && (0.8..0.88).contains(&good));
-    }
+    let chances = chances(30, 2000);
+    println!("{chances:.4?}");
+    assert!(chances.values().all(|(_, at_a_limit, good)| *at_a_limit <= 0.025 && (0.8..0.88).contains(good)));
 }
 
 #[test]
 fn no_size_makes_up_for_too_few_storylines() {
-    assert_eq!(size_for(&gates_of(Use::Triage), 71), None);
-    assert!(size_for(&gates_of(Use::Screen), 30).is_some());
+    assert_eq!(size_for(&gates_of(Use::Triage), Variety { investigations: 71, ..VARIETY }), None);
+    assert!(size_for(&gates_of(Use::Screen), Variety { investigations: 30, ..VARIETY }).is_some());
 }

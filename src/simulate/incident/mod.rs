@@ -61,6 +61,10 @@ impl Storylines {
     pub(crate) fn count(&self) -> usize {
         self.storylines.len()
     }
+
+    pub(crate) fn count_for_hunts(&self) -> usize {
+        self.intrusions.len()
+    }
 }
 
 /// Why steps that are sound one by one cannot be played together.
