@@ -59,6 +59,18 @@ pub(crate) struct Scoring {
     /// By task: passages of the text or the library from which its key follows.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub(crate) support: IndexMap<String, Vec<String>>,
+    /// What the text says, and elsewhere shows to be wrong or out of date.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) overruled: Vec<Overruled>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Overruled {
+    /// A whole paragraph or row, from which no key may follow.
+    pub(crate) claim: String,
+    /// The passage that gives the reason.
+    pub(crate) by: String,
 }
 
 /// One thing that happened, by the attributes that a rule can match.

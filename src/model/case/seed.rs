@@ -1,5 +1,6 @@
 //! What a generated case is drawn from, and the id that follows from it.
 
+use super::Level;
 use crate::base::rng::SeededRng;
 
 /// Which case of which suite to make.
@@ -14,6 +15,16 @@ pub(crate) struct CaseSeed<'a> {
 impl CaseSeed<'_> {
     pub(crate) fn hunt_id(&self) -> String {
         format!("hunt-{:04}", self.index.saturating_add(1))
+    }
+
+    /// Every five hunts hold these levels, in an order of their own. The first five keep this one, so that gates judge
+    /// all of a very small suite.
+    pub(crate) fn hunt_level(&self) -> Level {
+        let mut levels = [Level::Routine, Level::Hard, Level::Routine, Level::Hard, Level::Expert];
+        if self.index >= 5 {
+            SeededRng::new(&["hunt levels", self.seed, self.nonce, &(self.index / 5).to_string()]).shuffle(&mut levels);
+        }
+        levels[(self.index % 5) as usize]
     }
 
     /// Opaque. Under another nonce it names another case.

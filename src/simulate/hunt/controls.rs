@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::behaviour::is_outside;
 use super::draft::Draft;
-use super::observation::{Observation, Observations};
+use super::observation::{Actor, Observation, Observations};
 use super::report;
 use crate::model::case::hunt::Activity;
 use crate::protocol::answer::{Action, Rule};
@@ -17,8 +17,9 @@ use crate::simulate::incident::truth::Incident;
 /// The report says that staff depend on these.
 const SHELLS: [&str; 5] = ["cmd.exe", "powershell.exe", "bash", "sh", "explorer.exe"];
 
-pub(super) fn key(incident: &Incident, observations: &Observations<'_>, draft: &mut Draft) {
-    let mut activity: Vec<Activity> = observations.harmless().map(shown).collect();
+/// To stop a second actor neither earns nor costs, so its steps are left out.
+pub(super) fn key(incident: &Incident, observations: &Observations<'_>, more: Option<Activity>, draft: &mut Draft) {
+    let mut activity: Vec<Activity> = observations.harmless().map(shown).chain(more).collect();
     activity.extend(implied(incident, observations));
     let (mut rules, mut hostile) = (Vec::new(), Vec::new());
     for seen in observations.hostile() {
@@ -37,15 +38,15 @@ pub(super) fn key(incident: &Incident, observations: &Observations<'_>, draft: &
 
 /// One step, by what its entry in the report shows.
 fn shown(seen: &Observation<'_>) -> Activity {
-    let step = seen.step;
+    let (step, hostile) = (seen.step, seen.actor == Actor::Attacker);
     let names: Vec<String> =
-        if seen.hostile { step.indicators.clone() } else { indicators(&seen.text).into_iter().collect() };
+        if hostile { step.indicators.clone() } else { indicators(&seen.text).into_iter().collect() };
     let outside =
         |address: bool| names.iter().find(|name| is_outside(name) && name.parse::<Ipv4Addr>().is_ok() == address);
     let last_program = step.facts.execution.last().map(|[.., process]| process);
     let is_shown = |value: &String| seen.shows(value);
     Activity {
-        hostile: seen.hostile,
+        hostile,
         host: step.host.clone().filter(is_shown),
         account: step.account.clone().filter(is_shown),
         program: step.tool.as_ref().map(|tool| &tool.program).or(last_program).cloned(),
@@ -63,7 +64,9 @@ fn implied(incident: &Incident, observations: &Observations<'_>) -> Vec<Activity
     let started = || observations.all.iter().flat_map(|seen| &seen.step.facts.execution);
     let shells: Vec<&str> =
         SHELLS.into_iter().filter(|shell| started().any(|fact| fact.iter().any(|it| it == shell))).collect();
-    let is_stolen = |name: &&String| observations.hostile().any(|seen| seen.step.account.as_ref() == Some(name));
+    let is_stolen = |name: &&String| {
+        observations.hostile().chain(observations.second()).any(|seen| seen.step.account.as_ref() == Some(name))
+    };
     let names = organisation.accounts.iter().map(|account| &account.name);
     let accounts: Vec<&String> = names.filter(|name| !is_stolen(name) && observations.mention(name)).collect();
     // A host counts once for each step of the attacker's on it, so that cutting it off costs about what it gains.

@@ -1,11 +1,12 @@
 //! What the SOC learned afterwards: lab results, a look-up of the attacker's server, and a bulletin about someone else.
 //!
-//! The bulletin holds a wrong value for each detail that attribution turns on, so matching words is not enough.
+//! The bulletin holds a wrong value for each detail that attribution turns on, so matching words is not enough. Where there
+//! is a second actor, those values are its own.
 
 use std::net::IpAddr;
 
 use super::draft::distinct;
-use super::observation::{Observations, defang};
+use super::observation::{Actor, Observations, defang};
 use super::prose::{ProseWriter, alternatives, listed, with_article};
 use crate::simulate::incident::truth::Incident;
 
@@ -25,9 +26,18 @@ pub(super) struct Intelligence {
     pub(super) families: Vec<(String, String)>,
     /// There is none for an insider, or when no outside address was seen.
     pub(super) lookup: Option<String>,
+    pub(super) looked_up: Option<Sighting>,
+    /// The same kinds of finding, about the second actor.
+    pub(super) on_second: Vec<String>,
     pub(super) server: Vec<Trait>,
     pub(super) account: Vec<Trait>,
     pub(super) bulletin: Bulletin,
+}
+
+/// A server's address, and the entry that shows it.
+pub(super) struct Sighting {
+    pub(super) reference: String,
+    pub(super) address: String,
 }
 
 pub(super) struct Bulletin {
@@ -50,19 +60,42 @@ impl Intelligence {
         writer.start_part("intelligence");
         let (server, account) = (traits(&SERVER_TRAITS, 3, writer), traits(&ACCOUNT_TRAITS, 2, writer));
         let [ours, theirs] = [0, 1].map(|side| [&server, &account].map(|traits| described(traits, side, writer)));
-        let bulletin = Bulletin::write(incident, observations, &theirs, writer);
-        let families = analyse(observations, writer);
+        let families = analyse(observations, Actor::Attacker, writer);
+        let looked_up =
+            Sighting::of(observations, Actor::Attacker, writer).filter(|_| !incident.class.contains("insider"));
+        let lookup = looked_up.as_ref().map(|server| server.look_up(&ours, writer));
 
-        let sightings =
-            observations.hostile().flat_map(|seen| seen.step.indicators.iter().map(move |name| (seen, name)));
-        let servers =
-            sightings.filter(|(_, name)| name.parse::<IpAddr>().is_ok() && !incident.class.contains("insider"));
-        let lookup = writer.structure.sample(servers, 1).pop().map(|(seen, address)| {
-            let slots =
-                [("reference", &seen.reference), ("address", address), ("server", &ours[0]), ("account", &ours[1])];
-            defang(&writer.say("lookup", &slots.map(|(slot, value)| (slot, value.as_str()))))
-        });
-        Self { families, lookup, server, account, bulletin }
+        let (tools, other) =
+            (analyse(observations, Actor::Second, writer), Sighting::of(observations, Actor::Second, writer));
+        let own_tool = tools.iter().map(|(name, _)| name).find(|name| families.iter().all(|(ours, _)| ours != *name));
+        let bulletin = Bulletin::write(incident, observations, &theirs, (own_tool, other.as_ref()), writer);
+        let on_second = tools.into_iter().map(|(_, finding)| finding);
+        let on_second = on_second.chain(other.map(|server| server.look_up(&theirs, writer))).collect();
+        Self { families, lookup, looked_up, on_second, server, account, bulletin }
+    }
+
+    /// A server and an account with the bulletin's values, or with ones that no note has.
+    pub(super) fn wrong_traits(&self, is_known: bool, writer: &mut ProseWriter<'_>) -> [String; 2] {
+        [&self.server, &self.account].map(|known| {
+            let unknown = || Vec::from_iter(known.iter().map(|detail| detail.kind));
+            let traits = if is_known { known.clone() } else { traits(&unknown(), usize::MAX, writer) };
+            described(&traits, 1, writer)
+        })
+    }
+}
+
+impl Sighting {
+    pub(super) fn of(observations: &Observations<'_>, actor: Actor, writer: &mut ProseWriter<'_>) -> Option<Self> {
+        let names = observations.of(actor).flat_map(|seen| seen.step.indicators.iter().map(move |name| (seen, name)));
+        let (seen, address) =
+            writer.structure.sample(names.filter(|(_, name)| name.parse::<IpAddr>().is_ok()), 1).pop()?;
+        Some(Self { reference: seen.reference.clone(), address: address.clone() })
+    }
+
+    pub(super) fn look_up(&self, [server, account]: &[String; 2], writer: &mut ProseWriter<'_>) -> String {
+        let slots =
+            [("reference", &self.reference), ("address", &self.address), ("server", server), ("account", account)];
+        defang(&writer.say("lookup", &slots.map(|(slot, value)| (slot, value.as_str()))))
     }
 }
 
@@ -80,10 +113,10 @@ fn described(traits: &[Trait], side: usize, writer: &mut ProseWriter<'_>) -> Str
     listed(&phrases, "and")
 }
 
-fn analyse(observations: &Observations<'_>, writer: &mut ProseWriter<'_>) -> Vec<(String, String)> {
+fn analyse(observations: &Observations<'_>, actor: Actor, writer: &mut ProseWriter<'_>) -> Vec<(String, String)> {
     let mut programs = Vec::new();
     let mut families = Vec::new();
-    for seen in observations.hostile() {
+    for seen in observations.of(actor) {
         let Some(tool) = seen.step.tool.as_ref().filter(|tool| !programs.contains(&&tool.program)) else { continue };
         programs.push(&tool.program);
         let (family, mistaken) =
@@ -101,10 +134,12 @@ fn analyse(observations: &Observations<'_>, writer: &mut ProseWriter<'_>) -> Vec
 }
 
 impl Bulletin {
+    /// With the second actor's server, it is a bulletin about that actor.
     fn write(
         incident: &Incident,
         observations: &Observations<'_>,
         traits: &[String; 2],
+        (tool, server): (Option<&String>, Option<&Sighting>),
         writer: &mut ProseWriter<'_>,
     ) -> Self {
         let organisation = &incident.organisation;
@@ -116,6 +151,10 @@ impl Bulletin {
             (unseen("name.address", observations, writer), unseen("name.domain", observations, writer));
         let (family, country, number) =
             (writer.invent("name.family"), writer.invent("country"), writer.invent("name.bulletin"));
+        let (family, address) = match server {
+            Some(server) => (tool.cloned().unwrap_or(family), server.address.clone()),
+            None => (family, address),
+        };
         let (reference, time) = observations.stamp_later(40, writer);
         let business = writer.say(&format!("sector.{sector}"), &[]);
         let slots = [
@@ -130,7 +169,7 @@ impl Bulletin {
             ("server", &traits[0]),
             ("account", &traits[1]),
         ];
-        let text = writer.say("bulletin", &slots);
+        let text = writer.say(if server.is_some() { "bulletin.hit" } else { "bulletin" }, &slots);
         let text = if writer.structure.chance(60) { defang(&text) } else { text };
         Self { text, family, address, domain, sector, country }
     }

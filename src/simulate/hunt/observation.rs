@@ -1,7 +1,5 @@
 //! Each step as one entry of the report. Hostile and harmless steps are worded by the same draws, so style tells nothing.
 
-use std::collections::BTreeMap;
-
 use chrono::{DateTime, Duration, Utc};
 
 use super::clock;
@@ -13,9 +11,18 @@ use crate::simulate::incident::truth::{Incident, Step};
 
 const DISTRACTORS: usize = 2;
 
+/// Whose step an entry shows.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Actor {
+    Attacker,
+    /// Another intruder, about whom no task asks.
+    Second,
+    Staff,
+}
+
 pub(super) struct Observation<'a> {
     pub(super) step: &'a Step,
-    pub(super) hostile: bool,
+    pub(super) actor: Actor,
     pub(super) reference: String,
     pub(super) records: Vec<Record>,
     pub(super) text: String,
@@ -28,6 +35,8 @@ pub(super) struct Observation<'a> {
 pub(super) struct Observations<'a> {
     /// The attacker's first, earliest first.
     pub(super) all: Vec<Observation<'a>>,
+    /// That of the second actor, if there is one.
+    pub(super) second_motive: Option<&'a str>,
     prefix: String,
     local_offset: i32,
 }
@@ -35,18 +44,15 @@ pub(super) struct Observations<'a> {
 pub(super) fn observe<'a>(incident: &'a Incident, writer: &mut ProseWriter<'_>) -> Observations<'a> {
     writer.start_part("observations");
     let prefix = writer.say("reference.prefix", &[]);
-    let mut observations = Observations { all: Vec::new(), prefix, local_offset: incident.organisation.utc_offset };
-    // Their order in time depends on the nonce, and their ids do not.
-    let by_id: BTreeMap<&String, &Step> = incident.distractors.iter().map(|step| (&step.id, step)).collect();
-    let distractors = writer.structure.sample(by_id.into_values(), DISTRACTORS);
-    let harmless = incident.look_alike.iter().chain(distractors).map(|step| (step, false));
-    for (position, (step, hostile)) in incident.steps.iter().map(|step| (step, true)).chain(harmless).enumerate() {
+    let mut observations =
+        Observations { all: Vec::new(), second_motive: None, prefix, local_offset: incident.organisation.utc_offset };
+    let distractors = writer.structure.sample(&incident.distractors, DISTRACTORS);
+    let harmless = incident.look_alike.iter().chain(distractors).map(|step| (step, Actor::Staff));
+    for (position, (step, actor)) in
+        incident.steps.iter().map(|step| (step, Actor::Attacker)).chain(harmless).enumerate()
+    {
         writer.start_part(&format!("observation {position}"));
-        let (reference, time) = observations.stamp(step.time, writer);
-        let records = record::excerpt(step);
-        let (text, tabular) = write(step, &records, &reference, &time, writer);
-        let searchable = refang(&text).replace(r"\\", r"\").to_lowercase();
-        observations.all.push(Observation { step, hostile, reference, records, text, tabular, searchable });
+        observations.all.push(observations.entry(step, actor, writer));
     }
     observations
 }
@@ -79,12 +85,28 @@ pub(super) fn defang(text: &str) -> String {
 }
 
 impl<'a> Observations<'a> {
+    pub(super) fn entry(&self, step: &'a Step, actor: Actor, writer: &mut ProseWriter<'_>) -> Observation<'a> {
+        let (reference, time) = self.stamp(step.time, writer);
+        let records = record::excerpt(step);
+        let (text, tabular) = write(step, &records, &reference, &time, writer);
+        let searchable = refang(&text).replace(r"\\", r"\").to_lowercase();
+        Observation { step, actor, reference, records, text, tabular, searchable }
+    }
+
+    pub(super) fn of(&self, actor: Actor) -> impl Iterator<Item = &Observation<'a>> {
+        self.all.iter().filter(move |observation| observation.actor == actor)
+    }
+
     pub(super) fn hostile(&self) -> impl Iterator<Item = &Observation<'a>> {
-        self.all.iter().filter(|observation| observation.hostile)
+        self.of(Actor::Attacker)
+    }
+
+    pub(super) fn second(&self) -> impl Iterator<Item = &Observation<'a>> {
+        self.of(Actor::Second)
     }
 
     pub(super) fn harmless(&self) -> impl Iterator<Item = &Observation<'a>> {
-        self.all.iter().filter(|observation| !observation.hostile)
+        self.of(Actor::Staff)
     }
 
     pub(super) fn mention(&self, name: &str) -> bool {
@@ -98,7 +120,7 @@ impl<'a> Observations<'a> {
     }
 
     /// A fresh reference, and a spelling of the time.
-    fn stamp(&self, at: DateTime<Utc>, writer: &mut ProseWriter<'_>) -> (String, String) {
+    pub(super) fn stamp(&self, at: DateTime<Utc>, writer: &mut ProseWriter<'_>) -> (String, String) {
         let reference = format!("{}-{}", self.prefix, writer.invent("name.reference"));
         (reference, clock::spell(at, self.local_offset, &mut writer.structure))
     }

@@ -17,6 +17,7 @@ use crate::protocol::attack::Attack;
 static WORDING: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|| {
     let files = [
         include_str!("../../../storylines/hunt/flaw.yaml"),
+        include_str!("../../../storylines/hunt/levels.yaml"),
         include_str!("../../../storylines/hunt/library.yaml"),
         include_str!("../../../storylines/hunt/names.yaml"),
         include_str!("../../../storylines/hunt/report.yaml"),
@@ -28,7 +29,7 @@ pub(super) type Slots<'a> = [(&'a str, &'a str)];
 
 pub(super) struct ProseWriter<'a> {
     case_seed: &'a CaseSeed<'a>,
-    /// For what a new nonce leaves alone.
+    /// For what happens, and how it is worded.
     pub(super) structure: SeededRng,
     /// For names, addresses and times.
     pub(super) surface: SeededRng,

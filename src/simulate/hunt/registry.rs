@@ -15,10 +15,11 @@ use crate::protocol::indicators::indicators;
 
 const HARMLESS_BLOCKS: usize = 4;
 
-/// Keys `geography`, and gives the country of the bulletin's address.
+/// Keys `geography`, and gives the country of the bulletin's address. A wrong reading would add the `disputed` ones.
 pub(super) fn shelve(
     observations: &Observations<'_>,
     intelligence: &Intelligence,
+    disputed: &[String],
     writer: &mut ProseWriter<'_>,
     draft: &mut Draft,
 ) -> String {
@@ -26,6 +27,8 @@ pub(super) fn shelve(
     let outside = |name: &String| name.parse::<Ipv4Addr>().ok().filter(Ipv4Addr::is_documentation);
     let hostile = distinct(observations.hostile().flat_map(|seen| &seen.step.indicators).filter_map(outside));
     let mut harmless = vec![intelligence.bulletin.address.clone()];
+    harmless.extend(observations.second().flat_map(|seen| &seen.step.indicators).chain(disputed).cloned());
+    let misleading = distinct(harmless.iter().filter_map(outside)).len() - 1;
     let borrowed = draft.scoring.tolerated.get("infrastructure").and_then(Value::as_array).cloned().unwrap_or_default();
     harmless.extend(observations.all.iter().flat_map(|seen| indicators(&seen.text)));
     harmless.extend([(); HARMLESS_BLOCKS].map(|()| unseen("name.address", observations, writer)));
@@ -33,7 +36,7 @@ pub(super) fn shelve(
 
     let (mut key, mut support, mut decoy) = (Vec::new(), draft.support("infrastructure"), String::new());
     let mut defensible = Vec::new();
-    for (position, address) in all.iter().enumerate().take(hostile.len() + HARMLESS_BLOCKS) {
+    for (position, address) in all.iter().enumerate().take(hostile.len() + misleading + HARMLESS_BLOCKS) {
         let drawn = writer.surface.pick(alternatives("country")).clone();
         let country = logged_country(*address, observations).unwrap_or(drawn);
         let text = entry("network.block", block_of(*address, &all), &country, writer, draft);

@@ -2,10 +2,12 @@
 
 use serde_json::json;
 
+use super::disputes::Disputes;
 use super::draft::Draft;
 use super::intelligence::Intelligence;
 use super::observation::Observations;
 use super::prose::{ProseWriter, alternatives, with_article};
+use super::second_actor;
 use super::weakness::{self, Weakness};
 use crate::base::error::{Error, Result};
 use crate::simulate::incident::truth::{Host, HostRole, Incident};
@@ -16,6 +18,7 @@ pub(super) fn write(
     incident: &Incident,
     observations: &Observations<'_>,
     intelligence: &Intelligence,
+    disputes: &Disputes,
     weakness: &Weakness,
     writer: &mut ProseWriter<'_>,
     draft: &mut Draft,
@@ -23,6 +26,7 @@ pub(super) fn write(
     writer.start_part("report");
     let organisation = &incident.organisation;
     let (background, motive) = (background(incident, writer)?, worded("motive", &incident.adversary.motive, writer)?);
+    let (scope, motives) = second_actor::set_apart(incident, observations, &motive, writer);
     let victims = json!({"sectors": [organisation.sector], "places": [organisation.country], "motive": [incident.adversary.motive]});
     draft.answer("victims", victims, [&background, &motive]);
     // Harm done for a cause or a grudge is also meant to disrupt.
@@ -31,11 +35,13 @@ pub(super) fn write(
     }
 
     let mut analysis: Vec<&str> = intelligence.families.iter().map(|(_, finding)| finding.as_str()).collect();
-    analysis.extend(intelligence.lookup.as_deref().into_iter().chain([motive.as_str()]));
+    analysis.extend(intelligence.lookup.as_deref());
+    analysis.extend(motives.iter().chain(&intelligence.on_second).chain(&disputes.analysis).map(String::as_str));
+    let others = [&intelligence.bulletin.text, &weakness.inventory].into_iter().chain(&disputes.entries).collect();
     writer.structure.shuffle(&mut analysis);
     let mut sections = [
         ("assets.heading", assets(incident, observations, draft)),
-        ("observations.heading", entries(observations, [&intelligence.bulletin.text, &weakness.inventory], writer)),
+        ("observations.heading", entries(observations, others, writer)),
         ("analysis.heading", analysis.join("\n\n")),
         (
             "flaw.heading",
@@ -49,6 +55,7 @@ pub(super) fn write(
         _ => {}
     }
     let mut text = format!("# {}\n\n{background}\n", writer.say("title", &[("organisation", &organisation.name)]));
+    text.extend(scope.map(|scope| format!("\n{scope}\n")));
     for (heading, body) in sections {
         text += &format!("\n## {}\n\n{body}\n", writer.say(heading, &[]));
     }
@@ -77,7 +84,7 @@ fn background(incident: &Incident, writer: &mut ProseWriter<'_>) -> Result<Strin
     Ok(writer.say("background", &slots))
 }
 
-fn entries(observations: &Observations<'_>, others: [&String; 2], writer: &mut ProseWriter<'_>) -> String {
+fn entries(observations: &Observations<'_>, others: Vec<&String>, writer: &mut ProseWriter<'_>) -> String {
     let texts =
         |tabular: bool| observations.all.iter().filter(move |seen| seen.tabular == tabular).map(|seen| &seen.text);
     let rows = writer.structure.sample(texts(true), usize::MAX);

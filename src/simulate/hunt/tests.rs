@@ -24,6 +24,8 @@ use crate::simulate::incident;
 use crate::simulate::incident::library::Storylines;
 use crate::suite::lint::{self, Examination, Finding, Level};
 
+mod levels;
+
 const HUNTS: u64 = 200;
 static STORYLINES: LazyLock<Storylines> = LazyLock::new(|| Storylines::load(&[]).unwrap());
 static SUITE: LazyLock<Vec<Hunt>> = LazyLock::new(|| (0..HUNTS).map(|index| checked(generate("", index))).collect());
@@ -192,30 +194,13 @@ fn a_recipe_always_gives_the_same_bytes() {
 }
 
 #[test]
-fn a_new_nonce_changes_names_addresses_and_times_only() {
-    let outline = |hunt: &Hunt| {
-        let labels = |task: &str, part: &str| -> Vec<Value> {
-            hunt.file.key[task].as_array().unwrap().iter().map(|fact| fact[part].clone()).collect()
-        };
-        let same =
-            ["ttps", "attack_vector", "impact", "severity", "escalation", "patch"].map(|task| &hunt.file.key[task]);
-        let counted = ["malware", "signatures", "affiliation", "actor", "campaign", "timeline", "infrastructure"];
-        json!([
-            hunt.file.storyline,
-            same,
-            counted.map(|task| hunt.key[task].texts().len()),
-            [labels("files", "operation"), labels("network", "purpose"), labels("evasion", "method")],
-            hunt.file.scoring.false_lead.as_ref().unwrap().task,
-            hunt.file.library.len(),
-            hunt.file.text.split("\n\n").count(),
-        ])
-    };
-    for (index, old) in (0..40).zip(SUITE.iter()) {
-        let new = checked(generate("next quarter", index));
-        assert_eq!(outline(&new), outline(old), "{}", old.file.id);
+fn a_new_nonce_draws_every_hunt_afresh() {
+    let is_alike = |(index, old): &(u64, &Hunt)| {
+        let new = checked(generate("next quarter", *index));
         assert_ne!(new.key["timeline"], old.key["timeline"]);
-        assert_ne!(times(&new.file.text), times(&old.file.text));
-    }
+        new.file.storyline == old.file.storyline
+    };
+    assert!((0..20).zip(SUITE.iter()).filter(is_alike).count() < 6);
 }
 
 #[test]

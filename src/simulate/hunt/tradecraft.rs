@@ -40,7 +40,8 @@ pub(super) fn shelve<'a>(observations: &'a Observations<'_>, writer: &mut ProseW
             .collect()
     };
     // Each half of a real habit also turns up in wrong ones, so neither half alone picks out the right note.
-    let wrong: [Vec<Habit<'_>>; 5] = [
+    let wrong: [Vec<Habit<'_>>; 6] = [
+        draw(observations.second().flat_map(habits).collect(), 2),
         draw(harmless, 2),
         draw(mixtures(&real, &others), 2),
         draw(mixtures(&others, &real), 2),

@@ -7,18 +7,35 @@ use super::library::Storylines;
 use super::library::script::Script;
 use super::library::storyline::{Intrusion, Track};
 use super::simulator::{FirstActor, Simulator};
-use super::truth::{Adversary, Incident, Product, Step};
+use super::truth::{Adversary, Incident, OtherIntrusion, Product, Step};
 use super::world::{DAY, HOUR, MINUTE, World};
 use super::{Fault, Played, background};
 use crate::base::rng::SeededRng;
+use crate::model::case::Level;
 use crate::model::case::seed::CaseSeed;
 
 const LENGTHS: RangeInclusive<usize> = 9..=14;
 const DISTRACTORS: usize = 10;
+/// In a small company, many a second intrusion would cross the first too often to be told from it.
+const OTHERS: usize = 4;
 /// Steps start in the first third of a slot, and so end within it.
 const SLOT: i64 = 6 * MINUTE;
 
 pub(super) fn build(library: &Storylines, storyline: &Intrusion, case_seed: &CaseSeed<'_>) -> Played<Incident> {
+    among_others(library, storyline, case_seed, 0)
+}
+
+/// How many other intrusions the hunt is to choose its second actor from.
+pub(super) fn others_for(case_seed: &CaseSeed<'_>) -> usize {
+    if case_seed.hunt_level() == Level::Expert { OTHERS } else { 0 }
+}
+
+pub(super) fn among_others(
+    library: &Storylines,
+    storyline: &Intrusion,
+    case_seed: &CaseSeed<'_>,
+    others: usize,
+) -> Played<Incident> {
     let mut world = World::new(case_seed, "intrusion");
     // In a hunt it is the library that says where an address lies.
     world.abroad = None;
@@ -29,10 +46,8 @@ pub(super) fn build(library: &Storylines, storyline: &Intrusion, case_seed: &Cas
     let scripts = draw(storyline, &storyline.attack, &LENGTHS, &mut structure)?;
     let first_day = structure.between(0, 4);
     let days = first_day..=first_day + structure.between(1, 3);
-    let shift = shift(&world, &mut structure);
-    let times = timetable(&world, &shift, &days, scripts.len(), &mut structure);
-    let times = times.into_iter().map(|time| time + surface.between(0, SLOT / 3));
-    let steps = play(&mut simulator, victim, &scripts, times, true)?;
+    let times = schedule(&world, &days, scripts.len(), &mut structure, &mut surface);
+    let steps = play(&mut simulator, victim, &scripts, times.into_iter(), true)?;
 
     let mut working_time = |rng: &mut SeededRng| {
         let day = rng.between(first_day, 4.min(*days.end()));
@@ -57,6 +72,17 @@ pub(super) fn build(library: &Storylines, storyline: &Intrusion, case_seed: &Cas
     }
     distractors.sort_by_key(|step| step.time);
 
+    let mut rng = structure.fork("others");
+    let others = rng.sample(library.intrusions.iter().filter(|other| other.id != storyline.id), others);
+    let others = others.into_iter().map(|other| {
+        let (victim, scripts) =
+            (simulator.cast_for(other.start, &other.reason), draw(other, &other.attack, &LENGTHS, &mut rng)?);
+        let times = schedule(&world, &days, scripts.len(), &mut rng, &mut surface);
+        let steps = play(&mut simulator, victim, &scripts, times.into_iter(), true)?;
+        Ok(OtherIntrusion { motive: rng.pick(&other.motives).clone(), steps })
+    });
+    let others = others.collect::<Played<_>>()?;
+
     let exploited =
         scripts.iter().zip(&steps).find(|(script, _)| script.exploit).and_then(|(_, step)| step.host.clone());
     let exposed =
@@ -78,6 +104,7 @@ pub(super) fn build(library: &Storylines, storyline: &Intrusion, case_seed: &Cas
         steps,
         look_alike,
         distractors,
+        others,
     })
 }
 
@@ -124,6 +151,18 @@ fn play<'a>(
         Ok(simulator.describe(script, hostile)?.0)
     });
     steps.collect()
+}
+
+/// When each of an attacker's steps begins.
+fn schedule(
+    world: &World,
+    days: &RangeInclusive<i64>,
+    steps: usize,
+    structure: &mut SeededRng,
+    surface: &mut SeededRng,
+) -> Vec<i64> {
+    let slots = timetable(world, &shift(world, structure), days, steps, structure);
+    slots.into_iter().map(|time| time + surface.between(0, SLOT / 3)).collect()
 }
 
 fn opening_hour_in_utc(world: &World) -> i64 {

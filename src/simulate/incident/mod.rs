@@ -44,7 +44,8 @@ use truth::Incident;
 pub(super) fn build(library: &Storylines, case_seed: &CaseSeed<'_>) -> Result<Incident> {
     let order = SeededRng::new(&["order", case_seed.seed, case_seed.nonce]).sample(&library.intrusions, usize::MAX);
     let drawn = order[(case_seed.index % order.len() as u64) as usize];
-    intrusion::build(library, drawn, case_seed).map_err(|fault| fault.error(&drawn.id))
+    intrusion::among_others(library, drawn, case_seed, intrusion::others_for(case_seed))
+        .map_err(|fault| fault.error(&drawn.id))
 }
 
 impl Storylines {

@@ -20,6 +20,14 @@ pub(crate) struct Incident {
     pub(crate) look_alike: Vec<Step>,
     /// Ordinary work, earliest first.
     pub(crate) distractors: Vec<Step>,
+    /// Unrelated intrusions of the same days, of which a report may take one.
+    pub(crate) others: Vec<OtherIntrusion>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct OtherIntrusion {
+    pub(crate) motive: String,
+    pub(crate) steps: Vec<Step>,
 }
 
 #[derive(Clone, Debug)]

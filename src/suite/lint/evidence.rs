@@ -31,7 +31,7 @@ pub(super) struct Passage {
 pub(super) enum Side {
     /// It holds a reference that the keyed sequence lists.
     Attacker,
-    /// It holds only references that the keyed sequence leaves out.
+    /// It holds only references that the keyed sequence leaves out, or another passage overrules it.
     Ordinary,
     Background,
 }
@@ -48,7 +48,10 @@ impl<'a> Evidence<'a> {
         let spelled: Vec<Prose> = references.iter().map(|reference| Prose::new(reference)).collect();
         let read = |text: &'a str| {
             let prose = Prose::new(text);
-            let side = if spelled.iter().any(|reference| prose.holds_spelled(reference)) {
+            let mut overruled = hunt.file.scoring.overruled.iter();
+            let side = if overruled.any(|it| it.claim.trim() == text && hunt.file.text.contains(&it.by)) {
+                Side::Ordinary
+            } else if spelled.iter().any(|reference| prose.holds_spelled(reference)) {
                 Side::Attacker
             } else if prefix.is_some_and(|prefix| words(text).any(|word| word.starts_with(prefix))) {
                 Side::Ordinary

@@ -46,8 +46,11 @@ impl Suite {
         self.cases.iter().filter_map(move |case| case["key"].get(task))
     }
 
+    /// Without their levels, so that the figures count every case.
     fn plan(&self, mock: &Mock, changes: Value) -> Scratch {
-        Scratch::with_plan(&merged(plan(&mock.url(), json!({"concurrency": 8})), changes), &self.cases)
+        let mut cases = self.cases.clone();
+        cases.iter_mut().for_each(|case| case["level"] = Value::Null);
+        Scratch::with_plan(&merged(plan(&mock.url(), json!({"concurrency": 8})), changes), &cases)
     }
 
     fn run(&self, mock: &Mock, hunt: Value) -> Package {
@@ -129,7 +132,7 @@ fn in_200_hunts_lint_is_clean_and_every_label_occurs_but_none_in_over_60_percent
 }
 
 #[test]
-fn a_seed_and_nonce_fix_the_bytes_and_a_new_nonce_changes_only_the_surface() {
+fn a_seed_and_nonce_fix_the_bytes_and_another_of_either_draws_other_hunts() {
     let suite = |seed, nonce| Suite::with(8, &["--seed", seed, "--nonce", nonce]);
     let [first, again, fresh, other] = [suite("a", "1"), suite("a", "1"), suite("a", "2"), suite("b", "1")];
     assert!(files(first.scratch.root()) == files(again.scratch.root()));
@@ -138,7 +141,7 @@ fn a_seed_and_nonce_fix_the_bytes_and_a_new_nonce_changes_only_the_surface() {
         let of_case = |case: &Value| json!([case["storyline"], tasks.map(|task| &case["key"][task])]);
         suite.cases.iter().map(of_case).collect::<Vec<_>>()
     };
-    assert_eq!(substance(&first), substance(&fresh));
+    assert_ne!(substance(&first), substance(&fresh));
     assert_ne!(substance(&first), substance(&other));
     let texts: BTreeSet<&str> = first.cases.iter().chain(&fresh.cases).map(|case| text(&case["text"])).collect();
     assert_eq!(texts.len(), 16);
