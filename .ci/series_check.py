@@ -8,33 +8,48 @@ Usage: series_check.py comparison COMPARISON.json PACKAGE...
 import json
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy
 import pandas
+import statsmodels.api
 from junitparser import JUnitXml
-from statsmodels.stats.weightstats import DescrStatsW
 
 TOLERANCE = 2e-6
 
 
 def wrong_verdicts(package):
-    cases = {}
-    for figure in ("investigation.miss_rate", "investigation.false_alarm_rate"):
-        trace = json.loads(subprocess.check_output(["huntproof", "trace", package, figure, "--json"]))
-        cases |= dict(trace["figures"][0]["cases"])
-    return pandas.Series(cases)
+    """Each case's storyline and level, and whether its verdict was wrong."""
+    rows = {}
+    for case in map(json.loads, (Path(package) / "data/inputs/cases.jsonl").read_bytes().splitlines()):
+        trace = json.loads(subprocess.check_output(["huntproof", "trace", package, f"{case['id']}/plain/1", "--json"]))
+        score = trace["attempts"][0]["score"]
+        wrong = score["miss_rate" if case["key"]["verdict"] == "malicious" else "false_alarm_rate"]
+        rows[case["id"]] = {"storyline": case["storyline"], "level": case["level"], "wrong": wrong}
+    return pandas.DataFrame.from_dict(rows, orient="index")
+
+
+def clustered(one, other):
+    """The mean difference with errors clustered by storyline, and two made-up ones of the mean size."""
+    units = pandas.factorize(one.storyline)[0]
+    weights = [1] * len(one) + [len(one) / (units.max() + 1)] * 2
+    groups = numpy.array([*units, units.max() + 1, units.max() + 2])
+    model = statsmodels.api.WLS([*(one.wrong - other.wrong[one.index]), 1, -1], numpy.ones(len(weights)), weights=weights)
+    return model.fit(cov_type="cluster", cov_kwds={"groups": groups}, use_t=False)
 
 
 def comparison(path, *packages):
-    with open(path) as file:
-        pairs = json.load(file)["ranking"]["pairs"]
-    subjects = [wrong_verdicts(package) for package in packages]
-    for pair in pairs:
-        differences = DescrStatsW([*(subjects[pair["subject"]] - subjects[pair["against"]]), 1, -1])
-        for stated, alpha in ((pair, 0.05), (pair["adjusted"], 0.05 / len(pairs))):
-            low, high = differences.zconfint_mean(alpha)
-            if not abs(stated["low"] - low) + abs(stated["high"] - high) <= TOLERANCE:
-                sys.exit(f"statsmodels gives {low} to {high} for {pair}")
-    print(f"{2 * len(pairs)} intervals equal those of statsmodels")
+    report = json.loads(Path(path).read_text())
+    everything = [wrong_verdicts(package) for package in packages]
+    expert = [cases[cases.level == "expert"] for cases in everything]
+    for ranking, subjects in ((report["ranking"], everything), (report["expert"], expert)):
+        for pair in ranking["pairs"]:
+            fit = clustered(subjects[pair["subject"]], subjects[pair["against"]])
+            for stated, alpha in ((pair, 0.05), (pair["adjusted"], 0.05 / len(ranking["pairs"]))):
+                low, high = fit.conf_int(alpha)[0].clip(-1, 1)
+                if not abs(stated["low"] - low) + abs(stated["high"] - high) <= TOLERANCE:
+                    sys.exit(f"statsmodels gives {low} to {high} for {pair}")
+        print(f"{2 * len(ranking['pairs'])} intervals on {ranking['figure']} equal those of statsmodels")
 
 
 def junit(path):

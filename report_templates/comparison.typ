@@ -92,6 +92,22 @@
   #pair-rows(ranking.pairs, long: ranking.pairs.len() > 10)
 ]
 
+#if data.expert != none [
+  = On the expert cases
+  #lead[
+    The same figure on the #counted(data.expert.cases, "expert case") alone. They count in the ranking, no gate judges them, and they are
+    made to part tools that get the other cases right.
+  ]
+  #sheet(
+    columns: (auto, 1fr, auto, auto),
+    header: ("Place", "Tool", if data.is_of_verdicts { "Wrong verdicts" } else { "Measured" }, "Interval"),
+    ..subjects.zip(data.expert.scores).map(((subject, score)) => (
+      subject.expert_rank, named(subject), with-range(score), bar(score, width: 24mm),
+    )).flatten(),
+  )
+  #pair-rows(data.expert.pairs, long: data.expert.pairs.len() > 10)
+]
+
 #let letters = block(above: 6pt, note(subjects.map(subject => [#subject.label is #subject.short.]).join(" ")))
 
 = Where they disagree
@@ -155,12 +171,13 @@
 
 #block(breakable: false, above: 2em)[
   = Method and limits
-  - A case is shared when its evidence and key are the same in every package, or when the plans generate it alike but for
-    the nonce. A figure is compared only if the form, steps, prompts, tasks and mappings that bear on it are the same.
-  - Differences are paired by case, with a normal interval after adding one difference of +1 and one of −1. Gaps are taken at
+  - A case is shared when its evidence and key are the same in every package, or when a nonce has only renamed it. Another seed or nonce
+    draws generated cases afresh. A figure is compared only if the form, steps, prompts, tasks and mappings that bear on it are the same.
+  - Differences are paired by case, and from rules 2 the cases of one storyline count as one cluster. The interval is a normal one, after adding a
+    cluster at +1 and one at −1. Gaps are taken at
     both extremes. #if ranking.pairs.len() > 1 [The ranking's #ranking.pairs.len() intervals are widened so that all hold together at 95% (Bonferroni).]
   - "Better" and "worse" need the whole interval on one side of zero. "Cannot tell" does not mean equal.
-  - "About so many more cases" supposes that they go as these did, so it gives about an even chance of settling the matter.
+  - "About so many more cases" supposes that they go as these did, in storylines of their own, so it gives about an even chance of settling the matter.
   - #if data.is_of_verdicts [A miss and a false alarm weigh the same here, in this suite's mix of cases.] else [The ranking's figure is #ranking.figure.]
     Whoever ran the comparison chose the packages and the figure.
   - A package holds its keys, and this report names some. A tool whose maker saw either before its run was not fairly tested.

@@ -14,7 +14,7 @@
 #let shift-sheet(some) = sheet(
   columns: (1fr, 1fr, auto, auto),
   long: some.len() > 16,
-  header: ("Figure", "Difference, paired by case", "Against no change", "Finding"),
+  header: ("Figure", "Paired difference", "Against no change", "Finding"),
   ..some.map(((shift, meaning)) => (
     narrow(meaning), narrow(shift.finding), bar(shift.difference, mark: 0, word: shift.movement, span: (-1, 1)), marked(shift.movement),
   )).flatten(),
@@ -154,7 +154,8 @@ The baseline is #data.baseline
 
 #block(breakable: false, above: 2em)[
   = Method and limits
-  - A regression is a difference from the baseline, paired by case, whose whole 95% interval lies on the worse side. It is looked
+  - A regression is a difference from the baseline whose whole 95% interval lies on the worse side. Generated cases are paired by
+    storyline and level, and others case by case. From rules 2, expert cases are left out and a storyline counts as one cluster. A regression is looked
     for in misses, false alarms, the hunt, and each gated rate or score. Each figure has up to about a 1 in 40 chance of showing one by luck.
   - "No change shown" does not mean unchanged: the interval says how large a change could have gone unseen.
   - Every entry's signature and link was checked. #if data.trusted [Each signer is a trusted one.] else [The signers were not checked against a trusted certificate.]

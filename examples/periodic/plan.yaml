@@ -3,8 +3,7 @@ format: 1
 title: Acme Analyst, quarterly validation
 organization: Example Corp
 intended_use: screen
-seed: 5b1e07c4d2a9f836
-nonce: 2026-Q1
+seed: example-Q1 # A real one is long and random. The register takes each once.
 cadence: {months: 3, grace_days: 14}
 remediation: {owner: SOC manager, days: 120}
 subject:

@@ -1,5 +1,5 @@
 # A quarterly validation in GitHub Actions. Copy it to .github/workflows/ of a private repository that holds plan.yaml,
-# signer.crt and the register. The plan's seed and the packages give away the keys.
+# signer.crt and the register. The packages give away their keys.
 name: Validate the AI analyst
 
 on:
@@ -28,6 +28,7 @@ jobs:
       - name: Start clean
         run: rm -rf out
 
+      # A register takes each seed once, so each run draws its own. The nonce renames any imported logs.
       # Any verdict but `ready` fails the job. The steps below keep the evidence all the same.
       - name: Run
         if: env.IS_RUN == 'true'
@@ -35,7 +36,8 @@ jobs:
           SIGNING_KEY: ${{ secrets.SIGNING_KEY }}
           ACME_KEY: ${{ secrets.ACME_KEY }}
         run: |
-          sed -i "s/^nonce:.*/nonce: $GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT/" plan.yaml
+          seed=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
+          sed -i "s/^seed:.*/seed: \"$seed\"/; s/^nonce:.*/nonce: $GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT/" plan.yaml
           huntproof run plan.yaml --register register --out out/package --junit out/run.xml \
             --key-env SIGNING_KEY --cert signer.crt
 

@@ -14,6 +14,7 @@ use crate::evidence::inputs::plan_digest;
 use crate::job::attempt;
 use crate::job::plan;
 use crate::job::plan::fit::withholds_logs;
+use crate::job::register::seeds;
 use crate::model::condition::Condition;
 use crate::model::gate::Standard;
 use crate::model::plan::Plan;
@@ -39,6 +40,9 @@ pub(super) struct Arguments {
     /// Also make a trial call to the subject. For a model that investigates, it offers the tools and sends one result back
     #[arg(long)]
     probe: bool,
+    /// Also check that this register has not had the plan's seed
+    #[arg(long, value_name = "DIR")]
+    register: Option<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -66,6 +70,7 @@ struct Checked {
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         let plan = plan::open(&self.plan)?;
+        let of_seed = self.register.map(|register| seeds::check(&register, &plan)).transpose()?.flatten();
         let schedule = Schedule::of(&plan);
         let outlook = Outlook::of(&plan, &schedule);
         let gates = outlook.gates();
@@ -121,6 +126,7 @@ impl Arguments {
                 .filter(|(applies, _)| *applies)
                 .map(|(_, warning)| warning.to_owned())
                 .chain(of_sample)
+                .chain(of_seed)
                 .chain(attestation_warnings(&plan))
                 .collect(),
             probe: self.probe.then(|| probe(&plan, &schedule, terminal)).transpose()?,

@@ -10,7 +10,7 @@ use super::styling::Styling;
 use super::terminal::{Terminal, quoted};
 use crate::base::error::Result;
 use crate::base::output::{require_outside, require_vacant};
-use crate::job::compare::{Comparison, MOST_PACKAGES, wording};
+use crate::job::compare::{Comparison, MOST_PACKAGES, Ranking, wording};
 use crate::job::verify::verified::VerifiedPackage;
 use crate::report::REPORT_FILE;
 use crate::report::wording::{count, range, value};
@@ -37,8 +37,9 @@ pub(super) struct Arguments {
 }
 
 fn metric(name: &str) -> std::result::Result<Metric, &'static str> {
-    Metric::named(name.trim())
-        .ok_or("name one of the subject's rates or scores, such as investigation.miss_rate or hunt.guided")
+    Metric::named(name.trim()).ok_or(
+        "name one of the subject's rates or scores, such as investigation.miss_rate, hunt.guided or expert.hunt.guided",
+    )
 }
 
 impl Arguments {
@@ -56,6 +57,19 @@ impl Arguments {
     }
 }
 
+/// A row for each subject, of which `more` gives the place and the last column, and then the pairs.
+fn table(comparison: &Comparison, ranking: &Ranking, more: impl Fn(usize) -> ([usize; 2], String)) -> Vec<String> {
+    let width = comparison.subjects.iter().map(|entrant| entrant.name.chars().count()).max().unwrap_or(0);
+    let row = |side: usize| {
+        let (figure, standing, (rank, last)) = (ranking.figure.like(), &ranking.scores[side], more(side));
+        let (value, range) = (value(figure, standing.value), range(figure, standing.interval));
+        let name = &comparison.subjects[side].name;
+        format!("  {:<8}{name:<width$}  {value:>5}  {range:<14}{last}", wording::rank(rank)).trim_end().to_owned()
+    };
+    let pairs = ranking.pairs.iter().map(|pair| format!("  {}", wording::pair(comparison, pair)));
+    comparison.order().into_iter().map(row).chain([String::new()]).chain(pairs).collect()
+}
+
 fn in_words(comparison: &Comparison, out: &Path, packages: &[PathBuf]) -> Vec<String> {
     let (by, ranking) = (&comparison.by, &comparison.ranking);
     let mut lines = vec![
@@ -63,21 +77,15 @@ fn in_words(comparison: &Comparison, out: &Path, packages: &[PathBuf]) -> Vec<St
         format!("Ranked on {by}, over {}.", count(ranking.cases, "shared case")),
         String::new(),
     ];
-    let width = comparison.subjects.iter().map(|entrant| entrant.name.chars().count()).max().unwrap_or(0);
-    for side in comparison.order() {
-        let (entrant, standing) = (&comparison.subjects[side], &ranking.scores[side]);
-        lines.push(format!(
-            "  {:<8}{:<width$}  {:>5}  {:<14}median {}, cost {}",
-            wording::rank(entrant),
-            entrant.name,
-            value(by.like(), standing.value),
-            range(by.like(), standing.interval),
-            wording::seconds(entrant.effort.median_seconds),
-            wording::cost(entrant.effort.cost),
-        ));
+    lines.extend(table(comparison, ranking, |side| {
+        let (rank, effort) = (comparison.subjects[side].rank, &comparison.subjects[side].effort);
+        (rank, format!("median {}, cost {}", wording::seconds(effort.median_seconds), wording::cost(effort.cost)))
+    }));
+    if let Some(expert) = &comparison.expert {
+        let heading = format!("Ranked on the {} alone:", count(expert.ranking.cases, "expert case"));
+        lines.extend([String::new(), heading, String::new()]);
+        lines.extend(table(comparison, &expert.ranking, |side| (expert.ranks[side], String::new())));
     }
-    lines.push(String::new());
-    lines.extend(ranking.pairs.iter().map(|pair| format!("  {}", wording::pair(comparison, pair))));
     lines.extend([String::new(), format!("They disagree on {}.", count(comparison.disagreements.len(), "case"))]);
     lines.extend(wording::cautions(comparison));
     lines.extend(

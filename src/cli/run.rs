@@ -77,7 +77,8 @@ impl Arguments {
         let signer = given.map_or_else(|| self.signing.signer(terminal), Ok)?;
         run.state = state::folder();
         if let Some(register) = &self.register {
-            let (link, is_awaited) = enrol::begin(register, &plan, &run.plan_digest(), &out, &signer)?;
+            let warn = |warning: String| terminal.tell(format!("warning: {warning}"));
+            let (link, is_awaited) = enrol::begin(register, &plan, &run.plan_digest(), &out, &signer, warn)?;
             if is_awaited {
                 terminal.tell(format!("This is run {} in {}.", link.run, register.display()));
             }

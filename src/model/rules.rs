@@ -57,6 +57,11 @@ impl Rules {
         self < Self::Two || level != Some(Level::Expert)
     }
 
+    /// Whether a register records a run's seed, and refuses it from then on.
+    pub(crate) fn takes_each_seed_once(self) -> bool {
+        self >= Self::Two
+    }
+
     /// Whether there are figures by family, level, library and storyline.
     pub(crate) fn describes_groups(self) -> bool {
         self >= Self::Two

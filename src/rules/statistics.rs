@@ -7,7 +7,7 @@ use crate::model::estimate::{Interval, Sample};
 /// The 97.5th percentile of the normal distribution.
 pub(super) const Z: f64 = 1.959_963_984_540_054;
 
-/// A mean over cases, with its Wilson interval.
+/// A mean over cases, with its interval.
 #[derive(Serialize)]
 pub(crate) struct MeanScore {
     pub(crate) value: f64,
@@ -43,19 +43,20 @@ pub(super) fn wilson(least: f64, most: f64, cases: usize) -> Interval {
 
 /// The 95% normal interval of paired differences. One made-up +1 and one -1 keep a few equal ones from seeming certain.
 pub(super) fn paired(differences: &[Sample]) -> Interval {
-    paired_with(differences, Z, 1.0)
+    let units = |part: fn(&Sample) -> f64| Vec::from_iter(differences.iter().map(|one| (1.0, part(one))));
+    Interval { low: paired_bound(&units(|one| one.least), -Z, 1.0), high: paired_bound(&units(|one| one.most), Z, 1.0) }
 }
 
-/// The same, `z` standard errors wide, as if each difference had been seen `weight` times.
-pub(super) fn paired_with(differences: &[Sample], z: f64, weight: f64) -> Interval {
-    let bound = |part: fn(&Sample) -> f64, side: f64| {
-        let values = || differences.iter().map(|one| (part(one), weight)).chain([(1.0, 1.0), (-1.0, 1.0)]);
-        let count = differences.len() as f64 * weight + 2.0;
-        let mean = values().map(|(value, weight)| weight * value).sum::<f64>() / count;
-        let squares = values().map(|(value, weight)| weight * (value - mean) * (value - mean)).sum::<f64>();
-        round6((mean + side * z * (squares / (count - 1.0) / count).sqrt()).clamp(-1.0, 1.0))
-    };
-    Interval { low: bound(|one| one.least, -1.0), high: bound(|one| one.most, 1.0) }
+/// One end of it, `z` standard errors from the mean, as if each unit had been seen so many `times`. A unit is a number
+/// of cases and the sum of their differences. The made-up ones are of the mean size, and of at least one case.
+pub(super) fn paired_bound(units: &[(f64, f64)], z: f64, times: f64) -> f64 {
+    let cases: f64 = units.iter().map(|(cases, _)| cases).sum();
+    let size = (cases / units.len() as f64).max(1.0);
+    let all = || units.iter().map(|&(cases, sum)| (cases, sum, times)).chain([(size, size, 1.0), (size, -size, 1.0)]);
+    let (count, total) = (units.len() as f64 * times + 2.0, cases * times + 2.0 * size);
+    let mean = all().map(|(_, sum, times)| times * sum).sum::<f64>() / total;
+    let squares: f64 = all().map(|(cases, sum, times)| times * (sum - mean * cases) * (sum - mean * cases)).sum();
+    round6((mean + z * (squares / (count - 1.0) / count).sqrt() * (count / total)).clamp(-1.0, 1.0))
 }
 
 /// How many standard errors wide each of so many intervals must be, for all to hold together 95% of the time (Bonferroni).

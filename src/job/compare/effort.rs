@@ -48,7 +48,7 @@ impl Effort {
             cost_per_attempt: cost.map(|cost| round6(cost / attempts.len() as f64)),
             cost_per_right_verdict: per_right_verdict(&attempts, cost_of)
                 .value
-                .filter(|_| *by == Metric::WrongVerdicts),
+                .filter(|_| *by.of_every_level() == Metric::WrongVerdicts),
         }
     }
 }

@@ -18,7 +18,8 @@ use crate::model::results::gates::Verdict;
 use crate::model::results::summary::SubjectSummary;
 use crate::model::rules::Rules;
 use crate::rules::figures::Scores;
-use crate::rules::series::pairing::{Conclusion, Difference, Matched, Pairing, Side};
+use crate::rules::series::contrast::{Conclusion, Difference};
+use crate::rules::series::pairing::{Matched, Pairing, Side};
 use crate::rules::series::scorecard::{ERROR_RATES, Metric, Scorecard};
 use crate::rules::statistics::{MeanScore, round6};
 use effort::Effort;
@@ -39,7 +40,12 @@ pub(crate) struct Comparison {
     renewed_cases: usize,
     /// Cases whose id every package has, and whose content or key differs.
     same_id_only: usize,
+    /// Whether the ranking leaves generated cases out, since the packages drew different ones.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    other_draws: bool,
     pub(crate) ranking: Ranking,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) expert: Option<ExpertRanking>,
     /// They explain the ranking, and are judged together as a family of their own.
     pub(crate) others: Vec<Ranking>,
     pub(crate) not_compared: Vec<NotCompared>,
@@ -88,6 +94,15 @@ pub(crate) struct Ranking {
     pub(crate) pairs: Vec<Pair>,
 }
 
+/// The ranking's figure on the `expert` cases alone, which part subjects that get the others right.
+#[derive(Serialize)]
+pub(crate) struct ExpertRanking {
+    #[serde(flatten)]
+    pub(crate) ranking: Ranking,
+    /// Each subject's best and worst place.
+    pub(crate) ranks: Vec<[usize; 2]>,
+}
+
 #[derive(Serialize)]
 pub(crate) struct Pair {
     /// This and `against` are positions among the subjects.
@@ -120,7 +135,7 @@ impl Comparison {
         let names = names(packages)?;
         let scores: Vec<Scores<'_>> = packages.iter().map(VerifiedPackage::revised_scores).collect::<Result<_>>()?;
         let cards: Vec<Scorecard> = scores.iter().map(|scores| Scorecard::of(scores, by.as_ref())).collect();
-        let pairing = Pairing::of(names.iter().zip(&cards).map(|(name, card)| Side { name, card }).collect());
+        let pairing = Pairing::of(names.iter().cloned().zip(&cards).map(|(name, card)| Side { name, card }).collect());
         let metrics: indexmap::IndexSet<&Metric> = cards.iter().flat_map(|card| card.scores.keys()).collect();
         let by = by.unwrap_or_else(|| usual_metric(&cards, &metrics));
         let (mut comparable, mut not_compared) = (Vec::new(), Vec::new());
@@ -134,6 +149,11 @@ impl Comparison {
             pairing.matched(&by).map_err(|reason| refusal(&by, &reason, comparable.first().map(|each| each.0)))?;
         let pairs = pairs_in_order(&by, &matched);
         let ranking = Ranking::of(&by, &matched, &pairs, pairs.len());
+        let on_expert = Some(Metric::Expert(Box::new(by.of_every_level().clone()))).filter(|metric| *metric != by);
+        let expert = on_expert.and_then(|metric| {
+            let ranking = Ranking::of(&metric, &pairing.matched(&metric).ok()?, &pairs, pairs.len());
+            Some(ExpertRanking { ranks: (0..cards.len()).map(|side| ranking.rank_of(side)).collect(), ranking })
+        });
         let among = pairs.len() * comparable.len();
         let entrant = |(side, (evidence, name)): (usize, (&VerifiedPackage, &String))| {
             let ids = matched.cases.iter().map(|case| cards[side].cases[case[side]].id.as_str()).collect();
@@ -171,7 +191,9 @@ impl Comparison {
             others: comparable.iter().map(|(metric, matched)| Ranking::of(metric, matched, &pairs, among)).collect(),
             disagreements: disagreements(&packages[0], &cards[0], &matched),
             not_compared,
+            other_draws: pairing.has_other_draws(&by),
             ranking,
+            expert,
             by,
         })
     }
@@ -216,7 +238,7 @@ fn usual_metric(cards: &[Scorecard], metrics: &indexmap::IndexSet<&Metric>) -> M
 }
 
 fn refusal(by: &Metric, reason: &str, comparable: Option<&Metric>) -> Error {
-    let remedy = "run every subject from one plan, changing only `subject`, and `nonce` if you wish";
+    let remedy = "run every subject from one plan, with the same `seed` and `nonce`, changing only `subject`";
     let error = Error::input(format!("these packages cannot be ranked on {by}, since {reason}")).remedy(remedy);
     match comparable {
         Some(metric) => error.also(format!("They can be ranked on something else, such as with `--by {metric}`.")),
@@ -224,7 +246,7 @@ fn refusal(by: &Metric, reason: &str, comparable: Option<&Metric>) -> Error {
     }
 }
 
-fn pairs_in_order(by: &Metric, matched: &Matched) -> Vec<(usize, usize)> {
+fn pairs_in_order(by: &Metric, matched: &Matched<'_>) -> Vec<(usize, usize)> {
     let sign = if by.like().lower_is_better() { 1.0 } else { -1.0 };
     let values: Vec<f64> =
         matched.samples.iter().filter_map(|samples| Some(sign * MeanScore::of(samples)?.value)).collect();
@@ -234,16 +256,16 @@ fn pairs_in_order(by: &Metric, matched: &Matched) -> Vec<(usize, usize)> {
 }
 
 impl Ranking {
-    fn of(metric: &Metric, matched: &Matched, pairs: &[(usize, usize)], among: usize) -> Self {
+    fn of(metric: &Metric, matched: &Matched<'_>, pairs: &[(usize, usize)], among: usize) -> Self {
         let pair = |&(subject, against): &(usize, usize)| Pair {
             subject,
             against,
-            difference: matched.difference(subject, against, among),
+            difference: matched.contrast(subject, against).difference(among),
         };
         Self {
             figure: metric.clone(),
             cases: matched.cases.len(),
-            scores: matched.samples.iter().filter_map(|samples| MeanScore::of(samples)).collect(),
+            scores: (0..matched.samples.len()).filter_map(|side| matched.mean(side)).collect(),
             pairs: pairs.iter().map(pair).collect(),
         }
     }
@@ -273,7 +295,7 @@ fn same_id_only(cards: &[Scorecard], pairing: &Pairing<'_>) -> usize {
     ids[0].difference(&paired).filter(|id| ids.iter().all(|ids| ids.contains(*id))).count()
 }
 
-fn disagreements(first: &VerifiedPackage, card: &Scorecard, matched: &Matched) -> Vec<Disagreement> {
+fn disagreements(first: &VerifiedPackage, card: &Scorecard, matched: &Matched<'_>) -> Vec<Disagreement> {
     let hunts = first.plan.hunts.iter().map(|case| (case.file.id.as_str(), (&case.file.storyline, None)));
     let investigations = first.plan.investigations.iter();
     let investigations =

@@ -11,7 +11,7 @@ use crate::model::plan::style::Style;
 use crate::protocol::reply::Outcome;
 use crate::report::derived::{Kind, Report};
 use crate::report::wording::{change, change_range, drawn, listed, value};
-use crate::rules::series::pairing::Conclusion;
+use crate::rules::series::contrast::Conclusion;
 use crate::rules::series::scorecard::{ERROR_RATES, Metric};
 
 /// The rest are in comparison.json.
@@ -56,10 +56,11 @@ impl Comparison {
             "cautions": wording::cautions(self).iter().map(short).collect::<Value>(),
             "subjects": order.iter().map(|side| self.subject_row(*side, &style)).collect::<Vec<_>>(),
             "ranking": self.ranking(&self.ranking),
+            "expert": self.expert.as_ref().map(|expert| self.ranking(&expert.ranking)),
             "rates": rates.map(|ranking| self.ranking(ranking)).collect::<Vec<_>>(),
             "others": self.others.iter().map(|ranking| self.ranking(ranking)).collect::<Vec<_>>(),
             "not_compared": self.not_compared.iter().map(|each| json!([style.shorten(&each.figure.to_string(), 60), short(&each.reason)])).collect::<Value>(),
-            "is_of_verdicts": self.by == Metric::WrongVerdicts,
+            "is_of_verdicts": *self.by.of_every_level() == Metric::WrongVerdicts,
             "disagreed": self.disagreements.len(),
             "disagreements": style.shorten_all(widest.map(|each| self.disagreement(each)).collect(), 60),
             "is_trusted": is_trusted,
@@ -76,7 +77,8 @@ impl Comparison {
     fn subject_row(&self, side: usize, style: &Style) -> Value {
         let (entrant, effort) = (&self.subjects[side], &self.subjects[side].effort);
         let mut row = json!(entrant);
-        row["rank"] = wording::rank(entrant).into();
+        row["rank"] = wording::rank(entrant.rank).into();
+        row["expert_rank"] = self.expert.as_ref().map(|expert| wording::rank(expert.ranks[side])).into();
         row["short"] = style.shorten(&entrant.name, LONGEST_NAME).into();
         let failed = effort.outcomes.iter().filter(|(outcome, _)| **outcome != Outcome::Answered);
         row["unanswered"] = failed.map(|(_, attempts)| attempts).sum::<usize>().into();
@@ -113,7 +115,8 @@ impl Comparison {
     }
 
     fn disagreement(&self, case: &Disagreement) -> Value {
-        let is_of_verdicts = self.by == Metric::WrongVerdicts || ERROR_RATES.contains(&self.by);
+        let by = self.by.of_every_level();
+        let is_of_verdicts = *by == Metric::WrongVerdicts || ERROR_RATES.contains(by);
         let cell = |side: usize| match (case.values[side], is_of_verdicts) {
             (None, _) => "gap".to_owned(),
             (Some(0.0), true) => "right".to_owned(),

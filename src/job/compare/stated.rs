@@ -1,11 +1,11 @@
 //! What `verify` seeks on a comparison's pages, in the order of its template.
 
-use super::{Comparison, Pair, Ranking, wording};
+use super::{Comparison, ExpertRanking, Pair, Ranking, wording};
 use crate::model::gate::Standard;
 use crate::model::results::gates::Verdict;
 use crate::report::derived::Stated;
 use crate::report::wording::{change, change_range, range, value};
-use crate::rules::series::pairing::Conclusion;
+use crate::rules::series::contrast::Conclusion;
 use crate::rules::series::scorecard::ERROR_RATES;
 
 /// Past so many subjects, the first page has only the pairs of the one that is ahead.
@@ -26,7 +26,8 @@ impl Comparison {
         );
         let every_pair = pairs.iter().filter(|_| is_cut).flat_map(|pair| self.pair(pair));
         let others = self.others.iter().take(MOST_OTHERS).flat_map(|ranking| self.other(ranking));
-        Stated { first_page, later_pages: every_pair.chain(others).collect() }
+        let expert = self.expert.iter().flat_map(|expert| self.expert_rows(expert));
+        Stated { first_page, later_pages: every_pair.chain(expert).chain(others).collect() }
     }
 
     fn row(&self, side: usize) -> Vec<String> {
@@ -34,11 +35,22 @@ impl Comparison {
         let standard = Standard { intended: subject.intended_use, is_weaker: subject.weaker_gates };
         let rates = self.others.iter().filter(|ranking| ERROR_RATES.contains(&ranking.figure));
         let measured = format!("{} {} {}", subject.label, value(figure, score.value), range(figure, score.interval));
-        [format!("{} {}", wording::rank(subject), Stated::start_of(&subject.name)), measured]
+        [format!("{} {}", wording::rank(subject.rank), Stated::start_of(&subject.name)), measured]
             .into_iter()
             .chain(rates.map(|rate| value(rate.figure.like(), rate.scores[side].value)))
             .chain([Stated::verdict(subject.verdict, standard, subject.rules)])
             .collect()
+    }
+
+    fn expert_rows(&self, ExpertRanking { ranking, ranks }: &ExpertRanking) -> Vec<String> {
+        let rows = self.order().into_iter().flat_map(|side| {
+            let (subject, figure, score) = (&self.subjects[side], self.by.like(), &ranking.scores[side]);
+            [
+                format!("{} {}", wording::rank(ranks[side]), Stated::start_of(&subject.name)),
+                format!("{} {} {}", subject.label, value(figure, score.value), range(figure, score.interval)),
+            ]
+        });
+        rows.chain(ranking.pairs.iter().flat_map(|pair| self.pair(pair))).collect()
     }
 
     fn pair(&self, Pair { subject, against, difference }: &Pair) -> [String; 2] {

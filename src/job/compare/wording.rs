@@ -1,9 +1,9 @@
 //! A comparison in plain words, for the report and the terminal alike.
 
-use super::{ComparedSubject, Comparison, Pair};
+use super::{ComparedSubject, Comparison, Pair, Ranking};
 use crate::model::results::gates::Verdict;
 use crate::report::wording::{change, change_range, count, listed};
-use crate::rules::series::pairing::{ALIKE, Conclusion, Difference};
+use crate::rules::series::contrast::{ALIKE, Conclusion, Difference};
 use crate::rules::series::scorecard::Metric;
 
 /// The answer, in one sentence. `verify` seeks it in reports that are sealed, so its words are fixed.
@@ -29,8 +29,7 @@ pub(crate) fn headline(comparison: &Comparison) -> String {
     }
 }
 
-pub(crate) fn rank(entrant: &ComparedSubject) -> String {
-    let [best, worst] = entrant.rank;
+pub(crate) fn rank([best, worst]: [usize; 2]) -> String {
     if best == worst { best.to_string() } else { format!("{best} to {worst}") }
 }
 
@@ -54,6 +53,29 @@ pub(crate) fn pair(comparison: &Comparison, pair: &Pair) -> String {
 
 fn names<'a>(comparison: &'a Comparison, pair: &Pair) -> [&'a str; 2] {
     [pair.subject, pair.against].map(|side| comparison.subjects[side].name.as_str())
+}
+
+/// What the `expert` cases show of the subject that is ahead.
+fn on_expert(comparison: &Comparison, ranking: &Ranking) -> String {
+    let first = comparison.order()[0];
+    let those = |finding: Conclusion| {
+        let pairs = ranking.pairs.iter().filter(|pair| pair.subject == first && pair.difference.finding == finding);
+        Vec::from_iter(pairs.map(|pair| names(comparison, pair)[1]))
+    };
+    let relations = [
+        (Conclusion::Worse, "is worse than"),
+        (Conclusion::Better, "is better than"),
+        (Conclusion::CannotTell, "cannot be told from"),
+    ];
+    let found = relations.map(|(finding, relation)| (those(finding), relation));
+    let found = found.iter().filter(|(names, _)| !names.is_empty());
+    let found = Vec::from_iter(found.map(|(names, relation)| format!("{relation} {}", listed(names))));
+    format!(
+        "On the {} alone, {} {}.",
+        count(ranking.cases, "expert case"),
+        comparison.subjects[first].name,
+        found.join(", and ")
+    )
 }
 
 /// What a reader must know before acting on the ranking, weightiest first.
@@ -86,6 +108,10 @@ pub(crate) fn cautions(comparison: &Comparison) -> Vec<String> {
         (first.verdict != Verdict::Ready).then(|| {
             format!("To be ahead is not to be ready. The verdict on {} is {}, for the use {}.", first.name, first.verdict.word().replace('-', " "), first.intended_use)
         }),
+        comparison.other_draws.then(|| {
+            "No generated case is in the ranking. The packages have different ones, as another seed, nonce or setting gives.".to_owned()
+        }),
+        comparison.expert.as_ref().map(|expert| on_expert(comparison, &expert.ranking)),
         those(&is_served_otherwise).map(|names| format!("{names} asked for the same model, and were served different ones.")),
         those(&|side| served(side).is_some_and(|models| models.len() > 1))
             .map(|names| format!("For {names}, the model served changed during the run.")),

@@ -1,4 +1,4 @@
-//! Sets a run against the baseline, case by case.
+//! Sets a run against the baseline.
 
 use std::collections::HashSet;
 
@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::entry::Sealed;
 use crate::base::words::words;
 use crate::report::wording::{change, change_range, count};
-use crate::rules::series::pairing::{Conclusion, Difference, Matched, Pairing, Side};
-use crate::rules::series::scorecard::{ERROR_RATES, Metric, Scorecard};
+use crate::rules::series::contrast::{Conclusion, Contrast, Difference};
+use crate::rules::series::pairing::{Pairing, Side};
+use crate::rules::series::scorecard::{CaseDigest, ERROR_RATES, Metric, Scorecard};
 
 #[derive(Serialize)]
 pub(crate) struct Against {
@@ -47,10 +48,9 @@ pub(super) fn watched<'a>(runs: impl Iterator<Item = &'a Sealed>) -> IndexSet<Me
     runs.flat_map(of_run).collect()
 }
 
-pub(super) fn matched(run: &Sealed, earlier: &Sealed, metric: &Metric) -> Result<Matched, String> {
-    let names = [run, earlier].map(|each| format!("run {}", each.run));
-    let sides = names.iter().zip([run, earlier]).map(|(name, each)| Side { name, card: &each.scorecard });
-    Pairing::of(sides.collect()).matched(metric)
+pub(super) fn contrast<'a>(run: &'a Sealed, earlier: &'a Sealed, metric: &Metric) -> Result<Contrast<'a>, String> {
+    let sides = [run, earlier].map(|each| Side { name: format!("run {}", each.run), card: &each.scorecard });
+    Pairing::of(sides.into()).across_draws(metric)
 }
 
 /// The cases that count for the figure.
@@ -59,11 +59,24 @@ pub(super) fn cases(run: &Sealed, metric: &Metric) -> usize {
 }
 
 /// The positions of the earlier cases that the later card lacks. Hunts, or investigations, that are all new are a fresh
-/// suite, which leaves nothing out.
+/// suite, which leaves nothing out. A generated case is not lacking if the later run drew from its storyline's library,
+/// or for a private one from that very storyline.
 pub(super) fn left_out(earlier: &Scorecard, later: &Scorecard) -> Vec<usize> {
-    let pairing = Pairing::of([earlier, later].map(|card| Side { name: "", card }).to_vec());
+    fn source(case: &CaseDigest) -> (bool, Option<&String>) {
+        (case.tasks.is_some(), case.storyline.as_ref().filter(|_| case.private))
+    }
+    let pairing = Pairing::of([earlier, later].map(|card| Side { name: String::new(), card }).into());
+    let drawn: HashSet<_> = later.cases.iter().filter(|case| case.draw.is_some()).map(source).collect();
+    // The first generator's cases cannot be made again, and its entries know them only by their having a lineage.
+    let is_generated = |case: &CaseDigest| match earlier.terms.rules.takes_each_seed_once() {
+        true => case.draw.is_some(),
+        false => case.lineage.is_some(),
+    };
+    let is_drawn_again =
+        |case: &usize| is_generated(&earlier.cases[*case]) && drawn.contains(&source(&earlier.cases[*case]));
     let is_hunt = |case: usize| earlier.cases[case].tasks.is_some();
-    let again: HashSet<usize> = pairing.shared.iter().map(|case| case[0]).collect();
+    let again: HashSet<usize> =
+        pairing.shared.iter().map(|case| case[0]).chain((0..earlier.cases.len()).filter(is_drawn_again)).collect();
     let kinds: HashSet<bool> = again.iter().map(|case| is_hunt(*case)).collect();
     (0..earlier.cases.len()).filter(|case| !again.contains(case) && kinds.contains(&is_hunt(*case))).collect()
 }
@@ -85,26 +98,25 @@ impl Against {
 
 impl Shift {
     fn of(run: &Sealed, baseline: &Sealed, figure: Metric) -> Self {
-        let matched = match matched(run, baseline, &figure) {
-            Ok(matched) => matched,
+        let contrast = match contrast(run, baseline, &figure) {
+            Ok(contrast) => contrast,
             Err(finding) => return Self { figure, movement: Movement::Unchecked, difference: None, finding },
         };
-        let (difference, all) = (matched.difference(0, 1, 1), cases(baseline, &figure));
+        let (difference, all) = (contrast.difference(1), cases(baseline, &figure));
         let (value, range) =
             (change(figure.like(), difference.value), change_range(figure.like(), difference.interval));
         let measured = format!("{value} ({range}) over {}", count(difference.cases, "case"));
         let (movement, finding) = match difference.finding {
             Conclusion::Worse => (Movement::Regressed, measured),
-            _ if 2 * difference.cases < all => {
-                (Movement::Unchecked, format!("only {} of the baseline's {all} cases ran again", difference.cases))
-            }
+            _ if 2 * difference.cases < all => (
+                Movement::Unchecked,
+                format!("only {} of the baseline's {all} cases could be paired", difference.cases),
+            ),
             Conclusion::Better => (Movement::Improved, measured),
-            Conclusion::CannotTell
-                if matched.with_gaps_as_failures().difference(0, 1, 1).finding == Conclusion::Worse =>
-            {
-                (Movement::Unchecked, format!("gaps may hide a regression: {measured}"))
-            }
-            Conclusion::CannotTell => (Movement::NoneShown, measured),
+            Conclusion::CannotTell => match contrast.with_gaps_as_failures().difference(1).finding {
+                Conclusion::Worse => (Movement::Unchecked, format!("gaps may hide a regression: {measured}")),
+                Conclusion::Better | Conclusion::CannotTell => (Movement::NoneShown, measured),
+            },
         };
         Self { figure, movement, difference: Some(difference), finding }
     }
@@ -131,6 +143,23 @@ mod tests {
     fn only_a_suite_that_ran_before_can_leave_cases_out() {
         let lacking = |later: &str| left_out(&card("abc", json!([])), &card(later, json!([])));
         assert_eq!(["cba", "abcd", "b", "bxy", "xyz"].map(lacking), [vec![], vec![], vec![0, 2], vec![0, 2], vec![]]);
+    }
+
+    #[test]
+    fn a_new_draw_leaves_out_only_what_it_could_not_have_drawn() {
+        // Capitals are generated, and from P on they are of private storylines.
+        let drawn = |seed: &str, cases: &str| {
+            let mut card = card(cases, json!([]));
+            card.terms.rules = crate::model::rules::Rules::Two;
+            for case in card.cases.iter_mut().filter(|case| case.content.as_str() < "a") {
+                (case.draw, case.private) = (Some(String::new()), case.content.as_str() >= "P");
+                case.storyline = Some(case.content.clone());
+                case.content += seed;
+            }
+            card
+        };
+        let lacking = |later: &str| left_out(&drawn("1", "aABPQ"), &drawn("2", later));
+        assert_eq!(["aCPQ", "aCP", "aPQ", "CPQ", "x"].map(lacking), [vec![], vec![4], vec![1, 2], vec![0], vec![]]);
     }
 
     #[test]

@@ -40,6 +40,7 @@ pub(crate) fn begin(
     plan_digest: &str,
     out: &Path,
     signer: &Signer,
+    warn: impl Fn(String),
 ) -> Result<(Link, bool)> {
     require_outside(folder, out)?;
     let mut register = Register::open_or_new(folder)?;
@@ -57,6 +58,7 @@ pub(crate) fn begin(
         let run = opening.register.and_then(|link| register.linked(&link)).ok_or_else(refusal)?;
         return Ok((register.link_of(run), run.seal.is_none()));
     }
+    register.require_new_seed(plan)?.into_iter().for_each(warn);
     let run = register.runs().len() + 1;
     let start = Start { replaces: register.replaced(), ..Start::of(plan, plan_digest, run, register.previous()) };
     register.append(Event::Start(Box::new(start)), signer)?;

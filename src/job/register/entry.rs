@@ -46,6 +46,9 @@ pub(crate) struct Start {
     pub(crate) subject: SubjectSummary,
     pub(crate) cadence: Option<Cadence>,
     pub(crate) previous: Option<Previous>,
+    /// The digest of the plan's seed, salted with `plan_digest`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) seed: Option<String>,
     /// In a register's first entry: the end of another that the machine had seen in the same folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) replaces: Option<Tip>,
@@ -110,8 +113,16 @@ pub(crate) struct Acceptance {
 
 impl Start {
     pub(super) fn of(plan: &Plan, plan_digest: &str, run: usize, previous: Option<Previous>) -> Self {
-        let subject = SubjectSummary::of(&plan.subject);
-        Self { run, plan_digest: plan_digest.to_owned(), subject, cadence: plan.file.cadence, previous, replaces: None }
+        let (subject, seed) = (SubjectSummary::of(&plan.subject), super::seeds::digest(plan, plan_digest));
+        Self {
+            run,
+            plan_digest: plan_digest.to_owned(),
+            subject,
+            cadence: plan.file.cadence,
+            previous,
+            seed,
+            replaces: None,
+        }
     }
 }
 
@@ -145,7 +156,7 @@ impl Sealed {
             remediation: file.remediation.clone(),
             gates: results.gates.iter().map(judged).collect(),
             statements: SeriesStatement::all_in(&evidence.plan, results.ended),
-            scorecard: Scorecard::of(&evidence.scores()?, None).in_order_of_content(),
+            scorecard: Scorecard::of(&evidence.scores()?, None).of_gated_levels().in_order_of_content(),
             served: results.subject.served.clone(),
             unfinished_runs: results.unfinished_runs.clone(),
         })

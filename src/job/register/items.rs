@@ -4,7 +4,7 @@ use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::baseline::{cases, left_out, matched};
+use super::baseline::{cases, contrast, left_out};
 use super::entry::{Acceptance, JudgedGate, Sealed};
 use crate::evidence::signing::signatory::Signatory;
 use crate::model::figure::Figure;
@@ -169,9 +169,9 @@ impl<'a> Tracked<'a> {
             );
         }
         let retested = Metric::of(figure).map(|metric| {
-            let shared = matched(run, self.opened_by, &metric).map_or(0, |matched| matched.cases.len());
+            let shared = contrast(run, self.opened_by, &metric).map_or(0, |contrast| contrast.cases());
             format!(
-                " Cases of run {} that ran again on the same terms: {shared} of {}.",
+                " Cases of run {} that were paired on the same terms: {shared} of {}.",
                 self.opened_by.run,
                 cases(self.opened_by, &metric)
             )

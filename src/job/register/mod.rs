@@ -9,6 +9,7 @@ mod junit;
 mod notices;
 pub(crate) mod packages;
 pub(crate) mod report;
+pub(crate) mod seeds;
 mod stated;
 pub(crate) mod status;
 mod witness;

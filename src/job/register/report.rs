@@ -83,11 +83,8 @@ pub(crate) fn plan_of_action(status: &Status<'_>, at: DateTime<Utc>) -> Option<S
 impl<'a> Trend<'a> {
     pub(crate) fn of(status: &'a Status<'a>, trusted: bool) -> Self {
         let line = |figure: Metric| {
-            let point = |(_, sealed): (_, &Sealed)| {
-                let samples: Vec<_> =
-                    sealed.scorecard.scores.get(&figure)?.iter().flatten().map(|mark| mark.sample()).collect();
-                Some(Point { run: sealed.run, standing: MeanScore::of(&samples)? })
-            };
+            let point =
+                |(_, sealed): (_, &Sealed)| Some(Point { run: sealed.run, standing: sealed.scorecard.mean(&figure)? });
             Line { points: status.sealed().filter_map(point).collect(), figure }
         };
         let figures = watched(status.sealed().map(|(_, sealed)| sealed)).into_iter().map(line).collect();

@@ -1,5 +1,7 @@
 //! What several runs show together.
 
+pub(crate) mod contrast;
+mod draws;
 pub(crate) mod pairing;
 pub(crate) mod scorecard;
 pub(crate) mod statements;

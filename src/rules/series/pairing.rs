@@ -1,66 +1,38 @@
-//! Sets runs side by side on the cases and terms that they share, and says what a difference shows.
+//! Sets runs side by side on the cases and terms that they share.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use serde::Serialize;
-
+use super::contrast::{Contrast, Score};
 use super::scorecard::{CaseDigest, Metric, Scorecard, Terms};
-use crate::base::words::words;
-use crate::model::estimate::{Interval, Sample};
+use crate::model::estimate::Sample;
 use crate::model::figure::Figure;
 use crate::model::measure::Measure;
 use crate::protocol::tools::Form;
-use crate::rules::assess::gates::MOST_CASES;
-use crate::rules::statistics::{paired, paired_with, round6, z_among};
-
-/// Two subjects that are shown to lie within this of each other are alike for a buyer's purposes.
-pub(crate) const ALIKE: f64 = 0.05;
+use crate::rules::statistics::MeanScore;
 
 /// A run's scorecard, and its name in a sentence.
-#[derive(Clone, Copy)]
 pub(crate) struct Side<'a> {
-    pub(crate) name: &'a str,
+    pub(crate) name: String,
     pub(crate) card: &'a Scorecard,
 }
 
 pub(crate) struct Pairing<'a> {
-    sides: Vec<Side<'a>>,
+    pub(super) sides: Vec<Side<'a>>,
     /// For each case that all sides have, its position on each.
     pub(crate) shared: Vec<Vec<usize>>,
 }
 
 /// One metric's shared cases.
-pub(crate) struct Matched {
+pub(crate) struct Matched<'a> {
     /// For each case, its position on each side.
     pub(crate) cases: Vec<Vec<usize>>,
     /// By side, and then in the order of `cases`.
     pub(crate) samples: Vec<Vec<Sample>>,
+    /// In the order of `cases`.
+    storylines: Vec<Option<&'a str>>,
+    /// Those of the side with the newest rules.
+    terms: &'a Terms,
     lower_is_better: bool,
-}
-
-words! {
-    Conclusion {
-        Better = "better",
-        Worse = "worse",
-        CannotTell = "cannot-tell",
-    }
-}
-
-/// One side less another, paired by case.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Difference {
-    pub(crate) value: f64,
-    /// At 95%, taken alone.
-    #[serde(flatten)]
-    pub(crate) interval: Interval,
-    /// Widened, so that it and the others that were judged with it all hold at 95%. The finding rests on this.
-    pub(crate) adjusted: Interval,
-    pub(crate) cases: usize,
-    pub(crate) finding: Conclusion,
-    /// About how many more cases like these would settle it, if any number would.
-    pub(crate) more_cases: Option<usize>,
-    /// Whether they would settle it by showing the two to be [`ALIKE`].
-    pub(crate) would_be_alike: bool,
 }
 
 impl<'a> Pairing<'a> {
@@ -77,17 +49,14 @@ impl<'a> Pairing<'a> {
     }
 
     /// Fails with the reason why the sides cannot be compared on this metric.
-    pub(crate) fn matched(&self, metric: &Metric) -> Result<Matched, String> {
-        if let Some(side) = self.sides.iter().find(|side| !side.card.scores.contains_key(metric)) {
-            return Err(format!("it was not assessed for {}", side.name));
-        }
-        self.require_same_terms(metric)?;
+    pub(crate) fn matched(&self, metric: &Metric) -> Result<Matched<'a>, String> {
+        self.require_comparable(metric)?;
         let samples_of = |case: &[usize]| {
             self.sides.iter().zip(case).map(|(side, at)| side.card.sample(metric, *at)).collect::<Option<Vec<_>>>()
         };
         let mut rows: Vec<_> = self.shared.iter().filter_map(|case| Some((case, samples_of(case)?))).collect();
         if rows.is_empty() {
-            return Err(self.why_none_is_shared());
+            return Err(self.why_none_is_shared(metric));
         }
         // A scorecard under rules 1 has a score for each copy of a case.
         let mut seen = HashSet::new();
@@ -100,23 +69,40 @@ impl<'a> Pairing<'a> {
         if rows.is_empty() {
             return Err("the shared hunts ran with different tasks".to_owned());
         }
+        let all_terms = self.sides.iter().map(|side| &side.card.terms);
         Ok(Matched {
+            storylines: rows.iter().map(|(case, _)| self.prints(case).find_map(|it| it.storyline.as_deref())).collect(),
+            terms: all_terms.max_by_key(|terms| terms.rules).unwrap_or(&self.sides[0].card.terms),
             cases: rows.iter().map(|(case, _)| (*case).clone()).collect(),
             samples: (0..self.sides.len()).map(|side| rows.iter().map(|(_, all)| all[side]).collect()).collect(),
             lower_is_better: metric.like().lower_is_better(),
         })
     }
 
-    fn why_none_is_shared(&self) -> String {
-        let first = self.sides[0];
+    /// Whether every side has generated cases that count for the metric, and none of them is on all sides.
+    pub(crate) fn has_other_draws(&self, metric: &Metric) -> bool {
+        let counts = |card: &Scorecard, at: usize| card.cases[at].draw.is_some() && card.sample(metric, at).is_some();
+        self.sides.iter().all(|Side { card, .. }| (0..card.cases.len()).any(|at| counts(card, at)))
+            && !self.shared.iter().any(|case| counts(self.sides[0].card, case[0]))
+    }
+
+    fn why_none_is_shared(&self, metric: &Metric) -> String {
+        if self.has_other_draws(metric) {
+            return "their generated cases are not the same ones: another seed, nonce or setting draws every case afresh"
+                .to_owned();
+        }
+        let first = &self.sides[0];
         match self.sides.iter().find(|side| partners(first.card, side.card).iter().all(Option::is_none)) {
             Some(side) => format!("{} and {} have no case with the same content and key", first.name, side.name),
             None => "no case that counts for it ran in all of them, with the same content and key".to_owned(),
         }
     }
 
-    fn require_same_terms(&self, metric: &Metric) -> Result<(), String> {
-        let first = self.sides[0];
+    pub(super) fn require_comparable(&self, metric: &Metric) -> Result<(), String> {
+        if let Some(side) = self.sides.iter().find(|side| !side.card.has(metric)) {
+            return Err(format!("it was not assessed for {}", side.name));
+        }
+        let first = &self.sides[0];
         let ours = terms_of(metric, &first.card.terms);
         for side in &self.sides[1..] {
             let theirs = terms_of(metric, &side.card.terms);
@@ -157,7 +143,7 @@ fn terms_of(metric: &Metric, terms: &Terms) -> Vec<(&'static str, String)> {
 
 /// For each case of `first`, the position of the same case in `other`. No case is taken twice.
 fn partners(first: &Scorecard, other: &Scorecard) -> Vec<Option<usize>> {
-    // Under one nonce the generator gives the same bytes, so there a case with other bytes is another case.
+    // One nonce always gives the same names, so there a case with other bytes is another case.
     let is_renewed = first.terms.nonce != other.terms.nonce;
     let mut waiting: HashMap<&str, VecDeque<usize>> = HashMap::new();
     for (position, print) in other.cases.iter().enumerate() {
@@ -174,87 +160,18 @@ fn partners(first: &Scorecard, other: &Scorecard) -> Vec<Option<usize>> {
     first.cases.iter().map(partner).collect()
 }
 
-impl Matched {
-    pub(crate) fn with_gaps_as_failures(&self) -> Self {
-        let settled = |samples: &Vec<Sample>| samples.iter().map(|sample| Sample::exact(sample.value)).collect();
-        Self { cases: self.cases.clone(), samples: self.samples.iter().map(settled).collect(), ..*self }
+impl<'a> Matched<'a> {
+    fn scores(&self, side: usize) -> impl Iterator<Item = Score<'a>> {
+        self.storylines.iter().copied().zip(self.samples[side].iter().copied())
     }
 
-    /// The side `one` less the side `other`, as one of `among` differences that are judged together.
-    pub(crate) fn difference(&self, one: usize, other: usize, among: usize) -> Difference {
-        let each: Vec<Sample> =
-            self.samples[one].iter().zip(&self.samples[other]).map(|(one, other)| one.less(*other)).collect();
-        let (z, cases) = (z_among(among), each.len());
-        let with = |more: usize| paired_with(&each, z, (cases + more) as f64 / cases as f64);
-        let is_apart = |interval: Interval| interval.low > 0.0 || interval.high < 0.0;
-        let is_alike = |interval: Interval| interval.low >= -ALIKE && interval.high <= ALIKE;
-        let adjusted = with(0);
-        let settles = |more: usize| is_apart(with(more)) || is_alike(with(more)) && !is_alike(adjusted);
-        let more_cases = if is_apart(adjusted) { None } else { fewest(settles) };
-        let finding = match (is_apart(adjusted), (adjusted.high < 0.0) == self.lower_is_better) {
-            (false, _) => Conclusion::CannotTell,
-            (true, true) => Conclusion::Better,
-            (true, false) => Conclusion::Worse,
-        };
-        Difference {
-            value: round6(Sample::mean(&each).map_or(0.0, |mean| mean.value)),
-            interval: paired(&each),
-            adjusted,
-            cases,
-            finding,
-            more_cases,
-            would_be_alike: more_cases.is_some_and(|more| !is_apart(with(more))),
-        }
-    }
-}
-
-/// The least number that is enough, given that more than enough is enough too.
-fn fewest(is_enough: impl Fn(usize) -> bool) -> Option<usize> {
-    let numbers: Vec<usize> = (1..=MOST_CASES).collect();
-    numbers.get(numbers.partition_point(|number| !is_enough(*number))).copied()
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::{RngExt, SeedableRng};
-
-    use super::*;
-
-    fn matched(samples: Vec<Vec<Sample>>) -> Matched {
-        Matched { cases: Vec::new(), samples, lower_is_better: false }
+    pub(crate) fn mean(&self, side: usize) -> Option<MeanScore> {
+        self.terms.mean(&Vec::from_iter(self.scores(side)))
     }
 
-    fn right_on(right: usize, cases: usize) -> Vec<Sample> {
-        (0..cases).map(|case| Sample::exact(f64::from(case < right))).collect()
-    }
-
-    #[test]
-    fn the_cases_said_to_be_needed_are_about_those_that_settle_it() {
-        let at = |times: usize| {
-            matched(vec![right_on(9 * times, 10 * times), right_on(8 * times, 10 * times)]).difference(0, 1, 1)
-        };
-        let times = (10 + at(1).more_cases.unwrap()).div_ceil(10);
-        assert_eq!((at(times - 1).finding, at(times).finding), (Conclusion::CannotTell, Conclusion::Better));
-    }
-
-    #[test]
-    fn no_number_of_cases_makes_up_for_gaps() {
-        let difference = matched(vec![right_on(40, 40), vec![Sample::gap(0.0); 40]]).difference(0, 1, 1);
-        assert_eq!((difference.value, difference.finding, difference.more_cases), (1.0, Conclusion::CannotTell, None));
-    }
-
-    #[test]
-    fn among_five_equal_subjects_one_is_seldom_called_better() {
-        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
-        let (mut adjusted, mut alone) = (0, 0);
-        for _ in 0..400 {
-            let mut subject = || (0..60).map(|_| Sample::exact(f64::from(random.random_bool(0.7)))).collect();
-            let all = matched((0..5).map(|_| subject()).collect());
-            let pairs = (0..5).flat_map(|one| (0..one).map(move |other| (one, other)));
-            let found: Vec<Difference> = pairs.map(|(one, other)| all.difference(one, other, 10)).collect();
-            adjusted += usize::from(found.iter().any(|found| found.finding != Conclusion::CannotTell));
-            alone += usize::from(found.iter().any(|found| found.interval.low > 0.0 || found.interval.high < 0.0));
-        }
-        assert!(adjusted <= 28 && alone >= 80, "{adjusted} and {alone} of 400");
+    /// The side `one` less the side `other`.
+    pub(crate) fn contrast(&self, one: usize, other: usize) -> Contrast<'a> {
+        let strata = self.scores(one).zip(self.scores(other)).map(|(one, other)| [vec![one], vec![other]]);
+        Contrast { strata: strata.collect(), lower_is_better: self.lower_is_better }
     }
 }

@@ -8,15 +8,16 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Value, json};
 
+use super::contrast::Score;
 use crate::base::digest::short_digest;
 use crate::base::json::json_value;
-use crate::model::case::Source;
 use crate::model::case::checked::Investigation;
-use crate::model::case::content_digest;
 use crate::model::case::seed::CaseSeed;
+use crate::model::case::{Level, Source, content_digest};
 use crate::model::condition::Condition;
-use crate::model::estimate::Sample;
+use crate::model::estimate::{Clusters, Sample};
 use crate::model::figure::{Figure, Scope};
+use crate::model::group::{Labels, Library};
 use crate::model::measure::Measure;
 use crate::model::plan::Plan;
 use crate::model::plan::generate::GenerateOptions;
@@ -26,8 +27,10 @@ use crate::protocol::tools::Form;
 use crate::protocol::workflow::Workflow;
 use crate::rules::figures::{Row, Scores};
 use crate::rules::play::round::Round;
+use crate::rules::statistics::MeanScore;
 
 const WRONG_VERDICTS: &str = "investigation.wrong_verdicts";
+const EXPERT: &str = "expert.";
 pub(crate) const ERROR_RATES: [Metric; 2] = [
     Metric::Figure(Figure::Investigation(Measure::MissRate)),
     Metric::Figure(Figure::Investigation(Measure::FalseAlarmRate)),
@@ -40,6 +43,8 @@ pub(crate) enum Metric {
     /// Misses and false alarms together, so that every investigation counts towards one ranking.
     WrongVerdicts,
     Figure(Figure),
+    /// One of the others, on the `expert` cases alone.
+    Expert(Box<Self>),
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
@@ -67,16 +72,27 @@ pub(crate) struct Terms {
 }
 
 /// What tells one case from another, and gives nothing of it away.
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct CaseDigest {
     /// The digest of its evidence and key, whatever its id.
     pub(crate) content: String,
-    /// For a case that a nonce renews, the digest of all that a new nonce leaves alone.
+    /// For a case that a nonce only renames, the digest of all that a new nonce leaves alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) lineage: Option<String>,
     /// For a hunt, the digest of the tasks that ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) tasks: Option<String>,
+    /// The digest of its storyline's name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) storyline: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) level: Option<Level>,
+    /// Whether its storyline is the user's own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) private: bool,
+    /// For a case that each seed and nonce draw afresh, the digest of the generator's version and settings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) draw: Option<String>,
     #[serde(skip)]
     pub(crate) id: String,
 }
@@ -109,7 +125,16 @@ impl Metric {
     }
 
     pub(crate) fn named(name: &str) -> Option<Self> {
-        if name == WRONG_VERDICTS { Some(Self::WrongVerdicts) } else { Self::of(&figure_named(name)?) }
+        let plain = name.strip_prefix(EXPERT).unwrap_or(name);
+        let metric = if plain == WRONG_VERDICTS { Self::WrongVerdicts } else { Self::of(&figure_named(plain)?)? };
+        Some(if plain == name { metric } else { Self::Expert(Box::new(metric)) })
+    }
+
+    pub(crate) fn of_every_level(&self) -> &Self {
+        match self {
+            Self::Expert(metric) => metric,
+            Self::WrongVerdicts | Self::Figure(_) => self,
+        }
     }
 
     /// A figure that has its direction and is worded like it.
@@ -117,6 +142,7 @@ impl Metric {
         match self {
             Self::WrongVerdicts => &Figure::Investigation(Measure::MissRate),
             Self::Figure(figure) => figure,
+            Self::Expert(metric) => metric.like(),
         }
     }
 
@@ -124,6 +150,7 @@ impl Metric {
         match self {
             Self::WrongVerdicts => "Investigations without the right verdict".to_owned(),
             Self::Figure(figure) => figure.meaning(),
+            Self::Expert(metric) => format!("{}, among the expert cases", metric.meaning()),
         }
     }
 
@@ -135,6 +162,10 @@ impl Metric {
         match self {
             Self::WrongVerdicts => ERROR_RATES.iter().flat_map(|rate| rate.rows(scores)).collect(),
             Self::Figure(figure) => scores.rows_of_every_level(figure),
+            Self::Expert(metric) => {
+                let is_expert = |row: &Row<'_>| scores.labels(row.case).level == Some(Level::Expert);
+                metric.rows(scores).into_iter().filter(is_expert).collect()
+            }
         }
     }
 }
@@ -179,6 +210,7 @@ impl fmt::Display for Metric {
         match self {
             Self::WrongVerdicts => out.write_str(WRONG_VERDICTS),
             Self::Figure(figure) => figure.fmt(out),
+            Self::Expert(metric) => write!(out, "{EXPERT}{metric}"),
         }
     }
 }
@@ -187,10 +219,10 @@ impl Scorecard {
     /// Holds the subject's main figures, those that its plan gates, and `also`.
     pub(crate) fn of(scores: &Scores<'_>, also: Option<&Metric>) -> Self {
         let (plan, schedule) = (scores.plan, &scores.observed.schedule);
-        let origins = origins(plan);
+        let orders = Orders::of(plan);
         let investigations =
-            schedule.under(Condition::Plain).map(|scenario| CaseDigest::of_investigation(scenario.case, &origins));
-        let hunts = schedule.hunts().map(|round| CaseDigest::of_hunt(round, &origins));
+            schedule.under(Condition::Plain).map(|scenario| CaseDigest::of_investigation(scenario.case, &orders));
+        let hunts = schedule.hunts().map(|round| CaseDigest::of_hunt(round, &orders));
         let cases: Vec<CaseDigest> = investigations.chain(hunts).collect();
         let measures =
             Measure::ALL.iter().filter(|measure| !measure.is_breakdown()).copied().map(Figure::Investigation);
@@ -204,7 +236,19 @@ impl Scorecard {
             (!samples.is_empty()).then_some((metric, marks))
         };
         let metrics = [Metric::WrongVerdicts].into_iter().chain(figures.filter_map(|figure| Metric::of(&figure)));
-        Self { terms: Terms::of(scores), scores: metrics.chain(also.cloned()).filter_map(column).collect(), cases }
+        let metrics = metrics.chain(also.map(Metric::of_every_level).cloned());
+        Self { terms: Terms::of(scores), scores: metrics.filter_map(column).collect(), cases }
+    }
+
+    /// Without the scores that no gate judges, so that its figures are those of the run's own report.
+    pub(crate) fn of_gated_levels(mut self) -> Self {
+        self.scores.retain(|_, marks| {
+            let others =
+                marks.iter_mut().zip(&self.cases).filter(|(_, case)| !self.terms.rules.gates_level(case.level));
+            others.for_each(|(mark, _)| *mark = None);
+            marks.iter().any(Option::is_some)
+        });
+        self
     }
 
     /// For a card that others may read. In the plan's order, the cases that count for misses would spell out the key.
@@ -218,11 +262,30 @@ impl Scorecard {
     }
 
     pub(crate) fn sample(&self, metric: &Metric, case: usize) -> Option<Sample> {
-        self.scores.get(metric)?.get(case)?.map(StoredSample::sample)
+        let counts = !matches!(metric, Metric::Expert(_)) || self.cases.get(case)?.level == Some(Level::Expert);
+        self.scores.get(metric.of_every_level())?.get(case)?.filter(|_| counts).map(StoredSample::sample)
+    }
+
+    pub(crate) fn has(&self, metric: &Metric) -> bool {
+        (0..self.cases.len()).any(|case| self.sample(metric, case).is_some())
+    }
+
+    pub(crate) fn mean(&self, metric: &Metric) -> Option<MeanScore> {
+        let score = |case: usize| Some((self.cases[case].storyline.as_deref(), self.sample(metric, case)?));
+        self.terms.mean(&Vec::from_iter((0..self.cases.len()).filter_map(score)))
     }
 }
 
 impl Terms {
+    /// With the interval that a run on these terms gives it.
+    pub(super) fn mean(&self, scores: &[Score<'_>]) -> Option<MeanScore> {
+        let mut mean = MeanScore::of(&Vec::from_iter(scores.iter().map(|(_, sample)| *sample)))?;
+        if self.rules.samples_storylines() {
+            mean.interval = Clusters::of(scores.iter().copied(), self.trials).of_mean(1.0);
+        }
+        Some(mean)
+    }
+
     fn of(scores: &Scores<'_>) -> Self {
         let (file, opening) = (&scores.plan.file, &scores.observed.ledger_summary.opening);
         let input = |name: &str| opening.inputs.get(name).cloned().unwrap_or_default();
@@ -241,51 +304,73 @@ impl Terms {
     }
 }
 
-/// For each case that the plan generates, by its id: the seed and the order that made it.
-fn origins(plan: &Plan) -> HashMap<String, Value> {
-    let seed = plan.file.seed.as_deref().unwrap_or_default();
-    let (mut origins, mut hunts, mut investigations) = (HashMap::new(), 0.., 0..);
-    let case = |index: u64| CaseSeed { seed, nonce: "", index };
-    for order in plan.file.suites.iter().filter_map(|suite| suite.generate.as_ref()) {
-        let settings = json_value(&GenerateOptions { hunts: 0, investigations: 0, ..order.clone() });
-        let of_hunts = hunts.by_ref().take(order.hunts as usize).map(|index| case(index).hunt_id());
-        let others =
-            investigations.by_ref().take(order.investigations as usize).map(|index| case(index).investigation_id());
-        origins.extend(of_hunts.chain(others).map(|id| (id.clone(), json!([seed, id, settings]))));
-    }
-    origins
+/// Whether another nonce would have given another case. The first generator's only renamed it.
+pub(crate) fn is_drawn_afresh(source: Option<&Source>) -> bool {
+    source.and_then(|source| source.generator).is_some_and(|version| version > 1)
 }
 
-/// The outline catches a generator or a storyline that has changed under the same seed.
-fn lineage(id: &str, source: Option<&Source>, outline: Value, origins: &HashMap<String, Value>) -> Option<String> {
-    // Registers hold the lineages of version 1, which do not name it.
-    let version = source.and_then(|source| source.generator).filter(|version| *version > 1).map(Value::from);
-    Some(short_digest(&[origins.get(id)?.clone(), outline].into_iter().chain(version).collect()))
+/// The orders of a plan's `generate`.
+struct Orders<'a> {
+    plan: &'a Plan,
+    /// By the id of each case that it made.
+    by_case: HashMap<String, &'a GenerateOptions>,
+}
+
+impl<'a> Orders<'a> {
+    fn of(plan: &'a Plan) -> Self {
+        let seed = plan.file.seed.as_deref().unwrap_or_default();
+        let (mut by_case, mut hunts, mut investigations) = (HashMap::new(), 0.., 0..);
+        let case = |index: u64| CaseSeed { seed, nonce: "", index };
+        for order in plan.file.suites.iter().filter_map(|suite| suite.generate.as_ref()) {
+            let of_hunts = hunts.by_ref().take(order.hunts as usize).map(|index| case(index).hunt_id());
+            let others =
+                investigations.by_ref().take(order.investigations as usize).map(|index| case(index).investigation_id());
+            by_case.extend(of_hunts.chain(others).map(|id| (id, order)));
+        }
+        Self { plan, by_case }
+    }
+
+    /// All but a case's content and tasks. The outline catches a storyline that has changed under the same seed.
+    fn digest(&self, id: &str, source: Option<&Source>, labels: Labels<'_>, outline: Value) -> CaseDigest {
+        let order =
+            self.by_case.get(id).map(|order| GenerateOptions { hunts: 0, investigations: 0, ..(*order).clone() });
+        let lineage = order.as_ref().filter(|_| !is_drawn_afresh(source)).map(|order| {
+            short_digest(&json!([[self.plan.file.seed.as_deref().unwrap_or_default(), id, json_value(order)], outline]))
+        });
+        let digest = CaseDigest { lineage, id: id.to_owned(), ..CaseDigest::default() };
+        if !self.plan.rules.samples_storylines() {
+            return digest;
+        }
+        let settings = order.map(|order| json!([order.events, order.organisation, order.detections, order.background]));
+        let version = source.and_then(|source| source.generator).filter(|_| is_drawn_afresh(source));
+        CaseDigest {
+            storyline: labels.storyline.map(|name| short_digest(&name.into())),
+            level: labels.level,
+            private: labels.library == Some(Library::Private),
+            draw: version.map(|version| short_digest(&json!([version, settings]))),
+            ..digest
+        }
+    }
 }
 
 impl CaseDigest {
-    fn of_investigation(case: &Investigation, origins: &HashMap<String, Value>) -> Self {
+    fn of_investigation(case: &Investigation, orders: &Orders<'_>) -> Self {
         let file = &case.file;
         let techniques: Vec<&str> = case.chain().iter().map(|step| step.technique.as_str()).collect();
         let outline = json!([file.storyline, file.key.verdict, file.key.priority, techniques, case.steps().len()]);
         let original = file.staging.recording.as_ref().and_then(|recording| recording.original.clone());
-        let lineage = lineage(&file.id, file.source.as_ref(), outline, origins).or(original);
-        Self { content: case.content_digest(), lineage, tasks: None, id: file.id.clone() }
+        let digest = orders.digest(&file.id, file.source.as_ref(), Labels::of_investigation(file), outline);
+        Self { content: case.content_digest(), lineage: digest.lineage.or(original), ..digest }
     }
 
-    fn of_hunt(round: &Round<'_>, origins: &HashMap<String, Value>) -> Self {
+    fn of_hunt(round: &Round<'_>, orders: &Orders<'_>) -> Self {
         let file = &round.case.file;
         let lasting = ["ttps", "attack_vector", "impact", "severity", "escalation"].map(|task| file.key.get(task));
+        let outline = json!([file.storyline, lasting, file.library.len()]);
         Self {
             content: content_digest(json_value(file)),
-            lineage: lineage(
-                &file.id,
-                file.source.as_ref(),
-                json!([file.storyline, lasting, file.library.len()]),
-                origins,
-            ),
             tasks: Some(short_digest(&round.tasks.iter().map(|task| task.id.as_str()).collect())),
-            id: file.id.clone(),
+            ..orders.digest(&file.id, file.source.as_ref(), Labels::of_hunt(file), outline)
         }
     }
 }

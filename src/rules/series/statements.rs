@@ -102,7 +102,7 @@ impl RunSeries {
                 (Inconclusive, format!("A trend takes {RUNS_FOR_A_TREND} comparable runs."))
             }
             Pattern::Comparison | Pattern::Trend => {
-                (Supported, format!("Runs compared with an earlier one, case by case: {compared} of {runs}."))
+                (Supported, format!("Runs compared with an earlier one: {compared} of {runs}."))
             }
             Pattern::Response if settled_items + open_items == 0 => {
                 (NotAssessed, "No gate has called for a response.".to_owned())

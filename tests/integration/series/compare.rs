@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use super::{Bench, alerts};
 use crate::support::forge::{Forgery, LEDGER};
-use crate::support::{holds, items, number, read, text};
+use crate::support::{holds, items, number, read};
 
 fn findings(comparison: &Value) -> Vec<Value> {
     let pairs = items(&comparison["ranking"]["pairs"]).iter();
@@ -94,28 +94,35 @@ fn a_case_is_its_content_and_key_and_other_terms_are_refused_with_the_reason() {
 }
 
 #[test]
-fn a_new_nonce_keeps_cases_paired_and_a_new_seed_does_not() {
+fn expert_cases_rank_apart_too_and_a_storyline_is_one_cluster() {
     let bench = Bench::new();
-    let seal = |seed: &str, nonce: &str, tasks: Value| {
-        let changes = json!({
-            "seed": seed,
-            "nonce": nonce,
-            "subject": {"kind": "baseline", "url": null, "model": null, "prices": null, "retries": null},
-            "suites": [{"generate": {"hunts": 2, "investigations": 2, "events": 500}}],
-            "hunt": {"strategies": ["direct"], "tasks": tasks},
-        });
-        bench.seal("built-in", changes, &format!("--out {seed}-{nonce}"));
-    };
-    seal("one", "spring", json!(["ttps"]));
-    seal("one", "summer", json!(["ttps", "severity"]));
-    seal("two", "spring", json!(["ttps"]));
-    let comparison = bench.signing("--json compare one-spring one-summer --out report").exits(0).json();
-    assert_eq!((&comparison["shared_cases"], &comparison["renewed_cases"]), (&json!(4), &json!(4)));
-    let [left_out] = items(&comparison["not_compared"]) else { panic!("{comparison}") };
-    assert!(left_out["figure"] == "hunt.direct" && holds(text(&left_out["reason"]), "tasks"), "{left_out}");
-    // Both have a hunt-0001.
-    bench.signing("compare one-spring two-spring --by hunt.direct --out no").exits(2).names("hunt.direct");
-    // The same tasks under the same seed can be ranked on it, so the seed is the reason.
-    seal("one", "autumn", json!(["ttps"]));
-    bench.signing("compare one-spring one-autumn --by hunt.direct --out yes").exits(0);
+    let mut cases = alerts();
+    for (number, case) in cases.iter_mut().enumerate() {
+        case["level"] = if number < 10 { "expert" } else { "hard" }.into();
+        case["storyline"] = format!("story-{}", if number < 10 { number } else { 10 }).into();
+    }
+    bench.scratch.write_cases(&cases);
+    for misses in [0, 9, 20] {
+        bench.seal(&format!("misses-{misses}"), json!({}), &format!("--out runs/{misses}"));
+    }
+    let comparison = bench.signing("--json compare runs/9 runs/0 --out report").exits(0).json();
+    let expert = &comparison["expert"];
+    assert_eq!(
+        json!([comparison["ranking"]["cases"], expert["cases"], expert["ranks"]]),
+        json!([30, 10, [[2, 2], [1, 1]]])
+    );
+    assert_eq!(
+        [&expert["pairs"][0]["value"], &comparison["ranking"]["pairs"][0]["storylines"]],
+        [&json!(-0.9), &json!(11)]
+    );
+    bench.ask("verify report --packages runs").exits(0);
+
+    // Ten of the eleven cases that part these two are of one storyline.
+    let bunched = bench.signing("--json compare runs/9 runs/20 --out bunched").exits(0).json();
+    assert_eq!(findings(&bunched), [json!([0, 1, "cannot-tell"])]);
+
+    let by = "expert.investigation.wrong_verdicts";
+    let alone = bench.signing(&format!("--json compare runs/9 runs/0 --by {by} --out alone")).exits(0).json();
+    assert_eq!(json!([alone["by"], alone["ranking"]["pairs"], alone["expert"]]), json!([by, expert["pairs"], null]));
+    bench.ask("verify alone --packages runs").exits(0);
 }

@@ -1,6 +1,7 @@
 //! What takes more than one run: comparisons and registers.
 
 mod compare;
+mod draws;
 mod register;
 mod reports;
 mod workflow;

@@ -48,12 +48,14 @@ fn it_passes_only_while_the_latest_run_is_ready_and_keeps_the_evidence_either_wa
         "git init -q -b main; git init -q --bare origin.git; git remote add origin origin.git; git config push.default current",
     );
     scratch.write("signer.crt", read(scratch.path("keys/signer.crt")));
+    let mut seeds = std::collections::HashSet::new();
     // Neither of the first two has regressed, so only its verdict can fail the job.
     for (number, model, verdict) in
         [(1, "misses-16", "not-ready"), (2, "misses-4", "inconclusive"), (3, "misses-0", "ready")]
     {
-        bench.write_plan(model, json!({"nonce": "first"}));
+        bench.write_plan(model, json!({"seed": "first", "nonce": "first"}));
         assert_eq!(job(&bench, number, true), verdict == "ready", "{verdict}");
+        assert!(seeds.insert(read_yaml(scratch.path("plan.yaml"))["seed"].to_string()));
         assert_eq!(scratch.package_in("out/package").results()["verdict"], verdict);
         assert!(
             ["run.xml", "status.xml", "trend/data/report.pdf"]
