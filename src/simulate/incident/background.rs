@@ -46,7 +46,7 @@ pub(super) fn dry_run(library: &Storylines, routine: &Routine) -> Played<()> {
     let world = World::new(&case_seed, "rehearsal");
     let mut simulator =
         Simulator::background(library, &world, case_seed.structure("routine"), case_seed.surface("routine"));
-    (0..super::rehearsal::DRY_RUNS).try_for_each(|_| {
+    (0..super::DRY_RUNS).try_for_each(|_| {
         let scripts = draw(&mut simulator, routine);
         play(&mut simulator, &scripts, world.local_time(world.calendar.last(), 11)).map(drop)
     })

@@ -40,6 +40,9 @@ use crate::model::case::seed::CaseSeed;
 use library::Storylines;
 use truth::Incident;
 
+/// How often each thing that a user adds is tried when it is loaded.
+const DRY_RUNS: u64 = 8;
+
 /// The intrusion for a hunt, of 9 to 14 steps. It is cheap, since it has no background. Intrusions take turns.
 pub(super) fn build(library: &Storylines, case_seed: &CaseSeed<'_>) -> Result<Incident> {
     let order = SeededRng::new(&["order", case_seed.seed, case_seed.nonce]).sample(&library.intrusions, usize::MAX);

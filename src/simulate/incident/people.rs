@@ -7,7 +7,6 @@ use super::names::{FAMILY_NAMES, GIVEN_NAMES};
 use super::organisation::{Department, Device, OrganisationFile};
 use super::size::Size;
 use super::truth::{Account, AccountRole};
-use super::world::World;
 use crate::base::rng::SeededRng;
 
 /// The people of each role who are never away in the dense days, so that cases have enough to cast.
@@ -125,10 +124,10 @@ pub(super) fn draw(
 }
 
 /// The name of an account in the company's style that nobody has.
-pub(super) fn newcomer(world: &World, rng: &mut SeededRng) -> String {
-    let joint = if world.organisation.accounts[0].name.contains('.') { "." } else { "" };
+pub(super) fn newcomer(accounts: &[Account], rng: &mut SeededRng) -> String {
+    let joint = if accounts[0].name.contains('.') { "." } else { "" };
     let login = || format!("{}{joint}{}", &rng.pick(&GIVEN_NAMES)[..1], rng.pick(&FAMILY_NAMES)).to_lowercase();
-    let is_free = |name: &String| [name, &format!("adm-{name}")].iter().all(|it| world.account_number(it).is_none());
+    let is_free = |name: &String| accounts.iter().all(|account| account.name.trim_start_matches("adm-") != name);
     std::iter::repeat_with(login).find(is_free).unwrap_or_default()
 }
 

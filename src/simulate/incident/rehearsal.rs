@@ -11,13 +11,11 @@ use super::library::storyline::{Explanation, Intrusion, Storyline};
 use super::library::{DryRun, Storylines};
 use super::organisation::OrganisationFile;
 use super::world::{SMALL, World};
-use super::{Fault, Played, background, intrusion};
+use super::{DRY_RUNS, Fault, Played, background, intrusion};
 use crate::model::case::investigation::TrueVerdict::{Benign, Malicious};
 use crate::model::case::seed::CaseSeed;
 
 pub(super) const DRY_RUN: DryRun = DryRun { storyline, intrusion, neighbour, routine: background::dry_run };
-/// How often each thing is tried.
-pub(super) const DRY_RUNS: u64 = 8;
 
 /// A small form of each built-in company.
 static WORLDS: LazyLock<Vec<World>> =

@@ -10,7 +10,7 @@ use chrono::DateTime;
 
 use super::Played;
 use super::chain::{Chain, is_lost};
-use super::design::Design;
+use super::design::{Design, PIVOTS};
 use super::library::Storylines;
 use super::library::storyline::Explanation;
 use super::links::Link;
@@ -89,8 +89,9 @@ impl<'a> Investigation<'a> {
             look_alikes.push((design.storyline, design.explanation));
         }
         for (number, (storyline, explanation)) in look_alikes.into_iter().enumerate() {
-            // The first comes with the second phase.
-            let time = taken_up + if number == 0 { 10 * MINUTE } else { -rng.between(HOUR, 8 * HOUR) };
+            // The first comes with the second phase. The others' alerts are as old as a case's own might be.
+            let age = rng.between(25 * MINUTE, 70 * MINUTE) + *rng.pick(&PIVOTS) as i64 * 4 * MINUTE;
+            let time = taken_up + if number == 0 { 10 * MINUTE } else { -age };
             others.extend(scene.look_alike(storyline, explanation, time)?);
         }
         Ok(Self { library, world, case_seed: *case_seed, design, chain, links, others })
@@ -134,8 +135,7 @@ impl<'a> Investigation<'a> {
             }
         };
         let taken_up = self.chain.timing.briefings[0];
-        let raised =
-            self.others.iter().filter(|other| !other.alert.is_empty() && other.timing.alerted < taken_up - HOUR / 2);
+        let raised = self.others.iter().filter(|other| !other.alert.is_empty() && other.timing.alerted < taken_up);
         let own_alerts = raised.map(|other| other.alert.clone()).collect();
         let false_alerts =
             flood(own_alerts, company.alerts_by(taken_up), &mut self.case_seed.structure("false alerts"));

@@ -219,7 +219,7 @@ impl<'a> Simulator<'a> {
             "anywhere" => return Some(Value::Site(self.cast_familiar())),
             "first_host" => return Some(Value::Host(self.actor.opening.host)),
             "first_user" => return Some(Value::Account(self.actor.opening.account.to_owned())),
-            "newcomer" => return Some(Value::Account(people::newcomer(world, rng))),
+            "newcomer" => return Some(Value::Account(people::newcomer(&organisation.accounts, rng))),
             "now" => return Some(Value::Time(self.now)),
             "office" => organisation.public_address.clone(),
             "utc_offset" => world.country.utc_offset.to_string(),
