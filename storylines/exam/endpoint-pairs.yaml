@@ -503,6 +503,35 @@ neighbours:
     context: {simulation-scheduled: began - 1d}
     work: windows-test
     gives: *own-session
+  account-simulation:
+    near: [windows]
+    shares: both
+    start: *server
+    let: {run: <number>}
+    before: [simulation-started-in-session]
+    context: {simulation-scheduled: began - 1d}
+    work: windows-test
+    gives: [windows, limited]
+  inventory-task:
+    near: [windows]
+    shares: both
+    start: *server
+    cast: {maker: outside}
+    let: {task: <name>-inventory.cmd}
+    before: [inventory-task-started]
+    context: {inventory-task-scheduled: began - 1d}
+    work: windows-agent
+    gives: [windows]
+  upkeep-task:
+    near: [windows, elevated, server]
+    shares: both
+    start: *server
+    cast: {maker: outside}
+    let: {task: <name>-upkeep.cmd}
+    before: [inventory-task-started]
+    context: {inventory-task-scheduled: began - 1d}
+    work: [windows-agent, windows-desk]
+    gives: *on-server
   configuration-package:
     near: [windows]
     shares: host
@@ -551,6 +580,25 @@ neighbours:
     context: {simulation-scheduled: began - 1d}
     work: linux-test
     gives: [linux, elevated]
+  linux-account-simulation:
+    near: [linux]
+    shares: both
+    start: *linux
+    let: {run: <number>}
+    before: [linux-simulation-started-as-user]
+    context: {simulation-scheduled: began - 1d}
+    work: linux-test
+    gives: [linux, limited]
+  linux-inventory-timer:
+    near: [linux]
+    shares: both
+    start: *linux
+    cast: {maker: outside}
+    let: {task: <name>-inventory.sh}
+    before: [inventory-timer-started]
+    context: {inventory-task-scheduled: began - 1d}
+    work: linux-job
+    gives: [linux]
   configuration-run:
     near: [linux]
     shares: host
@@ -1176,6 +1224,19 @@ steps:
   linux-simulation-started:
     technique: T1059.004
     events: [{start: /opt/drillbook/drill --run <run>, by: systemd, as: root}]
+  linux-simulation-started-as-user:
+    technique: T1059.004
+    events: [{start: /opt/drillbook/drill --run <run> --as-user, by: systemd}]
+  inventory-task-started:
+    technique: T1053.005
+    events: [{start: 'cmd.exe /k C:\Scripts\<task>', by: scheduler}]
+  inventory-timer-started:
+    technique: T1053.006
+    events: [{start: bash /opt/jobs/<task>, by: systemd}]
+  inventory-task-scheduled:
+    events:
+      - {record: schedules, name: '<task>, which takes stock, updates its agent and reports to <maker>: only what descends from that script',
+         days: <began.date>, starts: <began.clock>, utc_offset: <utc_offset>, hosts: <first_host>, accounts: <first_user>}
   simulation-scheduled:
     events:
       - {record: schedules, days: <began.date>, starts: <began.clock>, utc_offset: <utc_offset>, hosts: <first_host>, accounts: any,
@@ -1188,7 +1249,7 @@ steps:
     events: [{start: <installer> /user, by: CcmExec.exe, build: <content>}]
   configuration-package-deployed:
     events:
-      - {record: deployments, host: <first_host>, package: Health check and repair, version: '2.8', installer: <installer>, sha256: <content.sha256>,
+      - {record: deployments, host: <first_host>, package: <Name> health check and repair, version: '2.8', installer: <installer>, sha256: <content.sha256>,
          change: CHG0<number>}
   health-check-opened:
     technique: T1021.006

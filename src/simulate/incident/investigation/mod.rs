@@ -2,6 +2,7 @@
 
 mod cover;
 mod key;
+mod neighbours;
 pub(super) mod scene;
 
 use std::collections::HashMap;
@@ -31,7 +32,6 @@ use scene::Scene;
 const TAKES: usize = 6;
 /// Look-alikes of other storylines, beside the one of its own that every case has.
 const OTHER_LOOK_ALIKES: usize = 2;
-const NEIGHBOURS: usize = 3;
 /// Longer than a routine of the cover takes.
 const LONGEST_COVER: i64 = HOUR;
 /// A case whose two sides take different steps is filled up to so many events for each step that it could have.
@@ -75,9 +75,8 @@ impl<'a> Investigation<'a> {
         let links = chain.links()?;
         let (mut rng, mut others) = (case_seed.structure(&format!("other work {take}")), Vec::new());
         if let Explanation::Pair(pair) = design.explanation {
-            let fitting = library.neighbours.iter().filter(|neighbour| neighbour.near.is_subset(&pair.episode.gives));
-            for neighbour in rng.sample(fitting, NEIGHBOURS) {
-                others.push(scene.neighbour(neighbour, &chain, FEW_STEPS + design.pivots / 3)?);
+            for neighbour in neighbours::draw(&library.neighbours, pair, &chain, &mut rng) {
+                others.push(scene.neighbour(neighbour, &chain, neighbours::pivots(design.pivots))?);
             }
         }
         let taken_up = chain.timing.briefings[0];

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::neighbours;
 use crate::base::rng::SeededRng;
 use crate::model::case::investigation::TrueVerdict;
 use crate::model::case::seed::CaseSeed;
@@ -16,7 +17,7 @@ use crate::simulate::incident::row::mentions;
 use crate::simulate::incident::simulator::{FirstActor, Simulator};
 use crate::simulate::incident::timing::{Timing, alerting_hours};
 use crate::simulate::incident::truth::HostRole;
-use crate::simulate::incident::world::{HOUR, MINUTE, World};
+use crate::simulate::incident::world::World;
 use crate::simulate::incident::{Played, intrusion};
 
 /// How often a case has two, three and four phases.
@@ -110,7 +111,7 @@ impl<'a> Scene<'a> {
         Ok(is_apart.then_some(chain))
     }
 
-    /// Work of so many steps on the alert's own host or account, which begins within the hour before `alerted`.
+    /// Work of so many steps on the alert's own host or account, which goes on for as long as the chain does.
     pub(in crate::simulate::incident) fn neighbour(
         &mut self,
         neighbour: &'a Neighbour,
@@ -125,9 +126,8 @@ impl<'a> Scene<'a> {
             Shared::Account => FirstActor::new(desk.unwrap_or(own.host), alerted.account),
             Shared::Both => FirstActor::new(alerted.host, alerted.account),
         };
-        let time = self.within(beside.timing.alerted - HOUR / 2..beside.timing.alerted + 10 * MINUTE);
-        let outline = Outline::of_episode(episode, None, steps, 1, &mut self.structure);
-        let timing = Timing::new(world, &outline, (opening.account, time), 1, &mut self.surface);
+        let outline = Outline::of_episode(episode, None, steps, beside.timing.briefings.len() + 1, &mut self.structure);
+        let timing = neighbours::timing(world, &outline, opening.account, beside, &mut self.surface);
         let side = (Setting::Neighbour(episode), false);
         Chain::play(&mut self.simulator, side, opening, (outline, timing), &mut self.surface)
     }
