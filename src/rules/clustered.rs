@@ -5,7 +5,9 @@ use super::statistics::{Z, round6};
 use crate::model::estimate::{Cluster, Clusters, Interval};
 use crate::model::figure::Figure;
 
-/// Past so many errors, they are taken back several at a time.
+/// Hits are taken back an attempt at a time, or in equal parts of one where that would cut the cases into fewer steps.
+const FEWEST_STEPS: f64 = 400.0;
+/// Past so many, they are taken back several at a time.
 const MOST_STEPS: f64 = 1000.0;
 
 impl Clusters {
@@ -81,7 +83,8 @@ impl Side {
             _ if fewest == self.cases => 1.0,
             _ => t_squared(self.cases - 1.0) / t_squared(self.storylines - 1.0),
         };
-        let step = (all * f64::from(trials) / MOST_STEPS).ceil() / f64::from(trials);
+        let in_a_case = f64::from(trials) * (FEWEST_STEPS / (self.cases * f64::from(trials))).ceil();
+        let step = (all * in_a_case / MOST_STEPS).ceil() / in_a_case;
         let mut hits = all;
         while hits > 1e-9 && !rules_out(bound, hits / self.cases, fewest * times) {
             let share = hits / self.cases;
@@ -183,6 +186,22 @@ mod tests {
                     assert!(after.high >= before.high && after.low >= before.low, "{before:?} {after:?} {sample:?}");
                     before = after;
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn part_of_an_error_improves_a_bound_by_no_more_than_a_step() {
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(2);
+        for storylines in [3, 10, 20].repeat(5) {
+            let mut sample = clusters((0..storylines).map(|_| (random.random_range(1..9), 0.0)));
+            let mut before = sample.of_mean(1.0);
+            for turn in 0..12 {
+                let cluster = &mut sample.each[turn / 4 % storylines];
+                cluster.most = (cluster.most + random.random_range(0.0..1.0)).min(cluster.cases as f64);
+                let after = sample.of_mean(1.0);
+                assert!(after.high > before.high - 0.005, "{before:?} {after:?} {sample:?}");
+                before = after;
             }
         }
     }

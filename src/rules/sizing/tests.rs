@@ -81,6 +81,21 @@ fn chance_of_a_good_subject(gates: &[Gate], size: Size, runs: u64) -> f64 {
     (0..runs).into_par_iter().filter(is_ready).count() as f64 / runs as f64
 }
 
+/// How often a subject at a gate's limit meets it, if half its errors are whole storylines and half fall at random.
+fn chance_with_mixed_errors(gate: &Gate, size: Size, runs: u64) -> f64 {
+    let half = allowed_rate(gate) / 2.0;
+    let meets = |run: &u64| {
+        let random = &mut ChaCha8Rng::seed_from_u64(*run);
+        let sizes = deal(gate, size, random).into_iter();
+        let mut errors = |cases: usize| match random.random_bool(half) {
+            true => cases,
+            false => (0..cases).filter(|_| random.random_bool(half / (1.0 - half))).count(),
+        };
+        is_met(gate, sizes.map(|cases| (cases, errors(cases))))
+    };
+    (0..runs).into_par_iter().filter(meets).count() as f64 / runs as f64
+}
+
 /// For each use, how often each subject is ready. The one at a limit is faultless on all other gates, and has the gate
 /// that suits it best.
 fn chances(deals: u64, runs: u64) -> IndexMap<Use, (Size, f64, f64)> {
@@ -107,7 +122,9 @@ fn a_subject_at_a_limit_is_seldom_ready_and_a_good_one_usually() {
 #[allow(clippy::print_stdout)]
 fn the_manuals_chances_of_being_ready_hold() {
     let chances = chances(30, 2000);
-    println!("{chances:.4?}");
+    let mixed = chance_with_mixed_errors(&gates_of(Use::Respond)[0], chances[&Use::Respond].0, 2000);
+    println!("{chances:.4?}, and with mixed misses {mixed:.4}");
+    assert!(mixed < 0.065);
     assert!(chances.values().all(|(_, at_a_limit, good)| *at_a_limit <= 0.025 && (0.8..0.88).contains(good)));
 }
 
