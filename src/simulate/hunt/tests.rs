@@ -64,7 +64,7 @@ fn every_case_keys_every_task_and_passes_lint_with_nothing_unchecked() {
     let mut faults = Vec::new();
     for hunt in SUITE.iter() {
         assert!(hunt.key.keys().eq(Workflow::built_in().task_ids()), "{}", hunt.file.id);
-        let Examination { findings, tally } = examine(hunt);
+        let Examination { findings, tally, .. } = examine(hunt);
         assert_eq!(tally.unchecked, 0, "{}", hunt.file.id);
         faults.extend(findings.iter().map(|found| format!("{} {}: {}", hunt.file.id, found.task, found.cause)));
     }
