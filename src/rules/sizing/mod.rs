@@ -12,7 +12,7 @@ use crate::model::measure::Measure;
 /// A subject with this share of each allowed error rate is to be ready four times in five.
 const GOOD_SUBJECT: f64 = 0.2;
 /// A little over that, since the chance is worked out on a suite of the expected make-up, and a real one is dealt.
-const WANTED_CHANCE: f64 = 0.84;
+const WANTED_CHANCE: f64 = 0.82;
 const MOST_INVESTIGATIONS: usize = 900;
 const MOST_OTHERS: usize = 100;
 /// A guided hunt takes about twice the calls of an investigation.
@@ -98,7 +98,9 @@ fn chance(gate: &Gate, pool: usize, storylines: usize) -> f64 {
         |of: &dyn Fn(f64) -> f64| (storylines as f64 - further) * of(rounds) + further * of(rounds + 1.0);
     let whole = |count: f64| (count + 1e-9).floor();
     let cases = whole(pool as f64 * share);
-    let followed = whole(over_storylines(&|turns| 1.0 - (1.0 - share).powf(turns)));
+    // Where storylines repeat, how many the cases follow depends on the deal, so it is taken as one fewer than usual.
+    let unlucky = f64::from(pool > storylines && share < 1.0);
+    let followed = whole(over_storylines(&|turns| 1.0 - (1.0 - share).powf(turns))) - unlucky;
     // An error in a storyline's only case is a whole storyline that failed.
     let lone = whole(over_storylines(&|turns| turns * share * (1.0 - share).powf((turns - 1.0).max(0.0))));
     let (effective, rate) = (followed + WORTH_OF_A_REPEAT * (cases - followed), GOOD_SUBJECT * limit);

@@ -14,7 +14,7 @@ use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::Workflow;
 use crate::rules::assess::gates::status;
 
-const VARIETY: Variety = Variety { investigations: 90, hunts: 20 };
+const VARIETY: Variety = Variety { investigations: 92, hunts: 20 };
 
 fn gates_of(intended: Use) -> Vec<Gate> {
     let written = Profiles::built_in().gates(intended, Strategy::Guided);

@@ -37,9 +37,9 @@ fn a_partial_key_scores_recall_up_to_a_cap_and_says_so() {
 
 #[test]
 fn failing_the_users_own_cases_is_not_hidden_by_public_ones() {
-    let mut cases = vector_hunts(34);
-    cases[4..].iter_mut().for_each(|case| case["source"] = json!({"labelled_by": "publisher"}));
-    let own: Vec<Value> = cases[..4].iter().map(|case| case["id"].clone()).collect();
+    let mut cases = vector_hunts(35);
+    cases[5..].iter_mut().for_each(|case| case["source"] = json!({"labelled_by": "publisher"}));
+    let own: Vec<Value> = cases[..5].iter().map(|case| case["id"].clone()).collect();
     let mock = analyst(&cases, move |question| {
         Response::answer(if own.contains(&question.case["id"]) { "local" } else { "network" })
     });
@@ -57,5 +57,5 @@ fn failing_the_users_own_cases_is_not_hidden_by_public_ones() {
         ])
     };
     let parts: Vec<Value> = results["origins"].as_array().unwrap().iter().map(part).collect();
-    assert_eq!(parts, [json!(["public", 30, 1.0, "inconclusive"]), json!(["own", 4, 0.0, "not-met"])]);
+    assert_eq!(parts, [json!(["public", 30, 1.0, "inconclusive"]), json!(["own", 5, 0.0, "not-met"])]);
 }
