@@ -57,7 +57,7 @@
 #if storylines.rows != () [
   = By storyline
   #for wrong in groups.always_wrong [
-    #par[*#wrong.lead:* #wrong.names.]
+    #par(text(size: 9pt)[*#wrong.lead:* #wrong.names.])
     #left-out(wrong.more, [data/results.json])
   ]
   #lead[

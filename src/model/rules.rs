@@ -67,7 +67,7 @@ impl Rules {
         self >= Self::Two
     }
 
-    /// Whether a gate that the cases of one origin, family or library fail is not met, whatever all cases together show.
+    /// Whether a gate that one origin, family or library fails is not met, whatever all cases together show.
     pub(crate) fn judges_origins_apart(self) -> bool {
         self >= Self::Two
     }
