@@ -11,17 +11,16 @@ use super::search::Clues;
 const UNIQUE: [(&str, &str); 4] =
     [("directory", "account"), ("assets", "host"), ("assets", "address"), ("reputation", "indicator")];
 /// The tables whose rows can account for activity. A rating or an earlier alert's closure may be wrong, and so cannot.
-const EXPLAINING: [&str; 4] = ["tickets", "deployments", "schedules", "assets"];
+const EXPLAINING: [&str; 3] = ["tickets", "deployments", "schedules"];
 
 struct Records<'a> {
     logs: &'a Logs<'a>,
     clues: &'a Clues,
-    keyed: BTreeSet<Row>,
 }
 
 /// A sentence for each.
 pub(super) fn contradictions(logs: &Logs<'_>, clues: &Clues) -> Vec<String> {
-    let records = Records { logs, clues, keyed: logs.keyed() };
+    let records = Records { logs, clues };
     [records.repeated(), records.absent(), records.rival()].concat()
 }
 
@@ -32,12 +31,12 @@ impl Records<'_> {
     }
 
     fn outside_the_key(&self, table: &str) -> impl Iterator<Item = Row> {
-        self.logs.rows_of(table).into_iter().filter(|row| !self.keyed.contains(row))
+        self.logs.rows_of(table).into_iter().filter(|row| !self.clues.keyed.contains(row))
     }
 
     /// Two rows for a thing that the case's events name.
     fn repeated(&self) -> Vec<String> {
-        let named: BTreeSet<&str> = self.keyed.iter().flat_map(|row| self.clues.of(*row)).collect();
+        let named: BTreeSet<&str> = self.clues.keyed.iter().flat_map(|row| self.clues.of(*row)).collect();
         let mut found = Vec::new();
         for (table, column) in UNIQUE {
             let mut first = BTreeMap::new();
@@ -92,7 +91,11 @@ impl Records<'_> {
             (fact, Vec::from_iter(shared.into_iter().filter(|clue| !self.clues.is_of_the_company(clue))))
         });
         let (facts, mut found) = (Vec::from_iter(facts), Vec::new());
-        for row in EXPLAINING.into_iter().flat_map(|table| self.outside_the_key(table)).filter(|row| !row.of_company) {
+        for row in EXPLAINING.into_iter().flat_map(|table| self.outside_the_key(table)) {
+            let json = logs.json(row).to_ascii_lowercase();
+            if !entities.iter().any(|entity| json.contains(entity)) {
+                continue;
+            }
             let clues = self.clues.of_any(logs, row);
             let Some(entity) = clues.intersection(&entities).next() else { continue };
             for (fact, values) in &facts {

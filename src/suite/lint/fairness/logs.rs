@@ -73,8 +73,8 @@ impl<'a> Logs<'a> {
         self.case.file.logs.iter().position(|log| log.table == name)
     }
 
-    pub(super) fn company_size(&self) -> usize {
-        self.company.as_ref().map_or(0, |company| company.order.len())
+    pub(super) fn count(&self) -> usize {
+        self.own.len() + self.company.as_ref().map_or(0, |company| company.order.len())
     }
 
     fn event(&self, row: Row) -> Option<&Event> {

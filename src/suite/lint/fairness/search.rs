@@ -16,9 +16,9 @@ use crate::sandbox::query::MOST_ROWS;
 
 /// Minutes to either side of a row's time.
 const WINDOWS: [i64; 5] = [24 * 60, 4 * 60, 60, 10, 1];
-/// A value that is no host, account or address is commonplace if more than one of so many of the company's rows has it.
+/// A value that is no host, account or address is commonplace if more than one of so many rows has it.
 const COMMONPLACE: usize = 1000;
-/// The columns by which the company's `assets` and `directory` lead from one name of a thing to another.
+/// The columns by which `assets` and `directory` lead from one name of a thing to another.
 const JOINING: [&str; 7] = ["host", "address", "device_id", "owner", "account", "mail", "workstation"];
 /// What a search costs a way. Less than that is added, so that of equally long ways the one with rarer values is taken.
 const SEARCH: usize = 1000;
@@ -61,19 +61,20 @@ struct Hop<'c> {
 /// The rows that a way may lead over. Others are no use to an analyst, who could not know that they matter.
 pub(super) struct Clues {
     names: Names,
+    pub(super) keyed: BTreeSet<Row>,
     of: BTreeMap<Source, BTreeSet<String>>,
     holders: HashMap<String, Vec<Row>>,
 }
 
 impl Clues {
     pub(super) fn new(logs: &Logs<'_>) -> Self {
-        let names = logs.names();
+        let (names, keyed) = (logs.names(), logs.keyed());
         let mut of = BTreeMap::from([(None, names.clues_in(&compact_json(&logs.case.file.alert), |_| true))]);
-        of.extend(logs.keyed().into_iter().map(|row| (Some(row), names.clues_in(&logs.json(row), |_| true))));
+        of.extend(keyed.iter().map(|&row| (Some(row), names.clues_in(&logs.json(row), |_| true))));
         let known: HashSet<String> = of.values().flatten().cloned().collect();
         for row in ["assets", "directory"].into_iter().flat_map(|table| logs.rows_of(table)) {
             let joining = || JOINING.iter().filter_map(|field| logs.field(row, field));
-            if row.of_company && joining().any(|value| known.contains(&value)) {
+            if !keyed.contains(&row) && joining().any(|value| known.contains(&value)) {
                 of.insert(Some(row), joining().collect());
             }
         }
@@ -81,7 +82,7 @@ impl Clues {
         for (source, clues) in &of {
             clues.iter().for_each(|clue| holders.entry(clue.clone()).or_default().extend(*source));
         }
-        Self { names, of, holders }
+        Self { names, keyed, of, holders }
     }
 
     pub(super) fn is_of_the_company(&self, clue: &str) -> bool {
@@ -148,8 +149,8 @@ impl<'a> Searcher<'a> {
             match self.attempt(hop, phase) {
                 Some((search, rows)) => {
                     let depth = 1 + search.sources().map(|source| self.depth_of(source)).max().unwrap_or(0);
-                    // A row of the company leads on only if it was looked up, or every name would be at hand.
-                    let telling = rows.into_iter().filter(|row| !row.of_company || *row == hop.to);
+                    // A row outside the key leads on only if it was looked up, or every name would be at hand.
+                    let telling = rows.into_iter().filter(|row| self.clues.keyed.contains(row) || *row == hop.to);
                     self.make(search, &Vec::from_iter(telling), depth);
                 }
                 None => _ = failed.insert((hop.by.map(|(clue, _)| clue), hop.to)),
@@ -184,8 +185,7 @@ impl<'a> Searcher<'a> {
             firsts.push(hop);
             firsts.len() - 1
         };
-        let records =
-            clues.of.keys().flatten().filter(|row| !row.of_company && RECORDS.contains(&logs.table_of(**row)));
+        let records = clues.keyed.iter().filter(|row| RECORDS.contains(&logs.table_of(**row)));
         for &to in records.filter(|row| is_open(None, **row)) {
             waiting.push(Reverse((SEARCH + WHOLE_TABLE, Some(to), Some(begin(Hop { by: None, to })))));
         }
@@ -212,8 +212,8 @@ impl<'a> Searcher<'a> {
 
     fn hits(&self, clue: &str) -> Vec<Row> {
         let mut hits = self.logs.holding(clue);
-        let in_company = hits.iter().filter(|row| row.of_company).count();
-        if !self.clues.names.has(clue) && in_company > MOST_ROWS.max(self.logs.company_size() / COMMONPLACE) {
+        let others = hits.iter().filter(|row| !self.clues.keyed.contains(row)).count();
+        if !self.clues.names.has(clue) && others > MOST_ROWS.max(self.logs.count() / COMMONPLACE) {
             return Vec::new();
         }
         hits.sort_by_cached_key(|row| self.logs.time(*row));
