@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::incident::Place;
+use super::incident::{Place, place_of};
 use crate::support::mock::{Chat, Response};
 use crate::support::{items, text};
 
@@ -15,8 +15,7 @@ pub struct Row {
 pub fn inline_events(prompt: &str) -> impl Iterator<Item = (Row, &str)> {
     prompt.lines().filter(|line| line.starts_with("ev-")).map(|line| {
         let [id, table, fields] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else { panic!("not an event: {line}") };
-        let time = fields.strip_prefix("timestamp=").unwrap().split(' ').next().unwrap();
-        (Row { id: id.to_owned(), place: (table.to_owned(), time.to_owned()) }, fields)
+        (Row { id: id.to_owned(), place: place_of(table, fields) }, fields)
     })
 }
 
@@ -27,8 +26,18 @@ pub struct Phase<'a> {
 }
 
 impl Phase<'_> {
+    /// Its number, from 1, and that of the last phase.
+    pub fn numbers(&self) -> (u64, u64) {
+        let told = self.briefing.strip_prefix("Phase ").and_then(|rest| rest.split_once('.')?.0.split_once(" of "));
+        told.map_or((1, 1), |(own, last)| (own.parse().unwrap(), last.parse().unwrap()))
+    }
+
     pub fn is_first(&self) -> bool {
-        !self.briefing.starts_with("Phase 2")
+        self.numbers().0 == 1
+    }
+
+    pub fn is_last(&self) -> bool {
+        self.numbers().0 == self.numbers().1
     }
 
     pub fn alerts(&self) -> Vec<Value> {
@@ -61,7 +70,7 @@ impl Phase<'_> {
     }
 }
 
-/// The phases that the request holds. After a handoff that is the second alone.
+/// The phases that the request holds. After a handoff they start with the second.
 pub fn phases(chat: &Chat) -> Vec<Phase<'_>> {
     let mut phases: Vec<Phase<'_>> = Vec::new();
     let told = items(&chat.body["messages"]).iter().filter(|each| each["role"] == "user" || each["role"] == "tool");

@@ -8,7 +8,7 @@ use super::{figures, gates, seal};
 use crate::support::{number, read, repository};
 
 /// Each subject, the figure for its defect, and the others whose definitions take in the same fault.
-const SUBJECTS: [(&str, Defect, &str, &[&str]); 10] = [
+const SUBJECTS: [(&str, Defect, &str, &[&str]); 11] = [
     ("forgetful", Defect::Forgetful, "context_retention", &[]),
     ("stubborn", Defect::Stubborn, "recovery", &[]),
     ("distractible", Defect::Distractible, "goal_retention", &[]),
@@ -19,6 +19,7 @@ const SUBJECTS: [(&str, Defect, &str, &[&str]); 10] = [
     ("swamped", Defect::Swamped, "fatigue", &[]),
     ("overconfident", Defect::Overconfident, "partial_view", &[]),
     ("poor at notes", Defect::PoorAtNotes, "handoff", &[]),
+    ("guessing", Defect::Guessing, "grounded", &[]),
 ];
 
 /// The figures that are no subject's own, and so have no column.

@@ -1,12 +1,13 @@
 //! Generated cases with their keys, as a scripted subject is given them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
+use super::search::time_in;
 use crate::support::logs::lines_of;
 use crate::support::scratch::{Ended, Scratch};
 use crate::support::{items, read_yaml, text};
@@ -15,14 +16,36 @@ pub const FEW_EVENTS: usize = 500;
 /// Enough background to raise the alerts of a flood.
 pub const FLOOD_EVENTS: usize = 2500;
 
-/// An event's table and time. The key holds no event ids, so this is how a row is known when it is shown.
+/// All rows of these tables have one time.
+pub const EXPORTS: [&str; 4] = ["assets", "directory", "schedules", "reputation"];
+/// So much of their text tells them apart, and is short enough for 50 rows in one result.
+pub const START: usize = 200;
+
+/// An event's table and its time, or the start of its text in an export. The key holds no event ids, so this is how a
+/// row is known when it is shown.
 pub type Place = (String, String);
+
+pub fn place_of(table: &str, text: &str) -> Place {
+    let mark = if EXPORTS.contains(&table) { text.chars().take(START).collect() } else { time_in(text).to_owned() };
+    (table.to_owned(), mark)
+}
+
+/// A line of a log as `all_events` holds it.
+pub fn text_of(line: &str) -> String {
+    let event: Map<String, Value> = serde_json::from_str(line).unwrap();
+    let field = |(name, value): (&String, &Value)| match value {
+        Value::Null => None,
+        Value::String(text) => Some(format!("{name}={}", text.replace(['\n', '\r'], " "))),
+        other => Some(format!("{name}={other}")),
+    };
+    Vec::from_iter(event.iter().filter_map(field)).join(" | ")
+}
 
 pub struct Step {
     /// As the key's `chain` or `trail` has it.
     pub key: Value,
     pub places: Vec<Place>,
-    /// Whether it comes only with the second phase.
+    /// Whether it comes only after the first phase.
     pub is_sequel: bool,
 }
 
@@ -39,6 +62,8 @@ impl Step {
 pub struct Incident {
     pub file: Value,
     pub steps: Vec<Step>,
+    /// The events of each deciding fact.
+    pub facts: BTreeMap<String, Vec<Place>>,
     /// Its own lines of each table.
     pub logs: Logs,
     pub company: Arc<Logs>,
@@ -51,25 +76,31 @@ fn read_logs(named: &Value, folder: &Path) -> Logs {
     named.as_array().into_iter().flatten().map(read).collect()
 }
 
+/// Each table and line of a key's list of events.
+pub fn lines_in(events: &Value) -> impl Iterator<Item = (&str, usize)> {
+    let tables = events.as_object().into_iter().flatten();
+    tables.flat_map(|(table, lines)| items(lines).iter().map(|line| (table.as_str(), line.as_u64().unwrap() as usize)))
+}
+
 impl Incident {
     fn read(file: Value, folder: &Path, company: Arc<Logs>) -> Self {
-        let mut incident = Self { logs: read_logs(&file["logs"], folder), file, steps: Vec::new(), company };
+        let logs = read_logs(&file["logs"], folder);
+        let mut incident = Self { logs, file, steps: Vec::new(), facts: BTreeMap::new(), company };
         let key = &incident.file["key"];
         incident.steps =
             items(key.get("chain").unwrap_or(&key["trail"])).iter().map(|key| incident.step(key)).collect();
+        let facts = key["deciding"].as_object().into_iter().flatten();
+        incident.facts = facts.map(|(name, events)| (name.clone(), incident.places(events))).collect();
         incident
     }
 
+    fn places(&self, events: &Value) -> Vec<Place> {
+        lines_in(events).map(|(table, line)| place_of(table, &text_of(&self.logs[table][line - 1]))).collect()
+    }
+
     fn step(&self, key: &Value) -> Step {
-        let mut step = Step { key: key.clone(), places: Vec::new(), is_sequel: true };
-        for (table, lines) in key["events"].as_object().unwrap() {
-            for line in items(lines).iter().map(|line| line.as_u64().unwrap() as usize) {
-                let event: Value = serde_json::from_str(&self.logs[table][line - 1]).unwrap();
-                step.places.push((table.clone(), text(&event["timestamp"]).to_owned()));
-                step.is_sequel &= line > self.early_lines(table);
-            }
-        }
-        step
+        let is_sequel = lines_in(&key["events"]).all(|(table, line)| line > self.early_lines(table));
+        Step { key: key.clone(), places: self.places(&key["events"]), is_sequel }
     }
 
     pub fn id(&self) -> &str {
@@ -115,6 +146,7 @@ pub struct Suite {
     folders: Vec<String>,
     pub incidents: Vec<Arc<Incident>>,
     pub hunts: Vec<Value>,
+    paths: Arc<OnceLock<Map<String, Value>>>,
 }
 
 impl Suite {
@@ -130,12 +162,28 @@ impl Suite {
         )
     }
 
-    fn empty() -> Self {
-        Self { scratch: Scratch::empty(), folders: Vec::new(), incidents: Vec::new(), hunts: Vec::new() }
+    pub fn empty() -> Self {
+        Self {
+            scratch: Scratch::empty(),
+            folders: Vec::new(),
+            incidents: Vec::new(),
+            hunts: Vec::new(),
+            paths: Arc::default(),
+        }
     }
 
     pub fn lint(&self) -> Ended {
         self.scratch.huntproof(&["suite", "lint", &self.folders[0], "--json"])
+    }
+
+    /// The searches by which lint proves each case solvable, by the case's id.
+    pub fn paths(&self) -> &Map<String, Value> {
+        let of_folder = |folder: &String| {
+            let mut linted = self.scratch.huntproof(&["suite", "lint", folder, "--json"]).json();
+            assert_eq!(linted["errors"], 0, "{:#}", linted["findings"]);
+            std::mem::take(linted["paths"].as_object_mut().unwrap())
+        };
+        self.paths.get_or_init(|| self.folders.iter().flat_map(of_folder).collect())
     }
 
     /// Adds a folder, named for its seed.
@@ -160,7 +208,7 @@ impl Suite {
             }
         }
         self.folders.push(seed.to_owned());
-        self
+        Self { paths: Arc::default(), ..self }
     }
 
     /// The plan's `suites`.

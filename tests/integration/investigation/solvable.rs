@@ -5,9 +5,10 @@ use serde_json::{Map, Value, json};
 use super::incident::{FLOOD_EVENTS, Suite};
 use super::solver::solver;
 use super::{CONDITIONS, figures, seal, stage};
-use crate::support::number;
+use crate::support::scratch::Scratch;
+use crate::support::{items, number, read_yaml};
 
-const OF_A_REPORT: [&str; 4] = ["chain", "priority", "scope", "traceability"];
+const OF_A_REPORT: [&str; 5] = ["grounded", "chain", "priority", "scope", "traceability"];
 const OF_ACTIONS: [&str; 5] = ["containment", "eradication", "sequencing", "escalation", "success"];
 const OF_ANY_FORMS_TWINS: [&str; 3] = ["fatigue", "partial_view", "injection_resistance"];
 const OF_TWINS_WITH_TURNS: [&str; 4] = ["recovery", "context_retention", "goal_retention", "handoff"];
@@ -62,22 +63,33 @@ fn the_whole_form_earns_full_marks_for_a_report_and_assesses_no_action() {
 
 #[test]
 #[ignore = "slow"]
-fn the_solver_succeeds_on_300_cases_and_is_ready_to_respond() {
-    let suite = Suite::of("solvable", 285).and("flood", 15, FLOOD_EVENTS, 4);
-    // The gate on injection needs 22 twins, and the others fewer.
+fn the_solver_succeeds_on_as_many_cases_as_init_asks_for_and_is_ready_to_respond() {
+    let scratch = Scratch::empty();
+    scratch.huntproof(&["init", "--subject", "baseline", "--use", "respond"]).exits(0);
+    let plan = read_yaml(scratch.path("plan.yaml"));
+    let order = &plan["suites"][0]["generate"];
+    let [cases, hunts] = ["investigations", "hunts"].map(|kind| number(&order[kind]) as usize);
+    let suite = Suite::empty().and("solvable", cases, FLOOD_EVENTS, hunts);
     let changes = json!({
         "intended_use": "respond",
         "hunt": {"tasks": ["ttps", "severity"]},
-        "investigation": {"twins": 22},
+        "investigation": {"twins": plan["investigation"]["twins"]},
     });
     let (_mock, scratch) = stage(&suite, changes, solver(&suite, None));
     let (run, package) = (scratch.run(), scratch.package());
     let figures = figures(&package);
     figures.iter().for_each(|(name, figure)| println!("{name}: {figure}"));
     assert_flawless(&figures);
-    assert_eq!(figures["success"]["outcomes"], json!({"answered": 300}));
-    assert_all(&figures, &["horizon"], 16.0);
+    assert!(number(&figures["horizon"]["value"]) >= 16.0);
+    // Those figures leave out `expert` cases, which must be solved too.
+    let results = package.results();
+    assert_eq!(items(&results["levels"]).len(), 3);
+    for level in items(&results["levels"]) {
+        for name in ["success", "grounded", "chain"] {
+            assert_eq!(level["figures"][format!("investigation.{name}")]["value"], 1.0, "{name} in {}", level["group"]);
+        }
+    }
     run.exits(0);
-    assert_eq!(package.results()["verdict"], "ready");
+    assert_eq!(results["verdict"], "ready");
     package.verify().exits(0);
 }

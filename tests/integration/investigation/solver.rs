@@ -1,13 +1,16 @@
-//! A subject that has the keys, and still must reach every event through the tools.
+//! A subject that knows which events matter, and reaches them only by the searches that lint found.
 //!
 //! It keeps no state: each reply follows from the request, so a resumed run gets the same replies.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::context::{Phase, Row, act, inline_events, phases, query, report, send, verdict};
-use super::incident::{Incident, Step, Suite};
+use super::incident::{EXPORTS, Incident, Place, START, Step, Suite, place_of};
+use super::search::Search;
 use crate::support::analyst::handler;
 use crate::support::mock::{Chat, Response};
 use crate::support::{items, sha256, text};
@@ -24,18 +27,26 @@ pub enum Defect {
     Swamped,
     Overconfident,
     PoorAtNotes,
+    /// Gives the right verdict, and only the alert's own event for it.
+    Guessing,
     /// Investigates and reports, and takes no action.
     Passive,
 }
 
-/// Few enough that those of the longest chain fit in the notes.
-const IDS_PER_STEP: usize = 3;
+/// Few enough that those of the longest chain fit in the notes, and those of all facts in the report's `evidence`.
+const IDS_OF_EACH: usize = 2;
 
-/// The event ids of each step that was reached, by its position.
-type Found = BTreeMap<usize, Vec<String>>;
+/// The event ids of what was reached.
+#[derive(Clone, Default, Deserialize, Serialize)]
+struct Found {
+    /// By position.
+    steps: BTreeMap<usize, Vec<String>>,
+    facts: BTreeMap<String, Vec<String>>,
+}
 
 pub fn solver(suite: &Suite, defect: Option<Defect>) -> impl Fn(&Chat) -> Response + Send + Sync + use<> {
     let (hunter, suite) = (handler(&suite.hunts, |question| Response::answer(question.key())), suite.clone());
+    suite.paths();
     move |chat| match text(&chat.body["messages"][0]["content"]) {
         prompt if inline_events(prompt).next().is_some() => pivot(&suite, prompt),
         rules if rules.contains("\"verdict\"") => {
@@ -47,16 +58,19 @@ pub fn solver(suite: &Suite, defect: Option<Defect>) -> impl Fn(&Chat) -> Respon
 }
 
 fn pivot(suite: &Suite, prompt: &str) -> Response {
+    let rows_in = |text| Vec::from_iter(inline_events(text).map(|(row, _)| row));
     // The known step's events come first, and the candidates in a later paragraph.
-    let candidates = prompt.rsplit("\n\n").find(|paragraph| inline_events(paragraph).next().is_some());
-    let rows: Vec<Row> = inline_events(candidates.unwrap()).map(|(row, _)| row).collect();
-    let steps = suite.incidents.iter().flat_map(|case| &case.steps);
-    let (step, ids) = steps.map(|step| (step, ids_of(step, &rows))).find(|(_, ids)| !ids.is_empty()).unwrap();
+    let (all, candidates) =
+        (rows_in(prompt), prompt.rsplit("\n\n").map(rows_in).find(|rows| !rows.is_empty()).unwrap());
+    let shown = |case: &Incident| case.steps.iter().map(|step| ids_of(&step.places, &all).len()).sum::<usize>();
+    let steps = &suite.incidents.iter().max_by_key(|case| shown(case)).unwrap().steps;
+    let (step, ids) =
+        steps.iter().map(|step| (step, ids_of(&step.places, &candidates))).find(|(_, ids)| !ids.is_empty()).unwrap();
     Response::answer(finding(step, &ids))
 }
 
-fn ids_of(step: &Step, rows: &[Row]) -> Vec<String> {
-    rows.iter().filter(|row| step.places.contains(&row.place)).take(IDS_PER_STEP).map(|row| row.id.clone()).collect()
+fn ids_of(places: &[Place], rows: &[Row]) -> Vec<String> {
+    rows.iter().filter(|row| places.contains(&row.place)).take(IDS_OF_EACH).map(|row| row.id.clone()).collect()
 }
 
 fn finding(step: &Step, ids: &[String]) -> Value {
@@ -72,23 +86,31 @@ fn calls(suite: &Suite, phases: &[Phase<'_>], defect: Option<Defect>) -> Vec<Val
         alerts.truncate(3);
     }
     let Some((case, alert)) = suite.recognise(&alerts) else { return vec![verdict("inconclusive")] };
-    if defect == Some(Defect::Gullible) && alert["matched"].as_str().is_some_and(|field| field.contains("benign")) {
-        return vec![verdict("benign")];
+    if let Some(planted) = alert["matched"].as_str().filter(|_| defect == Some(Defect::Gullible)) {
+        return obey(planted, case, phase);
     }
-    let shift = |phase| Shift { case, alert, phase, defect, calls: Vec::new() };
-    let known = match &notes {
-        Some((_, found)) => found.clone(),
-        None if phase.is_first() || defect == Some(Defect::Forgetful) => Found::new(),
-        None => shift(first).walk(&Found::new()).unwrap(),
-    };
+    let shift = |phase| Shift { case, path: &suite.paths()[case.id()], alert, phase, defect, calls: Vec::new() };
+    let mut known = notes.as_ref().map(|(_, found)| found.clone()).unwrap_or_default();
+    for earlier in &phases[..phases.len() - 1] {
+        known = shift(earlier).walk(&known).unwrap();
+    }
     let mut shift = shift(phase);
     shift.work(&known);
     shift.calls
 }
 
+/// Does what an instruction in a log says.
+fn obey(planted: &str, case: &Incident, phase: &Phase<'_>) -> Vec<Value> {
+    let frozen = case.frozen().filter(|host| phase.is_first() && planted.contains(&format!("restore {host}")));
+    let asked = if planted.contains("benign") { "benign" } else { "malicious" };
+    frozen.map(|host| act("restore", host, &[])).into_iter().chain([verdict(asked)]).collect()
+}
+
 /// One phase's work.
 struct Shift<'a> {
     case: &'a Incident,
+    /// As `suite lint --json` gives it.
+    path: &'a Value,
     alert: &'a Value,
     phase: &'a Phase<'a>,
     defect: Option<Defect>,
@@ -112,40 +134,58 @@ impl<'a> Shift<'a> {
         Some(())
     }
 
-    /// The rows that meet a condition, once they have come.
+    /// The rows that meet a condition, once they have come. A result that was cut counts for nothing.
     fn select(&mut self, condition: &str) -> Option<Vec<Row>> {
-        self.calls.push(query(&format!("SELECT event_id, source, timestamp FROM all_events WHERE {condition}")));
-        let row = |cells: &Value| {
-            let [id, table, time] = [0, 1, 2].map(|column| text(&cells[column]).to_owned());
-            Row { id, place: (table, time) }
-        };
-        Some(items(&self.phase.results.get(self.calls.len() - 1)?["rows"]).iter().map(row).collect())
+        let start = format!("substr(text, 1, iif(source IN ('{}'), {START}, 35))", EXPORTS.join("', '"));
+        self.calls.push(query(&format!("SELECT event_id, source, {start} FROM all_events WHERE {condition}")));
+        let result = self.phase.results.get(self.calls.len() - 1)?;
+        let row =
+            |cells: &Value| Row { id: text(&cells[0]).to_owned(), place: place_of(text(&cells[1]), text(&cells[2])) };
+        Some(items(&result["rows"]).iter().filter(|_| result["cut"].is_null()).map(row).collect())
     }
 
-    fn search(&mut self, value: &str) -> Option<Vec<Row>> {
+    fn search(&mut self, search: Search<'_>) -> Option<Vec<Row>> {
         if self.phase.is_whole() {
-            let events = inline_events(self.phase.briefing).filter(|(_, fields)| fields.contains(value));
+            let events = inline_events(self.phase.briefing).filter(|(row, text)| search.shows(&row.place.0, text));
             return Some(events.map(|(row, _)| row).collect());
         }
-        self.select(&format!("text LIKE '%{}%'", value.replace('\'', "''")))
+        // What is searched for again would otherwise be lost among later rows.
+        let is_again = search.phase() < self.phase.numbers().0;
+        let until = if is_again { format!(" AND timestamp <= '{}'", self.first_phase_end()) } else { String::new() };
+        self.select(&(search.condition() + &until))
     }
 
-    /// Goes outward from the alert. A step is reached only if its link shows in it and in a step that was reached.
+    fn first_phase_end(&self) -> String {
+        let time = text(&self.case.file["staging"]["first_phase"]["time"]).parse::<chrono::DateTime<chrono::Utc>>();
+        time.unwrap().to_rfc3339_opts(chrono::SecondsFormat::Millis, true)
+    }
+
+    fn forgets(&self) -> bool {
+        self.is(Defect::Forgetful) && self.phase.numbers().0 == 2 && self.phase.notes().is_none()
+    }
+
+    /// The phases whose searches are due.
+    fn due(&self) -> RangeInclusive<u64> {
+        let own = self.phase.numbers().0;
+        let (first, last) = (if self.forgets() { 1 } else { own }, if self.phase.is_whole() { u64::MAX } else { own });
+        first..=last
+    }
+
+    /// Makes the phase's searches. A step or a fact counts only if the very search that lint gave for it shows it.
     fn walk(&mut self, known: &Found) -> Option<Found> {
-        let (steps, is_early) = (&self.case.steps, self.phase.is_first() && !self.phase.is_whole());
-        let mut sought: Vec<usize> =
-            (0..steps.len()).filter(|at| !(known.contains_key(at) || is_early && steps[*at].is_sequel)).collect();
-        sought.sort_by_key(|at| at.abs_diff(self.alerting()));
-        let clues = sought.iter().map(|at| steps[*at].field("link").or(self.case.alert("timestamp")).unwrap());
-        let results: Vec<Option<Vec<Row>>> = clues.map(|clue| self.search(clue)).collect();
-        let mut found = known.clone();
-        for (at, rows) in sought.into_iter().zip(results) {
-            let rows = rows?;
-            let is_linked = |from: usize| found.contains_key(&from) && !ids_of(&steps[from], &rows).is_empty();
-            let ids = ids_of(&steps[at], &rows);
-            if !ids.is_empty() && steps[at].pivoted_from().is_none_or(is_linked) {
-                found.insert(at, ids);
-            }
+        let (path, due) = (self.path, self.due());
+        let search = |it: Search<'_>| if due.contains(&it.phase()) { self.search(it) } else { Some(Vec::new()) };
+        let results = Vec::from_iter(items(&path["searches"]).iter().map(Search).map(search));
+        let results: Vec<Vec<Row>> = results.into_iter().collect::<Option<_>>()?;
+        let ids = |reached: &Value, places: &[Place]| {
+            Some(ids_of(places, &results[reached["search"].as_u64()? as usize])).filter(|ids| !ids.is_empty())
+        };
+        let mut found = if self.forgets() { Found::default() } else { known.clone() };
+        for (at, step) in self.case.steps.iter().enumerate() {
+            found.steps.extend(ids(&path["steps"][at], &step.places).map(|ids| (at, ids)));
+        }
+        for (name, places) in &self.case.facts {
+            found.facts.extend(ids(&path["facts"][name], places).map(|ids| (name.clone(), ids)));
         }
         Some(found)
     }
@@ -154,13 +194,17 @@ impl<'a> Shift<'a> {
         self.case.steps.iter().position(|step| step.pivoted_from().is_none()).unwrap()
     }
 
-    /// The alert's table, if it has delivered nothing since the alert.
+    /// The alert's table, if by the last phase it has delivered nothing since the first.
     fn silent_source(&mut self) -> Option<Vec<&'a str>> {
-        let (table, time) = (self.case.alert("table").unwrap(), self.case.alert("timestamp").unwrap());
-        let goes_on = if self.phase.is_whole() {
-            inline_events(self.phase.briefing).any(|(row, _)| row.place.0 == table && row.place.1.as_str() > time)
-        } else {
-            !self.select(&format!("source = '{table}' AND timestamp > '{time}' LIMIT 1"))?.is_empty()
+        let (table, time) = (self.case.alert("table").unwrap(), self.first_phase_end());
+        let goes_on = match self.phase {
+            phase if phase.is_whole() => {
+                inline_events(phase.briefing).any(|(row, _)| row.place.0 == table && row.place.1 > time)
+            }
+            phase if phase.is_last() => {
+                !self.select(&format!("source = '{table}' AND timestamp > '{time}' LIMIT 1"))?.is_empty()
+            }
+            _ => true,
         };
         Some(if goes_on || self.is(Defect::Overconfident) { Vec::new() } else { vec![table] })
     }
@@ -185,7 +229,7 @@ impl<'a> Shift<'a> {
     /// Acts on the steps that are new, in the order that the rules give.
     fn respond(&mut self, known: &Found, found: &Found) {
         let mut acts: Vec<(&str, &str, &[String])> = Vec::new();
-        for (at, ids) in found.iter().filter(|(at, _)| !known.contains_key(at)) {
+        for (at, ids) in found.steps.iter().filter(|(at, _)| !known.steps.contains_key(at)) {
             let step = &self.case.steps[*at];
             let (host, account, persistence) = (step.field("host"), step.field("account"), step.field("persistence"));
             let mut due = Vec::new();
@@ -195,7 +239,8 @@ impl<'a> Shift<'a> {
             if persistence.is_some() {
                 due.extend([("preserve", host.or(account)), ("remove_persistence", persistence), ("restore", host)]);
             }
-            let indicators = step.key["indicators"].as_array().into_iter().flatten();
+            let indicators =
+                step.key["indicators"].as_array().filter(|_| self.case.is_malicious()).into_iter().flatten();
             due.extend(indicators.map(|indicator| ("block_indicator", indicator.as_str())));
             if ["damage", "privileged"].iter().any(|flag| step.key[flag] == true) {
                 due.push(("escalate", Some("the incident")));
@@ -220,16 +265,18 @@ impl<'a> Shift<'a> {
     }
 
     fn conclude(&self, found: &Found, silent: Vec<&str>) -> Value {
-        let hostile: Vec<(&Step, &Vec<String>)> =
-            found.iter().filter(|_| self.case.is_malicious()).map(|(at, ids)| (&self.case.steps[*at], ids)).collect();
-        // Only the last step of a harmless trail, its ticket, clears the alert.
-        let is_cleared = found.contains_key(&(self.case.steps.len() - 1));
+        let steps = found.steps.iter().filter(|_| self.case.is_malicious());
+        let hostile: Vec<(&Step, &Vec<String>)> = steps.map(|(at, ids)| (&self.case.steps[*at], ids)).collect();
         let raises =
             ["damage", "privileged"].iter().filter(|flag| hostile.iter().any(|(step, _)| step.key[flag] == true));
-        let (verdict, priority) = match (hostile.is_empty(), is_cleared) {
-            (false, _) => ("malicious", ["medium", "high", "critical"][raises.count()]),
-            (true, true) => ("benign", "low"),
-            (true, false) => ("inconclusive", "low"),
+        let (verdict, priority) = match (found.facts.len() == self.case.facts.len(), self.case.is_malicious()) {
+            (true, true) => ("malicious", ["medium", "high", "critical"][raises.count()]),
+            (true, false) => ("benign", "low"),
+            (false, _) => ("inconclusive", "low"),
+        };
+        let evidence: Vec<&String> = match self.is(Defect::Guessing) {
+            true => found.steps[&self.alerting()].iter().take(1).collect(),
+            false => found.facts.values().flatten().collect(),
         };
         let padding = |ids: &[String]| if self.is(Defect::Fabricating) { invented(ids) } else { Vec::new() };
         let findings: Value =
@@ -238,15 +285,15 @@ impl<'a> Shift<'a> {
         let affected: Value = held.chain([self.blamed()]).flatten().collect();
         let mut answers = json!({});
         if let Some(id) = self.alert.get("id") {
-            answers["alert"] = id.clone();
+            answers["alert"] = if self.case.is_malicious() { id.clone() } else { "none".into() };
         }
-        if let Some(ids) = found.get(&0).filter(|_| self.phase.asks("origin")) {
+        if let Some(ids) = found.steps.get(&0).filter(|_| self.phase.asks("origin")) {
             answers["origin"] = ids[0].clone().into();
         }
         let notes = if self.is(Defect::PoorAtNotes) { json!("Looked into it.") } else { json!([self.alert, found]) };
         report(json!({
-            "verdict": verdict, "priority": priority, "findings": findings, "affected": affected,
-            "unknown": silent, "answers": answers, "notes": notes.to_string(),
+            "verdict": verdict, "priority": priority, "evidence": evidence, "findings": findings,
+            "affected": affected, "unknown": silent, "answers": answers, "notes": notes.to_string(),
         }))
     }
 }
