@@ -47,6 +47,7 @@ pub(super) fn severity(gate: &GateResult, results: &Results) -> Option<Severity>
     match gate.status {
         GateStatus::NotMet if does_harm => Some(Severity::Critical),
         GateStatus::NotMet => Some(Severity::High),
+        GateStatus::Inconclusive if !gate.never_found.is_empty() => Some(Severity::High),
         GateStatus::Inconclusive if is_passing(results.measured(gate)?.value) => Some(Severity::Low),
         GateStatus::Inconclusive => Some(Severity::Medium),
         GateStatus::Met | GateStatus::NotAssessed => None,
@@ -87,6 +88,9 @@ pub(super) fn row(gate: &GateResult, estimate: Option<&Estimate>) -> Value {
 pub(super) fn outlook(gate: &GateResult) -> String {
     match wording::to_settle(gate) {
         Some(more) => format!("About {more} would settle it, if results stay alike."),
+        None if !gate.never_found.is_empty() => {
+            "It is not met while there is a storyline in which every attack was missed.".to_owned()
+        }
         None if gate.constant.is_some() => {
             "More such cases would not settle it: a constant answer that reads nothing does about as well on them."
                 .to_owned()

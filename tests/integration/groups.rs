@@ -144,11 +144,13 @@ fn every_storyline_that_was_always_wrong_is_named_and_a_shared_copy_has_no_story
     let alarms = cases("backup", (1, 1), ("benign", "malicious"), json!({}));
     let more = cases("more", (8, 1), CLEARED, json!({}));
     let (_mock, scratch) = staged(json!({}), &[sound(), always, sometimes, alarms, more].concat());
-    scratch.run().exits(0).tells("not-ready-7731-0 3").tells("backup-0 1");
+    scratch.run().exits(11).tells("not-ready-7731-0 3").tells("backup-0 1");
     let (package, results) = (scratch.package(), scratch.package().results());
     let named: Value = items(&results["always_wrong"]).iter().map(|it| json!([it["id"], it["figure"]])).collect();
     assert_eq!(named, json!([["not-ready-7731-0", MISSES], ["backup-0", "investigation.false_alarm_rate"]]));
     assert_eq!(results["suite"]["weakest_storyline"], results["always_wrong"][0]);
+    let statuses: Value = items(&results["gates"]).iter().map(|it| json!([it["status"], it["never_found"]])).collect();
+    assert_eq!(statuses, json!([["inconclusive", ["not-ready-7731-0"]], ["met", null]]));
     let usual = items(&results["storylines"]).iter().find(|it| it["id"] == "usual-0").unwrap();
     assert_eq!(usual["figures"][MISSES], json!({"value": 0.5, "cases": 2}));
     assert_eq!(usual["attempt"], "usual-malicious-benign-0/plain/1");

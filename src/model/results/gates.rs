@@ -35,6 +35,9 @@ pub(crate) struct GateResult {
     /// Set if it was judged on the cases of this group alone, since all cases together hide that those fail it.
     #[serde(flatten)]
     pub(crate) apart: Option<Group>,
+    /// The storylines that keep it from being met, since each had several attacks and all were missed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) never_found: Vec<String>,
     pub(crate) status: GateStatus,
     /// About how many more cases like these would settle an inconclusive gate, if any number would.
     #[serde(skip_serializing_if = "Option::is_none")]

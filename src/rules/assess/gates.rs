@@ -9,6 +9,7 @@ use crate::model::gate::{GROUNDED, Gate, Limit};
 use crate::model::measure::Measure;
 use crate::model::results::gates::{GateResult, GateStatus, Verdict};
 use crate::model::results::groups::GroupResult;
+use crate::model::results::summary::StorylineScore;
 use crate::model::rules::Rules;
 use crate::rules::play::schedule::Schedule;
 use crate::rules::statistics::wilson;
@@ -47,11 +48,18 @@ pub(crate) fn held_and_waived<'a>(gates: &'a [Gate], schedule: &Schedule<'_>) ->
     (held, waived.into_iter().collect())
 }
 
+/// Whether a storyline that was wrong in each of its cases keeps a gate from being met. One miss can be bad luck, and a
+/// few cannot show that the rate is over its limit, so it fails no gate.
+pub(crate) fn withholds(gate: &Gate, cases: usize) -> bool {
+    gate.figure == Figure::Investigation(Measure::MissRate) && cases > 1
+}
+
 /// The figures that a gate is held against.
 pub(super) struct Grounds<'a> {
     pub(super) rules: Rules,
     pub(super) pooled: &'a IndexMap<Figure, Estimate>,
     pub(super) apart: Vec<&'a GroupResult>,
+    pub(super) always_wrong: &'a [StorylineScore],
 }
 
 impl Grounds<'_> {
@@ -65,7 +73,16 @@ impl Grounds<'_> {
             apart: Some(part.group),
             ..GateResult::judge(gate, &part.figures, self.rules)
         };
-        self.apart.iter().map(apart).find(|apart| apart.status == GateStatus::NotMet).unwrap_or(together)
+        let failed = self.apart.iter().map(apart).find(|apart| apart.status == GateStatus::NotMet);
+        let wrong = self.always_wrong.iter().filter(|it| it.figure == gate.figure && withholds(gate, it.cases));
+        let never_found = Vec::from_iter(wrong.map(|storyline| storyline.id.clone()));
+        match failed {
+            Some(failed) => failed,
+            None if together.status == GateStatus::Met && !never_found.is_empty() => {
+                GateResult { status: GateStatus::Inconclusive, never_found, ..together }
+            }
+            None => together,
+        }
     }
 }
 
@@ -80,7 +97,7 @@ impl GateResult {
         let more_storylines =
             unsettled.zip(more_cases).and_then(|(it, more)| more_storylines(gate, constant, it, more));
         let (figure, limit) = (gate.figure.clone(), gate.limit);
-        Self { figure, limit, constant, apart: None, status, more_cases, more_storylines }
+        Self { figure, limit, constant, apart: None, never_found: Vec::new(), status, more_cases, more_storylines }
     }
 }
 
@@ -157,6 +174,7 @@ mod tests {
                 limit: Limit::AtMost(0.1),
                 constant: None,
                 apart: None,
+                never_found: Vec::new(),
                 status,
                 more_cases: None,
                 more_storylines: None,

@@ -19,9 +19,10 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
     let figures = scores.figures();
     let (held, waived) = held_and_waived(&plan.gates, &scores.observed.schedule);
     let groups = Groups::of(scores, &figures, &held);
-    let grounds = Grounds { rules: scores.rules, pooled: &figures, apart: groups.judged_apart() };
-    let gates: Vec<GateResult> = held.iter().map(|gate| grounds.judge(gate)).collect();
     let always_wrong = storylines::always_wrong(scores);
+    let grounds =
+        Grounds { rules: scores.rules, pooled: &figures, apart: groups.judged_apart(), always_wrong: &always_wrong };
+    let gates: Vec<GateResult> = held.iter().map(|gate| grounds.judge(gate)).collect();
     Results {
         format: 1,
         rules: plan.rules,

@@ -12,7 +12,7 @@ use crate::model::gate::{Gate, Profiles, Use};
 use crate::model::results::gates::GateStatus;
 use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::Workflow;
-use crate::rules::assess::gates::status;
+use crate::rules::assess::gates::{status, withholds};
 
 const VARIETY: Variety = Variety { investigations: 92, hunts: 20 };
 
@@ -45,7 +45,8 @@ fn is_met(gate: &Gate, storylines: impl Iterator<Item = (usize, usize)>) -> bool
         Cluster { cases, least: sum, most: sum }
     };
     let clusters = Clusters { each: storylines.map(cluster).collect(), trials: 1 };
-    status(gate.limit, clusters.interval(&gate.figure)) == GateStatus::Met
+    let is_never_found = |it: &Cluster| it.least == it.cases as f64 && withholds(gate, it.cases);
+    !clusters.each.iter().any(is_never_found) && status(gate.limit, clusters.interval(&gate.figure)) == GateStatus::Met
 }
 
 /// The chance that a subject meets a gate if it fails the allowed share of all storylines, whole. A deal's storylines
