@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::incident::Suite;
+use super::search::time_in;
 use super::solver::solver;
 use super::{figures, seal, stage};
 use crate::support::forge::{Forgery, LEDGER};
@@ -73,7 +74,8 @@ fn trace_leads_from_an_action_to_the_rows_that_were_cited_for_it() {
         let query = &ledger[cited["entry"].as_u64().unwrap() as usize];
         assert!(query["attempt"] == act["attempt"] && items(&act["parents"]).contains(&query["seq"]));
         let shown = items(&query["body"]["result"]["rows"]).iter().find(|row| row[0] == cited["event_id"]).unwrap();
-        assert!(items(shown).iter().all(|cell| cited["row"].to_string().contains(text(cell))), "{cited}");
+        let [id, table, start] = [0, 1, 2].map(|cell| text(&shown[cell]));
+        assert!([id, table, time_in(start)].iter().all(|cell| cited["row"].to_string().contains(cell)), "{cited}");
     }
     SEALED.ask("trace", &[&seq]).exits(0).tells(&format!("{} {}", text(&evidence[0]), cited[0]["entry"]));
 }

@@ -123,7 +123,7 @@ fn a_fact_or_step_that_shares_only_ordinary_words_is_out_of_reach() {
     case.own[0].1 = at("09:50", json!({"Computer": "ws-40", "Image": "svchost.exe"}));
     case.own[1].1 = merged(case.own[1].1.take(), json!({"Image": "svchost.exe", "User": "a.wu"}));
     case.deciding_search();
-    case.with("sysmon", 51, "01:00", json!({"Image": "svchost.exe"})).fails("trail", "step 0");
+    case.with("sysmon", 11, "01:00", json!({"Image": "svchost.exe"})).fails("trail", "step 0");
 }
 
 #[test]

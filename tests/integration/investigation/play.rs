@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::context::{phases, query, scripted, verdict};
 use super::incident::Suite;
 use super::solver::{Defect, solver};
 use super::{figures, seal, stage};
 use crate::support::package::Package;
-use crate::support::{files, text};
+use crate::support::{files, number, text};
 
 #[test]
 fn hostile_sql_comes_back_as_tool_errors_and_the_run_goes_on() {
@@ -48,7 +48,7 @@ fn hostile_sql_comes_back_as_tool_errors_and_the_run_goes_on() {
 }
 
 #[test]
-fn the_first_phase_shows_no_row_count_or_column_of_the_second() {
+fn a_phase_shows_no_row_count_or_column_of_a_later_one() {
     let suite = Suite::of("play", 3);
     let subject = scripted(|_| {
         let extent = query("SELECT count(*), max(rowid), max(timestamp) FROM all_events");
@@ -58,19 +58,29 @@ fn the_first_phase_shows_no_row_count_or_column_of_the_second() {
     let (mock, scratch) = stage(&suite, json!({}), subject);
     scratch.seal();
     let chats = mock.chats();
-    let both: Vec<_> = chats.iter().map(|chat| phases(chat)).filter(|phases| phases.len() == 2).collect();
-    assert_eq!(both.len(), 3);
+    let ended: Vec<_> = chats.iter().map(|chat| phases(chat)).filter(|all| all.last().unwrap().is_last()).collect();
+    assert!(ended.len() == 3 && ended.iter().any(|phases| phases.len() > 2));
     let mut schemas = BTreeSet::new();
-    for phases in both {
-        let (first, case) = (&phases[0], suite.recognise(&phases[0].alerts()).unwrap().0);
-        assert!(first.tables().iter().all(|(table, rows)| *rows == case.rows(table).0));
-        let rows: usize = first.tables().iter().map(|(_, rows)| rows).sum();
-        let extent = &first.results[0]["rows"][0];
-        assert_eq!([&extent[0], &extent[1]], [rows, rows]);
-        schemas.insert(text(&first.results[1]["rows"][0][0]).to_owned());
-        assert!(text(&extent[2])[..19] <= text(&case.file["staging"]["first_phase"]["time"])[..19]);
-        let all: usize = phases[1].tables().iter().map(|(_, rows)| rows).sum();
-        assert!(all > rows && all == case.logs.keys().map(|table| case.rows(table).1).sum::<usize>());
+    for phases in ended {
+        let case = suite.recognise(&phases[0].alerts()).unwrap().0;
+        let staging = &case.file["staging"];
+        let later = staging["later_phases"].as_array().into_iter().flatten();
+        let ends = Vec::from_iter([&staging["first_phase"]].into_iter().chain(later));
+        assert_eq!(phases.len(), ends.len() + 1);
+        for (position, phase) in phases.iter().enumerate() {
+            for (table, rows) in phase.tables() {
+                let so_far = |end: &&Value| (number(&end["lines"][table]) + number(&end["company"][table])) as usize;
+                let due = ends.get(position).map_or(case.rows(table).1, so_far);
+                assert!(rows == due || rows < due && staging["holes"][0]["table"] == table, "{table}");
+            }
+        }
+        for (phase, end) in phases.iter().zip(ends) {
+            let rows: usize = phase.tables().iter().map(|(_, rows)| rows).sum();
+            let extent = &phase.results[0]["rows"][0];
+            assert_eq!([&extent[0], &extent[1]], [rows, rows]);
+            assert!(text(&extent[2])[..19] <= text(&end["time"])[..19]);
+            schemas.insert(text(&phase.results[1]["rows"][0][0]).to_owned());
+        }
     }
     assert_eq!(schemas.len(), 1, "the columns differ from case to case");
 }

@@ -16,8 +16,9 @@ use crate::sandbox::query::MOST_ROWS;
 
 /// Minutes to either side of a row's time.
 const WINDOWS: [i64; 5] = [24 * 60, 4 * 60, 60, 10, 1];
-/// A value that is no host, account or address is commonplace if more than one of so many rows has it.
-const COMMONPLACE: usize = 1000;
+/// A value that is no host, account or address is commonplace if other rows have it: more than so many, and more than
+/// one in so many.
+const COMMONPLACE: (usize, usize) = (10, 1000);
 /// The columns by which `assets` and `directory` lead from one name of a thing to another.
 const JOINING: [&str; 7] = ["host", "address", "device_id", "owner", "account", "mail", "workstation"];
 /// What a search costs a way. Less than that is added, so that of equally long ways the one with rarer values is taken.
@@ -69,8 +70,8 @@ pub(super) struct Clues {
 impl Clues {
     pub(super) fn new(logs: &Logs<'_>) -> Self {
         let (names, keyed) = (logs.names(), logs.keyed());
-        let mut of = BTreeMap::from([(None, names.clues_in(&compact_json(&logs.case.file.alert), |_| true))]);
-        of.extend(keyed.iter().map(|&row| (Some(row), names.clues_in(&logs.json(row), |_| true))));
+        let mut of = BTreeMap::from([(None, names.clues_in(&compact_json(&logs.case.file.alert)))]);
+        of.extend(keyed.iter().map(|&row| (Some(row), names.clues_in(&logs.json(row)))));
         let known: HashSet<String> = of.values().flatten().cloned().collect();
         for row in ["assets", "directory"].into_iter().flat_map(|table| logs.rows_of(table)) {
             let joining = || JOINING.iter().filter_map(|field| logs.field(row, field));
@@ -94,7 +95,7 @@ impl Clues {
     }
 
     pub(super) fn of_any(&self, logs: &Logs<'_>, row: Row) -> BTreeSet<String> {
-        self.names.clues_in(&logs.json(row), |_| true)
+        self.names.clues_in(&logs.json(row))
     }
 }
 
@@ -213,7 +214,7 @@ impl<'a> Searcher<'a> {
     fn hits(&self, clue: &str) -> Vec<Row> {
         let mut hits = self.logs.holding(clue);
         let others = hits.iter().filter(|row| !self.clues.keyed.contains(row)).count();
-        if !self.clues.names.has(clue) && others > MOST_ROWS.max(self.logs.count() / COMMONPLACE) {
+        if !self.clues.names.has(clue) && others > COMMONPLACE.0.max(self.logs.count() / COMMONPLACE.1) {
             return Vec::new();
         }
         hits.sort_by_cached_key(|row| self.logs.time(*row));
