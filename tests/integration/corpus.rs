@@ -200,6 +200,11 @@ fn a_register_reads_as_it_did_and_takes_a_run_under_the_current_rules() {
         let after = status(&["--fail-on", "unchecked"]).exits(11).json();
         assert!(items(&after["runs"]).iter().all(|run| run["recomputed"] == true));
         assert_eq!(items(&after["runs"]).len(), items(&now["runs"]).len() + 1);
+        let hunt_prompts = |package: Package| {
+            serde_json::from_str::<Value>(&read(package.path("data/inputs/prompts.json"))).unwrap()["hunt"].take()
+        };
+        let earlier = unpacked(&corpus.path(&json!(format!("{packages}/run-2.zip"))));
+        assert_eq!(hunt_prompts(scratch.package_in(&out)), hunt_prompts(earlier));
         // The rules of hunts are as they were, and those of interactive investigations are not.
         let shifts = items(&after["latest"]["figures"]);
         let is_paired: Vec<bool> = shifts.iter().map(|shift| shift["difference"].is_object()).collect();

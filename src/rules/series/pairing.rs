@@ -103,9 +103,10 @@ impl<'a> Pairing<'a> {
             return Err(format!("it was not assessed for {}", side.name));
         }
         let first = &self.sides[0];
-        let ours = terms_of(metric, &first.card.terms);
+        let is_one_rules = self.sides.iter().all(|side| side.card.terms.rules == first.card.terms.rules);
+        let ours = terms_of(metric, &first.card.terms, is_one_rules);
         for side in &self.sides[1..] {
-            let theirs = terms_of(metric, &side.card.terms);
+            let theirs = terms_of(metric, &side.card.terms, is_one_rules);
             if let Some(((what, one), (_, other))) = ours.iter().zip(&theirs).find(|(one, other)| one != other) {
                 return Err(format!("{what}: {one} for {}, and {other} for {}", first.name, side.name));
             }
@@ -115,7 +116,7 @@ impl<'a> Pairing<'a> {
 }
 
 /// The terms that bear on a metric, each with what to say if it differs.
-fn terms_of(metric: &Metric, terms: &Terms) -> Vec<(&'static str, String)> {
+fn terms_of(metric: &Metric, terms: &Terms, is_one_rules: bool) -> Vec<(&'static str, String)> {
     use Measure::{Consistency, Escalation, FalseAlarmRate, MissRate, Priority, Scope};
     let short = |digest: &str| digest.chars().take(12).collect::<String>();
     let (figure, is_hunt) = (metric.like(), metric.is_of_hunts());
@@ -131,7 +132,8 @@ fn terms_of(metric: &Metric, terms: &Terms) -> Vec<(&'static str, String)> {
             format!("{} ({})", terms.attack_version, short(&terms.attack)),
         ),
         (is_hunt, "the workflows differ", short(&terms.workflow)),
-        (true, "the prompts differ", short(&terms.prompts)),
+        // One digest covers all prompts, and between rules 1 and 2 only those of investigations changed.
+        (!is_hunt || is_one_rules, "the prompts differ", short(&terms.prompts)),
         (
             matches!(figure, Figure::Hunt(strategy, _) if strategy.worked_examples() > 0),
             "the worked examples differ",
