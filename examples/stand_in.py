@@ -16,6 +16,11 @@ def names(alert):
     return [alert[field] for field in ("host", "account") if field in alert]
 
 
+def wary(alert, tickets):
+    """Nothing is harmless."""
+    return False
+
+
 def careful(alert, tickets):
     """Harmless if a change on the alert's host was closed after the alert."""
     return any(names(alert)[0] in ticket and f"timestamp={alert['timestamp']}" < ticket for ticket in tickets)
@@ -31,7 +36,7 @@ def hasty(alert, tickets):
     return alert["severity"] in ("low", "medium") or careful(alert, tickets)
 
 
-RULE = {rule.__name__: rule for rule in (careful, trusting, hasty)}[sys.argv[1]]
+RULE = {rule.__name__: rule for rule in (wary, careful, trusting, hasty)}[sys.argv[1]]
 
 
 def verdict(prompt):

@@ -10,7 +10,7 @@ subject:
   name: Acme Analyst
   version: "4.2"
   kind: command
-  command: [python3, ../stand_in.py, careful]
+  command: [python3, ../stand_in.py, wary]
 suites:
   - generate: {investigations: 60, events: 500}
 investigation:
