@@ -6,7 +6,6 @@ Usage: series_check.py comparison COMPARISON.json PACKAGE...
 """
 
 import json
-import subprocess
 import sys
 from pathlib import Path
 
@@ -20,11 +19,14 @@ TOLERANCE = 2e-6
 
 def wrong_verdicts(package):
     """Each case's storyline and level, and whether its verdict was wrong."""
+
+    def lines(name):
+        return map(json.loads, (Path(package) / "data" / name).read_bytes().splitlines())
+
+    verdicts = {entry["attempt"]: entry["body"]["verdict"] for entry in lines("ledger.jsonl") if entry["kind"] == "report"}
     rows = {}
-    for case in map(json.loads, (Path(package) / "data/inputs/cases.jsonl").read_bytes().splitlines()):
-        trace = json.loads(subprocess.check_output(["huntproof", "trace", package, f"{case['id']}/plain/1", "--json"]))
-        score = trace["attempts"][0]["score"]
-        wrong = score["miss_rate" if case["key"]["verdict"] == "malicious" else "false_alarm_rate"]
+    for case in lines("inputs/cases.jsonl"):
+        wrong = int(verdicts.get(f"{case['id']}/plain/1") != case["key"]["verdict"])
         rows[case["id"]] = {"storyline": case["storyline"], "level": case["level"], "wrong": wrong}
     return pandas.DataFrame.from_dict(rows, orient="index")
 
