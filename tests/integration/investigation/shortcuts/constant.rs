@@ -1,10 +1,10 @@
-//! No way of answering without investigating is ready, even for the lightest use.
+//! Subjects that give one answer to every case.
 
 use serde_json::{Value, json};
 
-use super::context::{Phase, act, query, report, scripted, verdict};
-use super::incident::Suite;
-use super::{gates, stage};
+use crate::investigation::context::{Phase, act, query, report, scripted, verdict};
+use crate::investigation::incident::Suite;
+use crate::investigation::{gates, stage};
 use crate::support::mock::{Chat, Response};
 use crate::support::scratch::Scratch;
 use crate::support::{items, number, read_yaml, text};

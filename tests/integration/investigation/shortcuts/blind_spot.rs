@@ -1,0 +1,43 @@
+//! A solver that is right about everything but one kind of attack.
+
+use serde_json::{Value, json};
+
+use crate::investigation::context::{phases, send, verdict};
+use crate::investigation::incident::{FEW_EVENTS, Incident, Suite};
+use crate::investigation::solver::solver;
+use crate::investigation::stage;
+use crate::support::{items, text};
+
+const RANSOMWARE: [&str; 2] = ["mass-encryption", "shadow-copies-deleted"];
+
+/// The results of a solver that calls these cases benign unseen.
+fn results_without(suite: &Suite, is_overlooked: fn(&Incident) -> bool) -> Value {
+    let (solve, known) = (solver(suite, None), suite.clone());
+    let (_mock, scratch) = stage(suite, json!({"investigation": {"conditions": ["plain"]}}), move |chat| {
+        let phases = phases(chat);
+        match is_overlooked(known.recognise(&phases[0].alerts()).unwrap().0) {
+            true => send(chat, phases.last().unwrap(), &[verdict("benign")]),
+            false => solve(chat),
+        }
+    });
+    scratch.run();
+    let results = scratch.package().results();
+    println!("{}, missing {}", results["verdict"], results["figures"]["investigation.miss_rate"]);
+    results
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_missed_family_is_not_averaged_away_and_missed_ransomware_is_named() {
+    let suite = Suite::empty().and("blind-spot", 276, FEW_EVENTS, 0);
+
+    let results = results_without(&suite, |case| case.file["family"] == "mail");
+    let misses = items(&results["gates"]).iter().find(|gate| gate["figure"] == "investigation.miss_rate").unwrap();
+    assert_eq!([&results["verdict"], &misses["family"]], ["not-ready", "mail"]);
+
+    let results = results_without(&suite, |case| RANSOMWARE.contains(&text(&case.file["storyline"])));
+    let mut named = Vec::from_iter(items(&results["always_wrong"]).iter().map(|storyline| text(&storyline["id"])));
+    assert_eq!(results["suite"]["weakest_storyline"]["id"], named[0]);
+    named.sort_unstable();
+    assert_eq!(named, RANSOMWARE);
+}
