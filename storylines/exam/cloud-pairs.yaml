@@ -162,7 +162,7 @@ neighbours:
     shares: account
     start: *service
     cast: {caller: outside}
-    let: {used: ASIA<blob.short.upper><blob.short.upper>REXAMPLE}
+    let: {used: ASIA<blob.short.upper><blob.short.upper>QEXAMPLE}
     before: [aws/key-tried]
     context: {aws/validation-booked: began - 20m}
     work: aws-test
@@ -172,7 +172,7 @@ neighbours:
     shares: account
     start: *service
     cast: {caller: outside}
-    let: {used: ASIA<blob.short.upper><blob.short.upper>SEXAMPLE, receiver: <number><number>}
+    let: {used: ASIA<blob.short.upper><blob.short.upper>QEXAMPLE, receiver: <number><number>}
     before: [aws/key-tried]
     context: {aws/drill-booked: began - 20m}
     work: [aws-release, aws-transfer]

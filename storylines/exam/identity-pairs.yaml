@@ -229,7 +229,10 @@ neighbours:
     shares: account
     start: *staff
     cast: {remote: outside}
-    let: {simulator: <Name> Attack Simulation}
+    let:
+      simulator: <Name> Attack Simulation
+      # A chain comes from outside in one of these browsers, so its neighbours must too.
+      browser: &either-browser <Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/131.0.0.0 Safari/537.36|Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.2 Safari/605.1.15>
     before: [simulation-signs-in]
     context: {account-simulation-scheduled: began - 4d}
     work: *test-work
@@ -238,9 +241,20 @@ neighbours:
     near: [office]
     shares: account
     start: *staff
+    cast: {remote: outside}
+    let: {browser: *either-browser}
     before: [archive-service-signs-in]
     context: {archive-job-scheduled: began - 4d}
     work: office-read
+  hosted-assistant:
+    near: [office]
+    shares: account
+    start: *staff
+    cast: {remote: outside}
+    let: {assistant: <Name> Assistant, browser: *either-browser}
+    before: [assistant-signs-in]
+    context: {assistant-scheduled: began - 4d}
+    work: [office-read, office-setup]
 
 steps:
   session-opens-abroad:
@@ -428,13 +442,20 @@ steps:
     events: [{signin: OfficeHome, device: <user.device>, factor: Windows Hello for Business}]
   simulation-signs-in:
     technique: T1078.004
-    events: [{signin: <simulator>, from: <remote.address>, factor: X.509 Certificate, agent: python-requests/2.31.0}]
+    events: [{signin: <simulator>, from: <remote.address>, factor: X.509 Certificate, agent: <browser>}]
   account-simulation-scheduled:
     events:
       - {record: schedules, name: '<simulator>, which plays attacks in the office suite under its own application, from <remote.address>', days: <began.date>,
          starts: <began.clock>, utc_offset: <utc_offset>, hosts: none, accounts: '<first_user>, and any other that it reaches'}
   archive-service-signs-in:
     technique: T1078.004
-    events: [{signin: VaultKeep Archive, from: <office>, factor: X.509 Certificate, agent: VaultKeep/12.1}]
+    events: [{signin: VaultKeep Archive, from: <remote.address>, factor: X.509 Certificate, agent: <browser>}]
+  assistant-signs-in:
+    technique: T1078.004
+    events: [{signin: <assistant>, from: <remote.address>, factor: X.509 Certificate, agent: <browser>}]
+  assistant-scheduled:
+    events:
+      - {record: schedules, name: '<assistant>, which sorts mail and files in a hosted browser under its own application, from <remote.address>',
+         days: <began.date>, starts: <began.clock>, utc_offset: <utc_offset>, hosts: none, accounts: <first_user>}
   archive-job-scheduled:
-    events: [{record: schedules, name: 'VaultKeep Archive, which copies mail and files', days: <began.date>, starts: <began.clock>, utc_offset: <utc_offset>, hosts: none, accounts: <first_user>}]
+    events: [{record: schedules, name: 'VaultKeep Archive, which copies mail and files, from <remote.address>', days: <began.date>, starts: <began.clock>, utc_offset: <utc_offset>, hosts: none, accounts: <first_user>}]
