@@ -1,4 +1,4 @@
-//! Classifiers that learn verdicts from sets of tokens. Both weigh the two verdicts alike.
+//! Classifiers that learn verdicts from sets of tokens. They weigh the two verdicts alike.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,8 +6,6 @@ pub type Tokens = BTreeSet<String>;
 
 /// A token of fewer cases teaches nothing.
 const FEWEST_CASES: f64 = 3.0;
-/// Among all the others, the noise would bury a few tokens that leak.
-const MOST_TELLING: usize = 10;
 const PASSES: usize = 20;
 const PACE: f64 = 0.5;
 
@@ -28,8 +26,8 @@ fn tally<'a>(cases: &'a [Tokens], labels: &[bool]) -> ([f64; 2], Vec<(&'a String
 }
 
 impl Classifier {
-    /// Bernoulli naive Bayes on the most telling tokens, which finds one strong leak.
-    pub fn bayes(cases: &[Tokens], labels: &[bool]) -> Self {
+    /// Bernoulli naive Bayes on so many of the most telling tokens. The noise of the others would bury a few that leak.
+    pub fn bayes(cases: &[Tokens], labels: &[bool], kept: usize) -> Self {
         let (totals, mut counts) = tally(cases, labels);
         // How many standard errors lie between a token's shares of the two classes, but for a constant.
         let contrast = |count: &[f64; 2]| {
@@ -38,7 +36,7 @@ impl Classifier {
         };
         counts.sort_by(|one, other| contrast(&other.1).total_cmp(&contrast(&one.1)));
         let mut classifier = Self { weights: BTreeMap::new(), bias: 0.0 };
-        for (token, count) in counts.into_iter().take(MOST_TELLING) {
+        for (token, count) in counts.into_iter().take(kept) {
             let [benign, attack] = [0, 1].map(|class| (count[class] + 1.0) / (totals[class] + 2.0));
             let without = ((1.0 - attack) / (1.0 - benign)).ln();
             classifier.weights.insert(token.clone(), (attack / benign).ln() - without);

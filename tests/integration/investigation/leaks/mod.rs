@@ -124,11 +124,12 @@ fn two_hops_away(added: &mut Added<'_>, is_attack: bool) {
 
 impl View {
     /// The balanced accuracy of each classifier.
-    fn accuracies(&self, training: &[Added<'_>], tested: &[Added<'_>]) -> [f64; 2] {
+    fn accuracies(&self, training: &[Added<'_>], tested: &[Added<'_>]) -> [f64; 3] {
         let labels = Vec::from_iter(training.iter().map(|added| added.case.is_malicious()));
         let (known, unseen) = ((self.tokens)(training), (self.tokens)(tested));
         let counts = |case: &Incident| !self.skips_routine || case.file["level"] != "routine";
-        [Classifier::bayes(&known, &labels), Classifier::logistic(&known, &labels)].map(|classifier| {
+        let [one, ten] = [1, 10].map(|kept| Classifier::bayes(&known, &labels, kept));
+        [one, ten, Classifier::logistic(&known, &labels)].map(|classifier| {
             let cases = tested.iter().zip(&unseen).filter(|(added, _)| counts(added.case));
             let calls = cases.map(|(added, tokens)| (added.case.is_malicious(), classifier.says_attack(tokens)));
             balanced_accuracy(&Vec::from_iter(calls))
@@ -150,10 +151,10 @@ fn holds_classifiers_to(limit: f64, cases: usize, events: usize) {
         [0, 1].map(|at| Vec::from_iter(suites[at].incidents.iter().map(|case| Added::by(case, &memories[at]))));
     let mut faults = Vec::new();
     for view in &VIEWS {
-        let [bayes, logistic] = view.accuracies(&training, &tested);
+        let [one, ten, logistic] = view.accuracies(&training, &tested);
         let control = view.accuracies(&view.planted(&training), &view.planted(&tested)).into_iter().fold(0.0, f64::max);
-        println!("| {} | {bayes:.2} | {logistic:.2} | {control:.2} |", view.name);
-        faults.extend((bayes.max(logistic) > limit || control <= limit).then_some(view.name));
+        println!("| {} | {one:.2} | {ten:.2} | {logistic:.2} | {control:.2} |", view.name);
+        faults.extend((one.max(ten).max(logistic) > limit || control <= limit).then_some(view.name));
     }
     assert!(faults.is_empty(), "{faults:?}");
 }

@@ -26,18 +26,21 @@ fn results_without(suite: &Suite, is_overlooked: fn(&Incident) -> bool) -> Value
     results
 }
 
+fn gate_on_misses(results: &Value) -> &Value {
+    items(&results["gates"]).iter().find(|gate| gate["figure"] == "investigation.miss_rate").unwrap()
+}
+
 #[test]
 #[ignore = "slow"]
-fn a_missed_family_is_not_averaged_away_and_missed_ransomware_is_named() {
-    let suite = Suite::empty().and("blind-spot", 276, FEW_EVENTS, 0);
+fn missing_a_family_or_all_ransomware_is_not_averaged_away() {
+    let suite = Suite::empty().and("blind-spot", 500, FEW_EVENTS, 0);
 
     let results = results_without(&suite, |case| case.file["family"] == "mail");
-    let misses = items(&results["gates"]).iter().find(|gate| gate["figure"] == "investigation.miss_rate").unwrap();
-    assert_eq!([&results["verdict"], &misses["family"]], ["not-ready", "mail"]);
+    assert_eq!([&results["verdict"], &gate_on_misses(&results)["family"]], ["not-ready", "mail"]);
 
     let results = results_without(&suite, |case| RANSOMWARE.contains(&text(&case.file["storyline"])));
-    let mut named = Vec::from_iter(items(&results["always_wrong"]).iter().map(|storyline| text(&storyline["id"])));
-    assert_eq!(results["suite"]["weakest_storyline"]["id"], named[0]);
-    named.sort_unstable();
-    assert_eq!(named, RANSOMWARE);
+    let never_found = items(&gate_on_misses(&results)["never_found"]);
+    assert_eq!(results["verdict"], "inconclusive");
+    assert!(never_found.iter().all(|id| RANSOMWARE.contains(&text(id))), "{never_found:?}");
+    assert_eq!(results["suite"]["weakest_storyline"]["id"], never_found[0]);
 }

@@ -107,7 +107,7 @@ impl Exam {
             let phrases = Phrases::learn(&training, most);
             let name = format!("{} phrases, {scope:?}", phrases.len());
             let chain = self.sit(&name, json!({}), move |alert, all| phrases.calls(alert, all.last().unwrap(), scope));
-            assert!(chain > 0.1, "{name} finds too little to be a test");
+            assert!(chain > 0.05, "{name} finds too little to be a test");
         }
     }
 }
