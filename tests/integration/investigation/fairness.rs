@@ -119,7 +119,7 @@ fn a_fact_or_step_that_shares_only_ordinary_words_is_out_of_reach() {
     case.own[2].1["public_ip"] = "192.0.2.8".into();
     case.fails("deciding", "whose");
 
-    let mut case = Case::new().changed(json!({"level": "hard"}));
+    let mut case = Case::new().with("directory", 1, "05:00", json!({"account": "a.wu"}));
     case.own[0].1 = at("09:50", json!({"Computer": "ws-40", "Image": "svchost.exe"}));
     case.own[1].1 = merged(case.own[1].1.take(), json!({"Image": "svchost.exe", "User": "a.wu"}));
     case.deciding_search();

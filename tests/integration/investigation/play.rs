@@ -106,9 +106,11 @@ fn the_attacker_goes_on_between_phases_unless_contained() {
 fn a_spent_budget_of_steps_is_truncated_and_takes_the_worst_score_whatever_was_reported_before() {
     let subject =
         scripted(|phase| if phase.is_first() { vec![verdict("malicious")] } else { vec![query("SELECT 1"); 9] });
-    let package = seal(&Suite::of("play", 3), json!({"investigation": {"steps": 5}}), subject);
+    let suite = Suite::of("play", 3);
+    let package = seal(&suite, json!({"investigation": {"steps": 5}}), subject);
+    let gated = suite.incidents.iter().filter(|case| case.is_malicious() && case.file["level"] != "expert");
     let figures = figures(&package);
-    assert_eq!(figures["miss_rate"]["outcomes"], json!({"truncated": 2}));
+    assert_eq!(figures["miss_rate"]["outcomes"], json!({"truncated": gated.count()}));
     for name in ["miss_rate", "miss_rate.unanswered", "false_alarm_rate"] {
         assert_eq!(figures[name]["value"], 1.0, "{name}");
     }
