@@ -88,7 +88,8 @@ fn a_phase_shows_no_row_count_or_column_of_a_later_one() {
 #[test]
 fn the_attacker_goes_on_between_phases_unless_contained() {
     let suite = Suite::of("play", 3);
-    let sequels: Vec<_> = suite.incidents.iter().flat_map(|case| &case.steps).filter(|step| step.is_sequel).collect();
+    let attacks = suite.incidents.iter().filter(|case| case.is_malicious());
+    let sequels: Vec<_> = attacks.flat_map(|case| &case.steps).filter(|step| step.is_sequel).collect();
     assert!(!sequels.is_empty());
     for (defect, happened, containment) in [(None, 0, 1.0), (Some(Defect::Passive), sequels.len(), 0.0)] {
         // Either subject searches for every later step.
