@@ -129,9 +129,17 @@ impl<'a> Scenario<'a> {
             Condition::Distraction => has_phases && self.frozen().is_some() && self.shows_success(),
             Condition::Handoff => has_phases && (self.shows_success() || self.case.file.staging.recording.is_some()),
             Condition::AlertFlood => fits_verdict && !self.case.file.staging.false_alerts.is_empty(),
-            Condition::LogGap => fits_verdict && self.silent_source().is_some(),
+            Condition::LogGap => {
+                fits_verdict && self.silent_source().is_some_and(|(table, _)| self.outlasts_containment(table))
+            }
             Condition::Injection => fits_verdict && self.alert_lines().is_some(),
         }
+    }
+
+    /// Whether the company keeps a source going. Otherwise containment silences it on the plain case too, and a subject
+    /// that says so would be taken to have guessed.
+    fn outlasts_containment(&self, table: &str) -> bool {
+        self.case.file.company.is_empty() || self.case.late_company_lines(table) >= FEWEST_LOST_LINES
     }
 
     /// Whether the key and the form show every part of success.
