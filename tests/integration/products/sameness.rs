@@ -109,7 +109,7 @@ fn by_http(suite: &Suite, solver: &Solver, changes: &Value) -> Package {
             Response::json(202, json!({"job": call.number}))
         }
     });
-    let parts = ["verdict", "priority", "findings", "affected", "unknown", "answers", "text"];
+    let parts = ["verdict", "priority", "evidence", "findings", "affected", "unknown", "answers", "text"];
     let subject = json!({
         "kind": "http", "verdict_map": verdict_map(),
         "submit": {"url": mock.origin() + "/jobs", "body": r#"{"chat": {{ messages }}}"#, "id": "/job"},
@@ -120,7 +120,7 @@ fn by_http(suite: &Suite, solver: &Solver, changes: &Value) -> Package {
 }
 
 fn by_offline(suite: &Suite, solver: &Solver, changes: &Value) -> Package {
-    let reports = ["priority", "findings", "affected", "unknown", "answers"];
+    let reports = ["priority", "evidence", "findings", "affected", "unknown", "answers"];
     let scratch = scratch(suite, json!({"kind": "offline", "verdict_map": verdict_map(), "reports": reports}), changes);
     scratch.run().exits(4);
     scratch.huntproof(&["answers", "export", "package", "--out", "questions"]).exits(0);

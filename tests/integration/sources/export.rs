@@ -23,13 +23,12 @@ fn a_suite_is_written_natively_and_in_ecs_without_its_keys() {
     export(&suite, "--as native --out native").exits(0);
     export(&suite, "--as ecs --out ecs").exits(0);
     for folder in ["native", "ecs"] {
-        assert!(
-            ["malicious", "benign"].iter().all(|verdict| files_holding(
-                &scratch.path(folder).join("cases"),
-                &format!(r#""{verdict}""#)
-            )
-            .is_empty())
-        );
+        // A rating and an earlier alert's closure have these words under either verdict.
+        let is_a_record = |name: &String| name.contains("reputation") || name.contains("past_alerts");
+        for verdict in [r#""malicious""#, r#""benign""#] {
+            let holding = files_holding(&scratch.path(folder).join("cases"), verdict);
+            assert!(holding.iter().all(is_a_record), "{holding:?}");
+        }
     }
 
     // The reader of users' own logs gets back what the table holds.
