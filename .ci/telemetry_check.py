@@ -52,12 +52,13 @@ EXCUSED = {
     "zeek conn": {"orig_l2_addr", "resp_l2_addr"},  # From a script that Zeek does not load by default.
     # Zeek 3's, since replaced by `_fps`. The samples' only `server_name` is an address.
     "zeek ssl": {"cert_chain_fuids", "client_cert_chain_fuids", "resp_certificate_sha1", "server_name"},
-    # Only for the role of an instance, and for a login to the console, which no built-in step has.
-    "cloudtrail": {"userIdentity.sessionContext.ec2RoleDelivery", "additionalEventData"},
-    # Log Analytics' own columns, and those that the sample's query added.
-    "entra_audit": {"TenantId", "Type", "UserAgent", "target", "targetDisplayName", "targetId", "targetType", "keyEvents",
+    # Only for the role of an instance, which no built-in step has.
+    "cloudtrail": {"userIdentity.sessionContext.ec2RoleDelivery"},
+    # What the sample's query added.
+    "entra_audit": {"UserAgent", "target", "targetDisplayName", "targetId", "targetType", "keyEvents",
                     "InitiatingUserOrApp", "ModifiedProperties", "Permissions", "PermissionsAddedTo", "InitiatingUser",
                     "ModifiedApplication", "ModifiedApplicationObjectId", "ModifiedPropertyName", "ResourceAppId", "DisplayName"},
+    # Sentinel's own columns, and its words for `UserType`.
     "cloud_audit MailItemsAccessed": {"TenantId", "Type", "SourceSystem", "OrganizationId_", "UserId_", "OfficeTenantId",
                                       "OfficeTenantId_", "ElevationTime", "Start_Time", "SourceRecordId", "ResultReasonType",
                                       "UserType"},

@@ -11,10 +11,12 @@ routines:
   - {steps: cloud/lure-stopped, host: workstation, account: staff, daily: 16}
   - {steps: cloud/training-mail, host: workstation, account: staff, at: 'Wednesday 10:30', schedule: Phishing exercise}
   - {steps: cloud/many-downloads | cloud/guest-link, host: workstation, account: staff, needs: [microsoft365], weight: 2}
+  - {steps: cloud/mail-cleared, host: workstation, weight: 8}
   - {steps: cloud/entra-upkeep, host: workstation, account: admin, needs: [entra], weight: 25}
   - {steps: cloud/okta-upkeep | cloud/okta-factor-reset, host: workstation, account: admin, needs: [okta], weight: 25}
   - {steps: cloud/mailbox-upkeep, host: workstation, account: admin, needs: [microsoft365], weight: 8}
   - {steps: cloud/aws-denied | cloud/aws-secret | cloud/aws-group | cloud/aws-tidy | cloud/aws-key-rotation, host: workstation, account: developer, needs: [aws], weight: 10}
+  - {steps: cloud/aws-console, host: workstation, account: developer, needs: [aws], weight: 6}
   - {steps: cloud/aws-posture, host: build_server, needs: [aws], service: monitor, at: '05:00', schedule: Check of the AWS account's settings}
   - {steps: cloud/aws-application, host: linux_web | linux_server, needs: [aws], service: deploy, chatter: 60, at_night: true}
 
@@ -50,6 +52,10 @@ steps:
     events: [{audit: 'SharePoint:FileDownloaded', object: '/sites/Projects/<paper>.<docx|xlsx|pdf>', times: 14}]
   cloud/guest-link:
     events: [{audit: 'SharePoint:<AnonymousLinkCreated|SharingInvitationCreated>', object: '/personal/<user>/<paper>.docx', detail: 'Target=office@<anywhere>'}]
+  cloud/mail-cleared:
+    events:
+      - {audit: SearchQueryInitiatedExchange, object: <user.mail>, detail: 'QueryText=<invoice|newsletter|password|bank details|agenda>'}
+      - {audit: '<SoftDelete|HardDelete>', object: <user.mail>, detail: 'Folder=\<Inbox|Sent Items|Deleted Items>', times: 2, wait: 10}
   cloud/entra-upkeep:
     events:
       - {signin: Azure Portal, device: <user.device>, factor: FIDO2 security key}
@@ -62,6 +68,8 @@ steps:
     events: [okta: user.session.access_admin_app, {okta: user.mfa.factor.reset_all, object: <anyone.mail>, wait: 30}]
   cloud/mailbox-upkeep:
     events: [{audit: Add-MailboxPermission, object: '<sales|accounts|jobs>@<domain>', detail: 'User=<anyone.mail>; AccessRights=FullAccess'}]
+  cloud/aws-console:
+    events: [aws: 'signin:ConsoleLogin']
   cloud/aws-denied:
     events: [{aws: '<iam:ListUsers|kms:ListKeys|organizations:DescribeOrganization>', error: AccessDenied}]
   cloud/aws-secret:

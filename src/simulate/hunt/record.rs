@@ -237,7 +237,7 @@ fn matters(table: Table, name: &str, value: &str, all: &Map<String, Value>) -> b
         "IntegrityLevel" => value == "High" && !["adm-", "svc-"].iter().any(|kind| other("User").contains(kind)),
         "sc_status" | "conn_state" | "qtype_name" => !["200", "SF", "A"].contains(&value),
         "cs_bytes" | "sc_bytes" | "orig_bytes" | "resp_bytes" => value.len() > 5,
-        "AuthenticationDetails" => value != "none",
+        "AuthenticationDetails" => table == Table::Mail && value != "none",
         "id_resp_h" | "id_resp_p" => table != Table::Dns,
         "cs_host" => false,
         "cs_user_agent" | "UserAgent" => !value.contains("Chrome/"),

@@ -44,6 +44,11 @@ pub(super) fn document(table: &str, mut row: Row, domain: Option<&str>) -> Value
         Some(event) => {
             set("event.code", event.id.to_string().into());
             set("event.provider", event.provider.as_str().into());
+            match event.keywords.as_str() {
+                "0x8010000000000000" => set("winlog.keywords", json!(["Audit Failure"])),
+                "0x8020000000000000" | "0x4020000000000000" => set("winlog.keywords", json!(["Audit Success"])),
+                _ => {}
+            }
             set("winlog.channel", event.channel.into());
             set("winlog.provider_name", event.provider.into());
             set("winlog.event_id", event.id.to_string().into());

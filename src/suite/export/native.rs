@@ -7,7 +7,7 @@ use crate::base::json::plain_text;
 use crate::model::case::investigation::Log;
 
 /// The objects that the tables flatten. Any other `_` is part of a name.
-const OBJECTS: [&str; 14] = [
+const OBJECTS: [&str; 15] = [
     "DeviceDetail",
     "InitiatedBy",
     "LocationDetails",
@@ -18,22 +18,35 @@ const OBJECTS: [&str; 14] = [
     "debugContext",
     "device",
     "outcome",
+    "request",
     "securityContext",
     "tlsDetails",
     "transaction",
     "userIdentity",
 ];
 /// Fields that the tables hold as the text of their JSON.
-const JSON_IN_TEXT: [&str; 9] = [
+const JSON_IN_TEXT: [&str; 21] = [
+    "Actor",
     "AdditionalDetails",
+    "AffectedItems",
+    "AppAccessContext",
+    "ConditionalAccessPolicies",
+    "Folder",
     "Folders",
     "InitiatedBy_user_roles",
+    "Item",
+    "MfaDetail",
+    "ModifiedProperties",
     "OperationProperties",
+    "Target",
     "TargetResources",
     "additionalEventData",
     "requestParameters",
+    "request_ipChain",
+    "resources",
     "responseElements",
     "target",
+    "transaction_detail",
 ];
 const ZEEK_LISTS: [&str; 5] = ["answers", "TTLs", "tunnel_parents", "cert_chain_fps", "client_cert_chain_fps"];
 
@@ -84,6 +97,7 @@ impl Format {
                 let names = columns.iter().map(|column| match column.as_str() {
                     "timestamp" => "date time".to_owned(),
                     "cs_user_agent" => "cs(User-Agent)".to_owned(),
+                    "cs_cookie" => "cs(Cookie)".to_owned(),
                     "cs_referer" => "cs(Referer)".to_owned(),
                     "rs_content_type" => "rs(Content-Type)".to_owned(),
                     other => other.replace('_', "-"),
@@ -130,13 +144,39 @@ impl Format {
                 let pairs = pairs.map(|pair| pair.split_once('=').unwrap_or((pair, "")));
                 let parameters = pairs.map(|(name, value)| json!({"Name": name, "Value": value})).collect();
                 row.insert("Parameters".to_owned(), parameters);
-                row.retain(|_, value| !value.is_null());
+                row.retain(|name, value| name == "ObjectId" || !value.is_null() && value != "");
                 nested(row, "CreationTime", to_the_second).to_string()
             }
-            Self::Json(time_field) if log.table == "vpn" => renamed(row, time_field, &time).to_string(),
-            Self::Json(time_field) => nested(row, time_field, &time).to_string(),
+            Self::Json(time_field) => json_record(&log.table, row, time_field, &time).to_string(),
         }
     }
+}
+
+fn json_record(table: &str, mut row: Row, time_field: &str, time: &str) -> Value {
+    match table {
+        "vpn" => {
+            let time = text(&row, "receive_time").to_owned();
+            return renamed(row, time_field, &time);
+        }
+        // The table repeats these from `DeviceDetail` and `AuthenticationDetails`.
+        "signin" => row.retain(|name, _| !["DeviceId", "AuthenticationMethod"].contains(&name.as_str())),
+        "mail" => {
+            let checks = text(&row, "AuthenticationDetails").split(' ').filter_map(|check| check.split_once('='));
+            let checks = Row::from_iter(checks.map(|(name, result)| (name.to_uppercase(), result.into())));
+            let checks = if checks.is_empty() { String::new() } else { Value::from(checks).to_string() };
+            row.insert("AuthenticationDetails".to_owned(), checks.into());
+        }
+        "okta" => {
+            if text(&row, "device_id").is_empty() {
+                row.retain(|name, _| !name.starts_with("device_"));
+                row.insert("device".to_owned(), Value::Null);
+            }
+            row.retain(|name, value| !name.starts_with("debugContext_") || value != "");
+            row.values_mut().filter(|value| **value == "").for_each(|value| *value = Value::Null);
+        }
+        _ => {}
+    }
+    nested(row, time_field, time)
 }
 
 fn renamed(row: Row, time_field: &str, time: &str) -> Value {
@@ -152,8 +192,13 @@ fn nested(row: Row, time_field: &str, time: &str) -> Value {
             Some(json) => serde_json::from_str(json).unwrap_or(value),
             None => value,
         };
-        let is_nested = name.split_once('_').is_some_and(|(outer, _)| OBJECTS.contains(&outer));
-        nest(&mut object, name.split(|letter| is_nested && letter == '_'), value);
+        let depth = match name.split_once('_') {
+            // Okta's own names within `device` have `_` in them.
+            Some(("device", _)) => 2,
+            Some((outer, _)) if OBJECTS.contains(&outer) => usize::MAX,
+            _ => 1,
+        };
+        nest(&mut object, Vec::from_iter(name.splitn(depth, '_')).into_iter(), value);
     }
     object.into()
 }
@@ -171,4 +216,31 @@ fn zeek(row: Row) -> String {
         (name.strip_prefix("id_").map_or_else(|| name.clone(), |rest| format!("id.{rest}")), value)
     });
     Value::from_iter(std::iter::once(time).chain(fields)).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn exported(table: &str, row: Value) -> Value {
+        json_record(table, serde_json::from_value(row).unwrap(), "time", "now")
+    }
+
+    #[test]
+    fn a_record_takes_its_sources_own_shape() {
+        let enrolled = json!({"device_id": "d", "device_os_platform": "WINDOWS", "request_ipChain": "[{}]"});
+        assert_eq!(
+            exported("okta", enrolled),
+            json!({"time": "now", "device": {"id": "d", "os_platform": "WINDOWS"}, "request": {"ipChain": [{}]}})
+        );
+        let unknown = json!({"device_id": "", "device_managed": false, "outcome_reason": ""});
+        assert_eq!(exported("okta", unknown), json!({"time": "now", "device": null, "outcome": {"reason": null}}));
+        let sign_in = json!({"DeviceId": "d", "RiskEventTypes_V2": "[]", "LocationDetails_geoCoordinates_latitude": 1});
+        assert_eq!(
+            exported("signin", sign_in),
+            json!({"time": "now", "RiskEventTypes_V2": "[]", "LocationDetails": {"geoCoordinates": {"latitude": 1}}})
+        );
+        let mail = exported("mail", json!({"AuthenticationDetails": "spf=pass dkim=none"}));
+        assert_eq!(mail["AuthenticationDetails"], r#"{"SPF":"pass","DKIM":"none"}"#);
+    }
 }

@@ -14,6 +14,7 @@ pub(super) struct WindowsEvent {
     pub(super) channel: &'static str,
     pub(super) provider: String,
     provider_guid: &'static str,
+    pub(super) keywords: String,
     pub(super) computer: String,
     pub(super) user_sid: Option<String>,
     pub(super) process: Option<String>,
@@ -42,6 +43,8 @@ impl WindowsEvent {
             time: take("timestamp").unwrap_or_default(),
             provider: take("Provider_Name").unwrap_or_else(|| format!("Microsoft-Windows-{provider}")),
             provider_guid: if id == 1102 { "fc65ddd8-d6ef-4962-83d5-6e5cfe9ce148" } else { provider_guid },
+            keywords: take("Keywords")
+                .unwrap_or_else(|| if table == "sysmon" { "0x8000000000000000" } else { "0x0" }.to_owned()),
             computer: full_name(&take("Computer").unwrap_or_default(), domain),
             data: row.iter().map(|(name, value)| (spelling(table, id, name), text_of(value))).collect(),
             id,
@@ -51,15 +54,15 @@ impl WindowsEvent {
         })
     }
 
-    /// The version of its schema, its level, its task and its keywords.
-    fn class(&self) -> (u8, u8, i64, &'static str) {
+    /// The version of its schema, its level and its task.
+    fn class(&self) -> (u8, u8, i64) {
         let task = match self.id {
-            1102 => return (0, 4, 104, "0x4020000000000000"),
-            4104 => return (1, 5, 2, "0x0"),
-            1 | 3 | 22 | 26 => return (5, 4, self.id, "0x8000000000000000"),
-            5 | 7 | 10 => return (3, 4, self.id, "0x8000000000000000"),
-            17 | 18 => return (1, 4, self.id, "0x8000000000000000"),
-            ..100 => return (2, 4, self.id, "0x8000000000000000"),
+            1102 => return (0, 4, 104),
+            4104 => return (1, 5, 2),
+            1 | 3 | 22 | 26 => return (5, 4, self.id),
+            5 | 7 | 10 => return (3, 4, self.id),
+            17 | 18 => return (1, 4, self.id),
+            ..100 => return (2, 4, self.id),
             4624 | 4625 | 4648 => 12_544,
             4634 => 12_545,
             4672 => 12_548,
@@ -77,8 +80,7 @@ impl WindowsEvent {
             5145 => 12_811,
             _ => 0,
         };
-        let failed = self.data.iter().any(|(name, value)| name == "Status" && value != "0x0");
-        (if self.id == 4624 { 2 } else { 0 }, 0, task, if failed { "0x8010000000000000" } else { "0x8020000000000000" })
+        (if self.id == 4624 { 2 } else { 0 }, 0, task)
     }
 }
 
@@ -103,7 +105,7 @@ fn escaped(text: &str) -> String {
 
 pub(super) fn xml(table: &str, row: Row, number: u64, domain: &str) -> String {
     let Some(event) = WindowsEvent::of(table, row, domain) else { return String::new() };
-    let (version, level, task, keywords) = event.class();
+    let ((version, level, task), keywords) = (event.class(), escaped(&event.keywords));
     let WindowsEvent { id, channel, provider_guid, .. } = event;
     let (provider, computer, time) = (escaped(&event.provider), escaped(&event.computer), escaped(&event.time));
     let (time, process) = (time.trim_end_matches('Z'), escaped(event.process.as_deref().unwrap_or("4")));

@@ -56,7 +56,7 @@ fn each_verb_is_logged_as_its_source_would() {
     let rows = played("--organisation default");
     for (table, fields) in [
         ("security", json!({"EventID": 4625, "LogonType": 3, "Status": "0xc000006e", "SubStatus": "0xc0000072"})),
-        ("security", json!({"EventID": 4776, "Status": "0xc0000072"})),
+        ("security", json!({"EventID": 4776, "Status": "0xc0000072", "Keywords": "0x8010000000000000"})),
         ("security", json!({"EventID": 4771, "Status": "0x18"})),
         ("security", json!({"EventID": 4634, "LogonType": 11})),
         ("sysmon", json!({"EventID": 1, "OriginalFileName": "PowerShell.EXE", "CurrentDirectory": r"C:\Probe\"})),
@@ -74,6 +74,8 @@ fn each_verb_is_logged_as_its_source_would() {
         ),
         ("vpn", json!({"eventid": "gateway-connected", "machinename": "probe"})),
         ("mail", json!({"Subject": "Probe", "DeliveryLocation": "Quarantine", "ThreatTypes": "Phish"})),
+        ("mail", json!({"Subject": "Probe", "EmailActionPolicy": "Antispam phishing"})),
+        ("signin", json!({"ResultType": "50053", "ResultSignature": "FAILURE", "ConditionalAccessPolicies": "[]"})),
         (
             "signin",
             json!({"ResultType": "50053", "AppId": "1fec8e78-bce4-4aaf-ab1b-5451cc387264", "RiskState": "atRisk"}),

@@ -158,16 +158,22 @@ impl Simulator<'_> {
         if let Some(key) = self.option(action, "key")? {
             self.actor.principal = Some(Principal { key, role: None });
         }
+        let error = self.option_or(action, "error", "")?;
+        let (agent, response) = match (name, !error.is_empty()) {
+            ("ConsoleLogin", false) => (BROWSER, r#"{"ConsoleLogin":"Success"}"#),
+            ("ConsoleLogin", true) => (BROWSER, r#"{"ConsoleLogin":"Failure"}"#),
+            _ => (AWS_CLI, ""),
+        };
         let call = AwsCall {
             account: &self.actor.account.clone(),
             source: &self.source(),
             principal: &self.principal(),
             service,
             name,
-            agent: &self.option_or(action, "agent", AWS_CLI)?,
+            agent: &self.option_or(action, "agent", agent)?,
             request: &self.option_or(action, "request", "")?,
-            response: &self.option_or(action, "response", "")?,
-            error: &self.option_or(action, "error", "")?,
+            response: &self.option_or(action, "response", response)?,
+            error: &error,
         };
         self.log_call(&call);
         Ok(())

@@ -56,6 +56,7 @@ impl Sensors<'_> {
         put!(
             line, "argc": words.len(), "a0": words.first(), "a1": words.get(1), "a2": words.get(2), "a3": words.get(3),
             "a4": words.get(4), "a5": words.get(5),
+            "parent_proctitle": process.parent.as_ref().map_or("", |parent| &parent.command),
         );
         self.put_path(&mut line, &process.image, "NORMAL", "0100755", &process.account);
         self.log(self.part, line);

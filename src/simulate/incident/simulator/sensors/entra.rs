@@ -1,11 +1,13 @@
 //! Entra ID's sign-in and audit logs, as Log Analytics has them.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::city::City;
 use super::{Sensors, base32, base62, platform};
 use crate::simulate::incident::organisation::IdentityProvider;
 use crate::simulate::incident::row::{instant, timestamp};
 use crate::simulate::incident::simulator::activity::{Operation, Part, SignIn};
+use crate::simulate::incident::table::Line;
 use crate::simulate::incident::truth::Table;
 use crate::simulate::incident::world::World;
 
@@ -55,6 +57,20 @@ fn describe(result: &str) -> &'static str {
     }
 }
 
+/// Each method that was tried, whether it passed, and what Entra says of it.
+fn authentication_steps<'s>(sign_in: &SignIn<'s>, is_password_right: bool) -> Vec<(&'s str, bool, &'static str)> {
+    let SignIn { result, factor, .. } = *sign_in;
+    let password = ("Password", true, "Correct password");
+    match factor {
+        _ if !is_password_right => vec![(factor, false, describe(result))],
+        SignIn::BY_TOKEN => vec![(factor, true, "First factor requirement satisfied by claim in the token")],
+        "Password" => vec![password],
+        _ if result == "500121" => vec![password, (factor, false, "MFA denied; user declined the authentication")],
+        "Windows Hello for Business" | "FIDO2 security key" => vec![(factor, true, "")],
+        _ => vec![password, (factor, true, "MFA successfully completed")],
+    }
+}
+
 impl Sensors<'_> {
     pub(super) fn tenant(&self) -> String {
         self.world.lasting_uuid("tenant", "")
@@ -80,18 +96,20 @@ impl Sensors<'_> {
         let is_managed = !session.device.is_empty();
         let device = world.workstation_of(account).filter(|_| session.device == world.lasting_uuid("device", account));
         let is_office = source == world.organisation.public_address;
+        let (id, tenant, country) = (self.surface.uuid(), self.tenant(), world.country_code(source));
+        let (address, name) = (self.mail_address(account), self.full_name(account).to_owned());
         put!(
-            line, "Id": self.surface.uuid(), "CorrelationId": self.surface.uuid(), "OperationName": "Sign-in activity",
+            line, "Id": id, "CorrelationId": self.surface.uuid(), "OperationName": "Sign-in activity",
             "Category": if is_interactive { "SignInLogs" } else { "NonInteractiveUserSignInLogs" },
-            "AADTenantId": self.tenant(), "UserPrincipalName": self.mail_address(account),
-            "UserDisplayName": self.full_name(account), "UserId": world.lasting_uuid("user", account), "UserType": "Member",
+            "AADTenantId": tenant, "UserPrincipalName": address, "UserDisplayName": name,
+            "UserId": world.lasting_uuid("user", account), "UserType": "Member",
             "AppDisplayName": session.app, "AppId": session.app_id, "ResourceDisplayName": resource,
-            "ResourceIdentity": app_id(world, resource), "IPAddress": source, "Location": world.country_code(source),
-            "LocationDetails_countryOrRegion": world.country_code(source),
+            "ResourceIdentity": app_id(world, resource), "IPAddress": source, "Location": country,
+            "LocationDetails_countryOrRegion": country,
             "AutonomousSystemNumber": self.autonomous_system(source).to_string(),
             "NetworkLocationDetails": if is_office { r#"[{"networkType":"trustedNamedLocation","networkNames":["Office"]}]"# } else { "[]" },
             "ResultType": result, "ResultDescription": describe(result), "Status_errorCode": result.parse::<i64>().ok(),
-            "Status_failureReason": (result != "0").then(|| describe(result)), "IsInteractive": is_interactive,
+            "Status_failureReason": if result == "0" { "" } else { describe(result) }, "IsInteractive": is_interactive,
             "AuthenticationMethod": factor,
             "AuthenticationRequirement": if is_single { "singleFactorAuthentication" } else { "multiFactorAuthentication" },
             "AuthenticationProtocol": if is_legacy { "ropc" } else if factor == "Device code" { "deviceCode" } else { "none" },
@@ -105,7 +123,63 @@ impl Sensors<'_> {
             "UserAgent": session.agent, "SessionId": session.id, "TokenIssuerType": "AzureAD",
             "UniqueTokenIdentifier": base62(self.random(), 20) + "AA",
         );
+        let city = City::of(country);
+        put!(
+            line, "LocationDetails_city": city.name, "LocationDetails_state": city.state,
+            "LocationDetails_geoCoordinates_latitude": city.latitude, "LocationDetails_geoCoordinates_longitude": city.longitude,
+            "ResultSignature": if result == "0" { "SUCCESS" } else { "FAILURE" }, "Identity": name,
+            "AlternateSignInName": address, "SignInIdentifier": address, "SignInIdentifierType": "userPrincipalName",
+            "OriginalRequestId": id, "ProcessingTimeInMilliseconds": self.delay(40, 400).to_string(), "HomeTenantId": tenant,
+            "ResourceTenantId": tenant, "CrossTenantAccessType": "none",
+            "ResourceServicePrincipalId": world.lasting_uuid("service principal", resource), "ServicePrincipalId": "",
+            "ServicePrincipalName": "", "IPAddressFromResourceProvider": "", "TokenIssuerName": "", "FlaggedForReview": false,
+            "IsRisky": (), "RiskLevel": "", "RiskEventTypes": "[]", "AppliedEventListeners": (),
+            "AuthenticationContextClassReferences": "[]", "SessionLifetimePolicies": "[]",
+        );
+        self.put_authentication(&mut line, sign_in, access, is_single);
+        self.put_workspace(&mut line, "SigninLogs", &tenant);
         self.log(self.part, line);
+    }
+
+    /// How the person proved who they are, and what the company's one policy made of it.
+    fn put_authentication(&self, line: &mut Line, sign_in: &SignIn<'_>, access: &str, is_single: bool) {
+        let (time, steps) = (timestamp(instant(self.now)), authentication_steps(sign_in, access != "notApplied"));
+        let details = steps.iter().zip(["Primary authentication", "Multifactor authentication"]).map(|(step, need)| {
+            let (method, succeeded, said) = *step;
+            json!({
+                "authenticationStepDateTime": time, "authenticationMethod": method,
+                "authenticationMethodDetail": (method == "Password").then_some("Password in the cloud"),
+                "succeeded": succeeded, "authenticationStepResultDetail": said, "authenticationStepRequirement": need,
+            })
+        });
+        let (control, demands) = match sign_in.result {
+            "53003" => (r#""Block""#, "[]"),
+            _ if is_single => ("", "[]"),
+            _ => (r#""Mfa""#, r#"[{"requirementProvider":"multiConditionalAccess","detail":"Conditional Access"}]"#),
+        };
+        let policies = match access {
+            "notApplied" => "[]".to_owned(),
+            result => format!(
+                r#"[{{"id":"{}","displayName":"Baseline for all users","enforcedGrantControls":[{control}],"enforcedSessionControls":[],"result":"{result}"}}]"#,
+                self.world.lasting_uuid("policy", "baseline")
+            ),
+        };
+        put!(
+            line, "CreatedDateTime": time, "AuthenticationDetails": Value::from_iter(details).to_string(),
+            "AuthenticationMethodsUsed": "", "AuthenticationRequirementPolicies": demands,
+            "AuthenticationProcessingDetails": r#"[{"key":"Legacy TLS (TLS 1.0, 1.1, 3DES)","value":"False"},{"key":"Is CAE Token","value":"False"}]"#,
+            "MfaDetail": steps.get(1).map_or_else(|| json!({}), |(method, ..)| json!({"authMethod": method})).to_string(),
+            "ConditionalAccessPolicies": policies, "AppliedConditionalAccessPolicies": "",
+        );
+    }
+
+    /// What Log Analytics has on every row from Entra.
+    fn put_workspace(&self, line: &mut Line, table: &str, tenant: &str) {
+        put!(
+            line, "TenantId": self.world.lasting_uuid("workspace", ""), "SourceSystem": "Azure AD", "OperationVersion": "1.0",
+            "ResourceId": format_args!("/tenants/{tenant}/providers/Microsoft.aadiam"), "Resource": "Microsoft.aadiam",
+            "ResourceGroup": "Microsoft.aadiam", "ResourceProvider": "", "Level": "4", "DurationMs": 0, "Type": table,
+        );
     }
 
     /// The directory's own record of what the unified audit log also has.
@@ -139,22 +213,23 @@ impl Sensors<'_> {
         }]);
         let (correlation, tenant, result) =
             (self.surface.uuid(), self.tenant(), if operation.failed { "failure" } else { "success" });
+        let reason = if operation.failed { "Insufficient privileges to complete the operation." } else { "" };
         let mut line = self.line(Table::EntraAudit);
         put!(
             line, "Id": format_args!("Directory_{correlation}_{}_{}", base32(self.random(), 5), self.surface.between(10_000_000, 99_999_999)),
-            "CorrelationId": correlation, "SourceSystem": "Azure AD", "OperationName": name, "OperationVersion": "1.0",
+            "CorrelationId": correlation, "OperationName": name,
             "ActivityDisplayName": name, "ActivityDateTime": timestamp(instant(self.now)), "Category": category,
-            "AADOperationType": verb, "AADTenantId": tenant,
-            "ResourceId": format_args!("/tenants/{tenant}/providers/Microsoft.aadiam"), "Resource": "Microsoft.aadiam",
-            "ResourceGroup": "Microsoft.aadiam", "Level": "4",
+            "AADOperationType": verb, "AADTenantId": tenant, "Identity": "", "Location": "",
             "LoggedByService": if lower.contains("security info") { "Authentication Methods" } else { "Core Directory" },
-            "Result": result, "ResultSignature": "None", "ResultReason": "",
+            "Result": result, "ResultSignature": "None", "ResultType": "", "ResultReason": reason,
+            "ResultDescription": reason,
             "InitiatedBy_user_id": world.lasting_uuid("user", operation.account), "InitiatedBy_user_displayName": (),
             "InitiatedBy_user_userPrincipalName": self.mail_address(operation.account),
             "InitiatedBy_user_ipAddress": operation.source, "InitiatedBy_user_roles": "[]",
             "TargetResources": targets.to_string(),
             "AdditionalDetails": json!([{"key": "User-Agent", "value": operation.session.agent}]).to_string(),
         );
+        self.put_workspace(&mut line, "AuditLogs", &tenant);
         self.log(Part::Incidental, line);
     }
 }

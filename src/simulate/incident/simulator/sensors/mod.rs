@@ -2,6 +2,7 @@
 
 mod auditd;
 mod aws;
+mod city;
 mod desk;
 mod entra;
 mod office;

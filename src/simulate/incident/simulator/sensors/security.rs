@@ -77,10 +77,12 @@ fn failure_codes(failure: LogonFailure) -> [&'static str; 4] {
 }
 
 impl Sensors<'_> {
-    fn security(&self, host: &Host, id: i64) -> Line {
+    fn security(&self, host: &Host, id: i64, failed: bool) -> Line {
         let mut line = Line::new(Table::Security, self.clock(&host.name) + self.delay(0, 3));
         let provider = if id == 1102 { "Microsoft-Windows-Eventlog" } else { "Microsoft-Windows-Security-Auditing" };
         put!(line, "EventID": id, "Computer": host.name, "Channel": "Security", "Provider_Name": provider);
+        let outcome = if failed { "0x8010000000000000" } else { "0x8020000000000000" };
+        put!(line, "Keywords": if id == 1102 { "0x4020000000000000" } else { outcome });
         line
     }
 
@@ -120,7 +122,7 @@ impl Sensors<'_> {
 
     fn logon_line(&self, attempt: &LogonAttempt<'_>, logon_type: i64) -> Line {
         let LogonAttempt { logon, failure, client, client_name, package, caller } = *attempt;
-        let mut line = self.security(self.host, if failure.is_some() { 4625 } else { 4624 });
+        let mut line = self.security(self.host, if failure.is_some() { 4625 } else { 4624 }, failure.is_some());
         self.put_subject(&mut line, caller.map(|_| ("system", SYSTEM_LOGON)));
         let (domain, name) = windows_name(self.world, &logon.account);
         let is_ntlm = package == "NTLM" && failure.is_none();
@@ -199,7 +201,8 @@ impl Sensors<'_> {
     }
 
     pub(super) fn security_logoff(&mut self, logon: &Logon) {
-        let (mut line, (domain, name)) = (self.security(self.host, 4634), windows_name(self.world, &logon.account));
+        let (mut line, (domain, name)) =
+            (self.security(self.host, 4634, false), windows_name(self.world, &logon.account));
         put!(
             line, "TargetUserSid": sid_of(self.world, &logon.account), "TargetUserName": name, "TargetDomainName": domain,
             "TargetLogonId": format_args!("{:#x}", logon.id), "LogonType": logon_type(logon.kind),
@@ -219,13 +222,15 @@ impl Sensors<'_> {
 
     /// An event with all the fields that its id is known to have, and any others that a step gives it.
     pub(super) fn security_event(&mut self, host: &Host, part: Part, audited: &Audited<'_>) {
-        let mut line = self.security(host, audited.id);
-        if !has_no_subject(audited.id) {
-            self.put_subject(&mut line, Some((audited.account, audited.logon)));
-        }
         let (fields, none) = (KNOWN.events.get(&audited.id), IndexMap::new());
         let fields = fields.unwrap_or(&none);
         let given = |name: &str| audited.given.iter().find(|(field, _)| *field == name).map(|(_, value)| *value);
+        let status = given("Status").or_else(|| fields.get("Status").map(String::as_str));
+        let failed = status.is_some_and(|status| status != "0x0") || given("Keywords") == Some("0x8010000000000000");
+        let mut line = self.security(host, audited.id, failed);
+        if !has_no_subject(audited.id) {
+            self.put_subject(&mut line, Some((audited.account, audited.logon)));
+        }
         for (name, usual) in fields {
             let value = match (given(name), usual.strip_prefix('$')) {
                 (Some(value), _) => Cow::Borrowed(value),
@@ -240,7 +245,7 @@ impl Sensors<'_> {
         }
         let is_written = |name: &str| {
             fields.contains_key(name)
-                || ["EventID", "Computer", "Channel", "Provider_Name"].contains(&name)
+                || ["EventID", "Computer", "Channel", "Provider_Name", "Keywords"].contains(&name)
                 || !has_no_subject(audited.id) && name.starts_with("Subject")
         };
         for (name, value) in audited.given.iter().filter(|(name, _)| !is_written(name)) {

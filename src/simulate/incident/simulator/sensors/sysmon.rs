@@ -19,6 +19,7 @@ impl Sensors<'_> {
         let delay = if matches!(id, 3 | 22) { self.delay(900, 2100) } else { self.delay(1, 9) };
         let mut line = Line::new(Table::Sysmon, self.clock(&self.host.name) + delay);
         put!(line, "EventID": id, "Computer": self.host.name, "RuleName": "-", "UtcTime": self.utc_time());
+        put!(line, "Provider_Name": "Microsoft-Windows-Sysmon");
         line
     }
 
