@@ -81,6 +81,8 @@ class Source:
         self.written, self.table = written, written["table"]
         where = written.get("where", {}).items()
         self.rows = [row for row in suites.rows[self.table] if all(row[1].get(name) in values for name, values in where)]
+        joined = written.get("records", {}).items()
+        self.rows += [(place, {**row, "type": kind}) for place, row in self.rows for kind, sign in joined if sign in row]
         # A kind of event has only the fields that its rows have, whatever else its table holds.
         seen = {name for _, row in self.rows for name in row}
         self.columns = sorted(seen if where else seen.union(suites.columns.get(self.table, [])))
@@ -148,7 +150,7 @@ class Source:
             condition = re.sub(r"\b(f_[a-z0-9]*|missing)_+\b", r"\1", condition)
             condition = re.sub(r"(f_[a-z0-9]+)=(true|false)\b", r"\1='\2'", condition)
             rows += [self.rows[n] for (n,) in self.database.execute(f"SELECT rowid FROM logs WHERE {condition}")]
-        return rows, missing
+        return list(dict(rows).items()), missing
 
 
 def source_of(rule, sources):

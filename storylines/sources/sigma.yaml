@@ -1,5 +1,6 @@
 # Sigma's log sources, and the rows that each means. `fields` gives a column where its name differs by more than case and
-# punctuation. `.ci/sigma_check.py` reads this file too.
+# punctuation. `records` names the records that a row may join, each with a field that only it brings: the row is also tried
+# with each of those as its `type`. `.ci/sigma_check.py` reads this file too.
 - {product: windows, category: process_creation, table: sysmon, where: {EventID: [1]}}
 - {product: windows, category: network_connection, table: sysmon, where: {EventID: [3]}}
 - {product: windows, category: process_termination, table: sysmon, where: {EventID: [5]}}
@@ -21,7 +22,8 @@
   category: process_creation
   table: auditd
   where: {syscall: [execve]}
-  fields: {Image: exe, CommandLine: proctitle, ParentImage: parent_exe, User: uid, CurrentDirectory: cwd, ProcessId: pid}
+  fields: {Image: exe, CommandLine: proctitle, ParentImage: parent_exe, ParentCommandLine: parent_proctitle, User: uid,
+    CurrentDirectory: cwd, ProcessId: pid, ParentProcessId: ppid}
 - product: linux
   category: file_event
   table: auditd
@@ -32,7 +34,7 @@
   table: auditd
   where: {syscall: [connect]}
   fields: {Image: exe, DestinationIp: laddr, DestinationPort: lport, User: uid}
-- {product: linux, service: auditd, table: auditd}
+- {product: linux, service: auditd, table: auditd, records: {EXECVE: argc, PATH: name, CWD: name, SOCKADDR: laddr, PROCTITLE: proctitle}}
 - {category: dns, table: dns, fields: {record_type: qtype_name, answer: answers, src_ip: id_orig_h}}
 - category: proxy
   table: proxy
@@ -42,7 +44,8 @@
 - {product: zeek, service: dns, table: dns}
 - {product: zeek, service: conn, table: conn}
 - {product: zeek, service: ssl, table: tls}
-- {product: azure, service: signinlogs, table: signin, fields: {ClientApp: ClientAppUsed, Username: UserPrincipalName}}
+- {product: azure, service: signinlogs, table: signin, fields: {ClientApp: ClientAppUsed, Username: UserPrincipalName,
+    Status: ResultSignature}}
 - {product: azure, service: auditlogs, table: entra_audit, fields: {properties.message: OperationName, Status: Result}}
 - {product: m365, service: audit, table: cloud_audit}
 - {product: okta, service: okta, table: okta}

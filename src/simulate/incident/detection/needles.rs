@@ -5,6 +5,7 @@ use std::iter::Peekable;
 
 use serde_json::{Map, Value};
 
+use super::source::Source;
 use crate::base::text::pattern;
 
 /// None if the rule could match any line.
@@ -22,11 +23,17 @@ fn all_of(parts: impl IntoIterator<Item = Needles>) -> Needles {
     parts.into_iter().flatten().max_by_key(|needles| needles.iter().map(String::len).min())
 }
 
-pub(super) fn of_selection(alternatives: &[Map<String, Value>]) -> Needles {
+pub(super) fn of_selection(alternatives: &[Map<String, Value>], source: &Source) -> Needles {
+    // No line spells out the types of the records that it joins.
+    let is_written = |piece: &&str| !source.records.keys().any(|kind| kind.contains(&piece.to_uppercase()));
     let of_value = |value: &Value| {
         // Wildcards stand for other text, and JSON spells the rest differently.
         let pieces = value.as_str()?.split(|letter| !matches!(letter, ' '..='~') || r#"*?\""#.contains(letter));
-        pieces.filter(|piece| !piece.is_empty()).max_by_key(|piece| piece.len()).map(|piece| vec![piece.to_owned()])
+        pieces
+            .filter(|piece| !piece.is_empty())
+            .filter(is_written)
+            .max_by_key(|piece| piece.len())
+            .map(|piece| vec![piece.to_owned()])
     };
     let of_test = |(key, values): (&String, &Value)| {
         let is_literal = key.split('|').skip(1).all(|modifier| LITERAL.contains(&modifier));

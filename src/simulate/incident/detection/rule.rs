@@ -16,7 +16,7 @@ use crate::base::error::Result;
 use crate::base::flaw::Flaw;
 use crate::base::input::Document;
 use crate::base::json::plain_text;
-use crate::model::case::fields::unquoted;
+use crate::model::case::fields::{quoted, unquoted};
 use crate::protocol::tools::Priority;
 
 /// Sigma's own limit.
@@ -79,8 +79,20 @@ impl Rule {
         document.yaml::<RuleFile>()?.compile(&stem).map_err(|flaw| document.blame(flaw))
     }
 
-    /// `record` holds a line's fields, each as JSON.
-    pub(super) fn matches(&self, record: &[(String, &str)]) -> bool {
+    /// `row` holds a line's fields, each as JSON. It matches under its own type, or that of any record that it joins.
+    pub(super) fn matches(&self, row: &[(String, &str)]) -> bool {
+        let mut joined =
+            SOURCES[self.source].records.iter().filter(|(_, sign)| row.iter().any(|(name, _)| name == *sign));
+        self.matches_record(row)
+            || joined.any(|(kind, _)| {
+                let kind = quoted(kind);
+                let retyped =
+                    row.iter().map(|(name, value)| (name.clone(), if name == "type" { &*kind } else { *value }));
+                self.matches_record(&Vec::from_iter(retyped))
+            })
+    }
+
+    fn matches_record(&self, record: &[(String, &str)]) -> bool {
         let mut event = sigma_rust::Event::new();
         for (number, input) in self.inputs.iter().enumerate() {
             let name = number.to_string();
@@ -147,7 +159,7 @@ impl RuleFile {
         let (mut detection, mut needles) = (Map::new(), BTreeMap::new());
         for (name, selection) in &self.detection {
             let alternatives = tests.selection(name, selection)?;
-            needles.insert(name.as_str(), needles::of_selection(&alternatives));
+            needles.insert(name.as_str(), needles::of_selection(&alternatives, tests.source));
             detection.insert(name.clone(), json!(alternatives));
         }
         let needles = needles::of_condition(&condition, &needles)

@@ -11,8 +11,15 @@ use crate::base::input::built_in;
 use crate::base::text::squash;
 use crate::simulate::incident::truth::Table;
 
-const JSON_COLUMNS: [&str; 5] =
-    ["requestParameters", "responseElements", "additionalEventData", "target", "TargetResources"];
+const JSON_COLUMNS: [&str; 7] = [
+    "requestParameters",
+    "responseElements",
+    "additionalEventData",
+    "resources",
+    "target",
+    "TargetResources",
+    "ConditionalAccessPolicies",
+];
 
 pub(super) static SOURCES: LazyLock<Vec<Source>> = LazyLock::new(|| {
     let mut sources: Vec<Source> = built_in(include_str!("../../../../storylines/sources/sigma.yaml"));
@@ -41,6 +48,9 @@ pub(super) struct Source {
     marks: Vec<String>,
     #[serde(default)]
     fields: BTreeMap<String, String>,
+    /// The type of each record that a row may join, with a field that shows that it does.
+    #[serde(default)]
+    pub(super) records: BTreeMap<String, String>,
 }
 
 /// A column, or a place in the JSON that a column holds.

@@ -84,6 +84,25 @@ fn a_rule_sees_only_its_log_source_and_can_look_into_a_request() {
 }
 
 #[test]
+fn a_row_of_linux_audit_matches_as_each_record_that_it_joins() {
+    let run = row!("type": "SYSCALL", "syscall": "execve", "argc": 1, "a0": "id", "name": "/usr/bin/id");
+    let opened = row!("type": "SYSCALL", "syscall": "openat", "a0": "ffffff9c", "name": "/etc/shadow");
+    let login = row!("type": "USER_LOGIN", "res": "failed");
+    for (tests, expected) in [
+        ("{type: SYSCALL}", [1, 1, 0]),
+        ("{type: execve}", [1, 0, 0]),
+        ("{type: EXECVE, a0: ls}", [0, 0, 0]),
+        ("{type: PATH}", [1, 1, 0]),
+        ("{type: PATH, name: /etc/shadow}", [0, 1, 0]),
+        ("{type: [SOCKADDR, USER_LOGIN]}", [0, 0, 1]),
+    ] {
+        let rules = read(&text("{product: linux, service: auditd}", &format!("a: {tests}\ncondition: a"))).unwrap();
+        let count = |fields: &String| rules.matching(Table::Auditd, &Event::new(Table::Auditd, 0, fields).line).len();
+        assert_eq!([&run, &opened, &login].map(count), expected, "{tests}");
+    }
+}
+
+#[test]
 fn a_bad_or_unsupported_rule_is_refused_on_its_line() {
     let with = |detection: &str| text(PROCESSES, detection);
     for (written, line, named) in [
