@@ -43,7 +43,11 @@ fn case_seed(index: u64) -> CaseSeed<'static> {
 }
 
 fn company(nonce: &str, events: u64) -> SharedCompany {
-    let organisation = OrganisationFile::load(None, "".as_ref()).unwrap();
+    organised("default", nonce, events)
+}
+
+fn organised(name: &str, nonce: &str, events: u64) -> SharedCompany {
+    let organisation = OrganisationFile::load(Some(name.as_ref()), "".as_ref()).unwrap();
     SharedCompany::generate(&LIBRARY, World::of(&organisation, "test", nonce, events)).unwrap()
 }
 
@@ -118,6 +122,12 @@ fn an_attacker_keeps_to_their_shift_over_several_days() {
     for Incident { steps, .. } in HUNTS.iter() {
         let times: Vec<_> = steps.iter().flat_map(|step| &step.events).map(|event| event.time).collect();
         assert!((9..=14).contains(&steps.len()) && steps.is_sorted_by_key(|step| step.time));
+        // Two clocks differ by up to 500 ms, and Sysmon is up to 2,100 ms late. An EDR takes its time.
+        let prompt = steps.iter().flat_map(|step| &step.events).filter(|event| event.table != Table::EdrAlerts);
+        prompt.fold(times[0], |latest, event| {
+            assert!((latest - event.time).num_milliseconds() <= 2600, "{}", event.line);
+            latest.max(event.time)
+        });
         let hours: BTreeSet<u32> = times.iter().map(Timelike::hour).collect();
         assert!(hours.last().unwrap() - hours.first().unwrap() < 10, "{hours:?}");
         let mut weekdays: Vec<_> = times.iter().map(Datelike::weekday).collect();
@@ -290,12 +300,12 @@ fn planted_events_have_the_fields_of_ordinary_ones() {
 fn names_and_addresses_are_reserved() {
     let reserved = ["192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "10.0.0.0/8", "0.0.0.0/32", "127.0.0.1/32"];
     let reserved = reserved.map(|net| net.parse::<ipnet::IpNet>().unwrap());
-    let (_, logs) = generate(&company("", 3000), &case_seed(2));
-    let planted =
-        HUNTS.iter().take(60).flat_map(|hunt| &hunt.steps).flat_map(|step| &step.events).map(|event| &event.line);
-    for line in logs.values().flatten().chain(planted) {
+    let companies = [company("", 3000), organised("cloud-first", "", 3000)];
+    let logs = companies.iter().flat_map(|company| generate(company, &case_seed(2)).1.into_values().flatten());
+    let planted = HUNTS.iter().take(60).flat_map(|hunt| &hunt.steps).flat_map(|step| step.all_events());
+    for line in logs.chain(planted.map(|event| event.line.clone())) {
         // A browser's version and a task's XML namespace name no machine.
-        let line = &pattern!(r"Chrome/[\d.]+|http://schemas\.microsoft\.com").replace_all(line, "");
+        let line = &pattern!(r#"Chrome/\d+\.0\.0\.0 |xmlns=\\"http://schemas\.microsoft\.com/"#).replace_all(&line, "");
         for address in pattern!(r"(?-u)\b\d+\.\d+\.\d+\.\d+\b")
             .find_iter(line)
             .filter_map(|found| found.as_str().parse::<IpAddr>().ok())
