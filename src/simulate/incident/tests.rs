@@ -296,6 +296,27 @@ fn planted_events_have_the_fields_of_ordinary_ones() {
     assert!(odd.is_empty(), "{odd:?}");
 }
 
+/// An empty text hides from the test above, but not from a search. Every routine is played, since a small company may
+/// lack the rare ones.
+#[test]
+fn no_field_is_filled_by_attacks_alone() {
+    let filled = |event: &truth::Event| {
+        let row = event.fields().into_iter().filter(|(_, value)| !value.is_null() && value != "" && value != "-");
+        Vec::from_iter(row.map(|(name, _)| (event.table, name)))
+    };
+    let (seed, mut ordinary) = (case_seed(0), BTreeSet::new());
+    let world = World::new(&seed, "routines");
+    let mut simulator = simulator::Simulator::background(&LIBRARY, &world, seed.structure(""), seed.surface(""));
+    for routine in LIBRARY.routines.iter().flat_map(|routine| [routine; 20]) {
+        let scripts = background::draw(&mut simulator, routine);
+        let outputs = background::play(&mut simulator, &scripts, world.local_time(world.calendar.last(), 11)).unwrap();
+        ordinary.extend(outputs.into_iter().flat_map(|output| output.into_events()).flat_map(|event| filled(&event)));
+    }
+    let hostile = HUNTS.iter().flat_map(|hunt| &hunt.steps).flat_map(|step| step.all_events()).flat_map(filled);
+    let odd = BTreeSet::from_iter(hostile.filter(|field| !ordinary.contains(field)));
+    assert!(odd.is_empty(), "{odd:?}");
+}
+
 #[test]
 fn names_and_addresses_are_reserved() {
     let reserved = ["192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "10.0.0.0/8", "0.0.0.0/32", "127.0.0.1/32"];
