@@ -19,13 +19,14 @@ programs:
   iis: {command: C:\Windows\System32\svchost.exe -k iissvcs, starts: boot, on: [web_server]}
   spoolsv.exe: {command: C:\Windows\System32\spoolsv.exe, description: Spooler SubSystem App, starts: boot}
   MsMpEng.exe: {command: '"C:\Program Files\Windows Defender\MsMpEng.exe"', description: Antimalware Service Executable,
-    product: Microsoft® Windows® Operating System, company: &microsoft Microsoft Corporation, version: 4.18.24090.11, starts: boot}
+    product: Microsoft® Windows® Operating System, company: &microsoft Microsoft Corporation, version: 4.18.24090.11, starts: boot,
+    needs: defender}
   CcmExec.exe: {command: C:\Windows\CCM\CcmExec.exe, description: Host Process for Microsoft Configuration Manager,
-    product: Microsoft Configuration Manager, company: *microsoft, version: 5.00.9128.1000, starts: boot}
+    product: Microsoft Configuration Manager, company: *microsoft, version: 5.00.9128.1000, starts: boot, needs: configmgr}
   provider-agent: {command: '"C:\Program Files\FleetDesk\fdagent.exe" /svc', description: FleetDesk Agent, company: FleetDesk Ltd,
-    version: 4.2.1180, starts: boot}
+    version: 4.2.1180, starts: boot, needs: fleetdesk}
   vendor-updater: {command: '"C:\Program Files\LedgerLine\llupdate.exe" /svc', description: LedgerLine Updater,
-    company: LedgerLine Software, version: 11.3.2045, starts: boot}
+    company: LedgerLine Software, version: 11.3.2045, starts: boot, needs: ledgerline}
   backup-agent: {command: '"C:\Program Files\VaultKeep\vkagent.exe" -service', description: VaultKeep Backup Agent,
     company: VaultKeep Inc., version: 9.1.4410, starts: boot, on: [domain_controller, file_server, app_server, web_server]}
 
@@ -35,20 +36,21 @@ programs:
   explorer.exe: {command: C:\Windows\explorer.exe, description: Windows Explorer, original: EXPLORER.EXE, starts: logon,
     parent: userinit.exe}
   chrome.exe: {command: '"C:\Program Files\Google\Chrome\Application\chrome.exe"', description: Google Chrome, product: Google Chrome,
-    company: Google LLC, version: 131.0.6778.205, starts: logon}
+    company: Google LLC, version: 131.0.6778.205, starts: logon, needs: chrome, lingers: true}
   OUTLOOK.EXE: {command: '"C:\Program Files\Microsoft Office\root\Office16\OUTLOOK.EXE"', description: Microsoft Outlook,
-    product: Microsoft Outlook, company: *microsoft, version: &office 16.0.18227.20162, original: Outlook.exe, starts: logon}
+    product: Microsoft Outlook, company: *microsoft, version: &office 16.0.18227.20162, original: Outlook.exe, starts: logon,
+    needs: office}
 
   # Windows, when asked.
   w3wp.exe: {command: C:\Windows\System32\inetsrv\w3wp.exe -ap "DefaultAppPool", description: IIS Worker Process,
     product: Internet Information Services, parent: iis, account: apppool}
   WmiPrvSE.exe: {command: C:\Windows\System32\wbem\WmiPrvSE.exe -secured -Embedding, description: WMI Provider Host,
-    original: Wmiprvse.exe, parent: dcom, account: system}
+    original: Wmiprvse.exe, parent: dcom, account: system, lingers: true}
   wsmprovhost.exe: {command: C:\Windows\System32\wsmprovhost.exe -Embedding, description: Host process for WinRM plug-ins, parent: dcom}
   winrshost.exe: {command: C:\Windows\System32\winrshost.exe -Embedding, description: Host Process for WinRM's Remote Shell plugin,
     parent: dcom}
   dllhost.exe: {command: 'C:\Windows\System32\dllhost.exe /Processid:{3E5FC7F9-9A51-4367-9063-A120244FBEC7}',
-    description: COM Surrogate, parent: dcom}
+    description: COM Surrogate, parent: dcom, lingers: true}
   cmd.exe: {command: C:\Windows\System32\cmd.exe, description: Windows Command Processor, original: Cmd.Exe}
   conhost.exe: {command: C:\Windows\System32\conhost.exe, description: Console Window Host, original: CONHOST.EXE}
   powershell.exe:

@@ -18,7 +18,7 @@ routines:
   - {steps: cloud/aws-denied | cloud/aws-secret | cloud/aws-group | cloud/aws-tidy | cloud/aws-key-rotation, host: workstation, account: developer, needs: [aws], weight: 10}
   - {steps: cloud/aws-console, host: workstation, account: developer, needs: [aws], weight: 6}
   - {steps: cloud/aws-posture, host: build_server, needs: [aws], service: monitor, at: '05:00', schedule: Check of the AWS account's settings}
-  - {steps: cloud/aws-application, host: linux_web | linux_server, needs: [aws], service: deploy, chatter: 60, at_night: true}
+  - {steps: cloud/aws-application, host: linux_web | linux_server, needs: [aws], service: deploy, chatter: 25, at_night: true}
 
 steps:
   cloud/vpn-up:
@@ -85,9 +85,12 @@ steps:
   cloud/aws-posture:
     events:
       - assume: <aws.role>
-      - {aws: 'iam:GetAccountAuthorizationDetails', agent: &boto Boto3/1.35.76 Python/3.12.3}
+      - {aws: 'iam:GetAccountAuthorizationDetails', agent: &boto 'Boto3/1.35.76 md/Botocore#1.35.76 ua/2.0 os/linux#6.8.0-49-generic md/arch#x86_64 lang/python#3.12.3 md/pyimpl#CPython cfg/retry-mode#legacy Botocore/1.35.76'}
       - {aws: 's3:ListBuckets', agent: *boto}
       - {aws: 'cloudtrail:DescribeTrails', agent: *boto}
       - {aws: 'ec2:DescribeSnapshots', agent: *boto}
   cloud/aws-application:
-    events: [{aws: 's3:<GetObject|GetObject|PutObject>', request: '{"bucketName":"<aws.bucket>","key":"<word>/<hex>.json"}', agent: aws-sdk-java/2.29.23, times: 2}]
+    let: {bucket: <aws.bucket>, folder: <word>}
+    events:
+      - {aws: 's3:<GetObject|GetObject|GetObject|PutObject>', request: '{"bucketName":"<bucket>","Host":"<bucket>.s3.amazonaws.com","key":"<folder>/<date>/<uuid>.json"}',
+         agent: '[aws-sdk-java/2.29.23 md/io#sync md/http#Apache ua/2.1 os/Linux#6.8.0-49-generic lang/java#17.0.13 cfg/retry-mode#legacy]', times: 6}

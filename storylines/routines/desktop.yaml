@@ -1,8 +1,9 @@
 # The programs that people use, how those update themselves, and the packages that IT rolls out.
 format: 1
 routines:
-  - {steps: desktop/chrome-tab | desktop/chrome-state, host: workstation, needs: [chrome], chatter: 450}
-  - {steps: desktop/office-state | desktop/onedrive-state, host: workstation, needs: [office], chatter: 200}
+  - {steps: desktop/chrome-tab | desktop/chrome-state, host: workstation, needs: [chrome], chatter: 300}
+  - {steps: desktop/page-loads, host: workstation, needs: [chrome], chatter: 30}
+  - {steps: desktop/office-state | desktop/onedrive-state, host: workstation, needs: [office], chatter: 130}
   - {steps: desktop/chrome-updates | desktop/edge-updates, host: workstation, weight: 8, at_night: true}
   - {steps: desktop/slides | desktop/notes | desktop/teams | desktop/office-updates | desktop/onedrive-updates, host: workstation, needs: [office], weight: 25}
   - {steps: desktop/small-tool | desktop/settings | desktop/print | desktop/lock-screen, host: workstation, weight: 40}
@@ -40,28 +41,43 @@ routines:
 steps:
   desktop/chrome-tab:
     events:
-      - {run: '"C:\Program Files\Google\Chrome\Application\chrome.exe" --type=<renderer --lang=en-US --num-raster-threads=4|renderer --extension-process|utility --utility-sub-type=data_decoder.mojom.DataDecoderService> --field-trial-handle=<number.short>,i,<number><number>,262144 /prefetch:1', by: chrome.exe}
+      - {run: '"C:\Program Files\Google\Chrome\Application\chrome.exe" --type=renderer <--extension-process |||>--lang=en-US --device-scale-factor=1 --num-raster-threads=4 --enable-main-frame-before-activation --renderer-client-id=<1|2|3|4|6><0|3|5|7|8> --launch-time-ticks=<number><number.short> --field-trial-handle=<4|5|6|7><1|3|6|8><04|28|52|76>,i,9417730528816402951,13062284479150377826,262144 --variations-seed-version --mojo-platform-channel-handle=<4|5|6|7><0|2|5|9><12|36|60|84> /prefetch:1', by: chrome.exe}
+      - load: C:\Windows\System32\ntdll.dll
+      - load: C:\Windows\System32\kernel32.dll
+      - load: C:\Windows\System32\KernelBase.dll
       - load: C:\Program Files\Google\Chrome\Application\131.0.6778.205\chrome_elf.dll
-      - {pipe: '\mojo.<number.short>.<number.short>.<number><number>', by: chrome.exe}
+      - load: C:\Windows\System32\bcryptprimitives.dll
+      - load: C:\Windows\System32\advapi32.dll
+      - load: C:\Windows\System32\msvcrt.dll
+      - load: C:\Windows\System32\sechost.dll
+      - load: C:\Windows\System32\rpcrt4.dll
+  desktop/page-loads:
+    cast: {visited: familiar}
+    events:
+      - visit: https://<visited>/
+      - {visit: 'https://<cdn|assets|img>.<visited>/<hex>.<js|css|webp>', referrer: 'https://<visited>/', received: 120000}
+      - {visit: 'https://<fonts|ajax|apis>.google.example/<hex>', referrer: 'https://<visited>/', received: 20000}
+      - {visit: 'https://<region1.analytics|stats.g|www>.google.example/g/collect?v=2', referrer: 'https://<visited>/', method: POST, status: 204, sent: 2000, received: 5000}
   desktop/chrome-state:
     events:
-      - {create: '<home>\AppData\Local\Google\Chrome\User Data\<Default\Network|Default|ShaderCache>\<uuid>.tmp', by: chrome.exe, times: 3, wait: 5}
+      - {create: '<home>\AppData\Local\Google\Chrome\User Data\<Default\Network|Default>\<uuid>.tmp', by: chrome.exe}
       - {registry: 'HKCU\Software\Google\Update\ClientState\{8A69D345-D564-463c-AFF1-A69D9E530F96}\lastrun', value: '1338<number><number>', by: chrome.exe}
   desktop/office-state:
     events:
       - {run: '"C:\Program Files\Microsoft Office\root\vfs\ProgramFilesCommonX64\Microsoft Shared\Office16\ai.exe" "<uuid.upper>" "<number.short>"', by: OUTLOOK.EXE}
-      - {registry: 'HKCU\Software\Microsoft\Office\16.0\<Common\Roaming\RoamingLastSyncTimeOutlook|Outlook\Search\Catalog\Checkpoint|Common\Identity\LastSync>', value: Binary Data, by: OUTLOOK.EXE, times: 3}
+      - {registry: 'HKCU\Software\Microsoft\Office\16.0\<Common\Roaming\RoamingLastSyncTimeOutlook|Outlook\Search\Catalog\Checkpoint|Common\Identity\LastSync>', value: Binary Data, by: OUTLOOK.EXE}
+      - {registry: 'HKCU\Software\Microsoft\Office\16.0\Common\<Identity|Roaming|Internet>', change: create, by: OUTLOOK.EXE, times: 5}
       - {create: '<home>\AppData\Local\Microsoft\Windows\INetCache\Content.MSO\<hex.upper>.dat', by: OUTLOOK.EXE}
   desktop/onedrive-state:
     events:
       - {run: '"C:\Program Files\Microsoft OneDrive\24.226.1110.0004\FileCoAuth.exe" -Embedding', by: dcom}
       - create: <home>\AppData\Local\Microsoft\OneDrive\logs\Common\FileCoAuth-<date>.<number.short>.aodl
-      - {registry: 'HKCU\Software\Microsoft\OneDrive\Accounts\LastUpdate', value: 'QWORD (0x00000000-0x<hex>)'}
+      - {registry: 'HKCU\Software\Microsoft\OneDrive\Accounts\LastUpdate', value: 'QWORD (0x00000000-0x67<hex.short><0|4|8|c><1|6|b>)'}
   desktop/chrome-updates:
     let: {setup: 'C:\Windows\SystemTemp\chrome_Unpacker_<number.short>\CR_<hex.upper>.tmp\setup.exe'}
     events:
       - {run: '"C:\Program Files (x86)\Google\GoogleUpdater\132.0.6833.0\updater.exe" --wake --system', by: scheduler, as: system}
-      - {http: 'https://google.example/service/update2/json', method: POST, received: 4000000, agent: GoogleUpdater 132}
+      - {http: 'https://update.google.example/service/update2/json', method: POST, received: 4000000, agent: GoogleUpdater 132}
       - create: <setup>
       - {run: '"<setup>" --verbose-logging --do-not-launch-chrome --system-level', by: last}
       - {registry: 'HKLM\SOFTWARE\Microsoft\Active Setup\Installed Components\{8A69D345-D564-463c-AFF1-A69D9E530F96}\StubPath',
@@ -69,7 +85,7 @@ steps:
   desktop/edge-updates:
     events:
       - {run: '"C:\Program Files (x86)\Microsoft\EdgeUpdate\MicrosoftEdgeUpdate.exe" /ua /installsource scheduler', by: scheduler, as: system}
-      - {http: 'https://microsoft.example/api/v2/contents/Browser/namespaces/Default/names', method: POST, received: 900, agent: Microsoft Edge Update}
+      - {http: 'https://msedge.api.cdp.microsoft.example/api/v2/contents/Browser/namespaces/Default/names', method: POST, received: 900, agent: Microsoft Edge Update}
   desktop/slides:
     let: {document: '<home>\Documents\<paper>.pptx'}
     events: [run: '"C:\Program Files\Microsoft Office\root\Office16\POWERPNT.EXE" "<document>" /ou ""', read: <document>, {modify: <document>, wait: 50}]

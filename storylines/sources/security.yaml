@@ -15,7 +15,7 @@ events:
     AdditionalInfo: '-', AdditionalInfo2: ''}
   4663: {ObjectServer: Security, ObjectType: File, ObjectName: '-', HandleId: $handle, AccessList: ReadData, AccessMask: '0x1',
     ProcessId: $pid, ProcessName: $image, ResourceAttributes: '-'}
-  4672: {PrivilegeList: "SeSecurityPrivilege\r\n\t\t\tSeBackupPrivilege\r\n\t\t\tSeRestorePrivilege\r\n\t\t\tSeTakeOwnershipPrivilege\r\n\t\t\tSeDebugPrivilege\r\n\t\t\tSeLoadDriverPrivilege\r\n\t\t\tSeImpersonatePrivilege"}
+  4672: {PrivilegeList: "SeSecurityPrivilege\r\n\t\t\tSeTakeOwnershipPrivilege\r\n\t\t\tSeLoadDriverPrivilege\r\n\t\t\tSeBackupPrivilege\r\n\t\t\tSeRestorePrivilege\r\n\t\t\tSeDebugPrivilege\r\n\t\t\tSeSystemEnvironmentPrivilege\r\n\t\t\tSeImpersonatePrivilege\r\n\t\t\tSeDelegateSessionUserImpersonatePrivilege"}
   4673: {ObjectServer: Security, Service: '-', PrivilegeList: SeTcbPrivilege, ProcessId: $pid, ProcessName: $image}
   4697: {ServiceName: '-', ServiceFileName: '-', ServiceType: '0x10', ServiceStartType: '3', ServiceAccount: LocalSystem,
     ClientProcessStartKey: '0', ClientProcessId: $decimal_pid, ParentProcessId: $decimal_parent_pid}

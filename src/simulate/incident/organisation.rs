@@ -28,7 +28,7 @@ pub(super) const MOST_PEOPLE: usize = 900;
 pub(super) const MOST_IN_GROUP: usize = 90;
 const MOST_ENTRIES: usize = 40;
 /// What one person brings to the logs at full density, with their share of the servers and of the history.
-const EVENTS_A_PERSON: u64 = 7_700;
+const EVENTS_A_PERSON: u64 = 8_000;
 /// The hours in which the working day may start, if the file gives none. It lasts nine.
 pub(super) const USUAL_OPENING: (u32, u32) = (8, 9);
 /// The longest prefix of a network that still has an address for each host of the largest company.

@@ -63,6 +63,8 @@ pub(crate) struct World {
     pub(super) assets: Vec<Asset>,
     pub(super) identity: IdentityProvider,
     pub(super) cloud: Cloud,
+    /// What every workstation has.
+    pub(super) common_software: Vec<String>,
     pub(super) calendar: Calendar,
     /// About how many events the company's logs hold.
     pub(super) events: u64,
@@ -167,6 +169,7 @@ impl World {
             assets,
             identity: file.identity,
             cloud: file.cloud.clone(),
+            common_software: file.software.clone(),
             calendar: size.calendar,
             events,
             country,

@@ -108,7 +108,7 @@ fn the_company_grows_with_its_events() {
         let world = World::of(&DEFAULT, "test", "", events);
         (world.people.len(), world.calendar.history.count(), world.calendar.dense.count())
     };
-    assert_eq!([500, DEFAULT.events(), 10_000_000].map(size), [(12, 0, 2), (104, 21, 2), (519, 21, 5)]);
+    assert_eq!([500, DEFAULT.events(), 10_000_000].map(size), [(12, 0, 2), (104, 21, 2), (500, 21, 5)]);
     let largest = World::of(&load(&example_in_the_manual(0).replace("24", "890")).unwrap(), "test", "", 10_000_000);
     let (hosts, accounts) = (&largest.organisation.hosts, &largest.organisation.accounts);
     assert_eq!(BTreeSet::from_iter(hosts.iter().flat_map(|host| [&host.name, &host.address])).len(), 2 * hosts.len());

@@ -85,7 +85,7 @@ const OBJECTS: [(Verb, &str, &[&str]); 4] = [
 ];
 /// The options that take only certain words.
 const CHOICES: [(&[Verb], &str, &[&str]); 10] = [
-    (&[Verb::Registry], "change", &["set", "create", "delete"]),
+    (&[Verb::Registry], "change", &["set", "create", "delete", "delete_key"]),
     (&[Verb::Pipe], "end", &["server", "client"]),
     (&[Verb::Logon], "reason", &["password", "unknown", "locked", "disabled", "expired"]),
     (&[Verb::Resolve], "result", &["NOERROR", "NXDOMAIN", "SERVFAIL"]),

@@ -9,15 +9,30 @@ use crate::base::words::words;
 use crate::simulate::incident::truth::HostRole;
 use crate::simulate::incident::world::World;
 
-const SYSTEM_FOLDERS: [&str; 3] = [r"c:\windows\system32\", r"c:\windows\syswow64\", r"c:\windows\microsoft.net\"];
+const SYSTEM_FOLDERS: [&str; 5] = [
+    r"c:\windows\system32\",
+    r"c:\windows\systemapps\",
+    r"c:\windows\immersivecontrolpanel\",
+    r"c:\windows\syswow64\",
+    r"c:\windows\microsoft.net\",
+];
 const PROGRAM_FOLDERS: [&str; 2] = [r"C:\Program Files\", r"C:\Program Files (x86)\"];
 const WINDOWS: Version<'static> = Version {
-    number: "10.0.19041.4355 (WinBuild.160101.0800)",
+    number: "-",
     description: "-",
     product: "Microsoft® Windows® Operating System",
     company: "Microsoft Corporation",
     original: "-",
 };
+/// An update replaces only the files that it changes.
+const WINDOWS_BUILDS: [&str; 6] = [
+    "10.0.19041.1 (WinBuild.160101.0800)",
+    "10.0.19041.3636 (WinBuild.160101.0800)",
+    "10.0.19041.3996 (WinBuild.160101.0800)",
+    "10.0.19041.4355 (WinBuild.160101.0800)",
+    "10.0.19041.4522 (WinBuild.160101.0800)",
+    "10.0.19041.5072 (WinBuild.160101.0800)",
+];
 const UNNAMED: Version<'static> = Version { number: "-", description: "-", product: "-", company: "-", original: "-" };
 
 words! {
@@ -41,11 +56,19 @@ pub(crate) struct Program {
     /// The hosts on which it starts by itself. With none, those are all that can run it.
     #[serde(default)]
     pub(crate) on: Vec<HostRole>,
+    /// The software with which it comes. It starts by itself only where that is installed.
+    pub(crate) needs: Option<String>,
+    /// Its place among the programs that start by themselves, the system's own first.
+    #[serde(skip)]
+    pub(crate) rank: u64,
     pub(crate) parent: Option<String>,
     pub(crate) account: Option<String>,
     /// Whether it outlives the step that runs it.
     #[serde(default)]
     pub(crate) stays: bool,
+    /// Whether it waits a while for more work before it ends.
+    #[serde(default)]
+    pub(crate) lingers: bool,
     #[serde(default)]
     pub(crate) loads: Vec<String>,
 }
@@ -108,7 +131,10 @@ impl<'a> Version<'a> {
         let installed = PROGRAM_FOLDERS.iter().find_map(|folder| path.strip_prefix(folder)?.split_once('\\'));
         match installed {
             Some((maker, _)) => Self { number: "1.0.3270.0", description, product: maker, company: maker, original },
-            None if is_part_of_windows(path) => Self { description, original, ..WINDOWS },
+            None if is_part_of_windows(path) => {
+                let letters: usize = original.bytes().map(|letter| usize::from(letter.to_ascii_lowercase())).sum();
+                Self { number: WINDOWS_BUILDS[letters % WINDOWS_BUILDS.len()], description, original, ..WINDOWS }
+            }
             None => UNNAMED,
         }
     }
@@ -148,7 +174,10 @@ pub(crate) struct Programs {
 
 impl FromIterator<(String, Program)> for Programs {
     fn from_iter<T: IntoIterator<Item = (String, Program)>>(programs: T) -> Self {
-        let by_name = BTreeMap::from_iter(programs);
+        let mut by_name = BTreeMap::from_iter(programs);
+        let mut standing = Vec::from_iter(by_name.values_mut().filter(|program| program.starts.is_some()));
+        standing.sort_by_key(|program| program.parent.is_none());
+        (0..).zip(standing).for_each(|(rank, program)| program.rank = rank);
         let mut names = HashMap::new();
         // Several services may share an image, and the entry that is named after the file describes it.
         let mut in_order = Vec::from_iter(&by_name);

@@ -196,6 +196,7 @@ words! {
         Set = "set",
         Create = "create",
         Delete = "delete",
+        DeleteKey = "delete_key",
     }
 }
 

@@ -5,6 +5,7 @@ mod cloud;
 mod host;
 mod logon;
 mod network;
+mod pace;
 mod process;
 pub(crate) mod sensors;
 mod standing;
@@ -188,7 +189,7 @@ impl<'a> Simulator<'a> {
             for _ in 0..action.times {
                 let opens = !self.output.has_begun;
                 if !opens {
-                    self.now += i64::from(action.wait) * SECOND + self.surface.between(120, 2400);
+                    self.now += self.pause(action);
                 }
                 self.act(action)?;
                 if opens {
@@ -362,7 +363,12 @@ impl<'a> Simulator<'a> {
 
     /// Lets a moment pass before the next activity.
     fn advance(&mut self, part: Part) {
-        self.now += self.surface.between(PID_INTERVAL, 70);
+        let pause = self.surface.between(PID_INTERVAL, 70);
+        self.advance_by(part, pause);
+    }
+
+    fn advance_by(&mut self, part: Part, pause: i64) {
+        self.now += pause;
         if part == Part::Own && !self.output.has_begun {
             (self.now, self.output.has_begun) = (self.now.max(self.due), true);
         }
@@ -377,7 +383,8 @@ impl<'a> Simulator<'a> {
     }
 
     fn observe(&mut self, part: Part, activity: Activity<'_>) {
-        self.advance(part);
+        let pause = self.pause_before(&activity);
+        self.advance_by(part, pause);
         self.see(part, activity);
     }
 }

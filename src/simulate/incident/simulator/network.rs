@@ -6,6 +6,7 @@ use super::activity::{Activity, Connection, DnsResult, Lookup, Part, Process, Re
 use super::standing::arrival;
 use super::{Simulator, note};
 use crate::simulate::incident::library::action::{Action, Verb};
+use crate::simulate::incident::truth::HostRole;
 use crate::simulate::incident::world::SECOND;
 use crate::simulate::incident::{Fault, Played};
 
@@ -15,8 +16,13 @@ pub(super) const BROWSER: &str =
 const LONGEST_WAIT: i64 = 45 * SECOND;
 
 impl Simulator<'_> {
+    /// Linux draws its ports, and Windows counts them up.
     pub(super) fn client_port(&mut self) -> i64 {
-        if self.is_linux() { self.surface.between(32_768, 60_999) } else { self.surface.between(49_152, 65_535) }
+        if self.is_linux() {
+            return self.surface.between(32_768, 60_999);
+        }
+        let by_the_clock = || self.world.mark("port", &self.actor.host.name) as u16 as i64 + self.now / (4 * SECOND);
+        49_152 + self.actor.connection.as_ref().map_or_else(by_the_clock, |(_, last)| last + 1) % 16_384
     }
 
     /// About as many bytes as the option asks for.
@@ -25,9 +31,16 @@ impl Simulator<'_> {
         self.surface.between(size / 2, size + size / 2)
     }
 
-    fn duration(&mut self, bytes: i64) -> i64 {
-        let longest = *self.surface.pick(&[300, 1500, 9000]);
-        self.surface.between(40, longest) + bytes / 9000
+    /// An exchange ends at once, or the client keeps the connection open in case it has more to ask.
+    fn duration(&mut self, bytes: i64, port: i64, is_inside: bool) -> i64 {
+        let spans = match port {
+            88 | 389 if is_inside => &[(1, 9)][..],
+            445 if is_inside => &[(10_000, 16_000)],
+            _ if is_inside => &[(2, 40), (2, 400), (10_000, 35_000)],
+            _ => &[(40, 300), (90, 1500), (90, 1500), (5000, 30_000)],
+        };
+        let (least, most) = *self.surface.pick(spans);
+        self.surface.between(least, most) + bytes / 9000
     }
 
     fn note_purpose(&mut self, action: &Action, destination: &str) -> Played<()> {
@@ -77,9 +90,11 @@ impl Simulator<'_> {
         let (process, (_, server)) = (self.acting_process(action)?, self.locate(destination)?);
         let name = self.look_up(&process, destination, &server);
         let state = self.option_or(action, "state", "SF")?;
+        let (port, is_inside) = (action.choice("port").unwrap_or(443), self.world.host(destination).is_some());
         let open = i64::from(state == "SF");
         let (sent, received) = (open * self.bytes(action, "sent", 3000), open * self.bytes(action, "received", 6000));
-        let (host, client_port, lasted) = (self.actor.host, self.client_port(), open * self.duration(sent + received));
+        let (host, client_port, lasted) =
+            (self.actor.host, self.client_port(), open * self.duration(sent + received, port, is_inside));
         self.open_connection(&Connection {
             process: Some(&process),
             on_host: Part::Own,
@@ -87,7 +102,7 @@ impl Simulator<'_> {
             client_port,
             name: name.as_deref(),
             server: &server,
-            port: action.choice("port").unwrap_or(443),
+            port,
             state: &state,
             sent,
             received,
@@ -102,6 +117,10 @@ impl Simulator<'_> {
         let (process, kind) = (self.acting_process(action)?, self.option_or(action, "type", "A")?);
         let result = action.choice("result").unwrap_or(DnsResult::Answered);
         let (site, answer) = match (result, self.locate(name)) {
+            (DnsResult::Answered, _) if kind == "SRV" && self.world.has(HostRole::DomainController) => {
+                let controller = &self.world.main_host(HostRole::DomainController).name;
+                (name.to_owned(), Some(format!("{controller}.{}", self.world.organisation.domain)))
+            }
             (DnsResult::Answered, found) => {
                 let (site, address) = found?;
                 (site, Some(if kind == "A" { address } else { format!("TXT 24 {}", self.surface.hex(24)) }))
@@ -153,7 +172,8 @@ impl Simulator<'_> {
             category: category.as_deref(),
             is_blocked,
         };
-        let (host, client_port, lasted) = (self.actor.host, self.client_port(), self.duration(sent + received));
+        let (host, client_port, lasted) =
+            (self.actor.host, self.client_port(), self.duration(sent + received, 443, false));
         self.open_connection(&Connection {
             process: Some(process),
             on_host,

@@ -10,6 +10,7 @@ use super::standing::MOST_ANCESTORS;
 use super::{Simulator, note};
 use crate::simulate::incident::library::action::{Action, Carrier, Verb};
 use crate::simulate::incident::library::program::Starts;
+use crate::simulate::incident::world::SECOND;
 use crate::simulate::incident::{Fault, Played};
 
 const CONSOLES: [&str; 2] = ["cmd.exe", "powershell.exe"];
@@ -183,8 +184,8 @@ impl Simulator<'_> {
         let account = launch.account.take().unwrap_or_else(|| self.actor.account.clone());
         let logon = if account == self.actor.account { self.logon() } else { self.service_logon(&account) };
         self.advance(part);
-        let (programs, bits) = (self.programs, self.surface.bits());
-        let (guid, pid) = self.standing().identify(self.now, bits);
+        let (programs, pid) = (self.programs, 4 * self.surface.between(700, 3800));
+        let (guid, pid) = self.standing().identify(self.now, (self.now % SECOND) as u64, pid);
         let inherited = parent.as_ref().filter(|parent| parent.logon.id == logon.id && parent.name() != "explorer.exe");
         let folder =
             launch.folder.take().or_else(|| Some(inherited?.folder.clone())).unwrap_or_else(|| match logon.kind {
@@ -248,11 +249,15 @@ impl Simulator<'_> {
     pub(super) fn end_passing(&mut self) {
         let (now, consoles) = (self.now, std::mem::take(&mut self.actor.seat.consoles));
         while let Some(process) = self.actor.seat.passing.pop() {
-            if self.programs.of_file(&process.image).is_some_and(|program| program.stays) {
+            let program = self.programs.of_file(&process.image);
+            if program.is_some_and(|program| program.stays) {
                 self.actor.seat.opened.push(process);
                 continue;
             }
             self.now = process.busy_until.get() + self.surface.between(15, 700);
+            if program.is_some_and(|program| program.lingers) {
+                self.now = self.now.max(process.started + self.surface.between(5 * SECOND, 40 * SECOND));
+            }
             process.parent.iter().for_each(|parent| parent.keep_busy(self.now));
             self.see(Part::Incidental, Activity::End(&process));
             let is_its = |console: &&Rc<Process>| console.parent.as_ref().is_some_and(|it| Rc::ptr_eq(it, &process));

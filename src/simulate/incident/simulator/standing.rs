@@ -29,6 +29,8 @@ const ESSENTIAL: [&str; 10] = [
 const FIRST_PROCESSES: [&str; 2] = ["smss.exe", "systemd"];
 /// Programs that name each other as parents are followed no further.
 pub(super) const MOST_ANCESTORS: usize = 8;
+/// With seven digits, a search for a process id finds little else.
+const LEAST_LINUX_PID: i64 = 1_000_000;
 const PID_MAX: i64 = 4_194_304;
 /// No two processes of one run start closer together, in milliseconds.
 pub(super) const PID_INTERVAL: i64 = 25;
@@ -88,22 +90,31 @@ impl Standing<'_> {
     }
 
     /// The GUID and id of a process. Linux has no GUIDs, and counts its ids up.
-    pub(super) fn identify(self, started: i64, bits: u64) -> (String, i64) {
+    ///
+    /// Windows counts processes from boot in their GUIDs. Steps are played apart, so the count follows the clock, and `turn`
+    /// sets apart those that start in one second.
+    pub(super) fn identify(self, started: i64, turn: u64, pid: i64) -> (String, i64) {
         let machine = self.machine();
         if self.host.role.is_linux() {
-            return (
-                String::new(),
-                100_000 + (i64::from(machine as u32) + started / PID_INTERVAL) % (PID_MAX - 100_000),
-            );
+            let count = i64::from(machine as u32) + started / PID_INTERVAL;
+            return (String::new(), LEAST_LINUX_PID + count % (PID_MAX - LEAST_LINUX_PID));
         }
-        let boots = 1 + (machine >> 32) % 60;
-        (self.guid(started, boots << 48 | bits & 0xffff), 4 * (250 + (bits >> 16) % 4000) as i64)
+        let (boots, uptime) = (2 + (machine >> 32) % 14, (started / SECOND - self.boot() / SECOND).unsigned_abs());
+        (self.guid(started, boots << 48 | (10 + uptime / 30 + turn)), pid)
     }
 
     fn stands(self, name: &str, program: &Program) -> bool {
         program.command.starts_with('/') == self.host.role.is_linux()
             && (program.on.is_empty() || program.on.contains(&self.host.role))
             && (self.world.events >= SMALL_COMPANY || ESSENTIAL.contains(&name))
+            && program.needs.as_ref().is_none_or(|software| self.has(software))
+    }
+
+    /// The agents that every workstation has are on the servers too.
+    fn has(self, software: &str) -> bool {
+        let is_on = |host| self.world.offers(host, software);
+        self.world.common_software.iter().any(|common| common.eq_ignore_ascii_case(software))
+            || self.world.host_number(&self.host.name).is_some_and(is_on)
     }
 
     /// A program that runs from boot, or from the start of a standing `session`.
@@ -128,7 +139,8 @@ impl Standing<'_> {
         let bits = (self.world.mark(&self.host.name, name) as u64) ^ (logon.started as u64).wrapping_mul(0x9e37_79b9);
         let after = parent.as_ref().map_or(0, |parent| parent.started).max(logon.started);
         let started = after + 200 + (bits >> 40) as i64 % (3 * SECOND);
-        let (guid, pid) = self.identify(started, bits);
+        let first_pid = if starts == Starts::Boot { 110 } else { 900 };
+        let (guid, pid) = self.identify(started, program.rank, 4 * (first_pid + 12 * program.rank + bits % 12) as i64);
         Some(Rc::new(Process {
             guid,
             pid: if name == "systemd" { 1 } else { pid },

@@ -92,7 +92,7 @@ impl Sensors<'_> {
             _ => ("/usr/sbin/sshd", "/dev/pts/0"),
         };
         put!(
-            line, "pid": self.standing.identify(logon.started, 0).1, "uid": "root",
+            line, "pid": self.standing.identify(logon.started, 0, 0).1, "uid": "root",
             "auid": if failed { "unset" } else { &logon.account }, "ses": if failed { NO_SESSION } else { logon.id },
             "op": operation, "acct": logon.account, "exe": program, "hostname": address, "addr": address,
             "terminal": terminal, "res": if failed { "failed" } else { "success" },

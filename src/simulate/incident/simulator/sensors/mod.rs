@@ -8,6 +8,7 @@ mod entra;
 mod office;
 mod okta;
 mod security;
+mod stack;
 mod sysmon;
 mod web;
 mod zeek;
@@ -178,6 +179,7 @@ pub(super) fn sid_of(world: &World, name: &str) -> String {
         "system" => return "S-1-5-18".to_owned(),
         "apppool" => return "S-1-5-82-3006700770-424185619-1745488364-794895919-4004696415".to_owned(),
         "Administrators" => return "S-1-5-32-544".to_owned(),
+        "Backup Operators" => return "S-1-5-32-551".to_owned(),
         "Remote Desktop Users" => return "S-1-5-32-555".to_owned(),
         "Administrator" => 500,
         "krbtgt" => 502,

@@ -20,6 +20,10 @@ use crate::simulate::incident::truth::{Host, HostRole, Table};
 const NOBODY: &str = "S-1-0-0";
 const YES: &str = "%%1842";
 const NO: &str = "%%1843";
+const SYSTEM_PRIVILEGES: &str = "SeAssignPrimaryTokenPrivilege\r\n\t\t\tSeTcbPrivilege\r\n\t\t\tSeSecurityPrivilege\r\n\t\t\t\
+    SeTakeOwnershipPrivilege\r\n\t\t\tSeLoadDriverPrivilege\r\n\t\t\tSeBackupPrivilege\r\n\t\t\tSeRestorePrivilege\r\n\t\t\t\
+    SeDebugPrivilege\r\n\t\t\tSeAuditPrivilege\r\n\t\t\tSeSystemEnvironmentPrivilege\r\n\t\t\tSeImpersonatePrivilege\r\n\t\t\t\
+    SeDelegateSessionUserImpersonatePrivilege";
 const KERBEROS: [i64; 3] = [4768, 4769, 4771];
 
 static KNOWN: LazyLock<Known> =
@@ -78,7 +82,7 @@ fn failure_codes(failure: LogonFailure) -> [&'static str; 4] {
 
 impl Sensors<'_> {
     fn security(&self, host: &Host, id: i64, failed: bool) -> Line {
-        let mut line = Line::new(Table::Security, self.clock(&host.name) + self.delay(0, 3));
+        let mut line = Line::new(Table::Security, self.clock(&host.name) + i64::from(id == 4672));
         let provider = if id == 1102 { "Microsoft-Windows-Eventlog" } else { "Microsoft-Windows-Security-Auditing" };
         put!(line, "EventID": id, "Computer": host.name, "Channel": "Security", "Provider_Name": provider);
         let outcome = if failed { "0x8010000000000000" } else { "0x8020000000000000" };
@@ -112,9 +116,10 @@ impl Sensors<'_> {
     pub(super) fn security_logon(&mut self, attempt: &LogonAttempt<'_>) {
         let logon = attempt.logon;
         self.log(self.part, self.logon_line(attempt, logon_type(logon.kind)));
-        if attempt.failure.is_none() && logon.integrity == "High" {
+        if attempt.failure.is_none() && ["High", "System"].contains(&logon.integrity.as_str()) {
+            let given = if logon.account == "system" { &[("PrivilegeList", SYSTEM_PRIVILEGES)][..] } else { &[] };
             let (account, client) = (logon.account.as_str(), self.host.address.as_str());
-            let privileges = Audited { id: 4672, account, logon: logon.id, process: None, client, given: &[] };
+            let privileges = Audited { id: 4672, account, logon: logon.id, process: None, client, given };
             self.security_event(self.host, Part::Incidental, &privileges);
         }
         self.authenticate(attempt);
@@ -141,8 +146,12 @@ impl Sensors<'_> {
             "AuthenticationPackageName": package, "WorkstationName": workstation.unwrap_or("-").to_uppercase(),
             "TransmittedServices": "-", "LmPackageName": if is_ntlm { "NTLM V2" } else { "-" },
             "KeyLength": if is_ntlm { 128 } else { 0 }, "ProcessId": format_args!("{:#x}", caller.map_or(0, |it| it.pid)),
-            "ProcessName": caller.map_or("-", |it| &it.image), "IpAddress": address, "IpPort": port,
+            "ProcessName": caller.map_or("-", |it| &it.image), "IpAddress": address,
         );
+        match address {
+            "-" => put!(line, "IpPort": "-"),
+            _ => put!(line, "IpPort": port),
+        }
         match failure.map(failure_codes) {
             Some([status, finer, reason, _]) => {
                 put!(line, "Status": status, "SubStatus": finer, "FailureReason": reason)
@@ -228,7 +237,12 @@ impl Sensors<'_> {
         let status = given("Status").or_else(|| fields.get("Status").map(String::as_str));
         let failed = status.is_some_and(|status| status != "0x0") || given("Keywords") == Some("0x8010000000000000");
         let mut line = self.security(host, audited.id, failed);
-        if !has_no_subject(audited.id) {
+        if audited.id == 4672 && audited.account == "system" {
+            put!(
+                line, "SubjectUserSid": sid_of(self.world, "system"), "SubjectUserName": "SYSTEM",
+                "SubjectDomainName": "NT AUTHORITY", "SubjectLogonId": format_args!("{SYSTEM_LOGON:#x}"),
+            );
+        } else if !has_no_subject(audited.id) {
             self.put_subject(&mut line, Some((audited.account, audited.logon)));
         }
         for (name, usual) in fields {

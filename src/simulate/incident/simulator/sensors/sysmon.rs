@@ -1,5 +1,6 @@
 //! Sysmon, and PowerShell's log of script blocks.
 
+use super::stack::call_trace;
 use super::{NO_GUID, Sensors, sid_of, windows_name};
 use crate::simulate::incident::library::program::Binary;
 use crate::simulate::incident::row::{instant, timestamp};
@@ -8,15 +9,19 @@ use crate::simulate::incident::table::Line;
 use crate::simulate::incident::truth::Table;
 
 const PROGRAMS: [&str; 5] = [".exe", ".dll", ".sys", ".ocx", ".scr"];
+/// In milliseconds. It does not vary, so that a burst keeps its order.
+const WRITTEN_AFTER: i64 = 4;
 
 impl Sensors<'_> {
     fn utc_time(&self) -> String {
-        timestamp(instant(self.clock(&self.host.name)))[..23].replacen('T', " ", 1)
+        // The clock that Sysmon reads moves 64 times a second.
+        let tick = self.clock(&self.host.name) * 64 / 1000 * 1000 / 64;
+        timestamp(instant(tick))[..23].replacen('T', " ", 1)
     }
 
     fn sysmon(&self, id: i64) -> Line {
         // Sysmon hears of network events from a trace that Windows flushes about once a second.
-        let delay = if matches!(id, 3 | 22) { self.delay(900, 2100) } else { self.delay(1, 9) };
+        let delay = if matches!(id, 3 | 22) { self.delay(900, 2100) } else { WRITTEN_AFTER };
         let mut line = Line::new(Table::Sysmon, self.clock(&self.host.name) + delay);
         put!(line, "EventID": id, "Computer": self.host.name, "RuleName": "-", "UtcTime": self.utc_time());
         put!(line, "Provider_Name": "Microsoft-Windows-Sysmon");
@@ -115,6 +120,7 @@ impl Sensors<'_> {
             RegistryChange::Set => (13, "SetValue"),
             RegistryChange::Create => (12, "CreateKey"),
             RegistryChange::Delete => (12, "DeleteValue"),
+            RegistryChange::DeleteKey => (12, "DeleteKey"),
         };
         let mut line = self.sysmon_by(id, process);
         put!(line, "EventType": kind, "TargetObject": key);
@@ -136,15 +142,9 @@ impl Sensors<'_> {
 
     pub(super) fn sysmon_access(&mut self, source: &Process, target: &Process, rights: &str, through: &str) {
         let mut line = self.sysmon_between(10, source, target);
-        // A call lies at the same place in a file wherever that file runs.
-        let offset = |file: &str| 0x1000 + self.world.mark("call", file) as u32 % 0x8_0000;
-        let trace = format!(
-            r"C:\Windows\SYSTEM32\ntdll.dll+9d4c4|C:\Windows\System32\{through}+{:x}|{}+{:x}|C:\Windows\System32\KERNEL32.DLL+17344|C:\Windows\SYSTEM32\ntdll.dll+526b1",
-            offset(through),
-            source.image,
-            offset(source.name())
-        );
-        put!(line, "SourceThreadId": 4 * self.surface.between(250, 4000), "GrantedAccess": rights, "CallTrace": trace);
+        // One thread does a whole piece of work.
+        let thread = 4 * (source.pid / 4 + 1 + (source.pid + self.now / 60_000) * 7919 % 900);
+        put!(line, "SourceThreadId": thread, "GrantedAccess": rights, "CallTrace": call_trace(source, through));
         self.log(self.part, line);
     }
 
@@ -193,7 +193,7 @@ impl Sensors<'_> {
     }
 
     pub(super) fn script_block(&mut self, process: &Process, text: &str, path: &str) {
-        let mut line = Line::new(Table::Powershell, self.clock(&self.host.name) + self.delay(1, 9));
+        let mut line = Line::new(Table::Powershell, self.clock(&self.host.name) + WRITTEN_AFTER);
         put!(
             line, "EventID": 4104, "Computer": self.host.name, "ProcessId": process.pid, "User": self.user(process),
             "UserID": sid_of(self.world, &process.account), "MessageNumber": 1, "MessageTotal": 1, "ScriptBlockText": text,

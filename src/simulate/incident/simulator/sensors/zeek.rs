@@ -7,6 +7,8 @@ use crate::simulate::incident::truth::Table;
 
 const SEGMENT: i64 = 1460;
 const HEADERS: i64 = 40;
+const HISTORIES: [&str; 8] =
+    ["ShADdFaf", "ShADadFf", "ShADdaFf", "ShADdFf", "ShADadfF", "ShADadFfR", "ShADadtFf", "ShADadTFf"];
 const TLS_PORTS: [i64; 4] = [443, 636, 5986, 8443];
 
 impl Sensors<'_> {
@@ -16,8 +18,11 @@ impl Sensors<'_> {
         line
     }
 
+    /// Two numbers of 64 and 32 bits, each with its least digit first and no padding.
     fn zeek_uid(&mut self) -> String {
-        format!("C{}", base62(self.random(), 17))
+        let bits = self.random();
+        let (long, short) = (base62(bits >> 64, 11), base62(bits & 0xffff_ffff, 6));
+        format!("C{}{}", long.trim_end_matches('0'), short.trim_end_matches('0'))
     }
 
     /// Zeek counts in microseconds.
@@ -36,8 +41,12 @@ impl Sensors<'_> {
         };
         // The resolver answers from its cache, with what is left of the name's time.
         let lifetime = [60, 300, 300, 3600][self.world.mark("ttl", lookup.name) as usize % 4];
-        let left = if is_ours { 1200 } else { self.surface.between(1, lifetime) };
-        let round_trip = self.seconds(if is_ours { 0 } else { waited });
+        let left = match lookup.kind {
+            "SRV" => 600,
+            _ if is_ours => [1200, 3600][lookup.name.len() % 2],
+            _ => self.surface.between(1, lifetime),
+        };
+        let round_trip = self.seconds(if is_ours { waited % 3 } else { waited });
         put!(
             line, "proto": "udp", "trans_id": self.surface.between(0, 65_535), "rtt": lookup.answer.map(|_| round_trip),
             "query": lookup.name, "qclass": 1, "qclass_name": "C_INTERNET", "qtype": query_type(lookup.kind),
@@ -52,12 +61,25 @@ impl Sensors<'_> {
         let Connection { client, client_port, server, port, state, sent, received, .. } = *connection;
         let (uid, is_open) = (self.zeek_uid(), state == "SF");
         let (up, down) = ((sent + SEGMENT - 1) / SEGMENT, (received + SEGMENT - 1) / SEGMENT);
+        // Windows resets its connections to a controller or a share once it is done with them.
+        let (logged_state, endings) = match port {
+            _ if !is_open => (state, &[][..]),
+            88 | 389 => ("RSTR", &["ShADdFar", "ShADadFr"][..]),
+            445 if !self.host.role.is_linux() => ("RSTO", &["ShADdaR", "ShADdaR", "ShADadR"][..]),
+            443 => (state, &HISTORIES[..]),
+            _ => (state, &HISTORIES[..4]),
+        };
         let (history, packets_up, packets_down) = match state {
-            "SF" => (
-                *self.surface.pick(&["ShADadFf", "ShADadFf", "ShADadfF", "ShADdaFf"]),
-                4 + up + down / 2,
-                3 + down + up / 2,
-            ),
+            "SF" => {
+                // Messages seldom fill their segments, and a receiver does not acknowledge at a fixed rate.
+                let (turns, acknowledged) = (self.surface.between(0, 3), self.surface.between(2, 5));
+                let (more_up, more_down) = (turns.min(sent), turns.min(received));
+                (
+                    *self.surface.pick(endings),
+                    3 + up + more_up + down / acknowledged,
+                    2 + down + more_down + up / acknowledged,
+                )
+            }
             "REJ" => ("Sr", 1, 1),
             "RSTO" => ("ShAR", 3, 1),
             "RSTR" => ("ShAr", 2, 2),
@@ -67,7 +89,7 @@ impl Sensors<'_> {
         let mut line = self.zeek(Table::Conn, 0, &uid, (client, client_port), (server, port));
         put!(
             line, "proto": "tcp", "service": if is_open { service(port) } else { "-" },
-            "duration": self.seconds(connection.lasted), "orig_bytes": sent, "resp_bytes": received, "conn_state": state,
+            "duration": self.seconds(connection.lasted), "orig_bytes": sent, "resp_bytes": received, "conn_state": logged_state,
             "local_orig": is_local(client), "local_resp": is_local(server), "missed_bytes": 0, "history": history,
             "orig_pkts": packets_up, "orig_ip_bytes": sent + HEADERS * packets_up + 12, "resp_pkts": packets_down,
             "resp_ip_bytes": received + HEADERS * packets_down + 12 * packets_down.min(1), "tunnel_parents": (),
@@ -136,7 +158,7 @@ fn service(port: i64) -> &'static str {
         88 => "krb_tcp",
         135 => "dce_rpc",
         389 => "ldap_tcp",
-        445 => "smb",
+        445 => "gssapi,smb,krb",
         3389 => "rdp",
         _ if TLS_PORTS.contains(&port) => "ssl",
         _ => "-",
