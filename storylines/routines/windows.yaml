@@ -8,8 +8,8 @@ programs:
   windows/sysmain: {command: C:\Windows\System32\svchost.exe -k LocalSystemNetworkRestricted -p -s SysMain, starts: boot}
 
 routines:
-  - {steps: windows/machine-chatter, host: workstation, chatter: 700, at_night: true}
-  - {steps: windows/session-chatter, host: workstation, chatter: 420}
+  - {steps: windows/machine-chatter, host: workstation, chatter: 820, at_night: true}
+  - {steps: windows/session-chatter, host: workstation, chatter: 490}
   - {steps: windows/machine-chatter, host: &servers domain_controller | file_server | app_server | web_server, chatter: 350, at_night: true}
   - {steps: windows/upkeep, host: workstation, weight: 70, at_night: true}
   - {steps: windows/upkeep, host: *servers, weight: 60, at_night: true}

@@ -295,3 +295,29 @@ fn the_default_company_is_as_large_and_as_varied_as_the_manual_says() {
         assert!(world.shift(&account.name, last).is_none() || count >= 2000, "{count} on {}", host.name);
     }
 }
+
+#[test]
+fn agents_start_only_where_their_software_is_installed() {
+    let (world, events) = &*COMPANY;
+    let agents = rows(events, Table::Sysmon).filter(|(time, row)| {
+        let is_at_boot = *time < world.local_time(world.calendar.history.start, 0);
+        is_at_boot && text(row, "Image").ends_with("llupdate.exe")
+    });
+    let running = BTreeSet::from_iter(agents.map(|(_, row)| text(&row, "Computer").to_owned()));
+    let assets = rows(events, Table::Assets).filter(|(_, row)| text(row, "software").contains("ledgerline"));
+    let installed = BTreeSet::from_iter(assets.map(|(_, row)| text(&row, "host").to_owned()));
+    assert!(!running.is_empty() && running == installed, "{running:?} {installed:?}");
+}
+
+#[test]
+fn keys_are_created_and_deleted_in_ordinary_work_and_much_of_it_comes_in_bursts() {
+    let (mut changes, mut last, mut close, mut all) = (BTreeSet::new(), BTreeMap::new(), 0, 0);
+    for (time, row) in rows(&COMPANY.1, Table::Sysmon) {
+        changes.insert(text(&row, "EventType").to_owned());
+        let before = last.insert(text(&row, "Computer").to_owned(), time);
+        close += usize::from(before.is_some_and(|before| time - before < 10));
+        all += 1;
+    }
+    assert!(changes.contains("CreateKey") && changes.contains("DeleteKey"), "{changes:?}");
+    assert!(close * 5 > all, "{close} of {all}");
+}

@@ -14,7 +14,7 @@ use crate::simulate::incident::world::{DAY, HOUR, MINUTE, Shift, World};
 /// How busy a host is in an hour.
 const AT_WORK: u64 = 30;
 const AT_LUNCH: u64 = 20;
-const SERVER: u64 = 4;
+const SERVER: u64 = 3;
 const UNATTENDED: u64 = 2;
 /// With fewer events for a host in a day, the routines that have set times would crowd out all others.
 const FEWEST_FOR_SET_TIMES: u64 = 50;
