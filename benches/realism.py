@@ -35,9 +35,9 @@ LABORATORY = {"domain": ["theshire", "pandalab", "azsentinel", "attackrange", "d
               "host": ["nashua", "newyork", "scranton", "utica", "wec"],
               "user": ["pgustavo", "sbeavers", "wardog", "pedro", "pedro-admin", "pedro.gustavo", "stevie.marie", "christophe"]}
 SAYS_WHEN_OR_WHERE = {"timestamp", "UtcTime", "ts", "eventTime", "Computer"}
-QUESTION = """Below are {count} excerpts of logs. Half were recorded on real systems, and half were generated. Each is {length} consecutive
-events of one host or source. On both sides alike, names, addresses and dates are masked, empty fields are left out, every value is
-text, long values are cut, and `time` is in seconds from the excerpt's first event.
+QUESTION = """Below are {count} excerpts of logs. Half were recorded on real systems, and half were generated. Each is {length}
+consecutive events of one host or source. On both sides alike, names, addresses and dates are masked, empty fields are left out,
+every value is text, long values are cut, and `time` is in seconds from the excerpt's first event.
 
 Reply with one line for each, as in `7: real` or `8: generated`. Then say what gave the generated ones away, most telling first.
 """
@@ -168,7 +168,8 @@ class Mask:
         for pattern, stand_in in [
             (rf"(?i)(?<![a-z0-9])({self.names})(?![a-z0-9])", self.name),
             (r"(?i)\bcorp\.(local|com|example|test)\b", "corp.lan"),
-            (r"\b(?!amazonaws\.com)[a-z0-9-]+\.(com|net|org|io|example|test)\b(?!\.\w)", lambda it: f"site{self.number('site', it[0])}.tld"),
+            (r"\b(?!amazonaws\.com)[a-z0-9-]+\.(com|net|org|io|example|test)\b(?!\.\w)",
+             lambda it: f"site{self.number('site', it[0])}.tld"),
             (r"(?<![\w.\\/#])(\d{1,3}\.){3}\d{1,3}(?![\w.])", self.address),
             (r"S-1-5-21(-\d+){4}", lambda it: f"S-1-5-21-1-2-3-{1100 + self.number('sid', it[0])}"),
             (r"\b20\d\d-[01]\d-[0-3]\d(?:([T ])\d\d:\d\d:\d\d)?", self.date),
