@@ -61,7 +61,7 @@ steps:
   desktop/chrome-state:
     events:
       - {create: '<home>\AppData\Local\Google\Chrome\User Data\<Default\Network|Default>\<uuid>.tmp', by: chrome.exe}
-      - {registry: 'HKCU\Software\Google\Update\ClientState\{8A69D345-D564-463c-AFF1-A69D9E530F96}\lastrun', value: '1338<number><number>', by: chrome.exe}
+      - {registry: 'HKCU\Software\Google\Update\ClientState\{8A69D345-D564-463c-AFF1-A69D9E530F96}\lastrun', value: '1338<number><number><0|3|7>', by: chrome.exe}
   desktop/office-state:
     events:
       - {run: '"C:\Program Files\Microsoft Office\root\vfs\ProgramFilesCommonX64\Microsoft Shared\Office16\ai.exe" "<uuid.upper>" "<number.short>"', by: OUTLOOK.EXE}
@@ -98,7 +98,7 @@ steps:
       - run: '"C:\Program Files\WindowsApps\MSTeams_24295.605.3225.8804_x64__8wekyb3d8bbwe\ms-teams.exe"'
       - {run: '"C:\Program Files (x86)\Microsoft\EdgeWebView\Application\131.0.2903.70\msedgewebview2.exe" --embedded-browser-webview=1 --webview-exe-name=ms-teams.exe', by: last}
       - {connect: office.example, port: 443, sent: 9000000, received: 30000000}
-      - {run: 'C:\Windows\system32\AUDIODG.EXE 0x<number.short>', by: dcom}
+      - {run: 'C:\Windows\system32\AUDIODG.EXE 0x<4a8|4f0|5c4|63c>', by: dcom}
   desktop/office-updates:
     events:
       - {run: '"C:\Program Files\Common Files\Microsoft Shared\ClickToRun\OfficeC2RClient.exe" /frequentupdate SCHEDULEDTASK displaylevel=False', by: scheduler, as: system}
