@@ -146,7 +146,7 @@ steps:
     let: {copy: 'C:\Support\<name>.dmp'}
     events:
       - run: C:\Tools\Sysinternals\procdump64.exe -accepteula -ma spoolsv.exe <copy>
-      - {access: spoolsv.exe, rights: '0x1FFFFF', through: dbgcore.DLL}
+      - {access: spoolsv.exe, rights: '0x1fffff', through: dbgcore.DLL}
       - create: <copy>
       - run: 7z.exe a <copy>.7z <copy>
   admin/export-key:

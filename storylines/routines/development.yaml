@@ -71,7 +71,12 @@ steps:
       - run: C:\Tools\terraform.exe plan
       - {connect: amazonaws.example, port: 443, received: 300000}
       - assume: <aws.role>
-      - {aws: '<ec2:DescribeSecurityGroups|ec2:DescribeVpcs|iam:GetRole|iam:ListAttachedRolePolicies|s3:GetBucketPolicy>', agent: APN/1.0 HashiCorp/1.0 Terraform/1.9.8, times: 5}
+      - {aws: 'ec2:DescribeVpcs', request: '{"vpcSet":{"items":[{"vpcId":"vpc-0<hex><hex>"}]},"filterSet":{}}',
+         agent: &terraform 'APN/1.0 HashiCorp/1.0 Terraform/1.9.8 terraform-provider-aws/5.80.0 aws-sdk-go-v2/1.32.6 os/windows lang/go#1.23.3'}
+      - {aws: 'ec2:DescribeSecurityGroups', request: '{"securityGroupIdSet":{"items":[{"groupId":"sg-0<hex><hex>"}]},"filterSet":{}}', agent: *terraform}
+      - {aws: 'iam:GetRole', request: '{"roleName":"<aws.role>"}', agent: *terraform}
+      - {aws: 'iam:ListAttachedRolePolicies', request: '{"roleName":"<aws.role>"}', agent: *terraform}
+      - {aws: 's3:GetBucketPolicy', request: '{"bucketName":"<aws.bucket>","policy":""}', agent: *terraform}
   development/tunnel:
     cast: {peer: linux_server}
     events:

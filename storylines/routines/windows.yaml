@@ -286,7 +286,7 @@ steps:
   windows/program-crashes:
     events:
       - {run: 'C:\Windows\system32\WerFault.exe -u -p <number.short> -s <number.short>', by: chrome.exe}
-      - {access: chrome.exe, rights: '0x1FFFFF', through: dbgcore.DLL}
+      - {access: chrome.exe, rights: '0x1fffff', through: dbgcore.DLL}
       - create: <home>\AppData\Local\CrashDumps\chrome.exe.<number.short>.dmp
   windows/lookup-fails:
     events: [{resolve: '<wpad|isatap|printer|intranet-old>.<domain>', result: NXDOMAIN, by: scheduler, as: system, times: 2}]

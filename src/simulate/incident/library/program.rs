@@ -1,10 +1,13 @@
 //! The programs that hosts have: where each lies, what its file says of itself, and how it comes to run.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::LazyLock;
 
+use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
 
+use crate::base::input::built_in;
 use crate::base::words::words;
 use crate::simulate::incident::truth::HostRole;
 use crate::simulate::incident::world::World;
@@ -34,6 +37,15 @@ const WINDOWS_BUILDS: [&str; 6] = [
     "10.0.19041.5072 (WinBuild.160101.0800)",
 ];
 const UNNAMED: Version<'static> = Version { number: "-", description: "-", product: "-", company: "-", original: "-" };
+
+static VERSIONS: LazyLock<Versions> =
+    LazyLock::new(|| built_in(include_str!("../../../../storylines/sources/versions.yaml")));
+
+#[derive(Deserialize)]
+struct Versions {
+    products: IndexMap<String, [String; 3]>,
+    descriptions: HashMap<String, String>,
+}
 
 words! {
     Starts {
@@ -127,9 +139,14 @@ pub(crate) struct Version<'a> {
 impl<'a> Version<'a> {
     fn by_folder(path: &'a str) -> Self {
         let original = file_name(path);
-        let description = original.rsplit_once('.').map_or(original, |(stem, _)| stem);
-        let installed = PROGRAM_FOLDERS.iter().find_map(|folder| path.strip_prefix(folder)?.split_once('\\'));
-        match installed {
+        let described = VERSIONS.descriptions.get(&original.to_lowercase()).map(String::as_str);
+        let description = described.unwrap_or(original.rsplit_once('.').map_or(original, |(stem, _)| stem));
+        let installed = PROGRAM_FOLDERS.iter().find_map(|folder| path.strip_prefix(folder));
+        let product = installed.and_then(|path| VERSIONS.products.iter().find(|(folder, _)| path.starts_with(*folder)));
+        if let Some((_, [product, company, number])) = product {
+            return Self { number, description: described.unwrap_or(product), product, company, original };
+        }
+        match installed.and_then(|path| path.split_once('\\')) {
             Some((maker, _)) => Self { number: "1.0.3270.0", description, product: maker, company: maker, original },
             None if is_part_of_windows(path) => {
                 let letters: usize = original.bytes().map(|letter| usize::from(letter.to_ascii_lowercase())).sum();
@@ -176,7 +193,8 @@ impl FromIterator<(String, Program)> for Programs {
     fn from_iter<T: IntoIterator<Item = (String, Program)>>(programs: T) -> Self {
         let mut by_name = BTreeMap::from_iter(programs);
         let mut standing = Vec::from_iter(by_name.values_mut().filter(|program| program.starts.is_some()));
-        standing.sort_by_key(|program| program.parent.is_none());
+        // Windows starts its own processes first, then the services in `svchost.exe`, and then all others.
+        standing.sort_by_key(|program| (program.parent.is_none(), file_name(program.image()) != "svchost.exe"));
         (0..).zip(standing).for_each(|(rank, program)| program.rank = rank);
         let mut names = HashMap::new();
         // Several services may share an image, and the entry that is named after the file describes it.

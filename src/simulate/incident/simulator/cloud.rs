@@ -1,26 +1,36 @@
 //! What people do in services: mail, sign-ins, the office suite, AWS and the service desk.
 
+use serde_json::json;
+
 use super::Simulator;
 use super::activity::{Activity, AwsCall, Delivery, Mail, Operation, Part, Principal, Session, SignIn, Ticket};
 use super::network::BROWSER;
 use super::sensors::{app_id, base32, base62};
 use super::standing::arrival;
 use crate::base::rng::uuid;
+use crate::base::text::pattern;
 use crate::simulate::incident::library::action::{Action, Carrier};
 use crate::simulate::incident::organisation::IdentityProvider;
+use crate::simulate::incident::row::instant;
 use crate::simulate::incident::truth::AccountRole;
 use crate::simulate::incident::world::HOUR;
 use crate::simulate::incident::{Fault, Played};
 
 const ROLES: [&str; 8] =
     ["AppOperator", "DataEngineer", "Deployer", "NetworkOps", "PlatformOps", "ReleaseManager", "StorageOps", "Support"];
-const AWS_CLI: &str = "aws-cli/2.17.32 md/awscrt#0.21.2 os/linux#6.8.0 lang/python#3.11.9";
+const AWS_CLI: &str = "aws-cli/2.17.32 md/awscrt#0.21.2 ua/2.0 os/linux#6.8.0 md/arch#x86_64 lang/python#3.11.9 \
+    md/pyimpl#CPython cfg/retry-mode#standard md/installer#exe md/prompt#off";
 const PORTAL: &str = "OfficeHome";
 const PUSH: &str = "Mobile app notification";
 
 /// An access key id that ends as those in AWS's documentation do, so that nobody takes it for a real one.
 pub(super) fn key_id(prefix: &str, bits: u64) -> String {
     format!("{prefix}{}EXAMPLE", base32(bits.into(), 9))
+}
+
+/// The command line's user agent, which names the command, as in `s3.list-buckets`.
+fn aws_cli(service: &str, call: &str) -> String {
+    format!("{AWS_CLI} md/command#{service}.{}", pattern!("([a-z])([A-Z])").replace_all(call, "$1-$2").to_lowercase())
 }
 
 impl Simulator<'_> {
@@ -160,9 +170,9 @@ impl Simulator<'_> {
         }
         let error = self.option_or(action, "error", "")?;
         let (agent, response) = match (name, !error.is_empty()) {
-            ("ConsoleLogin", false) => (BROWSER, r#"{"ConsoleLogin":"Success"}"#),
-            ("ConsoleLogin", true) => (BROWSER, r#"{"ConsoleLogin":"Failure"}"#),
-            _ => (AWS_CLI, ""),
+            ("ConsoleLogin", false) => (BROWSER.to_owned(), r#"{"ConsoleLogin":"Success"}"#),
+            ("ConsoleLogin", true) => (BROWSER.to_owned(), r#"{"ConsoleLogin":"Failure"}"#),
+            _ => (aws_cli(service, name), ""),
         };
         let call = AwsCall {
             account: &self.actor.account.clone(),
@@ -170,7 +180,7 @@ impl Simulator<'_> {
             principal: &self.principal(),
             service,
             name,
-            agent: &self.option_or(action, "agent", agent)?,
+            agent: &self.option_or(action, "agent", &agent)?,
             request: &self.option_or(action, "request", "")?,
             response: &self.option_or(action, "response", response)?,
             error: &error,
@@ -193,15 +203,20 @@ impl Simulator<'_> {
     pub(super) fn assume(&mut self, role: &str) {
         let (key, account) = (key_id("ASIA", self.surface.bits()), self.actor.account.clone());
         let arn = format!("arn:aws:iam::{}:role/{role}", self.world.aws_account);
+        let expires = instant(self.now + HOUR);
         self.log_call(&AwsCall {
             account: &account,
             source: &self.source(),
             principal: &self.principal(),
             service: "sts",
             name: "AssumeRole",
-            agent: AWS_CLI,
+            agent: &aws_cli("sts", "AssumeRole"),
             request: &format!("{{{}}}", &row!("roleArn": arn, "roleSessionName": account)[1..]),
-            response: &format!(r#"{{"credentials":{{"accessKeyId":"{key}"}}}}"#),
+            response: &json!({
+                "credentials": {"accessKeyId": key, "expiration": expires.format("%b %-d, %Y, %-I:%M:%S %p").to_string()},
+                "assumedRoleUser": {"arn": format!("arn:aws:sts::{}:assumed-role/{role}/{account}", self.world.aws_account)},
+            })
+            .to_string(),
             error: "",
         });
         self.output.tokens.push(key.clone());

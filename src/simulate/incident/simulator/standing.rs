@@ -32,6 +32,8 @@ pub(super) const MOST_ANCESTORS: usize = 8;
 /// With seven digits, a search for a process id finds little else.
 const LEAST_LINUX_PID: i64 = 1_000_000;
 const PID_MAX: i64 = 4_194_304;
+/// Between two programs that start by themselves, in milliseconds.
+const BETWEEN_STARTS: i64 = 400;
 /// No two processes of one run start closer together, in milliseconds.
 pub(super) const PID_INTERVAL: i64 = 25;
 
@@ -67,10 +69,11 @@ impl Standing<'_> {
     pub(super) fn logon(self, account: &str, kind: LogonKind, started: i64) -> Logon {
         let uptime = (started - self.boot()).abs();
         let is_privileged = matches!(self.world.role_of(account), Some(AccountRole::Admin | AccountRole::Service));
+        let windows_id = 0x10_0000 + uptime / (3 + (self.machine() >> 48) as i64 % 20);
         let (id, integrity) = match self.host.role.is_linux() {
             true => (1000 + uptime / (2 * SECOND), ""),
-            false if is_privileged || account == "apppool" => (0x10_0000 + uptime / 8, "High"),
-            false => (0x10_0000 + uptime / 8, "Medium"),
+            false if is_privileged || account == "apppool" => (windows_id, "High"),
+            false => (windows_id, "Medium"),
         };
         Logon { id, kind, account: account.to_owned(), integrity: integrity.to_owned(), started, stands: false }
     }
@@ -100,7 +103,8 @@ impl Standing<'_> {
             return (String::new(), LEAST_LINUX_PID + count % (PID_MAX - LEAST_LINUX_PID));
         }
         let (boots, uptime) = (2 + (machine >> 32) % 14, (started / SECOND - self.boot() / SECOND).unsigned_abs());
-        (self.guid(started, boots << 48 | (10 + uptime / 30 + turn)), pid)
+        let seconds_a_process = 12 + (machine >> 40) % 110;
+        (self.guid(started, boots << 48 | (10 + uptime / seconds_a_process + turn)), pid)
     }
 
     fn stands(self, name: &str, program: &Program) -> bool {
@@ -138,9 +142,12 @@ impl Standing<'_> {
         };
         let bits = (self.world.mark(&self.host.name, name) as u64) ^ (logon.started as u64).wrapping_mul(0x9e37_79b9);
         let after = parent.as_ref().map_or(0, |parent| parent.started).max(logon.started);
-        let started = after + 200 + (bits >> 40) as i64 % (3 * SECOND);
-        let first_pid = if starts == Starts::Boot { 110 } else { 900 };
-        let (guid, pid) = self.identify(started, program.rank, 4 * (first_pid + 12 * program.rank + bits % 12) as i64);
+        let in_turn = logon.started + if parent.is_some() { program.rank as i64 * BETWEEN_STARTS } else { 0 };
+        let started = in_turn.max(after + 200) + (bits >> 40) as i64 % BETWEEN_STARTS;
+        // Each host has other drivers and services, which start between these.
+        let (first_pid, spread) = (if starts == Starts::Boot { 110 } else { 900 }, 8 + (self.machine() >> 56) % 24);
+        let pid = 4 * (first_pid + spread * program.rank + bits % spread) as i64;
+        let (guid, pid) = self.identify(started, program.rank * spread / 8, pid);
         Some(Rc::new(Process {
             guid,
             pid: if name == "systemd" { 1 } else { pid },

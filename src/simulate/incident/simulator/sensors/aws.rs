@@ -8,6 +8,7 @@ use crate::simulate::incident::simulator::activity::AwsCall;
 use crate::simulate::incident::truth::Table;
 
 const CIPHER: &str = "TLS_AES_128_GCM_SHA256";
+const GLOBAL: [&str; 5] = ["iam", "ce", "organizations", "route53", "cloudfront"];
 const READING: [&str; 8] = ["Get", "List", "Describe", "Head", "Lookup", "BatchGet", "AssumeRole", "Decrypt"];
 const ON_DATA: [&str; 6] = ["GetObject", "PutObject", "DeleteObject", "HeadObject", "ListObjects", "Invoke"];
 
@@ -63,14 +64,16 @@ impl Sensors<'_> {
             }
             None => ("IAMUser", format!("arn:aws:iam::{account}:user/{user}"), id("AIDA", user)),
         };
-        let region = if service == "iam" { "us-east-1" } else { world.country.aws_region };
+        let region = if GLOBAL.contains(&service) { "us-east-1" } else { world.country.aws_region };
         let (is_on_data, is_login) = (ON_DATA.contains(&name), name == "ConsoleLogin");
         let message = match error {
             "AccessDenied" => format!("User: {arn} is not authorized to perform: {service}:{name}"),
             other => other.to_owned(),
         };
+        let version = ["1.08", "1.09", "1.10"][service.bytes().map(usize::from).sum::<usize>() % 3];
+        let request_id = if service == "s3" { base32(self.random(), 16) } else { self.surface.uuid() };
         put!(
-            line, "eventVersion": "1.09", "eventSource": format_args!("{service}.amazonaws.com"), "eventName": name,
+            line, "eventVersion": version, "eventSource": format_args!("{service}.amazonaws.com"), "eventName": name,
             "awsRegion": region, "sourceIPAddress": source, "userAgent": agent, "userIdentity_type": kind,
             "userIdentity_principalId": principal_id, "userIdentity_arn": arn, "userIdentity_accountId": account,
             "userIdentity_accessKeyId": principal.key, "userIdentity_userName": role.is_none().then_some(user),
@@ -84,7 +87,7 @@ impl Sensors<'_> {
             "userIdentity_sessionContext_attributes_mfaAuthenticated": role.map(|_| "false"), "requestParameters": request,
             "responseElements": response, "additionalEventData": self.additional_data(call),
             "resources": resources(call, account), "errorCode": error,
-            "errorMessage": message, "requestID": self.surface.uuid(), "eventID": self.surface.uuid(),
+            "errorMessage": message, "requestID": request_id, "eventID": self.surface.uuid(),
             "readOnly": READING.iter().any(|verb| name.starts_with(verb)),
             "eventType": if is_login { "AwsConsoleSignIn" } else { "AwsApiCall" }, "managementEvent": !is_on_data,
             "recipientAccountId": account, "eventCategory": if is_on_data { "Data" } else { "Management" },

@@ -288,7 +288,11 @@ impl Sensors<'_> {
             ("decimal_parent_pid", _) => {
                 audited.process.and_then(|it| it.parent.as_ref()).map_or(0, |it| it.pid).to_string()
             }
-            ("started", _) => timestamp(instant(audited.process.map_or(self.now, |process| process.started))),
+            ("started", _) => {
+                // Windows counts in tenths of a microsecond, and writes nine digits.
+                let (started, pid) = audited.process.map_or((self.now, 0), |process| (process.started, process.pid));
+                format!("{}{:04}00Z", &timestamp(instant(started))[..23], pid * 7919 % 10_000)
+            }
             ("image", _) => audited.process.map_or("-", |process| &process.image).to_owned(),
             ("handle", _) => format!("{:#x}", 4 * self.surface.between(64, 2000)),
             ("guid", _) => format!("{{{}}}", self.surface.uuid()),

@@ -8,7 +8,7 @@ use crate::simulate::incident::truth::Table;
 const SEGMENT: i64 = 1460;
 const HEADERS: i64 = 40;
 const HISTORIES: [&str; 8] =
-    ["ShADdFaf", "ShADadFf", "ShADdaFf", "ShADdFf", "ShADadfF", "ShADadFfR", "ShADadtFf", "ShADadTFf"];
+    ["ShADdFaf", "ShADadFf", "ShADdaFf", "ShADadFf", "ShADadfF", "ShADadFfR", "ShADadtFf", "ShADadTFf"];
 const TLS_PORTS: [i64; 4] = [443, 636, 5986, 8443];
 
 impl Sensors<'_> {
@@ -85,14 +85,17 @@ impl Sensors<'_> {
             "RSTR" => ("ShAr", 2, 2),
             _ => ("S", 3, 0),
         };
+        // The history says which side sent a segment again.
+        let again = |letter: char, bytes: i64| if history.contains(letter) { bytes.min(SEGMENT) } else { 0 };
+        let (again_up, again_down) = (again('T', sent), again('t', received));
         let is_local = |address: &str| address.parse::<std::net::Ipv4Addr>().is_ok_and(|address| address.is_private());
         let mut line = self.zeek(Table::Conn, 0, &uid, (client, client_port), (server, port));
         put!(
             line, "proto": "tcp", "service": if is_open { service(port) } else { "-" },
             "duration": self.seconds(connection.lasted), "orig_bytes": sent, "resp_bytes": received, "conn_state": logged_state,
             "local_orig": is_local(client), "local_resp": is_local(server), "missed_bytes": 0, "history": history,
-            "orig_pkts": packets_up, "orig_ip_bytes": sent + HEADERS * packets_up + 12, "resp_pkts": packets_down,
-            "resp_ip_bytes": received + HEADERS * packets_down + 12 * packets_down.min(1), "tunnel_parents": (),
+            "orig_pkts": packets_up, "orig_ip_bytes": sent + again_up + HEADERS * packets_up + 12, "resp_pkts": packets_down,
+            "resp_ip_bytes": received + again_down + HEADERS * packets_down + 12 * packets_down.min(1), "tunnel_parents": (),
         );
         self.log(part, line);
         if is_open && TLS_PORTS.contains(&port) {
