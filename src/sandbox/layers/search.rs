@@ -1,9 +1,12 @@
 //! Narrows a statement's conditions down to the events that may meet them. SQLite then tests each of those itself.
 
 use std::cmp::{Ordering, Reverse};
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use hashbrown::HashMap;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::view::{Positions, View};
@@ -14,9 +17,13 @@ use crate::rules::play::scenario::EventId;
 /// A shorter text is in most events.
 const SHORTEST_NEEDLE: usize = 3;
 const NEEDLES_OF_A_PATTERN: usize = 2;
+/// To look up fewer events than this again is quicker than to keep them.
+const FEWEST_KEPT: usize = 16;
+/// What the kept searches may take: this many bytes, and this many more for each event.
+const KEPT_BYTES: (usize, usize) = (1 << 20, 16);
 
 /// What a column holds.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Eq, Hash, PartialEq)]
 pub(super) enum Column {
     Id,
     Source,
@@ -26,9 +33,11 @@ pub(super) enum Column {
     Field(usize),
 }
 
-#[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Copy, Deserialize, Eq, Hash, PartialEq, Serialize)]
 pub(super) enum Test {
     Equal,
+    /// Equal to any of a list.
+    In,
     Like,
     Glob,
     From,
@@ -39,7 +48,7 @@ pub(super) enum Test {
 fn needles(test: Test, pattern: &str) -> Vec<Needle> {
     let (plain, wildcards) = match test {
         Test::Glob => (pattern.split(['[', '\0']).next(), ['*', '?', '|']),
-        Test::Like | Test::Equal | Test::From | Test::Until => (pattern.split('\0').next(), ['%', '_', '|']),
+        Test::Like | Test::Equal | Test::In | Test::From | Test::Until => (pattern.split('\0').next(), ['%', '_', '|']),
     };
     let mut parts: Vec<&str> = plain.unwrap_or_default().split(wildcards).map(|part| part.trim_matches(' ')).collect();
     parts.retain(|part| part.len() >= SHORTEST_NEEDLE);
@@ -56,8 +65,49 @@ pub(super) fn period(view: &View, test: Test, bound: &str, ignores_case: bool) -
     start..end
 }
 
-/// Lists of events, such that each event of `tables` that meets the condition is in all of them.
-pub(super) fn lists(view: &View, tables: Range<usize>, column: Column, test: Test, value: Value<'_>) -> Vec<Positions> {
+/// A view, with its latest searches. The inner table of a join is asked much the same again and again.
+pub(super) struct Searcher {
+    pub(super) view: Arc<View>,
+    kept: Mutex<Kept>,
+}
+
+#[derive(Default)]
+struct Kept {
+    lists: HashMap<(Range<usize>, Column, Test, String), Vec<Positions>>,
+    bytes: usize,
+}
+
+impl Searcher {
+    pub(super) fn new(view: Arc<View>) -> Self {
+        Self { view, kept: Mutex::default() }
+    }
+
+    /// Lists of events, such that each event of `tables` that meets the condition is in all of them.
+    pub(super) fn lists(
+        &self,
+        tables: Range<usize>,
+        column: Column,
+        test: Test,
+        values: &[Value<'_>],
+    ) -> Vec<Positions> {
+        let (asked, mut kept) = ((tables.clone(), column, test, format!("{values:?}")), self.kept.lock());
+        if let Some(lists) = kept.lists.get(&asked) {
+            return lists.clone();
+        }
+        let lists = lists(&self.view, tables, column, test, values);
+        let events: usize = lists.iter().map(|list| list.len()).sum();
+        if test != Test::Equal || events >= FEWEST_KEPT {
+            if kept.bytes > KEPT_BYTES.0 + KEPT_BYTES.1 * self.view.count() as usize {
+                *kept = Kept::default();
+            }
+            kept.bytes += events * size_of::<u32>() + 2 * size_of_val(&asked) + asked.3.len();
+            kept.lists.insert(asked, lists.clone());
+        }
+        lists
+    }
+}
+
+fn lists(view: &View, tables: Range<usize>, column: Column, test: Test, values: &[Value<'_>]) -> Vec<Positions> {
     let in_field = |column: usize| {
         let tables = tables.clone();
         move |find: &dyn Fn(&_, usize, &mut Vec<u32>)| {
@@ -66,22 +116,22 @@ pub(super) fn lists(view: &View, tables: Range<usize>, column: Column, test: Tes
             })
         }
     };
-    let lists = match (column, test, value) {
-        (Column::Id, Test::Equal, Value::Text(id)) => {
-            vec![Vec::from_iter(EventId::read(&id.to_ascii_lowercase()).and_then(|id| view.position_of(id)))]
+    let lists = match (column, test, values) {
+        (Column::Id, Test::Equal | Test::In, _) => {
+            let position = |value: &Value<'_>| match value {
+                Value::Text(id) => view.position_of(EventId::read(&id.to_ascii_lowercase())?),
+                Value::Integer(_) | Value::Real(_) => None,
+            };
+            vec![Vec::from_iter(BTreeSet::from_iter(values.iter().filter_map(position)))]
         }
-        // A number that is cast also equals the text that spells it.
-        (Column::Field(column), Test::Equal, _) => vec![in_field(column)(&|table, field, rows| {
-            table.find_equal(field, value, rows);
-            if let Value::Integer(number) = value {
-                table.find_equal(field, Value::Text(&number.to_string()), rows);
-            }
+        (Column::Field(column), Test::Equal | Test::In, _) => vec![in_field(column)(&|table, field, rows| {
+            table.find_equal(field, values, rows);
         })],
-        (Column::Field(column), Test::Like | Test::Glob, Value::Text(pattern)) => {
+        (Column::Field(column), Test::Like | Test::Glob, [Value::Text(pattern)]) => {
             let find = |needle| in_field(column)(&|table, field, rows| table.find_in_field(field, needle, rows));
             needles(test, pattern).iter().map(find).collect()
         }
-        (Column::Time, Test::Like | Test::Glob, Value::Text(pattern)) => {
+        (Column::Time, Test::Like | Test::Glob, [Value::Text(pattern)]) => {
             // Every row's first field is its time.
             let find = |needle| {
                 view.search(tables.clone(), None, |table, _, rows| {
@@ -90,7 +140,7 @@ pub(super) fn lists(view: &View, tables: Range<usize>, column: Column, test: Tes
             };
             needles(test, pattern).iter().map(find).collect()
         }
-        (Column::Text, Test::Like | Test::Glob, Value::Text(pattern)) => {
+        (Column::Text, Test::Like | Test::Glob, [Value::Text(pattern)]) => {
             let find = |needle| view.search(tables.clone(), None, |table, _, rows| table.find(needle, rows));
             needles(test, pattern).iter().map(find).collect()
         }

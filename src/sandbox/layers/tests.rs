@@ -5,9 +5,11 @@ use std::sync::Arc;
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
+use super::search::{Column, Searcher, Test};
 use super::view::{Layer, View};
 use crate::base::digest::sha256_hex;
 use crate::base::rng::SeededRng;
+use crate::model::case::index::values::Value as Cell;
 use crate::model::case::index::{Index, Place};
 use crate::model::case::investigation::Log;
 use crate::model::case::logs::Packer;
@@ -29,8 +31,17 @@ struct Event {
 /// Many have the same time. Only hidden ones have the field `Secret`.
 fn events() -> Vec<Event> {
     let mut rng = SeededRng::new(&["layers"]);
-    let images =
-        [r"C:\Windows\cmd.exe", r"c:\windows\CMD.EXE", "a | Pid=7", "two\r\nlines", "Zürich 100%", "", "7", "x=y"];
+    let images = [
+        r"C:\Windows\cmd.exe",
+        r"c:\windows\CMD.EXE",
+        "a | Pid=7",
+        "two\r\nlines",
+        "Zürich 100%",
+        "",
+        "7",
+        " 07.0",
+        "x=y",
+    ];
     let extras = [json!(null), json!(true), json!({"a": [1]}), json!(7.0), json!(1e21), json!(-3), json!(u64::MAX)];
     let event = |number: usize| {
         let time = format!("2026-01-0{}T1{}:00:00.000Z", 5 + number / 100, number % 100 / 10);
@@ -53,7 +64,8 @@ fn named() -> [Log; 3] {
     TABLES.map(|table| Log { columns: FIELDS.map(str::to_owned).into(), ..Log::new(table, String::new()) })
 }
 
-fn layered(events: &[Event]) -> Connection {
+/// One view of the same layers for each of `phases`, which says what it shows.
+fn views<const N: usize>(events: &[Event], phases: [fn(&Event) -> bool; N]) -> [Arc<View>; N] {
     let of = |is_own: bool| {
         [0, 1, 2]
             .map(|table| Vec::from_iter(events.iter().filter(|it| (it.table, it.is_own) == (table, is_own)).cloned()))
@@ -67,15 +79,19 @@ fn layered(events: &[Event]) -> Connection {
         };
         let ids = |events: Vec<Event>| Box::new(move |line: u64| id_of(&events[line as usize - 1].line)) as _;
         let index = Index::new(&named(), &tables.each_ref().map(pack)).unwrap().into();
-        Layer { index, ids: tables.iter().cloned().map(ids).collect() }
+        Layer::new(index, tables.iter().cloned().map(ids).collect())
     };
-    let shows = |layer: usize, place: Place| tables[layer][usize::from(place.table)][place.row as usize].is_shown;
-    let view = View::new(
-        Arc::new(tables.each_ref().map(layer)),
-        [&|place| shows(0, place), &|place| shows(1, place)],
-        named().into_iter().map(|log| (log.table, log.columns)),
-    );
-    super::connect(&Arc::new(view)).unwrap()
+    let layers = Arc::new(tables.each_ref().map(layer));
+    phases.map(|shows| {
+        let shows = |layer: usize, place: Place| shows(&tables[layer][usize::from(place.table)][place.row as usize]);
+        let tables = named().into_iter().map(|log| (log.table, log.columns));
+        Arc::new(View::new(layers.clone(), [&|place| shows(0, place), &|place| shows(1, place)], tables))
+    })
+}
+
+fn layered(events: &[Event]) -> Connection {
+    let [view] = views(events, [|event| event.is_shown]);
+    super::connect(&view).unwrap()
 }
 
 fn loaded(events: &[Event]) -> Connection {
@@ -116,6 +132,14 @@ fn every_search_finds_what_it_would_in_tables_of_just_the_shown_rows() {
         "Image = '7  ' COLLATE RTRIM",
         "Image = '' OR Image = NULL",
         "Image = CAST('7' AS INTEGER)",
+        "Image = CAST(7 AS REAL)",
+        "Image IN (SELECT CAST(Parent AS INTEGER) FROM dns)",
+        r"Image IN ('c:\windows\cmd.exe', 'C:\WINDOWS\CMD.EXE', NULL, x'37', 7)",
+        r"Image COLLATE BINARY IN ('c:\windows\CMD.EXE', 'C:\Windows\cmd.exe', 'X=Y')",
+        "Image IN ('7', CAST(x'ff' AS TEXT)) OR Pid IN (SELECT Pid FROM empty)",
+        "(Image, Parent) IN (SELECT upper(Image), Parent FROM dns)",
+        "Parent NOT IN (1, 2) AND Extra IS 7",
+        "Image LIKE CAST('%cmd%' AS BLOB) OR Parent = 1",
         "Image LIKE '%CMD.e%' AND Parent < 20",
         "Image LIKE 'two' || char(13, 10) || 'lines'",
         "Image LIKE '%zürich%' OR Image GLOB '*.EXE'",
@@ -169,6 +193,9 @@ fn every_search_finds_what_it_would_in_tables_of_just_the_shown_rows() {
         "SELECT Secret FROM dns",
         "SELECT name FROM pragma_table_info('dns')",
         "SELECT count(*), count(b.Pid) FROM sysmon a LEFT JOIN dns b ON b.Pid = a.Parent AND b.Image LIKE '%cmd%'",
+        "SELECT count(*) FROM sysmon a JOIN dns b USING (Image, Parent) WHERE b.Extra IN (7, -3, 'true')",
+        "SELECT count(*) FROM sysmon a FULL JOIN dns b ON a.Image = CAST(b.Parent AS INTEGER)",
+        "SELECT source, count(*) FROM all_events JOIN dns USING (event_id) WHERE Parent IN (1, 2, 3) GROUP BY 1",
     ] {
         assert_eq!(ask(&mut layered, sql), ask(&mut loaded, sql), "{sql}");
     }
@@ -197,6 +224,28 @@ fn no_answer_depends_on_which_layer_holds_a_row_or_on_a_hidden_row() {
     for sql in ["DELETE FROM sysmon", "DROP TABLE dns", "CREATE VIRTUAL TABLE again USING logs", "SELECT * FROM logs"] {
         assert!(ask(&mut one, sql)["error"].is_string(), "{sql}");
     }
+}
+
+#[test]
+fn an_id_that_another_phase_worked_out_finds_only_what_this_one_shows() {
+    let events = events();
+    let [all, some] = views(&events, [|_| true, |event| event.is_shown]);
+    for event in &events {
+        let id = id_of(&event.line);
+        assert_eq!(all.position_of(id).map(|position| all.id(position) == id), Some(true));
+        assert_eq!(some.position_of(id).map(|position| some.id(position) == id), event.is_shown.then_some(true));
+    }
+}
+
+#[test]
+fn a_search_is_kept_while_a_join_asks_for_others_and_until_too_many_are() {
+    let [view] = views(&events(), [|_| true]);
+    let searcher = Searcher::new(view);
+    let search = |image: &str| searcher.lists(0..1, Column::Field(1), Test::Like, &[Cell::Text(image)]).remove(0);
+    let first = search("%cmd%");
+    assert!(!first.is_empty() && search("%lines%") != first && Arc::ptr_eq(&first, &search("%cmd%")));
+    (0..1200).for_each(|number| _ = search(&format!("{number:1000}x=y")));
+    assert!(search("%cmd%") == first && !Arc::ptr_eq(&first, &search("%cmd%")));
 }
 
 #[test]

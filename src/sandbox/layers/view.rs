@@ -2,10 +2,11 @@
 //!
 //! Whatever SQL can learn of an event's place is its position in that series, which depends only on what events say.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
+use hashbrown::HashMap;
 use parking_lot::Mutex;
 
 use crate::model::case::index::table::IndexedTable;
@@ -17,10 +18,27 @@ const HIDDEN: u32 = u32::MAX;
 const COMPANY: u8 = 0;
 const CASE: u8 = 1;
 
+/// The id of each line of a table.
+type IdOfLine = Box<dyn Fn(u64) -> EventId + Send + Sync>;
+
 pub(crate) struct Layer {
     pub(crate) index: Arc<Index>,
-    /// For each table, the id of each line.
-    pub(crate) ids: Vec<Box<dyn Fn(u64) -> EventId + Send + Sync>>,
+    /// By table.
+    ids: Vec<IdOfLine>,
+    /// The ids that any phase has needed. An id costs a hash, so most are never worked out.
+    places: Mutex<HashMap<EventId, Place>>,
+}
+
+impl Layer {
+    pub(crate) fn new(index: Arc<Index>, ids: Vec<IdOfLine>) -> Self {
+        Self { index, ids, places: Mutex::default() }
+    }
+
+    fn id(&self, place: Place) -> EventId {
+        let id = self.ids[usize::from(place.table)](u64::from(place.row) + 1);
+        self.places.lock().insert(id, place);
+        id
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -56,14 +74,7 @@ pub(crate) struct View {
     pub(crate) tables: Vec<Table>,
     /// In bytes.
     pub(crate) longest_event: usize,
-    ids: Mutex<Ids>,
-}
-
-/// An id costs a hash, so most are never worked out.
-#[derive(Default)]
-struct Ids {
-    positions: HashMap<EventId, u32>,
-    are_all: bool,
+    all_ids: Once,
 }
 
 impl View {
@@ -97,7 +108,7 @@ impl View {
             positions[usize::from(*layer)][usize::from(place.table)][place.row as usize] = position;
             by_table[usize::from(place.table)].push(position);
         }
-        let mut view = Self { layers, events, positions, tables: Vec::new(), longest_event, ids: Mutex::default() };
+        let mut view = Self { layers, events, positions, tables: Vec::new(), longest_event, all_ids: Once::new() };
         let table = |(number, ((name, fields), events))| view.table(number, name, fields, events);
         view.tables = tables.zip(by_table).enumerate().map(table).collect();
         view
@@ -137,24 +148,22 @@ impl View {
         self.table_of(position).numbers[column][usize::from(self.events[position as usize].layer)]
     }
 
-    fn work_out_id(&self, position: u32) -> EventId {
-        let Event { layer, place } = self.events[position as usize];
-        self.layers[usize::from(layer)].ids[usize::from(place.table)](u64::from(place.row) + 1)
-    }
-
     pub(super) fn id(&self, position: u32) -> EventId {
-        let id = self.work_out_id(position);
-        self.ids.lock().positions.insert(id, position);
-        id
+        let Event { layer, place } = self.events[position as usize];
+        self.layers[usize::from(layer)].id(place)
     }
 
     pub(crate) fn position_of(&self, id: EventId) -> Option<u32> {
-        let mut ids = self.ids.lock();
-        if !ids.are_all && !ids.positions.contains_key(&id) {
-            ids.positions.extend((0..self.count()).map(|position| (self.work_out_id(position), position)));
-            ids.are_all = true;
-        }
-        ids.positions.get(&id).copied()
+        let known = || {
+            self.layers.iter().zip(&self.positions).find_map(|(layer, positions)| {
+                layer.places.lock().get(&id).map(|place| positions[usize::from(place.table)][place.row as usize])
+            })
+        };
+        let position = known().or_else(|| {
+            self.all_ids.call_once(|| (0..self.count()).for_each(|position| _ = self.id(position)));
+            known()
+        });
+        position.filter(|position| *position != HIDDEN)
     }
 
     /// How many events come before the first whose time is not `is_early`.
@@ -179,6 +188,7 @@ impl View {
         }
         found.sort();
         found.dedup();
+        found.shrink_to_fit();
         found
     }
 }

@@ -46,10 +46,7 @@ impl<'a> LayeredLogs<'a> {
         let of_case = named.iter().map(|log| Box::new(scenario.ids_in(&log.table)) as _).collect();
         Ok(Self {
             scenario,
-            layers: Arc::new([
-                Layer { index: company.index()?, ids: of_company },
-                Layer { index: own.into(), ids: of_case },
-            ]),
+            layers: Arc::new([Layer::new(company.index()?, of_company), Layer::new(own.into(), of_case)]),
             view: None,
             connection: memory::connect(":memory:").map_err(failed)?,
             kept: vec![0; named.len()],

@@ -1,5 +1,6 @@
 //! One log as rows of codes, each of which stands for a value of its field.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use indexmap::IndexSet;
@@ -174,9 +175,10 @@ impl IndexedTable {
         line
     }
 
-    /// Adds the rows whose field equals the value, in any case.
-    pub(crate) fn find_equal(&self, field: usize, value: Value<'_>, rows: &mut Vec<u32>) {
-        self.post(field, self.fields[field].values.equal_to(value), rows);
+    /// Adds the rows whose field may equal one of the values, each once.
+    pub(crate) fn find_equal(&self, field: usize, values: &[Value<'_>], rows: &mut Vec<u32>) {
+        let codes = values.iter().flat_map(|value| self.fields[field].values.equal_to(*value));
+        self.post(field, BTreeSet::from_iter(codes), rows);
     }
 
     /// Adds the rows whose field may hold the text, as SQL spells the field.

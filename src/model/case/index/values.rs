@@ -1,6 +1,6 @@
 //! The distinct values of one field. Logs repeat themselves, so a search reads these and not the events.
 
-use std::hash::{BuildHasher, DefaultHasher, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::OnceLock;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
@@ -28,16 +28,18 @@ impl<'a> Value<'a> {
         number.unwrap_or(Self::Text(json))
     }
 
-    /// The same for values that SQL takes as equal, whatever their case.
+    /// The same for values that SQL can take as equal: in any case, and beside a cast as the number that a text spells.
     fn digest(self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        match self {
-            Self::Integer(number) => hasher.write_u64((number as f64).to_bits()),
-            // Adding zero takes the sign off a zero.
-            Self::Real(number) => hasher.write_u64((number + 0.0).to_bits()),
-            Self::Text(text) => hasher.write(text.to_ascii_lowercase().as_bytes()),
-        }
-        hasher.finish()
+        let number = match self {
+            Self::Integer(number) => number as f64,
+            Self::Real(number) => number,
+            Self::Text(text) => match text.trim().parse() {
+                Ok(number) => number,
+                Err(_) => return BuildHasherDefault::<DefaultHasher>::new().hash_one(text.to_ascii_lowercase()),
+            },
+        };
+        // Adding zero takes the sign off a zero.
+        (number + 0.0_f64).to_bits()
     }
 }
 
@@ -99,6 +101,8 @@ impl Coder {
         }
         values.has_breaks = memchr::memchr2(b'\n', b'\r', values.texts.text.as_bytes()).is_some();
         values.folded = folded(&values.texts.text);
+        values.has_byte = vec![false; 256];
+        values.folded.iter().for_each(|byte| values.has_byte[usize::from(*byte)] = true);
         values
     }
 }
@@ -112,6 +116,8 @@ pub(super) fn folded(text: &str) -> Vec<u8> {
 pub(super) struct Values {
     texts: Texts,
     folded: Vec<u8>,
+    /// Which bytes `folded` has. Most of the text is times and ids, in which few searches need look.
+    has_byte: Vec<bool>,
     is_quoted: Vec<bool>,
     /// SQL may spell these otherwise than the log does.
     pub(super) reals: Vec<u32>,
@@ -140,7 +146,7 @@ impl Values {
         if self.has_breaks { *line += &self.text(code).replace(['\n', '\r'], " ") } else { *line += self.text(code) }
     }
 
-    /// Those that equal `value`, in any case, and very rarely another.
+    /// Those that SQL can take as equal to `value`, and very rarely another.
     pub(super) fn equal_to(&self, value: Value<'_>) -> impl Iterator<Item = u32> {
         let by_digest = self.by_digest.get_or_init(|| {
             let mut all: Vec<_> = (0..self.count()).map(|code| (self.value(code).digest(), code)).collect();
@@ -154,6 +160,9 @@ impl Values {
 
     /// Those that hold a [`folded`] text, which is not empty.
     pub(super) fn holding(&self, part: &Finder<'_>) -> Vec<u32> {
+        if !part.needle().iter().all(|byte| self.has_byte[usize::from(*byte)]) {
+            return Vec::new();
+        }
         let (mut codes, mut at) = (Vec::new(), 0);
         while let Some(found) = part.find(&self.folded[at..]) {
             let code = self.texts.ends.partition_point(|end| *end <= at + found);
