@@ -42,9 +42,26 @@ pub(crate) fn instant(milliseconds: i64) -> DateTime<Utc> {
 /// RFC 3339 with milliseconds, so that text order is time order.
 pub(crate) fn timestamp(time: DateTime<Utc>) -> String {
     let time = time.naive_utc();
-    let (year, month, day) = (time.year(), time.month(), time.day());
+    let (year, month, day) = (time.year() as u32, time.month(), time.day());
     let (hour, minute, second, milli) = (time.hour(), time.minute(), time.second(), time.nanosecond() / 1_000_000);
-    format!("{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{milli:03}Z")
+    // Most lines have two times, and `format!` takes several times as long.
+    let mut text = b"0000-00-00T00:00:00.000Z".to_vec();
+    let parts = [
+        (0..4, year),
+        (5..7, month),
+        (8..10, day),
+        (11..13, hour),
+        (14..16, minute),
+        (17..19, second),
+        (20..23, milli),
+    ];
+    for (digits, mut number) in parts {
+        for digit in text[digits].iter_mut().rev() {
+            *digit += (number % 10) as u8;
+            number /= 10;
+        }
+    }
+    String::from_utf8(text).expect("digits are text")
 }
 
 /// Whether a line of JSON holds `value` whole: 192.0.2.1 is not in 192.0.2.15.
@@ -61,6 +78,13 @@ pub(crate) fn mentions(line: &str, value: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_time_is_spelled_as_chrono_spells_it() {
+        for time in [0, 951_782_400_007, 1_767_225_599_999, 1_741_064_706_080].map(instant) {
+            assert_eq!(timestamp(time), time.to_rfc3339_opts(chrono::SecondsFormat::Millis, true));
+        }
+    }
 
     #[test]
     fn a_value_is_found_only_whole_and_as_json_spells_it() {

@@ -73,7 +73,7 @@ pub(super) struct Line {
 
 impl Line {
     pub(super) fn new(table: Table, milliseconds: i64) -> Self {
-        let (time, mut fields) = (instant(milliseconds), Fields(Vec::with_capacity(1024)));
+        let (time, mut fields) = (instant(milliseconds), Fields(Vec::with_capacity(2048)));
         fields.add("{\"timestamp\":", &timestamp(time));
         Self { table, time, fields }
     }
@@ -89,8 +89,8 @@ impl Line {
 
     pub(super) fn finish(mut self) -> Event {
         self.fields.0.push(b'}');
-        self.fields.0.shrink_to_fit();
-        Event { table: self.table, time: self.time, line: self.fields.into_text() }
+        // A copy, so that the next line is written in the same memory, which the processor has at hand.
+        Event { table: self.table, time: self.time, line: self.fields.into_text().as_str().to_owned() }
     }
 }
 
