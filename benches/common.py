@@ -2,6 +2,7 @@
 import contextlib
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -25,6 +26,10 @@ class Cost(NamedTuple):
         return f"{self.wall:6.2f} s wall, {self.cpu:6.2f} s CPU, {self.megabytes:4.0f} MB"
 
 
+def cost_of(usage: resource.struct_rusage, wall: float) -> Cost:
+    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+
+
 def measured(*command: object, codes: tuple[int, ...] = (0,)) -> Cost:
     with tempfile.TemporaryFile("w+") as errors:
         started = time.monotonic()
@@ -33,7 +38,7 @@ def measured(*command: object, codes: tuple[int, ...] = (0,)) -> Cost:
         wall = time.monotonic() - started
         errors.seek(0)
         assert os.waitstatus_to_exitcode(status) in codes, f"{command}\n{errors.read()}"
-    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+    return cost_of(usage, wall)
 
 
 def median(costs: Iterable[Cost]) -> Cost:

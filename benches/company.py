@@ -3,14 +3,17 @@
 
 Usage: benches/company.py HUNTPROOF [EVENTS], with a release build. For Linux; it needs sqlite3, and 4 GB of temporary files.
 
-"Loaded" is `run`, from its start until a first search of `all_events` is answered. The subject is a server in this script, so a
-search's time includes the ledger and a request on loopback. EVENTS, a million unless given, is the size that is loaded beside
-the sqlite3 shell. It exits 1 if a target is missed.
+"Loaded" is `run`, from its start until it has answered a search of `all_events` for each kind of value, since a field's index is
+made by the first search that finds something in it. The subject is a server in this script, so a search's time includes the ledger
+and a request on loopback. EVENTS, a million unless given, is the size that is loaded beside the sqlite3 shell. It exits 1 if a
+target is missed.
 """
 import csv
 import gzip
 import http.server
+import itertools
 import json
+import os
 import random
 import shutil
 import statistics
@@ -21,7 +24,7 @@ import time
 from pathlib import Path
 from typing import Iterator
 
-from common import SEALED, Bench, Cost, Targets, measured, size_of
+from common import SEALED, Bench, Cost, Targets, cost_of, measured, median, size_of
 
 SEARCHES = 60
 INVESTIGATIONS = 120
@@ -67,22 +70,22 @@ def shell(bench: Bench, suite: Path) -> Cost:
 
 
 def values_in(suite: Path) -> list[str]:
-    """As many of each kind, from the company's own rows."""
+    """Values from the company's own rows, of each kind in turn. None comes twice, since a repeated search is remembered."""
     dice, values = random.Random(1), {name: set() for name in PIVOTS}
     for event in (json.loads(line) for path in logs_of(suite).values() for line in lines_of(path) if dice.random() < 0.02):
         for name in event.keys() & values.keys():
             values[name].add(str(event[name]))
     kinds = [sorted(value for value in found if len(value) > 3) for found in values.values()]
-    kinds = [kind for kind in kinds if kind]
-    return [dice.choice(kinds[turn % len(kinds)]) for turn in range(SEARCHES)]
+    turns = itertools.zip_longest(*(dice.sample(kind, len(kind)) for kind in kinds))
+    return list(dict.fromkeys(value for turn in turns for value in turn if value))[:SEARCHES]
 
 
 def search(value: str) -> str:
     return "SELECT * FROM all_events WHERE text LIKE '%{}%'".format(value.replace("'", "''"))
 
 
-def ask(bench: Bench, suite: Path, statements: list[str]) -> tuple[float, list[float], list[dict]]:
-    """The seconds from the start of `run` to the first answer, those of each later statement, and all results."""
+def ask(bench: Bench, suite: Path, statements: list[str]) -> tuple[Cost, list[float], list[dict]]:
+    """The cost of `run` up to its last answer, the seconds of each statement, and the results."""
     times, results, done = [], [], threading.Event()
 
     class Subject(http.server.BaseHTTPRequestHandler):
@@ -91,7 +94,7 @@ def ask(bench: Bench, suite: Path, statements: list[str]) -> tuple[float, list[f
             last = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"][-1]["content"]
             if times:
                 results.append(json.loads(last))
-                times[-1] = arrived - (started if len(times) == 1 else times[-1])
+                times[-1] = arrived - times[-1]
             if len(results) == len(statements):
                 return done.set()
             is_briefed = bool(times) or "Tables:" in last
@@ -116,23 +119,24 @@ def ask(bench: Bench, suite: Path, statements: list[str]) -> tuple[float, list[f
         package = bench.folder / "unfinished"
         started = time.monotonic()
         process = subprocess.Popen([bench.huntproof, "run", bench.folder / "plan.yaml", "--out", package, *bench.signing])
-        while not done.wait(0.2) and process.poll() is None:
-            pass
+        while not done.wait(0.2):
+            assert not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT), "the run ended too soon"
         process.kill()
-        process.wait()
+        cost = cost_of(os.wait4(process.pid, 0)[2], time.monotonic() - started)
         server.shutdown()
     shutil.rmtree(package)
-    assert len(results) == len(statements) and all("rows" in result for result in results), results[-1:]
-    return times[0], times[1:], results
+    assert all("rows" in result for result in results), [result for result in results if "rows" not in result]
+    return cost, times, results
 
 
-def whole_run(bench: Bench, events: int | None) -> tuple[Cost, int]:
+def whole_run(bench: Bench, events: int | None) -> tuple[Cost, Path]:
+    """Under the default plan, which also runs the twins that its gates need and the short questions."""
     order = {"investigations": INVESTIGATIONS} | ({"events": events} if events else {})
-    plan = {"format": 1, "intended_use": "screen", "seed": "benchmark", "subject": {"kind": "baseline"}}
+    plan = {"format": 1, "seed": "benchmark", "subject": {"kind": "baseline"}}
     (bench.folder / "plan.yaml").write_text(json.dumps(plan | {"suites": [{"generate": order}]}))
     package = bench.folder / "package"
     cost = measured(bench.huntproof, "run", bench.folder / "plan.yaml", "--out", package, *bench.signing, codes=SEALED)
-    return cost, size_of(package)
+    return cost, package
 
 
 def main(huntproof: str, events: str | None = None) -> int:
@@ -143,25 +147,30 @@ def main(huntproof: str, events: str | None = None) -> int:
     (generated, loaded), sizes = ({}, {}), (large // 10, large)
     for size in sizes:
         generated[size], suite = generate(bench, size)
-        loaded[size] = statistics.median(ask(bench, suite, [search("no such value")])[0] for _ in range(3))
-        print(f"{size:>10,} events: generated in {generated[size]}; loaded in {loaded[size]:.2f} s")
+        searches = list(map(search, values_in(suite)[: len(PIVOTS)]))
+        loaded[size] = median(ask(bench, suite, searches)[0] for _ in range(3))
+        print(f"{size:>10,} events: generated in {generated[size]}; loaded in {loaded[size]}")
     theirs = shell(bench, suite)
     print(f"{'sqlite3':>17}: {theirs}")
     targets.at_most("CPU seconds to generate 100,000 events", generated[large].cpu * 100_000 / count_of(suite), 1)
-    targets.at_most("loaded, times sqlite3", loaded[large] / theirs.wall, 3)
+    targets.at_most("loaded, times sqlite3 in wall time", loaded[large].wall / theirs.wall, 3)
+    targets.at_most("loaded, times sqlite3 in CPU time", loaded[large].cpu / theirs.cpu, 3)
     targets.at_most("generated, times a tenth of the events", generated[large].cpu / generated[sizes[0]].cpu, 12)
-    targets.at_most("loaded, times a tenth of the events", loaded[large] / loaded[sizes[0]], 12)
+    targets.at_most("loaded, times a tenth of the events", loaded[large].cpu / loaded[sizes[0]].cpu, 12)
 
     suite = suite if events else generate(bench, usual)[1]
     _, times, results = ask(bench, suite, ["SELECT count(*) FROM all_events", *map(search, values_in(suite))])
-    found = sum(bool(result["rows"]) for result in results[1:])
-    print(f"{results[0]['rows'][0][0]:,} events in the first phase. Of {SEARCHES} searches, {found} found rows")
+    times, found = times[1:], sum(bool(result["rows"]) for result in results[1:])
+    print(f"{results[0]['rows'][0][0]:,} events in the first phase. Of {len(times)} searches, {found} found rows")
+    # The rest are for values that only the second phase has.
+    assert found > len(times) / 2
     targets.at_most(f"a search, median ms (the slowest took {1000 * max(times):.0f})", 1000 * statistics.median(times), 50)
 
-    cost, size = whole_run(bench, usual)
+    cost, package = whole_run(bench, usual)
+    print(f"{'run':>17}: {cost}\n{'verify':>17}: {measured(huntproof, 'verify', package)}")
     targets.at_most(f"{INVESTIGATIONS} investigations, seconds", cost.wall, 180)
     targets.at_most(f"{INVESTIGATIONS} investigations, MB of memory", cost.megabytes, 1000)
-    targets.at_most(f"{INVESTIGATIONS} investigations, MB of package", size / 1e6, 100)
+    targets.at_most(f"{INVESTIGATIONS} investigations, MB of package", size_of(package) / 1e6, 100)
     return targets.exit_code()
 
 
