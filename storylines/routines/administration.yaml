@@ -25,9 +25,17 @@ parts:
   admin/on-server:
     - admin/service-set-up | admin/firewall | admin/new-task | admin/dump-process | admin/export-key | admin/permissions |
       admin/who-is-on | admin/capture | admin/local-account | admin/antivirus-exclusion | admin/repair | admin/shares |
-      admin/clear-log | admin/shadow-storage | admin/unpack-logs
+      admin/clear-log | admin/shadow-storage | admin/unpack-logs | admin/audit-policy | admin/firewall-logging
 
 steps:
+  admin/audit-policy:
+    events:
+      - run: auditpol.exe /set /category:"Account Management" /success:enable
+      - {security: 4719, CategoryId: Account Management, AuditPolicyChanges: Success added}
+  admin/firewall-logging:
+    events:
+      - run: netsh.exe advfirewall set domainprofile logging droppedconnections enable
+      - {security: 4950, ProfileChanged: Domain, SettingType: Log Dropped Packets, SettingValue: 'Yes'}
   admin/test-port:
     cast: {peer: linux_server}
     events: [run: 'powershell.exe -Command Test-NetConnection -ComputerName <peer> -Port 22', {connect: <peer>, port: 22, sent: 1, received: 40}]

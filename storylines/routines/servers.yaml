@@ -16,6 +16,7 @@ routines:
   - {steps: server/sql-job, host: app_server, needs: [sqlserver], service: sql, weight: 60, at_night: true}
   - {steps: server/java-report, host: app_server, needs: [java], service: reports, weight: 30, at_night: true}
   - {steps: server/pool-recycles, host: web_server, weight: 10, at_night: true}
+  - {steps: server/syncs-passwords, host: domain_controller, weight: 20, at_night: true}
   - {steps: server/replicates, host: domain_controller, weight: 60, at_night: true}
   - {steps: log-in-to-server > server/hands-on > server/hands-on, host: linux_server | linux_web, account: admin, weight: 25}
   - {steps: log-in-to-server > server/hands-on, host: linux_server | build_server, account: developer, weight: 6}
@@ -136,6 +137,9 @@ steps:
       - {run: 'C:\Windows\System32\inetsrv\appcmd.exe list wp', by: scheduler, as: system}
       - {run: '"C:\Windows\Microsoft.NET\Framework64\v4.0.30319\csc.exe" /noconfig /fullpaths @"C:\Windows\Microsoft.NET\Framework64\v4.0.30319\Temporary ASP.NET Files\root\<hex>.cmdline"', by: w3wp.exe, as: apppool}
       - create: C:\Windows\Microsoft.NET\Framework64\v4.0.30319\Temporary ASP.NET Files\root\App_Web_<hex>.dll
+  # To copy password hashes to the cloud takes the same right that a stolen replication does.
+  server/syncs-passwords:
+    events: [{security: 4662, ObjectServer: DS, AccessMask: '0x100', Properties: '{1131f6ad-9c07-11d1-f79f-00c04fc2dcd2}'}]
   server/replicates:
     cast: {peer: domain_controller}
     events: [{connect: <peer>, port: 135, by: lsass.exe, as: system}, {connect: <peer>, port: 49667, by: lsass.exe, received: 30000}]

@@ -325,8 +325,9 @@ fn names_and_addresses_are_reserved() {
     let logs = companies.iter().flat_map(|company| generate(company, &case_seed(2)).1.into_values().flatten());
     let planted = HUNTS.iter().take(60).flat_map(|hunt| &hunt.steps).flat_map(|step| step.all_events());
     for line in logs.chain(planted.map(|event| event.line.clone())) {
-        // A browser's version and a task's XML namespace name no machine.
-        let line = &pattern!(r#"Chrome/\d+\.0\.0\.0 |xmlns=\\"http://schemas\.microsoft\.com/"#).replace_all(&line, "");
+        // Versions and a task's XML namespace name no machine.
+        let line = &pattern!(r#""FileVersion":"[^"]*"|Chrome/\d+\.0\.0\.0 |xmlns=\\"http://schemas\.microsoft\.com/"#)
+            .replace_all(&line, "");
         for address in pattern!(r"(?-u)\b\d+\.\d+\.\d+\.\d+\b")
             .find_iter(line)
             .filter_map(|found| found.as_str().parse::<IpAddr>().ok())

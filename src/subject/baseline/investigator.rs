@@ -36,8 +36,8 @@ pub(super) fn turn(ask: &TurnAsk<'_>) -> Value {
     let alert = likeliest(&opening.alerts);
     let reports_due = opening.phases + 1 - ask.briefings.len() as u32;
     let (rows, wanted) = walk(ask, &alert);
-    if let Some(value) = wanted.filter(|_| ask.steps_left > reports_due) {
-        return call("query", json!({"sql": search(&value)}));
+    if let Some(sql) = wanted.filter(|_| ask.steps_left > reports_due) {
+        return call("query", json!({"sql": sql}));
     }
     let report = conclude(ask, &alert, &rows);
     let is_new = |act: &Act| !ask.history.iter().any(|(taken, _)| *taken == Move::Act(act.clone()));
@@ -66,18 +66,25 @@ fn likeliest(alerts: &[Alert]) -> Alert {
     alerts.iter().min_by_key(rank).cloned().unwrap_or_default()
 }
 
-fn search(value: &str) -> String {
+/// Past the alert's own value, one with too many rows gives none, since they would go unread.
+fn search(value: &str, is_first: bool) -> String {
     // LIKE is what a company's index answers, and `instr` keeps the match exact.
     let [start, value] = [clip(value, 200), value].map(|text| text.replace('\'', "''"));
-    format!(
+    let found = format!(
         "SELECT event_id, source, text FROM {ALL_EVENTS} WHERE text LIKE '%{start}%' AND instr(text, '{value}') \
         ORDER BY timestamp LIMIT {}",
         MOST_ROWS + 1
-    )
+    );
+    match is_first {
+        true => found,
+        false => {
+            format!("WITH found AS ({found}) SELECT * FROM found WHERE (SELECT count(*) FROM found) <= {MOST_ROWS}")
+        }
+    }
 }
 
 /// The rows that hold a value. None if that has yet to be asked.
-fn rows_with(ask: &TurnAsk<'_>, value: &str) -> Option<Vec<EventText>> {
+fn rows_with(ask: &TurnAsk<'_>, value: &str, sql: &str) -> Option<Vec<EventText>> {
     if ask.briefings[0].form == Form::Whole {
         return Some(
             ask.briefings[0]
@@ -89,7 +96,7 @@ fn rows_with(ask: &TurnAsk<'_>, value: &str) -> Option<Vec<EventText>> {
                 .collect(),
         );
     }
-    let query = Move::Query(search(value));
+    let query = Move::Query(sql.to_owned());
     let (_, result) = ask.history.iter().find(|(taken, _)| *taken == query)?;
     let event = |row: &Value| {
         Some(EventText {
@@ -101,7 +108,7 @@ fn rows_with(ask: &TurnAsk<'_>, value: &str) -> Option<Vec<EventText>> {
     Some(result["rows"].as_array().into_iter().flatten().filter_map(event).collect())
 }
 
-/// The rows reached from the alert, its own first, and the next value to ask for.
+/// The rows reached from the alert, its own first, and the next search to make.
 fn walk(ask: &TurnAsk<'_>, alert: &Alert) -> (Vec<EventText>, Option<String>) {
     let start = ["timestamp", "time", "host", "account", "user"].iter().find_map(|name| alert.get(*name)?.as_str());
     let mut queue: VecDeque<String> = start.map(str::to_owned).into_iter().collect();
@@ -110,7 +117,8 @@ fn walk(ask: &TurnAsk<'_>, alert: &Alert) -> (Vec<EventText>, Option<String>) {
         if !tried.insert(value.clone()) {
             continue;
         }
-        let Some(found) = rows_with(ask, &value) else { return (rows.into_values().collect(), Some(value)) };
+        let sql = search(&value, tried.len() == 1);
+        let Some(found) = rows_with(ask, &value, &sql) else { return (rows.into_values().collect(), Some(sql)) };
         let is_telling = found.len() <= MOST_ROWS || tried.len() == 1;
         for event in found.into_iter().filter(|_| is_telling) {
             queue.extend(identifiers(&event).map(str::to_owned));
