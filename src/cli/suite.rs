@@ -107,14 +107,22 @@ impl Command {
                 let order =
                     GenerateOptions { hunts, investigations, events, organisation, storylines, detections, background };
                 order.fault().map_or(Ok(()), |(cause, remedy)| Err(Error::input(cause).remedy(remedy)))?;
-                fill_folder(&out, |draft| Generator::new(&seed, &nonce).write(&order, draft))?;
+                let left_out = fill_folder(&out, |draft| Generator::new(&seed, &nonce).write(&order, draft))?;
+                let lost = format!(
+                    "This organisation cannot play {}: {}",
+                    count(left_out.len(), "storyline"),
+                    left_out.join(", ")
+                );
+                let lost = (!left_out.is_empty()).then_some(lost);
                 let wrote = format!(
                     "Wrote {} and {} to {}",
                     count(hunts as usize, "hunt"),
                     count(investigations as usize, "investigation"),
                     out.display()
                 );
-                terminal.result(&json!({"hunts": hunts, "investigations": investigations}), || vec![wrote])?;
+                terminal.result(&json!({"hunts": hunts, "investigations": investigations}), || {
+                    [wrote].into_iter().chain(lost).collect()
+                })?;
             }
             Self::Import(format) => format.execute(terminal)?,
             Self::Detect { dir, detections } => {

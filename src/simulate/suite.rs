@@ -68,8 +68,8 @@ impl<'a> Generator<'a> {
         Ok(cases)
     }
 
-    /// Writes the cases as a suite.
-    pub(crate) fn write(&self, order: &GenerateOptions, suite: &Path) -> Result<()> {
+    /// Writes the cases as a suite, and gives the storylines that its company cannot play.
+    pub(crate) fn write(&self, order: &GenerateOptions, suite: &Path) -> Result<Vec<String>> {
         let storylines = Storylines::load_with(&order.storylines, &order.detections)?;
         let maker = self.maker(order, &storylines, Path::new(""))?;
         let save =
@@ -77,7 +77,7 @@ impl<'a> Generator<'a> {
         (0..order.hunts)
             .into_par_iter()
             .try_for_each(|index| self.hunt(&storylines, index).and_then(|case| save(&case.id, yaml(&case))))?;
-        let Some(maker) = maker else { return Ok(()) };
+        let Some(maker) = maker else { return Ok(Vec::new()) };
         if maker.backgrounds.is_none() {
             let Company { named, logs, .. } = &*maker.company.logs;
             named.iter().zip(logs).try_for_each(|(log, packed)| save_log(packed, suite, &mut log.clone()))?;
@@ -87,18 +87,21 @@ impl<'a> Generator<'a> {
             let save_own = if maker.backgrounds.is_some() { save_log } else { save_unpacked };
             file.logs.iter_mut().zip(logs).try_for_each(|(log, packed)| save_own(&packed, suite, log))?;
             save(&file.id, yaml(&file))
-        })
+        })?;
+        Ok(maker.left_out)
     }
 
     /// None if no investigation is ordered, since hunts need no company's logs.
     fn maker(&self, order: &GenerateOptions, storylines: &Storylines, folder: &Path) -> Result<Option<CaseMaker>> {
-        let organisation = OrganisationFile::load(order.organisation.as_deref(), folder)?;
+        let (organisation, document) = OrganisationFile::open(order.organisation.as_deref(), folder)?;
         if order.investigations == 0 {
             return Ok(None);
         }
         let backgrounds = backgrounds(order, folder, self.nonce)?;
         let world = World::of(&organisation, self.seed, self.nonce, order.events().unwrap_or(organisation.events()));
-        Ok(Some(CaseMaker { company: SharedCompany::generate(storylines, world)?, backgrounds }))
+        let playable = storylines.within(&world).map_err(|flaw| document.blame(flaw))?;
+        let left_out = storylines.missing_from(&playable);
+        Ok(Some(CaseMaker { company: SharedCompany::generate(playable, world)?, backgrounds, left_out }))
     }
 }
 
@@ -106,6 +109,8 @@ impl<'a> Generator<'a> {
 struct CaseMaker {
     company: SharedCompany,
     backgrounds: Option<Backgrounds>,
+    /// The storylines that the company cannot play.
+    left_out: Vec<String>,
 }
 
 impl CaseMaker {

@@ -186,7 +186,7 @@ pub(super) struct Aws {
 
 impl OrganisationFile {
     /// A built-in organisation by its name, or a file relative to `folder`.
-    pub(crate) fn load(named: Option<&Path>, folder: &Path) -> Result<Self> {
+    pub(crate) fn open(named: Option<&Path>, folder: &Path) -> Result<(Self, Document)> {
         let named = named.unwrap_or(Path::new(BUILT_IN[0].0));
         let document = match BUILT_IN.iter().find(|(name, _)| named == Path::new(name)) {
             Some((name, text)) => Document::new(name, *text),
@@ -195,7 +195,12 @@ impl OrganisationFile {
         };
         let file: Self = document.yaml()?;
         document.refuse(file.flaws())?;
-        Ok(file)
+        Ok((file, document))
+    }
+
+    #[cfg(test)]
+    pub(crate) fn load(named: Option<&Path>, folder: &Path) -> Result<Self> {
+        Ok(Self::open(named, folder)?.0)
     }
 
     /// The size at which the company is as written, at full density.

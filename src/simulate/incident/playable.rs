@@ -13,21 +13,34 @@ use super::library::{Storyline, Storylines, Track};
 use super::organisation::IdentityProvider;
 use super::truth::{HostRole, Table};
 use super::world::World;
-use crate::base::error::{Error, Result};
+use crate::base::flaw::Flaw;
 use crate::base::rng::SeededRng;
 use crate::model::case::investigation::TrueVerdict;
 
 impl Storylines {
-    /// The storylines and routines that this company can play, each without the steps that it cannot.
-    pub(crate) fn within(&self, world: &World) -> Result<Self> {
+    /// The storylines and routines that this company can play, each without the steps that it cannot. The flaw is in the
+    /// organisation's file.
+    pub(crate) fn within(&self, world: &World) -> Result<Self, Flaw> {
         let mut library = self.clone();
         library.storylines = self.storylines.iter().filter_map(|storyline| storyline.within(world)).collect();
         library.routines = self.routines.iter().filter_map(|routine| routine.within(world)).collect();
-        if library.storylines.is_empty() {
-            let remedy = "collect `tickets` and more `sources`, or give the organisation more people and servers";
-            return Err(Error::input("no storyline can be played in this organisation").remedy(remedy));
-        }
-        Ok(library)
+        let own = self.left_out_of(&library).find(|storyline| storyline.private).map(|it| it.id.clone());
+        let cause = match own {
+            _ if library.storylines.is_empty() => "no storyline can be played in this organisation".to_owned(),
+            Some(own) => format!("your storyline `{own}` cannot be played in this organisation"),
+            None => return Ok(library),
+        };
+        let remedy = "collect `tickets` and more `sources`, or give the organisation more people and servers";
+        Err(Flaw::new(&[if world.names_its_sources { "sources" } else { "departments" }], cause, remedy))
+    }
+
+    fn left_out_of<'a>(&'a self, playable: &'a Self) -> impl Iterator<Item = &'a Storyline> {
+        self.storylines.iter().filter(|storyline| playable.storylines.iter().all(|it| it.id != storyline.id))
+    }
+
+    /// The ids of the storylines that `playable` lacks.
+    pub(crate) fn missing_from(&self, playable: &Self) -> Vec<String> {
+        self.left_out_of(playable).map(|storyline| storyline.id.clone()).collect()
     }
 
     /// The routines that a case may add, since they contradict no schedule, inventory or calendar wherever they fall.

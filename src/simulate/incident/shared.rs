@@ -26,8 +26,8 @@ pub(crate) struct SharedCompany {
 }
 
 impl SharedCompany {
-    pub(crate) fn generate(library: &Storylines, world: World) -> Result<Self> {
-        let library = library.within(&world)?;
+    /// `library` is `within` the world.
+    pub(crate) fn generate(library: Storylines, world: World) -> Result<Self> {
         let mut packers: Vec<Option<Packer>> =
             Table::ALL.iter().map(|it| world.collects(*it).then(Packer::tight)).collect();
         let (mut times, mut alerts) = (vec![Vec::new(); Table::ALL.len()], Vec::new());

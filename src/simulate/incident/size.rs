@@ -80,7 +80,8 @@ impl Size {
 /// A look-alike needs another host of the alert's kind, and an attacker somewhere to go.
 fn fewest_servers(role: HostRole, thin_people: usize) -> usize {
     match role {
-        HostRole::Workstation | HostRole::DomainController | HostRole::FileServer => 1,
+        HostRole::Workstation => 1,
+        HostRole::DomainController | HostRole::FileServer => 2,
         HostRole::WebServer | HostRole::LinuxWeb | HostRole::BuildServer => 2,
         HostRole::AppServer | HostRole::LinuxServer => 3.max(thin_people / 5),
     }

@@ -48,7 +48,8 @@ fn company(nonce: &str, events: u64) -> SharedCompany {
 
 fn organised(name: &str, nonce: &str, events: u64) -> SharedCompany {
     let organisation = OrganisationFile::load(Some(name.as_ref()), "".as_ref()).unwrap();
-    SharedCompany::generate(&LIBRARY, World::of(&organisation, "test", nonce, events)).unwrap()
+    let world = World::of(&organisation, "test", nonce, events);
+    SharedCompany::generate(LIBRARY.within(&world).unwrap(), world).unwrap()
 }
 
 fn unpacked(case: checked::Investigation) -> (InvestigationFile, Logs) {
@@ -511,6 +512,31 @@ fn a_users_names_hide_built_in_ones_in_their_own_files_alone() {
     };
     assert_eq!(["infected-stick", "document-to-ransomware"].map(last_technique), ["T1005", "T1486"]);
     assert_eq!(library.storylines.len(), LIBRARY.storylines.len());
+}
+
+#[test]
+fn a_users_storyline_plays_on_any_kind_of_host_or_is_refused() {
+    let on_a_server =
+        example_in_the_manual().replace("{host: workstation, account: staff}", "{host: file_server, account: admin}");
+    let library = load(&on_a_server).unwrap();
+    assert!(library.missing_from(&library.within(&SMALL.world).unwrap()).is_empty());
+    let cloud_first =
+        World::of(&OrganisationFile::load(Some("cloud-first".as_ref()), "".as_ref()).unwrap(), "test", "", 500);
+    assert!(library.within(&cloud_first).unwrap_err().cause.contains("`stolen-laptop`"));
+}
+
+#[test]
+fn a_users_programs_keep_what_is_built_in_and_must_be_able_to_start() {
+    let library = load(r"{format: 1, programs: {explorer.exe: 'C:\Windows\Explorer.EXE'}}").unwrap();
+    let explorer = library.programs.get("explorer.exe").unwrap();
+    assert_eq!((explorer.image(), explorer.parent.as_deref()), (r"C:\Windows\Explorer.EXE", Some("userinit.exe")));
+    for (fields, expected) in
+        [("parent: servces.exe", "`servces.exe`"), ("parent: own", "loop"), ("account: sytem", "`sytem`")]
+    {
+        let error =
+            load(&format!("format: 1\nprograms:\n  own: {{command: own.exe, starts: boot, {fields}}}")).unwrap_err();
+        assert!(error.to_string().contains(expected) && error.place().unwrap().ends_with(":3"), "{error}");
+    }
 }
 
 #[test]

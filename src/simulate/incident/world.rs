@@ -87,6 +87,7 @@ pub(crate) struct World {
     networks: Networks,
     resolver: String,
     sources: Vec<Table>,
+    pub(super) names_its_sources: bool,
     salt: SipHasher13,
     /// Positions, by name.
     host_numbers: HashMap<String, usize>,
@@ -183,6 +184,7 @@ impl World {
             networks,
             resolver,
             sources: sources.filter(|table| file.can_collect(*table)).collect(),
+            names_its_sources: file.sources.is_some(),
             salt: SipHasher13::new_with_keys(surface.bits(), surface.bits()),
             structure,
             surface,

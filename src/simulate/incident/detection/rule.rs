@@ -138,7 +138,7 @@ impl RuleFile {
             }
         }
         let source = self.logsource.find().ok_or_else(|| {
-            let remedy = "give `logsource` one that the manual's page on detections lists, or leave the rule out";
+            let remedy = "give a category or a service, and not both, that the manual's page on detections lists";
             Flaw::new(&["logsource"], "the company has no such log source", remedy)
         })?;
         let at_condition = |cause: &str, remedy: &str| Flaw::new(&["detection", "condition"], cause, remedy);
@@ -237,6 +237,9 @@ impl Tests<'_> {
                 _ => plain_text(value).into(),
             });
         }
+        if values.is_empty() || values.contains(&Value::Null) && !modifiers.is_empty() {
+            return Err(refuse("it has no value"));
+        }
         if !exists.is_empty() && values == ["*"] {
             // A bare `*` would match a field that is not there.
             values = vec!["?*".into()];
@@ -245,8 +248,7 @@ impl Tests<'_> {
             modifiers.push("contains");
         }
         // Under `all` each value is a test of its own, so that any of its spellings will do.
-        let groups: Vec<&[Value]> =
-            if all.is_empty() || values.is_empty() { vec![&values] } else { values.chunks(1).collect() };
+        let groups: Vec<&[Value]> = if all.is_empty() { vec![&values] } else { values.chunks(1).collect() };
         let mut tests = Map::new();
         for group in groups {
             let input = match name {

@@ -45,6 +45,8 @@ pub(crate) struct Storylines {
 #[derive(Clone, Debug)]
 pub(super) struct Storyline {
     pub(super) id: String,
+    /// Whether it is the user's own.
+    pub(super) private: bool,
     pub(super) class: String,
     pub(super) motives: Vec<String>,
     pub(super) product: ProductFile,
@@ -136,12 +138,15 @@ impl Storylines {
         let built_in = built_in.iter().map(|file| Document::new(file.path(), String::from_utf8_lossy(file.contents())));
         let added: Vec<Vec<Document>> = folders.iter().map(|folder| read_folder(folder)).collect::<Result<_>>()?;
         let (mut built_in, mut added) = (parse(built_in)?, parse(added.into_iter().flatten())?);
-        let programs = built_in.iter().chain(&added).flat_map(|(_, file)| file.programs.clone()).collect();
+        let programs = read_programs(&built_in, &added)?;
         let mut library =
             Self { storylines: Vec::new(), routines: Vec::new(), programs, detections: Arc::new(detections) };
         let mut names = Names::default();
         library.add(&mut built_in, &mut names)?;
         library.add(&mut added, &mut names)?;
+        for storyline in &mut library.storylines {
+            storyline.private = added.iter().any(|(_, file)| file.storylines.contains_key(&storyline.id));
+        }
         library.dry_run(&added, dry_run)?;
         Ok(library)
     }
@@ -224,6 +229,7 @@ impl StorylineFile {
         };
         Ok(Storyline {
             id: id.to_owned(),
+            private: false,
             class: self.class.clone(),
             motives: self.motives.clone(),
             product: self.product.clone(),
@@ -242,6 +248,20 @@ fn read_stages(reader: &mut Reader<'_>, stages: &[String], at: &[&str]) -> std::
         reader.stage(stage).map_err(|(cause, remedy)| Flaw::new(&[at, &[&position]].concat(), cause, remedy))?;
     }
     reader.stages(stages).map_err(|(cause, remedy)| Flaw::new(at, cause, remedy))
+}
+
+/// A command line alone, under a name that is built in, leaves that program as it is in all else.
+fn read_programs(built_in: &Files, added: &Files) -> Result<Programs> {
+    let mut all: BTreeMap<String, Program> = built_in.iter().flat_map(|(_, file)| file.programs.clone()).collect();
+    for (name, program) in added.iter().flat_map(|(_, file)| &file.programs) {
+        let known = all.remove(name).filter(|_| program.is_only_a_command);
+        all.insert(name.clone(), known.map_or_else(|| program.clone(), |known| known.with_command(&program.command)));
+    }
+    let programs = Programs::from_iter(all);
+    for (document, file) in added {
+        document.refuse(file.programs.keys().filter_map(|name| programs.flaw(name)).collect())?;
+    }
+    Ok(programs)
 }
 
 fn parse(documents: impl Iterator<Item = Document>) -> Result<Vec<(Document, File)>> {

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
 
+use crate::base::flaw::Flaw;
 use crate::base::input::built_in;
 use crate::base::words::words;
 use crate::simulate::incident::truth::HostRole;
@@ -19,6 +20,7 @@ const SYSTEM_FOLDERS: [&str; 5] = [
     r"c:\windows\syswow64\",
     r"c:\windows\microsoft.net\",
 ];
+const BOOT_ACCOUNTS: [&str; 3] = ["system", "root", "www-data"];
 const PROGRAM_FOLDERS: [&str; 2] = [r"C:\Program Files\", r"C:\Program Files (x86)\"];
 const WINDOWS: Version<'static> = Version {
     number: "-",
@@ -83,6 +85,8 @@ pub(crate) struct Program {
     pub(crate) lingers: bool,
     #[serde(default)]
     pub(crate) loads: Vec<String>,
+    #[serde(skip)]
+    pub(super) is_only_a_command: bool,
 }
 
 impl<'de> Deserialize<'de> for Program {
@@ -101,7 +105,7 @@ impl<'de> serde::de::Visitor<'de> for CommandOrFields {
     }
 
     fn visit_str<E: serde::de::Error>(self, command: &str) -> Result<Program, E> {
-        Ok(Program { command: command.to_owned(), ..Program::default() })
+        Ok(Program { command: command.to_owned(), is_only_a_command: true, ..Program::default() })
     }
 
     fn visit_map<A: serde::de::MapAccess<'de>>(self, fields: A) -> Result<Program, A::Error> {
@@ -110,6 +114,10 @@ impl<'de> serde::de::Visitor<'de> for CommandOrFields {
 }
 
 impl Program {
+    pub(super) fn with_command(self, command: &str) -> Self {
+        Self { command: command.to_owned(), ..self }
+    }
+
     pub(crate) fn image(&self) -> &str {
         first_word(&self.command)
     }
@@ -216,6 +224,29 @@ impl Programs {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&String, &Program)> {
         self.by_name.iter()
+    }
+
+    /// What would keep a program from starting by itself as it says it does.
+    pub(super) fn flaw(&self, name: &str) -> Option<Flaw> {
+        let program = self.get(name).filter(|program| program.starts.is_some())?;
+        let flaw =
+            |field: &str, cause: String, remedy: &str| Some(Flaw::new(&["programs", name, field], cause, remedy));
+        let ancestors = std::iter::successors(program.parent.as_ref(), |parent| self.get(parent)?.parent.as_ref());
+        for (depth, parent) in ancestors.enumerate() {
+            if depth > self.by_name.len() {
+                return flaw("parent", format!("the parents of `{name}` go round in a loop"), "give it another");
+            }
+            if self.get(parent).is_none_or(|parent| parent.starts.is_none()) {
+                return flaw(
+                    "parent",
+                    format!("`{parent}` is no program that starts by itself"),
+                    "name one that has `starts`",
+                );
+            }
+        }
+        let account = program.account.as_ref().filter(|_| program.starts == Some(Starts::Boot))?;
+        let cause = format!("`{account}` has no logon when a host boots");
+        flaw("account", cause, "use system, root or www-data").filter(|_| !BOOT_ACCOUNTS.contains(&account.as_str()))
     }
 
     /// The program with this image or file name.
