@@ -28,7 +28,7 @@ pub(super) const MOST_PEOPLE: usize = 900;
 pub(super) const MOST_IN_GROUP: usize = 90;
 const MOST_ENTRIES: usize = 40;
 /// What one person brings to the logs at full density, with their share of the servers and of the history.
-const EVENTS_A_PERSON: u64 = 7_700;
+const EVENTS_A_PERSON: u64 = 8_000;
 /// The hours in which the working day may start, if the file gives none. It lasts nine.
 pub(super) const USUAL_OPENING: (u32, u32) = (8, 9);
 /// The longest prefix of a network that still has an address for each host of the largest company.
@@ -190,7 +190,7 @@ impl OrganisationFile {
     }
 
     /// A built-in organisation by its name, or a file relative to `folder`.
-    pub(crate) fn load(named: Option<&Path>, folder: &Path) -> Result<Self> {
+    pub(crate) fn open(named: Option<&Path>, folder: &Path) -> Result<(Self, Document)> {
         let named = named.unwrap_or(Path::new(BUILT_IN[0].0));
         let document = match BUILT_IN.iter().find(|(name, _)| named == Path::new(name)) {
             Some((name, text)) => Document::new(name, *text),
@@ -199,7 +199,12 @@ impl OrganisationFile {
         };
         let file: Self = document.yaml()?;
         document.refuse(file.flaws())?;
-        Ok(file)
+        Ok((file, document))
+    }
+
+    #[cfg(test)]
+    pub(crate) fn load(named: Option<&Path>, folder: &Path) -> Result<Self> {
+        Ok(Self::open(named, folder)?.0)
     }
 
     /// The size at which the company is as written, at full density.

@@ -45,8 +45,13 @@ fn case_seed(index: u64) -> CaseSeed<'static> {
 }
 
 fn company(nonce: &str, events: u64) -> SharedCompany {
-    let organisation = OrganisationFile::load(None, "".as_ref()).unwrap();
-    SharedCompany::generate(&LIBRARY, World::of(&organisation, "test", nonce, events)).unwrap()
+    organised("default", nonce, events)
+}
+
+fn organised(name: &str, nonce: &str, events: u64) -> SharedCompany {
+    let organisation = OrganisationFile::load(Some(name.as_ref()), "".as_ref()).unwrap();
+    let world = World::of(&organisation, "test", nonce, events);
+    SharedCompany::generate(LIBRARY.within(&world).unwrap(), world).unwrap()
 }
 
 fn unpacked(case: checked::Investigation) -> (InvestigationFile, Logs) {
@@ -137,6 +142,12 @@ fn an_attacker_keeps_to_their_shift_over_several_days() {
     for Incident { steps, .. } in HUNTS.iter() {
         let times: Vec<_> = steps.iter().flat_map(|step| &step.events).map(|event| event.time).collect();
         assert!((9..=14).contains(&steps.len()) && steps.is_sorted_by_key(|step| step.time));
+        // Two clocks differ by up to 500 ms, and Sysmon is up to 2,100 ms late. An EDR takes its time.
+        let prompt = steps.iter().flat_map(|step| &step.events).filter(|event| event.table != Table::EdrAlerts);
+        prompt.fold(times[0], |latest, event| {
+            assert!((latest - event.time).num_milliseconds() <= 2600, "{}", event.line);
+            latest.max(event.time)
+        });
         let hours: BTreeSet<u32> = times.iter().map(Timelike::hour).collect();
         assert!(hours.last().unwrap() - hours.first().unwrap() < 10, "{hours:?}");
         let mut weekdays: Vec<_> = times.iter().map(Datelike::weekday).collect();
@@ -224,16 +235,38 @@ fn planted_events_have_the_fields_of_ordinary_ones() {
     assert!(odd.is_empty(), "{odd:?}");
 }
 
+/// An empty text hides from the test above, but not from a search. Every routine is played, since a small company may
+/// lack the rare ones.
+#[test]
+fn no_field_is_filled_by_attacks_alone() {
+    let filled = |event: &truth::Event| {
+        let row = event.fields().into_iter().filter(|(_, value)| !value.is_null() && value != "" && value != "-");
+        Vec::from_iter(row.map(|(name, _)| (event.table, name)))
+    };
+    let (seed, mut ordinary) = (case_seed(0), BTreeSet::new());
+    let world = World::new(&seed, "routines");
+    let mut simulator = simulator::Simulator::background(&LIBRARY, &world, seed.structure(""), seed.surface(""));
+    for routine in LIBRARY.routines.iter().flat_map(|routine| [routine; 20]) {
+        let scripts = background::draw(&mut simulator, routine);
+        let outputs = background::play(&mut simulator, &scripts, world.local_time(world.calendar.last(), 11)).unwrap();
+        ordinary.extend(outputs.into_iter().flat_map(|output| output.into_events()).flat_map(|event| filled(&event)));
+    }
+    let hostile = HUNTS.iter().flat_map(|hunt| &hunt.steps).flat_map(|step| step.all_events()).flat_map(filled);
+    let odd = BTreeSet::from_iter(hostile.filter(|field| !ordinary.contains(field)));
+    assert!(odd.is_empty(), "{odd:?}");
+}
+
 #[test]
 fn names_and_addresses_are_reserved() {
     let reserved = ["192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "10.0.0.0/8", "0.0.0.0/32", "127.0.0.1/32"];
     let reserved = reserved.map(|net| net.parse::<ipnet::IpNet>().unwrap());
-    let (_, logs) = generate(&company("", 3000), &case_seed(2));
-    let planted =
-        HUNTS.iter().take(60).flat_map(|hunt| &hunt.steps).flat_map(|step| &step.events).map(|event| &event.line);
-    for line in logs.values().flatten().chain(planted) {
-        // A browser's version and a task's XML namespace name no machine.
-        let line = &pattern!(r"Chrome/[\d.]+|http://schemas\.microsoft\.com").replace_all(line, "");
+    let companies = [company("", 3000), organised("cloud-first", "", 3000)];
+    let logs = companies.iter().flat_map(|company| generate(company, &case_seed(2)).1.into_values().flatten());
+    let planted = HUNTS.iter().take(60).flat_map(|hunt| &hunt.steps).flat_map(|step| step.all_events());
+    for line in logs.chain(planted.map(|event| event.line.clone())) {
+        // Versions and a task's XML namespace name no machine.
+        let line = &pattern!(r#""FileVersion":"[^"]*"|Chrome/\d+\.0\.0\.0 |xmlns=\\"http://schemas\.microsoft\.com/"#)
+            .replace_all(&line, "");
         for address in pattern!(r"(?-u)\b\d+\.\d+\.\d+\.\d+\b")
             .find_iter(line)
             .filter_map(|found| found.as_str().parse::<IpAddr>().ok())
@@ -367,6 +400,31 @@ fn a_users_names_hide_built_in_ones_in_their_own_files_alone() {
     };
     assert_eq!(["infected-stick", "document-to-ransomware"].map(last_technique), ["T1005", "T1486"]);
     assert_eq!(library.intrusions.len(), LIBRARY.intrusions.len());
+}
+
+#[test]
+fn a_users_storyline_plays_on_any_kind_of_host_or_is_refused() {
+    let on_a_server =
+        example_in_the_manual().replace("{host: workstation, account: staff}", "{host: file_server, account: admin}");
+    let library = load(&on_a_server).unwrap();
+    assert!(library.missing_from(&library.within(&SMALL.world).unwrap()).is_empty());
+    let cloud_first =
+        World::of(&OrganisationFile::load(Some("cloud-first".as_ref()), "".as_ref()).unwrap(), "test", "", 500);
+    assert!(library.within(&cloud_first).unwrap_err().cause.contains("`stolen-laptop`"));
+}
+
+#[test]
+fn a_users_programs_keep_what_is_built_in_and_must_be_able_to_start() {
+    let library = load(r"{format: 1, programs: {explorer.exe: 'C:\Windows\Explorer.EXE'}}").unwrap();
+    let explorer = library.programs.get("explorer.exe").unwrap();
+    assert_eq!((explorer.image(), explorer.parent.as_deref()), (r"C:\Windows\Explorer.EXE", Some("userinit.exe")));
+    for (fields, expected) in
+        [("parent: servces.exe", "`servces.exe`"), ("parent: own", "loop"), ("account: sytem", "`sytem`")]
+    {
+        let error =
+            load(&format!("format: 1\nprograms:\n  own: {{command: own.exe, starts: boot, {fields}}}")).unwrap_err();
+        assert!(error.to_string().contains(expected) && error.place().unwrap().ends_with(":3"), "{error}");
+    }
 }
 
 #[test]

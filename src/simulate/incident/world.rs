@@ -63,6 +63,8 @@ pub(crate) struct World {
     pub(super) assets: Vec<Asset>,
     pub(super) identity: IdentityProvider,
     pub(super) cloud: Cloud,
+    /// What every workstation has.
+    pub(super) common_software: Vec<String>,
     pub(super) calendar: Calendar,
     /// About how many events the company's logs hold.
     pub(super) events: u64,
@@ -85,6 +87,7 @@ pub(crate) struct World {
     networks: Networks,
     resolver: String,
     sources: Vec<Table>,
+    pub(super) names_its_sources: bool,
     salt: SipHasher13,
     /// Positions, by name.
     host_numbers: HashMap<String, usize>,
@@ -167,6 +170,7 @@ impl World {
             assets,
             identity: file.identity,
             cloud: file.cloud.clone(),
+            common_software: file.software.clone(),
             calendar: size.calendar,
             events,
             country,
@@ -180,6 +184,7 @@ impl World {
             networks,
             resolver,
             sources: sources.filter(|table| file.can_collect(*table)).collect(),
+            names_its_sources: file.sources.is_some(),
             salt: SipHasher13::new_with_keys(surface.bits(), surface.bits()),
             structure,
             surface,

@@ -105,7 +105,7 @@ impl Storylines {
         let built_in = built_in.iter().map(|file| Document::new(file.path(), String::from_utf8_lossy(file.contents())));
         let added: Vec<Vec<Document>> = folders.iter().map(|folder| read_folder(folder)).collect::<Result<_>>()?;
         let (mut built_in, mut added) = (parse(built_in)?, parse(added.into_iter().flatten())?);
-        let programs = built_in.iter().chain(&added).flat_map(|(_, file)| file.programs.clone()).collect();
+        let programs = read_programs(&built_in, &added)?;
         let mut library = Self {
             storylines: Vec::new(),
             intrusions: Vec::new(),
@@ -218,6 +218,20 @@ impl Storylines {
 
 fn each_file(files: &Files, mut flaws: impl FnMut(&File) -> Vec<Flaw>) -> Result<()> {
     files.iter().try_for_each(|(document, file)| document.refuse(flaws(file)))
+}
+
+/// A command line alone, under a name that is built in, leaves that program as it is in all else.
+fn read_programs(built_in: &Files, added: &Files) -> Result<Programs> {
+    let mut all: BTreeMap<String, Program> = built_in.iter().flat_map(|(_, file)| file.programs.clone()).collect();
+    for (name, program) in added.iter().flat_map(|(_, file)| &file.programs) {
+        let known = all.remove(name).filter(|_| program.is_only_a_command);
+        all.insert(name.clone(), known.map_or_else(|| program.clone(), |known| known.with_command(&program.command)));
+    }
+    let programs = Programs::from_iter(all);
+    for (document, file) in added {
+        document.refuse(file.programs.keys().filter_map(|name| programs.flaw(name)).collect())?;
+    }
+    Ok(programs)
 }
 
 fn parse(documents: impl Iterator<Item = Document>) -> Result<Vec<(Document, File)>> {

@@ -1,24 +1,53 @@
 //! The programs that hosts have: where each lies, what its file says of itself, and how it comes to run.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::LazyLock;
 
+use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
 
+use crate::base::flaw::Flaw;
+use crate::base::input::built_in;
 use crate::base::words::words;
 use crate::simulate::incident::truth::HostRole;
 use crate::simulate::incident::world::World;
 
-const SYSTEM_FOLDERS: [&str; 3] = [r"c:\windows\system32\", r"c:\windows\syswow64\", r"c:\windows\microsoft.net\"];
+const SYSTEM_FOLDERS: [&str; 5] = [
+    r"c:\windows\system32\",
+    r"c:\windows\systemapps\",
+    r"c:\windows\immersivecontrolpanel\",
+    r"c:\windows\syswow64\",
+    r"c:\windows\microsoft.net\",
+];
+const BOOT_ACCOUNTS: [&str; 3] = ["system", "root", "www-data"];
 const PROGRAM_FOLDERS: [&str; 2] = [r"C:\Program Files\", r"C:\Program Files (x86)\"];
 const WINDOWS: Version<'static> = Version {
-    number: "10.0.19041.4355 (WinBuild.160101.0800)",
+    number: "-",
     description: "-",
     product: "Microsoft® Windows® Operating System",
     company: "Microsoft Corporation",
     original: "-",
 };
+/// An update replaces only the files that it changes.
+const WINDOWS_BUILDS: [&str; 6] = [
+    "10.0.19041.1 (WinBuild.160101.0800)",
+    "10.0.19041.3636 (WinBuild.160101.0800)",
+    "10.0.19041.3996 (WinBuild.160101.0800)",
+    "10.0.19041.4355 (WinBuild.160101.0800)",
+    "10.0.19041.4522 (WinBuild.160101.0800)",
+    "10.0.19041.5072 (WinBuild.160101.0800)",
+];
 const UNNAMED: Version<'static> = Version { number: "-", description: "-", product: "-", company: "-", original: "-" };
+
+static VERSIONS: LazyLock<Versions> =
+    LazyLock::new(|| built_in(include_str!("../../../../storylines/sources/versions.yaml")));
+
+#[derive(Deserialize)]
+struct Versions {
+    products: IndexMap<String, [String; 3]>,
+    descriptions: HashMap<String, String>,
+}
 
 words! {
     Starts {
@@ -41,13 +70,23 @@ pub(crate) struct Program {
     /// The hosts on which it starts by itself. With none, those are all that can run it.
     #[serde(default)]
     pub(crate) on: Vec<HostRole>,
+    /// The software with which it comes. It starts by itself only where that is installed.
+    pub(crate) needs: Option<String>,
+    /// Its place among the programs that start by themselves, the system's own first.
+    #[serde(skip)]
+    pub(crate) rank: u64,
     pub(crate) parent: Option<String>,
     pub(crate) account: Option<String>,
     /// Whether it outlives the step that runs it.
     #[serde(default)]
     pub(crate) stays: bool,
+    /// Whether it waits a while for more work before it ends.
+    #[serde(default)]
+    pub(crate) lingers: bool,
     #[serde(default)]
     pub(crate) loads: Vec<String>,
+    #[serde(skip)]
+    pub(super) is_only_a_command: bool,
 }
 
 impl<'de> Deserialize<'de> for Program {
@@ -66,7 +105,7 @@ impl<'de> serde::de::Visitor<'de> for CommandOrFields {
     }
 
     fn visit_str<E: serde::de::Error>(self, command: &str) -> Result<Program, E> {
-        Ok(Program { command: command.to_owned(), ..Program::default() })
+        Ok(Program { command: command.to_owned(), is_only_a_command: true, ..Program::default() })
     }
 
     fn visit_map<A: serde::de::MapAccess<'de>>(self, fields: A) -> Result<Program, A::Error> {
@@ -75,6 +114,10 @@ impl<'de> serde::de::Visitor<'de> for CommandOrFields {
 }
 
 impl Program {
+    pub(super) fn with_command(self, command: &str) -> Self {
+        Self { command: command.to_owned(), ..self }
+    }
+
     pub(crate) fn image(&self) -> &str {
         first_word(&self.command)
     }
@@ -104,11 +147,19 @@ pub(crate) struct Version<'a> {
 impl<'a> Version<'a> {
     fn by_folder(path: &'a str) -> Self {
         let original = file_name(path);
-        let description = original.rsplit_once('.').map_or(original, |(stem, _)| stem);
-        let installed = PROGRAM_FOLDERS.iter().find_map(|folder| path.strip_prefix(folder)?.split_once('\\'));
-        match installed {
+        let described = VERSIONS.descriptions.get(&original.to_lowercase()).map(String::as_str);
+        let description = described.unwrap_or(original.rsplit_once('.').map_or(original, |(stem, _)| stem));
+        let installed = PROGRAM_FOLDERS.iter().find_map(|folder| path.strip_prefix(folder));
+        let product = installed.and_then(|path| VERSIONS.products.iter().find(|(folder, _)| path.starts_with(*folder)));
+        if let Some((_, [product, company, number])) = product {
+            return Self { number, description: described.unwrap_or(product), product, company, original };
+        }
+        match installed.and_then(|path| path.split_once('\\')) {
             Some((maker, _)) => Self { number: "1.0.3270.0", description, product: maker, company: maker, original },
-            None if is_part_of_windows(path) => Self { description, original, ..WINDOWS },
+            None if is_part_of_windows(path) => {
+                let letters: usize = original.bytes().map(|letter| usize::from(letter.to_ascii_lowercase())).sum();
+                Self { number: WINDOWS_BUILDS[letters % WINDOWS_BUILDS.len()], description, original, ..WINDOWS }
+            }
             None => UNNAMED,
         }
     }
@@ -153,7 +204,11 @@ pub(crate) struct Programs {
 
 impl FromIterator<(String, Program)> for Programs {
     fn from_iter<T: IntoIterator<Item = (String, Program)>>(programs: T) -> Self {
-        let by_name = BTreeMap::from_iter(programs);
+        let mut by_name = BTreeMap::from_iter(programs);
+        let mut standing = Vec::from_iter(by_name.values_mut().filter(|program| program.starts.is_some()));
+        // Windows starts its own processes first, then the services in `svchost.exe`, and then all others.
+        standing.sort_by_key(|program| (program.parent.is_none(), file_name(program.image()) != "svchost.exe"));
+        (0..).zip(standing).for_each(|(rank, program)| program.rank = rank);
         let mut names = HashMap::new();
         // Several services may share an image, and the entry that is named after the file describes it.
         let mut in_order = Vec::from_iter(&by_name);
@@ -174,6 +229,29 @@ impl Programs {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&String, &Program)> {
         self.by_name.iter()
+    }
+
+    /// What would keep a program from starting by itself as it says it does.
+    pub(super) fn flaw(&self, name: &str) -> Option<Flaw> {
+        let program = self.get(name).filter(|program| program.starts.is_some())?;
+        let flaw =
+            |field: &str, cause: String, remedy: &str| Some(Flaw::new(&["programs", name, field], cause, remedy));
+        let ancestors = std::iter::successors(program.parent.as_ref(), |parent| self.get(parent)?.parent.as_ref());
+        for (depth, parent) in ancestors.enumerate() {
+            if depth > self.by_name.len() {
+                return flaw("parent", format!("the parents of `{name}` go round in a loop"), "give it another");
+            }
+            if self.get(parent).is_none_or(|parent| parent.starts.is_none()) {
+                return flaw(
+                    "parent",
+                    format!("`{parent}` is no program that starts by itself"),
+                    "name one that has `starts`",
+                );
+            }
+        }
+        let account = program.account.as_ref().filter(|_| program.starts == Some(Starts::Boot))?;
+        let cause = format!("`{account}` has no logon when a host boots");
+        flaw("account", cause, "use system, root or www-data").filter(|_| !BOOT_ACCOUNTS.contains(&account.as_str()))
     }
 
     /// The program with this image or file name.

@@ -8,6 +8,7 @@ mod facets;
 mod host;
 mod logon;
 mod network;
+mod pace;
 mod process;
 mod records;
 pub(crate) mod sensors;
@@ -210,7 +211,7 @@ impl<'a> Simulator<'a> {
             for _ in 0..action.times {
                 let opens = !self.output.has_begun;
                 if !opens {
-                    self.now += i64::from(action.wait) * SECOND + self.surface.between(120, 2400);
+                    self.now += self.pause(action);
                 }
                 let (own, incidental) = (self.output.events.len(), self.output.incidental.len());
                 self.act(action)?;
@@ -373,7 +374,12 @@ impl<'a> Simulator<'a> {
 
     /// Lets a moment pass before the next activity.
     fn advance(&mut self, part: Part) {
-        self.now += self.surface.between(PID_INTERVAL, 70);
+        let pause = self.surface.between(PID_INTERVAL, 70);
+        self.advance_by(part, pause);
+    }
+
+    fn advance_by(&mut self, part: Part, pause: i64) {
+        self.now += pause;
         if part == Part::Own && !self.output.has_begun {
             (self.now, self.output.has_begun) = (self.now.max(self.due), true);
         }
@@ -388,7 +394,8 @@ impl<'a> Simulator<'a> {
     }
 
     fn observe(&mut self, part: Part, activity: Activity<'_>) {
-        self.advance(part);
+        let pause = self.pause_before(&activity);
+        self.advance_by(part, pause);
         self.see(part, activity);
     }
 }

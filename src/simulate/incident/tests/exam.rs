@@ -151,6 +151,11 @@ fn under_either_verdict_chains_branch_sleep_go_on_and_come_at_any_hour() {
     }
 }
 
+fn small_company(library: &Storylines) -> SharedCompany {
+    let world = World::of(&organisation::DEFAULT, "private", "", 500);
+    SharedCompany::generate(library.within(&world).unwrap(), world).unwrap()
+}
+
 fn example_in_the_manual() -> &'static str {
     include_str!("../../../../docs/private-storylines.md")
         .split("```yaml\n")
@@ -164,7 +169,7 @@ fn example_in_the_manual() -> &'static str {
 #[test]
 fn the_private_storyline_in_the_manual_can_be_dealt_alone() {
     let library = load(example_in_the_manual()).unwrap();
-    let company = SharedCompany::generate(&library, World::new(&case_seed(0), "private")).unwrap();
+    let company = small_company(&library);
     for design in company.deal(6, true, &case_seed(0)).unwrap() {
         let file = investigation::case(&company, &case_seed(1), design).unwrap().file;
         assert!(file.private && file.storyline.as_deref() == Some("payroll-export") && !file.key.deciding.is_empty());
@@ -175,7 +180,7 @@ fn the_private_storyline_in_the_manual_can_be_dealt_alone() {
 #[test]
 fn a_storyline_of_two_tracks_is_private_and_routine() {
     let library = load(super::example_in_the_manual()).unwrap();
-    let company = SharedCompany::generate(&library, World::new(&case_seed(0), "private")).unwrap();
+    let company = small_company(&library);
     for design in company.deal(6, true, &case_seed(0)).unwrap() {
         let file = investigation::case(&company, &case_seed(1), design).unwrap().file;
         assert!(file.private && file.level == Some(Level::Routine) && file.key.deciding.is_empty());

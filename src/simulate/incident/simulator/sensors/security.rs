@@ -20,6 +20,10 @@ use crate::simulate::incident::truth::{Host, HostRole, Table};
 const NOBODY: &str = "S-1-0-0";
 const YES: &str = "%%1842";
 const NO: &str = "%%1843";
+const SYSTEM_PRIVILEGES: &str = "SeAssignPrimaryTokenPrivilege\r\n\t\t\tSeTcbPrivilege\r\n\t\t\tSeSecurityPrivilege\r\n\t\t\t\
+    SeTakeOwnershipPrivilege\r\n\t\t\tSeLoadDriverPrivilege\r\n\t\t\tSeBackupPrivilege\r\n\t\t\tSeRestorePrivilege\r\n\t\t\t\
+    SeDebugPrivilege\r\n\t\t\tSeAuditPrivilege\r\n\t\t\tSeSystemEnvironmentPrivilege\r\n\t\t\tSeImpersonatePrivilege\r\n\t\t\t\
+    SeDelegateSessionUserImpersonatePrivilege";
 const KERBEROS: [i64; 3] = [4768, 4769, 4771];
 
 static KNOWN: LazyLock<Known> =
@@ -77,10 +81,12 @@ fn failure_codes(failure: LogonFailure) -> [&'static str; 4] {
 }
 
 impl Sensors<'_> {
-    fn security(&self, host: &Host, id: i64) -> Line {
-        let mut line = Line::new(Table::Security, self.clock(&host.name) + self.delay(0, 3));
+    fn security(&self, host: &Host, id: i64, failed: bool) -> Line {
+        let mut line = Line::new(Table::Security, self.clock(&host.name) + i64::from(id == 4672));
         let provider = if id == 1102 { "Microsoft-Windows-Eventlog" } else { "Microsoft-Windows-Security-Auditing" };
         put!(line, "EventID": id, "Computer": host.name, "Channel": "Security", "Provider_Name": provider);
+        let outcome = if failed { "0x8010000000000000" } else { "0x8020000000000000" };
+        put!(line, "Keywords": if id == 1102 { "0x4020000000000000" } else { outcome });
         line
     }
 
@@ -110,9 +116,10 @@ impl Sensors<'_> {
     pub(super) fn security_logon(&mut self, attempt: &LogonAttempt<'_>) {
         let logon = attempt.logon;
         self.log(self.part, self.logon_line(attempt, logon_type(logon.kind)));
-        if attempt.failure.is_none() && logon.integrity == "High" {
+        if attempt.failure.is_none() && ["High", "System"].contains(&logon.integrity.as_str()) {
+            let given = if logon.account == "system" { &[("PrivilegeList", SYSTEM_PRIVILEGES)][..] } else { &[] };
             let (account, client) = (logon.account.as_str(), self.host.address.as_str());
-            let privileges = Audited { id: 4672, account, logon: logon.id, process: None, client, given: &[] };
+            let privileges = Audited { id: 4672, account, logon: logon.id, process: None, client, given };
             self.security_event(self.host, Part::Incidental, &privileges);
         }
         self.authenticate(attempt);
@@ -120,7 +127,7 @@ impl Sensors<'_> {
 
     fn logon_line(&self, attempt: &LogonAttempt<'_>, logon_type: i64) -> Line {
         let LogonAttempt { logon, failure, client, client_name, package, caller } = *attempt;
-        let mut line = self.security(self.host, if failure.is_some() { 4625 } else { 4624 });
+        let mut line = self.security(self.host, if failure.is_some() { 4625 } else { 4624 }, failure.is_some());
         self.put_subject(&mut line, caller.map(|_| ("system", SYSTEM_LOGON)));
         let (domain, name) = windows_name(self.world, &logon.account);
         let is_ntlm = package == "NTLM" && failure.is_none();
@@ -139,8 +146,12 @@ impl Sensors<'_> {
             "AuthenticationPackageName": package, "WorkstationName": workstation.unwrap_or("-").to_uppercase(),
             "TransmittedServices": "-", "LmPackageName": if is_ntlm { "NTLM V2" } else { "-" },
             "KeyLength": if is_ntlm { 128 } else { 0 }, "ProcessId": format_args!("{:#x}", caller.map_or(0, |it| it.pid)),
-            "ProcessName": caller.map_or("-", |it| &it.image), "IpAddress": address, "IpPort": port,
+            "ProcessName": caller.map_or("-", |it| &it.image), "IpAddress": address,
         );
+        match address {
+            "-" => put!(line, "IpPort": "-"),
+            _ => put!(line, "IpPort": port),
+        }
         match failure.map(failure_codes) {
             Some([status, finer, reason, _]) => {
                 put!(line, "Status": status, "SubStatus": finer, "FailureReason": reason)
@@ -199,7 +210,8 @@ impl Sensors<'_> {
     }
 
     pub(super) fn security_logoff(&mut self, logon: &Logon) {
-        let (mut line, (domain, name)) = (self.security(self.host, 4634), windows_name(self.world, &logon.account));
+        let (mut line, (domain, name)) =
+            (self.security(self.host, 4634, false), windows_name(self.world, &logon.account));
         put!(
             line, "TargetUserSid": sid_of(self.world, &logon.account), "TargetUserName": name, "TargetDomainName": domain,
             "TargetLogonId": format_args!("{:#x}", logon.id), "LogonType": logon_type(logon.kind),
@@ -219,13 +231,20 @@ impl Sensors<'_> {
 
     /// An event with all the fields that its id is known to have, and any others that a step gives it.
     pub(super) fn security_event(&mut self, host: &Host, part: Part, audited: &Audited<'_>) {
-        let mut line = self.security(host, audited.id);
-        if !has_no_subject(audited.id) {
-            self.put_subject(&mut line, Some((audited.account, audited.logon)));
-        }
         let (fields, none) = (KNOWN.events.get(&audited.id), IndexMap::new());
         let fields = fields.unwrap_or(&none);
         let given = |name: &str| audited.given.iter().find(|(field, _)| *field == name).map(|(_, value)| *value);
+        let status = given("Status").or_else(|| fields.get("Status").map(String::as_str));
+        let failed = status.is_some_and(|status| status != "0x0") || given("Keywords") == Some("0x8010000000000000");
+        let mut line = self.security(host, audited.id, failed);
+        if audited.id == 4672 && audited.account == "system" {
+            put!(
+                line, "SubjectUserSid": sid_of(self.world, "system"), "SubjectUserName": "SYSTEM",
+                "SubjectDomainName": "NT AUTHORITY", "SubjectLogonId": format_args!("{SYSTEM_LOGON:#x}"),
+            );
+        } else if !has_no_subject(audited.id) {
+            self.put_subject(&mut line, Some((audited.account, audited.logon)));
+        }
         for (name, usual) in fields {
             let value = match (given(name), usual.strip_prefix('$')) {
                 (Some(value), _) => Cow::Borrowed(value),
@@ -240,7 +259,7 @@ impl Sensors<'_> {
         }
         let is_written = |name: &str| {
             fields.contains_key(name)
-                || ["EventID", "Computer", "Channel", "Provider_Name"].contains(&name)
+                || ["EventID", "Computer", "Channel", "Provider_Name", "Keywords"].contains(&name)
                 || !has_no_subject(audited.id) && name.starts_with("Subject")
         };
         for (name, value) in audited.given.iter().filter(|(name, _)| !is_written(name)) {
@@ -269,7 +288,11 @@ impl Sensors<'_> {
             ("decimal_parent_pid", _) => {
                 audited.process.and_then(|it| it.parent.as_ref()).map_or(0, |it| it.pid).to_string()
             }
-            ("started", _) => timestamp(instant(audited.process.map_or(self.now, |process| process.started))),
+            ("started", _) => {
+                // Windows counts in tenths of a microsecond, and writes nine digits.
+                let (started, pid) = audited.process.map_or((self.now, 0), |process| (process.started, process.pid));
+                format!("{}{:04}00Z", &timestamp(instant(started))[..23], pid * 7919 % 10_000)
+            }
             ("image", _) => audited.process.map_or("-", |process| &process.image).to_owned(),
             ("handle", _) => format!("{:#x}", 4 * self.surface.between(64, 2000)),
             ("guid", _) => format!("{{{}}}", self.surface.uuid()),
