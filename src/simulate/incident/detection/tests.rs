@@ -2,7 +2,6 @@ use std::sync::LazyLock;
 
 use super::*;
 use crate::model::case::investigation::TrueVerdict;
-use crate::model::case::seed::CaseSeed;
 use crate::simulate::incident::design::Design;
 use crate::simulate::incident::library::Storylines;
 use crate::simulate::incident::library::script::Detection;
@@ -10,7 +9,6 @@ use crate::simulate::incident::organisation::OrganisationFile;
 use crate::simulate::incident::tests::chain;
 
 const PROCESSES: &str = "{product: windows, category: process_creation}";
-const SEED: CaseSeed<'static> = CaseSeed { seed: "test", nonce: "", index: 0 };
 
 static LIBRARY: LazyLock<Storylines> = LazyLock::new(|| Storylines::load(&[]).unwrap());
 

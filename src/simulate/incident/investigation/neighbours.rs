@@ -7,8 +7,8 @@ use crate::simulate::incident::outline::Outline;
 use crate::simulate::incident::timing::Timing;
 use crate::simulate::incident::world::{MINUTE, World};
 
-/// Whoever reports all that looks hostile near the alert is then right about one step in five.
-const NEIGHBOURS: usize = 4;
+/// Whoever reports all that looks hostile near the alert is then right about one step in six.
+const NEIGHBOURS: usize = 5;
 /// The fewest and the most. Longer neighbours would fill an excerpt.
 const PIVOTS: (usize, usize) = (3, 10);
 /// How much earlier or later than the chain a neighbour may begin and end.
