@@ -49,6 +49,7 @@ COLLECTED = set("""@timestamp @version AccountName AccountType ActivityID Catego
 # Fields of the real samples that are not their source's, or not written for what we simulate.
 EXCUSED = {
     "sysmon 10": {"ProcessId"},  # The collector's.
+    "security 4799": {"ProcessId"},  # The collector's too.
     "zeek conn": {"orig_l2_addr", "resp_l2_addr"},  # From a script that Zeek does not load by default.
     # Zeek 3's, since replaced by `_fps`. The samples' only `server_name` is an address.
     "zeek ssl": {"cert_chain_fuids", "client_cert_chain_fuids", "resp_certificate_sha1", "server_name"},
@@ -173,7 +174,9 @@ def ours(folder):
         elif path.name in ("conn.log", "dns.log", "ssl.log"):
             yield from ((f"zeek {path.stem}", event) for event in json_lines(lines))
         elif path.name == "cloudtrail.json":
-            yield from (("cloudtrail", flat(event)) for event in json.loads(text)["Records"])
+            # S3 gives its requests ids of another form, and the samples have no call to it.
+            records = [event for event in json.loads(text)["Records"] if event["eventSource"] != "s3.amazonaws.com"]
+            yield from (("cloudtrail", flat(event)) for event in records)
         elif path.name == "entra_audit.jsonl":
             yield from (("entra_audit", event) for event in json_lines(lines))
         elif path.name == "cloud_audit.jsonl":
