@@ -348,7 +348,7 @@ fn the_same_recipe_gives_the_same_bytes_everywhere() {
         HUNTS.iter().take(20).flat_map(|hunt| &hunt.steps).flat_map(|step| &step.events).map(|event| &event.line);
     let digest = sha256_hex(compact_json(&(cases, Vec::from_iter(hunts))));
     assert_eq!(
-        digest, "b5257d814839cfb7b625880f596bda23767dfd2f4d14f0a6547108a5b0c4f85e",
+        digest, "31b96f986c8ca1f24f8c70c17f4f4c2cf59c653e956c8f8750488500d332db3e",
         "the storylines or the engine changed: see `simulate::VERSION`"
     );
 }
