@@ -16,6 +16,7 @@ pub(crate) mod restated;
 mod schema;
 pub(crate) mod settings;
 pub(crate) mod shape;
+pub(crate) mod staging;
 pub(crate) mod strategy;
 pub(crate) mod templates;
 pub(crate) mod time;

@@ -3,6 +3,7 @@
 pub(crate) mod baseline;
 mod chat;
 mod command;
+mod gateway;
 mod mcp;
 pub(crate) mod product;
 mod secrets;

@@ -24,8 +24,8 @@ impl SubjectKind {
             Self::Anthropic => &[OF_ALL, OF_CALLS, OF_ACCESS, OF_CHAT, "cache"],
             Self::Command => &[OF_ALL, OF_CALLS, "model prices command env api_key_env confine"],
             Self::Mcp => &[OF_ALL, "model prices timeout_seconds transport listen url api_key_env fresh_context"],
-            Self::Http => &[OF_ALL, OF_CALLS, OF_ACCESS, OF_PRODUCTS, "submit poll result stage"],
-            Self::Offline => &[OF_ALL, OF_PRODUCTS, "reports"],
+            Self::Http => &[OF_ALL, OF_CALLS, OF_ACCESS, OF_PRODUCTS, "submit poll result stage gateway"],
+            Self::Offline => &[OF_ALL, OF_PRODUCTS, "reports stage gateway"],
         };
         groups.iter().flat_map(|group| group.split(' ')).any(|taken| taken == setting)
     }

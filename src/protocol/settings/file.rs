@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use super::Prices;
 use super::access::{Access, OAuth, Tls};
+use super::gateway::GatewaySettings;
 use super::kind::{CapField, OpenaiApi, SubjectKind, ToolForm};
 use super::product::{Pointers, Poll, Preset, Submit, WordMap};
 use super::rate::Rate;
@@ -111,6 +112,8 @@ with_access! {
         pub(crate) poll: Option<Poll>,
         pub(crate) result: Option<Pointers>,
         pub(crate) stage: Option<SiemFile>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub(crate) gateway: Option<GatewaySettings>,
         #[serde(default)]
         pub(crate) verdict_map: WordMap<Judgement>,
         #[serde(default)]

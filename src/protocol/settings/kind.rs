@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 
 use super::access::Access;
+use super::gateway::GatewaySettings;
 use super::product::{Pointers, Poll, SiemSettings, Submit, Vocabulary};
 use crate::base::words::words;
 use crate::protocol::tools::ReportPart;
@@ -139,6 +140,7 @@ pub(crate) struct HttpSettings {
     pub(crate) poll: Option<Poll>,
     pub(crate) result: Pointers,
     pub(crate) stage: Option<SiemSettings>,
+    pub(crate) gateway: Option<GatewaySettings>,
     pub(crate) vocabulary: Vocabulary,
     /// Whether logs are shifted to the present, with names of the attempt's own.
     pub(crate) fresh_logs: bool,
@@ -148,6 +150,8 @@ pub(crate) struct HttpSettings {
 pub(crate) struct OfflineSettings {
     /// The parts of a report that it gives beside its verdict.
     pub(crate) reports: Vec<ReportPart>,
+    pub(crate) stage: Option<SiemSettings>,
+    pub(crate) gateway: Option<GatewaySettings>,
     pub(crate) vocabulary: Vocabulary,
     pub(crate) fresh_logs: bool,
 }

@@ -3,6 +3,7 @@
 pub(crate) mod access;
 pub(crate) mod credentials;
 pub(crate) mod file;
+pub(crate) mod gateway;
 pub(crate) mod kind;
 mod parse;
 mod prices;

@@ -106,6 +106,7 @@ impl SubjectFile {
             poll: self.poll.clone(),
             result,
             stage: self.stage.as_ref().map(SiemFile::parse),
+            gateway: self.gateway.clone(),
             vocabulary: self.vocabulary(),
             fresh_logs: self.fresh_logs.unwrap_or(self.stage.is_some()),
         })))
@@ -114,6 +115,8 @@ impl SubjectFile {
     fn offline(&self) -> ByKind {
         ByKind::Offline(Box::new(OfflineSettings {
             reports: self.reports.clone(),
+            stage: self.stage.as_ref().map(SiemFile::parse),
+            gateway: self.gateway.clone(),
             vocabulary: self.vocabulary(),
             fresh_logs: self.fresh_logs.unwrap_or(false),
         }))

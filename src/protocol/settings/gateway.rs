@@ -1,0 +1,30 @@
+//! Where the gateway listens for a product, and whom it lets in.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Gateway")]
+pub(crate) struct GatewaySettings {
+    #[serde(default = "usual_address")]
+    pub(crate) listen: SocketAddr,
+    /// The variable that holds the logins, as `user:password`, one on a line. Each is a lane.
+    pub(crate) logins_env: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) tls: Option<ServerCertificate>,
+}
+
+/// PEM files, relative to the plan.
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ServerCertificate {
+    pub(crate) cert: PathBuf,
+    pub(crate) key: PathBuf,
+}
+
+fn usual_address() -> SocketAddr {
+    SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 9201)
+}
