@@ -5,6 +5,7 @@ pub(crate) mod ask;
 pub(crate) mod attack;
 pub(crate) mod canonical;
 pub(crate) mod cvss;
+pub(crate) mod export;
 pub(crate) mod indicators;
 pub(crate) mod investigation;
 pub(crate) mod note;

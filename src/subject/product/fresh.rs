@@ -14,6 +14,7 @@ use crate::protocol::time::field_rank;
 
 /// A date further than this from the incident is a version or a birthday, and stays.
 const NEAR: TimeDelta = TimeDelta::days(366);
+const DATE_LENGTH: usize = "2000-01-01".len();
 /// Every machine has these, so they keep their names.
 const COMMON_NAMES: &str = "system root admin administrator administrators guest unset none null nobody daemon \
     localhost local anonymous www-data defaultapppool krbtgt user users public unknown service network workgroup";
@@ -36,6 +37,17 @@ pub(super) fn refresh(submission: &mut Submission, days: i64, suffix: &str) {
     let change = Change { days, suffix, names, incident: submission.span().map(|(_, last)| last.date_naive()) };
     submission.logs.values_mut().flatten().chain(&mut submission.alerts).for_each(|event| change.event(event));
     submission.messages.iter_mut().for_each(|message| message.content = change.text(&message.content));
+}
+
+/// Moves an event's or an alert's dates, and leaves its names.
+pub(crate) fn shift_event(event: &mut Event, days: i64) {
+    // Its own day does not depend on when it is staged, so a resume moves the same dates.
+    let own_day = event.get("timestamp").and_then(|time| time.as_str()?.get(..DATE_LENGTH)?.parse().ok());
+    Change::of_dates(days, own_day).event(event);
+}
+
+pub(crate) fn shift_text(text: &str, days: i64) -> String {
+    Change::of_dates(days, None).text(text)
 }
 
 /// The bare name of the host or account that a field holds. It comes from the logs alone, never from a key.
@@ -66,6 +78,11 @@ struct Change<'a> {
 }
 
 impl Change<'_> {
+    fn of_dates(days: i64, incident: Option<NaiveDate>) -> Self {
+        let before_shift = || Utc::now().date_naive().checked_sub_signed(TimeDelta::try_days(days)?);
+        Self { days, suffix: "", names: HashSet::new(), incident: incident.or_else(before_shift) }
+    }
+
     fn event(&self, event: &mut Event) {
         for (field, value) in event {
             let count = value.as_f64().filter(|_| field_rank(field).is_some());
@@ -89,6 +106,9 @@ impl Change<'_> {
     }
 
     fn text(&self, text: &str) -> String {
+        if self.names.is_empty() && !pattern!(r"(?-u)\d{4}-\d\d-\d\d").is_match(text) {
+            return text.to_owned();
+        }
         let (mut changed, mut copied) = (String::new(), 0);
         for word in pattern!("(?-u)[A-Za-z0-9][A-Za-z0-9._-]{2,}[A-Za-z0-9]").find_iter(text) {
             if let Some(new) = self.date(word.as_str()).or_else(|| self.name(word.as_str())) {
@@ -101,7 +121,7 @@ impl Change<'_> {
 
     /// A word that starts with a date, moved.
     fn date(&self, word: &str) -> Option<String> {
-        let (date, rest) = word.split_at_checked("2000-01-01".len()).filter(|(date, _)| date.as_bytes()[4] == b'-')?;
+        let (date, rest) = word.split_at_checked(DATE_LENGTH).filter(|(date, _)| date.as_bytes()[4] == b'-')?;
         let date: NaiveDate = date.parse().ok().filter(|_| rest.is_empty() || rest.starts_with('T'))?;
         let moved = date.checked_add_signed(TimeDelta::try_days(self.days)?)?;
         ((date - self.incident?).abs() <= NEAR).then(|| format!("{moved}{rest}"))

@@ -1,16 +1,13 @@
 //! Writes a suite's logs as their sources do, or in the Elastic Common Schema, so that they can be loaded anywhere.
 
 mod auditd;
-mod ecs;
 mod native;
-mod windows;
 
 use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde_json::{Map, Value};
 
 use super::excerpt::merged;
 use super::load::{Located, load};
@@ -21,9 +18,8 @@ use crate::model::case::company::Company;
 use crate::model::case::investigation::Log;
 use crate::model::case::logs::{Packed, damaged};
 use crate::model::case::read::Case;
+use crate::protocol::export::{Row, ecs, nest, text, windows};
 use crate::protocol::workflow::Workflow;
-
-type Row = Map<String, Value>;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Schema {
@@ -141,22 +137,6 @@ fn file_stem(name: &str) -> String {
     String::from_iter(url::form_urlencoded::byte_serialize(name.as_bytes())).replace('.', "%2E")
 }
 
-fn text<'r>(row: &'r Row, field: &str) -> &'r str {
-    row.get(field).and_then(Value::as_str).unwrap_or_default()
-}
-
 fn milliseconds(row: &Row) -> i64 {
     chrono::DateTime::parse_from_rfc3339(text(row, "timestamp")).map_or(0, |time| time.timestamp_millis())
-}
-
-fn full_name(host: &str, domain: &str) -> String {
-    if domain.is_empty() { host.to_owned() } else { format!("{host}.{domain}") }
-}
-
-/// Sets a value at a path of names. A path that leads through another value sets nothing.
-fn nest<'p>(object: &mut Row, mut path: impl DoubleEndedIterator<Item = &'p str>, value: Value) {
-    let Some(last) = path.next_back() else { return };
-    let inner =
-        path.try_fold(object, |object, name| object.entry(name).or_insert_with(|| Row::new().into()).as_object_mut());
-    inner.map(|inner| inner.insert(last.to_owned(), value));
 }

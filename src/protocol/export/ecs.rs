@@ -19,7 +19,7 @@ static FIELDS: LazyLock<BTreeMap<String, IndexMap<String, String>>> =
     LazyLock::new(|| built_in(include_str!("../../../storylines/sources/ecs.yaml")));
 
 /// A row of generated logs, which have a `domain`, gets ECS's fields beside its own. Any other gets its time alone.
-pub(super) fn document(table: &str, mut row: Row, domain: Option<&str>) -> Value {
+pub(crate) fn document(table: &str, mut row: Row, domain: Option<&str>) -> Value {
     let mut document = Row::new();
     let mut set = |field: &str, value: Value| nest(&mut document, field.split('.'), value);
     if let Some(time) = row.get("timestamp") {
@@ -80,7 +80,7 @@ fn typed(field: &str, value: &Value) -> Option<Value> {
 }
 
 /// Makes texts keywords that match in any case, as Sigma's do. Sigma's ECS pipeline asks for some as `caseless`.
-pub(super) fn index_template() -> Value {
+pub(crate) fn index_template() -> Value {
     let keyword = json!({"type": "keyword", "normalizer": "lowercase", "ignore_above": 8191});
     let mut with_caseless = keyword.clone();
     with_caseless["fields"] = json!({"caseless": keyword});

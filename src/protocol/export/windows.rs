@@ -103,7 +103,7 @@ fn escaped(text: &str) -> String {
     quick_xml::escape::escape(text.replace(unwritable, "\u{fffd}")).replace('\r', "&#13;").replace('\n', "&#10;")
 }
 
-pub(super) fn xml(table: &str, row: Row, number: u64, domain: &str) -> String {
+pub(crate) fn xml(table: &str, row: Row, number: u64, domain: &str) -> String {
     let Some(event) = WindowsEvent::of(table, row, domain) else { return String::new() };
     let ((version, level, task), keywords) = (event.class(), escaped(&event.keywords));
     let WindowsEvent { id, channel, provider_guid, .. } = event;

@@ -1,0 +1,24 @@
+//! Events in the forms that a SIEM's users have them in.
+
+pub(crate) mod ecs;
+pub(crate) mod windows;
+
+use serde_json::{Map, Value};
+
+pub(crate) type Row = Map<String, Value>;
+
+pub(crate) fn text<'r>(row: &'r Row, field: &str) -> &'r str {
+    row.get(field).and_then(Value::as_str).unwrap_or_default()
+}
+
+fn full_name(host: &str, domain: &str) -> String {
+    if domain.is_empty() { host.to_owned() } else { format!("{host}.{domain}") }
+}
+
+/// Sets a value at a path of names. A path that leads through another value sets nothing.
+pub(crate) fn nest<'p>(object: &mut Row, mut path: impl DoubleEndedIterator<Item = &'p str>, value: Value) {
+    let Some(last) = path.next_back() else { return };
+    let inner =
+        path.try_fold(object, |object, name| object.entry(name).or_insert_with(|| Row::new().into()).as_object_mut());
+    inner.map(|inner| inner.insert(last.to_owned(), value));
+}
