@@ -3,7 +3,7 @@
 pub(crate) mod baseline;
 mod chat;
 mod command;
-mod gateway;
+pub(crate) mod gateway;
 mod mcp;
 pub(crate) mod product;
 mod secrets;

@@ -15,6 +15,15 @@ pub(crate) struct GatewaySettings {
     pub(crate) logins_env: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) tls: Option<ServerCertificate>,
+    /// How long a lane must be silent between one attempt and the next.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) quiet_seconds: Option<f64>,
+}
+
+impl GatewaySettings {
+    pub(crate) fn quiet_seconds(&self) -> f64 {
+        self.quiet_seconds.unwrap_or(1.0)
+    }
 }
 
 /// PEM files, relative to the plan.

@@ -5,8 +5,9 @@ use std::time::Duration;
 use axum::body::Bytes;
 use axum::http::{Request, Response, StatusCode};
 
+use crate::protocol::investigation::Alert;
 use crate::protocol::staging::PhaseLogs;
-use crate::subject::Fault;
+use crate::subject::{Fault, FaultKind};
 
 /// A fault of the SIEM's. It pauses the run, and never counts against the product.
 pub(super) type Reached<T> = Result<T, Fault>;
@@ -26,6 +27,8 @@ pub(super) enum Kind {
     Search(u32),
     /// More results of a search that has been paid for.
     Page,
+    /// A search of the index `alerts` and no other. It costs no step, and is answered between attempts too.
+    Alerts,
     /// It is not passed on, for this cause.
     Refused(StatusCode, String),
 }
@@ -44,6 +47,11 @@ pub(super) trait Backend: Send + Sync {
 
     /// From now on the lane finds these logs, moved by so many days, and no others. Gives the time that they need to settle.
     fn show(&self, lane: usize, logs: &PhaseLogs, days: i64) -> Reached<Duration>;
+
+    /// From now on the lane's index `alerts` holds these documents, by their ids, and no others.
+    fn show_alerts(&self, _lane: usize, _alerts: &[(String, Alert)]) -> Reached<()> {
+        Err(FaultKind::Blocked("hand the product its alerts by `submit`").because("this SIEM has no index of alerts"))
+    }
 
     /// The lane finds nothing, and its scrolls and jobs are over.
     fn clear(&self, lane: usize) -> Reached<()>;
