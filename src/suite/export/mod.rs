@@ -1,8 +1,5 @@
 //! Writes a suite's logs as their sources do, or in the Elastic Common Schema, so that they can be loaded anywhere.
 
-mod auditd;
-mod native;
-
 use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -18,7 +15,7 @@ use crate::model::case::company::Company;
 use crate::model::case::investigation::Log;
 use crate::model::case::logs::{Packed, damaged};
 use crate::model::case::read::Case;
-use crate::protocol::export::{Row, ecs, nest, text, windows};
+use crate::protocol::export::{Row, ecs, native, text};
 use crate::protocol::workflow::Workflow;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -122,7 +119,9 @@ fn write_log(folder: &Folder<'_>, log: &Log, packed: &Packed, schema: Schema, ou
         let row = || serde_json::from_str::<Row>(line).map_err(damaged);
         match (schema, format) {
             (Schema::Ecs, _) => write(&ecs::document(table, row()?, domain).to_string())?,
-            (Schema::Native, Some(format)) => write(&format.record(log, row()?, number, domain.unwrap_or_default()))?,
+            (Schema::Native, Some(format)) => {
+                write(&format.record(table, &log.columns, row()?, number, domain.unwrap_or_default()))?
+            }
             (Schema::Native, None) => write(line)?,
         }
         write("\n")?;
@@ -135,8 +134,4 @@ fn write_log(folder: &Folder<'_>, log: &Log, packed: &Packed, schema: Schema, ou
 /// An id may be any text, and must not lead out of the folder.
 fn file_stem(name: &str) -> String {
     String::from_iter(url::form_urlencoded::byte_serialize(name.as_bytes())).replace('.', "%2E")
-}
-
-fn milliseconds(row: &Row) -> i64 {
-    chrono::DateTime::parse_from_rfc3339(text(row, "timestamp")).map_or(0, |time| time.timestamp_millis())
 }

@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use super::{Row, auditd, milliseconds, nest, text, windows};
 use crate::base::json::plain_text;
-use crate::model::case::investigation::Log;
 
 /// The objects that the tables flatten. Any other `_` is part of a name.
 const OBJECTS: [&str; 15] = [
@@ -51,7 +50,7 @@ const JSON_IN_TEXT: [&str; 21] = [
 const ZEEK_LISTS: [&str; 5] = ["answers", "TTLs", "tunnel_parents", "cert_chain_fps", "client_cert_chain_fps"];
 
 #[derive(Clone, Copy)]
-pub(super) enum Format {
+pub(crate) enum Format {
     WindowsXml,
     Auditd,
     Zeek,
@@ -64,7 +63,7 @@ pub(super) enum Format {
 
 impl Format {
     /// What analysts look up has no form but ours.
-    pub(super) fn of(table: &str) -> Option<Self> {
+    pub(crate) fn of(table: &str) -> Option<Self> {
         Some(match table {
             "sysmon" | "security" | "powershell" => Self::WindowsXml,
             "auditd" => Self::Auditd,
@@ -80,7 +79,7 @@ impl Format {
         })
     }
 
-    pub(super) fn file_name(self, table: &str) -> String {
+    pub(crate) fn file_name(self, table: &str) -> String {
         match self {
             Self::WindowsXml => format!("{table}.xml"),
             Self::Auditd => "audit.log".to_owned(),
@@ -91,7 +90,7 @@ impl Format {
         }
     }
 
-    pub(super) fn header(self, columns: &[String]) -> String {
+    pub(crate) fn header(self, columns: &[String]) -> String {
         match self {
             Self::W3c => {
                 let names = columns.iter().map(|column| match column.as_str() {
@@ -109,16 +108,16 @@ impl Format {
         }
     }
 
-    pub(super) fn footer(self) -> &'static str {
+    pub(crate) fn footer(self) -> &'static str {
         if matches!(self, Self::CloudTrail) { "]}\n" } else { "" }
     }
 
     /// The row at line `number` of its log.
-    pub(super) fn record(self, log: &Log, mut row: Row, number: u64, domain: &str) -> String {
+    pub(crate) fn record(self, table: &str, columns: &[String], mut row: Row, number: u64, domain: &str) -> String {
         let time = text(&row, "timestamp").to_owned();
         let to_the_second = time.split('.').next().unwrap_or_default();
         match self {
-            Self::WindowsXml => windows::xml(&log.table, row, number, domain),
+            Self::WindowsXml => windows::xml(table, row, number, domain),
             Self::Auditd => auditd::records(&row),
             Self::Zeek => zeek(row),
             Self::W3c => {
@@ -127,7 +126,7 @@ impl Format {
                     Some(text) if !text.is_empty() => text.replace(char::is_whitespace, "+"),
                     _ => "-".to_owned(),
                 };
-                Vec::from_iter(log.columns.iter().map(cell)).join(" ")
+                Vec::from_iter(columns.iter().map(cell)).join(" ")
             }
             Self::CloudTrail => {
                 // CloudTrail leaves out what does not apply, but for a call's request and response.
@@ -147,7 +146,7 @@ impl Format {
                 row.retain(|name, value| name == "ObjectId" || !value.is_null() && value != "");
                 nested(row, "CreationTime", to_the_second).to_string()
             }
-            Self::Json(time_field) => json_record(&log.table, row, time_field, &time).to_string(),
+            Self::Json(time_field) => json_record(table, row, time_field, &time).to_string(),
         }
     }
 }
