@@ -5,6 +5,7 @@ mod catalogue;
 pub(crate) mod fit;
 mod flaws;
 mod markings;
+mod stage;
 mod subject;
 mod withheld;
 

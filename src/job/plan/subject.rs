@@ -148,13 +148,7 @@ impl SubjectFile {
         {
             flaws.push(flaw("poll.done", "no state surely means done", "list such states here, and not in `failed`"));
         }
-        if let Some(stage) = &self.stage {
-            flaws.extend(url_flaw(&["subject", "stage", "url"], &stage.url));
-            flaws.extend(stage.access().flaws(&["subject", "stage"]));
-            if stage.index.as_ref().is_some_and(|index| !pattern!("^[a-z0-9][a-z0-9_.-]{0,99}$").is_match(index)) {
-                flaws.push(flaw("stage.index", "this cannot name an index", "use small letters, digits, - and _"));
-            }
-        }
+        flaws.extend(self.stage.iter().flat_map(|stage| stage.parse().flaws(self.gateway.is_some())));
         flaws
     }
 }

@@ -10,7 +10,7 @@ use super::Prices;
 use super::access::{Access, OAuth, Tls};
 use super::gateway::GatewaySettings;
 use super::kind::{CapField, OpenaiApi, SubjectKind, ToolForm};
-use super::product::{Pointers, Poll, Preset, Submit, WordMap};
+use super::product::{Pointers, Poll, Preset, QueryLog, Submit, WordMap};
 use super::rate::Rate;
 use crate::base::json::plain_text;
 use crate::base::words::words;
@@ -139,6 +139,24 @@ with_access! {
         /// Whether an attempt's index stays once its result is on disk.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub(crate) keep: bool,
+    } access() {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub(crate) api_key_header: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub(crate) management: Option<ManagementFile>,
+        /// The immutable id of Sentinel's data collection rule.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub(crate) rule: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub(crate) query_log: Option<QueryLog>,
+    }
+}
+
+with_access! {
+    /// Splunk's REST API, which a gateway needs beside the collector.
+    #[schemars(rename = "Management")]
+    ManagementFile {
+        pub(crate) url: String,
     } access() {}
 }
 

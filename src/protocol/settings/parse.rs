@@ -140,20 +140,27 @@ impl SubjectFile {
 }
 
 impl SiemFile {
-    fn parse(&self) -> SiemSettings {
+    pub(crate) fn parse(&self) -> SiemSettings {
         let usual_prefix = match self.preset {
-            Preset::Elasticsearch => "ApiKey",
-            Preset::Opensearch => "Basic",
-            Preset::Splunk => "Splunk",
+            Preset::Elasticsearch => Some("ApiKey"),
+            Preset::Opensearch => Some("Basic"),
+            Preset::Splunk => Some("Splunk"),
+            Preset::Sentinel | Preset::Http => None,
         };
-        let access = self.access();
+        let with_prefix = |access: Access, usual: Option<&str>| Access {
+            key_prefix: access.key_prefix.or(usual.filter(|_| access.key_header.is_none()).map(str::to_owned)),
+            ..access
+        };
         SiemSettings {
             preset: self.preset,
             url: self.url.clone(),
             index: self.index.clone(),
             keep: self.keep,
             settle: Duration::from_secs(self.settle_seconds.into()),
-            access: Access { key_prefix: access.key_prefix.or(Some(usual_prefix.to_owned())), ..access },
+            access: with_prefix(Access { key_header: self.api_key_header.clone(), ..self.access() }, usual_prefix),
+            management: self.management.as_ref().map(|api| (api.url.clone(), with_prefix(api.access(), Some("Basic")))),
+            rule: self.rule.clone(),
+            query_log: self.query_log.clone(),
         }
     }
 }

@@ -140,6 +140,8 @@ words! {
         Elasticsearch = "elasticsearch",
         Opensearch = "opensearch",
         Splunk = "splunk",
+        Sentinel = "sentinel",
+        Http = "http",
     }
 }
 
@@ -155,4 +157,31 @@ pub(crate) struct SiemSettings {
     /// How long the product needs before it can search what was loaded.
     pub(crate) settle: Duration,
     pub(crate) access: Access,
+    /// Splunk's REST API, which a gateway needs beside the collector.
+    pub(crate) management: Option<(String, Access)>,
+    /// The immutable id of Sentinel's data collection rule.
+    pub(crate) rule: Option<String>,
+    pub(crate) query_log: Option<QueryLog>,
+}
+
+/// Where Log Analytics keeps the product's searches.
+#[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct QueryLog {
+    #[serde(default = "usual_query_url")]
+    pub(crate) url: String,
+    pub(crate) workspace: String,
+    /// The application as which the product searches. Nobody else's searches are read.
+    pub(crate) product_client_id: String,
+    /// The longest wait for the log to reach the run's end.
+    #[serde(default = "usual_query_wait")]
+    pub(crate) wait_seconds: u32,
+}
+
+fn usual_query_url() -> String {
+    "https://api.loganalytics.io".to_owned()
+}
+
+fn usual_query_wait() -> u32 {
+    900
 }

@@ -67,4 +67,9 @@ pub(super) trait Backend: Send + Sync {
 
     /// In the SIEM's own shape.
     fn error(&self, status: StatusCode, cause: &str) -> Response<Bytes>;
+
+    /// The response, but an error in the format that the request asks for, where a SIEM has several.
+    fn as_asked(&self, _request: &Request<Bytes>, response: Response<Bytes>) -> Response<Bytes> {
+        response
+    }
 }

@@ -8,6 +8,7 @@ mod logins;
 mod openapi;
 mod server;
 mod session;
+mod splunk;
 mod tally;
 mod tls;
 
@@ -99,7 +100,9 @@ impl Gateway {
 
     fn connect(&self, run: &RunStaging) -> Result<Box<dyn Backend>> {
         let Self { stage, timeout, folder, secrets, .. } = self;
-        let _ = (timeout, folder, secrets, run);
+        if stage.preset == Preset::Splunk {
+            return Ok(Box::new(splunk::Splunk::new(stage, *timeout, folder, self.lanes(), secrets, run)?));
+        }
         Err(Error::input(format!("a gateway cannot stand before `{}`", stage.preset)))
     }
 

@@ -84,10 +84,11 @@ impl Visit {
                 Kind::Refused(status, cause) => Err((status, cause).into()),
             },
         };
-        answer.unwrap_or_else(|unanswered| match unanswered {
+        let response = answer.unwrap_or_else(|unanswered| match unanswered {
             Unanswered::Refused(refusal) => self.refuse(text, refusal),
             Unanswered::Failed(fault) => self.fail(fault),
-        })
+        });
+        self.server.backend.as_asked(request, response)
     }
 
     fn search(&self, request: &Request<Bytes>, text: &str, steps: u32) -> Answer {

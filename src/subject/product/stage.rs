@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use url::Url;
-use uuid::Uuid;
 
 use super::layout::Layout;
 use super::submission::{Event, Submission, time_of};
+use super::{collector, sentinel};
 use crate::base::error::{Error, Result};
 use crate::base::notices;
 use crate::base::text::{clip, pattern};
@@ -20,11 +20,9 @@ use crate::subject::{Attempted, Fault, FaultKind, Progress};
 
 /// The field that says which of the case's logs an event is from.
 pub(super) const TABLE_FIELD: &str = "log_source";
+/// For a collector that has no indexes, the field that says which attempt an event is for.
+const ATTEMPT_FIELD: &str = "log_index";
 const TIME_FIELD: &str = "@timestamp";
-const CHANNEL: &str = "x-splunk-request-channel";
-const WAIT_FOR_QUEUE: Duration = Duration::from_secs(1);
-/// Under the 1 MB that Splunk Cloud takes in one request.
-const LARGEST_BATCH: usize = 900_000;
 
 pub(super) struct Siem {
     client: Client,
@@ -48,17 +46,26 @@ impl Siem {
         workers: usize,
         secrets: &Secrets,
     ) -> Result<Self> {
-        let client = Client::new(&stage.access, timeout, folder, workers, secrets)?;
+        let access = stage.access.clone();
+        let access = if stage.preset == Preset::Sentinel { sentinel::with_usual_scope(access) } else { access };
+        let client = Client::new(&access, timeout, folder, workers, secrets)?;
         Ok(Self { client, url: Url::parse(&stage.url).map_err(Error::input)?, stage: stage.clone() })
     }
 
-    /// The attempt's own index. In Splunk, where only an administrator makes indexes, its own `source`.
+    /// The attempt's own index. Where there are none to make, the name that each of its events carries.
     pub(super) fn place(&self, handle: &str) -> String {
         format!("{}-{handle}", self.stage.index.as_deref().unwrap_or("huntproof"))
     }
 
+    fn has_indexes(&self) -> bool {
+        matches!(self.stage.preset, Preset::Elasticsearch | Preset::Opensearch)
+    }
+
     pub(super) fn prepare(&self, submission: Submission) -> Load {
-        let is_indexed = self.stage.preset != Preset::Splunk;
+        if self.stage.preset == Preset::Sentinel {
+            sentinel::note_changes(&submission);
+        }
+        let is_indexed = self.has_indexes();
         let layout =
             Layout::of(submission.events().filter(|_| is_indexed).map(|(table, event)| document(table, event)));
         for (name, new) in &layout.renamed {
@@ -71,17 +78,19 @@ impl Siem {
 
     /// Loads the next batch, which starts after the events that are `loaded`.
     pub(super) fn load(&self, Load { submission, layout }: &Load, handle: &str, loaded: usize) -> Attempted {
-        let (index, mut batch, mut events) = (self.place(handle), String::new(), loaded);
+        let index = self.place(handle);
         let mut lines =
             submission.events().skip(loaded).map(|(table, event)| self.line(&index, layout, table, event)).peekable();
-        while let Some(line) = lines.next_if(|line| batch.is_empty() || batch.len() + line.len() <= LARGEST_BATCH) {
-            batch += &line;
-            events += 1;
-        }
-        let is_whole = lines.peek().is_none();
+        let (batch, count) = collector::next_batch(&mut lines);
+        let (events, is_whole) = (loaded + count, lines.peek().is_none());
         let sent = match self.stage.preset {
-            Preset::Splunk if batch.is_empty() => Ok(Duration::ZERO),
-            Preset::Splunk => self.collect(&index, &batch),
+            Preset::Splunk | Preset::Sentinel | Preset::Http if batch.is_empty() => Ok(Duration::ZERO),
+            Preset::Splunk => collector::send(&self.client, &self.url, &index, &batch),
+            Preset::Sentinel => {
+                let rule = self.stage.rule.as_deref().unwrap_or_default();
+                sentinel::upload(&self.client, &self.url, rule, &batch).map(|()| Duration::ZERO)
+            }
+            Preset::Http => self.post_lines(&batch).map(|()| Duration::ZERO),
             Preset::Elasticsearch | Preset::Opensearch => {
                 (if loaded == 0 { self.create(&index, layout) } else { Ok(()) })
                     .and_then(|()| self.bulk(&index, &batch, is_whole))
@@ -94,7 +103,7 @@ impl Siem {
 
     /// Deletes the attempt's index, since a cluster has room for only so many. A failure costs no result.
     pub(super) fn clear(&self, handle: &str) {
-        if self.stage.keep || self.stage.preset == Preset::Splunk {
+        if self.stage.keep || !self.has_indexes() {
             return;
         }
         let url = ending_in(self.url.clone(), &format!("/{}", self.place(handle)));
@@ -108,16 +117,24 @@ impl Siem {
     }
 
     fn line(&self, index: &str, layout: &Layout, table: &str, event: &Event) -> String {
-        if self.stage.preset == Preset::Splunk {
-            let mut envelope = json!({"source": index, "sourcetype": table, "event": event});
-            let seconds = time_of(event).map(|time| time.timestamp_millis() as f64 / 1000.0);
-            seconds.into_iter().for_each(|seconds| envelope["time"] = seconds.into());
-            self.stage.index.iter().for_each(|index| envelope["index"] = json!(index));
-            return format!("{envelope}\n");
+        match self.stage.preset {
+            Preset::Splunk => {
+                let mut envelope = json!({"source": index, "sourcetype": table, "event": event});
+                self.stage.index.iter().for_each(|index| envelope["index"] = json!(index));
+                collector::line(envelope, event)
+            }
+            Preset::Sentinel => sentinel::line(index, table, event),
+            Preset::Http => {
+                let mut document = document(table, event);
+                document.insert(ATTEMPT_FIELD.to_owned(), index.into());
+                format!("{}\n", Value::Object(document))
+            }
+            Preset::Elasticsearch | Preset::Opensearch => {
+                // With its own id, an event that is sent twice is stored once.
+                let action = json!({"index": {"_id": event.get("event_id")}});
+                format!("{action}\n{}\n", Value::Object(layout.fit(document(table, event))))
+            }
         }
-        // With its own id, an event that is sent twice is stored once.
-        let action = json!({"index": {"_id": event.get("event_id")}});
-        format!("{action}\n{}\n", Value::Object(layout.fit(document(table, event))))
     }
 
     fn send(&self, method: Method, url: &Url, content_type: &str, body: &str) -> Sent<Response> {
@@ -173,20 +190,26 @@ impl Siem {
         Err(kind.because(format!("{} events were refused, the first with {}", refused.len(), clip(&first, 400))))
     }
 
-    /// Gives the time to wait before the next batch.
-    fn collect(&self, source: &str, batch: &str) -> Sent<Duration> {
-        let is_whole_address = self.url.path().contains("/services/collector");
-        let url =
-            if is_whole_address { self.url.clone() } else { ending_in(self.url.clone(), "/services/collector/event") };
-        // A token with acknowledgement needs a channel, and any other passes it over.
-        let channel = Uuid::new_v5(&Uuid::NAMESPACE_OID, source.as_bytes()).to_string();
-        let outgoing = Outgoing { method: Method::Post, url: &url, headers: &[(CHANNEL, &channel)], body: batch };
-        self.client.send(&outgoing)?.whole()?.holding("code 0", |body| match body["code"].as_u64()? {
-            0 => Some(Duration::ZERO),
-            // The events were taken, and a queue is nearly full.
-            24 | 25 => Some(WAIT_FOR_QUEUE),
-            _ => None,
-        })
+    /// Collectors agree on no reply, but many count what they refused in one of these fields of a success.
+    fn post_lines(&self, batch: &str) -> Sent<()> {
+        let response = self.send(Method::Post, &self.url, "application/x-ndjson", batch)?;
+        let body = response.json();
+        let says_some = |name: &&str| match &body[name] {
+            Value::Null => false,
+            Value::Bool(is_so) => *is_so,
+            Value::Number(count) => count.as_f64() != Some(0.0),
+            Value::String(text) => !text.is_empty(),
+            Value::Array(items) => !items.is_empty(),
+            Value::Object(fields) => !fields.is_empty(),
+        };
+        match ["error", "errors", "failed", "failures", "rejected"].into_iter().find(says_some) {
+            _ if !response.succeeded() => Err(response.fault(body.get("error").unwrap_or(&body))),
+            Some(name) => {
+                let said = body[name].to_string();
+                Err(FaultKind::Rejected.because(format!("the collector's `{name}` is {}", clip(&said, 400))))
+            }
+            None => Ok(()),
+        }
     }
 }
 
@@ -202,8 +225,8 @@ fn document(table: &str, event: &Event) -> Event {
 
 /// A product that got only part of the logs must not be scored, so this never ends as a gap.
 fn not_the_subjects(fault: Fault) -> Fault {
-    let kind = fault
-        .kind
-        .if_rejected(FaultKind::Blocked("check `stage`, and that its login may make indexes and write to them"));
+    let kind = fault.kind.if_rejected(FaultKind::Blocked(
+        "check `stage`, and that its login may write there, and make any index that it needs",
+    ));
     Fault { cause: format!("the logs cannot be staged: {}", fault.cause), kind, is_outage: true }
 }

@@ -73,7 +73,7 @@ impl Submission {
     }
 }
 
-pub(super) fn time_of(event: &Event) -> Option<DateTime<Utc>> {
+pub(crate) fn time_of(event: &Event) -> Option<DateTime<Utc>> {
     let mut fields: Vec<_> = event.iter().filter_map(|(name, value)| Some((time::field_rank(name)?, value))).collect();
     fields.sort_by_key(|(rank, _)| *rank);
     fields.into_iter().find_map(|(_, value)| match value {
