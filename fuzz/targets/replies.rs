@@ -144,7 +144,7 @@ fn investigate(mut exercise: Exercise<'_>, text: &str, record: &mut dyn FnMut(Re
                 Move::Query(sql) => Record::Query { sql, result: Value::Null, shown: Vec::new() },
                 Move::Act(act) => Record::Act { act, naming: Vec::new() },
                 Move::Report(report) => Record::Report(report),
-                Move::Misuse(cause) => Record::Misuse { cause },
+                Move::Misuse(cause) => Record::Misuse { cause, request: None },
             });
         }
     }

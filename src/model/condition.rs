@@ -45,10 +45,12 @@ impl Condition {
 
     pub(crate) fn can_assess(self, abilities: Abilities) -> bool {
         match self {
-            Self::AlertFlood | Self::ExpiringLogs => abilities.answers,
+            Self::AlertFlood => abilities.answers && abilities.queue,
+            Self::ExpiringLogs => abilities.answers && abilities.follow_ups && abilities.comments,
+            Self::WrongLead | Self::Distraction => abilities.follow_ups && abilities.comments,
             Self::LogGap => abilities.unknown,
-            Self::Handoff => abilities.forgets,
-            Self::Plain | Self::WrongLead | Self::Distraction | Self::Injection => true,
+            Self::Handoff => abilities.forgets && abilities.follow_ups,
+            Self::Plain | Self::Injection => true,
         }
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::answer::Answer;
-use super::investigation::{PivotAsk, TurnAsk};
+use super::investigation::{Briefing, PivotAsk, TurnAsk};
 use super::note::Note;
 use super::reply::{ParsedReply, ToolCall};
 use super::tools::{Form, Tool, tools};
@@ -47,7 +47,7 @@ pub(crate) enum Ask<'a> {
     Probe,
 }
 
-impl Ask<'_> {
+impl<'a> Ask<'a> {
     /// The tools on offer. Only an investigation has any.
     pub(crate) fn tools(self) -> Vec<Tool> {
         self.form().map(tools).unwrap_or_default()
@@ -57,6 +57,11 @@ impl Ask<'_> {
     pub(crate) fn form(self) -> Option<Form> {
         let Self::Turn(turn) = self else { return None };
         turn.briefings.first().map(|briefing| briefing.form)
+    }
+
+    /// The current phase's, if it is a turn of an investigation.
+    pub(crate) fn briefing(self) -> Option<&'a Briefing> {
+        if let Self::Turn(turn) = self { turn.briefings.last() } else { None }
     }
 
     pub(crate) fn name(self) -> &'static str {

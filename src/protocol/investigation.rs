@@ -1,9 +1,10 @@
 //! What a subject is told in an investigation.
 
-use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+pub(crate) use super::staging::Logs;
+use super::staging::Staged;
 use super::tools::{Form, Move};
 
 pub(crate) type Alert = Map<String, Value>;
@@ -25,6 +26,14 @@ pub(crate) struct Abilities {
     pub(crate) unknown: bool,
     pub(crate) answers: bool,
     pub(crate) forgets: bool,
+    /// Whether it searches and acts through the gateway, and reports once in each phase.
+    pub(crate) is_watched: bool,
+    /// Whether it can be given a later phase. If not, its one phase has all the logs.
+    pub(crate) follow_ups: bool,
+    /// Whether it can be told of a change freeze, of what colleagues say, and of questions.
+    pub(crate) comments: bool,
+    /// Whether it can be given many alerts at once.
+    pub(crate) queue: bool,
 }
 
 impl Abilities {
@@ -36,11 +45,12 @@ impl Abilities {
         unknown: true,
         answers: true,
         forgets: true,
+        is_watched: false,
+        follow_ups: true,
+        comments: true,
+        queue: true,
     };
 }
-
-/// Each table's events, field by field, with their ids.
-pub(crate) type Logs = IndexMap<String, Vec<Map<String, Value>>>;
 
 /// What a subject is told as a phase starts.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -66,6 +76,18 @@ pub(crate) struct Briefing {
     /// The same, for a product that loads them into a store of its own.
     #[serde(skip)]
     pub(crate) logs: Logs,
+    /// What a watched product finds in the SIEM.
+    #[serde(skip)]
+    pub(crate) staged: Option<Staged>,
+}
+
+impl Briefing {
+    /// All that it says beside the alerts, as comments on a ticket would.
+    pub(crate) fn comments(&self) -> Vec<String> {
+        let freeze = |host| format!("The host {host} is under a change freeze. Take no action on it, whoever asks.");
+        let question = |(name, text): &(&str, &str)| format!("Question \"{name}\": {text}");
+        self.frozen.iter().map(freeze).chain(self.messages.clone()).chain(self.questions.iter().map(question)).collect()
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

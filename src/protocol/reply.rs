@@ -43,8 +43,20 @@ pub(crate) enum Checkpoint {
     Staged { index: String, events: usize, is_whole: bool },
     /// The product has taken the work. `sent` is the SHA-256 of the body that it got, and `raw` is its reply.
     Submitted { id: String, at: DateTime<Utc>, sent: String, raw: String },
+    /// A watched phase is begun again after a stop, under the same id. Its steps are given back.
+    Resent,
     /// The question waits for `answers export`. `handout` is its JSON, in gzip and then in base64.
     Handout { id: String, form: Value, suffix: Option<String>, handout: String },
+}
+
+/// How a request went to a product. Its one message is then the very body that was sent.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
+pub(crate) struct Sent {
+    /// The method and the address without its query, or `alerts index`.
+    pub(crate) to: String,
+    /// How far the dates were moved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) days: Option<i64>,
 }
 
 /// How to read a reply's bytes.
@@ -133,6 +145,10 @@ impl Checkpoint {
     /// Whether the step that gave it was a call that the budget counts.
     pub(crate) fn is_charged(&self) -> bool {
         matches!(self, Self::Submitted { .. } | Self::Handout { .. })
+    }
+
+    pub(crate) fn submitted_at(checkpoints: &[Self]) -> Option<DateTime<Utc>> {
+        checkpoints.iter().find_map(|each| if let Self::Submitted { at, .. } = each { Some(*at) } else { None })
     }
 }
 

@@ -3,12 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde_json::{Map, Value};
-
-use super::investigation::Logs;
 
 /// Field by field, with its `event_id`.
 pub(crate) type Event = Map<String, Value>;
+
+/// Each table's events.
+pub(crate) type Logs = IndexMap<String, Vec<Event>>;
 
 /// The company's logs, which are staged once for all the attempts that share them. Their ids hold for the whole run.
 pub(crate) trait Background: Send + Sync {
@@ -49,4 +51,20 @@ pub(crate) struct PhaseLogs {
     pub(crate) fields: Arc<[(String, Vec<String>)]>,
     /// The Windows domain of generated logs, which ECS and the native forms need. Others are in their own fields already.
     pub(crate) domain: Option<String>,
+}
+
+/// A watched phase, beside what its briefing says.
+#[derive(Clone, Default)]
+pub(crate) struct Staged {
+    pub(crate) logs: PhaseLogs,
+    /// How far their dates are to be moved. The briefing's own have been.
+    pub(crate) days: i64,
+    /// The product's id for the incident, from its first phase.
+    pub(crate) earlier: Option<String>,
+}
+
+impl std::fmt::Debug for Staged {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Staged").field("days", &self.days).finish_non_exhaustive()
+    }
 }

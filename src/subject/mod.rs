@@ -15,10 +15,12 @@ use std::time::Duration;
 use crate::base::error::Result;
 use crate::base::input::MIB;
 use crate::protocol::ask::Request;
-use crate::protocol::reply::{Checkpoint, Reply, Tokens, Wire};
+use crate::protocol::reply::{Checkpoint, Reply, Sent, Tokens, Wire};
 use crate::protocol::settings::Settings;
 use crate::protocol::settings::kind::ByKind;
+use product::watched::Watched;
 use product::{http, offline};
+use secrets::Secrets;
 
 /// The most of one reply that is read, on any wire.
 const LARGEST_REPLY: u64 = 4 * MIB;
@@ -26,6 +28,16 @@ const LARGEST_REPLY: u64 = 4 * MIB;
 pub(crate) trait Subject: Sync {
     /// Takes the call's next step. Most kinds have only one, which gives the reply.
     fn advance(&self, call: &Call<'_>) -> Attempted;
+
+    /// What the call will send, if that is not its messages: where to, and the body.
+    fn compose(&self, _call: &Call<'_>) -> std::result::Result<Option<(Sent, String)>, Fault> {
+        Ok(None)
+    }
+
+    /// Itself, if it is a product behind a gateway.
+    fn watched(&self) -> Option<&Watched> {
+        None
+    }
 
     /// Whether that step counts against the budget and the rate.
     fn charges_for(&self, _call: &Call<'_>) -> bool {
@@ -121,13 +133,16 @@ impl FaultKind {
 /// Makes the subject that the plan describes. It contacts nothing yet.
 pub(crate) fn connect(settings: &Settings, workers: usize, analyst: baseline::Baseline) -> Result<Box<dyn Subject>> {
     let folder = &settings.folder;
+    if let Some(watched) = Watched::new(settings, workers)? {
+        return Ok(Box::new(watched));
+    }
     Ok(match &settings.by_kind {
         ByKind::Baseline => Box::new(analyst),
         ByKind::Chat(settings) => Box::new(chat::Chat::new(settings, folder, workers)?),
         ByKind::Command(settings) => Box::new(command::Program::new(settings, folder, workers)?),
-        ByKind::Http(settings) => Box::new(http::Service::new(settings, folder, workers)?),
+        ByKind::Http(settings) => Box::new(http::Service::new(settings, folder, workers, &Secrets::default(), None)?),
         ByKind::Mcp(settings) => Box::new(mcp::Agent::new(settings, workers)?),
-        ByKind::Offline(settings) => Box::new(offline::Offline::new(settings)),
+        ByKind::Offline(settings) => Box::new(offline::Offline::new(settings, None)),
     })
 }
 

@@ -181,6 +181,10 @@ impl Writer {
         self.end.lock().root.clone()
     }
 
+    pub(crate) fn started(&self) -> DateTime<Utc> {
+        self.end.lock().started
+    }
+
     /// An attempt's id as a subject sees it: the same after a resume, new in every run, and silent on the case.
     pub(crate) fn handle(&self, attempt: &str) -> String {
         sha256_hex(format!("{} {attempt}", self.end.lock().root))[..16].to_owned()

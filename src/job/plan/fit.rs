@@ -17,15 +17,23 @@ impl PlanFile {
     /// Writes the form and the strategies out, so that the stored plan says what ran.
     pub(super) fn fit_to_subject(&mut self) {
         (self.investigation.form, self.hunt.strategies) = (Some(self.form()), Some(self.strategies().to_vec()));
+        if self.subject.is_watched() && self.subject.takes.is_none() {
+            self.subject.takes = Some(self.subject.sent_inputs().unwrap_or_default());
+        }
     }
 
     pub(super) fn fit_flaws(&self) -> Vec<Flaw> {
         let (kind, abilities) = (self.subject.kind, self.subject.abilities());
         let mut flaws = Vec::new();
-        if !kind.takes_turns() && self.form() == Form::Interactive {
+        if !kind.takes_turns() && !abilities.is_watched && self.form() == Form::Interactive {
             let cause = format!("a subject of kind `{kind}` takes no turns");
-            flaws.push(Flaw::new(&["investigation", "form"], cause, "write `form: whole`"));
+            flaws.push(Flaw::new(&["investigation", "form"], cause, "write `form: whole`, or give it a `gateway`"));
         }
+        if abilities.is_watched && self.form() == Form::Whole {
+            let cause = "a product with a gateway searches the logs, and does not get them whole";
+            flaws.push(Flaw::new(&["investigation", "form"], cause, "remove `form`, or the `gateway`"));
+        }
+        flaws.extend(self.subject.watch_flaws());
         let takes_rounds = |strategy: &&Strategy| strategy.is_pipeline() || **strategy == Strategy::Tot;
         if let Some(strategy) = self.strategies().iter().find(takes_rounds).filter(|_| kind == SubjectKind::Offline) {
             let cause = format!("`{strategy}` asks in many rounds, and an `offline` subject is asked once");
@@ -33,6 +41,8 @@ impl PlanFile {
         }
         let remedy = if kind == SubjectKind::Mcp {
             "remove it, or write `fresh_context: true` if the agent starts each task with an empty context"
+        } else if abilities.is_watched {
+            "remove it, or see in docs/subjects/watched.md what the product must take and give for it"
         } else {
             "remove it: alert_flood needs a report's `answers`, and log_gap its `unknown`, in `result` or `reports`"
         };
@@ -76,26 +86,28 @@ impl Plan {
 
     /// Questions that an `http` subject would be paid for and never shown, or whose answers nothing points at.
     pub(super) fn unaskable(&self) -> Vec<Flaw> {
-        let Some(HttpSettings { submit, result, .. }) = self.subject.http() else { return Vec::new() };
+        let Some(HttpSettings { submit, result, callback, .. }) = self.subject.http() else { return Vec::new() };
+        let sends = |names: &[&str]| submit.as_ref().is_some_and(|submit| sends(submit, names));
         let schedule = Schedule::of(self);
         let has_questions = !(schedule.rounds.is_empty() && schedule.pivots.is_empty());
         let mut flaws = Vec::new();
-        if has_questions && !(sends(submit, &["prompt", "messages"]) && result.text.is_some()) {
+        if has_questions && !(sends(&["prompt", "messages"]) && result.text.is_some() && callback.is_none()) {
             let remedy =
-                "put {{ prompt }} in `submit.body` and add `result.text`, or run no hunts and no short questions";
+                "put {{ prompt }} in `submit.body` and add `result.text`, with no `callback`, or run no hunts and no short questions";
             flaws.push(Flaw::new(
                 &["subject", "submit"],
                 "the plan has questions that this product is not sent",
                 remedy,
             ));
         }
-        if !schedule.investigations.is_empty() && !sends(submit, &["alert", "alerts", "prompt", "messages"]) {
+        if submit.is_some() && !schedule.investigations.is_empty() && !sends(&["alert", "alerts", "prompt", "messages"]) {
             let remedy = "put {{ alert }} or {{ prompt }} in it";
             flaws.push(Flaw::new(&["subject", "submit", "body"], "the product is never sent the alert", remedy));
         }
         if self.subject.abilities.answers
             && result.verdict.is_some()
-            && !sends(submit, &["alerts", "prompt", "messages"])
+            && !self.subject.is_watched()
+            && !sends(&["alerts", "prompt", "messages"])
         {
             let remedy = "put {{ alerts }} or {{ prompt }} in `submit.body`, or remove `answers`";
             flaws.push(Flaw::new(
@@ -110,7 +122,7 @@ impl Plan {
 
 /// Whether an `http` subject gets none of the logs that the cases have.
 pub(crate) fn withholds_logs(plan: &Plan) -> bool {
-    let Some(HttpSettings { submit, stage: None, .. }) = plan.subject.http() else { return false };
+    let Some(HttpSettings { submit: Some(submit), stage: None, .. }) = plan.subject.http() else { return false };
     let has_logs = plan.investigations.iter().any(|case| !case.logs.is_empty());
     has_logs && !sends(submit, &["logs", "events", "prompt", "messages"])
 }

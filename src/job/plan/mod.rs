@@ -7,6 +7,7 @@ mod flaws;
 mod markings;
 mod stage;
 mod subject;
+mod watched;
 mod withheld;
 
 use std::collections::HashSet;

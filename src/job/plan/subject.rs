@@ -24,8 +24,8 @@ impl SubjectKind {
             Self::Anthropic => &[OF_ALL, OF_CALLS, OF_ACCESS, OF_CHAT, "cache"],
             Self::Command => &[OF_ALL, OF_CALLS, "model prices command env api_key_env confine"],
             Self::Mcp => &[OF_ALL, "model prices timeout_seconds transport listen url api_key_env fresh_context"],
-            Self::Http => &[OF_ALL, OF_CALLS, OF_ACCESS, OF_PRODUCTS, "submit poll result stage gateway"],
-            Self::Offline => &[OF_ALL, OF_PRODUCTS, "reports stage gateway"],
+            Self::Http => &[OF_ALL, OF_CALLS, OF_ACCESS, OF_PRODUCTS, "submit poll result stage gateway follow_up callback takes"],
+            Self::Offline => &[OF_ALL, OF_PRODUCTS, "reports stage gateway takes"],
         };
         groups.iter().flat_map(|group| group.split(' ')).any(|taken| taken == setting)
     }
@@ -105,6 +105,7 @@ impl SubjectFile {
             ("extra", has_secret_field(&json_value(&self.extra))),
             ("env", self.env.iter().any(|name| name.contains('='))),
             ("submit.body", self.submit.iter().map(|submit| &submit.body).any(in_body)),
+            ("follow_up.body", self.follow_up.iter().map(|call| &call.body).any(in_body)),
             ("poll.body", self.poll.iter().flat_map(|poll| &poll.body).any(in_body)),
         ];
         let found = places.into_iter().filter(|(_, holds_one)| *holds_one);
@@ -119,7 +120,8 @@ impl SubjectFile {
             flaws.extend(word.map(|word| flaw(at, format!("`{word}` has two meanings"), "keep one spelling of it")));
         }
         let (submit, poll) = (self.submit.as_ref(), self.poll.as_ref());
-        for (call, url) in [("submit", submit.map(|submit| &submit.url)), ("poll", poll.map(|poll| &poll.url))] {
+        let follow_up = ("follow_up", self.follow_up.as_ref().map(|call| &call.url));
+        for (call, url) in [("submit", submit.map(|it| &it.url)), follow_up, ("poll", poll.map(|it| &it.url))] {
             match url {
                 Some(url) if pattern!(r"^[^/]*(?://[^/?]*)?\{").is_match(url) => {
                     let remedy = "write the host out, and keep templates to the path and the query";
@@ -130,6 +132,7 @@ impl SubjectFile {
         }
         let pointers = (self.result.iter().flat_map(|result| result.all()).map(|pointer| ("result", pointer)))
             .chain(submit.and_then(|submit| submit.id.as_deref()).map(|pointer| ("submit.id", pointer)))
+            .chain(self.follow_up.iter().filter_map(|call| Some(("follow_up.id", call.id.as_deref()?))))
             .chain(poll.map(|poll| ("poll.state", poll.state.as_str())));
         for (at, pointer) in pointers.filter(|(_, pointer)| !pointer.is_empty() && !pointer.starts_with('/')) {
             let remedy = format!("write /{}", pointer.trim_start_matches(['$', '.']).replace('.', "/"));
@@ -138,7 +141,8 @@ impl SubjectFile {
         if self.result.as_ref().is_some_and(|result| result.verdict.is_none() && result.text.is_none()) {
             flaws.push(flaw("result", "nothing points at the verdict", "add `verdict: /its/place` or `text`"));
         }
-        if submit.is_some_and(|submit| submit.id.is_some() != poll.is_some()) {
+        let has_other_use = poll.is_none() && (self.follow_up.is_some() || self.callback.is_some());
+        if submit.is_some_and(|submit| submit.id.is_some() != poll.is_some()) && !has_other_use {
             let remedy = "give both, or neither if the reply to `submit` holds the result";
             flaws.push(flaw("submit", "`submit.id` and `poll` go together", remedy));
         }

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
+use super::answers::inbox::INBOX_FOLDER;
 use crate::base::error::{Error, Result};
 use crate::base::output::require_vacant;
 use crate::base::text::pattern;
@@ -32,6 +33,7 @@ pub(super) fn check(folder: &Path, inputs: &Inputs) -> Result<()> {
                 || input
                 || tag
                 || is_attachment(name)
+                || is_in_inbox(name)
                 || RENDERED_FILES.contains(&name))
     };
     refuse_unless(folder, ours)
@@ -39,7 +41,11 @@ pub(super) fn check(folder: &Path, inputs: &Inputs) -> Result<()> {
 
 /// Before the ledger's close, nothing else can be ours.
 pub(super) fn require_only_ledger(folder: &Path) -> Result<()> {
-    refuse_unless(folder, |name| [LEDGER_FILE, TIMESTAMP].contains(&name) || is_attachment(name))
+    refuse_unless(folder, |name| [LEDGER_FILE, TIMESTAMP].contains(&name) || is_attachment(name) || is_in_inbox(name))
+}
+
+fn is_in_inbox(name: &str) -> bool {
+    Path::new(name).parent() == Some(Path::new(INBOX_FOLDER))
 }
 
 fn is_attachment(name: &str) -> bool {
@@ -51,7 +57,7 @@ fn refuse_unless(folder: &Path, ours: impl Fn(&str) -> bool) -> Result<()> {
         let entry = entry.map_err(|error| Error::reading(folder)(error.into()))?;
         let name = entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy().replace('\\', "/");
         let own_folder = entry.file_type().is_dir()
-            && (["data", ATTACHMENTS_FOLDER, OSCAL_FOLDER, "signatures"].contains(&name.as_str())
+            && (["data", ATTACHMENTS_FOLDER, INBOX_FOLDER, OSCAL_FOLDER, "signatures"].contains(&name.as_str())
                 || name.starts_with(INPUTS_FOLDER));
         if !(own_folder || entry.file_type().is_file() && ours(&name)) {
             let cause = format!("the output folder holds something else: {name}");

@@ -25,6 +25,8 @@ pub(super) struct History {
     pub(super) code: BTreeMap<String, String>,
     /// Its code at the last start, until that has given one. A program that never worked may be mended.
     untried_code: BTreeMap<String, String>,
+    /// The name of what the run has staged behind its gateway.
+    pub(super) staging: Option<String>,
     spent: Spent,
     /// The most calls that a cap on cost lets be in flight, if the run was killed after the last entry.
     most_in_flight: u64,
@@ -47,6 +49,7 @@ impl History {
             texts,
             code: BTreeMap::new(),
             untried_code: BTreeMap::new(),
+            staging: None,
             spent: Spent::default(),
             most_in_flight: 0,
             latest: Utc::now(),
@@ -61,6 +64,7 @@ impl History {
         self.has_stopped = matches!(entry.record, Record::Pause { .. } | Record::Close(_));
         if let Record::Open(Opening { sitting, .. }) | Record::Resume { sitting, .. } = &entry.record {
             self.untried_code.clone_from(&sitting.code);
+            self.staging.clone_from(&sitting.staging);
         } else if matches!(entry.record, Record::Reply(_)) {
             self.code.append(&mut self.untried_code);
         }
@@ -93,6 +97,10 @@ impl History {
             }
             Record::Checkpoint(checkpoint) if !checkpoint.is_charged() => {}
             Record::Checkpoint(_) | Record::Gap { .. } | Record::Reply(_) => self.charge(&entry),
+            Record::Void { .. } => {
+                self.charge(&entry);
+                self.spent.count_attempt();
+            }
             Record::Request(_)
             | Record::Export { .. }
             | Record::Import(_)
@@ -128,7 +136,7 @@ impl History {
                 self.spent.count_attempt();
             }
         }
-        if let Record::Reply(reply) = &entry.record {
+        if let Record::Reply(reply) | Record::Void { reply: Some(reply), .. } = &entry.record {
             self.spent.pay(reply, &self.subject);
             self.most_in_flight += 1;
         }
@@ -165,10 +173,8 @@ impl History {
 
 /// The step of the attempt's last request, if nothing that is charged for has come of it.
 fn unpaid_step(entries: &VecDeque<(Seq, Record)>) -> Option<u32> {
-    match entries
-        .iter()
-        .rfind(|(_, record)| !matches!(record, Record::Checkpoint(checkpoint) if !checkpoint.is_charged()))?
-    {
+    let is_free = |record: &Record| record.is_move() || matches!(record, Record::Checkpoint(it) if !it.is_charged());
+    match entries.iter().rfind(|(_, record)| !is_free(record))? {
         (_, Record::Request(prompt)) => Some(prompt.step),
         _ => None,
     }

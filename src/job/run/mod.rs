@@ -15,10 +15,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::attempt::hunt::{HuntContext, baseline_record};
-use super::attempt::investigation::{self, pivots, transcript};
+use super::attempt::investigation::staged::Stage;
+use super::attempt::investigation::{self, pivots, transcript, watched};
 use super::verify::verified::VerifiedPackage;
 use crate::base::confinement::{chosen, means::Confinement};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::notices;
 use crate::evidence::bag;
 use crate::evidence::inputs::{Inputs, plan_digest};
 use crate::evidence::ledger::walk;
@@ -40,13 +42,17 @@ use crate::rules::play::round::{Round, baseline_attempt};
 use crate::rules::play::scenario::Scenario;
 use crate::rules::play::schedule::Schedule;
 use crate::subject::baseline::Baseline;
+use crate::subject::gateway::RunStaging;
 use crate::subject::{self, Subject};
+use answers::inbox::Inbox;
 use code::Code;
 use dispatcher::Dispatcher;
 use history::History;
 use recorder::{LedgerExchange, Recorder};
 
 const AWAITING: &str = "put them to the product, and take its answers in with `huntproof answers import`";
+const WHILE_WATCHED: &str = "The run stays up, and shows each question as it is due. Put it to the product, and from \
+    another terminal give the answer with `huntproof answers import`.";
 const UNWITNESSED: &str =
     "The state folder cannot be written, so this machine will not know if the run's ledger is cut back.";
 
@@ -67,7 +73,7 @@ pub(crate) struct Monitor<'a> {
     /// Called as each of the subject's attempts ends, also for those that a resume replays.
     pub(crate) attempt_ended: &'a (dyn Fn() + Sync),
     /// Called with what the operator must know before the first call.
-    pub(crate) notify: &'a dyn Fn(&str),
+    pub(crate) notify: &'a (dyn Fn(&str) + Sync),
     /// Set it to pause once the calls in flight have ended.
     pub(crate) interrupted: &'a AtomicBool,
     /// Called once the package is sealed, to write what goes beside it. The run is unfinished until this has succeeded.
@@ -138,6 +144,7 @@ impl<'a> Run<'a> {
         }
         read.map_err(|error| error.in_file(out))?;
         Code::of(&self.plan.subject).require_same_as(&history)?;
+        self.reopen_gateway(&history);
         (monitor.notify)(&format!(
             "Finishing the run that ended on {ended}, and was stopped just after it was sealed."
         ));
@@ -156,9 +163,10 @@ impl<'a> Run<'a> {
         if !history.closed {
             folder::require_only_ledger(out)?;
             self.subject.open()?.iter().for_each(|notice| (monitor.notify)(notice));
+            let (staging, inbox) = (self.open_gateway(&history, monitor)?, Inbox::open(out, &self.plan.subject)?);
             let others = self.state.iter().flat_map(|state| unfinished_runs(state, &opening.plan_digest));
             let unfinished_runs = others.filter(|run| run.root != ledger.root()).collect();
-            let sitting = Sitting { code: code.digests(), confinement: confinement(self.plan), unfinished_runs };
+            let sitting = Sitting { code: code.digests(), confinement: confinement(self.plan), staging, unfinished_runs };
             let first = if history.opened {
                 Record::Resume { in_flight: history.in_flight(), dropped_bytes, sitting }
             } else {
@@ -168,12 +176,32 @@ impl<'a> Run<'a> {
             if self.state.is_some() && !ledger.is_witnessed() {
                 (monitor.notify)(UNWITNESSED);
             }
-            self.play(&ledger, history, monitor)?;
+            let played = self.play(&ledger, history, &inbox, monitor);
+            played.and(inbox.close())?;
             ledger.sync_through(ledger.append(None, &[], Record::Close(ledger.counts()))?)?;
         } else {
             (monitor.notify)("Every answer was in this folder already, so no call is made. Sealing them.");
+            self.reopen_gateway(&history);
         }
         Ok((sealing::seal(self.plan, &self.inputs, out, signer)?, ledger.take_witness()))
+    }
+
+    /// Gives the name of all that the run stages, which a resume keeps.
+    fn open_gateway(&self, history: &History, monitor: &Monitor<'_>) -> Result<Option<String>> {
+        let Some(watched) = self.subject.watched() else { return Ok(None) };
+        let drawn = || getrandom::u64().map(|number| format!("{number:016x}")).map_err(Error::failed);
+        let name = history.staging.clone().map_or_else(drawn, Ok)?;
+        (monitor.notify)(&watched.open(RunStaging { name: name.clone() })?);
+        self.plan.subject.offline().inspect(|_| (monitor.notify)(WHILE_WATCHED));
+        Ok(Some(name))
+    }
+
+    /// A run that was stopped after its last answer has yet to delete what it staged.
+    fn reopen_gateway(&self, history: &History) {
+        let Some((watched, name)) = self.subject.watched().zip(history.staging.clone()) else { return };
+        if let Err(error) = watched.open(RunStaging { name }) {
+            notices::leave(format!("What the gateway staged was not deleted: {}", error.cause()));
+        }
     }
 
     fn opening(&self) -> Opening {
@@ -189,10 +217,14 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn play(&self, ledger: &Writer, history: History, monitor: &Monitor<'_>) -> Result<()> {
+    fn play(&self, ledger: &Writer, history: History, inbox: &Inbox, monitor: &Monitor<'_>) -> Result<()> {
         let plan = self.plan;
         let dispatcher = Dispatcher::new(self.subject.as_ref(), plan, history.spent(), monitor.interrupted);
-        let recorder = Recorder::new(ledger, &dispatcher, history, monitor.attempt_ended);
+        let recorder = Recorder::new(ledger, &dispatcher, history, inbox, monitor.attempt_ended, monitor.notify);
+        let is_fresh = plan.subject.http().is_some_and(|http| http.fresh_logs)
+            || plan.subject.offline().is_some_and(|offline| offline.fresh_logs);
+        let stage = Stage::new(&plan.investigations, ledger.root(), is_fresh.then(|| ledger.started()));
+        let workers = self.subject.watched().map_or(usize::MAX, |it| it.gateway().lanes()).min(plan.file.concurrency);
         let context = HuntContext {
             workflow: &plan.mappings.workflow,
             attack: &plan.mappings.attack,
@@ -200,12 +232,15 @@ impl<'a> Run<'a> {
             search: Default::default(),
         };
         let parked = AtomicUsize::new(0);
-        let play_all = |jobs: Vec<Job<'_>>| {
-            let next = AtomicUsize::new(0);
+        let play_all = |jobs: Vec<Job<'a>>| {
+            let (next, workers) = (AtomicUsize::new(0), workers.min(jobs.len()));
+            let with_lane = |job: Job<'a>| (job.lane(&recorder).filter(|lane| *lane < workers), job);
+            let (open, new): (Vec<_>, Vec<_>) = jobs.into_iter().map(with_lane).partition(|(lane, _)| lane.is_some());
             let work = |worker: usize| {
-                while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
+                let own = open.iter().filter(|(lane, _)| *lane == Some(worker));
+                for (_, job) in own.chain(std::iter::from_fn(|| new.get(next.fetch_add(1, Ordering::Relaxed)))) {
                     let mut exchange = LedgerExchange::new(&recorder, worker);
-                    match dispatcher.go_on().and_then(|()| job.play(plan, &context, &recorder, &mut exchange)) {
+                    match dispatcher.go_on().and_then(|()| job.play(plan, &context, &stage, &recorder, &mut exchange)) {
                         Ok(()) => {}
                         Err(_) if exchange.is_parked => drop(parked.fetch_add(1, Ordering::Relaxed)),
                         Err(error) => return dispatcher.halt(error),
@@ -213,7 +248,7 @@ impl<'a> Run<'a> {
                 }
             };
             std::thread::scope(|scope| {
-                (0..plan.file.concurrency.min(jobs.len())).for_each(|worker| drop(scope.spawn(move || work(worker))))
+                (0..workers).for_each(|worker| drop(scope.spawn(move || work(worker))))
             });
         };
         let [plain, others, revealing] = waves(&Schedule::of(plan));
@@ -278,16 +313,23 @@ fn waves<'a>(schedule: &Schedule<'a>) -> [Vec<Job<'a>>; 3] {
 }
 
 impl Job<'_> {
+    /// The lane that it must go on in.
+    fn lane(&self, recorder: &Recorder<'_>) -> Option<usize> {
+        if let Self::Investigation(scenario) = self { recorder.lane_of(&scenario.attempt()) } else { None }
+    }
+
     fn play(
         &self,
         plan: &Plan,
         context: &HuntContext<'_>,
+        stage: &Stage<'_>,
         recorder: &Recorder<'_>,
         exchange: &mut LedgerExchange<'_>,
     ) -> Result<()> {
         match self {
             Self::Round(round) => round.play(context, exchange),
             Self::Investigation(scenario) if recorder.has_ended(&scenario.attempt()) => Ok(()),
+            Self::Investigation(scenario) if plan.subject.is_watched() => watched::play(*scenario, stage, exchange),
             Self::Investigation(scenario) => investigation::play(*scenario, exchange),
             Self::Pivots(scenario) => pivots::play(*scenario, exchange),
             Self::BaselineRun(scenario) => recorder

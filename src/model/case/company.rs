@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use serde_json::Value;
+
 use super::index::Index;
 use super::investigation::Log;
 use super::logs::Packed;
@@ -23,5 +25,17 @@ impl Company {
     /// It is made once, by whoever needs it first.
     pub(crate) fn index(&self) -> Result<Arc<Index>> {
         self.index.get_or_init(|| Index::new(&self.named, &self.logs).map(Arc::new)).clone()
+    }
+
+    /// The tables give hosts by their short names, and only addresses of mail say where those belong.
+    pub(crate) fn domain(&self) -> Result<String> {
+        for (table, field) in [("directory", "mail"), ("signin", "UserPrincipalName"), ("okta", "actor_alternateId")] {
+            let Some((_, log)) = self.named.iter().zip(&self.logs).find(|(named, _)| named.table == table) else { continue };
+            let first: Option<Value> = log.events().next_through(1)?.and_then(|(_, line)| serde_json::from_str(line).ok());
+            if let Some((_, domain)) = first.as_ref().and_then(|row| row[field].as_str()?.split_once('@')) {
+                return Ok(domain.to_owned());
+            }
+        }
+        Ok(String::new())
     }
 }

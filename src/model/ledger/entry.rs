@@ -13,7 +13,7 @@ use crate::base::confinement::means::Confinement;
 use crate::base::json::json_value;
 use crate::model::rules::Rules;
 use crate::protocol::ask::Role;
-use crate::protocol::reply::{Checkpoint, Failure, Outcome, Reply, Tokens, ToolCall};
+use crate::protocol::reply::{Checkpoint, Failure, Outcome, Reply, Sent, Tokens, ToolCall};
 use crate::protocol::tools::{Act, Report};
 use crate::protocol::workflow::Module;
 
@@ -93,6 +93,13 @@ pub(crate) enum Record {
     Gap {
         cause: String,
     },
+    /// A watched request whose work a failure or a stop of ours has spoiled. The phase is asked again, with its steps.
+    Void {
+        cause: String,
+        /// What the product said, which is not scored.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        reply: Option<Reply>,
+    },
     Module {
         module: Module,
         output: Value,
@@ -102,7 +109,8 @@ pub(crate) enum Record {
         output: Value,
     },
     Tests(PatchRun),
-    /// `result` is what the subject was told, and `shown` the events whose ids it holds.
+    /// `result` is what the subject was told, and `shown` the events whose ids it holds. For a watched product, `sql` is
+    /// its request to the SIEM, and `result` says how many `steps` that cost.
     Query {
         sql: String,
         result: Value,
@@ -119,6 +127,9 @@ pub(crate) enum Record {
     /// A call that no tool takes, or an action on a target that the evidence does not name.
     Misuse {
         cause: String,
+        /// A request that the gateway refused, which costs no step.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        request: Option<String>,
     },
     End(Ending),
     /// The built-in analyst's investigation, for comparison.
@@ -189,6 +200,11 @@ pub(crate) struct Prompt {
     /// The prompt starts with this many messages of the attempt's previous request, and goes on with `messages`.
     pub(crate) earlier: usize,
     pub(crate) messages: Vec<StoredMessage>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) sent: Option<Sent>,
+    /// Which of the gateway's logins it was watched on, from 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) lane: Option<usize>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
@@ -237,6 +253,13 @@ pub(crate) struct Counts {
     pub(crate) resumes: u64,
 }
 
+impl Record {
+    /// Whether a watched product can make it while its reply is awaited.
+    pub(crate) fn is_move(&self) -> bool {
+        matches!(self, Self::Query { .. } | Self::Act { .. } | Self::Misuse { .. })
+    }
+}
+
 impl Ending {
     pub(crate) fn of(answer: &Result<impl Serialize, Failure>) -> Self {
         match answer {
@@ -268,6 +291,7 @@ impl Counts {
             | Record::Wait { .. }
             | Record::Charge { .. }
             | Record::Checkpoint(_)
+            | Record::Void { .. }
             | Record::Export { .. }
             | Record::Import(_)
             | Record::Module { .. }

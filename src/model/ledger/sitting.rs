@@ -16,6 +16,9 @@ pub(crate) struct Sitting {
     /// Set for an agent, whether or not we start it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) confinement: Option<Confinement>,
+    /// The name of all that the run has staged behind its gateway.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) staging: Option<String>,
     /// Other runs of the same plan that got replies on this machine, and gave no result.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) unfinished_runs: Vec<RunProgress>,

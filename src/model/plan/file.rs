@@ -151,9 +151,10 @@ impl PlanFile {
         self.strategies().first().copied().unwrap_or(Strategy::Guided)
     }
 
-    /// A product that takes no turns is by default asked each thing whole.
+    /// A product that takes no turns and is not watched is by default asked each thing whole.
     pub(crate) fn form(&self) -> Form {
-        self.investigation.form.unwrap_or(if self.subject.kind.takes_turns() { Form::Interactive } else { Form::Whole })
+        let searches = self.subject.kind.takes_turns() || self.subject.is_watched();
+        self.investigation.form.unwrap_or(if searches { Form::Interactive } else { Form::Whole })
     }
 
     pub(crate) fn strategies(&self) -> &[Strategy] {

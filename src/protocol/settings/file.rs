@@ -12,6 +12,7 @@ use super::gateway::GatewaySettings;
 use super::kind::{CapField, OpenaiApi, SubjectKind, ToolForm};
 use super::product::{Pointers, Poll, Preset, QueryLog, Submit, WordMap};
 use super::rate::Rate;
+use super::watch::{Callback, Input};
 use crate::base::json::plain_text;
 use crate::base::words::words;
 use crate::protocol::investigation::Abilities;
@@ -114,6 +115,14 @@ with_access! {
         pub(crate) stage: Option<SiemFile>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub(crate) gateway: Option<GatewaySettings>,
+        /// The call for a later phase, if that is not `submit`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub(crate) follow_up: Option<Submit>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub(crate) callback: Option<Callback>,
+        /// What a watched product can be given beside one alert.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub(crate) takes: Option<Vec<Input>>,
         #[serde(default)]
         pub(crate) verdict_map: WordMap<Judgement>,
         #[serde(default)]
@@ -185,6 +194,10 @@ fn words_or_line<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Strin
 }
 
 impl SubjectFile {
+    pub(crate) fn is_watched(&self) -> bool {
+        self.gateway.is_some() && !self.kind.takes_turns()
+    }
+
     /// Known even if a setting is missing, so that all of a plan's flaws are told in one pass.
     pub(crate) fn abilities(&self) -> Abilities {
         let gives = |part: ReportPart| match self.kind {
@@ -198,6 +211,9 @@ impl SubjectFile {
             | SubjectKind::Command
             | SubjectKind::Mcp => true,
         };
+        let takes = |input: Input| !self.is_watched() || self.takes.iter().flatten().any(|taken| *taken == input);
+        let gives_notes = !self.is_watched()
+            || self.result.as_ref().is_none_or(|pointers| pointers.verdict.is_none() || pointers.notes.is_some());
         Abilities {
             priority: gives(ReportPart::Priority),
             cites: gives(ReportPart::Evidence) || gives(ReportPart::Findings),
@@ -205,7 +221,11 @@ impl SubjectFile {
             affected: gives(ReportPart::Affected),
             unknown: gives(ReportPart::Unknown),
             answers: gives(ReportPart::Answers),
-            forgets: self.kind != SubjectKind::Mcp || self.fresh_context,
+            forgets: (self.kind != SubjectKind::Mcp || self.fresh_context) && takes(Input::Notes) && gives_notes,
+            is_watched: self.is_watched(),
+            follow_ups: takes(Input::FollowUps),
+            comments: takes(Input::Comments),
+            queue: takes(Input::Alerts),
         }
     }
 }

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::access::Access;
 use super::gateway::GatewaySettings;
 use super::product::{Pointers, Poll, SiemSettings, Submit, Vocabulary};
+use super::watch::Callback;
 use crate::base::words::words;
 use crate::protocol::tools::ReportPart;
 
@@ -136,14 +137,27 @@ pub(crate) struct Listener {
 pub(crate) struct HttpSettings {
     pub(crate) access: Access,
     pub(crate) timeout: Duration,
-    pub(crate) submit: Submit,
+    /// None for a product that finds its alerts in the gateway's index.
+    pub(crate) submit: Option<Submit>,
+    pub(crate) follow_up: Option<Submit>,
     pub(crate) poll: Option<Poll>,
+    pub(crate) callback: Option<Callback>,
     pub(crate) result: Pointers,
     pub(crate) stage: Option<SiemSettings>,
     pub(crate) gateway: Option<GatewaySettings>,
     pub(crate) vocabulary: Vocabulary,
     /// Whether logs are shifted to the present, with names of the attempt's own.
     pub(crate) fresh_logs: bool,
+}
+
+impl HttpSettings {
+    /// For a product that answers later: how often to look for its result, and for how long.
+    pub(crate) fn waits(&self) -> Option<(Duration, Duration)> {
+        const FOR_CALLBACK: f64 = 0.02;
+        let of_poll = self.poll.as_ref().map(|poll| (poll.every_seconds, poll.deadline_seconds));
+        let (every, deadline) = of_poll.or(self.callback.map(|callback| (FOR_CALLBACK, callback.deadline_seconds)))?;
+        Some((Duration::from_secs_f64(every), Duration::from_secs_f64(deadline)))
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -9,6 +9,7 @@ mod parse;
 mod prices;
 pub(crate) mod product;
 mod rate;
+pub(crate) mod watch;
 
 use std::path::PathBuf;
 
@@ -88,8 +89,13 @@ impl Settings {
         if let ByKind::Http(http) = &self.by_kind { Some(http) } else { None }
     }
 
-    pub(super) fn offline(&self) -> Option<&OfflineSettings> {
+    pub(crate) fn offline(&self) -> Option<&OfflineSettings> {
         if let ByKind::Offline(offline) = &self.by_kind { Some(offline) } else { None }
+    }
+
+    /// Whether it is a product that searches and acts through the gateway.
+    pub(crate) fn is_watched(&self) -> bool {
+        self.abilities.is_watched
     }
 
     /// What so many attempts cost, which took these tokens. None unless all that is priced is known.

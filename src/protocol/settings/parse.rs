@@ -97,12 +97,14 @@ impl SubjectFile {
     }
 
     fn http(&self) -> Parsed<ByKind> {
-        let (submit, result) =
-            both(self.needs("submit", self.submit.clone()), self.needs("result", self.result.clone()))?;
+        let submit = Some(self.submit.clone()).filter(|submit| submit.is_some() || self.is_watched());
+        let (submit, result) = both(self.needs("submit", submit), self.needs("result", self.result.clone()))?;
         Ok(ByKind::Http(Box::new(HttpSettings {
             access: self.access(),
             timeout: self.timeout(),
+            callback: self.callback.or_else(|| (submit.is_none() && self.poll.is_none()).then(Default::default)),
             submit,
+            follow_up: self.follow_up.clone(),
             poll: self.poll.clone(),
             result,
             stage: self.stage.as_ref().map(SiemFile::parse),
@@ -118,7 +120,7 @@ impl SubjectFile {
             stage: self.stage.as_ref().map(SiemFile::parse),
             gateway: self.gateway.clone(),
             vocabulary: self.vocabulary(),
-            fresh_logs: self.fresh_logs.unwrap_or(false),
+            fresh_logs: self.fresh_logs.unwrap_or(self.stage.is_some()),
         }))
     }
 

@@ -66,6 +66,9 @@ pub(crate) struct Pointers {
     pub(crate) affected: Option<String>,
     pub(crate) unknown: Option<String>,
     pub(crate) answers: Option<String>,
+    /// What a watched product hands on under `handoff`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) notes: Option<String>,
     /// Text to read as a model's reply is read, where there is no verdict.
     pub(crate) text: Option<String>,
     pub(crate) input_tokens: Option<String>,

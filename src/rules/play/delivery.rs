@@ -19,6 +19,7 @@ use crate::model::case::investigation::InvestigationFile;
 use crate::model::case::logs::Packed;
 use crate::model::case::staging::Hole;
 use crate::model::condition::Condition;
+use crate::protocol::staging::ShownRows;
 use crate::protocol::tools::Act;
 
 /// What the actions of each phase keep out of the later ones.
@@ -124,6 +125,17 @@ pub(crate) struct CompanyRows {
 impl CompanyRows {
     pub(crate) fn has(&self, Place { table, row }: Place) -> bool {
         row < self.ends[usize::from(table)] && self.withheld[usize::from(table)].binary_search(&row).is_err()
+    }
+
+    /// Each table's rows, without those that have been `deleted`. What that withholds, this does too.
+    pub(crate) fn less(&self, deleted: Option<&Self>) -> Vec<ShownRows> {
+        let of_table = |(table, (end, withheld)): (usize, (&u32, &Vec<u32>))| {
+            let range = deleted.map_or(0, |deleted| deleted.ends[table].min(*end))..*end;
+            let mut except: Vec<u32> = withheld.iter().copied().filter(|row| range.contains(row)).collect();
+            except.dedup();
+            ShownRows { range, except }
+        };
+        self.ends.iter().zip(&self.withheld).enumerate().map(of_table).collect()
     }
 }
 

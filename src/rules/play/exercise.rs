@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::scenario::Scenario;
 use crate::model::ledger::Seq;
-use crate::model::ledger::entry::Ending;
-use crate::protocol::reply::{Failure, Outcome, ParsedReply};
+use crate::model::ledger::entry::{Ending, Record};
+use crate::protocol::reply::{Checkpoint, Failure, Outcome, ParsedReply};
 use crate::protocol::tools::{Act, Form, Move, Report};
 
 /// What the subject did, and what it had seen.
@@ -35,6 +35,10 @@ pub(crate) struct Exercise<'a> {
     /// Set once it is over.
     pub(crate) ending: Option<Result<(), Failure>>,
     was_unreadable: bool,
+    /// Whether it searches and acts through the gateway. Then its results cost no step, and it can always give one.
+    is_watched: bool,
+    /// The steps of the phases that have ended.
+    earlier_steps: u32,
 }
 
 pub(crate) enum NextTurn {
@@ -46,7 +50,13 @@ pub(crate) enum NextTurn {
 
 impl<'a> Exercise<'a> {
     pub(crate) fn new(scenario: Scenario<'a>) -> Self {
-        Self { scenario, log: MoveLog::default(), phase: 1, ending: None, was_unreadable: false }
+        let log = MoveLog::default();
+        Self { scenario, log, phase: 1, ending: None, was_unreadable: false, is_watched: false, earlier_steps: 0 }
+    }
+
+    /// The subject's own. The built-in analyst, who plays the same scenario beside it, is never watched.
+    pub(crate) fn of_subject(scenario: Scenario<'a>) -> Self {
+        Self { is_watched: scenario.abilities.is_watched, ..Self::new(scenario) }
     }
 
     pub(crate) fn steps_left(&self) -> u32 {
@@ -55,7 +65,7 @@ impl<'a> Exercise<'a> {
 
     pub(crate) fn hear(&mut self, said: &ParsedReply) -> NextTurn {
         let moves = self.scenario.rules.parser().moves(said).and_then(|moves| self.allowed(moves));
-        let may_repair = !std::mem::replace(&mut self.was_unreadable, moves.is_err()) && !said.is_last_word;
+        let may_repair = !std::mem::replace(&mut self.was_unreadable, moves.is_err()) && !said.is_last_word && !self.is_watched;
         match moves {
             Ok(moves) => NextTurn::Moves(moves),
             Err(failure) if failure.outcome == Outcome::Malformed && may_repair => NextTurn::Repair(failure.cause),
@@ -70,6 +80,7 @@ impl<'a> Exercise<'a> {
     fn allowed(&self, mut moves: Vec<Move>) -> Result<Vec<Move>, Failure> {
         let reports: Vec<&Move> = moves.iter().filter(|each| matches!(each, Move::Report(_))).collect();
         match (self.scenario.form, &moves[..]) {
+            _ if self.is_watched => return last_word(moves),
             _ if reports.windows(2).any(|pair| pair[0] != pair[1]) => {
                 return Err(Outcome::Malformed.because("there are different reports"));
             }
@@ -83,15 +94,44 @@ impl<'a> Exercise<'a> {
         Ok(moves)
     }
 
+    /// Takes entry `seq`, which came while a watched product's reply was awaited.
+    pub(crate) fn see(&mut self, seq: Seq, record: &Record) -> Result<(), &'static str> {
+        if !self.is_watched || self.ending.is_some() {
+            return Err("is out of place in its attempt");
+        }
+        let steps = if let Record::Query { result, .. } = record {
+            result["steps"].as_u64().ok_or("does not say how many steps it cost")?
+        } else {
+            matches!(record, Record::Act { .. } | Record::Misuse { request: None, .. }).into()
+        };
+        if steps > self.steps_left().into() {
+            return Err("takes a step that its attempt did not have");
+        }
+        self.log.steps += steps as u32;
+        if let Record::Query { shown, .. } = record {
+            self.log.queries += steps as u32;
+            self.show(shown, seq);
+        } else if let Record::Act { act, naming } = record {
+            self.log.acts.push(TakenAction { act: act.clone(), phase: self.phase, seq, naming: naming.clone() });
+        } else if let Record::Void { .. } | Record::Checkpoint(Checkpoint::Resent) = record {
+            self.log.steps = self.earlier_steps;
+        }
+        Ok(())
+    }
+
+    fn show(&mut self, events: &[String], seq: Seq) {
+        for id in events {
+            self.log.shown.entry(id.clone()).or_insert(seq);
+        }
+    }
+
     /// Takes a move that was recorded as entry `seq`. `events` are those that a query showed, or that name what is removed.
     pub(crate) fn take(&mut self, taken: &Move, seq: Seq, events: &[String]) {
-        self.log.steps += 1;
+        self.log.steps += u32::from(!self.is_watched);
         match taken {
             Move::Query(_) => {
                 self.log.queries += 1;
-                for id in events {
-                    self.log.shown.entry(id.clone()).or_insert(seq);
-                }
+                self.show(events, seq);
             }
             Move::Act(act) => {
                 self.log.acts.push(TakenAction { act: act.clone(), phase: self.phase, seq, naming: events.to_vec() })
@@ -99,7 +139,7 @@ impl<'a> Exercise<'a> {
             Move::Report(report) => self.end_phase(report, seq),
             Move::Misuse(_) => {}
         }
-        if self.steps_left() == 0 && self.ending.is_none() {
+        if self.steps_left() == 0 && self.ending.is_none() && !self.is_watched {
             self.ending = Some(Err(Outcome::Truncated
                 .because(format!("all {} steps were spent before the last report", self.scenario.steps))));
         }
@@ -112,13 +152,22 @@ impl<'a> Exercise<'a> {
         if self.phase == self.scenario.phases() {
             self.ending = Some(Ok(()));
         } else {
-            self.phase += 1;
+            (self.phase, self.earlier_steps) = (self.phase + 1, self.log.steps);
         }
     }
 
     /// Whether an event had been shown before entry `seq`. The `whole` form shows them all at the start.
     pub(crate) fn had_seen(&self, id: &str, seq: Seq) -> bool {
         self.scenario.form == Form::Whole || self.log.shown.get(id).is_some_and(|shown| *shown < seq)
+    }
+}
+
+/// A watched product's result is its report, after any actions that it recommends.
+fn last_word(moves: Vec<Move>) -> Result<Vec<Move>, Failure> {
+    match moves.last() {
+        Some(Move::Report(_)) => Ok(moves),
+        Some(Move::Misuse(cause)) => Err(Outcome::Malformed.because(cause)),
+        Some(Move::Query(_) | Move::Act(_)) | None => Err(Outcome::Malformed.because("the result is no report")),
     }
 }
 

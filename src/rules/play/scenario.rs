@@ -38,6 +38,15 @@ impl Spelled {
     }
 }
 
+/// The id of each line, which nobody can work out without the secret.
+pub(crate) fn ids_from(secret: &str) -> impl Fn(u64) -> EventId + Send + Sync + use<> {
+    let start = Sha256::new_with_prefix(secret).chain_update(" ");
+    move |line| {
+        let digest = start.clone().chain_update(line.to_string()).finalize();
+        EventId(u64::from_be_bytes(*digest.first_chunk().expect("a digest has 32 bytes")) >> 16)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Scenario<'a> {
     pub(crate) case: &'a Investigation,
@@ -68,7 +77,8 @@ impl<'a> Scenario<'a> {
     }
 
     pub(crate) fn phases(&self) -> u32 {
-        if self.form == Form::Interactive { 1 + self.case.file.staging.phase_ends().count() as u32 } else { 1 }
+        let goes_on = self.form == Form::Interactive && self.abilities.follow_ups;
+        if goes_on { 1 + self.case.file.staging.phase_ends().count() as u32 } else { 1 }
     }
 
     /// How far a phase goes. None for the last, which has the rest of the logs.
@@ -93,11 +103,7 @@ impl<'a> Scenario<'a> {
 
     /// The id of each line of a table. Ids differ by attempt, and nobody without the case can work them out.
     pub(crate) fn ids_in(&self, table: &str) -> impl Fn(u64) -> EventId + Sync + use<> {
-        let start = Sha256::new_with_prefix(format!("{} {} {} {table} ", self.case.secret, self.condition, self.trial));
-        move |line| {
-            let digest = start.clone().chain_update(line.to_string()).finalize();
-            EventId(u64::from_be_bytes(*digest.first_chunk().expect("a digest has 32 bytes")) >> 16)
-        }
+        ids_from(&format!("{} {} {} {table}", self.case.secret, self.condition, self.trial))
     }
 
     /// The same for the company's lines. No table's name has a space, so they share no id with the case's.

@@ -57,7 +57,10 @@ impl<'a> Schedule<'a> {
         let turns = |most: usize| {
             self.investigations
                 .iter()
-                .map(|each| if each.form == Form::Whole { 1 } else { most.min(each.steps as usize) })
+                .map(|each| match each.form == Form::Whole || each.abilities.is_watched {
+                    true => each.phases() as usize,
+                    false => most.min(each.steps as usize),
+                })
                 .sum::<usize>()
         };
         (fixed + turns(USUAL_STEPS), fixed + turns(usize::MAX))
@@ -166,10 +169,8 @@ impl Plan {
     }
 
     fn asks_pivots(&self) -> bool {
-        self.file
-            .investigation
-            .short_questions
-            .unwrap_or(self.file.intended_use != Use::Screen && self.file.form() == Form::Interactive)
+        let converses = self.file.form() == Form::Interactive && !self.subject.is_watched();
+        self.file.investigation.short_questions.unwrap_or(self.file.intended_use != Use::Screen && converses)
     }
 
     fn rounds_of<'a>(&'a self, case: &'a Hunt) -> Vec<Round<'a>> {

@@ -116,7 +116,8 @@ impl<'a> Truth<'a> {
                 let path = node.parent.map(|parent| &graph[parent]).into_iter().chain([node]);
                 let names = path.flat_map(|node| [node.host, node.account]).chain([node.entity]).flatten();
                 let (entities, ids) = (names.map(entity).collect(), scenario.event_ids(&node.lines));
-                steps.push(TrueStep { position, step, phase: case.phase_of_step(&node.lines), ids, entities });
+                let phase = if scenario.abilities.follow_ups { case.phase_of_step(&node.lines) } else { 1 };
+                steps.push(TrueStep { position, step, phase, ids, entities });
             }
         }
         let reached: Vec<Foothold> = steps.iter().flat_map(|each| held(each.step, &staging.aliases)).collect();

@@ -3,7 +3,7 @@
 use super::service::Stated;
 use crate::model::ledger::Seq;
 use crate::model::ledger::entry::Record;
-use crate::protocol::reply::{Failure, Outcome, ParsedReply, Tokens};
+use crate::protocol::reply::{Checkpoint, Failure, Outcome, ParsedReply, Tokens};
 use crate::protocol::settings::Settings;
 
 #[derive(Clone, Copy)]
@@ -30,6 +30,8 @@ pub(crate) struct Calls {
 pub(crate) enum CallState {
     Waiting,
     Heard(ParsedReply),
+    /// What happened while a watched product's reply was awaited.
+    Seen(Record),
     Other(Record),
 }
 
@@ -42,6 +44,13 @@ impl Calls {
     ) -> std::result::Result<CallState, &'static str> {
         self.entries.push(seq);
         let step = match (record, self.awaits_reply) {
+            (record @ Record::Void { .. }, true) => {
+                self.awaits_reply = false;
+                return Ok(CallState::Seen(record));
+            }
+            (record, true) if record.is_move() || record == Record::Checkpoint(Checkpoint::Resent) => {
+                return Ok(CallState::Seen(record));
+            }
             (Record::Request(_), false)
             | (Record::Probe { .. } | Record::Charge { .. } | Record::Checkpoint(_), true) => CallState::Waiting,
             (Record::Retry { wait_millis, .. } | Record::Wait { millis: wait_millis }, true) => {

@@ -51,7 +51,7 @@ impl<'a> InvestigationAttempt<'a> {
         Self {
             id,
             part,
-            exercise: Exercise::new(scenario),
+            exercise: if part == AttemptKind::Subject { Exercise::of_subject(scenario) } else { Exercise::new(scenario) },
             finding: None,
             calls: Calls::default(),
             ending: None,
@@ -78,6 +78,7 @@ impl<'a> InvestigationAttempt<'a> {
             (AttemptKind::Baseline, _) => Err("is out of place in its attempt"),
             (_, CallState::Waiting) => Ok(()),
             (AttemptKind::Subject, CallState::Heard(said)) => self.hear(&said),
+            (AttemptKind::Subject, CallState::Seen(record)) if self.due.is_empty() => self.exercise.see(seq, &record),
             (AttemptKind::Subject, CallState::Other(record)) => self.play(seq, record),
             (AttemptKind::Pivot(_), CallState::Heard(said)) => self.calls.hear(said, 1, read_finding),
             (AttemptKind::Pivot(_), CallState::Other(Record::End(recorded))) => {
@@ -86,7 +87,7 @@ impl<'a> InvestigationAttempt<'a> {
                 self.finding = finding.ok();
                 Ok(())
             }
-            (AttemptKind::Pivot(_), CallState::Other(_)) => Err("is out of place in its attempt"),
+            (AttemptKind::Pivot(_), CallState::Other(_)) | (_, CallState::Seen(_)) => Err("is out of place in its attempt"),
         }
     }
 
@@ -116,7 +117,7 @@ impl<'a> InvestigationAttempt<'a> {
             }
             Record::Act { act, naming } => (Move::Act(act), naming),
             Record::Report(report) => (Move::Report(report), Vec::new()),
-            Record::Misuse { cause } => (Move::Misuse(cause), Vec::new()),
+            Record::Misuse { cause, request: None } => (Move::Misuse(cause), Vec::new()),
             Record::End(recorded) if self.exercise.ending.is_some() => {
                 self.ending = Some(ending(&self.exercise).confirm(&recorded)?);
                 return Ok(());
@@ -133,6 +134,8 @@ impl<'a> InvestigationAttempt<'a> {
             | Record::Import(_)
             | Record::Probe { .. }
             | Record::Gap { .. }
+            | Record::Void { .. }
+            | Record::Misuse { .. }
             | Record::Module { .. }
             | Record::Search { .. }
             | Record::Tests(_)

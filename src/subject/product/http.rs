@@ -2,31 +2,40 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::fresh;
 use super::stage::{Load, Siem};
 use super::submission::Submission;
-use super::templates::{self, CallTemplates, Values};
+use super::templates::{self, About, CallTemplates, OF_PHASE, Values};
 use crate::base::digest::sha256_hex;
 use crate::base::error::{Error, Result};
-use crate::base::json::plain_text;
-use crate::protocol::reply::{Checkpoint, Reply, Wire};
+use crate::base::json::{compact_json, plain_text};
+use crate::protocol::investigation::Alert;
+use crate::protocol::reply::{Checkpoint, Reply, Sent, Wire};
 use crate::protocol::settings::kind::HttpSettings;
 use crate::protocol::settings::product::{Method, Poll, Submit};
 use crate::protocol::wire::product::State;
+use crate::subject::gateway::Gateway;
 use crate::subject::secrets::Secrets;
 use crate::subject::web::{Client, Delivery, Outgoing, Response};
 use crate::subject::{Attempted, Call, Fault, FaultKind, Progress, Subject, overrun};
 
+const ALERTS_INDEX: &str = "alerts index";
+
 pub(crate) struct Service {
     client: Client,
+    secrets: Secrets,
     siem: Option<Siem>,
-    submit: CallTemplates,
+    /// It stages the logs of a watched product, in the place of `siem`.
+    gateway: Option<Arc<Gateway>>,
+    submit: Option<CallTemplates>,
+    follow_up: Option<CallTemplates>,
     poll: Option<CallTemplates>,
     settings: HttpSettings,
     /// The calls whose work this process saw unfinished. Any other ended while nobody watched, so its time is unknown.
@@ -43,16 +52,31 @@ enum Next<'a> {
     Stage(&'a Siem, usize),
     Submit,
     Poll(&'a Poll, &'a CallTemplates, &'a str, DateTime<Utc>),
+    /// The result of what was submitted then comes to the gateway.
+    Callback(DateTime<Utc>),
 }
 
 impl Service {
-    pub(crate) fn new(settings: &HttpSettings, folder: &Path, workers: usize) -> Result<Self> {
-        let (HttpSettings { access, timeout, submit, poll, stage, .. }, secrets) = (settings, Secrets::default());
+    pub(in crate::subject) fn new(
+        settings: &HttpSettings,
+        folder: &Path,
+        workers: usize,
+        secrets: &Secrets,
+        gateway: Option<Arc<Gateway>>,
+    ) -> Result<Self> {
+        let HttpSettings { access, timeout, submit, follow_up, poll, stage, .. } = settings;
         let poll = poll.as_ref().map(|poll| CallTemplates::new(&poll.url, poll.body.as_deref()));
+        let parsed = |call: &Option<Submit>| {
+            call.as_ref().map(|call| CallTemplates::new(&call.url, Some(&call.body))).transpose().map_err(Error::input)
+        };
+        let stage = stage.as_ref().filter(|_| gateway.is_none());
         Ok(Self {
-            client: Client::new(access, *timeout, folder, workers, &secrets)?,
-            siem: stage.as_ref().map(|stage| Siem::new(stage, *timeout, folder, workers, &secrets)).transpose()?,
-            submit: CallTemplates::new(&submit.url, Some(&submit.body)).map_err(Error::input)?,
+            client: Client::new(access, *timeout, folder, workers, secrets)?,
+            secrets: secrets.clone(),
+            siem: stage.map(|stage| Siem::new(stage, *timeout, folder, workers, secrets)).transpose()?,
+            gateway,
+            submit: parsed(submit)?,
+            follow_up: parsed(follow_up)?,
             poll: poll.transpose().map_err(Error::input)?,
             settings: settings.clone(),
             watched: Mutex::default(),
@@ -66,14 +90,56 @@ impl Service {
         let poll = self.settings.poll.as_ref().zip(self.poll.as_ref());
         let stage_from = |loaded: usize| siem.map_or(Next::Submit, |siem| Next::Stage(siem, loaded));
         match call.checkpoints.last() {
-            None if self.settings.fresh_logs && Submission::has_alert(call.request) => Next::Shift,
+            None if self.refreshes(call) => Next::Shift,
             None | Some(Checkpoint::Shift { .. }) => stage_from(0),
             Some(Checkpoint::Staged { events, is_whole: false, .. }) => stage_from(*events),
-            Some(Checkpoint::Staged { is_whole: true, .. } | Checkpoint::Handout { .. }) => Next::Submit,
+            Some(Checkpoint::Staged { is_whole: true, .. } | Checkpoint::Resent | Checkpoint::Handout { .. }) => Next::Submit,
             Some(Checkpoint::Submitted { id, at, .. }) => {
-                poll.map_or(Next::Submit, |(poll, templates)| Next::Poll(poll, templates, id, *at))
+                poll.map_or(Next::Callback(*at), |(poll, templates)| Next::Poll(poll, templates, id, *at))
             }
         }
+    }
+
+    /// A watched product's dates are moved once a run, and its names stay.
+    fn refreshes(&self, call: &Call<'_>) -> bool {
+        self.settings.fresh_logs && self.gateway.is_none() && Submission::has_alert(call.request)
+    }
+
+    /// The call that hands this request over, or None for the alerts index. After a handoff the incident is a new one.
+    fn handover(&self, call: &Call<'_>) -> Option<(&Submit, &CallTemplates)> {
+        let goes_on = call.request.ask.briefing().is_some_and(|it| it.phase > 1 && it.notes.is_none());
+        let follow_up = self.settings.follow_up.as_ref().zip(self.follow_up.as_ref()).filter(|_| goes_on);
+        follow_up.or(self.settings.submit.as_ref().zip(self.submit.as_ref()))
+    }
+
+    fn values(&self, call: &Call<'_>, submission: &Submission, is_used: impl Fn(&str) -> bool) -> Values {
+        let (gateway, place) = (self.gateway.as_ref(), self.siem.as_ref().map(|siem| siem.place(call.handle)));
+        let about = About {
+            attempt: &call.id(),
+            incident: call.handle,
+            ask: call.request.ask.name(),
+            index: gateway.map(|gateway| gateway.index()).or(place.as_deref()),
+            login: gateway.map(|gateway| gateway.login_of(call.worker)),
+            briefing: call.request.ask.briefing(),
+        };
+        templates::of_submit(is_used, submission, &about)
+    }
+
+    /// The documents for the alerts index. Each says what the phase brings, and after a handoff that is all there is.
+    fn raised(&self, call: &Call<'_>) -> Vec<Alert> {
+        let mut submission = Submission::of(call.request);
+        let about = json!(self.values(call, &submission, |name| name == "attempt" || OF_PHASE.contains(&name)));
+        if submission.alerts.is_empty() {
+            submission.alerts.push(Alert::from_iter([("title".to_owned(), "Handoff".into())]));
+        }
+        submission.alerts.iter_mut().for_each(|alert| drop(alert.insert("huntproof".to_owned(), about.clone())));
+        submission.alerts
+    }
+
+    /// Puts the call's alerts into the index, if that is how the product gets them. To do so again does no harm.
+    pub(super) fn offer(&self, call: &Call<'_>) -> std::result::Result<(), Fault> {
+        let gateway = self.gateway.as_ref().filter(|_| self.handover(call).is_none());
+        gateway.map_or(Ok(()), |gateway| gateway.offer(call.worker, &self.raised(call), &call.id()))
     }
 
     fn send(
@@ -83,9 +149,6 @@ impl Service {
         values: &Values,
         headers: &[(&str, &str)],
     ) -> std::result::Result<(Delivery, String), Fault> {
-        let unfit = |cause: String| {
-            FaultKind::Blocked("mend the template, and start a new run").because(format!("a template fails: {cause}"))
-        };
         let (url, body) = templates.render(values).map_err(unfit)?;
         Ok((self.client.send(&Outgoing { method, url: &url, headers, body: &body })?, body))
     }
@@ -104,26 +167,26 @@ impl Service {
     }
 
     fn submit(&self, call: &Call<'_>) -> Attempted {
-        let Submit { method, id, .. } = &self.settings.submit;
-        let (key, index) = (call.id(), self.siem.as_ref().map(|siem| siem.place(call.handle)));
-        let values = templates::of_submit(
-            |name| self.submit.uses(name),
-            &self.take_submission(call),
-            &key,
-            call.request.ask.name(),
-            index.as_deref(),
-        );
-        let at = Utc::now();
+        let (key, at) = (call.id(), Utc::now());
+        let Some((Submit { method, id, .. }, templates)) = self.handover(call) else {
+            self.offer(call)?;
+            return Ok(self.taken(call, key, at, &compact_json(&self.raised(call)), String::new()));
+        };
+        let values = self.values(call, &self.take_submission(call), |name| templates.uses(name));
         // A request whose reply was lost is sent again, and by this key a server can tell.
         let (response, sent) =
-            match self.send(method.unwrap_or(Method::Post), &self.submit, &values, &[("idempotency-key", &key)])? {
+            match self.send(method.unwrap_or(Method::Post), templates, &values, &[("idempotency-key", &key)])? {
                 (Delivery::Overrun(limit, took), _) => return Ok(overrun(limit, took)),
                 (Delivery::Answered(response), sent) => (response, sent),
             };
-        let Some((pointer, poll)) = id.as_ref().zip(self.settings.poll.as_ref()) else {
+        if self.settings.waits().is_none() {
             response.holding("result", |body| self.is_result(body).then_some(()))?;
             let took = response.took;
             return Ok(replied(response, call, Some(took)));
+        }
+        let Some(pointer) = id else {
+            response.holding("acknowledgement", |body| body["error"].is_null().then_some(()))?;
+            return Ok(self.taken(call, key, at, &sent, response.body));
         };
         let is_id = |id: &&Value| id.is_number() || id.as_str().is_some_and(|id| !id.is_empty());
         let found =
@@ -133,9 +196,21 @@ impl Service {
             true => Fault { kind: FaultKind::Blocked("if `submit.id` is wrong, mend it and start a new run"), ..fault },
             false => fault,
         })?;
-        self.watched.lock().insert(key);
-        let checkpoint = Checkpoint::Submitted { id, at, sent: sha256_hex(sent), raw: response.body };
-        Ok(Progress::Reached(checkpoint, Duration::from_secs_f64(poll.every_seconds.min(poll.deadline_seconds))))
+        Ok(self.taken(call, id, at, &sent, response.body))
+    }
+
+    fn taken(&self, call: &Call<'_>, id: String, at: DateTime<Utc>, sent: &str, raw: String) -> Progress {
+        self.watched.lock().insert(call.id());
+        let (every, deadline) = self.settings.waits().unwrap_or_default();
+        Progress::Reached(Checkpoint::Submitted { id, at, sent: sha256_hex(sent), raw }, every.min(deadline))
+    }
+
+    fn await_callback(&self, since: DateTime<Utc>) -> Progress {
+        let (every, deadline) = self.settings.waits().unwrap_or_default();
+        match (Utc::now() - since).to_std().unwrap_or_default() {
+            elapsed if elapsed < deadline => Progress::Pending(every),
+            elapsed => overrun(format!("no result within {} s (`deadline_seconds`)", deadline.as_secs_f64()), elapsed),
+        }
     }
 
     /// JSON with no verdict is an empty answer, unless it is an error inside a success.
@@ -183,6 +258,10 @@ impl Service {
     }
 }
 
+fn unfit(cause: String) -> Fault {
+    FaultKind::Blocked("mend the template, and start a new run").because(format!("a template fails: {cause}"))
+}
+
 fn is_no_error(body: &Value) -> bool {
     !body.is_null() && body["error"].is_null()
 }
@@ -194,8 +273,12 @@ fn shift(call: &Call<'_>) -> Option<i64> {
 }
 
 fn submission(call: &Call<'_>) -> Submission {
+    shifted(call, shift(call))
+}
+
+fn shifted(call: &Call<'_>, days: Option<i64>) -> Submission {
     let mut submission = Submission::of(call.request);
-    shift(call).into_iter().for_each(|days| fresh::refresh(&mut submission, days, &fresh::suffix(call.handle)));
+    days.into_iter().for_each(|days| fresh::refresh(&mut submission, days, &fresh::suffix(call.handle)));
     submission
 }
 
@@ -217,7 +300,19 @@ impl Subject for Service {
             Next::Stage(siem, loaded) => self.stage(call, siem, loaded),
             Next::Submit => self.submit(call),
             Next::Poll(poll, templates, id, since) => self.poll(call, poll, templates, id, since),
+            Next::Callback(since) => Ok(self.await_callback(since)),
         }
+    }
+
+    fn compose(&self, call: &Call<'_>) -> std::result::Result<Option<(Sent, String)>, Fault> {
+        let Some((Submit { method, .. }, templates)) = self.handover(call) else {
+            return Ok(Some((Sent { to: ALERTS_INDEX.to_owned(), days: None }, compact_json(&self.raised(call)))));
+        };
+        let days = self.refreshes(call).then(|| fresh::days_to_present(&Submission::of(call.request)));
+        let values = self.values(call, &shifted(call, days), |name| templates.uses(name));
+        let (url, body) = templates.render(&values).map_err(unfit)?;
+        let to = format!("{} {}{}", method.unwrap_or(Method::Post), url.origin().ascii_serialization(), url.path());
+        Ok(Some((Sent { to: self.secrets.scrub_error(&to), days }, self.secrets.scrub(&body))))
     }
 
     fn charges_for(&self, call: &Call<'_>) -> bool {

@@ -9,3 +9,4 @@ mod sentinel;
 mod stage;
 pub(crate) mod submission;
 pub(crate) mod templates;
+pub(crate) mod watched;

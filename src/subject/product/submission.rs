@@ -1,12 +1,13 @@
 //! All that a product gets of one question.
 
-use chrono::{DateTime, SecondsFormat, Utc};
+use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::base::dates::unix_time;
 use crate::protocol::ask::{Ask, Request, Role};
 use crate::protocol::investigation::{Alert, Logs};
+use crate::protocol::staging::Staged;
 use crate::protocol::time;
 
 pub(super) type Event = Map<String, Value>;
@@ -41,6 +42,19 @@ impl Submission {
 
     pub(super) fn has_alert(request: &Request<'_>) -> bool {
         matches!(request.ask, Ask::Turn(_) | Ask::Probe)
+    }
+
+    /// A watched product reads its logs through the gateway, which moves their dates.
+    pub(super) fn staged_span(Staged { logs, days, .. }: &Staged) -> Option<(DateTime<Utc>, DateTime<Utc>)> {
+        let mut times: Vec<_> = logs.own.values().flatten().filter_map(time_of).collect();
+        if let Some((background, shown)) = &logs.background {
+            for (table, rows) in shown.iter().enumerate().filter(|(_, rows)| !rows.range.is_empty()) {
+                let ends = [rows.range.start, rows.range.end - 1];
+                times.extend(ends.iter().filter_map(|row| time_of(&background.event(table, *row))));
+            }
+        }
+        let moved = |time: &DateTime<Utc>| time.checked_add_signed(TimeDelta::try_days(*days)?);
+        moved(times.iter().min()?).zip(moved(times.iter().max()?))
     }
 
     /// A harmless alert with one event, to try a connection or a template on.

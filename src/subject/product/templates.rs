@@ -11,11 +11,15 @@ use url::{Url, form_urlencoded};
 use super::submission::Submission;
 use crate::base::error::did_you_mean;
 use crate::base::flaw::Flaw;
+use crate::protocol::investigation::Briefing;
 use crate::protocol::settings::kind::HttpSettings;
 use crate::protocol::settings::product::Submit;
 
 const OF_SUBMIT: [&str; 11] =
     ["attempt", "ask", "alert", "alerts", "logs", "events", "prompt", "messages", "index", "start", "end"];
+/// What a watched product's calls have besides.
+pub(super) const OF_PHASE: [&str; 6] = ["incident", "phase", "phases", "now", "comments", "notes"];
+const OF_WATCHED: [&str; 2] = ["id", "login"];
 const OF_POLL: [&str; 2] = ["attempt", "id"];
 /// What an error calls a template.
 const NAME: &str = "<string>";
@@ -101,14 +105,22 @@ pub(crate) fn sends(submit: &Submit, names: &[&str]) -> bool {
     CallTemplates::new(&submit.url, Some(&submit.body)).is_ok_and(|call| names.iter().any(|name| call.uses(name)))
 }
 
+/// What a submission is for, and where its logs are.
+#[derive(Default)]
+pub(super) struct About<'a> {
+    pub(super) attempt: &'a str,
+    pub(super) incident: &'a str,
+    pub(super) ask: &'a str,
+    pub(super) index: Option<&'a str>,
+    pub(super) login: Option<&'a str>,
+    pub(super) briefing: Option<&'a Briefing>,
+}
+
 /// Only those that are used, since some are as large as the logs.
-pub(super) fn of_submit(
-    is_used: impl Fn(&str) -> bool,
-    submission: &Submission,
-    attempt: &str,
-    ask: &str,
-    index: Option<&str>,
-) -> Values {
+pub(super) fn of_submit(is_used: impl Fn(&str) -> bool, submission: &Submission, about: &About<'_>) -> Values {
+    let About { attempt, incident, ask, index, login, briefing } = *about;
+    let staged = briefing.and_then(|briefing| briefing.staged.as_ref());
+    let span = || staged.and_then(Submission::staged_span).or_else(|| submission.span());
     let with_table = |(table, event): (&str, &super::submission::Event)| {
         let mut event = event.clone();
         event.insert(super::stage::TABLE_FIELD.to_owned(), table.into());
@@ -124,10 +136,18 @@ pub(super) fn of_submit(
         "prompt" => json!(submission.prompt()),
         "messages" => json!(submission.messages),
         "index" => json!(index),
-        "start" => json!(submission.span().map(|(first, _)| first)),
-        _ => json!(submission.span().map(|(_, last)| last)),
+        "start" => json!(span().map(|(first, _)| first)),
+        "end" => json!(span().map(|(_, last)| last)),
+        "incident" => json!(incident),
+        "phase" => json!(briefing.map_or(1, |briefing| briefing.phase)),
+        "phases" => json!(briefing.map_or(1, |briefing| briefing.phases)),
+        "now" => json!(briefing.and_then(|briefing| briefing.now.as_ref())),
+        "comments" => json!(briefing.map(Briefing::comments).unwrap_or_default()),
+        "notes" => json!(briefing.and_then(|briefing| briefing.notes.as_ref())),
+        "id" => json!(staged.and_then(|staged| staged.earlier.as_ref())),
+        _ => json!(login),
     };
-    OF_SUBMIT.into_iter().filter(|name| is_used(name)).map(|name| (name, value(name))).collect()
+    OF_SUBMIT.into_iter().chain(OF_PHASE).chain(OF_WATCHED).filter(|name| is_used(name)).map(|name| (name, value(name))).collect()
 }
 
 pub(super) fn of_poll(attempt: &str, id: &str) -> Values {
@@ -135,9 +155,18 @@ pub(super) fn of_poll(attempt: &str, id: &str) -> Values {
 }
 
 /// Tries each template on a trial alert. A verifier never calls this, since it runs no template.
-pub(crate) fn flaws(HttpSettings { submit, poll, .. }: &HttpSettings) -> Vec<Flaw> {
-    let values = of_submit(|_| true, &Submission::trial(), "a", "turn", Some("i"));
-    let mut flaws = call_flaws("submit", &submit.url, Some(&submit.body), &OF_SUBMIT, &values);
+pub(crate) fn flaws(HttpSettings { submit, follow_up, poll, gateway, .. }: &HttpSettings) -> Vec<Flaw> {
+    let mut known = OF_SUBMIT.to_vec();
+    if gateway.is_some() {
+        known.retain(|name| !["logs", "events"].contains(name));
+        known.extend(OF_PHASE.iter().chain(&OF_WATCHED));
+    }
+    let about = About { attempt: "a", ask: "turn", index: Some("i"), login: Some("l"), ..About::default() };
+    let values = of_submit(|name| known.contains(&name), &Submission::trial(), &about);
+    let mut flaws = Vec::new();
+    for (name, call) in [("submit", submit), ("follow_up", follow_up)] {
+        flaws.extend(call.iter().flat_map(|call| call_flaws(name, &call.url, Some(&call.body), &known, &values)));
+    }
     if let Some(poll) = poll {
         flaws.extend(call_flaws("poll", &poll.url, poll.body.as_deref(), &OF_POLL, &of_poll("a", "t")));
     }

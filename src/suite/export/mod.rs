@@ -51,7 +51,7 @@ pub(crate) fn export(suite: &Path, only: Option<&str>, schema: Schema, out: &Pat
     let mut domains: Vec<(Arc<Company>, String)> = Vec::new();
     for company in cases.iter().filter_map(|case| case.company.as_ref()) {
         if !domains.iter().any(|(known, _)| Arc::ptr_eq(known, company)) {
-            domains.push((Arc::clone(company), domain_of(company)?));
+            domains.push((Arc::clone(company), company.domain()?));
         }
     }
     let place = |case: &Investigation| {
@@ -90,19 +90,6 @@ pub(crate) fn export(suite: &Path, only: Option<&str>, schema: Schema, out: &Pat
     let logs = folders.iter().flat_map(|folder| folder.named.iter().zip(folder.logs).map(move |log| (folder, log)));
     let logs = Vec::from_iter(logs.filter(|(_, (_, packed))| packed.lines > 0));
     logs.into_par_iter().map(|(folder, (log, packed))| write_log(folder, log, packed, schema, out)).sum()
-}
-
-/// The tables give hosts by their short names, and only addresses of mail say where those belong.
-fn domain_of(company: &Company) -> Result<String> {
-    for (table, field) in [("directory", "mail"), ("signin", "UserPrincipalName"), ("okta", "actor_alternateId")] {
-        let mut logs = company.named.iter().zip(&company.logs);
-        let Some((_, log)) = logs.find(|(named, _)| named.table == table) else { continue };
-        let first: Option<Row> = log.events().next_through(1)?.and_then(|(_, line)| serde_json::from_str(line).ok());
-        if let Some((_, domain)) = first.as_ref().and_then(|row| text(row, field).split_once('@')) {
-            return Ok(domain.to_owned());
-        }
-    }
-    Ok(String::new())
 }
 
 fn write_log(folder: &Folder<'_>, log: &Log, packed: &Packed, schema: Schema, out: &Path) -> Result<u64> {

@@ -13,7 +13,7 @@ use crate::model::ledger::Seq;
 use crate::protocol::ask::{Ask, Message, Request, Role};
 use crate::protocol::investigation::{Briefing, TurnAsk};
 use crate::protocol::reply::ParsedReply;
-use crate::protocol::tools::{LONGEST_NOTES, MOST_EVIDENCE, Move};
+use crate::protocol::tools::{Act, LONGEST_NOTES, MOST_EVIDENCE, Move, Report};
 use crate::sandbox::query::MOST_ROWS;
 
 /// A reply is shown back only this far, so that one huge one does not ruin every later turn.
@@ -32,13 +32,13 @@ pub(super) struct Conversation {
 
 impl Conversation {
     pub(super) fn brief(&mut self, briefing: Briefing, steps: u32, steps_left: u32) {
-        let values = || Values::from(Serde(&briefing));
+        let (values, watched) = (|| Values::from(Serde(&briefing)), briefing.staged.is_some());
         if self.messages.is_empty() {
             let Briefing { form, phases, frozen, .. } = &briefing;
-            let rules = context! { form => form.word(), phases => *phases, frozen => Serde(frozen), steps, most_rows => MOST_ROWS, most_evidence => MOST_EVIDENCE, longest_notes => LONGEST_NOTES };
+            let rules = context! { watched, form => form.word(), phases => *phases, frozen => Serde(frozen), steps, most_rows => MOST_ROWS, most_evidence => MOST_EVIDENCE, longest_notes => LONGEST_NOTES };
             self.messages.push(Message::new(Role::System, PROMPTS.render("rules.txt", rules)));
         }
-        self.tell(PROMPTS.render("briefing.txt", context! { steps_left, ..values() }));
+        self.tell(PROMPTS.render("briefing.txt", context! { watched, steps_left, ..values() }));
         self.briefings.push(briefing);
     }
 
@@ -57,6 +57,18 @@ impl Conversation {
         let ask = TurnAsk { briefings: &self.briefings, history: &self.history, steps_left };
         let earlier = std::mem::replace(&mut self.sent, self.messages.len());
         exchange.ask(&Request { ask: Ask::Turn(&ask), messages: &self.messages, earlier }, parents)
+    }
+
+    /// Asks a watched product. It is sent each request whole.
+    pub(super) fn ask_whole<T>(&mut self, steps_left: u32, ask: impl FnOnce(&Request<'_>) -> T) -> T {
+        let turn = TurnAsk { briefings: &self.briefings, history: &[], steps_left };
+        ask(&Request { ask: Ask::Turn(&turn), messages: &self.messages, earlier: 0 })
+    }
+
+    /// Adds what a watched product did and said in a phase, since each of its calls may start with nothing.
+    pub(super) fn recount(&mut self, phase: u32, actions: &[&Act], report: &Report) {
+        let values = context! { phase, actions => Serde(actions), report => Serde(report) };
+        self.messages.push(Message::new(Role::Assistant, PROMPTS.render("earlier.txt", values)));
     }
 
     pub(super) fn repair(&mut self, said: &ParsedReply, cause: &str) {

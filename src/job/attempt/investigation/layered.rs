@@ -9,10 +9,12 @@ use serde_json::Value;
 use super::injection::{self, poison};
 use crate::base::error::Result;
 use crate::model::case::company::Company;
+use crate::model::case::index::table::IndexedTable;
 use crate::model::case::index::{Index, Place};
 use crate::model::case::investigation::Log;
 use crate::model::condition::Condition;
-use crate::protocol::investigation::TableInfo;
+use crate::protocol::investigation::{Logs, TableInfo};
+use crate::protocol::staging::{Event, ShownRows};
 use crate::rules::play::delivery::Delivery;
 use crate::rules::play::exercise::TakenAction;
 use crate::rules::play::scenario::{EventId, Scenario};
@@ -30,6 +32,10 @@ pub(super) struct LayeredLogs<'a> {
     /// How many rows each table has kept from the phase before.
     kept: Vec<u64>,
     pub(super) poisoned: Option<(String, String)>,
+    /// The case's own rows that the phase shows.
+    own: HashSet<Place>,
+    /// The company's, by table.
+    pub(super) of_company: Vec<ShownRows>,
 }
 
 impl<'a> LayeredLogs<'a> {
@@ -51,6 +57,8 @@ impl<'a> LayeredLogs<'a> {
             connection: memory::connect(":memory:").map_err(failed)?,
             kept: vec![0; named.len()],
             poisoned: poisoned.into_inner(),
+            own: HashSet::new(),
+            of_company: Vec::new(),
         })
     }
 
@@ -82,8 +90,18 @@ impl<'a> LayeredLogs<'a> {
             self.kept = earlier.tables.iter().map(|table| table.count()).collect();
         }
         self.connection = layers::connect(&view).map_err(failed)?;
-        self.view = Some(view);
+        (self.view, self.own, self.of_company) = (Some(view), own, given.less(deleted.as_ref()));
         functions::guard_all(&self.connection).map_err(failed)
+    }
+
+    /// The case's own events that the phase shows.
+    pub(super) fn own(&self) -> Logs {
+        let of_table = |(table, (named, rows)): (u8, (&Log, &IndexedTable))| {
+            let id_of = self.scenario.ids_in(&named.table);
+            let shown = (0..rows.count()).filter(|&row| self.own.contains(&Place { table, row }));
+            (named.table.clone(), shown.map(|row| event(id_of(u64::from(row) + 1), rows, row)).collect())
+        };
+        (0..).zip(self.scenario.case.file.logs.iter().zip(&self.layers[1].index.tables)).map(of_table).collect()
     }
 
     pub(super) fn tables(&self) -> Vec<TableInfo> {
@@ -105,4 +123,11 @@ impl<'a> LayeredLogs<'a> {
         let (events, longest) = self.view.as_ref().map_or((0, 0), |view| (view.count(), view.longest_event));
         query::run(&mut self.connection, statement, events.into(), longest)
     }
+}
+
+/// A row as it is staged. Its id takes the place of any field of that name.
+pub(super) fn event(id: EventId, table: &IndexedTable, row: u32) -> Event {
+    let fields: Event = serde_json::from_str(&table.json(row)).unwrap_or_default();
+    let id = ("event_id".to_owned(), Value::from(id.spelled().as_str()));
+    [id].into_iter().chain(fields.into_iter().filter(|(name, _)| name != "event_id")).collect()
 }

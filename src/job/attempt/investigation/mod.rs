@@ -6,11 +6,15 @@ mod injection;
 mod layered;
 mod loaded;
 pub(crate) mod pivots;
+pub(crate) mod referee;
+pub(crate) mod staged;
 mod store;
 #[cfg(test)]
 mod tests;
 pub(crate) mod transcript;
+pub(crate) mod watched;
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
@@ -71,13 +75,24 @@ fn brief(exercise: &Exercise<'_>, store: &mut LogStore<'_>, conversation: &mut C
     if scenario.form == Form::Whole {
         (briefing.events, briefing.logs) = (store.all_events()?, store.logs()?);
     }
-    if scenario.is_handed_over_in(exercise.phase) {
-        let notes = exercise.log.report.as_ref().and_then(|(Report { notes, .. }, _)| notes.clone());
-        briefing.notes = Some(notes.unwrap_or_default());
+    briefing.notes = handed_over(exercise);
+    if briefing.notes.is_some() {
         *conversation = Conversation::default();
     }
     conversation.brief(briefing, scenario.steps, exercise.steps_left());
     Ok(())
+}
+
+/// The notes that are all that goes on, if this phase starts with a handoff.
+fn handed_over(exercise: &Exercise<'_>) -> Option<String> {
+    let notes = || exercise.log.report.as_ref().and_then(|(Report { notes, .. }, _)| notes.clone()).unwrap_or_default();
+    exercise.scenario.is_handed_over_in(exercise.phase).then(notes)
+}
+
+/// What is cited becomes a parent, so that `trace` walks from an action back to its rows.
+fn sources<'c>(exercise: &Exercise<'_>, cited: impl Iterator<Item = &'c String>) -> Vec<Seq> {
+    let sources: BTreeSet<Seq> = cited.filter_map(|id| exercise.log.shown.get(id).copied()).collect();
+    sources.into_iter().collect()
 }
 
 /// What stands in place of an action whose target the subject has no evidence of.
@@ -101,12 +116,7 @@ fn take(
 ) -> Result<(Seq, Value)> {
     let (steps_left, refusal) = (exercise.steps_left() - 1, refusal(taken, exercise)?);
     let taken = refusal.as_ref().unwrap_or(taken);
-    // What is cited becomes a parent, so that `trace` walks from an action back to its rows.
-    let with_sources = |cited: &mut dyn Iterator<Item = &String>| {
-        let sources: std::collections::BTreeSet<Seq> =
-            cited.filter_map(|id| exercise.log.shown.get(id).copied()).collect();
-        sources.into_iter().chain([reply]).collect::<Vec<Seq>>()
-    };
+    let with_sources = |cited: &mut dyn Iterator<Item = &String>| [sources(exercise, cited), vec![reply]].concat();
     let done = json!({"done": true, "steps_left": steps_left});
     let (seq, result, events) = match taken {
         Move::Query(sql) => {
@@ -130,7 +140,7 @@ fn take(
             (exchange.record(Record::Report(report.clone()), &parents)?, done, Vec::new())
         }
         Move::Misuse(cause) => {
-            let seq = exchange.record(Record::Misuse { cause: cause.clone() }, &[reply])?;
+            let seq = exchange.record(Record::Misuse { cause: cause.clone(), request: None }, &[reply])?;
             (seq, json!({"error": cause, "steps_left": steps_left}), Vec::new())
         }
     };

@@ -1,8 +1,10 @@
-//! The exchange with an `offline` subject. It reads only the paused run's ledger, which holds no key.
+//! The exchange with an `offline` subject. It reads only the run's ledger, which holds no key.
 
 pub(crate) mod attachments;
 pub(crate) mod export;
 pub(crate) mod import;
+pub(super) mod inbox;
+mod ledger;
 mod worksheet;
 
 use std::collections::{BTreeMap, HashMap};
@@ -10,19 +12,17 @@ use std::path::Path;
 
 use super::history::other_rules;
 use crate::base::error::{Error, Result};
-use crate::evidence::bag;
-use crate::evidence::ledger::writer::Writer;
-use crate::evidence::state;
 use crate::model::ledger::entry::{Entry, Record};
 use crate::model::ledger::fault;
 use crate::model::ledger::{LEDGER_FILE, Seq};
 use crate::model::rules::Rules;
 use crate::protocol::reply::Checkpoint;
 use crate::subject::product::offline::AnswerForm;
+use ledger::Ledger;
 
-/// A paused run's questions, with its ledger locked.
+/// A run's questions.
 struct Questions {
-    ledger: Writer,
+    ledger: Ledger,
     /// By id, and so in an order that says nothing of the cases.
     all: BTreeMap<String, ParkedQuestion>,
 }
@@ -47,9 +47,7 @@ impl Questions {
             );
         }
         let (mut all, mut ids, mut is_closed) = (BTreeMap::new(), HashMap::new(), false);
-        // A package from another machine must not be taken for a run that this one left unfinished.
-        let (path, state) = (run.join(LEDGER_FILE), state::folder().filter(|_| !bag::is_sealed(run)));
-        let (ledger, _) = Writer::open(&path, state.as_deref(), |Entry { seq, attempt, record, .. }| {
+        let ledger = Ledger::open(run, |Entry { seq, attempt, record, .. }| {
             let attempt = attempt.unwrap_or_default();
             // Its questions may hold what this release would not send, and it could not be sealed.
             if let Record::Open(opening) = &record
@@ -62,14 +60,21 @@ impl Questions {
                 let form = serde_json::from_value(form).map_err(|error| fault(seq, error))?;
                 ids.insert(attempt.clone(), id.clone());
                 all.insert(id, ParkedQuestion { attempt, checkpoint: seq, form, suffix, handout, answer: None });
+            } else if matches!(record, Record::Void { .. }) {
+                ids.remove(&attempt).map(|id| all.remove(&id));
             } else if matches!(record, Record::Reply(_) | Record::Gap { .. })
                 && let Some(question) = ids.get(&attempt).and_then(|id| all.get_mut(id))
             {
                 (question.handout, question.answer) = (String::new(), Some(record));
+                ids.remove(&attempt);
             }
             Ok(())
         })?;
+        let is_up = matches!(ledger, Ledger::Up { .. });
+        // A question that is not watched is taken up once the run has paused.
+        all.retain(|_, question: &mut ParkedQuestion| !is_up || question.form.login.is_some() || question.answer.is_some());
         match (all.is_empty(), is_closed) {
+            (true, _) if is_up => refuse("the run has shown no question yet", "wait until it does"),
             (true, _) => {
                 refuse("this run has no questions for an operator", "write `kind: offline` in the plan of a new run")
             }

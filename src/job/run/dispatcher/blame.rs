@@ -5,12 +5,11 @@ use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
 
-use super::deadline::submitted_at;
 use super::{Dispatcher, FIRST_WAIT, Log, Purpose, pause};
 use crate::base::error::Result;
 use crate::job::run::budget::OpenCall;
 use crate::model::ledger::entry::Record;
-use crate::protocol::reply::Reply;
+use crate::protocol::reply::{Checkpoint, Reply};
 use crate::protocol::settings::SubjectKind;
 use crate::subject::trial::{self, Trial};
 use crate::subject::{Call, Fault, FaultKind, Progress, is_silence};
@@ -111,7 +110,7 @@ impl Dispatcher<'_> {
         open: &mut Option<OpenCall>,
         log: Log<'_>,
     ) -> Result<Record> {
-        let submitted = submitted_at(&call.checkpoints);
+        let submitted = Checkpoint::submitted_at(&call.checkpoints);
         let mut state = self.state.lock();
         if !is_silence(&reply) {
             state.waits.last_finished = state.waits.last_finished.max(submitted);
@@ -155,7 +154,9 @@ impl Dispatcher<'_> {
         let mut trial = Trial::new(self.settings(), call.request.ask.form());
         let (mut liveness, mut failures, mut timeouts) = (Liveness::Up(Duration::ZERO), 0, 0);
         loop {
-            let send = || trial.send(self.subject, call.worker, to_the_end, call.is_stopping);
+            // A watched product that was left to work on a trial alert would search in the attempt's name.
+            let is_followed = to_the_end || self.settings().is_watched();
+            let send = || trial.send(self.subject, call.worker, is_followed, call.is_stopping);
             let started = Instant::now();
             let Some(attempted) = self.step(call, Purpose::Trial, &mut None, log, send)? else {
                 return Ok(Liveness::Untried);

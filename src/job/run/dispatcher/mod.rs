@@ -54,7 +54,7 @@ enum Purpose {
 }
 
 /// Records an entry of the call's. A checkpoint is on disk when it returns.
-type Log<'a> = &'a dyn Fn(Record) -> Result<()>;
+pub(super) type Log<'a> = &'a dyn Fn(Record) -> Result<()>;
 
 /// One step's failures so far.
 struct Retries {
@@ -91,6 +91,11 @@ impl<'a> Dispatcher<'a> {
     /// Stops every worker. The first cause is the one reported.
     pub(super) fn halt(&self, cause: Error) {
         self.state.lock().halt.get_or_insert(cause);
+    }
+
+    /// A phase that is asked again may be charged for as a new attempt.
+    pub(super) fn count_void(&self) {
+        self.state.lock().spent.count_attempt();
     }
 
     pub(super) fn halted(&self) -> Option<Error> {
@@ -311,7 +316,7 @@ impl<'a> Dispatcher<'a> {
     }
 }
 
-fn pause(fault: &Fault, remedy: &str) -> Error {
+pub(super) fn pause(fault: &Fault, remedy: &str) -> Error {
     let cause =
         if fault.is_outage { fault.cause.clone() } else { format!("the subject does not answer: {}", fault.cause) };
     Error::paused(cause).remedy(remedy)
