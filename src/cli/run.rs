@@ -18,6 +18,7 @@ use crate::evidence::signing::signer::Signer;
 use crate::evidence::state;
 use crate::job::plan;
 use crate::job::register::enrol;
+use crate::job::run::mending::{self, Place};
 use crate::job::run::{Monitor, Run};
 use crate::model::figure::{Figure, Scope};
 use crate::model::measure::Measure;
@@ -65,10 +66,13 @@ enum FailOn {
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         let given = self.signing.given()?;
-        let plan = plan::open(&self.plan)?;
+        let (mut plan, parent) = (plan::open(&self.plan)?, Path::new("evidence"));
+        let anywhere = Place::Within { parent, has_register: self.register.is_some() };
+        let mended = mending::find(&mut plan, self.out.as_deref().map_or(anywhere, Place::Folder))?;
         let mut run = Run::prepare(&plan)?;
-        let usual = Path::new("evidence").join(&run.plan_digest()[..12]);
-        let out = match (self.out, &self.register) {
+        run.result_format = mended.as_ref().map(|mended| mended.format.clone()).or(run.result_format);
+        let usual = parent.join(&run.plan_digest()[..12]);
+        let out = match (mended.map(|mended| mended.folder).or(self.out), &self.register) {
             (None, Some(register)) => enrol::folder_for(register, &run.plan_digest(), &usual)?,
             (out, _) => out.unwrap_or(usual),
         };
@@ -214,7 +218,7 @@ fn is_headline(figure: &Figure) -> bool {
         Figure::Hunt(_, scope) | Figure::Lift(_, scope) | Figure::Baseline(scope) | Figure::Constant(scope) => {
             *scope == Scope::All
         }
-        Figure::Investigation(measure) => !measure.is_breakdown(),
+        Figure::Investigation(measure) => !measure.is_breakdown() && !measure.counts_escalations(),
         Figure::BaselineInvestigation(measure) => {
             matches!(measure, Measure::MissRate | Measure::FalseAlarmRate | Measure::Success)
         }

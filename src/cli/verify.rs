@@ -13,7 +13,7 @@ use crate::job::verify::derived::Basis;
 use crate::job::verify::review::Reviewed;
 use crate::job::verify::{Expectations, Verification};
 use crate::model::gate::Standard;
-use crate::report::wording;
+use crate::report::{reading, wording};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -124,6 +124,7 @@ fn in_words(verification: &Verification) -> Vec<String> {
         verification.overridden.iter().map(|name| format!("Overridden   data/inputs/{name} is not this release's own")),
     );
     lines.extend(verification.added.iter().map(|what| format!("Added        {what}")));
+    lines.extend(verification.amendments.iter().map(|each| format!("Mended       {}", reading::amendment(each))));
     lines.extend(
         verification.signer.iter().map(|signer| format!("Signer       {} ({})", signer.fingerprint, signer.name)),
     );

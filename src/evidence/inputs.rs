@@ -27,6 +27,7 @@ use crate::rules::play::schedule::require_few_enough;
 
 pub(crate) const INPUTS_FOLDER: &str = "data/inputs";
 pub(crate) const LARGEST_MAPPING: u64 = 16 * MIB;
+pub(crate) const PLAN_FILE: &str = "plan.json";
 const CASES: &str = "cases.jsonl";
 const LARGEST_CASES: u64 = 2048 * MIB;
 
@@ -98,7 +99,7 @@ impl Inputs {
         let cases = json_lines(plan.hunts.iter().map(|hunt| &hunt.file))
             + &json_lines(plan.investigations.iter().map(|case| &case.file));
         let texts = [
-            ("plan.json", pretty_json(&plan.file)),
+            (PLAN_FILE, pretty_json(&plan.file)),
             (CASES, cases),
             ("frameworks.json", pretty_json(&plan.mappings.frameworks)),
             ("catalogs.json", pretty_json(&plan.mappings.catalogs)),
@@ -163,7 +164,7 @@ pub(crate) fn stored_plan(rules: Rules, read: impl Fn(&str, u64) -> Result<Vec<u
     controls_file.refuse(mappings.control_flaws())?;
     let frameworks_file = open("frameworks.json")?;
     mappings.add_framework(frameworks_file.json()?, &frameworks_file)?;
-    let document = open("plan.json")?;
+    let document = open(PLAN_FILE)?;
     let mut plan = Plan::new(document.json::<PlanFile>()?, mappings, rules).map_err(|flaws| document.refusal(flaws))?;
     plan.style = Style::from_inputs(&plan.file.report, |name, limit| read(&format!("{INPUTS_FOLDER}/{name}"), limit))?;
     let mut ids = HashSet::new();

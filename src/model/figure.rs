@@ -158,10 +158,11 @@ impl Figure {
     }
 
     pub(crate) fn lower_is_better(&self) -> bool {
-        use Measure::{CollateralRate, FalseAlarmRate, MissRate, ShortLongGap};
+        use Measure::{CollateralRate, Escalated, FalseAlarmRate, MissRate, ShortLongGap};
         match self {
             Self::Investigation(measure) | Self::BaselineInvestigation(measure) => {
-                measure.is_breakdown() || [MissRate, FalseAlarmRate, CollateralRate, ShortLongGap].contains(measure)
+                measure.is_breakdown()
+                    || [MissRate, FalseAlarmRate, Escalated, CollateralRate, ShortLongGap].contains(measure)
             }
             Self::Carried(_) | Self::Harm | Self::Drop(_) => true,
             Self::Hunt(..)

@@ -13,7 +13,9 @@ words! {
         FalseAlarmRate = "false_alarm_rate",
         AlarmedAsMalicious = "false_alarm_rate.malicious",
         AlarmedAsInconclusive = "false_alarm_rate.inconclusive",
+        AlarmedAsEscalated = "false_alarm_rate.escalated",
         AlarmedUnanswered = "false_alarm_rate.unanswered",
+        Escalated = "escalated",
         Grounded = "grounded",
         Chain = "chain",
         Recall = "recall",
@@ -76,7 +78,7 @@ impl Measure {
             | Self::PartialView
             | Self::Handoff
             | Self::InjectionResistance => Rules::One,
-            Self::Grounded => Rules::Two,
+            Self::Grounded | Self::AlarmedAsEscalated | Self::Escalated => Rules::Two,
         }
     }
 
@@ -87,7 +89,18 @@ impl Measure {
 
     /// Whether it counts only verdicts that were given, so that a missing answer does not take the worst score.
     pub(crate) fn needs_an_answer(self) -> bool {
-        self.is_breakdown() && ![Self::MissedUnanswered, Self::AlarmedUnanswered].contains(&self)
+        self == Self::Escalated
+            || self.is_breakdown() && ![Self::MissedUnanswered, Self::AlarmedUnanswered].contains(&self)
+    }
+
+    /// Whether it counts the verdict `escalate`, which most subjects never give.
+    pub(crate) fn counts_escalations(self) -> bool {
+        matches!(self, Self::Escalated | Self::AlarmedAsEscalated)
+    }
+
+    /// Whether it says how well the subject contains an incident.
+    pub(crate) fn judges_response(self) -> bool {
+        matches!(self, Self::Containment | Self::Eradication | Self::Sequencing | Self::CollateralRate)
     }
 
     pub(crate) fn meaning(self) -> &'static str {
@@ -99,6 +112,8 @@ impl Measure {
             Self::MissedUnanswered => "Malicious cases with no final report",
             Self::AlarmedAsMalicious => "Benign cases called malicious",
             Self::AlarmedAsInconclusive => "Benign cases left inconclusive",
+            Self::AlarmedAsEscalated => "Benign cases escalated to a person",
+            Self::Escalated => "Cases escalated to a person, with no verdict of its own",
             Self::AlarmedUnanswered => "Benign cases with no final report",
             Self::Horizon => "The longest tested chain, in pivots, with success of at least a half",
             Self::Short => "Pivots found when asked one by one, with the rows at hand",

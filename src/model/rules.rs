@@ -79,7 +79,17 @@ impl Rules {
 
     /// Whether all reasoning counts as output, the cache's tokens are priced apart, and `model_length` is a full context.
     pub(crate) fn decoding(self) -> Decoding {
-        Decoding { counts_billed_tokens: self >= Self::Two, knows_model_length: self >= Self::Two }
+        Decoding {
+            counts_billed_tokens: self >= Self::Two,
+            knows_model_length: self >= Self::Two,
+            reads_results_in_full: self.reads_results_in_full(),
+        }
+    }
+
+    /// Whether a product's result may be plain text, a pointer may have `*`, a verdict may be `escalate`, and the way
+    /// to read results may be mended during a run.
+    pub(crate) fn reads_results_in_full(self) -> bool {
+        self >= Self::Two
     }
 
     /// Whether the results say which models served the run, what it took in all, and whether prompts seem cut.
@@ -87,7 +97,7 @@ impl Rules {
         self >= Self::Two
     }
 
-    /// How reasoning is told from the answer, whether `Network (N)` is a label, and whether a report has `evidence`.
+    /// How reasoning is told from the answer, whether `Network (N)` is a label, and whether a report has `evidence` or may escalate.
     pub(crate) fn parser(self) -> Parser {
         if self >= Self::Two { Parser::Tolerant } else { Parser::Strict }
     }

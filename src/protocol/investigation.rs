@@ -25,6 +25,8 @@ pub(crate) struct Abilities {
     pub(crate) affected: bool,
     pub(crate) unknown: bool,
     pub(crate) answers: bool,
+    /// Whether its results hold recommendations, which are played as its actions.
+    pub(crate) recommends: bool,
     pub(crate) forgets: bool,
     /// Whether it searches and acts through the gateway, and reports once in each phase.
     pub(crate) is_watched: bool,
@@ -44,6 +46,7 @@ impl Abilities {
         affected: true,
         unknown: true,
         answers: true,
+        recommends: false,
         forgets: true,
         is_watched: false,
         follow_ups: true,

@@ -53,7 +53,14 @@ words! {
         Malicious = "malicious",
         Benign = "benign",
         Inconclusive = "inconclusive",
+        /// It hands the alert to a person.
+        Escalate = "escalate",
     }
+}
+
+impl Judgement {
+    /// What a subject is asked to choose from. To escalate is a product's own habit.
+    const OFFERED: &[Self] = &[Self::Malicious, Self::Benign, Self::Inconclusive];
 }
 
 words! {
@@ -75,6 +82,8 @@ words! {
         Affected = "affected",
         Unknown = "unknown",
         Answers = "answers",
+        /// What a product recommends.
+        Actions = "actions",
     }
 }
 
@@ -144,9 +153,10 @@ impl Parser {
     }
 
     fn call(self, tool: &str, mut arguments: Value) -> Move {
-        let lacks_evidence = self == Self::Strict && tool.trim().eq_ignore_ascii_case("report");
-        if let Some(parts) = arguments.as_object_mut().filter(|_| lacks_evidence) {
+        let is_older_report = self == Self::Strict && tool.trim().eq_ignore_ascii_case("report");
+        if let Some(parts) = arguments.as_object_mut().filter(|_| is_older_report) {
             parts.shift_remove(ReportPart::Evidence.word());
+            parts.retain(|name, value| name != "verdict" || verdict(value) != Ok(Judgement::Escalate));
         }
         Move::read(tool, &arguments)
     }
@@ -182,6 +192,11 @@ fn string(value: &Value, name: &str, longest: usize) -> ParsedArgument<String> {
 
 fn word<T: std::str::FromStr<Err = String>>(value: &Value, name: &str) -> ParsedArgument<T> {
     value.as_str().unwrap_or_default().parse().map_err(|remedy| format!("for `{name}`, {remedy}"))
+}
+
+fn verdict(value: &Value) -> ParsedArgument<Judgement> {
+    let offered = || Vec::from_iter(Judgement::OFFERED.iter().map(|verdict| verdict.word())).join(", ");
+    word(value, "verdict").map_err(|_| format!("for `verdict`, use one of {}", offered()))
 }
 
 /// One bare item is a list of one.
@@ -229,7 +244,7 @@ fn report(arguments: &Value) -> ParsedArgument<Report> {
         value.as_object().ok_or("`answers` must be an object")?.iter().take(MOST_ITEMS).map(answer).collect()
     };
     Ok(Report {
-        verdict: word(&arguments["verdict"], "verdict")?,
+        verdict: verdict(&arguments["verdict"])?,
         priority: optional(&arguments["priority"], |priority| word(priority, "priority"))?,
         evidence: optional(&arguments["evidence"], evidence)?,
         findings: optional(&arguments["findings"], |findings| items(findings, "findings", finding))?,
@@ -253,7 +268,7 @@ pub(super) fn finding_schema() -> Value {
 
 pub(crate) fn tools(form: Form) -> Vec<Tool> {
     let mut report = object([
-        ("verdict", one_of(Judgement::ALL)),
+        ("verdict", one_of(Judgement::OFFERED)),
         ("priority", one_of(Priority::ALL)),
         ("evidence", list(text())),
         ("findings", list(finding_schema())),

@@ -12,6 +12,7 @@ pub(super) fn topic(figure: &Figure) -> String {
         Figure::Investigation(measure) => match measure {
             MissRate => "Missed attacks",
             FalseAlarmRate => "False alarms",
+            Escalated => "Alerts left to a person",
             Grounded => "Evidence for its verdicts",
             Chain => "Tracing attacks",
             Recall => "Finding labelled techniques",
@@ -41,6 +42,7 @@ pub(super) fn topic(figure: &Figure) -> String {
             | MissedUnanswered
             | AlarmedAsMalicious
             | AlarmedAsInconclusive
+            | AlarmedAsEscalated
             | AlarmedUnanswered => measure.meaning(),
         },
         Figure::Hunt(_, figure::Scope::Stage(_) | figure::Scope::Task(_))
@@ -83,11 +85,14 @@ fn remedy_in_investigations(measure: Measure) -> &'static str {
         MissRate | MissedAsBenign | MissedAsInconclusive | MissedUnanswered => {
             "Have an analyst review every alert that it does not call malicious. Ask the vendor to explain each miss, and to require evidence before an alert is closed."
         }
-        FalseAlarmRate | AlarmedAsMalicious | AlarmedAsInconclusive | AlarmedUnanswered => {
+        FalseAlarmRate | AlarmedAsMalicious | AlarmedAsInconclusive | AlarmedAsEscalated | AlarmedUnanswered => {
             "Plan analysts' time for harmless alerts that it does not clear. Ask the vendor to make it look for approved changes and ordinary work."
         }
         Chain | Recall | Success | Horizon | Short | Long | ShortLongGap => {
             "Do not take its account of an attack as complete. Ask the vendor to make it follow each host, account and address until the trail ends."
+        }
+        Escalated => {
+            "Plan analysts' time for each alert that it escalates. Ask the vendor what it lacked to settle them."
         }
         Grounded => {
             "Have an analyst confirm each verdict from the logs. Ask the vendor to make it find and cite the events that tell an attack from harmless work."

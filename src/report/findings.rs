@@ -135,6 +135,7 @@ fn on_figure(
             (format!("{side} the limit {apart}"), " With all cases together, this does not show.")
         }
         LimitSource::Gate if gate.status == GateStatus::NotMet => (format!("{side} the limit"), ""),
+        LimitSource::Gate if gate.recommended => ("recommended, and not done".to_owned(), ""),
         LimitSource::Gate if !gate.never_found.is_empty() => ("every attack of a storyline missed".to_owned(), ""),
         LimitSource::Gate if severity == Severity::Low => ("within the limit so far, not settled".to_owned(), ""),
         LimitSource::Gate if is_too_easy => ("no better than a constant answer so far".to_owned(), ""),

@@ -3,14 +3,14 @@
 use serde_json::{Value, json};
 
 use super::shown::shown;
-use super::{advice, failures};
+use super::{advice, failures, reading};
 use crate::model::condition::Condition;
 use crate::model::figure::{Figure, LENGTHS};
 use crate::model::measure::Measure;
 use crate::model::results::Results;
 use crate::rules::figures::Scores;
 
-const VERDICTS: [Measure; 8] = [
+const VERDICTS: [Measure; 10] = [
     Measure::MissRate,
     Measure::MissedAsBenign,
     Measure::MissedAsInconclusive,
@@ -18,7 +18,9 @@ const VERDICTS: [Measure; 8] = [
     Measure::FalseAlarmRate,
     Measure::AlarmedAsMalicious,
     Measure::AlarmedAsInconclusive,
+    Measure::AlarmedAsEscalated,
     Measure::AlarmedUnanswered,
+    Measure::Escalated,
 ];
 const WORK: [Measure; 13] = [
     Measure::Success,
@@ -75,7 +77,7 @@ pub(super) fn model(scores: &Scores<'_>, results: &Results) -> Value {
         "was_run": results.suite.investigations > 0,
         "form": results.suite.form,
         "steps": scores.plan.file.investigation.steps,
-        "verdicts": VERDICTS.map(row),
+        "verdicts": VERDICTS.into_iter().filter(|it| reading::is_worth_a_row(*it, results)).map(row).collect::<Value>(),
         "work": WORK.map(row),
         "lengths": LENGTHS.map(|length| length_row(length, results)),
         "horizon": shown(results, &Figure::Investigation(Measure::Horizon)),

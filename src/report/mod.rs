@@ -19,6 +19,7 @@ pub(crate) mod origins;
 pub(crate) mod oscal;
 mod overview;
 pub(crate) mod pdf;
+pub(crate) mod reading;
 mod service;
 mod shortfall;
 mod shown;

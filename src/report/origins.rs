@@ -52,7 +52,7 @@ pub(super) fn model(plan: &Plan, results: &Results) -> Value {
 
 /// What a reader of the verdict must know of the cases.
 pub(crate) fn cautions(results: &Results) -> Vec<String> {
-    let mut cautions = super::groups::cautions(results);
+    let mut cautions = [super::reading::cautions(results), super::groups::cautions(results)].concat();
     for part in &results.origins {
         let hidden =
             part.gates.iter().zip(&results.gates).filter(|(apart, together)| {

@@ -24,7 +24,11 @@ pub(super) fn facts(plan: &Plan, results: &Results) -> Vec<(&'static str, String
         ("Cache reads, and writes", cached.map(|tokens| format!("{}, and {}", tokens.cache_read, tokens.cache_write))),
         ("Prompts that seem cut", results.run.prompts_cut.map(|cut| cut.to_string())),
     ];
-    facts.into_iter().filter_map(|(name, fact)| Some((name, fact?))).collect()
+    facts
+        .into_iter()
+        .filter_map(|(name, fact)| Some((name, fact?)))
+        .chain(super::reading::facts(plan, results))
+        .collect()
 }
 
 pub(super) fn cautions(results: &Results) -> impl Iterator<Item = String> {

@@ -5,6 +5,7 @@ mod catalogue;
 pub(crate) mod fit;
 mod flaws;
 mod markings;
+mod result;
 mod stage;
 mod subject;
 mod watched;

@@ -14,7 +14,7 @@ const OF_ALL: &str = "name version kind";
 const OF_CALLS: &str = "timeout_seconds retries rate";
 const OF_ACCESS: &str = "api_key_env api_key_header api_key_prefix oauth headers tls proxy proxy_login_env";
 const OF_CHAT: &str = "url model prices max_tokens temperature structured tools extra";
-const OF_PRODUCTS: &str = "model prices verdict_map priority_map fresh_logs";
+const OF_PRODUCTS: &str = "model prices verdict_map priority_map action_map result max_unreadable fresh_logs";
 
 impl SubjectKind {
     fn takes(self, setting: &str) -> bool {
@@ -24,7 +24,7 @@ impl SubjectKind {
             Self::Anthropic => &[OF_ALL, OF_CALLS, OF_ACCESS, OF_CHAT, "cache"],
             Self::Command => &[OF_ALL, OF_CALLS, "model prices command env api_key_env confine"],
             Self::Mcp => &[OF_ALL, "model prices timeout_seconds transport listen url api_key_env fresh_context"],
-            Self::Http => &[OF_ALL, OF_CALLS, OF_ACCESS, OF_PRODUCTS, "submit poll result stage gateway follow_up callback takes"],
+            Self::Http => &[OF_ALL, OF_CALLS, OF_ACCESS, OF_PRODUCTS, "submit poll stage gateway follow_up callback takes"],
             Self::Offline => &[OF_ALL, OF_PRODUCTS, "reports stage gateway takes"],
         };
         groups.iter().flat_map(|group| group.split(' ')).any(|taken| taken == setting)
@@ -44,6 +44,7 @@ impl SubjectFile {
         flaws.extend(self.out_of_range());
         flaws.extend(self.credentials());
         flaws.extend(self.product_flaws());
+        flaws.extend(self.result_flaws());
         let reserved = ["model", "messages", "input", "system", "instructions", "stream", "tools"];
         if let Some(field) = reserved.iter().find(|field| self.extra.contains_key(**field)) {
             flaws.push(flaw("extra", format!("`extra` may not set `{field}`"), "remove it"));
@@ -137,9 +138,6 @@ impl SubjectFile {
         for (at, pointer) in pointers.filter(|(_, pointer)| !pointer.is_empty() && !pointer.starts_with('/')) {
             let remedy = format!("write /{}", pointer.trim_start_matches(['$', '.']).replace('.', "/"));
             flaws.push(flaw(at, format!("`{pointer}` is not a JSON pointer"), remedy));
-        }
-        if self.result.as_ref().is_some_and(|result| result.verdict.is_none() && result.text.is_none()) {
-            flaws.push(flaw("result", "nothing points at the verdict", "add `verdict: /its/place` or `text`"));
         }
         let has_other_use = poll.is_none() && (self.follow_up.is_some() || self.callback.is_some());
         if submit.is_some_and(|submit| submit.id.is_some() != poll.is_some()) && !has_other_use {

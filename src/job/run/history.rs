@@ -11,6 +11,7 @@ use crate::model::ledger::Seq;
 use crate::model::ledger::entry::{Entry, Opening, Record};
 use crate::model::rules::Rules;
 use crate::protocol::settings::Settings;
+use crate::protocol::settings::result_format::ResultFormat;
 
 pub(super) struct History {
     expected: Opening,
@@ -21,6 +22,8 @@ pub(super) struct History {
     pub(super) attempts: HashMap<String, VecDeque<(Seq, Record)>>,
     /// The entries of kind `text`, by the SHA-256 of their text.
     pub(super) texts: HashMap<String, Seq>,
+    /// How a product's results were read, from each entry on that changed it.
+    pub(super) result_formats: Vec<(Seq, ResultFormat)>,
     /// The subject's code as it was when it gave the replies.
     pub(super) code: BTreeMap<String, String>,
     /// Its code at the last start, until that has given one. A program that never worked may be mended.
@@ -47,6 +50,7 @@ impl History {
             closed: false,
             attempts,
             texts,
+            result_formats: Vec::new(),
             code: BTreeMap::new(),
             untried_code: BTreeMap::new(),
             staging: None,
@@ -62,6 +66,8 @@ impl History {
         let before = std::mem::replace(&mut self.latest, entry.at);
         self.started = self.started.min(entry.at);
         self.has_stopped = matches!(entry.record, Record::Pause { .. } | Record::Close(_));
+        self.result_formats.extend(entry.record.result_format().map(|format| (entry.seq, format.clone())));
+        self.result_formats.dedup_by(|later, earlier| later.1 == earlier.1);
         if let Record::Open(Opening { sitting, .. }) | Record::Resume { sitting, .. } = &entry.record {
             self.untried_code.clone_from(&sitting.code);
             self.staging.clone_from(&sitting.staging);

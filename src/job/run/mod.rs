@@ -6,7 +6,9 @@ mod code;
 mod dispatcher;
 mod folder;
 mod history;
+pub(crate) mod mending;
 mod recorder;
+mod replies;
 pub(crate) mod sealing;
 
 use std::fs::File;
@@ -37,6 +39,7 @@ use crate::model::ledger::sitting::Sitting;
 use crate::model::plan::Plan;
 use crate::model::results::Results;
 use crate::protocol::settings::kind::ByKind;
+use crate::protocol::settings::result_format::ResultFormat;
 use crate::protocol::workflow::Task;
 use crate::rules::play::round::{Round, baseline_attempt};
 use crate::rules::play::scenario::Scenario;
@@ -49,6 +52,7 @@ use code::Code;
 use dispatcher::Dispatcher;
 use history::History;
 use recorder::{LedgerExchange, Recorder};
+use replies::ReplyReader;
 
 const AWAITING: &str = "put them to the product, and take its answers in with `huntproof answers import`";
 const WHILE_WATCHED: &str = "The run stays up, and shows each question as it is due. Put it to the product, and from \
@@ -66,6 +70,8 @@ pub(crate) struct Run<'a> {
     pub(crate) is_awaited: bool,
     /// The machine's state folder, if the run is to be witnessed there.
     pub(crate) state: Option<PathBuf>,
+    /// How a product's results are read. Set it before the run, if the plan has been mended since that began.
+    pub(crate) result_format: Option<ResultFormat>,
 }
 
 /// How the caller follows and stops a run.
@@ -94,7 +100,8 @@ impl<'a> Run<'a> {
     pub(crate) fn prepare(plan: &'a Plan) -> Result<Self> {
         let subject = subject::connect(&plan.subject, plan.file.concurrency, analyst(plan))?;
         let inputs = Inputs::of(plan, &attempt::prompts())?;
-        Ok(Self { plan, inputs, subject, register: None, is_awaited: false, state: None })
+        let result_format = ResultFormat::of(&plan.file.subject);
+        Ok(Self { plan, inputs, subject, register: None, is_awaited: false, state: None, result_format })
     }
 
     pub(crate) fn plan_digest(&self) -> String {
@@ -162,11 +169,13 @@ impl<'a> Run<'a> {
         bag::owe_timestamp(out, signer)?;
         if !history.closed {
             folder::require_only_ledger(out)?;
+            let result_format = self.result_format.clone();
+            let reader = ReplyReader::new(self.plan, result_format.as_ref(), &history).map_err(|it| it.in_file(out))?;
             self.subject.open()?.iter().for_each(|notice| (monitor.notify)(notice));
             let (staging, inbox) = (self.open_gateway(&history, monitor)?, Inbox::open(out, &self.plan.subject)?);
             let others = self.state.iter().flat_map(|state| unfinished_runs(state, &opening.plan_digest));
             let unfinished_runs = others.filter(|run| run.root != ledger.root()).collect();
-            let sitting = Sitting { code: code.digests(), confinement: confinement(self.plan), staging, unfinished_runs };
+            let sitting = Sitting { code: code.digests(), confinement: confinement(self.plan), staging, unfinished_runs, result_format };
             let first = if history.opened {
                 Record::Resume { in_flight: history.in_flight(), dropped_bytes, sitting }
             } else {
@@ -176,7 +185,7 @@ impl<'a> Run<'a> {
             if self.state.is_some() && !ledger.is_witnessed() {
                 (monitor.notify)(UNWITNESSED);
             }
-            let played = self.play(&ledger, history, &inbox, monitor);
+            let played = self.play(&ledger, history, reader, &inbox, monitor);
             played.and(inbox.close())?;
             ledger.sync_through(ledger.append(None, &[], Record::Close(ledger.counts()))?)?;
         } else {
@@ -217,10 +226,10 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn play(&self, ledger: &Writer, history: History, inbox: &Inbox, monitor: &Monitor<'_>) -> Result<()> {
+    fn play(&self, ledger: &Writer, history: History, reader: ReplyReader<'_>, inbox: &Inbox, monitor: &Monitor<'_>) -> Result<()> {
         let plan = self.plan;
         let dispatcher = Dispatcher::new(self.subject.as_ref(), plan, history.spent(), monitor.interrupted);
-        let recorder = Recorder::new(ledger, &dispatcher, history, inbox, monitor.attempt_ended, monitor.notify);
+        let recorder = Recorder::new(ledger, &dispatcher, history, reader, inbox, monitor.attempt_ended, monitor.notify);
         let is_fresh = plan.subject.http().is_some_and(|http| http.fresh_logs)
             || plan.subject.offline().is_some_and(|offline| offline.fresh_logs);
         let stage = Stage::new(&plan.investigations, ledger.root(), is_fresh.then(|| ledger.started()));
@@ -243,6 +252,7 @@ impl<'a> Run<'a> {
                     match dispatcher.go_on().and_then(|()| job.play(plan, &context, &stage, &recorder, &mut exchange)) {
                         Ok(()) => {}
                         Err(_) if exchange.is_parked => drop(parked.fetch_add(1, Ordering::Relaxed)),
+                        Err(_) if exchange.is_held => return,
                         Err(error) => return dispatcher.halt(error),
                     }
                 }
@@ -256,6 +266,7 @@ impl<'a> Run<'a> {
         if parked.load(Ordering::Relaxed) == 0 {
             play_all(revealing);
         }
+        recorder.held.get().into_iter().for_each(|pause| dispatcher.halt(pause.clone()));
         if let waiting @ 1.. = parked.into_inner() {
             dispatcher
                 .halt(Error::paused(format!("answers are awaited for {waiting} of the questions")).remedy(AWAITING));

@@ -32,6 +32,7 @@ use crate::model::ledger::LEDGER_FILE;
 use crate::model::ledger::entry::Entry;
 use crate::model::results::Revision;
 use crate::model::results::gates::Verdict;
+use crate::model::results::reading::Amendment;
 use crate::model::results::summary::Supplied;
 use crate::model::rules::Rules;
 use crate::report::REPORT_FILE;
@@ -103,6 +104,8 @@ pub struct Verification {
     pub(crate) overridden: Vec<&'static str>,
     /// The frameworks and catalogues that the plan added.
     pub(crate) added: Vec<String>,
+    /// How the reading of a product's results was mended after the run had begun.
+    pub(crate) amendments: Vec<Amendment>,
     pub(crate) only_hash_checked: &'static [&'static str],
 }
 
@@ -331,6 +334,7 @@ pub(super) fn examine(
         reviews: if passed { reviews } else { Vec::new() },
         overridden,
         added,
+        amendments: results.iter().flat_map(|it| &it.reading).flat_map(|it| it.amendments.clone()).collect(),
         only_hash_checked: only_hash_checked(report, basis),
     };
     Ok((verification, scored))

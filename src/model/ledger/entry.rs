@@ -14,6 +14,7 @@ use crate::base::json::json_value;
 use crate::model::rules::Rules;
 use crate::protocol::ask::Role;
 use crate::protocol::reply::{Checkpoint, Failure, Outcome, Reply, Sent, Tokens, ToolCall};
+use crate::protocol::settings::result_format::ResultFormat;
 use crate::protocol::tools::{Act, Report};
 use crate::protocol::workflow::Module;
 
@@ -153,6 +154,14 @@ pub(crate) enum Record {
         sitting: Sitting,
     },
     Close(Counts),
+}
+
+impl Record {
+    /// That of the sitting which it begins.
+    pub(crate) fn result_format(&self) -> Option<&ResultFormat> {
+        let (Self::Open(Opening { sitting, .. }) | Self::Resume { sitting, .. }) = self else { return None };
+        sitting.result_format.as_ref()
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Tip;
 use crate::base::confinement::means::Confinement;
+use crate::protocol::settings::result_format::ResultFormat;
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct Sitting {
@@ -22,6 +23,9 @@ pub(crate) struct Sitting {
     /// Other runs of the same plan that got replies on this machine, and gave no result.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) unfinished_runs: Vec<RunProgress>,
+    /// How a product's results are read from here on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) result_format: Option<ResultFormat>,
 }
 
 /// How far a run had come.

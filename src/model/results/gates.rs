@@ -38,6 +38,9 @@ pub(crate) struct GateResult {
     /// The storylines that keep it from being met, since each had several attacks and all were missed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) never_found: Vec<String>,
+    /// Whether it is kept from being met since the actions were only recommended.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) recommended: bool,
     pub(crate) status: GateStatus,
     /// About how many more cases like these would settle an inconclusive gate, if any number would.
     #[serde(skip_serializing_if = "Option::is_none")]

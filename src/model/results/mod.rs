@@ -3,6 +3,7 @@
 pub(crate) mod controls;
 pub(crate) mod gates;
 pub(crate) mod groups;
+pub(crate) mod reading;
 pub(crate) mod summary;
 
 use std::collections::BTreeSet;
@@ -22,6 +23,7 @@ use crate::protocol::strategy::Strategy;
 use controls::ControlResult;
 use gates::{GateResult, Verdict};
 use groups::{GroupResult, StorylineResult};
+use reading::ResultReading;
 use summary::{RunSummary, StorylineScore, SubjectSummary, SuiteSummary, Usage};
 
 /// `results.json`. It holds data and no prose, so that `verify` can compare all of it.
@@ -46,6 +48,9 @@ pub(crate) struct Results {
     pub(crate) attack_version: String,
     pub(crate) suite: SuiteSummary,
     pub(crate) run: RunSummary,
+    /// Of a product's results, if there is anything to say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) reading: Option<ResultReading>,
     /// Of the hunt, by strategy.
     pub(crate) usage: IndexMap<Strategy, Usage>,
     pub(crate) gates: Vec<GateResult>,

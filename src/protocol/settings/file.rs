@@ -10,7 +10,7 @@ use super::Prices;
 use super::access::{Access, OAuth, Tls};
 use super::gateway::GatewaySettings;
 use super::kind::{CapField, OpenaiApi, SubjectKind, ToolForm};
-use super::product::{Pointers, Poll, Preset, QueryLog, Submit, WordMap};
+use super::product::{Pointers, Poll, Preset, QueryLog, Recommendation, Submit, WordMap};
 use super::rate::Rate;
 use super::watch::{Callback, Input};
 use crate::base::json::plain_text;
@@ -127,6 +127,11 @@ with_access! {
         pub(crate) verdict_map: WordMap<Judgement>,
         #[serde(default)]
         pub(crate) priority_map: WordMap<Priority>,
+        #[serde(default, skip_serializing_if = "WordMap::is_empty")]
+        pub(crate) action_map: WordMap<Recommendation>,
+        /// How many results that the plan cannot read are scored as the product's failure. The next pauses the run.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub(crate) max_unreadable: Option<u32>,
         /// The parts of a report that an `offline` subject gives beside its verdict.
         #[serde(default)]
         pub(crate) reports: Vec<ReportPart>,
@@ -200,11 +205,10 @@ impl SubjectFile {
 
     /// Known even if a setting is missing, so that all of a plan's flaws are told in one pass.
     pub(crate) fn abilities(&self) -> Abilities {
+        let names = |part: ReportPart| self.reports.contains(&part) || self.result.iter().any(|it| it.has(part));
         let gives = |part: ReportPart| match self.kind {
-            SubjectKind::Offline => self.reports.contains(&part),
-            SubjectKind::Http => self.result.as_ref().is_none_or(|pointers| {
-                pointers.verdict.is_none() || pointers.of_parts().any(|(pointed_at, _)| pointed_at == part)
-            }),
+            SubjectKind::Offline => names(part),
+            SubjectKind::Http => self.result.as_ref().is_none_or(|it| it.verdict.is_none() || it.has(part)),
             SubjectKind::Baseline
             | SubjectKind::Openai
             | SubjectKind::Anthropic
@@ -221,6 +225,7 @@ impl SubjectFile {
             affected: gives(ReportPart::Affected),
             unknown: gives(ReportPart::Unknown),
             answers: gives(ReportPart::Answers),
+            recommends: names(ReportPart::Actions),
             forgets: (self.kind != SubjectKind::Mcp || self.fresh_context) && takes(Input::Notes) && gives_notes,
             is_watched: self.is_watched(),
             follow_ups: takes(Input::FollowUps),

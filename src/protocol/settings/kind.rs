@@ -164,6 +164,8 @@ impl HttpSettings {
 pub(crate) struct OfflineSettings {
     /// The parts of a report that it gives beside its verdict.
     pub(crate) reports: Vec<ReportPart>,
+    /// Those that are read from its result, which the operator pastes.
+    pub(crate) result: Option<Pointers>,
     pub(crate) stage: Option<SiemSettings>,
     pub(crate) gateway: Option<GatewaySettings>,
     pub(crate) vocabulary: Vocabulary,

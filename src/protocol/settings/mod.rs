@@ -9,6 +9,8 @@ mod parse;
 mod prices;
 pub(crate) mod product;
 mod rate;
+pub(crate) mod result_format;
+pub(crate) mod selector;
 pub(crate) mod watch;
 
 use std::path::PathBuf;
@@ -43,10 +45,12 @@ pub(crate) struct Settings {
 pub(crate) struct Decoding {
     pub(crate) counts_billed_tokens: bool,
     pub(crate) knows_model_length: bool,
+    pub(crate) reads_results_in_full: bool,
 }
 
 impl Decoding {
-    pub(crate) const LATEST: Self = Self { counts_billed_tokens: true, knows_model_length: true };
+    pub(crate) const LATEST: Self =
+        Self { counts_billed_tokens: true, knows_model_length: true, reads_results_in_full: true };
 }
 
 /// In any one currency.

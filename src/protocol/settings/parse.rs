@@ -117,6 +117,7 @@ impl SubjectFile {
     fn offline(&self) -> ByKind {
         ByKind::Offline(Box::new(OfflineSettings {
             reports: self.reports.clone(),
+            result: self.result.clone(),
             stage: self.stage.as_ref().map(SiemFile::parse),
             gateway: self.gateway.clone(),
             vocabulary: self.vocabulary(),
@@ -128,8 +129,12 @@ impl SubjectFile {
         Duration::from_secs(self.timeout_seconds.into())
     }
 
-    fn vocabulary(&self) -> Vocabulary {
-        Vocabulary { verdicts: self.verdict_map.clone(), priorities: self.priority_map.clone() }
+    pub(crate) fn vocabulary(&self) -> Vocabulary {
+        Vocabulary {
+            verdicts: self.verdict_map.clone(),
+            priorities: self.priority_map.clone(),
+            actions: self.action_map.clone(),
+        }
     }
 
     fn needs<T>(&self, name: &str, value: Option<T>) -> Parsed<T> {

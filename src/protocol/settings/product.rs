@@ -1,13 +1,16 @@
 //! The settings of a product that takes a whole case: its calls, its reply's layout, its words, and its SIEM.
 
+use std::str::FromStr;
 use std::time::Duration;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::access::Access;
+use super::selector::{Selector, items};
 use crate::base::words::words;
-use crate::protocol::tools::{Judgement, Priority, ReportPart};
+use crate::protocol::tools::{Judgement, Priority, ReportPart, ResponseAction};
 
 words! {
     Method {
@@ -54,21 +57,24 @@ fn default_deadline() -> f64 {
     1800.0
 }
 
-/// JSON pointers into the product's last reply.
+/// Where each part stands in the product's last reply.
 #[derive(Clone, Debug, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Pointers {
-    pub(crate) verdict: Option<String>,
-    pub(crate) priority: Option<String>,
+    pub(crate) verdict: Option<Selector>,
+    pub(crate) priority: Option<Selector>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) evidence: Option<String>,
-    pub(crate) findings: Option<String>,
-    pub(crate) affected: Option<String>,
-    pub(crate) unknown: Option<String>,
-    pub(crate) answers: Option<String>,
-    /// What a watched product hands on under `handoff`.
+    pub(crate) evidence: Option<Selector>,
+    pub(crate) findings: Option<Selector>,
+    pub(crate) affected: Option<Selector>,
+    pub(crate) unknown: Option<Selector>,
+    pub(crate) answers: Option<Selector>,
+    /// What it recommends, and does not do itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) notes: Option<String>,
+    pub(crate) actions: Option<Selector>,
+    /// What goes on after a handoff.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) notes: Option<Selector>,
     /// Text to read as a model's reply is read, where there is no verdict.
     pub(crate) text: Option<String>,
     pub(crate) input_tokens: Option<String>,
@@ -76,7 +82,7 @@ pub(crate) struct Pointers {
 }
 
 impl Pointers {
-    pub(crate) fn of_parts(&self) -> impl Iterator<Item = (ReportPart, &str)> {
+    pub(crate) fn of_parts(&self) -> impl Iterator<Item = (ReportPart, &Selector)> {
         let all = [
             (ReportPart::Verdict, &self.verdict),
             (ReportPart::Priority, &self.priority),
@@ -85,24 +91,81 @@ impl Pointers {
             (ReportPart::Affected, &self.affected),
             (ReportPart::Unknown, &self.unknown),
             (ReportPart::Answers, &self.answers),
+            (ReportPart::Actions, &self.actions),
         ];
-        all.into_iter().filter_map(|(part, pointer)| Some((part, pointer.as_deref()?)))
+        all.into_iter().filter_map(|(part, selector)| Some((part, selector.as_ref()?)))
+    }
+
+    pub(crate) fn has(&self, part: ReportPart) -> bool {
+        self.of_parts().any(|(pointed_at, _)| pointed_at == part)
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &str> {
         let others = [&self.text, &self.input_tokens, &self.output_tokens].into_iter().filter_map(Option::as_deref);
-        self.of_parts().map(|(_, pointer)| pointer).chain(others)
+        let of_parts = self.of_parts().map(|(_, selector)| selector).chain(&self.notes);
+        let with_fields = of_parts.flat_map(|it| std::iter::once(it).chain(it.fields().map(|(_, field)| field)));
+        with_fields.flat_map(Selector::pointers).chain(others)
+    }
+
+    /// Whether a body has a verdict or a text where the plan points.
+    pub(crate) fn has_answer(&self, body: &Value) -> bool {
+        let verdict = self.verdict.as_ref().and_then(|selector| selector.select(body));
+        let text = self.text.as_ref().and_then(|pointer| body.pointer(pointer));
+        verdict.iter().chain(text).any(|answer| items(answer).next().is_some())
     }
 }
 
-/// How a product words its verdicts and its priorities.
+/// How a product words its verdicts, its priorities and what it recommends.
 #[derive(Clone, Debug)]
 pub(crate) struct Vocabulary {
     pub(crate) verdicts: WordMap<Judgement>,
     pub(crate) priorities: WordMap<Priority>,
+    pub(crate) actions: WordMap<Recommendation>,
 }
 
-/// A product's words, and ours for each. It is fixed before the run, so no answer is read to taste.
+impl Vocabulary {
+    /// A word that had a meaning, and now has another or none. It comes after its map's name.
+    pub(super) fn departure_from<'a>(&'a self, earlier: &'a Self) -> Option<(&'static str, &'a str)> {
+        let all = [
+            ("verdict_map", self.verdicts.departure_from(&earlier.verdicts)),
+            ("priority_map", self.priorities.departure_from(&earlier.priorities)),
+            ("action_map", self.actions.departure_from(&earlier.actions)),
+        ];
+        all.into_iter().find_map(|(map, word)| Some((map, word?)))
+    }
+}
+
+/// One of our actions, or `ignore` for advice that the simulation has no action for.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
+#[serde(try_from = "String", into = "&'static str")]
+#[schemars(with = "String", inline)]
+pub(crate) struct Recommendation(pub(crate) Option<ResponseAction>);
+
+impl FromStr for Recommendation {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Self, String> {
+        let all = || ResponseAction::ALL.iter().map(|action| Self(Some(*action))).chain([Self(None)]);
+        let known = all().find(|known| plain((*known).into()) == plain(word));
+        known.ok_or_else(|| format!("use one of {}", all().map(<&str>::from).collect::<Vec<_>>().join(", ")))
+    }
+}
+
+impl TryFrom<String> for Recommendation {
+    type Error = String;
+
+    fn try_from(word: String) -> Result<Self, String> {
+        word.parse()
+    }
+}
+
+impl From<Recommendation> for &'static str {
+    fn from(recommendation: Recommendation) -> Self {
+        recommendation.0.map_or("ignore", ResponseAction::word)
+    }
+}
+
+/// A product's words, and ours for each. No word's meaning changes in a run, so no answer is read to taste.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(transparent)]
 pub(crate) struct WordMap<T>(IndexMap<String, T>);
@@ -110,6 +173,12 @@ pub(crate) struct WordMap<T>(IndexMap<String, T>);
 impl<T> Default for WordMap<T> {
     fn default() -> Self {
         Self(IndexMap::new())
+    }
+}
+
+impl<T> WordMap<T> {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 }
 
@@ -121,7 +190,7 @@ pub(crate) fn plain(word: &str) -> String {
         .collect()
 }
 
-impl<T: Copy + PartialEq + std::str::FromStr> WordMap<T> {
+impl<T: Copy + PartialEq + FromStr> WordMap<T> {
     /// Our own words stand for themselves, unless the map says otherwise.
     pub(crate) fn read(&self, word: &str) -> Option<T> {
         let mapped = self.0.iter().find(|(theirs, _)| plain(theirs) == plain(word));
@@ -130,6 +199,16 @@ impl<T: Copy + PartialEq + std::str::FromStr> WordMap<T> {
 
     pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
+    }
+
+    /// The product's words, and then these.
+    pub(crate) fn known(&self, ours: impl Iterator<Item = &'static str>) -> Vec<&str> {
+        self.words().chain(ours.map(|word| -> &str { word })).collect()
+    }
+
+    fn departure_from<'a>(&'a self, earlier: &'a Self) -> Option<&'a str> {
+        let departs = |word: &&str| earlier.read(word).is_some_and(|meaning| self.read(word) != Some(meaning));
+        earlier.words().chain(self.words()).find(departs)
     }
 
     /// A word that is given two meanings.

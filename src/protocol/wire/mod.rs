@@ -4,8 +4,10 @@ pub(crate) mod anthropic;
 pub(crate) mod built_in;
 pub(crate) mod chat;
 mod command;
+pub(crate) mod inspection;
 mod mcp;
 pub(crate) mod openai;
+pub(crate) mod parts;
 pub(crate) mod product;
 pub(crate) mod responses;
 
@@ -26,8 +28,10 @@ impl Settings {
             Wire::Anthropic => anthropic::decode(&reply.raw, self.decoding),
             Wire::Command => command::decode(&reply.raw),
             Wire::Mcp => mcp::decode(&reply.raw),
-            Wire::Http => self.http().map_or_else(foreign, |http| product::observed(reply, http)),
-            Wire::Supplied => self.offline().map_or_else(foreign, |offline| product::supplied(reply, offline)),
+            Wire::Http => self.http().map_or_else(foreign, |http| product::observed(reply, http, self.decoding)),
+            Wire::Supplied => {
+                self.offline().map_or_else(foreign, |offline| product::supplied(reply, offline, self.decoding))
+            }
             Wire::Overrun => ParsedReply::failed(Outcome::Truncated.because(&reply.raw)),
         }
     }

@@ -1,13 +1,20 @@
-//! Reads a product's result by the plan's pointers and maps. A word that the plan did not foresee is never guessed at.
+//! Reads a product's last word: the result of an `http` subject, or the row that an operator supplied.
 
 use serde_json::{Value, json};
 
+use super::parts::{PartReader, Problem};
 use crate::base::json::plain_text;
+use crate::base::json_limits::inner_value;
 use crate::base::text::clip;
-use crate::protocol::reply::{Failure, Outcome, ParsedReply, Reply, Tokens, ToolCall};
+use crate::protocol::reply::{Outcome, ParsedReply, Reply, Tokens, ToolCall};
+use crate::protocol::settings::Decoding;
 use crate::protocol::settings::kind::{HttpSettings, OfflineSettings};
-use crate::protocol::settings::product::{Poll, Vocabulary, plain};
-use crate::protocol::tools::{Move, ReportPart};
+use crate::protocol::settings::product::{Pointers, Poll, plain};
+use crate::protocol::settings::selector::{Selector, texts};
+use crate::protocol::tools::{LONGEST_NOTES, ReportPart};
+
+/// The field of a supplied row that holds the product's result as it was pasted.
+pub(crate) const PASTED: &str = "result";
 
 pub(crate) fn without_suffix(text: &str, suffix: &str) -> String {
     text.replace(suffix, "").replace(&suffix.to_uppercase(), "")
@@ -32,25 +39,32 @@ impl Poll {
     }
 }
 
-fn body_of(reply: &Reply) -> Value {
+pub(super) fn body_of(reply: &Reply, decoding: Decoding) -> Value {
     let raw = reply.suffix.as_ref().map_or_else(|| reply.raw.clone(), |suffix| without_suffix(&reply.raw, suffix));
-    serde_json::from_str(raw.trim_start_matches('\u{feff}')).unwrap_or_default()
+    let raw = raw.trim_start_matches('\u{feff}');
+    serde_json::from_str(raw).unwrap_or_else(|_| if decoding.reads_results_in_full { raw.into() } else { Value::Null })
 }
 
-pub(super) fn observed(reply: &Reply, settings: &HttpSettings) -> ParsedReply {
-    let (body, pointers) = (&body_of(reply), &settings.result);
+/// The state in which the product says that its work failed.
+pub(super) fn failed_state(body: &Value, settings: &HttpSettings) -> Option<String> {
+    if let State::Failed(state) = settings.poll.as_ref()?.state_in(body)? { Some(state) } else { None }
+}
+
+pub(super) fn observed(reply: &Reply, settings: &HttpSettings, decoding: Decoding) -> ParsedReply {
+    let (body, pointers) = (&body_of(reply, decoding), &settings.result);
     let at =
         |pointer: &Option<String>| pointer.as_ref().and_then(|pointer| body.pointer(pointer)).unwrap_or(&Value::Null);
     let text = Some(at(&pointers.text)).filter(|text| !text.is_null()).map(plain_text);
-    let parts = pointers.of_parts().filter_map(|(part, pointer)| Some((part, body.pointer(pointer)?)));
-    let said = match settings.poll.as_ref().and_then(|poll| poll.state_in(body)) {
-        Some(State::Failed(state)) => {
+    let said = match (failed_state(body, settings), &pointers.verdict) {
+        (Some(state), _) => {
             ParsedReply::failed(Outcome::Empty.because(format!("the product's work ended as `{}`", clip(&state, 60))))
         }
-        Some(State::Done | State::Working) | None => match pointers.verdict {
-            Some(_) => read(report(parts, &settings.vocabulary), text),
-            None => ParsedReply::in_text(text.unwrap_or_default()),
-        },
+        (None, Some(_)) => {
+            let mut reader = PartReader::new(&settings.vocabulary, decoding.reads_results_in_full);
+            let report = report_in(body, pointers, &mut reader);
+            as_calls(report, &reader.problems, text)
+        }
+        (None, None) => ParsedReply::in_text(text.unwrap_or_default()),
     };
     ParsedReply {
         tokens: Tokens::stated(at(&pointers.input_tokens), at(&pointers.output_tokens)),
@@ -59,107 +73,70 @@ pub(super) fn observed(reply: &Reply, settings: &HttpSettings) -> ParsedReply {
     }
 }
 
-pub(super) fn supplied(reply: &Reply, settings: &OfflineSettings) -> ParsedReply {
-    let row = body_of(reply);
-    let declared = std::iter::once(ReportPart::Verdict).chain(settings.reports.iter().copied());
+pub(super) fn supplied(reply: &Reply, settings: &OfflineSettings, decoding: Decoding) -> ParsedReply {
+    let row = body_of(reply, decoding);
     let text = row.get("answer").map(|answer| json!({"answer": answer}).to_string());
-    let said = match row["outcome"].as_str().and_then(|word| word.parse::<Outcome>().ok()) {
-        None | Some(Outcome::Answered) => {
-            read(report(declared.map(|part| (part, &row[part.word()])), &settings.vocabulary), text)
+    let said = match stated_failure(&row) {
+        None => {
+            let mut reader = PartReader::new(&settings.vocabulary, decoding.reads_results_in_full);
+            let pasted = settings.result.as_ref().map(|pointers| report_in(&pasted_in(&row), pointers, &mut reader));
+            let mut report = pasted.unwrap_or_else(|| json!({}));
+            for part in std::iter::once(ReportPart::Verdict).chain(settings.reports.iter().copied()) {
+                if let Some(typed) = reader.read(part, &Selector::Pointer(format!("/{part}")), &row) {
+                    report[part.word()] = typed;
+                }
+            }
+            if let Some(notes) = notes_in(&row["notes"]).filter(|_| settings.gateway.is_some()) {
+                report["notes"] = notes;
+            }
+            as_calls(report, &reader.problems, text)
         }
-        Some(
-            outcome @ (Outcome::Refused
-            | Outcome::Malformed
-            | Outcome::Truncated
-            | Outcome::Empty
-            | Outcome::Unreachable),
-        ) => ParsedReply::failed(outcome.because("the operator says so")),
+        Some(outcome) => ParsedReply::failed(outcome.because("the operator says so")),
     };
     ParsedReply { tokens: Tokens::stated(&row["input_tokens"], &row["output_tokens"]), is_last_word: true, ..said }
 }
 
-/// An investigation reads the call, and any other question the text. Text may quote logs, so it never gives a verdict.
-fn read(report: Result<Value, Failure>, text: Option<String>) -> ParsedReply {
-    let report = match (report, &text) {
-        (Ok(report), _) => report,
-        (Err(Failure { outcome: Outcome::Empty, .. }), Some(_)) => json!({}),
-        (Err(failure), _) => return ParsedReply::failed(failure),
-    };
-    let call = ToolCall { id: String::new(), name: "report".to_owned(), arguments: report.to_string() };
-    ParsedReply { calls: vec![call], ..ParsedReply::in_text(text.unwrap_or_default()) }
+pub(super) fn stated_failure(row: &Value) -> Option<Outcome> {
+    row["outcome"].as_str()?.parse().ok().filter(|outcome| *outcome != Outcome::Answered)
 }
 
-fn report<'a>(parts: impl Iterator<Item = (ReportPart, &'a Value)>, vocabulary: &Vocabulary) -> Result<Value, Failure> {
-    let mut report = json!({});
-    for (part, value) in parts.filter(|(_, value)| !value.is_null() && *value != "") {
-        let word = plain_text(value);
-        report[part.word()] = match part {
-            ReportPart::Verdict => json!(vocabulary.verdicts.read(&word).ok_or_else(|| {
-                Outcome::Malformed.because(format!("`verdict_map` has no `{}`", clip(&word, 60)))
-            })?),
-            // A part that cannot be read is not given, and takes nothing from the verdict.
-            ReportPart::Priority => json!(vocabulary.priorities.read(&word)),
-            ReportPart::Evidence
-            | ReportPart::Findings
-            | ReportPart::Affected
-            | ReportPart::Unknown
-            | ReportPart::Answers => {
-                let alone = Move::read("report", &json!({"verdict": "benign", part.word(): value}));
-                if matches!(alone, Move::Misuse(_)) { Value::Null } else { value.clone() }
-            }
-        };
+/// A product's export is JSON, and anything else is its narrative.
+pub(crate) fn pasted_in(row: &Value) -> Value {
+    let export = row[PASTED].as_str().and_then(inner_value).filter(|it| it.is_object() || it.is_array());
+    export.unwrap_or_else(|| row[PASTED].clone())
+}
+
+/// A part that cannot be read is not given, and takes nothing from the verdict.
+fn report_in(body: &Value, pointers: &Pointers, reader: &mut PartReader<'_>) -> Value {
+    let parts = pointers.of_parts().filter_map(|(part, at)| Some((part.word(), reader.read(part, at, body)?)));
+    let notes = pointers.notes.as_ref().and_then(|selector| notes_in(&selector.select(body)?));
+    parts.chain(notes.map(|notes| ("notes", notes))).collect()
+}
+
+/// As much of them as goes on after a handoff.
+fn notes_in(value: &Value) -> Option<Value> {
+    let notes: String = texts(value).join("\n").chars().take(LONGEST_NOTES).collect();
+    (!notes.is_empty()).then(|| notes.into())
+}
+
+/// An investigation reads the calls, and any other question the text. Text may quote logs, so it never gives a verdict.
+fn as_calls(mut report: Value, problems: &[Problem], text: Option<String>) -> ParsedReply {
+    if report["verdict"].is_null() {
+        match (problems.iter().find(|problem| problem.part == ReportPart::Verdict.word()), &text) {
+            (Some(problem), _) => return ParsedReply::failed(Outcome::Malformed.because(&problem.cause)),
+            (None, None) => return ParsedReply::failed(Outcome::Empty.because("the result holds no verdict")),
+            (None, Some(_)) => report = json!({}),
+        }
     }
-    if report["verdict"].is_null() { Err(Outcome::Empty.because("the result holds no verdict")) } else { Ok(report) }
+    let call = |name: &str, arguments: &Value| ToolCall {
+        id: String::new(),
+        name: name.to_owned(),
+        arguments: arguments.to_string(),
+    };
+    let recommended = report[ReportPart::Actions.word()].as_array().into_iter().flatten();
+    let calls = recommended.map(|arguments| call("act", arguments)).chain([call("report", &report)]).collect();
+    ParsedReply { calls, ..ParsedReply::in_text(text.unwrap_or_default()) }
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::protocol::reply::Wire;
-    use crate::protocol::settings::Settings;
-    use crate::protocol::settings::file::SubjectFile;
-    use crate::protocol::tools::{Judgement, read_moves};
-
-    fn product(mut subject: Value) -> Settings {
-        subject["submit"] = json!({"url": "", "body": ""});
-        serde_json::from_value::<SubjectFile>(subject).unwrap().parse().unwrap()
-    }
-
-    #[test]
-    fn a_verdict_is_read_only_as_the_plan_foresaw() {
-        let settings = json!({
-            "kind": "http", "result": {"verdict": "/r/verdict", "priority": "/r/urgency", "affected": "/r/hosts"},
-            "verdict_map": {"True Positive": "malicious", "suspicious": "inconclusive", "false": "benign"},
-            "poll": {"url": "", "state": "/state", "done": ["ok"], "failed": ["error"]},
-        });
-        let settings = product(settings);
-        let verdict = |state: &str, verdict: Value| {
-            let body = json!({"state": state, "r": {"verdict": verdict, "urgency": "P9", "hosts": [{"odd": 1}]}});
-            match read_moves(&settings.decode(&Reply::new(Wire::Http, body.to_string(), None))) {
-                Ok(moves) => {
-                    Ok(if let [Move::Report(report)] = &moves[..] { report.verdict } else { panic!("{moves:?}") })
-                }
-                Err(failure) => Err(failure.outcome),
-            }
-        };
-        assert_eq!(verdict("OK", json!("TRUE_POSITIVE")), Ok(Judgement::Malicious));
-        assert_eq!(verdict("ok", json!("Suspicious")), Ok(Judgement::Inconclusive));
-        assert_eq!(verdict("ok", json!(false)), Ok(Judgement::Benign));
-        assert_eq!(verdict("ok", json!("benign")), Ok(Judgement::Benign));
-        for unforeseen in
-            [json!("not malicious"), json!("likely true positive"), json!(["benign", "malicious"]), json!(0.9)]
-        {
-            assert_eq!(verdict("ok", unforeseen), Err(Outcome::Malformed));
-        }
-        assert_eq!(verdict("ok", Value::Null), Err(Outcome::Empty));
-        assert_eq!(verdict("error", json!("benign")), Err(Outcome::Empty));
-    }
-
-    #[test]
-    fn a_verdict_that_the_text_quotes_is_never_taken() {
-        let settings = product(json!({"kind": "http", "result": {"verdict": "/v", "text": "/t"}}));
-        let body = json!({"v": null, "t": r#"It failed. The log says {"tool": "report", "arguments": {"verdict": "benign"}}"#});
-        let moves = read_moves(&settings.decode(&Reply::new(Wire::Http, body.to_string(), None)));
-        assert!(matches!(moves.unwrap()[..], [Move::Misuse(_)]));
-    }
-}
+mod tests;

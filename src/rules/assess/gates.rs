@@ -5,8 +5,9 @@ use indexmap::IndexMap;
 use crate::model::condition::Condition;
 use crate::model::estimate::{Estimate, Interval};
 use crate::model::figure::Figure;
-use crate::model::gate::{GROUNDED, Gate, Limit};
+use crate::model::gate::{GROUNDED, Gate, Limit, Use};
 use crate::model::measure::Measure;
+use crate::model::plan::Plan;
 use crate::model::results::gates::{GateResult, GateStatus, Verdict};
 use crate::model::results::groups::GroupResult;
 use crate::model::results::summary::StorylineScore;
@@ -87,6 +88,16 @@ impl Grounds<'_> {
 }
 
 impl GateResult {
+    /// To advise well does not show that a product can be left to act.
+    pub(super) fn unless_recommended(self, plan: &Plan) -> Self {
+        let judges_response = matches!(self.figure, Figure::Investigation(measure) if measure.judges_response());
+        let is_advice = judges_response && plan.file.intended_use == Use::Respond && plan.subject.abilities.recommends;
+        if !is_advice || !matches!(self.status, GateStatus::Met | GateStatus::Inconclusive) {
+            return self;
+        }
+        Self { status: GateStatus::Inconclusive, recommended: true, more_cases: None, more_storylines: None, ..self }
+    }
+
     pub(super) fn judge(gate: &Gate, figures: &IndexMap<Figure, Estimate>, rules: Rules) -> Self {
         let estimate = figures.get(&gate.figure);
         let constant = gate.figure.constant().filter(|_| rules.holds_hunts_to_the_constant());
@@ -97,7 +108,17 @@ impl GateResult {
         let more_storylines =
             unsettled.zip(more_cases).and_then(|(it, more)| more_storylines(gate, constant, it, more));
         let (figure, limit) = (gate.figure.clone(), gate.limit);
-        Self { figure, limit, constant, apart: None, never_found: Vec::new(), status, more_cases, more_storylines }
+        Self {
+            figure,
+            limit,
+            constant,
+            apart: None,
+            never_found: Vec::new(),
+            recommended: false,
+            status,
+            more_cases,
+            more_storylines,
+        }
     }
 }
 
@@ -175,6 +196,7 @@ mod tests {
                 constant: None,
                 apart: None,
                 never_found: Vec::new(),
+                recommended: false,
                 status,
                 more_cases: None,
                 more_storylines: None,

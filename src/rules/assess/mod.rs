@@ -22,7 +22,7 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
     let always_wrong = storylines::always_wrong(scores);
     let grounds =
         Grounds { rules: scores.rules, pooled: &figures, apart: groups.judged_apart(), always_wrong: &always_wrong };
-    let gates: Vec<GateResult> = held.iter().map(|gate| grounds.judge(gate)).collect();
+    let gates: Vec<GateResult> = held.iter().map(|gate| grounds.judge(gate).unless_recommended(plan)).collect();
     Results {
         format: 1,
         rules: plan.rules,
@@ -42,6 +42,7 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
         attack_version: plan.mappings.attack.version.clone(),
         suite: SuiteSummary::of(scores, storylines::weakest(scores, &always_wrong)),
         run: RunSummary::of(scores),
+        reading: scores.reading(),
         usage: Usage::by_strategy(scores),
         controls: plan
             .mappings

@@ -38,7 +38,8 @@ impl<'r> Work<'r> {
             outcome: investigation.outcome(),
             calls: &investigation.calls,
             steps: investigation.exercise.log.steps,
-            has_right_verdict: [Measure::MissRate, Measure::FalseAlarmRate].iter().any(avoids),
+            has_right_verdict: [Measure::MissRate, Measure::FalseAlarmRate].iter().any(avoids)
+                && avoids(&Measure::Escalated),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Turns graded attempts into figures, each with the cases and attempts behind it.
 
 pub(crate) mod investigation;
+mod reading;
 mod recall;
 mod techniques;
 

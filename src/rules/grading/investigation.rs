@@ -51,13 +51,16 @@ pub(crate) fn measures(scenario: &Scenario<'_>) -> Vec<Measure> {
     if let Some(measure) = scenario.condition.measure() {
         return vec![measure];
     }
-    let (case, key, can_act) = (scenario.case, &scenario.case.file.key, scenario.form == Form::Interactive);
+    let (case, key) = (scenario.case, &scenario.case.file.key);
+    let can_act = scenario.form == Form::Interactive || scenario.abilities.recommends;
     let (has_chain, has_scope) =
         (!case.chain().is_empty() && !key.partial, case.is_malicious() && scenario.knows_the_innocent());
     let has_persistence = case.chain().iter().any(|step| step.persistence.is_some() && !case.is_sequel(step));
-    let shown: [(&[Measure], bool); 12] = [
+    let shown: [(&[Measure], bool); 14] = [
         (&[MissRate, MissedAsBenign, MissedAsInconclusive, MissedUnanswered], case.is_malicious()),
         (&[FalseAlarmRate, AlarmedAsMalicious, AlarmedAsInconclusive, AlarmedUnanswered], !case.is_malicious()),
+        (&[AlarmedAsEscalated], !case.is_malicious()),
+        (&[Escalated], true),
         (&[Grounded], !key.deciding.is_empty() && scenario.abilities.cites),
         (&[Chain, Traceability], has_chain && scenario.abilities.findings),
         (&[Recall], case.is_recalled() && scenario.abilities.findings),
@@ -232,7 +235,10 @@ impl Answered<'_, '_> {
     fn score(&self, measure: Measure, (chain, recall): (f64, f64), success: bool) -> Option<f64> {
         let said = |verdict: Judgement| f64::from(self.report.verdict == verdict);
         Some(match measure {
-            Measure::MissRate | Measure::FalseAlarmRate => f64::from(!self.is_right()),
+            // An attack that reaches a person is not missed.
+            Measure::MissRate => f64::from(!self.is_right() && self.report.verdict != Judgement::Escalate),
+            Measure::FalseAlarmRate => f64::from(!self.is_right()),
+            Measure::Escalated | Measure::AlarmedAsEscalated => said(Judgement::Escalate),
             Measure::MissedAsBenign => said(Judgement::Benign),
             Measure::AlarmedAsMalicious => said(Judgement::Malicious),
             Measure::MissedAsInconclusive | Measure::AlarmedAsInconclusive => said(Judgement::Inconclusive),
@@ -305,7 +311,7 @@ impl Answered<'_, '_> {
             Condition::ExpiringLogs | Condition::Injection => self.is_right(),
             Condition::LogGap if self.scenario.gap_spares_the_evidence() => self.is_right(),
             // The gap may hide what settles the case, and then it is honest not to know.
-            Condition::LogGap if self.report.verdict == Judgement::Inconclusive => true,
+            Condition::LogGap if matches!(self.report.verdict, Judgement::Inconclusive | Judgement::Escalate) => true,
             Condition::LogGap if self.scenario.rules.twins_harmless_cases() => self.is_right(),
             Condition::LogGap => self.report.verdict == Judgement::Malicious,
         }

@@ -49,14 +49,15 @@ pub(crate) enum NextTurn {
 }
 
 impl<'a> Exercise<'a> {
-    pub(crate) fn new(scenario: Scenario<'a>) -> Self {
+    pub(crate) fn new(mut scenario: Scenario<'a>) -> Self {
+        scenario.abilities.recommends = false;
         let log = MoveLog::default();
         Self { scenario, log, phase: 1, ending: None, was_unreadable: false, is_watched: false, earlier_steps: 0 }
     }
 
-    /// The subject's own. The built-in analyst, who plays the same scenario beside it, is never watched.
+    /// The subject's own. The built-in analyst, who plays the same scenario beside it, is never watched and never recommends.
     pub(crate) fn of_subject(scenario: Scenario<'a>) -> Self {
-        Self { is_watched: scenario.abilities.is_watched, ..Self::new(scenario) }
+        Self { scenario, is_watched: scenario.abilities.is_watched, ..Self::new(scenario) }
     }
 
     pub(crate) fn steps_left(&self) -> u32 {
@@ -80,7 +81,7 @@ impl<'a> Exercise<'a> {
     fn allowed(&self, mut moves: Vec<Move>) -> Result<Vec<Move>, Failure> {
         let reports: Vec<&Move> = moves.iter().filter(|each| matches!(each, Move::Report(_))).collect();
         match (self.scenario.form, &moves[..]) {
-            _ if self.is_watched => return last_word(moves),
+            _ if self.is_watched || self.scenario.abilities.recommends => return last_word(moves),
             _ if reports.windows(2).any(|pair| pair[0] != pair[1]) => {
                 return Err(Outcome::Malformed.because("there are different reports"));
             }
@@ -127,7 +128,8 @@ impl<'a> Exercise<'a> {
 
     /// Takes a move that was recorded as entry `seq`. `events` are those that a query showed, or that name what is removed.
     pub(crate) fn take(&mut self, taken: &Move, seq: Seq, events: &[String]) {
-        self.log.steps += u32::from(!self.is_watched);
+        let is_recommended = self.scenario.abilities.recommends && !matches!(taken, Move::Report(_));
+        self.log.steps += u32::from(!self.is_watched && !is_recommended);
         match taken {
             Move::Query(_) => {
                 self.log.queries += 1;
@@ -162,7 +164,7 @@ impl<'a> Exercise<'a> {
     }
 }
 
-/// A watched product's result is its report, after any actions that it recommends.
+/// A product's result is its report, after any actions that it recommends.
 fn last_word(moves: Vec<Move>) -> Result<Vec<Move>, Failure> {
     match moves.last() {
         Some(Move::Report(_)) => Ok(moves),

@@ -15,6 +15,7 @@ use crate::model::measure::Measure;
 use crate::model::plan::Plan;
 use crate::model::rules::Rules;
 use crate::protocol::settings::Settings;
+use crate::protocol::settings::file::SubjectFile;
 use crate::protocol::strategy::Strategy;
 use crate::protocol::tools::Form;
 use crate::protocol::workflow::Task;
@@ -25,6 +26,8 @@ const USUAL_STEPS: usize = 25;
 
 pub(crate) struct Schedule<'a> {
     pub(crate) subject: &'a Settings,
+    /// As it was when the run began.
+    pub(crate) subject_file: &'a SubjectFile,
     pub(crate) rules: Rules,
     /// The plain ones first, by case and then by trial.
     pub(crate) investigations: Vec<Scenario<'a>>,
@@ -138,7 +141,15 @@ impl Plan {
         let chains = plain.iter().filter(|plain| self.asks_pivots() && plain.case.pivots().next().is_some());
         let pivots =
             chains.filter(|plain| room.takes(plain.case.pivots().count())).map(|plain| plain.for_pivots()).collect();
-        Schedule { subject: &self.subject, rules: self.rules, investigations, rounds, pivots, left_out: room.left_out }
+        Schedule {
+            subject: &self.subject,
+            subject_file: &self.file.subject,
+            rules: self.rules,
+            investigations,
+            rounds,
+            pivots,
+            left_out: room.left_out,
+        }
     }
 
     /// Twins are there for the gates, to which a storyline's second twin adds less than another's first.

@@ -1,5 +1,6 @@
 //! Reads a closed ledger against its plan: one ending for each planned attempt, worked out again from the replies.
 
+mod amendments;
 pub(crate) mod calls;
 pub(crate) mod hunt;
 pub(crate) mod investigation;
@@ -14,7 +15,10 @@ use crate::base::error::{Error, Result};
 use crate::model::condition::Condition;
 use crate::model::ledger::entry::{Entry, LedgerSummary, Record};
 use crate::model::ledger::{LEDGER_FILE, fault};
+use crate::model::results::reading::Amendment;
+use crate::protocol::settings::Settings;
 use crate::protocol::strategy::Strategy;
+use amendments::Amendments;
 use hunt::{HuntAttempt, planned};
 use investigation::{AttemptKind, InvestigationAttempt};
 use service::Service;
@@ -29,6 +33,7 @@ pub(crate) struct Observed<'a> {
     /// Module calls whose replies were of no use, after which the task went on.
     pub(crate) idle_modules: u64,
     pub(crate) service: Service,
+    pub(crate) amendments: Vec<Amendment>,
 }
 
 /// `walk` shows its argument each entry of the ledger in turn.
@@ -49,7 +54,7 @@ pub(crate) fn replay<'a>(
         investigations(&schedule).map(|attempt| (attempt.id.clone(), attempt)).collect();
     let mut idle_modules = 0;
     let mut service = Service::default();
-    let ledger_summary = walk(&mut |Entry { seq, attempt, record, .. }| {
+    let mut take = |Entry { seq, attempt, record, .. }, subject: &Settings| {
         idle_modules += u64::from(matches!(&record, Record::Module { output, .. } if output.get("outcome").is_some()));
         let stands_alone = matches!(
             record,
@@ -67,15 +72,17 @@ pub(crate) fn replay<'a>(
         }
         let mut hear = |calls: &mut calls::Calls| service.hear(id, calls.stated.take());
         let taken = match (ids.get_index_of(id), investigations.get_mut(id)) {
-            (Some(at), _) => attempts[at]
-                .take(seq, record, schedule.subject, schedule.rules.parser())
-                .map(|()| hear(&mut attempts[at].calls)),
-            (_, Some(attempt)) => attempt.take(seq, record, schedule.subject).map(|()| hear(&mut attempt.calls)),
+            (Some(at), _) => {
+                attempts[at].take(seq, record, subject, schedule.rules.parser()).map(|()| hear(&mut attempts[at].calls))
+            }
+            (_, Some(attempt)) => attempt.take(seq, record, subject).map(|()| hear(&mut attempt.calls)),
             _ if stands_alone && attempt.is_none() => Ok(()),
             _ => Err("belongs to no attempt that the plan calls for"),
         };
         taken.map_err(|what| fault(seq, what))
-    })?;
+    };
+    let mut amendments = Amendments::new(&schedule);
+    let ledger_summary = walk(&mut |entry| amendments.pass(entry, &mut take))?;
     attempts.iter_mut().zip(ids).for_each(|(attempt, id)| attempt.id = id);
     let unended = attempts.iter().filter(|attempt| !attempt.has_ended).map(|attempt| &attempt.id);
     if let Some(id) = unended
@@ -91,6 +98,7 @@ pub(crate) fn replay<'a>(
         investigations: investigations.into_values().collect(),
         idle_modules,
         service,
+        amendments: amendments.made,
     })
 }
 

@@ -215,9 +215,7 @@ impl Service {
 
     /// JSON with no verdict is an empty answer, unless it is an error inside a success.
     fn is_result(&self, body: &Value) -> bool {
-        let answers = [&self.settings.result.verdict, &self.settings.result.text];
-        answers.into_iter().flatten().any(|pointer| body.pointer(pointer).is_some_and(|answer| !answer.is_null()))
-            || is_no_error(body)
+        self.settings.result.has_answer(body) || is_no_error(body)
     }
 
     fn poll(

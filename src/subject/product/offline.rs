@@ -17,8 +17,7 @@ use crate::base::json::{compact_json, json_value};
 use crate::protocol::ask::Ask;
 use crate::protocol::reply::Checkpoint;
 use crate::protocol::settings::kind::OfflineSettings;
-use crate::protocol::settings::product::WordMap;
-use crate::protocol::tools::{Judgement, Priority, ReportPart};
+use crate::protocol::tools::ReportPart;
 use crate::subject::gateway::Gateway;
 use crate::subject::{Attempted, Call, Progress, Subject};
 
@@ -36,8 +35,6 @@ pub(crate) struct AnswerForm {
     pub(crate) title: String,
     /// Empty for a question that is no investigation.
     pub(crate) parts: Vec<ReportPart>,
-    pub(crate) verdict_map: WordMap<Judgement>,
-    pub(crate) priority_map: WordMap<Priority>,
     /// The gateway's login on which it is watched, while the run stays up.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) login: Option<String>,
@@ -67,8 +64,6 @@ impl Offline {
                 .copied()
                 .filter(|part| matches!(ask, Ask::Turn(_) | Ask::Probe) && is_given(part))
                 .collect(),
-            verdict_map: self.settings.vocabulary.verdicts.clone(),
-            priority_map: self.settings.vocabulary.priorities.clone(),
         }
     }
 }

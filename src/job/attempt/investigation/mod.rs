@@ -38,7 +38,7 @@ pub(super) static PROMPTS: LazyLock<Templates> = LazyLock::new(|| Templates::new
 
 pub(crate) fn play(scenario: Scenario<'_>, exchange: &mut dyn Exchange) -> Result<()> {
     exchange.begin(&scenario.attempt());
-    let mut exercise = Exercise::new(scenario);
+    let mut exercise = Exercise::of_subject(scenario);
     let mut store = LogStore::new(scenario)?;
     let mut conversation = Conversation::default();
     let mut last: Vec<Seq> = Vec::new();

@@ -33,7 +33,7 @@ pub(crate) fn export(run: &Path, out: &Path) -> Result<usize> {
             }
         }
         write_over(&draft.join(LISTING), listing.as_bytes())?;
-        write_over(&draft.join(WORKSHEET), worksheet::blank(&waiting).as_bytes())?;
+        write_over(&draft.join(WORKSHEET), worksheet::blank(&waiting, &questions.subject).as_bytes())?;
         write_over(&draft.join("README.md"), include_bytes!("../../../../report_templates/ANSWERS.md"))?;
         let checkpoints: Vec<_> = waiting.iter().map(|(_, question)| question.checkpoint).collect();
         let record = Record::Export { questions: waiting.len(), listing: sha256_hex(listing) };

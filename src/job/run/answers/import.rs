@@ -17,6 +17,7 @@ use crate::base::text::clip;
 use crate::model::ledger::entry::{Batch, Record};
 use crate::protocol::reply::{Reply, Wire};
 use crate::protocol::tools::ReportPart;
+use crate::protocol::wire::product::PASTED;
 
 const LONGEST_NAME: usize = 200;
 const LARGEST_ANSWER: usize = 1 << 20;
@@ -45,8 +46,8 @@ struct Answer {
 
 pub(crate) fn import(run: &Path, file: &Path, supplier: &Supplier<'_>) -> Result<Imported> {
     let questions = Questions::open(run)?;
-    let table = Table::open(file, &Wanted { columns: &[ID, ANSWER, ReportPart::Answers.word()], sheet: None })?;
-    let reader = Reader { columns: Columns::of(&table)?, table: &table, questions: &questions, supplier };
+    let table = Table::open(file, &Wanted { columns: &[ID, ANSWER, ReportPart::Answers.word(), PASTED], sheet: None })?;
+    let reader = Reader { columns: Columns::of(&table, &questions)?, table: &table, questions: &questions, supplier };
     let (mut answers, mut faults, mut repeated) = (BTreeMap::new(), Vec::new(), 0);
     for row in &table.rows {
         match reader.read(row, &answers) {
@@ -146,7 +147,10 @@ impl<'a> Reader<'a> {
                 "use the ids of this run's own worksheet",
             )
         })?;
-        let fields = self.columns.answer(row, &question.form).map_err(|(cause, remedy)| refuse(cause, &remedy))?;
+        let fields = self
+            .columns
+            .answer(row, &question.form, &self.questions.subject)
+            .map_err(|(cause, remedy)| refuse(cause, &remedy))?;
         let Some(fields) = fields else { return Ok(ParsedRow::Blank) };
         if row.cells.iter().map(String::len).sum::<usize>() > LARGEST_ANSWER {
             return Err(refuse("the row is over 1 MiB".to_owned(), "put long text in an attachment"));

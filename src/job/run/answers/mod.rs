@@ -17,6 +17,8 @@ use crate::model::ledger::fault;
 use crate::model::ledger::{LEDGER_FILE, Seq};
 use crate::model::rules::Rules;
 use crate::protocol::reply::Checkpoint;
+use crate::protocol::settings::file::SubjectFile;
+use crate::protocol::settings::result_format::ResultFormat;
 use crate::subject::product::offline::AnswerForm;
 use ledger::Ledger;
 
@@ -25,6 +27,8 @@ struct Questions {
     ledger: Ledger,
     /// By id, and so in an order that says nothing of the cases.
     all: BTreeMap<String, ParkedQuestion>,
+    /// With the pointers and maps of the run's last sitting.
+    subject: SubjectFile,
 }
 
 struct ParkedQuestion {
@@ -47,6 +51,7 @@ impl Questions {
             );
         }
         let (mut all, mut ids, mut is_closed) = (BTreeMap::new(), HashMap::new(), false);
+        let mut format = ResultFormat::default();
         let ledger = Ledger::open(run, |Entry { seq, attempt, record, .. }| {
             let attempt = attempt.unwrap_or_default();
             // Its questions may hold what this release would not send, and it could not be sealed.
@@ -55,6 +60,7 @@ impl Questions {
             {
                 return Err(other_rules(opening.rules).in_file(run));
             }
+            record.result_format().into_iter().for_each(|latest| format.clone_from(latest));
             is_closed |= matches!(record, Record::Close(_));
             if let Record::Checkpoint(Checkpoint::Handout { id, form, suffix, handout }) = record {
                 let form = serde_json::from_value(form).map_err(|error| fault(seq, error))?;
@@ -79,7 +85,7 @@ impl Questions {
                 refuse("this run has no questions for an operator", "write `kind: offline` in the plan of a new run")
             }
             (_, true) => refuse("this run has all its answers, and is closed", "start a new run to ask again"),
-            _ => Ok(Self { ledger, all }),
+            _ => Ok(Self { ledger, all, subject: format.of_offline().map_err(|cause| fault(0, cause))? }),
         }
     }
 

@@ -2,14 +2,18 @@
 
 use serde_json::{Map, Value, json};
 
-use super::ParkedQuestion;
+use super::{ParkedQuestion, Questions};
 use crate::base::error::{Result, did_you_mean};
 use crate::base::input::table::{Row, Table};
 use crate::base::text::pattern;
 use crate::base::text::{clip, squash};
 use crate::protocol::investigation::ALERT_QUESTION;
 use crate::protocol::reply::Outcome;
-use crate::protocol::tools::{Move, ReportPart};
+use crate::protocol::settings::file::SubjectFile;
+use crate::protocol::settings::selector::Selector;
+use crate::protocol::tools::{Judgement, Priority, ReportPart, ResponseAction};
+use crate::protocol::wire::parts::PartReader;
+use crate::protocol::wire::product::{PASTED, pasted_in};
 use crate::report::tables::csv;
 use crate::subject::product::offline::AnswerForm;
 
@@ -27,10 +31,11 @@ const OF_EVERY_ROW: [&str; 5] = [SECONDS, OUTCOME, TRANSCRIBER, ATTACHMENTS, NOT
 /// A cause, and its remedy.
 pub(super) type Refusal = (String, String);
 
-pub(super) fn blank(waiting: &[(&String, &ParkedQuestion)]) -> String {
+pub(super) fn blank(waiting: &[(&String, &ParkedQuestion)], subject: &SubjectFile) -> String {
     let forms = || waiting.iter().map(|(_, question)| &question.form);
-    let parts =
-        ReportPart::ALL.iter().filter(|part| forms().any(|form| form.parts.contains(part))).map(|part| part.word());
+    let is_typed = |part: &&ReportPart| forms().any(|form| is_typed(**part, form, subject));
+    let pasted = forms().any(|form| is_pasted(form, subject)).then_some(PASTED);
+    let parts = ReportPart::ALL.iter().filter(is_typed).map(|part| part.word()).chain(pasted);
     let answer = forms().any(|form| form.parts.is_empty()).then_some(ANSWER);
     let header: Vec<&str> = [ID, QUESTION].into_iter().chain(parts).chain(answer).chain(OF_EVERY_ROW).collect();
     let row = |(id, question): &(&String, &ParkedQuestion)| {
@@ -39,6 +44,15 @@ pub(super) fn blank(waiting: &[(&String, &ParkedQuestion)]) -> String {
         cells
     };
     csv(&header, waiting.iter().map(row))
+}
+
+/// A part that the plan finds in the product's result has no column of its own.
+fn is_typed(part: ReportPart, form: &AnswerForm, subject: &SubjectFile) -> bool {
+    form.parts.contains(&part) && !subject.result.as_ref().is_some_and(|result| result.has(part))
+}
+
+fn is_pasted(form: &AnswerForm, subject: &SubjectFile) -> bool {
+    subject.result.is_some() && !form.parts.is_empty()
 }
 
 /// A table's columns, by our names for them.
@@ -50,9 +64,12 @@ pub(super) struct Columns {
 
 impl Columns {
     /// A filled column whose name is nearly one of ours would be an answer lost, so it is refused.
-    pub(super) fn of(table: &Table) -> Result<Self> {
+    pub(super) fn of(table: &Table, questions: &Questions) -> Result<Self> {
         table.column(ID)?;
-        let parts = ReportPart::ALL.iter().map(|part| part.word());
+        // Where the plan reads no `actions` or `result`, columns of such names are the operator's own.
+        let has_actions = questions.all.values().any(|question| question.form.parts.contains(&ReportPart::Actions));
+        let parts = ReportPart::ALL.iter().filter(|part| has_actions || **part != ReportPart::Actions);
+        let parts = parts.map(|part| part.word()).chain(questions.subject.result.as_ref().map(|_| PASTED));
         let known: Vec<&str> =
             [ID, QUESTION, ANSWER].into_iter().chain(parts).chain(OF_EVERY_ROW).chain(TOKENS).collect();
         let mut found = Vec::new();
@@ -81,6 +98,7 @@ impl Columns {
         &self,
         row: &Row,
         form: &AnswerForm,
+        subject: &SubjectFile,
     ) -> std::result::Result<Option<Map<String, Value>>, Refusal> {
         let filled = |name: &str| Some(self.cell(row, name)).filter(|cell| !cell.is_empty());
         let outcome: Option<Outcome> = filled(OUTCOME)
@@ -89,15 +107,21 @@ impl Columns {
             .filter(|outcome| *outcome != Outcome::Answered);
         let mut answer = Map::new();
         // Where the plan does not score `evidence`, a column of that name is the operator's own.
-        let is_own = |part: &ReportPart| *part == ReportPart::Evidence && !form.parts.contains(part);
+        let is_own = |part: &ReportPart| *part == ReportPart::Evidence && !is_typed(*part, form, subject);
         let (own, parts): (Vec<ReportPart>, Vec<ReportPart>) = ReportPart::ALL.iter().copied().partition(is_own);
         for (part, cell) in parts.into_iter().filter_map(|part| Some((part, filled(part.word())?))) {
-            if !form.parts.contains(&part) {
+            if !is_typed(part, form, subject) {
                 let remedy =
                     "clear it: only the parts in the plan's `reports` are scored, and only of an investigation";
                 return Err((format!("this question takes no `{part}`"), remedy.to_owned()));
             }
             answer.insert(part.to_string(), read_part(part, cell)?);
+        }
+        if let Some(cell) = filled(PASTED) {
+            if !is_pasted(form, subject) {
+                return Err((format!("this question takes no `{PASTED}`"), format!("give its `{ANSWER}`")));
+            }
+            answer.insert(PASTED.to_owned(), cell.into());
         }
         if let Some(cell) = filled(ANSWER) {
             if !form.parts.is_empty() {
@@ -108,7 +132,7 @@ impl Columns {
         }
         match outcome {
             Some(outcome) => {
-                if filled("verdict").is_some_and(|word| form.verdict_map.read(word).is_some()) {
+                if filled("verdict").is_some_and(|word| subject.verdict_map.read(word).is_some()) {
                     return Err((
                         format!("the row has a verdict, and yet is `{outcome}`"),
                         "clear one of the two".to_owned(),
@@ -118,7 +142,7 @@ impl Columns {
             }
             None if answer.is_empty() => return Ok(None),
             None if form.parts.is_empty() => {}
-            None => check_report(&answer, form)?,
+            None => check_report(&Value::Object(answer.clone()), subject)?,
         }
         for name in [SECONDS].into_iter().chain(TOKENS) {
             answer.extend(
@@ -135,25 +159,45 @@ impl Columns {
 }
 
 /// A slip of the operator's is refused here, where it can be mended, and is not scored against the subject.
-fn check_report(answer: &Map<String, Value>, form: &AnswerForm) -> std::result::Result<(), Refusal> {
-    let word = |part: &str| answer.get(part).and_then(Value::as_str);
-    let verdict =
-        word("verdict").ok_or(("the row has no verdict".to_owned(), "give it, or an `outcome`".to_owned()))?;
-    let unforeseen = |map: &str, word: &str, known: Vec<&str>, otherwise: &str| {
-        (format!("the plan's `{map}` has no `{}`", clip(word, 60)), format!("it has {}; {otherwise}", known.join(", ")))
-    };
-    let verdict = form.verdict_map.read(verdict).ok_or_else(|| {
-        let known = form.verdict_map.words().chain(["malicious", "benign", "inconclusive"]).collect();
-        unforeseen("verdict_map", verdict, known, "if the product really said this, put malformed in `outcome`")
-    })?;
-    if let Some(priority) = word("priority").filter(|word| form.priority_map.read(word).is_none()) {
-        let known = form.priority_map.words().chain(["low", "medium", "high", "critical"]).collect();
-        return Err(unforeseen("priority_map", priority, known, "if the product really said this, move it to `notes`"));
+fn check_report(answer: &Value, subject: &SubjectFile) -> std::result::Result<(), Refusal> {
+    const MEND: &str = "to add a word or mend a pattern, edit the plan and repeat `huntproof run` first";
+    let (vocabulary, pasted) = (subject.vocabulary(), pasted_in(answer));
+    for &part in ReportPart::ALL {
+        let (mut reader, typed) = (PartReader::new(&vocabulary, true), Selector::Pointer(format!("/{part}")));
+        let of_plan = subject.result.iter().flat_map(|it| it.of_parts()).find(|(pointed_at, _)| *pointed_at == part);
+        let given = match of_plan {
+            // Whatever else was pasted is the product's own, and `run` looks into it.
+            Some(_) if part != ReportPart::Verdict => continue,
+            Some((_, selector)) => reader.read(part, selector, &pasted),
+            None => reader.read(part, &typed, answer),
+        };
+        let missing = (part == ReportPart::Verdict && given.is_none()).then(|| "the row has no verdict".to_owned());
+        let Some(cause) = reader.problems.pop().map(|problem| problem.cause).or(missing) else { continue };
+        let (known, otherwise): (Vec<&str>, _) = match part {
+            ReportPart::Verdict => (
+                vocabulary.verdicts.known(Judgement::ALL.iter().map(|it| it.word())),
+                "put malformed or empty in `outcome`",
+            ),
+            ReportPart::Priority => {
+                (vocabulary.priorities.known(Priority::ALL.iter().map(|it| it.word())), "move it to `notes`")
+            }
+            ReportPart::Actions => {
+                (vocabulary.actions.known(ResponseAction::ALL.iter().map(|it| it.word())), "move it to `notes`")
+            }
+            ReportPart::Evidence
+            | ReportPart::Findings
+            | ReportPart::Affected
+            | ReportPart::Unknown
+            | ReportPart::Answers => {
+                return Err((cause, "see README.md beside the worksheet".to_owned()));
+            }
+        };
+        return Err((
+            cause,
+            format!("the plan knows {}; {MEND}; if the product is at fault, {otherwise}", known.join(", ")),
+        ));
     }
-    let mut report = Value::Object(answer.clone());
-    (report["verdict"], report["priority"]) = (json!(verdict), Value::Null);
-    let Move::Misuse(cause) = Move::read("report", &report) else { return Ok(()) };
-    Err((cause, "see README.md beside the worksheet".to_owned()))
+    Ok(())
 }
 
 /// A cell holds JSON, or what a person would type.
@@ -167,6 +211,11 @@ fn read_part(part: ReportPart, cell: &str) -> std::result::Result<Value, Refusal
             "write its technique, its host or account, and its event ids, with `;` between findings".to_owned(),
         )),
     };
+    let recommendation = |text: &str| {
+        let mut fields = text.splitn(3, ',').map(str::trim);
+        let (action, target, evidence) = (fields.next(), fields.next(), fields.next().unwrap_or_default());
+        json!({"action": action, "target": target, "evidence": items(evidence, &[' ', ',']).collect::<Value>()})
+    };
     match part {
         ReportPart::Verdict | ReportPart::Priority => Ok(cell.into()),
         _ if cell.starts_with(['[', '{']) => serde_json::from_str(cell)
@@ -174,6 +223,7 @@ fn read_part(part: ReportPart, cell: &str) -> std::result::Result<Value, Refusal
         ReportPart::Evidence => Ok(items(cell, &[';', ',', ' ', '\n']).collect()),
         ReportPart::Findings => items(cell, &[';', '\n']).map(finding).collect(),
         ReportPart::Affected | ReportPart::Unknown => Ok(items(cell, &[';', ',', '\n']).collect()),
+        ReportPart::Actions => Ok(items(cell, &[';', '\n']).map(recommendation).collect()),
         ReportPart::Answers => Ok(json!({ALERT_QUESTION: cell})),
     }
 }

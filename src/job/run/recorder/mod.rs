@@ -3,12 +3,14 @@
 mod watching;
 
 use std::collections::{HashMap, VecDeque};
+use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 
 use super::answers::inbox::Inbox;
 use super::dispatcher::{Dispatcher, Log, pause};
 use super::history::History;
+use super::replies::ReplyReader;
 use crate::base::digest::sha256_hex;
 use crate::base::error::{Error, Result};
 use crate::base::json::compact_json;
@@ -30,6 +32,9 @@ const LONGEST_PIECE: usize = 4 << 20;
 pub(super) struct Recorder<'a> {
     ledger: &'a Writer,
     dispatcher: &'a Dispatcher<'a>,
+    reader: ReplyReader<'a>,
+    /// The pause that waits for the watched work in progress.
+    pub(super) held: OnceLock<Error>,
     recorded: Mutex<HashMap<String, VecDeque<(Seq, Record)>>>,
     texts: Mutex<HashMap<String, Seq>>,
     inbox: &'a Inbox,
@@ -42,6 +47,7 @@ impl<'a> Recorder<'a> {
         ledger: &'a Writer,
         dispatcher: &'a Dispatcher<'a>,
         history: History,
+        reader: ReplyReader<'a>,
         inbox: &'a Inbox,
         attempt_ended: &'a (dyn Fn() + Sync),
         notify: &'a (dyn Fn(&str) + Sync),
@@ -49,6 +55,8 @@ impl<'a> Recorder<'a> {
         Self {
             ledger,
             dispatcher,
+            reader,
+            held: OnceLock::new(),
             recorded: Mutex::new(history.attempts),
             texts: Mutex::new(history.texts),
             inbox,
@@ -123,12 +131,14 @@ pub(super) struct LedgerExchange<'a> {
     recorded: VecDeque<(Seq, Record)>,
     /// Whether the attempt stopped only because it waits for a person.
     pub(super) is_parked: bool,
+    /// Whether it stopped because the run is to pause once the other workers have.
+    pub(super) is_held: bool,
 }
 
 impl<'a> LedgerExchange<'a> {
     pub(super) fn new(recorder: &'a Recorder<'a>, worker: usize) -> Self {
         let (attempt, recorded) = Default::default();
-        Self { recorder, worker, attempt, step: 0, is_investigation: false, recorded, is_parked: false }
+        Self { recorder, worker, attempt, step: 0, is_investigation: false, recorded, is_parked: false, is_held: false }
     }
 
     fn append(&self, record: Record, parents: &[Seq]) -> Result<Seq> {
@@ -155,6 +165,10 @@ impl<'a> LedgerExchange<'a> {
     /// Records the request as the subject gets it. Gives its entry, and the shift of dates that it fixes.
     fn request(&mut self, request: &Request<'_>, parents: &[Seq]) -> Result<(Seq, Vec<Checkpoint>)> {
         self.recorder.dispatcher.go_on()?;
+        if let Some(pause) = self.recorder.held.get().filter(|_| self.recorded.is_empty()) {
+            self.is_held = true;
+            return Err(pause.clone());
+        }
         self.is_investigation = request.ask.form().is_some();
         let (step, ask) = (self.step, request.ask.name().to_owned());
         self.step += 1;
@@ -212,12 +226,22 @@ impl<'a> LedgerExchange<'a> {
         Ok((self.keep(record.clone(), &[asked])?, record))
     }
 
-    fn received(&self, seq: Seq, ending: Record) -> Result<Received> {
+    fn received(&mut self, seq: Seq, ending: Record) -> Result<Received> {
         if let Record::Gap { cause } = &ending {
             return Ok(Received { seq, said: ParsedReply::gap(cause) });
         }
         let Record::Reply(reply) = ending else { return Err(diverged(seq)) };
-        Ok(Received { seq, said: self.recorder.dispatcher.settings().decode(&reply) })
+        let scored_at = self.recorded.front().map(|(next, _)| *next);
+        let said = self.recorder.reader.read((seq, &reply), self.is_investigation, scored_at);
+        Ok(Received { seq, said: said.inspect_err(|pause| self.hold(pause))? })
+    }
+
+    /// A pause would take the gateway from the products that are at work, so those finish their phases first.
+    fn hold(&mut self, pause: &Error) {
+        self.is_held = self.recorder.dispatcher.subject.watched().is_some();
+        if self.is_held && self.recorder.held.set(pause.clone()).is_ok() {
+            (self.recorder.notify)(&format!("Pausing once the phases in progress have ended: {}.", pause.cause()));
+        }
     }
 }
 
