@@ -1,7 +1,7 @@
 // Ledger entries: one by one, as an attempt's transcript, and as a list to search.
 
 const KINDS = ["open", "text", "request", "reply", "module", "search", "tests", "query", "act", "report", "misuse", "end", "baseline",
-  "baseline_run", "ticket", "export", "import", "retry", "wait", "probe", "charge", "gap", "pause", "resume", "close"];
+  "baseline_run", "ticket", "export", "import", "query_log", "retry", "wait", "probe", "charge", "gap", "pause", "resume", "close"];
 const BY_KIND = { name: "kind", label: "Kind", choices: KINDS };
 const EXCERPT = 170;
 

@@ -10,6 +10,7 @@ pub(crate) mod indicators;
 pub(crate) mod investigation;
 pub(crate) mod note;
 pub(crate) mod parse;
+pub(crate) mod query_log;
 mod reasoning;
 pub(crate) mod reply;
 mod reply_schema;

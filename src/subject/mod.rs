@@ -12,9 +12,12 @@ mod web;
 
 use std::time::Duration;
 
+use chrono::{DateTime, Utc};
+
 use crate::base::error::Result;
 use crate::base::input::MIB;
 use crate::protocol::ask::Request;
+use crate::protocol::query_log::QueryLogPage;
 use crate::protocol::reply::{Checkpoint, Reply, Sent, Tokens, Wire};
 use crate::protocol::settings::Settings;
 use crate::protocol::settings::kind::ByKind;
@@ -56,6 +59,11 @@ pub(crate) trait Subject: Sync {
 
     /// This worker's attempt has ended.
     fn dismiss(&self, _worker: usize) {}
+
+    /// Its searches since then, where the SIEM keeps a log of them. It may wait minutes for that log.
+    fn query_log(&self, _since: DateTime<Utc>, _is_stopping: &dyn Fn() -> bool) -> Vec<QueryLogPage> {
+        Vec::new()
+    }
 
     /// There will be no more calls. The work is either finished, or paused.
     fn close(&self, _is_finished: bool) {}

@@ -35,7 +35,7 @@ pub(super) struct History {
     most_in_flight: u64,
     /// The time of the last entry.
     latest: DateTime<Utc>,
-    started: DateTime<Utc>,
+    pub(super) started: DateTime<Utc>,
     /// Whether the last entry is a pause or the close, after which no call was in flight.
     has_stopped: bool,
 }
@@ -109,6 +109,7 @@ impl History {
             }
             Record::Request(_)
             | Record::Export { .. }
+            | Record::QueryLog(_)
             | Record::Import(_)
             | Record::Module { .. }
             | Record::Search { .. }

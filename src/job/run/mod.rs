@@ -16,6 +16,8 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+use chrono::{DateTime, Utc};
+
 use super::attempt::hunt::{HuntContext, baseline_record};
 use super::attempt::investigation::staged::Stage;
 use super::attempt::investigation::{self, pivots, transcript, watched};
@@ -175,7 +177,13 @@ impl<'a> Run<'a> {
             let (staging, inbox) = (self.open_gateway(&history, monitor)?, Inbox::open(out, &self.plan.subject)?);
             let others = self.state.iter().flat_map(|state| unfinished_runs(state, &opening.plan_digest));
             let unfinished_runs = others.filter(|run| run.root != ledger.root()).collect();
-            let sitting = Sitting { code: code.digests(), confinement: confinement(self.plan), staging, unfinished_runs, result_format };
+            let sitting = Sitting {
+                code: code.digests(),
+                confinement: confinement(self.plan),
+                staging,
+                unfinished_runs,
+                result_format,
+            };
             let first = if history.opened {
                 Record::Resume { in_flight: history.in_flight(), dropped_bytes, sitting }
             } else {
@@ -185,14 +193,25 @@ impl<'a> Run<'a> {
             if self.state.is_some() && !ledger.is_witnessed() {
                 (monitor.notify)(UNWITNESSED);
             }
+            let started = history.started;
             let played = self.play(&ledger, history, reader, &inbox, monitor);
             played.and(inbox.close())?;
+            self.record_query_log(&ledger, started, monitor)?;
             ledger.sync_through(ledger.append(None, &[], Record::Close(ledger.counts()))?)?;
         } else {
             (monitor.notify)("Every answer was in this folder already, so no call is made. Sealing them.");
             self.reopen_gateway(&history);
         }
         Ok((sealing::seal(self.plan, &self.inputs, out, signer)?, ledger.take_witness()))
+    }
+
+    fn record_query_log(&self, ledger: &Writer, since: DateTime<Utc>, monitor: &Monitor<'_>) -> Result<()> {
+        let is_stopping = || monitor.interrupted.load(Ordering::Relaxed);
+        let pages = self.subject.query_log(since, &is_stopping);
+        if !pages.is_empty() && is_stopping() {
+            return Err(record_pause(ledger, Error::paused("interrupted"))?);
+        }
+        pages.into_iter().try_for_each(|page| ledger.append(None, &[], Record::QueryLog(page)).map(drop))
     }
 
     /// Gives the name of all that the run stages, which a resume keeps.
@@ -226,10 +245,18 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn play(&self, ledger: &Writer, history: History, reader: ReplyReader<'_>, inbox: &Inbox, monitor: &Monitor<'_>) -> Result<()> {
+    fn play(
+        &self,
+        ledger: &Writer,
+        history: History,
+        reader: ReplyReader<'_>,
+        inbox: &Inbox,
+        monitor: &Monitor<'_>,
+    ) -> Result<()> {
         let plan = self.plan;
         let dispatcher = Dispatcher::new(self.subject.as_ref(), plan, history.spent(), monitor.interrupted);
-        let recorder = Recorder::new(ledger, &dispatcher, history, reader, inbox, monitor.attempt_ended, monitor.notify);
+        let recorder =
+            Recorder::new(ledger, &dispatcher, history, reader, inbox, monitor.attempt_ended, monitor.notify);
         let is_fresh = plan.subject.http().is_some_and(|http| http.fresh_logs)
             || plan.subject.offline().is_some_and(|offline| offline.fresh_logs);
         let stage = Stage::new(&plan.investigations, ledger.root(), is_fresh.then(|| ledger.started()));
@@ -257,9 +284,7 @@ impl<'a> Run<'a> {
                     }
                 }
             };
-            std::thread::scope(|scope| {
-                (0..workers).for_each(|worker| drop(scope.spawn(move || work(worker))))
-            });
+            std::thread::scope(|scope| (0..workers).for_each(|worker| drop(scope.spawn(move || work(worker)))));
         };
         let [plain, others, revealing] = waves(&Schedule::of(plan));
         [plain, others].into_iter().for_each(play_all);

@@ -13,6 +13,7 @@ use crate::base::confinement::means::Confinement;
 use crate::base::json::json_value;
 use crate::model::rules::Rules;
 use crate::protocol::ask::Role;
+use crate::protocol::query_log::QueryLogPage;
 use crate::protocol::reply::{Checkpoint, Failure, Outcome, Reply, Sent, Tokens, ToolCall};
 use crate::protocol::settings::result_format::ResultFormat;
 use crate::protocol::tools::{Act, Report};
@@ -82,6 +83,8 @@ pub(crate) enum Record {
         listing: String,
     },
     Import(Batch),
+    /// A product's searches as its SIEM logged them, read at the run's end. Their rows were not observed.
+    QueryLog(QueryLogPage),
     /// A trial call, made to tell a subject that is down from a call that it cannot take.
     Probe {
         answered: bool,
@@ -302,6 +305,7 @@ impl Counts {
             | Record::Checkpoint(_)
             | Record::Void { .. }
             | Record::Export { .. }
+            | Record::QueryLog(_)
             | Record::Import(_)
             | Record::Module { .. }
             | Record::Search { .. }

@@ -51,7 +51,11 @@ impl<'a> InvestigationAttempt<'a> {
         Self {
             id,
             part,
-            exercise: if part == AttemptKind::Subject { Exercise::of_subject(scenario) } else { Exercise::new(scenario) },
+            exercise: if part == AttemptKind::Subject {
+                Exercise::of_subject(scenario)
+            } else {
+                Exercise::new(scenario)
+            },
             finding: None,
             calls: Calls::default(),
             ending: None,
@@ -87,7 +91,9 @@ impl<'a> InvestigationAttempt<'a> {
                 self.finding = finding.ok();
                 Ok(())
             }
-            (AttemptKind::Pivot(_), CallState::Other(_)) | (_, CallState::Seen(_)) => Err("is out of place in its attempt"),
+            (AttemptKind::Pivot(_), CallState::Other(_)) | (_, CallState::Seen(_)) => {
+                Err("is out of place in its attempt")
+            }
         }
     }
 
@@ -131,6 +137,7 @@ impl<'a> InvestigationAttempt<'a> {
             | Record::Charge { .. }
             | Record::Checkpoint(_)
             | Record::Export { .. }
+            | Record::QueryLog(_)
             | Record::Import(_)
             | Record::Probe { .. }
             | Record::Gap { .. }

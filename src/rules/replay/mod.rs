@@ -63,6 +63,7 @@ pub(crate) fn replay<'a>(
                 | Record::Pause { .. }
                 | Record::Resume { .. }
                 | Record::Export { .. }
+                | Record::QueryLog(_)
                 | Record::Import(_)
                 | Record::Close(_)
         );

@@ -17,6 +17,7 @@ use crate::base::digest::sha256_hex;
 use crate::base::error::{Error, Result};
 use crate::base::json::{compact_json, plain_text};
 use crate::protocol::investigation::Alert;
+use crate::protocol::query_log::QueryLogPage;
 use crate::protocol::reply::{Checkpoint, Reply, Sent, Wire};
 use crate::protocol::settings::kind::HttpSettings;
 use crate::protocol::settings::product::{Method, Poll, Submit};
@@ -93,7 +94,9 @@ impl Service {
             None if self.refreshes(call) => Next::Shift,
             None | Some(Checkpoint::Shift { .. }) => stage_from(0),
             Some(Checkpoint::Staged { events, is_whole: false, .. }) => stage_from(*events),
-            Some(Checkpoint::Staged { is_whole: true, .. } | Checkpoint::Resent | Checkpoint::Handout { .. }) => Next::Submit,
+            Some(Checkpoint::Staged { is_whole: true, .. } | Checkpoint::Resent | Checkpoint::Handout { .. }) => {
+                Next::Submit
+            }
             Some(Checkpoint::Submitted { id, at, .. }) => {
                 poll.map_or(Next::Callback(*at), |(poll, templates)| Next::Poll(poll, templates, id, *at))
             }
@@ -315,6 +318,14 @@ impl Subject for Service {
 
     fn charges_for(&self, call: &Call<'_>) -> bool {
         matches!(self.next(call), Next::Submit)
+    }
+
+    fn open(&self) -> Result<Option<String>> {
+        Ok(self.siem.as_ref().and_then(|siem| siem.query_log.as_ref()).map(|log| log.notice()))
+    }
+
+    fn query_log(&self, since: DateTime<Utc>, is_stopping: &dyn Fn() -> bool) -> Vec<QueryLogPage> {
+        self.siem.iter().flat_map(|siem| &siem.query_log).flat_map(|log| log.read(since, is_stopping)).collect()
     }
 
     /// The attempt's reply is on disk by now.

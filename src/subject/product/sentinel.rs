@@ -15,8 +15,7 @@ use crate::subject::{Fault, FaultKind};
 /// As `examples/sentinel.json` declares it.
 const STREAM: &str = "Custom-Huntproof";
 const API_VERSION: &str = "2023-01-01";
-/// The audience ends in a slash, and the scope adds its own.
-const SCOPE: &str = "https://monitor.azure.com//.default";
+const SCOPE: &str = "https://monitor.azure.com/.default";
 /// Azure gives an older event the time at which it arrived.
 const OLDEST: TimeDelta = TimeDelta::days(2);
 /// Azure cuts a longer value, and says nothing.

@@ -8,7 +8,7 @@ use url::Url;
 
 use super::layout::Layout;
 use super::submission::{Event, Submission, time_of};
-use super::{collector, sentinel};
+use super::{collector, query_log, sentinel};
 use crate::base::error::{Error, Result};
 use crate::base::notices;
 use crate::base::text::{clip, pattern};
@@ -28,6 +28,7 @@ pub(super) struct Siem {
     client: Client,
     url: Url,
     stage: SiemSettings,
+    pub(super) query_log: Option<query_log::Reader>,
 }
 
 /// An attempt's logs, ready to be loaded.
@@ -49,7 +50,9 @@ impl Siem {
         let access = stage.access.clone();
         let access = if stage.preset == Preset::Sentinel { sentinel::with_usual_scope(access) } else { access };
         let client = Client::new(&access, timeout, folder, workers, secrets)?;
-        Ok(Self { client, url: Url::parse(&stage.url).map_err(Error::input)?, stage: stage.clone() })
+        let reader = |log| query_log::Reader::new(log, &access, timeout, folder, secrets);
+        let query_log = stage.query_log.as_ref().map(reader).transpose()?;
+        Ok(Self { client, url: Url::parse(&stage.url).map_err(Error::input)?, stage: stage.clone(), query_log })
     }
 
     /// The attempt's own index. Where there are none to make, the name that each of its events carries.

@@ -15,7 +15,7 @@ use crate::model::case::company::Company;
 use crate::model::case::investigation::Log;
 use crate::model::case::logs::{Packed, damaged};
 use crate::model::case::read::Case;
-use crate::protocol::export::{Row, ecs, native, text};
+use crate::protocol::export::{Row, ecs, native};
 use crate::protocol::workflow::Workflow;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

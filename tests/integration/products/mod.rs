@@ -3,6 +3,7 @@
 mod access;
 mod chat;
 mod citing;
+mod collectors;
 mod command;
 mod confinement;
 mod cost;
@@ -15,6 +16,7 @@ mod sameness;
 mod secrets;
 mod services;
 mod settings;
+mod splunk;
 mod staging;
 
 use std::process::{Child, Command, Stdio};

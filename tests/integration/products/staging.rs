@@ -12,15 +12,16 @@ use crate::support::plans::merged;
 use crate::support::scratch::{Ended, Scratch};
 use crate::support::{files_holding, text};
 
-const EVENTS: usize = 300;
+pub const EVENTS: usize = 300;
 
 /// One attack on `ws-12`, with logs of more than one batch, put twice to a product that blames the alert's host.
-fn staged(stage: Value) -> (Scratch, Mock) {
+pub fn staged(stage: Value) -> (Scratch, Mock) {
     let product = Mock::serve(|call| {
         Response::json(200, json!({"verdict": "TP", "hosts": [text(&call.body["alert"]["host"]).to_uppercase()]}))
     });
+    let login = if stage["oauth"].is_null() { json!({"api_key_env": "SIEM"}) } else { json!({}) };
     let changes = json!({"trials": 2, "concurrency": 1, "subject": {
-        "poll": null, "retries": 1, "result": {"affected": "/hosts"}, "stage": merged(stage, json!({"api_key_env": "SIEM"})),
+        "poll": null, "retries": 1, "result": {"affected": "/hosts"}, "stage": merged(stage, login),
         "submit": {"id": null, "body": r#"{"alert": {{ alert }}, "index": {{ index }}, "end": {{ end }}}"#},
     }});
     let case = json!({
@@ -34,7 +35,7 @@ fn staged(stage: Value) -> (Scratch, Mock) {
     (scratch, product)
 }
 
-fn lines(call: &Chat) -> Vec<Value> {
+pub fn lines(call: &Chat) -> Vec<Value> {
     call.raw.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 

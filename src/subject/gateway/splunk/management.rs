@@ -93,8 +93,7 @@ impl Management {
     fn change(&self, method: Method, path: &str, form: &[(&str, &str)]) -> Reached<()> {
         let form = Form::from_iter(form.iter().copied().map(owned));
         let response = self.call(Caller::Operator, method, path, &form)?.whole()?;
-        let is_gone = method == Method::Delete && is_missing(&response);
-        if response.succeeded() || is_gone { Ok(()) } else { Err(fault_of(&response)) }
+        if response.succeeded() { Ok(()) } else { Err(fault_of(&response)) }
     }
 
     /// An earlier sitting's user has a password that nobody knows, so it is made anew.
@@ -122,9 +121,12 @@ impl Management {
     }
 
     pub(super) fn delete(&self, lane: usize) -> Reached<()> {
-        [USERS, ROLES]
-            .iter()
-            .try_for_each(|kind| self.change(Method::Delete, &format!("{kind}/{}", self.name(lane)), &[]))
+        for path in [USERS, ROLES].map(|kind| format!("{kind}/{}", self.name(lane))) {
+            if self.call(Caller::Operator, Method::Get, &path, &[])?.whole()?.status != 404 {
+                self.change(Method::Delete, &path, &[])?;
+            }
+        }
+        Ok(())
     }
 
     /// The distinct events that a search finds in each set, and whether it finds any twice.
@@ -148,11 +150,6 @@ impl Management {
             Some((counts, has_copies))
         })
     }
-}
-
-/// Splunk answers the deletion of a user that it lacks with 400, and that of a role with 404.
-fn is_missing(response: &Response) -> bool {
-    response.status == 404 || response.status == 400 && response.body.contains("does not exist")
 }
 
 pub(super) fn fault_of(response: &Response) -> Fault {

@@ -7,6 +7,8 @@ mod pipeline;
 mod route;
 mod serve;
 mod spl;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::path::Path;
