@@ -20,7 +20,7 @@ impl Access {
             ("proxy_login_env", "proxy_login_env", self.proxy_login_env.as_deref()),
             ("oauth", "client_secret_env", secret_env),
         ] {
-            if name.is_some_and(|name| !pattern!("^[A-Za-z_][A-Za-z0-9_]{0,63}$").is_match(name)) {
+            if name.is_some_and(|name| !is_variable(name)) {
                 let cause = format!("`{setting}` is not the name of a variable");
                 flaws.push(flaw(field, &cause, "give the variable's name, never the key itself"));
             }
@@ -55,6 +55,10 @@ impl Access {
         }
         flaws
     }
+}
+
+pub(super) fn is_variable(name: &str) -> bool {
+    pattern!("^[A-Za-z_][A-Za-z0-9_]{0,63}$").is_match(name)
 }
 
 pub(super) fn url_flaw(at: &[&str], url: &str) -> Option<Flaw> {

@@ -92,15 +92,15 @@ impl Plan {
         let has_questions = !(schedule.rounds.is_empty() && schedule.pivots.is_empty());
         let mut flaws = Vec::new();
         if has_questions && !(sends(&["prompt", "messages"]) && result.text.is_some() && callback.is_none()) {
-            let remedy =
-                "put {{ prompt }} in `submit.body` and add `result.text`, with no `callback`, or run no hunts and no short questions";
+            let remedy = "put {{ prompt }} in `submit.body` and add `result.text`, with no `callback`, or run no hunts and no short questions";
             flaws.push(Flaw::new(
                 &["subject", "submit"],
                 "the plan has questions that this product is not sent",
                 remedy,
             ));
         }
-        if submit.is_some() && !schedule.investigations.is_empty() && !sends(&["alert", "alerts", "prompt", "messages"]) {
+        if submit.is_some() && !schedule.investigations.is_empty() && !sends(&["alert", "alerts", "prompt", "messages"])
+        {
             let remedy = "put {{ alert }} or {{ prompt }} in it";
             flaws.push(Flaw::new(&["subject", "submit", "body"], "the product is never sent the alert", remedy));
         }

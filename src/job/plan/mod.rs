@@ -4,6 +4,7 @@ mod access;
 mod catalogue;
 pub(crate) mod fit;
 mod flaws;
+mod gateway;
 mod markings;
 mod result;
 mod stage;

@@ -24,7 +24,9 @@ impl SubjectKind {
             Self::Anthropic => &[OF_ALL, OF_CALLS, OF_ACCESS, OF_CHAT, "cache"],
             Self::Command => &[OF_ALL, OF_CALLS, "model prices command env api_key_env confine"],
             Self::Mcp => &[OF_ALL, "model prices timeout_seconds transport listen url api_key_env fresh_context"],
-            Self::Http => &[OF_ALL, OF_CALLS, OF_ACCESS, OF_PRODUCTS, "submit poll stage gateway follow_up callback takes"],
+            Self::Http => {
+                &[OF_ALL, OF_CALLS, OF_ACCESS, OF_PRODUCTS, "submit poll stage gateway follow_up callback takes"]
+            }
             Self::Offline => &[OF_ALL, OF_PRODUCTS, "reports stage gateway takes"],
         };
         groups.iter().flat_map(|group| group.split(' ')).any(|taken| taken == setting)
@@ -45,6 +47,7 @@ impl SubjectFile {
         flaws.extend(self.credentials());
         flaws.extend(self.product_flaws());
         flaws.extend(self.result_flaws());
+        flaws.extend(self.gateway_flaws());
         let reserved = ["model", "messages", "input", "system", "instructions", "stream", "tools"];
         if let Some(field) = reserved.iter().find(|field| self.extra.contains_key(**field)) {
             flaws.push(flaw("extra", format!("`extra` may not set `{field}`"), "remove it"));

@@ -25,7 +25,11 @@ impl SubjectFile {
         let mut refuse = |is_so: bool, key: &str, cause: &str, remedy: &str| {
             flaws.extend(is_so.then(|| Flaw::new(&["subject", key], cause, remedy)));
         };
-        let keys = [("follow_up", self.follow_up.is_some()), ("callback", self.callback.is_some()), ("takes", self.takes.is_some())];
+        let keys = [
+            ("follow_up", self.follow_up.is_some()),
+            ("callback", self.callback.is_some()),
+            ("takes", self.takes.is_some()),
+        ];
         for (key, is_given) in keys {
             let cause = format!("only a watched product has `{key}`");
             refuse(is_given && self.gateway.is_none(), key, &cause, "add a `gateway`, or remove it");

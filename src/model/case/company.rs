@@ -30,8 +30,11 @@ impl Company {
     /// The tables give hosts by their short names, and only addresses of mail say where those belong.
     pub(crate) fn domain(&self) -> Result<String> {
         for (table, field) in [("directory", "mail"), ("signin", "UserPrincipalName"), ("okta", "actor_alternateId")] {
-            let Some((_, log)) = self.named.iter().zip(&self.logs).find(|(named, _)| named.table == table) else { continue };
-            let first: Option<Value> = log.events().next_through(1)?.and_then(|(_, line)| serde_json::from_str(line).ok());
+            let Some((_, log)) = self.named.iter().zip(&self.logs).find(|(named, _)| named.table == table) else {
+                continue;
+            };
+            let first: Option<Value> =
+                log.events().next_through(1)?.and_then(|(_, line)| serde_json::from_str(line).ok());
             if let Some((_, domain)) = first.as_ref().and_then(|row| row[field].as_str()?.split_once('@')) {
                 return Ok(domain.to_owned());
             }

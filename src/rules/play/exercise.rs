@@ -66,7 +66,8 @@ impl<'a> Exercise<'a> {
 
     pub(crate) fn hear(&mut self, said: &ParsedReply) -> NextTurn {
         let moves = self.scenario.rules.parser().moves(said).and_then(|moves| self.allowed(moves));
-        let may_repair = !std::mem::replace(&mut self.was_unreadable, moves.is_err()) && !said.is_last_word && !self.is_watched;
+        let may_repair =
+            !std::mem::replace(&mut self.was_unreadable, moves.is_err()) && !said.is_last_word && !self.is_watched;
         match moves {
             Ok(moves) => NextTurn::Moves(moves),
             Err(failure) if failure.outcome == Outcome::Malformed && may_repair => NextTurn::Repair(failure.cause),

@@ -18,7 +18,6 @@ use crate::base::input::MIB;
 use crate::subject::FaultKind;
 
 pub(super) const LARGEST_BODY: usize = MIB as usize;
-pub(super) const SENDING_TIME: Duration = Duration::from_secs(10);
 const HEADERS_IN: [&str; 4] = ["content-type", "accept", "user-agent", "x-elastic-client-meta"];
 const HEADERS_OUT: [&str; 2] = ["content-type", "x-elastic-product"];
 
@@ -27,7 +26,7 @@ pub(super) async fn answer(server: Arc<Server>, lane: Option<usize>, request: Re
     let (head, body) = request.into_parts();
     let mut response = match lane {
         _ if server.is_splunk && session::is_login(&head) => {
-            let form = read(&head, body, session::LARGEST_FORM).await.unwrap_or_default();
+            let form = read(&head, body, session::LARGEST_FORM, server.sending_time).await.unwrap_or_default();
             session::log_in(&server.logins, &head, &form).unwrap_or_else(|| turn_away(&server, &head))
         }
         Some(lane) => admit(Visit::new(server, lane), head, body).await,
@@ -58,7 +57,7 @@ async fn admit(visit: Visit, mut head: Parts, body: Body) -> Response<Bytes> {
         let cause = format!("a login may have {MOST_AT_ONCE} requests open at once");
         return visit.refuse(&line, (StatusCode::TOO_MANY_REQUESTS, cause));
     };
-    let body = match read(&head, body, LARGEST_BODY).await {
+    let body = match read(&head, body, LARGEST_BODY, visit.server.sending_time).await {
         Ok(body) => body,
         Err(refusal) => return visit.refuse(&line, refusal),
     };
@@ -70,15 +69,14 @@ async fn admit(visit: Visit, mut head: Parts, body: Body) -> Response<Bytes> {
     answered.await.unwrap_or_else(|_| visit.fail(FaultKind::Passing.because("the gateway failed on a request")))
 }
 
-async fn read(head: &Parts, body: Body, most: usize) -> Result<Bytes, Refusal> {
+async fn read(head: &Parts, body: Body, most: usize, time: Duration) -> Result<Bytes, Refusal> {
     let too_large =
         || (StatusCode::PAYLOAD_TOO_LARGE, format!("a request's body must come whole, within {most} bytes"));
-    let too_slow = format!("a request's body must come within {} seconds", SENDING_TIME.as_secs());
+    let too_slow = format!("a request's body must come within {} seconds", time.as_secs());
     if body.size_hint().lower() > most as u64 {
         return Err(too_large());
     }
-    let sent =
-        timeout(SENDING_TIME, to_bytes(body, most)).await.map_err(|_| (StatusCode::REQUEST_TIMEOUT, too_slow))?;
+    let sent = timeout(time, to_bytes(body, most)).await.map_err(|_| (StatusCode::REQUEST_TIMEOUT, too_slow))?;
     let sent = sent.map_err(|_| too_large())?;
     let encoding = head.headers.get(header::CONTENT_ENCODING).filter(|_| !sent.is_empty());
     let unpacking: Box<dyn Read> = match encoding.map(|name| name.as_bytes().to_ascii_lowercase()).as_deref() {

@@ -67,6 +67,11 @@ impl Lane {
         self.state.0.lock().may_be_working = true;
     }
 
+    /// What the product has done so far no longer counts towards the limits of a phase.
+    pub(crate) fn renew(&self) {
+        self.phase.tally.lock().renew();
+    }
+
     fn send_receipt(&self) {
         self.receipt.lock().take().map(|receipt| receipt.send(()));
     }

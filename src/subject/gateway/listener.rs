@@ -18,7 +18,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_rustls::TlsAcceptor;
 
-use super::intake::{self, SENDING_TIME};
+use super::intake;
 use super::server::Server;
 
 /// With as many to the SIEM, that is within the 1,024 open files that a process usually may have.
@@ -40,10 +40,10 @@ enum Standing {
 }
 
 impl Standing {
-    fn deadline(self) -> Instant {
+    fn deadline(self, sending_time: Duration) -> Instant {
         match self {
             // A moment more than a body may take, so that a slow one is told why it is refused.
-            Self::Unknown(since) => since + SENDING_TIME + LINGER,
+            Self::Unknown(since) => since + sending_time + LINGER,
             Self::Idle(since) => since + IDLE_TIME,
             Self::Busy => Instant::now() + IDLE_TIME,
         }
@@ -90,7 +90,7 @@ async fn connection(mut stream: TcpStream, tls: Option<TlsAcceptor>, server: Arc
     let _ = stream.set_nodelay(true);
     match tls {
         None => converse(&mut stream, &server, &standing).await,
-        Some(tls) => match timeout(SENDING_TIME, tls.accept(&mut stream)).await {
+        Some(tls) => match timeout(server.sending_time, tls.accept(&mut stream)).await {
             Ok(Ok(secured)) => converse(secured, &server, &standing).await,
             _ => return,
         },
@@ -108,6 +108,6 @@ async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, server: &Arc<Serv
     });
     let mut serving =
         pin!(http1::Builder::new().max_buf_size(LARGEST_HEAD).serve_connection(TokioIo::new(stream), service));
-    let deadline = || standing.lock().deadline();
+    let deadline = || standing.lock().deadline(server.sending_time);
     while timeout_at(deadline(), &mut serving).await.is_err() && deadline() > Instant::now() {}
 }

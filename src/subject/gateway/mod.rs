@@ -10,6 +10,8 @@ mod server;
 mod session;
 mod splunk;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod tls;
 
 use std::net::SocketAddr;
@@ -42,6 +44,7 @@ pub(crate) use lane::{Lane, Seen};
 use logins::Logins;
 use server::{MOST_AT_ONCE, Server};
 
+const SENDING_TIME: Duration = Duration::from_secs(10);
 /// Time for the last answers to leave.
 const CLOSING_WAIT: Duration = Duration::from_millis(100);
 
@@ -53,13 +56,8 @@ pub(crate) struct Gateway {
     secrets: Secrets,
     logins: Arc<Logins>,
     tls: Option<TlsAcceptor>,
-    serving: Mutex<Option<Serving>>,
-}
-
-struct Serving {
-    runtime: Runtime,
-    address: SocketAddr,
-    server: Arc<Server>,
+    server: Mutex<Option<Arc<Server>>>,
+    listening: Mutex<Option<(Runtime, SocketAddr)>>,
 }
 
 impl Gateway {
@@ -94,7 +92,8 @@ impl Gateway {
             secrets: secrets.clone(),
             logins: Arc::new(logins),
             tls: settings.tls.as_ref().map(|files| tls::acceptor(files, folder)).transpose()?,
-            serving: Mutex::default(),
+            server: Mutex::default(),
+            listening: Mutex::default(),
         })
     }
 
@@ -123,7 +122,7 @@ impl Gateway {
 
     /// Where it listens, or will.
     pub(crate) fn url(&self) -> String {
-        let address = self.serving.lock().as_ref().map_or(self.settings.listen, |serving| serving.address);
+        let address = self.listening.lock().as_ref().map_or(self.settings.listen, |(_, address)| *address);
         format!("{}://{address}", if self.tls.is_some() { "https" } else { "http" })
     }
 
@@ -134,26 +133,40 @@ impl Gateway {
 
     /// Listens, and gives what the operator must then know.
     pub(crate) fn open(&self, run: RunStaging) -> Result<String> {
-        self.listen(self.connect(&run)?)
+        self.prepare(&run)?;
+        self.listen()
     }
 
-    fn listen(&self, backend: Box<dyn Backend>) -> Result<String> {
-        let (asked, lanes) = (self.settings.listen, self.lanes());
-        let server = Arc::new(Server {
+    /// The first half of `open`. Logs can then be staged or deleted, though nothing listens.
+    pub(crate) fn prepare(&self, run: &RunStaging) -> Result<()> {
+        self.stand_before(self.connect(run)?)
+    }
+
+    fn stand_before(&self, backend: Box<dyn Backend>) -> Result<()> {
+        let lanes = self.lanes();
+        *self.server.lock() = Some(Arc::new(Server {
             backend,
             is_splunk: self.stage.preset == Preset::Splunk,
+            sending_time: self.timeout.min(SENDING_TIME),
             address: address_pattern(&self.stage.url)?,
             logins: self.logins.clone(),
             wrong_logins: 0.into(),
             lanes: (0..lanes).map(|_| Arc::default()).collect(),
             turns: (0..lanes).map(|_| Arc::new(Semaphore::new(MOST_AT_ONCE))).collect(),
             secrets: self.secrets.clone(),
-        });
-        let (runtime, address) = listener::start(asked, self.tls.clone(), server.clone()).map_err(|error| {
+        }));
+        Ok(())
+    }
+
+    /// The second half.
+    pub(crate) fn listen(&self) -> Result<String> {
+        let (asked, lanes) = (self.settings.listen, self.lanes());
+        let server = self.server().map_err(|fault| Error::failed(fault.cause))?;
+        let (runtime, address) = listener::start(asked, self.tls.clone(), server).map_err(|error| {
             Error::failed(format!("cannot listen on {asked}: {error}"))
                 .remedy("end what is using it, or change `gateway.listen`")
         })?;
-        *self.serving.lock() = Some(Serving { runtime, address, server });
+        *self.listening.lock() = Some((runtime, address));
         let is_exposed = !address.ip().is_loopback() && self.tls.is_none();
         let warning = if is_exposed { " It is plain HTTP, and other machines can reach it." } else { "" };
         let logins = if lanes == 1 { "1 login".to_owned() } else { format!("{lanes} logins") };
@@ -161,7 +174,7 @@ impl Gateway {
     }
 
     fn server(&self) -> Reached<Arc<Server>> {
-        let server = self.serving.lock().as_ref().map(|serving| serving.server.clone());
+        let server = self.server.lock().clone();
         server.ok_or_else(|| outage(FaultKind::Blocked("run the same command again").because("the gateway is closed")))
     }
 
@@ -203,9 +216,11 @@ impl Gateway {
     /// Stops listening, and deletes what was staged if the run is finished.
     pub(crate) fn close(&self, is_finished: bool) {
         let wrong_logins = self.wrong_logins();
-        let Some(Serving { runtime, server, .. }) = self.serving.lock().take() else { return };
-        std::thread::sleep(CLOSING_WAIT);
-        runtime.shutdown_background();
+        let Some(server) = self.server.lock().take() else { return };
+        if let Some((runtime, _)) = self.listening.lock().take() {
+            std::thread::sleep(CLOSING_WAIT);
+            runtime.shutdown_background();
+        }
         if wrong_logins > 0 {
             notices::leave(format!("Requests that the gateway refused for a wrong or missing login: {wrong_logins}."));
         }

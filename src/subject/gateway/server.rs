@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
+use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::http::{HeaderValue, Method, Request, Response, StatusCode, header};
@@ -40,6 +41,8 @@ impl From<Refusal> for Unanswered {
 pub(super) struct Server {
     pub(super) backend: Box<dyn Backend>,
     pub(super) is_splunk: bool,
+    /// How long a request may take to arrive.
+    pub(super) sending_time: Duration,
     /// Matches the SIEM's address, which its errors and links may hold.
     pub(super) address: Regex,
     pub(super) logins: Arc<Logins>,
@@ -96,7 +99,7 @@ impl Visit {
         if let Some(cause) = phase.tally.lock().why_declined(steps) {
             return Err((StatusCode::FORBIDDEN, cause).into());
         }
-        self.record(phase, text, self.serve(request)?, steps)
+        Ok(self.record(phase, text, self.serve(request)?, steps)?.ok_or_else(|| self.late())?)
     }
 
     /// For what shows no event. A product asks for it again and again, and between attempts too, so a phase records
@@ -111,7 +114,10 @@ impl Visit {
         let Some(phase) = &self.phase else { return Ok(served.response) };
         let name = sameness(phase, &String::from_utf8_lossy(served.response.body()));
         let Some(name) = name.filter(|name| !phase.tally.lock().has(name)) else { return Ok(served.response) };
-        self.record(phase, text, served, 0).inspect(|_| _ = phase.tally.lock().remember(name))
+        let unrecorded = served.response.clone();
+        let recorded = self.record(phase, text, served, 0)?;
+        phase.tally.lock().remember(name);
+        Ok(recorded.unwrap_or(unrecorded))
     }
 
     fn serve(&self, request: &Request<Bytes>) -> Result<Served, Unanswered> {
@@ -126,19 +132,27 @@ impl Visit {
         Ok(served)
     }
 
-    fn record(&self, phase: &Phase, text: &str, Served { response, shown }: Served, steps: u32) -> Answer {
-        phase.tally.lock().add(text.len() + response.body().len()).map_err(too_many)?;
+    /// What the product then gets. None if the phase ended first.
+    fn record(
+        &self,
+        phase: &Phase,
+        text: &str,
+        served: Served,
+        steps: u32,
+    ) -> Result<Option<Response<Bytes>>, Refusal> {
+        let Served { response, shown } = served;
+        phase.tally.lock().add().map_err(too_many)?;
         let secrets = &self.server.secrets;
         let (request, body) = (secrets.scrub(text), secrets.scrub(&String::from_utf8_lossy(response.body())));
         let status = response.status().as_u16();
-        match phase.ask(|verdict| Seen::Search { request, response: body, status, steps, shown, verdict }) {
-            Some(Ok(())) => Ok(response),
-            Some(Err(cause)) => {
+        let verdict = phase.ask(|verdict| Seen::Search { request, response: body, status, steps, shown, verdict });
+        Ok(verdict.map(|verdict| match verdict {
+            Ok(()) => response,
+            Err(cause) => {
                 phase.tally.lock().decline(steps, &cause);
-                Ok(self.server.backend.error(StatusCode::FORBIDDEN, &cause))
+                self.server.backend.error(StatusCode::FORBIDDEN, &cause)
             }
-            None => Err(self.late().into()),
-        }
+        }))
     }
 
     fn act(&self, body: &[u8], text: &str) -> Answer {
@@ -146,7 +160,7 @@ impl Visit {
         let arguments = inner_value(&self.scrubbed(body)).filter(Value::is_object);
         let form = "the body must be a JSON object with `action`, `target` and `evidence`";
         let arguments = arguments.ok_or((StatusCode::BAD_REQUEST, form.to_owned()))?;
-        phase.tally.lock().add(body.len()).map_err(too_many)?;
+        phase.tally.lock().add().map_err(too_many)?;
         let result = phase.ask(|result| Seen::Action { arguments, result }).ok_or_else(|| self.late())?;
         Ok(json(if result.get("error").is_some() { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK }, &result))
     }
@@ -157,14 +171,16 @@ impl Visit {
             let cause = format!("a result must name its attempt, in its body or as {RESULTS}?attempt=ID");
             return Err((StatusCode::BAD_REQUEST, cause).into());
         }
-        phase.tally.lock().add(body.len()).map_err(too_many)?;
+        phase.tally.lock().add().map_err(too_many)?;
         phase.hand_over(Seen::Result { body: self.scrubbed(body) }).ok_or_else(ended)?;
         Ok(json(StatusCode::OK, &serde_json::json!({"received": true})))
     }
 
     /// The phase that a search or an action is credited to.
     fn working_phase(&self, text: &str) -> Result<&Phase, Refusal> {
-        let phase = self.phase.as_deref().ok_or_else(|| self.late())?;
+        let is_still_open =
+            |phase: &&Arc<Phase>| self.server.lanes[self.lane].phase().is_some_and(|open| Arc::ptr_eq(phase, &open));
+        let phase = self.phase.as_ref().filter(is_still_open).ok_or_else(|| self.late())?;
         if phase.is_for_ended_attempt(text) {
             return Err(ended());
         }

@@ -3,17 +3,14 @@
 use std::collections::HashSet;
 
 use crate::base::digest::sha256_hex;
-use crate::base::input::MIB;
 
 pub(super) const MOST_REFUSALS: usize = 100;
 /// Twice the most steps that a plan may give.
 pub(super) const MOST_ENTRIES: usize = 2000;
-const MOST_BYTES: usize = 64 * MIB as usize;
 
 #[derive(Default)]
 pub(super) struct Tally {
     entries: usize,
-    bytes: usize,
     refusals: usize,
     /// Digests of what is recorded only once.
     recorded: HashSet<String>,
@@ -22,18 +19,15 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    /// Counts an entry of this size, or says why there is no room for it.
-    pub(super) fn add(&mut self, bytes: usize) -> Result<(), String> {
-        if self.entries == MOST_ENTRIES {
-            return Err(format!("a phase may make {MOST_ENTRIES} requests"));
-        } else if self.bytes + bytes > MOST_BYTES {
-            let most = MOST_BYTES / MIB as usize;
-            return Err(format!(
-                "a phase's requests and responses may hold {most} MiB: ask for fewer events or fields"
-            ));
-        }
-        (self.entries, self.bytes) = (self.entries + 1, self.bytes + bytes);
-        Ok(())
+    /// Counts an entry, or says why there is no room for it.
+    pub(super) fn add(&mut self) -> Result<(), String> {
+        self.entries += 1;
+        if self.entries > MOST_ENTRIES { Err(format!("a phase may make {MOST_ENTRIES} requests")) } else { Ok(()) }
+    }
+
+    /// Makes room again, where there is no ledger.
+    pub(super) fn renew(&mut self) {
+        (self.entries, self.refusals) = (0, 0);
     }
 
     /// The cause to record for a refusal, while there is room for one.

@@ -147,7 +147,13 @@ pub(super) fn of_submit(is_used: impl Fn(&str) -> bool, submission: &Submission,
         "id" => json!(staged.and_then(|staged| staged.earlier.as_ref())),
         _ => json!(login),
     };
-    OF_SUBMIT.into_iter().chain(OF_PHASE).chain(OF_WATCHED).filter(|name| is_used(name)).map(|name| (name, value(name))).collect()
+    OF_SUBMIT
+        .into_iter()
+        .chain(OF_PHASE)
+        .chain(OF_WATCHED)
+        .filter(|name| is_used(name))
+        .map(|name| (name, value(name)))
+        .collect()
 }
 
 pub(super) fn of_poll(attempt: &str, id: &str) -> Values {

@@ -69,10 +69,13 @@ impl Watched {
             ByKind::Baseline | ByKind::Chat(_) | ByKind::Command(_) | ByKind::Mcp(_) => return Ok(None),
         };
         let (Some(gateway), folder) = (gateway, &settings.folder) else { return Ok(None) };
-        let (stage, secrets) = (stage.as_ref().ok_or_else(|| Error::input("a gateway needs a `stage`"))?, Secrets::default());
+        let (stage, secrets) =
+            (stage.as_ref().ok_or_else(|| Error::input("a gateway needs a `stage`"))?, Secrets::default());
         let gateway = Arc::new(Gateway::new(gateway, stage, timeout, folder, &secrets)?);
         let product = match (settings.http(), settings.offline()) {
-            (Some(http), _) => Product::Http(Service::new(http, folder, workers, &secrets, Some(gateway.clone()))?.into()),
+            (Some(http), _) => {
+                Product::Http(Service::new(http, folder, workers, &secrets, Some(gateway.clone()))?.into())
+            }
             (_, Some(offline)) => Product::Offline(Offline::new(offline, Some(gateway.clone())).into()),
             (None, None) => return Ok(None),
         };
@@ -155,7 +158,11 @@ impl Watched {
                 _ = verdict.send(Ok(()))
             }
             Seen::Action { result, .. } if open.is_trial => _ = result.send(serde_json::json!({"done": true})),
-            Seen::Search { .. } | Seen::Action { .. } | Seen::Refused { .. } | Seen::Result { .. } | Seen::Failed(_) => {}
+            Seen::Search { .. }
+            | Seen::Action { .. }
+            | Seen::Refused { .. }
+            | Seen::Result { .. }
+            | Seen::Failed(_) => {}
         }
         None
     }
@@ -201,7 +208,8 @@ impl Watched {
         self.lanes[call.worker].lock().open = None;
         let lane = Arc::new(self.gateway.begin(call.worker, &logs, days, &call.id()).map_err(unstaged)?);
         let is_asked = call.checkpoints.iter().any(|it| it.is_charged() || *it == Checkpoint::Resent);
-        self.lanes[call.worker].lock().open = Some(OpenPhase { lane, call: call.id(), is_trial, is_asked, callback: None });
+        self.lanes[call.worker].lock().open =
+            Some(OpenPhase { lane, call: call.id(), is_trial, is_asked, callback: None });
         if let Product::Http(service) = &self.product
             && call.checkpoints.iter().any(Checkpoint::is_charged)
         {
@@ -210,7 +218,8 @@ impl Watched {
         if !call.checkpoints.is_empty() {
             return Ok(Progress::Pending(Duration::ZERO));
         }
-        let shown = logs.background.iter().flat_map(|(_, shown)| shown).map(|rows| rows.range.len() - rows.except.len());
+        let shown =
+            logs.background.iter().flat_map(|(_, shown)| shown).map(|rows| rows.range.len() - rows.except.len());
         let events = shown.chain(logs.own.values().map(Vec::len)).sum();
         let checkpoint = Checkpoint::Staged { index: self.gateway.index().to_owned(), events, is_whole: true };
         Ok(Progress::Reached(checkpoint, Duration::ZERO))
@@ -244,7 +253,8 @@ impl Subject for Watched {
         if self.awaits_staging(call) {
             return self.stage(call);
         }
-        let progress = self.called_back(call).map_or_else(|| self.product().advance(call), |it| Ok(Progress::Replied(it)));
+        let progress =
+            self.called_back(call).map_or_else(|| self.product().advance(call), |it| Ok(Progress::Replied(it)));
         let mut state = self.lanes[call.worker].lock();
         state.is_overdue |= matches!(&progress, Ok(Progress::Replied(Reply { wire: Wire::Overrun, .. })));
         // An error of a product that could not search is no sign that it is down.

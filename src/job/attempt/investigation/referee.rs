@@ -95,14 +95,17 @@ impl<'r, 'a> Referee<'r, 'a> {
     fn rule_on(&self, asked: Move) -> Result<(Move, Record, Vec<Seq>)> {
         let taken = refusal(&asked, self.exercise)?.unwrap_or(asked);
         let (record, parents) = match &taken {
-            Move::Act(act) => {
-                (Record::Act { act: act.clone(), naming: self.naming(act) }, sources(self.exercise, act.evidence.iter()))
-            }
+            Move::Act(act) => (
+                Record::Act { act: act.clone(), naming: self.naming(act) },
+                sources(self.exercise, act.evidence.iter()),
+            ),
             Move::Report(report) => {
                 let cited = report.evidence.iter().flatten().chain(report.cited_by_findings());
                 (Record::Report(report.clone()), sources(self.exercise, cited))
             }
-            Move::Misuse(cause) | Move::Query(cause) => (Record::Misuse { cause: cause.clone(), request: None }, vec![]),
+            Move::Misuse(cause) | Move::Query(cause) => {
+                (Record::Misuse { cause: cause.clone(), request: None }, vec![])
+            }
         };
         Ok((taken, record, parents))
     }

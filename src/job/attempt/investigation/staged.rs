@@ -90,7 +90,10 @@ impl<'a> Stage<'a> {
         let (index, named) = (company.index()?, &company.named);
         let staged = Arc::new(StagedCompany {
             tables: named.iter().zip(&index.tables).map(|(log, rows)| (log.table.clone(), rows.count())).collect(),
-            ids: named.iter().map(|log| Box::new(ids_from(&format!("{} {name} {}", self.secret, log.table))) as _).collect(),
+            ids: named
+                .iter()
+                .map(|log| Box::new(ids_from(&format!("{} {name} {}", self.secret, log.table))) as _)
+                .collect(),
             places: OnceLock::new(),
             fields: fields(self.cases.iter().filter(|other| self.name_of(other) == name), Some(&index))?,
             domain: company.domain()?,

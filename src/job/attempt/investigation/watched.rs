@@ -45,7 +45,9 @@ pub(crate) fn play(scenario: Scenario<'_>, stage: &Stage<'_>, exchange: &mut dyn
         conversation.brief(briefing, scenario.steps, steps_left);
         let (received, ticket) = loop {
             let referee = &mut Referee::new(&mut exercise, &logs);
-            if let Some(heard) = conversation.ask_whole(steps_left, |request| exchange.watch(request, &last, referee))? {
+            if let Some(heard) =
+                conversation.ask_whole(steps_left, |request| exchange.watch(request, &last, referee))?
+            {
                 break heard;
             }
         };

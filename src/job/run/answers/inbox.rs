@@ -39,7 +39,11 @@ impl Inbox {
     }
 
     pub(in crate::job::run) fn close(&self) -> Result<()> {
-        if self.folder.exists() { fs::remove_dir_all(&self.folder).map_err(Error::writing(&self.folder)) } else { Ok(()) }
+        if self.folder.exists() {
+            fs::remove_dir_all(&self.folder).map_err(Error::writing(&self.folder))
+        } else {
+            Ok(())
+        }
     }
 
     /// The answer to the question in this entry, if it has come, and the entry of its batch.
@@ -49,7 +53,8 @@ impl Inbox {
             ledger.sync_through(ledger.append(None, &handouts, export)?)?;
             self.discard(EXPORT);
         }
-        let Some((batch @ Record::Import(_), answer @ (Record::Reply(_) | Record::Gap { .. }))) = self.read(handout) else {
+        let Some((batch @ Record::Import(_), answer @ (Record::Reply(_) | Record::Gap { .. }))) = self.read(handout)
+        else {
             return Ok(None);
         };
         let name = compact_json(&batch);
@@ -82,7 +87,8 @@ impl Post {
     }
 
     fn is_up(&self) -> bool {
-        File::open(self.run.join(LEDGER_FILE)).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+        File::open(self.run.join(LEDGER_FILE))
+            .is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
     }
 
     /// An answer's first parent is its question, and its batch has been sent before it.

@@ -78,7 +78,9 @@ impl Questions {
         })?;
         let is_up = matches!(ledger, Ledger::Up { .. });
         // A question that is not watched is taken up once the run has paused.
-        all.retain(|_, question: &mut ParkedQuestion| !is_up || question.form.login.is_some() || question.answer.is_some());
+        all.retain(|_, question: &mut ParkedQuestion| {
+            !is_up || question.form.login.is_some() || question.answer.is_some()
+        });
         match (all.is_empty(), is_closed) {
             (true, _) if is_up => refuse("the run has shown no question yet", "wait until it does"),
             (true, _) => {

@@ -20,7 +20,8 @@ pub(super) struct Extension {
 impl Extension {
     /// Nobody saw whether a product could work while the run was paused, so its deadline counts from the resume.
     pub(super) fn new(settings: &Settings, checkpoints: &[Checkpoint]) -> Self {
-        let lost = Checkpoint::submitted_at(checkpoints).and_then(|at| (Utc::now() - at).to_std().ok()).unwrap_or_default();
+        let lost =
+            Checkpoint::submitted_at(checkpoints).and_then(|at| (Utc::now() - at).to_std().ok()).unwrap_or_default();
         Self { waits: settings.http().and_then(HttpSettings::waits), lost, until: None }
     }
 

@@ -60,7 +60,8 @@ impl<'a> Recorder<'a> {
             recorded: Mutex::new(history.attempts),
             texts: Mutex::new(history.texts),
             inbox,
-            attempt_ended, notify,
+            attempt_ended,
+            notify,
         }
     }
 
@@ -89,7 +90,10 @@ impl<'a> Recorder<'a> {
     pub(super) fn lane_of(&self, attempt: &str) -> Option<usize> {
         let recorded = self.recorded.lock();
         let entries = recorded.get(attempt).filter(|entries| !matches!(entries.back(), Some((_, Record::End(_)))))?;
-        entries.iter().rev().find_map(|(_, record)| if let Record::Request(prompt) = record { prompt.lane } else { None })
+        entries
+            .iter()
+            .rev()
+            .find_map(|(_, record)| if let Record::Request(prompt) = record { prompt.lane } else { None })
     }
 
     fn store(&self, message: &Message, parents: &mut Vec<Seq>) -> Result<StoredMessage> {
@@ -147,7 +151,8 @@ impl<'a> LedgerExchange<'a> {
 
     /// What was paid for is on disk before it is used.
     fn keep(&self, record: Record, parents: &[Seq]) -> Result<Seq> {
-        let is_costly_to_lose = matches!(record, Record::Reply(_) | Record::Gap { .. } | Record::Void { .. } | Record::Checkpoint(_));
+        let is_costly_to_lose =
+            matches!(record, Record::Reply(_) | Record::Gap { .. } | Record::Void { .. } | Record::Checkpoint(_));
         let seq = self.append(record, parents)?;
         if is_costly_to_lose && !self.recorder.dispatcher.subject.is_free() {
             self.recorder.ledger.sync_through(seq)?;
@@ -172,7 +177,9 @@ impl<'a> LedgerExchange<'a> {
         self.is_investigation = request.ask.form().is_some();
         let (step, ask) = (self.step, request.ask.name().to_owned());
         self.step += 1;
-        let shift = |prompt: &Prompt| Vec::from_iter(prompt.sent.iter().filter_map(|sent| Some(Checkpoint::Shift { days: sent.days? })));
+        let shift = |prompt: &Prompt| {
+            Vec::from_iter(prompt.sent.iter().filter_map(|sent| Some(Checkpoint::Shift { days: sent.days? })))
+        };
         // What a product was sent depends on the day and the lane, so the record stands.
         if let Some((seq, Record::Request(prompt))) = self.recorded.front()
             && (prompt.sent.is_some() || prompt.lane.is_some())
@@ -189,8 +196,10 @@ impl<'a> LedgerExchange<'a> {
         let body = body.map(|body| [as_message(&body, request)]);
         let (earlier, messages) = body.as_ref().map_or((request.earlier, request.messages), |body| (0, body));
         let mut parents = parents.to_vec();
-        let messages =
-            messages[earlier..].iter().map(|message| self.recorder.store(message, &mut parents)).collect::<Result<_>>()?;
+        let messages = messages[earlier..]
+            .iter()
+            .map(|message| self.recorder.store(message, &mut parents))
+            .collect::<Result<_>>()?;
         let lane = request.ask.briefing().and_then(|briefing| briefing.staged.as_ref()).map(|_| worker);
         let prompt = Prompt { step, ask, earlier, messages, sent, lane };
         let checkpoints = shift(&prompt);
@@ -216,7 +225,9 @@ impl<'a> LedgerExchange<'a> {
             Some(watched) => watched.during(self.worker, call, &mut |_| Ok(()))?,
             None => call(),
         };
-        if let Some(fault) = self.recorder.dispatcher.subject.watched().and_then(|watched| watched.end_phase(self.worker)) {
+        if let Some(fault) =
+            self.recorder.dispatcher.subject.watched().and_then(|watched| watched.end_phase(self.worker))
+        {
             return Err(watching::outage(&fault.cause));
         }
         let Some(record) = ending? else {

@@ -98,7 +98,8 @@ impl LedgerExchange<'_> {
         } else {
             ended.and_then(|ended| {
                 let (mut ending, parents) = ended.ok_or_else(|| Error::paused("the attempt waits for its answer"))?;
-                if was_stopped && progress.handout.is_none() && self.is_spoiled(&ending, referee.searches() > searches) {
+                if was_stopped && progress.handout.is_none() && self.is_spoiled(&ending, referee.searches() > searches)
+                {
                     ending = Record::Void { cause: SPOILED.to_owned(), reply: reply_of(ending) };
                     dispatcher.count_void();
                 }
@@ -140,8 +141,10 @@ impl LedgerExchange<'_> {
     fn is_spoiled(&self, ending: &Record, has_searched: bool) -> bool {
         let Record::Reply(reply) = ending else { return false };
         let moves = read_moves(&self.recorder.dispatcher.settings().decode(reply)).unwrap_or_default();
-        let has_decided =
-            matches!(moves.last(), Some(Move::Report(Report { verdict: Judgement::Malicious | Judgement::Benign, .. })));
+        let has_decided = matches!(
+            moves.last(),
+            Some(Move::Report(Report { verdict: Judgement::Malicious | Judgement::Benign, .. }))
+        );
         !(has_searched && has_decided)
     }
 
@@ -170,9 +173,12 @@ fn announcement(request: &Request<'_>, progress: &Progress, login: &str) -> Stri
     let id = |each: &Checkpoint| if let Checkpoint::Handout { id, .. } = each { Some(id.clone()) } else { None };
     let id = progress.checkpoints.iter().find_map(id).unwrap_or_default();
     let (Ask::Turn(turn), Some(briefing)) = (request.ask, request.ask.briefing()) else { return id };
-    let mut lines = vec![format!("{id} waits on the login `{login}`: phase {} of {}.", briefing.phase, briefing.phases)];
+    let mut lines =
+        vec![format!("{id} waits on the login `{login}`: phase {} of {}.", briefing.phase, briefing.phases)];
     lines.extend(briefing.now.iter().map(|now| format!("It is now {now}.")));
-    lines.extend(briefing.notes.iter().map(|notes| format!("Start a new investigation, with these notes alone: {notes}")));
+    lines.extend(
+        briefing.notes.iter().map(|notes| format!("Start a new investigation, with these notes alone: {notes}")),
+    );
     lines.extend(match &turn.briefings[0].alerts[..] {
         [] => None,
         [alert] => Some(format!("Alert: {}", compact_json(alert))),
