@@ -31,8 +31,10 @@
   Not assessed: the plan holds no investigation. Without them, no tool can be ready.
 ] else [
   #lead[
-    #if inquiry.form == "whole" [
-      The tool got each alert with all its logs at once, and gave one report. What takes turns or actions is not assessed.
+    #if inquiry.route != none [
+      #inquiry.route #if inquiry.form != "whole" [It had #inquiry.steps steps, of which each search and each action took one.]
+    ] else if inquiry.form == "whole" [
+      The tool got each alert with the case's logs at once, and gave one report. What takes turns or actions is not assessed.
     ] else [
       The tool got an alert, SQL over the logs, simulated response actions, and #inquiry.steps steps.
     ]
@@ -121,7 +123,7 @@
 
   = The worst investigations
   #if inquiry.failures == () [No plain investigation that was observed went wrong.] else {
-    lead[These are told from the ledger: what was true, what the tool was shown, and what it did.]
+    lead[These are told from the ledger: what was true, what is known of what the tool was shown, and what it did.]
   }
   #for story in inquiry.failures {
     block(breakable: is-tall(story, 3500), above: 1.3em)[

@@ -3,7 +3,7 @@
 
 = Method
 #lead[
-  Every prompt, reply, module output, query and action is an entry in a hash-chained ledger, and every figure is computed from
+  Every request, reply and module output, and every query and action that was observed, is an entry in a hash-chained ledger, and every figure is computed from
   that ledger and the keys. No model judges: answers are typed, and scored by rule (version #overview.rules).
 ]
 

@@ -23,7 +23,7 @@
     ("Interval", [The range that the figure may well have on more cases of the same kind (95%). It stands in brackets. Fewer cases, or fewer kinds of alert, make it wider. It does not hold for production.]),
     ("Unanswered", [An attempt that was refused, cut short, unreadable or empty, or that never got through. It takes the worst score. That is a rule of scoring, and does not mean that the tool did the wrong thing.]),
     ("Baseline", [A built-in analyst that follows simple rules, on the same cases. It shows what a score is worth.]),
-    ("Ledger entry", [A numbered record of one prompt, reply, query or action. The package's data/evidence.html shows each, as does `huntproof trace PACKAGE NUMBER`.]),
+    ("Ledger entry", [A numbered record of one request, reply, query or action. The package's data/evidence.html shows each, as does `huntproof trace PACKAGE NUMBER`.]),
     ("Signs", (status("met", words: "met or supported"), status("not-met", words: "not met or contradicted"), status("inconclusive"), status("not-assessed", words: "not assessed, which is no zero")).join(h(1em))),
     ("Text", [A name that ends in an ellipsis (…) is shortened, and the package has it in full. #spelled-out]),
   )

@@ -1,7 +1,7 @@
 // Ledger entries: one by one, as an attempt's transcript, and as a list to search.
 
 const KINDS = ["open", "text", "request", "reply", "module", "search", "tests", "query", "act", "report", "misuse", "end", "baseline",
-  "baseline_run", "ticket", "export", "import", "query_log", "retry", "wait", "probe", "charge", "gap", "pause", "resume", "close"];
+  "baseline_run", "ticket", "export", "import", "query_log", "retry", "wait", "probe", "charge", "gap", "void", "pause", "resume", "close"];
 const BY_KIND = { name: "kind", label: "Kind", choices: KINDS };
 const EXCERPT = 170;
 
@@ -38,19 +38,64 @@ async function keptPiece(seq) {
   return make("div.kept", kind === "query" ? folded(from, () => prose(JSON.stringify(body.result))) : [from, make("div", prose(body.text, 0, 500))]);
 }
 
+const NOT_SENT = "This prompt was not sent as it stands. The product got only what the plan's submit.body names, and this package does not hold that request.";
+const HANDED_OUT = "This is the question that an operator was handed, before any change of its dates and names. What reached the product was not observed.";
+
+/** JSON as a tree, if that hides nothing, and any other text as it is. */
+function parsedOrPlain(text) {
+  const value = faithfully(text);
+  return value ? tree(value) : prose(text);
+}
+
+/** The very body that a product was sent. */
+async function sentRequest({ to, days }, pieces) {
+  const text = async piece => (typeof piece === "string" ? piece : (await entryAt(piece.entry)).body.text);
+  const body = (await Promise.all(pieces.map(text))).join("");
+  return facts(["sent to", prose(to)], ["dates moved by", days && count(days, "day")], ["body", parsedOrPlain(body)]);
+}
+
+/** A request to the gateway is its method and path, and then its body on the next lines. */
+function requestFacts(request) {
+  const [line, ...body] = request.split("\n");
+  return [["request", prose(line)], ["body", body.length > 0 && prose(body.join("\n"))]];
+}
+
+function watchedSearch(request, { status, steps, bytes, sha256, response }, shown) {
+  const kept = new TextEncoder().encode(response).length;
+  const size = kept < bytes ? `The first ${number(kept)} of ${count(bytes, "byte")}` : count(bytes, "byte");
+  const ids = () => make("span.links", some(shown, named, more => more));
+  return facts(
+    ...requestFacts(request),
+    ["status", status],
+    ["steps", steps],
+    ["shown", shown.length ? folded(count(shown.length, "event"), ids) : "no event"],
+    ["response", folded(size, () => make("div", parsedOrPlain(response), make("div.faint", "SHA-256 of the whole: ", named(sha256))))],
+  );
+}
+
+/** What an entry's kind does not say of it. */
+const roleOf = ({ kind, body }) => kind === "misuse" && body?.request !== undefined && make("strong.open", "Refused by the gateway");
+
 const BODIES = new Map(Object.entries({
-  async request({ ask, earlier, messages }) {
+  async request({ ask, earlier, messages, sent }) {
+    if (sent) return sentRequest(sent, messages[0].content);
     const piece = each => (typeof each === "string" ? make("div", prose(each)) : keptPiece(each.entry));
     const message = async ({ role, content, calls }) => [role, [await Promise.all(content.map(piece)), calls && tree(calls)]];
     const before = earlier > 0 && `, after the first ${count(earlier, "message")} of the request before`;
-    return facts(["asks for", [ask, before]], ...(await Promise.all(messages.map(message))));
+    const question = facts(["asks for", [ask, before]], ...(await Promise.all(messages.map(message))));
+    if (run.subject.kind === "http") return [make("p.open", NOT_SENT), folded("The question as a model would be asked it", () => question)];
+    return [run.subject.kind === "offline" && make("p.open", HANDED_OUT), question];
   },
   reply({ raw, ...about }) {
-    const value = faithfully(raw);
     const said = Object.entries(about).filter(([, each]) => each !== null).map(([name, each]) => [name, " ", named(String(each)), "  "]);
-    return [value ? tree(value) : prose(raw), make("div.faint.text", said)];
+    return [parsedOrPlain(raw), make("div.faint.text", said)];
+  },
+  misuse({ cause, request }) {
+    if (request === undefined) return tree({ cause });
+    return facts(...requestFacts(request), ["refused", prose(cause)], ["steps", 0]);
   },
   query({ sql, result, shown }) {
+    if (typeof result?.response === "string") return watchedSearch(sql, result, shown);
     const { columns, rows, ...rest } = result ?? {};
     const others = Object.entries(rest).map(([name, value]) => [name, tree(value)]);
     return [facts(["sql", prose(sql)], ...others, ["shown", count(shown.length, "event")]), rows && rowsOf({ columns, rows })];
@@ -76,7 +121,7 @@ async function card(seq) {
   }
   const hash = crypto.subtle && make("span.hash.mono", await sha256(line));
   return make(KINDS.includes(kind) ? `article.of-${kind}` : "article",
-    make("div.top", link("entry", seq, make("strong", `Entry ${seq}`)), named(String(kind)), make("span.faint", named(String(at))), proof(seq)),
+    make("div.top", link("entry", seq, make("strong", `Entry ${seq}`)), named(String(kind)), roleOf(entry), make("span.faint", named(String(at))), proof(seq)),
     make("div.body.mono", shown),
     make("div.foot", facts(
       ["Hash", hash],

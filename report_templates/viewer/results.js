@@ -88,6 +88,7 @@ function verdictView() {
     make("h2", "The run"),
     facts(
       ["Subject", [subject.name, subject.version, subject.model, `(${subject.kind})`].filter(Boolean).map(part => [named(part), " "])],
+      ["Route", run.route_in_words && prose(run.route_in_words)],
       ["Organisation", run.organization && prose(run.organization)],
       ["Time", `${moment(run.started)} to ${moment(run.ended)}`],
       ["Attempts", make("span.links", outcomes)],
@@ -231,6 +232,7 @@ async function attemptView(id, query) {
       ["Outcome", status(attempt.outcome)],
       ["Score", typeof attempt.score === "number" ? score(attempt.score) : make("span.links", Object.entries(attempt.score).map(scoreOn))],
       ["By", attempt.is_baseline && "The built-in analyst, for comparison. It says nothing of the subject."],
+      ["Route", !attempt.is_baseline && typeof attempt.score !== "number" && run.route_in_words && prose(run.route_in_words)],
     ),
     pair(["Answer", attempt.answer], ["Key", attempt.key]),
     make("h2", "Transcript"),

@@ -1,6 +1,7 @@
 //! `huntproof check`
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
 use serde::Serialize;
@@ -14,8 +15,11 @@ use crate::evidence::inputs::plan_digest;
 use crate::job::attempt;
 use crate::job::plan;
 use crate::job::plan::fit::withholds_logs;
+use crate::job::probe::{self, link::{Probed, Tried}};
 use crate::job::register::seeds;
 use crate::model::condition::Condition;
+use crate::model::figure::Figure;
+use crate::model::route::{AlertRoute, Route};
 use crate::model::gate::Standard;
 use crate::model::plan::Plan;
 use crate::model::plan::attestation::Validity;
@@ -25,8 +29,10 @@ use crate::protocol::settings::kind::ByKind;
 use crate::protocol::settings::kind::{Dialect, OpenaiApi};
 use crate::protocol::settings::{Settings, SubjectKind};
 use crate::protocol::tools::{Form, Move, read_moves};
-use crate::report::wording::{self, count};
-use crate::rules::assess::gates::{has_required, held_and_waived, shows_grounding};
+use crate::report::route;
+use crate::report::wording::{self, count, listed};
+use crate::rules::obstacles;
+use crate::rules::assess::gates::{has_required, held_and_waived, waivers};
 use crate::rules::forecast::{Forecast, Outlook};
 use crate::rules::play::schedule::Schedule;
 use crate::subject::baseline::Baseline;
@@ -37,7 +43,8 @@ use crate::subject::{self, Fault, FaultKind, Progress, Subject};
 pub(super) struct Arguments {
     /// The plan, as `init` writes it
     plan: PathBuf,
-    /// Also make a trial call to the subject. For a model that investigates, it offers the tools and sends one result back
+    /// Also make a trial call to the subject. For a model that investigates, it offers the tools and sends one result back.
+    /// For a product, it tries each link of the route with a planted event
     #[arg(long)]
     probe: bool,
     /// Also check that this register has not had the plan's seed
@@ -59,9 +66,20 @@ struct Checked {
     most_calls: usize,
     gates: Vec<Forecast>,
     can_be_ready: bool,
+    /// The conditions that a product's interface cannot express.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    inexpressible: Vec<Condition>,
+    /// What would let the route observe each gated figure, and else express each condition.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    remedies: Vec<String>,
     warnings: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     probe: Option<String>,
+    /// What the probe found of a product's route.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    links: Vec<Tried>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    route: Option<Route>,
     /// The protocol in which an `openai` subject is called.
     #[serde(skip_serializing_if = "Option::is_none")]
     api: Option<OpenaiApi>,
@@ -78,13 +96,21 @@ impl Arguments {
         let has_required = has_required(gates.iter().map(|gate| &gate.figure));
         let (calls, most_calls) = schedule.calls();
         let short_budget = plan.file.budget.calls.is_some_and(|cap| cap < calls as u64);
+        let (unobserved, inexpressible) = (obstacles::of_gates(&plan, &schedule), obstacles::of_conditions(&plan));
+        let of_route = (!unobserved.is_empty()).then(|| {
+            format!("`run` will refuse without --allow-unobserved: {}.", route::unobserved(unobserved.len()))
+        });
+        let is_gated = |condition: &Condition| condition.measure().is_some_and(|it| unobserved.contains_key(&Figure::Investigation(it)));
+        let of_figures = unobserved.iter().map(|(figure, found)| (figure.to_string(), found));
+        let of_conditions = inexpressible.iter().filter(|(it, _)| !is_gated(it)).map(|(it, found)| (it.to_string(), found));
+        let remedies = route::explained(plan.subject.kind(), of_figures.chain(of_conditions));
         let warnings = [
             (
                 !has_required,
                 "No subject can be ready without gates on both investigation.miss_rate and investigation.false_alarm_rate.",
             ),
             (
-                gates.iter().any(|gate| !gate.can_be_met),
+                gates.iter().any(|gate| gate.is_observed && !gate.can_be_met),
                 "A gate cannot be met with these cases, so no subject can be ready.",
             ),
             (
@@ -110,7 +136,14 @@ impl Arguments {
                 short_budget,
                 "The budget has fewer calls than the plan may take. Attempts past it end as gaps, which count against the subject.",
             ),
+            (
+                plan.route().is_some() && !schedule.investigations.is_empty(),
+                "Turn off the product's connections to your real EDR and identity provider for the test. It could act on real hosts and accounts.",
+            ),
         ];
+        let probed = self.probe.then(|| probe(&plan, &schedule, terminal)).transpose()?;
+        let whole = probed.as_ref().map_or(Ok(()), Probed::require_whole);
+        let (probe, links) = probed.map(|probed| (probed.summary, probed.links)).unzip();
         let checked = Checked {
             plan_digest: plan_digest(&Inputs::of(&plan, &attempt::prompts())?.digests),
             hunts: schedule.hunts().count(),
@@ -121,31 +154,35 @@ impl Arguments {
             investigations: schedule.under(Condition::Plain).count(),
             can_be_ready: has_required && gates.iter().all(|gate| gate.can_be_met),
             gates,
+            inexpressible: inexpressible.keys().copied().collect(),
+            remedies,
             warnings: warnings
                 .into_iter()
                 .filter(|(applies, _)| *applies)
                 .map(|(_, warning)| warning.to_owned())
+                .chain(of_route)
                 .chain(of_sample)
                 .chain(of_seed)
                 .chain(attestation_warnings(&plan))
                 .collect(),
-            probe: self.probe.then(|| probe(&plan, &schedule, terminal)).transpose()?,
+            probe,
+            links: links.unwrap_or_default(),
+            route: plan.route(),
             api: plan.subject.chat().and_then(|chat| match chat.dialect {
                 Dialect::Openai { api, .. } => Some(api),
                 Dialect::Anthropic { .. } => None,
             }),
         };
         terminal.result(&checked, || checked.in_words())?;
-        Ok(Exit::Done)
+        whole.map(|()| Exit::Done)
     }
 }
 
 fn sample_warnings(plan: &Plan, schedule: &Schedule<'_>, outlook: &Outlook<'_>, gates: &[Forecast]) -> Vec<String> {
     let (copies, intended) = (outlook.copies.count(), plan.file.intended_use);
     let limits = gates.iter().map(|it| (&it.figure, it.limit));
-    let standard = Standard::of(intended, plan.file.gates.is_some(), shows_grounding(schedule), limits);
-    let waived = held_and_waived(&plan.gates, schedule).1;
-    let waived = waived.iter().filter(|_| !schedule.investigations.is_empty()).map(wording::waived);
+    let standard = Standard::of(intended, plan.file.gates.is_some(), waivers(plan, schedule), limits);
+    let waived = wording::waived(&held_and_waived(plan, schedule).1).filter(|_| !schedule.investigations.is_empty());
     let of_plan = [
         (copies > 0).then(|| {
             format!("Copies count once, so {} would be paid for and add nothing to the sample.", count(copies, "case"))
@@ -171,7 +208,7 @@ fn sample_warnings(plan: &Plan, schedule: &Schedule<'_>, outlook: &Outlook<'_>, 
 
 /// Where storylines repeat already, a larger suite of the same ones cannot help.
 fn too_few_storylines(gate: &Forecast) -> Option<String> {
-    let needed = gate.cases_needed.filter(|_| !gate.can_be_met && gate.storylines < gate.cases)?;
+    let needed = gate.cases_needed.filter(|_| gate.is_observed && !gate.can_be_met && gate.storylines < gate.cases)?;
     Some(format!(
         "The cases for {} follow {}, and its gate needs {needed}. No number of cases of the same storylines can meet it.",
         gate.figure,
@@ -191,7 +228,24 @@ fn attestation_warnings(plan: &Plan) -> impl Iterator<Item = String> {
     })
 }
 
-fn probe(plan: &Plan, schedule: &Schedule<'_>, terminal: Terminal) -> Result<String> {
+fn probe(plan: &Plan, schedule: &Schedule<'_>, terminal: Terminal) -> Result<Probed> {
+    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+    let is_reached = |route: &Route| route.alerts != AlertRoute::Operator || route.is_watched();
+    let Some(route) = plan.route().filter(|route| is_reached(route) && !schedule.investigations.is_empty()) else {
+        return Ok(Probed { summary: trial_call(plan, schedule, terminal)?, links: Vec::new() });
+    };
+    // So that what was staged is deleted again.
+    let on_interrupt = || {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            #[allow(clippy::exit)]
+            std::process::exit(Exit::Failed as i32);
+        }
+    };
+    ctrlc::set_handler(on_interrupt).map_err(Error::failed)?;
+    probe::probe(plan, route, &|notice| terminal.tell(notice), &INTERRUPTED)
+}
+
+fn trial_call(plan: &Plan, schedule: &Schedule<'_>, terminal: Terminal) -> Result<String> {
     let settings = &plan.subject;
     if settings.kind() == SubjectKind::Offline || settings.takes_stdout() {
         return Ok("none, since only a run can reach this subject".to_owned());
@@ -266,7 +320,13 @@ impl Checked {
             ),
         ];
         lines.extend((self.api == Some(OpenaiApi::Responses)).then(|| "API          responses".to_owned()));
+        if let Some(route) = self.route {
+            lines.extend([format!("Given        {}", route::given(route)), format!("Observed     {}", route::observed(route))]);
+        }
+        let conditions: Vec<&str> = self.inexpressible.iter().map(|condition| condition.word()).collect();
+        lines.extend((!conditions.is_empty()).then(|| format!("Conditions   its interface cannot express {}", listed(&conditions))));
         lines.extend(self.probe.iter().map(|probe| format!("Trial call   {probe}")));
+        lines.extend(self.links.iter().map(|it| format!("  {:<13}{:<11}{}", it.link, it.status, it.detail).trim_end().to_owned()));
         lines.extend([
             String::new(),
             format!(
@@ -276,7 +336,8 @@ impl Checked {
         ]);
         for gate in &self.gates {
             let needed = gate.cases_needed.map_or_else(|| "no number".to_owned(), |cases| cases.to_string());
-            let allowed = gate.errors_allowed.map_or_else(|| "cannot be met".to_owned(), |errors| errors.to_string());
+            let unmet = if gate.is_observed { "cannot be met" } else { "cannot be observed" };
+            let allowed = gate.errors_allowed.map_or_else(|| unmet.to_owned(), |errors| errors.to_string());
             lines.push(format!(
                 "{:<38}{:<15}{:>6}{:>12}{needed:>11}  {allowed}",
                 gate.figure.to_string(),
@@ -286,6 +347,7 @@ impl Checked {
             ));
         }
         lines.extend(self.warnings.iter().map(|warning| format!("warning: {warning}")));
+        lines.extend(self.remedies.iter().map(|remedy| format!("help: {remedy}")));
         lines
     }
 }

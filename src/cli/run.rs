@@ -21,6 +21,7 @@ use crate::job::register::enrol;
 use crate::job::run::mending::{self, Place};
 use crate::job::run::{Monitor, Run};
 use crate::model::figure::{Figure, Scope};
+use crate::model::ledger::LEDGER_FILE;
 use crate::model::measure::Measure;
 use crate::model::plan::Plan;
 use crate::model::results::Results;
@@ -29,7 +30,8 @@ use crate::protocol::settings::SubjectKind;
 use crate::report::groups;
 use crate::report::origins::cautions;
 use crate::report::viewer::VIEWER_FILE;
-use crate::report::{REPORT_FILE, junit, wording};
+use crate::report::{REPORT_FILE, junit, route, wording};
+use crate::rules::obstacles;
 use crate::rules::play::schedule::Schedule;
 
 #[derive(Args)]
@@ -51,6 +53,9 @@ pub(super) struct Arguments {
     /// The verdicts that give an exit code other than 0
     #[arg(long, value_name = "VERDICTS", value_delimiter = ',', default_value = "not-ready,inconclusive")]
     fail_on: Vec<FailOn>,
+    /// Run even if the plan gates figures that the product's route cannot observe. It then cannot come out ready
+    #[arg(long)]
+    allow_unobserved: bool,
     #[command(flatten)]
     signing: Signing,
 }
@@ -77,6 +82,10 @@ impl Arguments {
             (out, _) => out.unwrap_or(usual),
         };
         run.check_folder(&out)?;
+        // Whoever began the run has agreed to it already.
+        if !self.allow_unobserved && !out.join(LEDGER_FILE).exists() {
+            require_observed(&plan).map_err(|error| error.in_file(&self.plan))?;
+        }
         self.zip.iter().chain(&self.junit).try_for_each(|file| check_beside(file, &out))?;
         let signer = given.map_or_else(|| self.signing.signer(terminal), Ok)?;
         run.state = state::folder();
@@ -108,6 +117,17 @@ impl Arguments {
             Verdict::Ready | Verdict::NotReady | Verdict::Inconclusive => Exit::Done,
         })
     }
+}
+
+/// Refuses to pay for a run that no product could pass.
+fn require_observed(plan: &Plan) -> Result<()> {
+    let gates = obstacles::of_gates(plan, &Schedule::of(plan));
+    if gates.is_empty() {
+        return Ok(());
+    }
+    let remedies = route::explained(plan.subject.kind(), &gates);
+    let refusal = remedies.into_iter().fold(Error::input(route::unobserved(gates.len())), Error::also);
+    Err(refusal.also("Or name a narrower `intended_use`. To run it all the same, add --allow-unobserved."))
 }
 
 /// Before any call. Only a sealed package can have its ZIP or its JUnit file already.
@@ -187,6 +207,7 @@ fn summary(results: &Results, out: &Path) -> Vec<String> {
     lines.extend(
         results.custom_gates.then(|| "The plan's own gates replaced the default ones for this use.".to_owned()),
     );
+    lines.extend(results.subject.route.map(route::in_words));
     lines.extend(results.subject.supplied.as_ref().map(wording::supplied));
     lines.extend(wording::reasons(results).iter().map(|reason| format!("  - {reason}")));
     lines.extend(cautions(results));

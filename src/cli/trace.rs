@@ -11,8 +11,9 @@ use crate::base::error::Result;
 use crate::base::json::pretty_json;
 use crate::base::text::clip;
 use crate::job::verify::trace::{CitedRow, Trace, TracedFigure};
+use crate::model::route::Route;
 use crate::report::trail::{TracedAttempt, TracedControl};
-use crate::report::wording;
+use crate::report::{route, wording};
 
 const LONGEST_VALUE: usize = 240;
 
@@ -34,12 +35,13 @@ impl Arguments {
                 format!("gate {}: {}; {}", gate.figure, gate.status, wording::gate(gate, &evidence.results))
             });
             let attempts = trace.attempts.iter().flat_map(|attempt| attempt_lines(attempt, &trace));
-            control
+            (trace.route.map(route::in_words).into_iter())
+                .chain(control)
                 .chain(gates)
                 .chain(trace.figures.iter().map(figure_line))
                 .chain(attempts)
                 .chain(entry_lines(&trace))
-                .chain(trace.cited.iter().map(cited_line))
+                .chain(trace.cited.iter().map(|cited| cited_line(cited, trace.route)))
                 .collect()
         })?;
         Ok(Exit::Done)
@@ -75,26 +77,31 @@ fn figure_line(traced: &TracedFigure) -> String {
     format!("figure {}: {measured}. {}.", traced.figure, traced.meaning)
 }
 
-fn attempt_lines(attempt: &TracedAttempt, trace: &Trace) -> [String; 5] {
+fn attempt_lines(attempt: &TracedAttempt, trace: &Trace) -> Vec<String> {
     let short = |value: &Value| {
         let whole = value.to_string();
         format!("{}{}", clip(&whole, LONGEST_VALUE), if whole.len() > LONGEST_VALUE { "…" } else { "" })
     };
     let entries: Vec<String> =
         attempt.entries.iter().filter_map(|seq| Some(format!("{seq} {}", trace.entries.get(seq)?.kind))).collect();
-    [
+    let mut lines = vec![
         String::new(),
         format!("attempt {}: {}, score {}", attempt.attempt, attempt.outcome, attempt.score),
         format!("  answer   {}", short(&attempt.answer)),
         format!("  key      {}", short(&attempt.key)),
         format!("  entries  {}", entries.join(", ")),
-    ]
+    ];
+    let summary = |seq| Some(format!("  {seq:>7}  {}", trace.entries.get(seq)?.summary.as_ref()?));
+    lines.extend(attempt.entries.iter().filter(|_| trace.attempts.len() == 1).filter_map(summary));
+    lines
 }
 
-fn cited_line(cited: &CitedRow) -> String {
-    match cited.entry.zip(cited.row.as_ref()) {
-        Some((entry, row)) => format!("cites {}, shown in entry {entry}: {row}", cited.event_id),
-        None => format!("cites {}, which no query had shown", cited.event_id),
+fn cited_line(CitedRow { event_id, entry, row }: &CitedRow, route: Option<Route>) -> String {
+    match (entry, row) {
+        (Some(entry), Some(row)) => format!("cites {event_id}, shown in entry {entry}: {row}"),
+        (Some(entry), None) => format!("cites {event_id}, shown in entry {entry}"),
+        (None, _) if route.is_some_and(|route| !route.is_watched()) => format!("cites {event_id}"),
+        (None, _) => format!("cites {event_id}, which no query had shown"),
     }
 }
 
@@ -113,6 +120,7 @@ fn entry_lines(trace: &Trace) -> Vec<String> {
             format!("  hash     {}", entry.hash),
             format!("  parents  {:?}", entry.parents),
         ]);
+        lines.extend(entry.summary.iter().map(|summary| format!("  summary  {summary}")));
         lines.extend(pretty_json(&entry.body).lines().map(|line| format!("  {line}")));
     }
     lines

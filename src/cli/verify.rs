@@ -116,6 +116,8 @@ fn in_words(verification: &Verification) -> Vec<String> {
             }
         },
     }
+    let claimed_route = verification.claimed.as_ref().and_then(|claimed| claimed.subject.route);
+    lines.extend(verification.route.or(claimed_route).map(crate::report::route::in_words));
     let claimed_supplied = verification.claimed.as_ref().and_then(|claimed| claimed.subject.supplied.as_ref());
     lines.extend(verification.supplied.as_ref().or(claimed_supplied).map(wording::supplied));
     let custom_gates = verification.custom_gates || verification.claimed.as_ref().is_some_and(|it| it.custom_gates);

@@ -38,6 +38,22 @@ impl Use {
 /// A suite in which no key names deciding evidence cannot show this, and is not held to a gate on it.
 pub(crate) const GROUNDED: Figure = Figure::Investigation(Measure::Grounded);
 
+/// Which of a use's gates do not apply to a run.
+#[derive(Clone, Copy)]
+pub(crate) struct Waivers {
+    /// Its cases cannot show [`GROUNDED`].
+    pub(crate) grounding: bool,
+    /// Its subject takes only alerts.
+    pub(crate) hunts: bool,
+}
+
+impl Waivers {
+    pub(crate) fn cover(self, figure: &Figure) -> bool {
+        let is_of_hunts = matches!(figure, Figure::Hunt(..) | Figure::Lift(..) | Figure::Carried(_) | Figure::Harm);
+        self.grounding && *figure == GROUNDED || self.hunts && is_of_hunts
+    }
+}
+
 /// What a verdict was judged against.
 #[derive(Clone, Copy)]
 pub(crate) struct Standard {
@@ -47,16 +63,15 @@ pub(crate) struct Standard {
 }
 
 impl Standard {
-    /// `shows_grounding` is whether the cases can show [`GROUNDED`].
     pub(crate) fn of<'a>(
         intended: Use,
         custom_gates: bool,
-        shows_grounding: bool,
+        waivers: Waivers,
         gates: impl Iterator<Item = (&'a Figure, Limit)> + Clone,
     ) -> Self {
         let is_kept = |needed: &GateFile| {
             let mut limits = needed.at_least.map(Limit::AtLeast).into_iter().chain(needed.at_most.map(Limit::AtMost));
-            let is_waived = !shows_grounding && needed.figure == GROUNDED.to_string();
+            let is_waived = Figure::named(&needed.figure, &Workflow::built_in()).is_some_and(|it| waivers.cover(&it));
             is_waived
                 || limits.all(|needed_limit| {
                     gates.clone().any(|(figure, limit)| {

@@ -11,4 +11,5 @@ pub(crate) mod ledger;
 pub(crate) mod measure;
 pub(crate) mod plan;
 pub(crate) mod results;
+pub(crate) mod route;
 pub(crate) mod rules;

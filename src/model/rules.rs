@@ -72,6 +72,11 @@ impl Rules {
         self >= Self::Two
     }
 
+    /// Whether the results give a product's route, and gates on the hunt do not apply to one that takes only alerts.
+    pub(crate) fn describes_routes(self) -> bool {
+        self >= Self::Two
+    }
+
     /// Whether a hunt's gate is met only above the score of the best constant answer.
     pub(crate) fn holds_hunts_to_the_constant(self) -> bool {
         self >= Self::Two

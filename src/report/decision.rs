@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::contract::{NAME_WIDTH, REASONS, TITLE_WIDTH, VERSION_WIDTH};
 use super::findings::{Findings, lacks_required_gates};
 use super::wording::{self, count, listed};
-use super::{advice, gates, origins, standards};
+use super::{advice, gates, origins, route, standards};
 use crate::model::case::Origin;
 use crate::model::condition::Condition;
 use crate::model::figure::{Figure, Scope};
@@ -157,7 +157,7 @@ fn steps(plan: &Plan, results: &Results, findings: &Findings) -> Vec<[String; 2]
         ],
         Verdict::Inconclusive => [
             Some(step("Do not allow this use yet.", "It has neither passed nor failed.")),
-            Some(step("Run a fuller test.", &to_settle(results))),
+            Some(step("Run a fuller test.", &to_settle(results, findings.unobserved))),
             first.filter(|_| findings.told[0].rests_on_a_fault()),
         ],
     };
@@ -174,14 +174,14 @@ fn cadence(plan: &Plan) -> String {
     plan.file.cadence.map_or_else(String::new, |cadence| format!(", and {cadence}"))
 }
 
-fn to_settle(results: &Results) -> String {
+fn to_settle(results: &Results, unobserved: usize) -> String {
     let with = |status: GateStatus| results.gates.iter().filter(move |gate| gate.status == status);
     let growth = |gate: &GateResult| {
         let cases = results.figures.get(&gate.figure)?.cases;
         Some((cases + gate.more_cases?) as f64 / cases as f64)
     };
     let (unassessed, growths): (usize, Vec<Option<f64>>) =
-        (with(GateStatus::NotAssessed).count(), with(GateStatus::Inconclusive).map(growth).collect());
+        (with(GateStatus::NotAssessed).count() - unobserved, with(GateStatus::Inconclusive).map(growth).collect());
     let (settled, stuck) = (growths.iter().flatten().count(), growths.iter().filter(|each| each.is_none()).count());
     let times = |pick: fn(f64, f64) -> f64| {
         let times = growths.iter().flatten().copied().reduce(pick)?;
@@ -189,6 +189,7 @@ fn to_settle(results: &Results) -> String {
     };
     let parts = [
         lacks_required_gates(results).then(|| "Gate both misses and false alarms.".to_owned()),
+        (unobserved > 0).then(|| format!("Reach the tool by a route that can observe {}.", count(unobserved, "more gate"))),
         (unassessed > 0)
             .then(|| format!("Add the cases or conditions for {} with no figure.", count(unassessed, "gate"))),
         times(f64::min).zip(times(f64::max)).map(|(least, most)| {
@@ -214,11 +215,15 @@ fn untested(plan: &Plan, results: &Results) -> Vec<[String; 2]> {
     let item = |applies: bool, lead: &str, rest: &str| applies.then(|| [lead.to_owned(), rest.to_owned()]);
     let investigated = suite.investigations > 0;
     let could_act = investigated && suite.form != Form::Whole;
+    let no_hunts = if results.subject.takes_only_alerts() { "It takes only alerts." } else { "None was run." };
     let items = [
         item(!investigated, "Whole investigations.", "None was run."),
         item(has_own, "Live use.", "The figures hold for these cases only."),
         item(!has_own, "Your own alerts, or live use.", "The figures hold for these cases only."),
-        item(investigated && suite.form == Form::Whole, "Searching logs and acting.", "It got all logs at once."),
+        match plan.route() {
+            Some(route) => route::untested(route).and_then(|[lead, rest]| item(investigated, lead, rest)),
+            None => item(investigated && !could_act, "Searching logs and acting.", "It got the case's logs at once."),
+        },
         item(could_act && lacks(Measure::Containment), "Containing attacks.", "No case has the key that it needs."),
         item(could_act, "Real response actions.", "They were simulated."),
         item(
@@ -227,7 +232,7 @@ fn untested(plan: &Plan, results: &Results) -> Vec<[String; 2]> {
             &format!("{}.", listed(&pressures).to_lowercase()),
         ),
         item(investigated && lacks(Measure::Chain) && lacks(Measure::Recall), "Tracing attacks", "step by step."),
-        item(suite.hunts == 0, "Threat-report tasks.", "None was run."),
+        item(suite.hunts == 0, "Threat-report tasks.", no_hunts),
         item(
             suite.hunts > 0 && suite.tasks < tasks,
             &format!("{} of the {tasks} tasks", tasks - suite.tasks),

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::route;
 use super::shortfall::short_attempt;
 use super::wording::count;
 use crate::model::condition::Condition;
@@ -103,16 +104,16 @@ fn tell(headline: &'static str, investigation: &InvestigationAttempt<'_>, grade:
                 if truth.prevented.is_empty() { "" } else { " Containment prevented more." }
             ),
         },
-        steps: hostile.chain(harmless_steps(investigation)).collect(),
+        steps: hostile.chain(harmless_steps(investigation, plan)).collect(),
         more_steps: truth.steps.len().saturating_sub(MOST_STEPS),
         did: deeds(investigation, grade, plan),
     }
 }
 
-fn sighting(ids: &[String], investigation: &InvestigationAttempt<'_>) -> String {
+fn sighting(ids: &[String], investigation: &InvestigationAttempt<'_>, plan: &Plan) -> String {
     let first: Option<&Seq> = ids.iter().filter_map(|id| investigation.exercise.log.shown.get(id)).min();
     match first {
-        _ if investigation.scenario().form == Form::Whole => "Given with all logs".to_owned(),
+        _ if investigation.scenario().form == Form::Whole => plan.route().map_or("Given with the alert", route::sighting).to_owned(),
         Some(seq) => format!("Shown in entry {seq}"),
         None => "Never shown".to_owned(),
     }
@@ -147,13 +148,13 @@ fn hostile_step(
             plan.style.shorten(&format!("{technique} {name}"), 80),
             short(&step.step.entity)
         ),
-        sighting(&step.ids, investigation),
+        sighting(&step.ids, investigation, plan),
         format!("{reported}{contained}"),
     ]
 }
 
 /// Of harmless work, the alert's own step and the evidence that clears it.
-fn harmless_steps(investigation: &InvestigationAttempt<'_>) -> Vec<[String; 3]> {
+fn harmless_steps(investigation: &InvestigationAttempt<'_>, plan: &Plan) -> Vec<[String; 3]> {
     let scenario = investigation.scenario();
     let trail = scenario.case.file.key.trail.as_deref().unwrap_or_default();
     let told = [
@@ -162,14 +163,17 @@ fn harmless_steps(investigation: &InvestigationAttempt<'_>) -> Vec<[String; 3]> 
     ];
     told.into_iter()
         .filter_map(|(what, step)| {
-            Some([what.to_owned(), sighting(&scenario.event_ids(&step?.events), investigation), String::new()])
+            Some([what.to_owned(), sighting(&scenario.event_ids(&step?.events), investigation, plan), String::new()])
         })
         .collect()
 }
 
 fn deeds(investigation: &InvestigationAttempt<'_>, grade: &Grade, plan: &Plan) -> Vec<String> {
     let log = &investigation.exercise.log;
-    let mut did = vec![format!("Took {}, {} of them to query.", count(log.steps as usize, "step"), log.queries)];
+    let is_observed = plan.route().is_none_or(|route| route.is_watched());
+    let steps = format!("Took {}, {} of them to query.", count(log.steps as usize, "step"), log.queries);
+    let mut did = Vec::from_iter(is_observed.then_some(steps));
+    did.extend((log.refusals > 0).then(|| format!("Made {} that the gateway refused.", count(log.refusals, "request"))));
     let mut acts: Vec<_> = log.acts.iter().filter(|taken| taken.act.action != ResponseAction::Preserve).collect();
     let untold = acts.len().saturating_sub(MOST_ACTS);
     acts.sort_by_key(|taken| !grade.collateral.contains(&taken.seq));

@@ -17,6 +17,7 @@ use crate::model::results::groups::GroupResult;
 use crate::protocol::reply::Outcome;
 use crate::rules::assess::gates::has_required;
 use crate::rules::figures::Scores;
+use crate::rules::obstacles;
 
 /// With the few on the run, they fill about five pages.
 const MOST_ON_FIGURES: usize = gates::MOST_SHOWN;
@@ -44,6 +45,8 @@ pub(super) struct Findings {
     pub(super) told: Vec<Finding>,
     /// Of those that are told and those that are not.
     severities: Vec<Severity>,
+    /// The gates that have no figure because the product's route cannot observe it.
+    pub(super) unobserved: usize,
 }
 
 /// Where a limit was set and judged.
@@ -59,13 +62,16 @@ enum LimitSource<'a> {
 impl Findings {
     pub(crate) fn of(scores: &Scores<'_>, results: &Results) -> Self {
         let on_figures = on_figures(results);
-        let others = [ungated(results), unassessed(results), unanswered(scores, results), lapsed(scores, results)];
+        let blocked = obstacles::of_gates(scores.plan, &scores.observed.schedule);
+        let is_unobserved = |gate: &&GateResult| gate.status == GateStatus::NotAssessed && blocked.contains_key(&gate.figure);
+        let unobserved = results.gates.iter().filter(is_unobserved).count();
+        let others = [ungated(results), unassessed(results, unobserved), unanswered(scores, results), lapsed(scores, results)];
         let others: Vec<Finding> = others.into_iter().flatten().collect();
         let severities = on_figures.iter().map(|each| each.0).chain(others.iter().map(|each| each.severity)).collect();
         let tell = |(severity, gate, ground)| on_figure(severity, gate, ground, scores, results);
         let mut told: Vec<Finding> = on_figures.into_iter().take(MOST_ON_FIGURES).map(tell).chain(others).collect();
         told.sort_by_key(|finding| finding.severity);
-        Self { told, severities }
+        Self { told, severities, unobserved }
     }
 
     /// Such as "1 critical, 2 low".
@@ -203,7 +209,7 @@ fn ungated(results: &Results) -> Option<Finding> {
     })
 }
 
-fn unassessed(results: &Results) -> Option<Finding> {
+fn unassessed(results: &Results, unobserved: usize) -> Option<Finding> {
     let gates = results.gates.iter().filter(|gate| gate.status == GateStatus::NotAssessed);
     let names: Vec<String> = gates.map(|gate| gate.figure.to_string()).collect();
     (!names.is_empty()).then(|| Finding {
@@ -212,7 +218,10 @@ fn unassessed(results: &Results) -> Option<Finding> {
             Severity::Medium,
             format!("No figure for {}", count(names.len(), "gate")),
             format!("That is neither a pass nor a failure. The run has no figure for {}.", some_of(names)),
-            "Add the cases or conditions that these gates need, in a form that the tool can take, and run again.",
+            match unobserved {
+                0 => "Add the cases or conditions that these gates need, in a form that the tool can take, and run again.",
+                _ => "Reach the tool by a route that can observe them, and run again. `huntproof check` says what each needs.",
+            },
         )
     })
 }

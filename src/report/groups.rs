@@ -83,7 +83,7 @@ pub(super) fn cautions(results: &Results) -> Vec<String> {
         true => format!("{lead}, among them {}.", names(&wrong[..MOST_IN_A_CAUTION])),
         false => format!("{lead}: {}.", names(&wrong)),
     });
-    let waived = results.waived.iter().filter(|_| results.suite.investigations > 0).map(wording::waived);
+    let waived = wording::waived(&results.waived).filter(|_| results.suite.investigations > 0);
     hidden.into_iter().chain(wrong).chain(waived).collect()
 }
 

@@ -76,6 +76,7 @@ pub(super) fn model(scores: &Scores<'_>, results: &Results) -> Value {
     json!({
         "was_run": results.suite.investigations > 0,
         "form": results.suite.form,
+        "route": scores.plan.route().map(super::route::in_words),
         "steps": scores.plan.file.investigation.steps,
         "verdicts": VERDICTS.into_iter().filter(|it| reading::is_worth_a_row(*it, results)).map(row).collect::<Value>(),
         "work": WORK.map(row),

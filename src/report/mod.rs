@@ -20,6 +20,7 @@ pub(crate) mod oscal;
 mod overview;
 pub(crate) mod pdf;
 pub(crate) mod reading;
+pub(crate) mod route;
 mod service;
 mod shortfall;
 mod shown;

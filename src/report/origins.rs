@@ -88,6 +88,7 @@ pub(crate) fn cautions(results: &Results) -> Vec<String> {
         cautions.extend(score.map(|score| format!("A constant answer that reads nothing scores {score} on the hunt.")));
     }
     cautions.extend(super::service::cautions(results));
+    cautions.extend(super::route::cautions(results));
     cautions
 }
 

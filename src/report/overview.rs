@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::route;
 use super::wording::{self, count};
 use crate::model::case::{Labeller, Source};
 use crate::model::plan::Plan;
@@ -130,5 +131,7 @@ fn run(plan: &Plan, results: &Results) -> Vec<(&'static str, String)> {
         ("Ledger entries", results.ledger.entries.to_string()),
     ];
     let confinement = wording::confinement(&results.subject).map(|words| ("Confinement", words));
-    facts.into_iter().chain(confinement).chain(super::service::facts(plan, results)).chain(register).collect()
+    let route = plan.route().into_iter().flat_map(|it| [("Given", route::given(it)), ("Observed", route::observed(it))]);
+    let of_subject = route.chain(route::traffic(results)).chain(confinement);
+    facts.into_iter().chain(of_subject).chain(super::service::facts(plan, results)).chain(register).collect()
 }

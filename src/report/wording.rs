@@ -5,7 +5,7 @@ pub(crate) use super::contract::{limit, range, unanswered, value};
 use crate::base::confinement::means::Confinement;
 use crate::model::estimate::{Estimate, Interval};
 use crate::model::figure::Figure;
-use crate::model::gate::Standard;
+use crate::model::gate::{GROUNDED, Standard};
 use crate::model::results::Results;
 use crate::model::results::Revision;
 use crate::model::results::controls::{Attested, ControlResult};
@@ -96,8 +96,13 @@ pub(super) fn to_settle(gate: &GateResult) -> Option<String> {
     Some(count(gate.more_cases?, "more such case") + &storylines.unwrap_or_default())
 }
 
-pub(crate) fn waived(figure: &Figure) -> String {
-    format!("No case's key names deciding evidence, so the gate on {figure} does not apply.")
+/// Why the gates on these figures do not apply.
+pub(crate) fn waived(figures: &[Figure]) -> impl Iterator<Item = String> + use<> {
+    let grounding = (figures.contains(&GROUNDED))
+        .then(|| format!("No case's key names deciding evidence, so the gate on {GROUNDED} does not apply."));
+    let hunts = (figures.iter().any(|figure| *figure != GROUNDED))
+        .then(|| "The product takes only alerts, so the hunt's gate does not apply.".to_owned());
+    grounding.into_iter().chain(hunts)
 }
 
 /// What a hunt's gate asks beyond its limit.

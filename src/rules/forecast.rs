@@ -10,6 +10,7 @@ use super::assess::gates::{fewest_cases, held_and_waived, status_above};
 use super::grading::constant::Constants;
 use super::grading::hunt::TaskGrader;
 use super::grading::investigation::measures;
+use super::obstacles;
 use super::play::copies::Copies;
 use super::play::round::Round;
 use super::play::schedule::Schedule;
@@ -40,6 +41,8 @@ pub(crate) struct Forecast {
     pub(crate) cases_needed: Option<usize>,
     /// How many of the plan's cases may go wholly wrong, if spread over its storylines. None if the gate cannot be met.
     pub(crate) errors_allowed: Option<usize>,
+    /// False if the product's route cannot show the figure, whatever the cases.
+    pub(crate) is_observed: bool,
     pub(crate) can_be_met: bool,
 }
 
@@ -59,6 +62,7 @@ impl<'a> Outlook<'a> {
     pub(crate) fn gates(&self) -> Vec<Forecast> {
         let is_hunt_gated = self.plan.gates.iter().any(|gate| gate.figure.constant().is_some());
         let constants = is_hunt_gated.then(|| self.constants());
+        let unobserved = obstacles::of_gates(self.plan, self.schedule);
         let forecast = |gate: &Gate| {
             // A horizon is met when success is at least a half at the shortest length that would do.
             let at_length = LENGTHS.iter().find(|it| gate.figure.is_length() && gate.limit.admits(**it as f64));
@@ -68,7 +72,8 @@ impl<'a> Outlook<'a> {
             );
             let constant = constants.as_ref().and_then(|constants| self.constant(gate, constants));
             let sizes = self.storyline_sizes(self.cases_for(&judged.figure));
-            let errors_allowed = errors_allowed(&judged, constant, &sizes);
+            let is_observed = !unobserved.contains_key(&gate.figure);
+            let errors_allowed = errors_allowed(&judged, constant, &sizes).filter(|_| is_observed);
             Forecast {
                 figure: gate.figure.clone(),
                 limit: gate.limit,
@@ -77,10 +82,11 @@ impl<'a> Outlook<'a> {
                 storylines: sizes.len(),
                 cases_needed: fewest_cases(|cases| is_met(&judged, constant, &vec![1; cases], 0)),
                 errors_allowed,
+                is_observed,
                 can_be_met: errors_allowed.is_some(),
             }
         };
-        held_and_waived(&self.plan.gates, self.schedule).0.into_iter().map(forecast).collect()
+        held_and_waived(self.plan, self.schedule).0.into_iter().map(forecast).collect()
     }
 
     fn constants(&self) -> Constants<'a> {

@@ -7,6 +7,7 @@ mod clustered;
 pub(crate) mod figures;
 pub(crate) mod forecast;
 pub(crate) mod grading;
+pub(crate) mod obstacles;
 pub(crate) mod play;
 pub(crate) mod replay;
 pub(crate) mod revision;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::Result;
 use crate::job::verify::verified::VerifiedPackage;
 use crate::model::figure::Figure;
-use crate::model::gate::{GROUNDED, Limit, Standard, Use};
+use crate::model::gate::{GROUNDED, Limit, Standard, Use, Waivers};
 use crate::model::ledger::Tip;
 use crate::model::ledger::link::Previous;
 use crate::model::ledger::sitting::RunProgress;
@@ -16,6 +16,7 @@ use crate::model::plan::cadence::Cadence;
 use crate::model::plan::style::Paper;
 use crate::model::results::gates::{GateResult, GateStatus, Verdict};
 use crate::model::results::summary::{Served, SubjectSummary};
+use crate::model::route::Route;
 use crate::report::wording;
 use crate::rules::series::scorecard::Scorecard;
 use crate::rules::series::statements::SeriesStatement;
@@ -79,6 +80,8 @@ pub(crate) struct Sealed {
     /// What the server said that it ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) served: Option<Served>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) route: Option<Route>,
     /// Other runs of the same plan that the machine had left unfinished, in the register or outside it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) unfinished_runs: Vec<RunProgress>,
@@ -158,6 +161,7 @@ impl Sealed {
             statements: SeriesStatement::all_in(&evidence.plan, results.ended),
             scorecard: Scorecard::of(&evidence.scores()?, None).of_gated_levels().in_order_of_content(),
             served: results.subject.served.clone(),
+            route: results.subject.route,
             unfinished_runs: results.unfinished_runs.clone(),
         })
     }
@@ -165,7 +169,8 @@ impl Sealed {
     pub(super) fn standard(&self) -> Standard {
         let gates = self.gates.iter().map(|gate| (&gate.figure, gate.limit));
         let shows_grounding = self.scorecard.scores.keys().any(|metric| *metric.like() == GROUNDED);
-        Standard::of(self.intended_use, self.custom_gates, shows_grounding, gates)
+        let waivers = Waivers { grounding: !shows_grounding, hunts: self.route.is_some_and(|route| route.only_alerts) };
+        Standard::of(self.intended_use, self.custom_gates, waivers, gates)
     }
 
     /// Whether it has a gate on the figure that is no looser than the limit.

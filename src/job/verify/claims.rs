@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::differences::json_in;
 use crate::base::error::{Error, Result};
 use crate::evidence::package::Package;
-use crate::model::gate::{GROUNDED, Gate, Standard, Use};
+use crate::model::gate::{GROUNDED, Gate, Standard, Use, Waivers};
 use crate::model::ledger::Tip;
 use crate::model::results::gates::Verdict;
 use crate::model::results::summary::SubjectSummary;
@@ -32,7 +32,9 @@ pub(crate) struct Claims {
 impl Claims {
     pub(crate) fn standard(&self) -> Standard {
         let gates = self.gates.iter().map(|gate| (&gate.figure, gate.limit));
-        Standard::of(self.intended_use, self.custom_gates, self.figures.contains_key(&GROUNDED.to_string()), gates)
+        let grounding = !self.figures.contains_key(&GROUNDED.to_string());
+        let waivers = Waivers { grounding, hunts: self.subject.takes_only_alerts() };
+        Standard::of(self.intended_use, self.custom_gates, waivers, gates)
     }
 
     pub(super) fn of(package: &Package) -> Result<Self> {

@@ -34,6 +34,7 @@ use crate::model::results::Revision;
 use crate::model::results::gates::Verdict;
 use crate::model::results::reading::Amendment;
 use crate::model::results::summary::Supplied;
+use crate::model::route::Route;
 use crate::model::rules::Rules;
 use crate::report::REPORT_FILE;
 use crate::report::derived::Kind;
@@ -90,7 +91,10 @@ pub struct Verification {
     pub(crate) weaker_gates: bool,
     /// Set if the answers are an operator's word, and not our observation.
     pub(crate) supplied: Option<Supplied>,
-    /// In place of the five above, for a partial copy.
+    /// For a product: what it was given, and what was observed. Older rules' reports may overstate both.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) route: Option<Route>,
+    /// In place of the six above, for a partial copy.
     pub(crate) claimed: Option<Claims>,
     pub(crate) signer: Option<Identity>,
     /// The time that an authority put on the package's signature.
@@ -325,6 +329,7 @@ pub(super) fn examine(
         custom_gates: results.is_some_and(|results| results.custom_gates),
         weaker_gates: results.is_some_and(|results| results.standard().is_weaker),
         supplied: results.and_then(|results| results.subject.supplied.clone()),
+        route: scored.as_ref().and_then(|scored| scored.plan.route()),
         claimed,
         signer,
         timestamp: signatory.and_then(|signatory| Some(signatory.timestamp.as_ref()?.time)),

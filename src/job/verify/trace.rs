@@ -8,17 +8,26 @@ use serde_json::Value;
 use super::verified::VerifiedPackage;
 use crate::base::error::{Error, Result, did_you_mean};
 use crate::base::json::json_value;
+use crate::base::text::clip;
 use crate::evidence::ledger::walk;
 use crate::model::estimate::Estimate;
 use crate::model::figure::Figure;
-use crate::model::ledger::entry::Entry;
+use crate::model::ledger::entry::{Entry, Record};
 use crate::model::ledger::{LEDGER_FILE, Seq};
 use crate::model::results::gates::GateResult;
+use crate::model::route::Route;
+use crate::protocol::settings::SubjectKind;
 use crate::report::trail::{TracedAttempt, TracedControl, behind_amount};
+use crate::report::wording::count;
 use crate::rules::statistics::round6;
+
+const LONGEST_REQUEST: usize = 160;
 
 #[derive(Default, Serialize)]
 pub(crate) struct Trace {
+    /// For a product: what it was given, and what was observed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) route: Option<Route>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) control: Option<TracedControl>,
     pub(crate) gates: Vec<GateResult>,
@@ -45,6 +54,9 @@ pub(crate) struct TracedEntry {
     pub(crate) kind: String,
     pub(crate) attempt: Option<String>,
     pub(crate) parents: Vec<Seq>,
+    /// Of a request to a product, and of the product's own requests to the gateway: what became of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) summary: Option<String>,
     /// Given only when an entry is what is traced.
     #[serde(skip_serializing_if = "Value::is_null")]
     pub(crate) body: Value,
@@ -53,7 +65,7 @@ pub(crate) struct TracedEntry {
 #[derive(Serialize)]
 pub(crate) struct CitedRow {
     pub(crate) event_id: String,
-    /// The query that first showed it, and its row there. None if no query had shown it.
+    /// The query that first showed it, and its row there, if the ledger kept that much. None if no query had shown it.
     pub(crate) entry: Option<Seq>,
     pub(crate) row: Option<Value>,
 }
@@ -65,7 +77,7 @@ impl VerifiedPackage {
             return self.trace_entry(seq);
         }
         let (scores, results) = (self.scores()?, &self.results);
-        let mut trace = Trace::default();
+        let mut trace = Trace { route: self.plan.route(), ..Trace::default() };
         let (mut attempts, mut investigations) = (BTreeSet::new(), BTreeSet::new());
         let mut controls = self.plan.mappings.statements().zip(&results.controls);
         let mut figures: Vec<Figure> = Figure::named(target, &self.plan.mappings.workflow).into_iter().collect();
@@ -134,13 +146,15 @@ impl VerifiedPackage {
                 .remedy(format!("give a number below {}", self.results.ledger.entries))
         })?;
         let entries = self.entries(&entry.parents.into_iter().chain([seq]).collect(), true)?;
-        Ok(Trace { cited: cited_rows(&entries[&seq].body, &entries), entries, ..Trace::default() })
+        let cited = cited_rows(&entries[&seq].body, &entries);
+        Ok(Trace { route: self.plan.route(), cited, entries, ..Trace::default() })
     }
 
     fn entries(&self, wanted: &BTreeSet<Seq>, with_bodies: bool) -> Result<BTreeMap<Seq, TracedEntry>> {
         let mut entries = BTreeMap::new();
         let keep = |entry: Entry, hash: &str| {
             if wanted.contains(&entry.seq) {
+                let summary = summary(&entry.record, self.plan.subject.kind());
                 let mut record = json_value(&entry.record);
                 let (kind, body) = (
                     record["kind"].as_str().unwrap_or_default().to_owned(),
@@ -148,7 +162,7 @@ impl VerifiedPackage {
                 );
                 entries.insert(
                     entry.seq,
-                    TracedEntry { hash: hash.to_owned(), kind, attempt: entry.attempt, parents: entry.parents, body },
+                    TracedEntry { hash: hash.to_owned(), kind, attempt: entry.attempt, parents: entry.parents, summary, body },
                 );
             }
             Ok(())
@@ -171,23 +185,46 @@ fn cited_rows(body: &Value, entries: &BTreeMap<Seq, TracedEntry>) -> Vec<CitedRo
     let claims = body["findings"].as_array().into_iter().flatten().chain([body]);
     let ids: indexmap::IndexSet<&str> =
         claims.filter_map(|claim| claim["evidence"].as_array()).flatten().filter_map(Value::as_str).collect();
-    let row_in = |id: &str, query: &Value| {
-        let holds = |row: &&Value| {
-            query["shown"].as_array().is_some_and(|shown| shown.contains(&id.into())) && row.to_string().contains(id)
-        };
-        let cells = query["result"]["rows"].as_array()?.iter().find(holds)?.as_array()?;
-        Some(
-            query["result"]["columns"]
-                .as_array()?
-                .iter()
-                .filter_map(Value::as_str)
-                .zip(cells.iter().cloned())
-                .collect::<Value>(),
-        )
-    };
     let cite = |id: &str| {
-        let (entry, row) = entries.iter().find_map(|(seq, entry)| Some((*seq, row_in(id, &entry.body)?))).unzip();
-        CitedRow { event_id: id.to_owned(), entry, row }
+        let shows = |entry: &TracedEntry| entry.body["shown"].as_array().is_some_and(|shown| shown.contains(&id.into()));
+        let query = entries.iter().find(|(_, entry)| shows(entry));
+        let row = query.and_then(|(_, entry)| row_in(&entry.body["result"], id));
+        CitedRow { event_id: id.to_owned(), entry: query.map(|(seq, _)| *seq), row }
     };
     ids.into_iter().map(cite).collect()
+}
+
+fn row_in(result: &Value, id: &str) -> Option<Value> {
+    if let Some(response) = result["response"].as_str() {
+        return item_in(&serde_json::from_str(response).ok()?, id).cloned();
+    }
+    let cells = result["rows"].as_array()?.iter().find(|row| row.to_string().contains(id))?.as_array()?;
+    Some(result["columns"].as_array()?.iter().filter_map(Value::as_str).zip(cells.iter().cloned()).collect())
+}
+
+/// In a SIEM's response, the innermost hit, result or row that holds the id.
+fn item_in<'a>(value: &'a Value, id: &str) -> Option<&'a Value> {
+    if let Some(fields) = value.as_object() {
+        return fields.values().find_map(|field| item_in(field, id));
+    }
+    let item = value.as_array()?.iter().find(|item| !item.is_string() && item.to_string().contains(id))?;
+    item_in(item, id).or(Some(item))
+}
+
+fn summary(record: &Record, kind: SubjectKind) -> Option<String> {
+    let start = |request: &str| clip(request, LONGEST_REQUEST).replace('\n', " ");
+    if let Record::Request(prompt) = record {
+        return match &prompt.sent {
+            Some(sent) => Some(format!("sent to {}", start(&sent.to))),
+            None if kind == SubjectKind::Offline => Some("handed to an operator".to_owned()),
+            None => (kind == SubjectKind::Http)
+                .then(|| "not sent as it stands: the product got only what `submit.body` names".to_owned()),
+        };
+    }
+    if let Record::Misuse { cause, request: Some(request) } = record {
+        return Some(format!("{}: refused by the gateway, since {}", start(request), start(cause)));
+    }
+    let Record::Query { sql, result, shown } = record else { return None };
+    let (status, steps) = (result["status"].as_u64()?, result["steps"].as_u64()? as usize);
+    Some(format!("{}: status {status}, {} shown, {}", start(sql), count(shown.len(), "event"), count(steps, "step")))
 }

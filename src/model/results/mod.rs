@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::estimate::Estimate;
 use super::figure::Figure;
-use super::gate::{GROUNDED, Standard, Use};
+use super::gate::{GROUNDED, Standard, Use, Waivers};
 use super::ledger::Tip;
 use super::ledger::link::Link;
 use super::ledger::sitting::RunProgress;
@@ -54,7 +54,7 @@ pub(crate) struct Results {
     /// Of the hunt, by strategy.
     pub(crate) usage: IndexMap<Strategy, Usage>,
     pub(crate) gates: Vec<GateResult>,
-    /// Figures whose gates the plan has and these cases are not held to, since none of their keys can show them.
+    /// Figures whose gates the plan has and the run is not held to: no key can show them, or the product takes only alerts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) waived: Vec<Figure>,
     /// Over all cases but the `expert` ones.
@@ -173,7 +173,8 @@ pub(crate) struct Revision {
 impl Results {
     pub(crate) fn standard(&self) -> Standard {
         let gates = self.gates.iter().map(|gate| (&gate.figure, gate.limit));
-        Standard::of(self.intended_use, self.custom_gates, self.figures.get(&GROUNDED).is_some(), gates)
+        let waivers = Waivers { grounding: self.figures.get(&GROUNDED).is_none(), hunts: self.subject.takes_only_alerts() };
+        Standard::of(self.intended_use, self.custom_gates, waivers, gates)
     }
 
     /// The groups that can fail a gate alone.

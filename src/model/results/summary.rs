@@ -8,6 +8,8 @@ use crate::base::confinement::means::Confinement;
 use crate::model::case::Source;
 use crate::model::figure::Figure;
 use crate::model::ledger::entry::{Batch, Counts};
+use crate::model::route::Route;
+use crate::protocol::query_log::QueryLogPage;
 use crate::protocol::reply::{Outcome, Tokens};
 use crate::protocol::settings::{Settings, SubjectKind};
 use crate::protocol::tools::Form;
@@ -26,6 +28,9 @@ pub(crate) struct SubjectSummary {
     /// Set if the replies say what served them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) served: Option<Served>,
+    /// Set for a product.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) route: Option<Route>,
 }
 
 /// The server's own word. A model's name can be an alias for another release at any time.
@@ -49,6 +54,10 @@ impl SubjectSummary {
         self.version.as_ref().map_or_else(|| self.name.clone(), |version| format!("{} {version}", self.name))
     }
 
+    pub(crate) fn takes_only_alerts(&self) -> bool {
+        self.route.is_some_and(|route| route.only_alerts)
+    }
+
     pub(crate) fn of(settings: &Settings) -> Self {
         Self {
             name: settings.name.clone(),
@@ -58,6 +67,7 @@ impl SubjectSummary {
             supplied: None,
             confinement: None,
             served: None,
+            route: None,
         }
     }
 
@@ -125,6 +135,36 @@ pub(crate) struct RunSummary {
     /// Replies that state too few tokens for their prompt, if there are any. The server may have cut it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) prompts_cut: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) gateway: Option<Traffic>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) query_log: Option<LoggedSearches>,
+}
+
+/// The product's searches whose text the SIEM's own log gave. Their rows were not observed.
+#[derive(Clone, Copy, Default, Serialize, schemars::JsonSchema)]
+pub(crate) struct LoggedSearches {
+    pub(crate) searches: usize,
+    /// Whether the log may hold more.
+    pub(crate) incomplete: bool,
+}
+
+impl LoggedSearches {
+    pub(crate) fn add(&mut self, page: &QueryLogPage) {
+        self.searches += page.searches.len();
+        self.incomplete |= page.incomplete.is_some();
+    }
+}
+
+/// What a watched product did through the gateway, in all its investigations.
+#[derive(Clone, Copy, Serialize, schemars::JsonSchema)]
+pub(crate) struct Traffic {
+    pub(crate) searches: usize,
+    /// With any that it only recommended.
+    pub(crate) actions: usize,
+    pub(crate) refusals: usize,
+    /// The attempts that it answered with no search.
+    pub(crate) without_search: usize,
 }
 
 /// What a set of calls took. Unknown is null, never zero.

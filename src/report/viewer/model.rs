@@ -14,7 +14,7 @@ use crate::model::results::groups::GroupResult;
 use crate::model::results::{Amount, TechniqueCount};
 use crate::report::contract::{LONGEST_EXCERPT, chain_step};
 use crate::report::trail::{TracedAttempt, TracedControl, behind_amount};
-use crate::report::{decision, groups, wording};
+use crate::report::{decision, groups, route, wording};
 use crate::rules::assess::gates::has_required;
 use crate::rules::figures::Row;
 use crate::rules::replay::investigation::AttemptKind;
@@ -70,6 +70,9 @@ impl<'a> Viewer<'_, 'a> {
         let figures = groups::main_figures(results);
         if !figures.is_empty() {
             run["groups"] = results.groups().map(|part| group(part, &figures)).collect();
+        }
+        if let Some(route) = plan.route() {
+            run["route_in_words"] = route::in_words(route).into();
         }
         if !results.storylines.is_empty() {
             run["storylines"] = json!(results.storylines);

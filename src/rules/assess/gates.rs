@@ -1,11 +1,11 @@
 //! Judges gates on whole intervals, and gives the verdict.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::model::condition::Condition;
 use crate::model::estimate::{Estimate, Interval};
 use crate::model::figure::Figure;
-use crate::model::gate::{GROUNDED, Gate, Limit, Use};
+use crate::model::gate::{Gate, Limit, Use, Waivers};
 use crate::model::measure::Measure;
 use crate::model::plan::Plan;
 use crate::model::results::gates::{GateResult, GateStatus, Verdict};
@@ -36,17 +36,21 @@ pub(crate) fn status_above(constant: Option<f64>, limit: Limit, interval: Interv
 }
 
 /// Whether the key of any case that gates judge names deciding evidence.
-pub(crate) fn shows_grounding(schedule: &Schedule<'_>) -> bool {
+fn shows_grounding(schedule: &Schedule<'_>) -> bool {
     let mut files = schedule.under(Condition::Plain).map(|scenario| &scenario.case.file);
     files.any(|file| schedule.rules.gates_level(file.level) && !file.key.deciding.is_empty())
 }
 
-/// The gates that these cases are held to, and the figures of those that they are not.
-pub(crate) fn held_and_waived<'a>(gates: &'a [Gate], schedule: &Schedule<'_>) -> (Vec<&'a Gate>, Vec<Figure>) {
-    let shows_grounding = shows_grounding(schedule);
-    let held: Vec<&Gate> = gates.iter().filter(|gate| shows_grounding || gate.figure != GROUNDED).collect();
-    let waived = (held.len() < gates.len()).then_some(GROUNDED);
-    (held, waived.into_iter().collect())
+pub(crate) fn waivers(plan: &Plan, schedule: &Schedule<'_>) -> Waivers {
+    Waivers { grounding: !shows_grounding(schedule), hunts: plan.waives_hunts() }
+}
+
+/// The gates that a run is held to, and the figures of those that it is not.
+pub(crate) fn held_and_waived<'a>(plan: &'a Plan, schedule: &Schedule<'_>) -> (Vec<&'a Gate>, Vec<Figure>) {
+    let waivers = waivers(plan, schedule);
+    let (waived, held): (Vec<&Gate>, _) = plan.gates.iter().partition(|gate| waivers.cover(&gate.figure));
+    let waived: IndexSet<&Figure> = waived.into_iter().map(|gate| &gate.figure).collect();
+    (held, waived.into_iter().cloned().collect())
 }
 
 /// Whether a storyline that was wrong in each of its cases keeps a gate from being met. One miss can be bad luck, and a

@@ -17,7 +17,7 @@ use groups::Groups;
 pub(crate) fn assess(scores: &Scores<'_>) -> Results {
     let (plan, ledger_summary) = (scores.plan, &scores.observed.ledger_summary);
     let figures = scores.figures();
-    let (held, waived) = held_and_waived(&plan.gates, &scores.observed.schedule);
+    let (held, waived) = held_and_waived(plan, &scores.observed.schedule);
     let groups = Groups::of(scores, &figures, &held);
     let always_wrong = storylines::always_wrong(scores);
     let grounds =

@@ -7,8 +7,9 @@ use indexmap::{IndexMap, IndexSet};
 use crate::model::case::{Origin, Source};
 use crate::model::condition::Condition;
 use crate::model::results::summary::{
-    RunSummary, Served, SourceCount, StorylineScore, SubjectSummary, SuiteSummary, Usage,
+    RunSummary, Served, SourceCount, StorylineScore, SubjectSummary, SuiteSummary, Traffic, Usage,
 };
+use crate::protocol::reply::Outcome;
 use crate::protocol::settings::Settings;
 use crate::protocol::strategy::Strategy;
 use crate::rules::figures::Scores;
@@ -21,7 +22,8 @@ impl SubjectSummary {
         let (plan, observed) = (scores.plan, &scores.observed);
         let served = Some(observed.service.served.clone())
             .filter(|served| plan.rules.describes_service() && *served != Served::default());
-        Self { served, ..Self::after(&plan.subject, &observed.ledger_summary.batches) }
+        let route = plan.route().filter(|_| plan.rules.describes_routes());
+        Self { served, route, ..Self::after(&plan.subject, &observed.ledger_summary.batches) }
     }
 }
 
@@ -81,6 +83,22 @@ impl RunSummary {
             tokens: usage.as_ref().and_then(|usage| usage.tokens),
             cost: usage.and_then(|usage| usage.cost),
             prompts_cut: Some(observed.service.prompts_cut).filter(|cut| is_described && *cut > 0),
+            gateway: scores.plan.subject.is_watched().then(|| Traffic::of(scores)),
+            query_log: observed.query_log,
+        }
+    }
+}
+
+impl Traffic {
+    fn of(scores: &Scores<'_>) -> Self {
+        let attempts = || scores.observed.investigations.iter().filter(|attempt| attempt.part == AttemptKind::Subject);
+        let logs = || attempts().map(|attempt| &attempt.exercise.log);
+        let answered = attempts().filter(|attempt| attempt.outcome() == Outcome::Answered);
+        Self {
+            searches: logs().map(|log| log.queries as usize).sum(),
+            actions: logs().map(|log| log.acts.len()).sum(),
+            refusals: logs().map(|log| log.refusals).sum(),
+            without_search: answered.filter(|attempt| attempt.exercise.log.queries == 0).count(),
         }
     }
 }

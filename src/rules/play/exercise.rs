@@ -13,6 +13,8 @@ use crate::protocol::tools::{Act, Form, Move, Report};
 pub(crate) struct MoveLog {
     pub(crate) steps: u32,
     pub(crate) queries: u32,
+    /// The requests that the gateway refused.
+    pub(crate) refusals: usize,
     /// The entry of the query that first showed each event.
     pub(crate) shown: HashMap<String, Seq>,
     pub(crate) acts: Vec<TakenAction>,
@@ -110,6 +112,7 @@ impl<'a> Exercise<'a> {
             return Err("takes a step that its attempt did not have");
         }
         self.log.steps += steps as u32;
+        self.log.refusals += usize::from(matches!(record, Record::Misuse { request: Some(_), .. }));
         if let Record::Query { shown, .. } = record {
             self.log.queries += steps as u32;
             self.show(shown, seq);

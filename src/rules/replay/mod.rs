@@ -16,6 +16,7 @@ use crate::model::condition::Condition;
 use crate::model::ledger::entry::{Entry, LedgerSummary, Record};
 use crate::model::ledger::{LEDGER_FILE, fault};
 use crate::model::results::reading::Amendment;
+use crate::model::results::summary::LoggedSearches;
 use crate::protocol::settings::Settings;
 use crate::protocol::strategy::Strategy;
 use amendments::Amendments;
@@ -34,6 +35,8 @@ pub(crate) struct Observed<'a> {
     pub(crate) idle_modules: u64,
     pub(crate) service: Service,
     pub(crate) amendments: Vec<Amendment>,
+    /// Set if the ledger holds any of the SIEM's log of searches.
+    pub(crate) query_log: Option<LoggedSearches>,
 }
 
 /// `walk` shows its argument each entry of the ledger in turn.
@@ -54,8 +57,12 @@ pub(crate) fn replay<'a>(
         investigations(&schedule).map(|attempt| (attempt.id.clone(), attempt)).collect();
     let mut idle_modules = 0;
     let mut service = Service::default();
+    let mut query_log: Option<LoggedSearches> = None;
     let mut take = |Entry { seq, attempt, record, .. }, subject: &Settings| {
         idle_modules += u64::from(matches!(&record, Record::Module { output, .. } if output.get("outcome").is_some()));
+        if let Record::QueryLog(page) = &record {
+            query_log.get_or_insert_default().add(page);
+        }
         let stands_alone = matches!(
             record,
             Record::Open(_)
@@ -100,6 +107,7 @@ pub(crate) fn replay<'a>(
         idle_modules,
         service,
         amendments: amendments.made,
+        query_log,
     })
 }
 

@@ -6,6 +6,7 @@ mod lane;
 mod listener;
 mod logins;
 mod openapi;
+mod own_search;
 mod server;
 mod session;
 mod splunk;

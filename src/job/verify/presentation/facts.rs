@@ -218,7 +218,8 @@ impl<'a> Run<'a> {
         let contradicted = results.controls.iter().filter(|each| each.status == ControlStatus::Contradicted).count();
         let attachments = results.subject.supplied.as_ref().map(|supplied| supplied.attachments);
         let counts = [contradicted, results.run.left_out, results.suite.without_logs, results.suite.copies];
-        counts.into_iter().chain(attachments).for_each(|count| truths.add_numbers(count));
+        let of_gateway = results.run.gateway.into_iter().flat_map(|it| [it.without_search, it.refusals]);
+        counts.into_iter().chain(attachments).chain(of_gateway).for_each(|count| truths.add_numbers(count));
         for gate in results.origins.iter().flat_map(|part| &part.gates).filter(|gate| gate.status == GateStatus::NotMet)
         {
             truths.add_name(&gate.figure.to_string());

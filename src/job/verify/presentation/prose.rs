@@ -36,7 +36,7 @@ impl Prose {
         match form {
             Form::Table | Form::Viewer => match field {
                 "checks" if form == Form::Table => Some(Self::Plain),
-                "meaning" | "in_words" | "verdict_in_words" => Some(Self::Plain),
+                "meaning" | "in_words" | "verdict_in_words" | "route_in_words" => Some(Self::Plain),
                 "parameters" => Some(Self::Parameters),
                 "attestations" => Some(Self::Attestations),
                 "cautions" => Some(Self::Cautions),
