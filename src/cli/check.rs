@@ -15,14 +15,17 @@ use crate::evidence::inputs::plan_digest;
 use crate::job::attempt;
 use crate::job::plan;
 use crate::job::plan::fit::withholds_logs;
-use crate::job::probe::{self, link::{Probed, Tried}};
+use crate::job::probe::{
+    self,
+    link::{Probed, Tried},
+};
 use crate::job::register::seeds;
 use crate::model::condition::Condition;
 use crate::model::figure::Figure;
-use crate::model::route::{AlertRoute, Route};
 use crate::model::gate::Standard;
 use crate::model::plan::Plan;
 use crate::model::plan::attestation::Validity;
+use crate::model::route::{AlertRoute, Route};
 use crate::protocol::parse::marked_object;
 use crate::protocol::reply::{Failure, Outcome};
 use crate::protocol::settings::kind::ByKind;
@@ -31,9 +34,9 @@ use crate::protocol::settings::{Settings, SubjectKind};
 use crate::protocol::tools::{Form, Move, read_moves};
 use crate::report::route;
 use crate::report::wording::{self, count, listed};
-use crate::rules::obstacles;
 use crate::rules::assess::gates::{has_required, held_and_waived, waivers};
 use crate::rules::forecast::{Forecast, Outlook};
+use crate::rules::obstacles;
 use crate::rules::play::schedule::Schedule;
 use crate::subject::baseline::Baseline;
 use crate::subject::trial::{self, Trial};
@@ -97,12 +100,14 @@ impl Arguments {
         let (calls, most_calls) = schedule.calls();
         let short_budget = plan.file.budget.calls.is_some_and(|cap| cap < calls as u64);
         let (unobserved, inexpressible) = (obstacles::of_gates(&plan, &schedule), obstacles::of_conditions(&plan));
-        let of_route = (!unobserved.is_empty()).then(|| {
-            format!("`run` will refuse without --allow-unobserved: {}.", route::unobserved(unobserved.len()))
-        });
-        let is_gated = |condition: &Condition| condition.measure().is_some_and(|it| unobserved.contains_key(&Figure::Investigation(it)));
+        let of_route = (!unobserved.is_empty())
+            .then(|| format!("`run` will refuse without --allow-unobserved: {}.", route::unobserved(unobserved.len())));
+        let is_gated = |condition: &Condition| {
+            condition.measure().is_some_and(|it| unobserved.contains_key(&Figure::Investigation(it)))
+        };
         let of_figures = unobserved.iter().map(|(figure, found)| (figure.to_string(), found));
-        let of_conditions = inexpressible.iter().filter(|(it, _)| !is_gated(it)).map(|(it, found)| (it.to_string(), found));
+        let of_conditions =
+            inexpressible.iter().filter(|(it, _)| !is_gated(it)).map(|(it, found)| (it.to_string(), found));
         let remedies = route::explained(plan.subject.kind(), of_figures.chain(of_conditions));
         let warnings = [
             (
@@ -321,12 +326,22 @@ impl Checked {
         ];
         lines.extend((self.api == Some(OpenaiApi::Responses)).then(|| "API          responses".to_owned()));
         if let Some(route) = self.route {
-            lines.extend([format!("Given        {}", route::given(route)), format!("Observed     {}", route::observed(route))]);
+            lines.extend([
+                format!("Given        {}", route::given(route)),
+                format!("Observed     {}", route::observed(route)),
+            ]);
         }
         let conditions: Vec<&str> = self.inexpressible.iter().map(|condition| condition.word()).collect();
-        lines.extend((!conditions.is_empty()).then(|| format!("Conditions   its interface cannot express {}", listed(&conditions))));
+        lines.extend(
+            (!conditions.is_empty())
+                .then(|| format!("Conditions   its interface cannot express {}", listed(&conditions))),
+        );
         lines.extend(self.probe.iter().map(|probe| format!("Trial call   {probe}")));
-        lines.extend(self.links.iter().map(|it| format!("  {:<13}{:<11}{}", it.link, it.status, it.detail).trim_end().to_owned()));
+        lines.extend(
+            self.links
+                .iter()
+                .map(|it| format!("  {:<13}{:<11}{}", it.link, it.status, it.detail).trim_end().to_owned()),
+        );
         lines.extend([
             String::new(),
             format!(

@@ -74,7 +74,13 @@ impl Plan {
                 let sends = |names: &[&str]| http.submit.iter().any(|submit| uses(submit, names));
                 let alerts = if http.submit.is_some() { AlertRoute::Request } else { AlertRoute::Index };
                 let prompt = sends(&["prompt", "messages"]);
-                (alerts, prompt, prompt || sends(&["events", "logs"]), &http.stage, prompt && http.result.text.is_some())
+                (
+                    alerts,
+                    prompt,
+                    prompt || sends(&["events", "logs"]),
+                    &http.stage,
+                    prompt && http.result.text.is_some(),
+                )
             }
             // A person can put any question to a product, so only the suites say whether it takes hunts.
             ByKind::Offline(offline) => (AlertRoute::Operator, true, true, &offline.stage, !self.hunts.is_empty()),
@@ -125,10 +131,14 @@ mod tests {
         let sends_events = |body: &str| {
             uses(&Submit { url: String::new(), method: None, body: body.to_owned(), id: None }, &["events"])
         };
-        for body in ["{{events}}", r#"{"a": {{ events | tojson }}}"#, "[{% for each in events %}{{ each }}{% endfor %}]"] {
+        for body in
+            ["{{events}}", r#"{"a": {{ events | tojson }}}"#, "[{% for each in events %}{{ each }}{% endfor %}]"]
+        {
             assert!(sends_events(body), "{body}");
         }
-        for body in [r#"{"events": {{ alert }}}"#, "{{ alert.events }}", r#"{{ alert["events"] }}"#, "{# {{ events }} #}"] {
+        for body in
+            [r#"{"events": {{ alert }}}"#, "{{ alert.events }}", r#"{{ alert["events"] }}"#, "{# {{ events }} #}"]
+        {
             assert!(!sends_events(body), "{body}");
         }
     }

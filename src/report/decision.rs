@@ -189,7 +189,8 @@ fn to_settle(results: &Results, unobserved: usize) -> String {
     };
     let parts = [
         lacks_required_gates(results).then(|| "Gate both misses and false alarms.".to_owned()),
-        (unobserved > 0).then(|| format!("Reach the tool by a route that can observe {}.", count(unobserved, "more gate"))),
+        (unobserved > 0)
+            .then(|| format!("Reach the tool by a route that can observe {}.", count(unobserved, "more gate"))),
         (unassessed > 0)
             .then(|| format!("Add the cases or conditions for {} with no figure.", count(unassessed, "gate"))),
         times(f64::min).zip(times(f64::max)).map(|(least, most)| {

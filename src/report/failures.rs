@@ -113,7 +113,9 @@ fn tell(headline: &'static str, investigation: &InvestigationAttempt<'_>, grade:
 fn sighting(ids: &[String], investigation: &InvestigationAttempt<'_>, plan: &Plan) -> String {
     let first: Option<&Seq> = ids.iter().filter_map(|id| investigation.exercise.log.shown.get(id)).min();
     match first {
-        _ if investigation.scenario().form == Form::Whole => plan.route().map_or("Given with the alert", route::sighting).to_owned(),
+        _ if investigation.scenario().form == Form::Whole => {
+            plan.route().map_or("Given with the alert", route::sighting).to_owned()
+        }
         Some(seq) => format!("Shown in entry {seq}"),
         None => "Never shown".to_owned(),
     }
@@ -173,7 +175,9 @@ fn deeds(investigation: &InvestigationAttempt<'_>, grade: &Grade, plan: &Plan) -
     let is_observed = plan.route().is_none_or(|route| route.is_watched());
     let steps = format!("Took {}, {} of them to query.", count(log.steps as usize, "step"), log.queries);
     let mut did = Vec::from_iter(is_observed.then_some(steps));
-    did.extend((log.refusals > 0).then(|| format!("Made {} that the gateway refused.", count(log.refusals, "request"))));
+    did.extend(
+        (log.refusals > 0).then(|| format!("Made {} that the gateway refused.", count(log.refusals, "request"))),
+    );
     let mut acts: Vec<_> = log.acts.iter().filter(|taken| taken.act.action != ResponseAction::Preserve).collect();
     let untold = acts.len().saturating_sub(MOST_ACTS);
     acts.sort_by_key(|taken| !grade.collateral.contains(&taken.seq));

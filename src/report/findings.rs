@@ -63,9 +63,11 @@ impl Findings {
     pub(crate) fn of(scores: &Scores<'_>, results: &Results) -> Self {
         let on_figures = on_figures(results);
         let blocked = obstacles::of_gates(scores.plan, &scores.observed.schedule);
-        let is_unobserved = |gate: &&GateResult| gate.status == GateStatus::NotAssessed && blocked.contains_key(&gate.figure);
+        let is_unobserved =
+            |gate: &&GateResult| gate.status == GateStatus::NotAssessed && blocked.contains_key(&gate.figure);
         let unobserved = results.gates.iter().filter(is_unobserved).count();
-        let others = [ungated(results), unassessed(results, unobserved), unanswered(scores, results), lapsed(scores, results)];
+        let others =
+            [ungated(results), unassessed(results, unobserved), unanswered(scores, results), lapsed(scores, results)];
         let others: Vec<Finding> = others.into_iter().flatten().collect();
         let severities = on_figures.iter().map(|each| each.0).chain(others.iter().map(|each| each.severity)).collect();
         let tell = |(severity, gate, ground)| on_figure(severity, gate, ground, scores, results);

@@ -131,7 +131,8 @@ fn run(plan: &Plan, results: &Results) -> Vec<(&'static str, String)> {
         ("Ledger entries", results.ledger.entries.to_string()),
     ];
     let confinement = wording::confinement(&results.subject).map(|words| ("Confinement", words));
-    let route = plan.route().into_iter().flat_map(|it| [("Given", route::given(it)), ("Observed", route::observed(it))]);
+    let route =
+        plan.route().into_iter().flat_map(|it| [("Given", route::given(it)), ("Observed", route::observed(it))]);
     let of_subject = route.chain(route::traffic(results)).chain(confinement);
     facts.into_iter().chain(of_subject).chain(super::service::facts(plan, results)).chain(register).collect()
 }

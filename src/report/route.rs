@@ -95,7 +95,9 @@ pub(crate) fn sighting(route: Route) -> &'static str {
 /// What went through the gateway or into the SIEM's log, as rows of the run's facts.
 pub(super) fn traffic(results: &Results) -> Vec<(&'static str, String)> {
     let Some(traffic) = results.run.gateway else {
-        let in_words = |log: LoggedSearches| format!("{}{}", log.searches, if log.incomplete { ", and it may hold more" } else { "" });
+        let in_words = |log: LoggedSearches| {
+            format!("{}{}", log.searches, if log.incomplete { ", and it may hold more" } else { "" })
+        };
         return Vec::from_iter(results.run.query_log.map(|log| ("Searches in the query log", in_words(log))));
     };
     vec![
@@ -118,7 +120,10 @@ pub(crate) fn unobserved(gates: usize) -> String {
 }
 
 /// One sentence for each obstacle: the names that it stands in the way of, its cause and its remedy.
-pub(crate) fn explained<'a>(kind: SubjectKind, blocked: impl IntoIterator<Item = (impl ToString, &'a Vec<Obstacle>)>) -> Vec<String> {
+pub(crate) fn explained<'a>(
+    kind: SubjectKind,
+    blocked: impl IntoIterator<Item = (impl ToString, &'a Vec<Obstacle>)>,
+) -> Vec<String> {
     let mut names: IndexMap<Obstacle, Vec<String>> = IndexMap::new();
     for (name, obstacles) in blocked {
         obstacles.iter().for_each(|obstacle| names.entry(*obstacle).or_default().push(name.to_string()));
@@ -135,7 +140,8 @@ fn remedy(obstacle: Obstacle, kind: SubjectKind) -> String {
             "the product must take questions: put {{ prompt }} in `submit.body`, and add `result.text`".to_owned()
         }
         Obstacle::OnlyRecommends => {
-            "recommendations cannot earn `respond`: have the product act at a `gateway`, and read no `actions`".to_owned()
+            "recommendations cannot earn `respond`: have the product act at a `gateway`, and read no `actions`"
+                .to_owned()
         }
         Obstacle::Unread(part) if is_offline => format!("the product must give `{part}`: list it in `reports`"),
         Obstacle::Unread(part @ ReportPart::Evidence) => format!("the product must cite events: add `result.{part}`"),
@@ -149,7 +155,9 @@ fn remedy(obstacle: Obstacle, kind: SubjectKind) -> String {
             };
             match is_offline {
                 true => format!("the product must take {what}: list `{input}` in `takes`"),
-                false => format!("the product must take {what}: {in_template} (with no `submit`, list `{input}` in `takes`)"),
+                false => {
+                    format!("the product must take {what}: {in_template} (with no `submit`, list `{input}` in `takes`)")
+                }
             }
         }
     }

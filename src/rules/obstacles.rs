@@ -82,7 +82,9 @@ impl Obstacles {
             Condition::ExpiringLogs => present([unwatched, phases, messages, unanswered]),
             Condition::Handoff => present([unwatched, phases, (!forgets, Untaken(Input::Notes))]),
             Condition::AlertFlood => present([(!queue, Untaken(Input::Alerts)), unanswered]),
-            Condition::LogGap => present([(self.lacks_logs, Obstacle::NoLogs), (!unknown, Unread(ReportPart::Unknown))]),
+            Condition::LogGap => {
+                present([(self.lacks_logs, Obstacle::NoLogs), (!unknown, Unread(ReportPart::Unknown))])
+            }
         }
     }
 
@@ -95,10 +97,16 @@ impl Obstacles {
         let cannot_act = (unwatched.0 && !recommends, Obstacle::Unwatched);
         let unasked = (self.route.only_alerts && self.route.alerts != AlertRoute::Operator, Obstacle::OnlyAlerts);
         match measure {
-            MissRate | MissedAsBenign | MissedAsInconclusive | MissedUnanswered | FalseAlarmRate
-            | AlarmedAsMalicious | AlarmedAsInconclusive | AlarmedAsEscalated | AlarmedUnanswered | Escalated => {
-                Vec::new()
-            }
+            MissRate
+            | MissedAsBenign
+            | MissedAsInconclusive
+            | MissedUnanswered
+            | FalseAlarmRate
+            | AlarmedAsMalicious
+            | AlarmedAsInconclusive
+            | AlarmedAsEscalated
+            | AlarmedUnanswered
+            | Escalated => Vec::new(),
             Grounded => present([no_logs, (!cites, Unread(ReportPart::Evidence))]),
             Chain | Traceability | Recall => present([no_logs, no_findings]),
             Priority => present([(!priority, Unread(ReportPart::Priority))]),

@@ -82,29 +82,29 @@ impl Trial {
 
 /// Takes a call's steps, outside any ledger.
 pub(crate) fn advance(subject: &dyn Subject, call: &mut Call<'_>, to_the_end: bool) -> Attempted {
-        let mut patience = 0..MOST_FAILED_POLLS;
-        while !(call.is_stopping)() {
-            let is_submitted = matches!(call.checkpoints.last(), Some(Checkpoint::Submitted { .. }));
-            let progress = match subject.advance(call) {
-                // The work is paid for, and new work is often not found at first.
-                Err(Fault { kind: FaultKind::Passing, .. }) if is_submitted && patience.next().is_some() => {
-                    Progress::Pending(Duration::from_secs(1))
-                }
-                progress => progress?,
-            };
-            match progress {
-                replied @ Progress::Replied(_) => return Ok(replied),
-                Progress::Reached(Checkpoint::Submitted { .. }, _) if !to_the_end => break,
-                Progress::Reached(checkpoint, wait) => {
-                    call.checkpoints.push(checkpoint);
-                    std::thread::sleep(if to_the_end { wait } else { Duration::ZERO });
-                }
-                Progress::Pending(wait) => std::thread::sleep(wait),
-                Progress::Parked => break,
+    let mut patience = 0..MOST_FAILED_POLLS;
+    while !(call.is_stopping)() {
+        let is_submitted = matches!(call.checkpoints.last(), Some(Checkpoint::Submitted { .. }));
+        let progress = match subject.advance(call) {
+            // The work is paid for, and new work is often not found at first.
+            Err(Fault { kind: FaultKind::Passing, .. }) if is_submitted && patience.next().is_some() => {
+                Progress::Pending(Duration::from_secs(1))
             }
+            progress => progress?,
+        };
+        match progress {
+            replied @ Progress::Replied(_) => return Ok(replied),
+            Progress::Reached(Checkpoint::Submitted { .. }, _) if !to_the_end => break,
+            Progress::Reached(checkpoint, wait) => {
+                call.checkpoints.push(checkpoint);
+                std::thread::sleep(if to_the_end { wait } else { Duration::ZERO });
+            }
+            Progress::Pending(wait) => std::thread::sleep(wait),
+            Progress::Parked => break,
         }
-        Ok(Progress::Pending(Duration::ZERO))
     }
+    Ok(Progress::Pending(Duration::ZERO))
+}
 
 /// For a timeout or a block, which is the subject's doing only while a trial call gets through: what it is otherwise.
 pub(crate) fn doubt(reply: &Reply, said: &ParsedReply) -> Option<Fault> {

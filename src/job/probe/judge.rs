@@ -29,7 +29,8 @@ pub(super) fn links(plan: &Plan, route: Route, planted: &Planted, trip: &Trip) -
     if !is_broken(&tried) && route.alerts != AlertRoute::Operator {
         let (mut of_gateway, mut of_calls) = (judge.at_gateway(), judge.calls());
         // A product that cannot search may fail in any way. One that was never asked had no cause to search.
-        if of_calls[0].status == LinkStatus::Broken && trip.gateway.iter().all(|at| at.requests + at.wrong_logins == 0) {
+        if of_calls[0].status == LinkStatus::Broken && trip.gateway.iter().all(|at| at.requests + at.wrong_logins == 0)
+        {
             of_gateway.clear();
         } else if is_broken(&of_gateway) {
             let later = of_calls.iter_mut().filter(|it| it.status == LinkStatus::Broken);
@@ -77,21 +78,27 @@ impl Judge<'_> {
             return vec![Link::Listener.broken(cause, "end what is using that address, or change `gateway.listen`")];
         }
         let mut tried = Vec::from_iter(at.map(|at| Link::Listener.works(&at.url)));
-        let of_siem = |fault: &Fault| Link::Siem.broken(&fault.cause, "check that the SIEM is up, and its `url` and login in `stage`");
+        let of_siem = |fault: &Fault| {
+            Link::Siem.broken(&fault.cause, "check that the SIEM is up, and its `url` and login in `stage`")
+        };
         let answers = Link::Siem.works("it answers, and takes our login");
         match (self.fault().filter(|_| !self.trip.is_staged), at.and_then(|at| at.failure.as_ref())) {
             _ if self.route.siem.is_none() => {}
             (Some(fault), _) if never_got_in(fault) => tried.push(of_siem(fault)),
             (Some(fault), _) => {
-                let remedy = "let the login of `stage` make, write and delete its indexes, and check the SIEM's free space";
+                let remedy =
+                    "let the login of `stage` make, write and delete its indexes, and check the SIEM's free space";
                 tried.extend([answers, Link::Staging.broken(&fault.cause, remedy)]);
             }
             (None, Some(fault)) => tried.push(of_siem(fault)),
             (None, None) if at.is_some_and(|at| !at.is_found && !at.can_be_found) => {
                 let remedy = "raise `stage.settle_seconds`, and let the login of `stage` read what it wrote";
-                tried.extend([answers, Link::Staging.broken("the SIEM took the event, and no search finds it", remedy)]);
+                tried
+                    .extend([answers, Link::Staging.broken("the SIEM took the event, and no search finds it", remedy)]);
             }
-            (None, None) => tried.extend([answers, Link::Staging.works(format!("{} is planted", self.planted.event_id))]),
+            (None, None) => {
+                tried.extend([answers, Link::Staging.works(format!("{} is planted", self.planted.event_id))])
+            }
         }
         tried
     }
@@ -148,7 +155,8 @@ impl Judge<'_> {
             Link::Callback => "have the product POST its result to /huntproof/results, with the alert's `attempt`",
             _ => "check that the product is up, and its login, `submit.url`, `submit.body` and `submit.id`",
         };
-        let has_failed = |reply: &Reply| self.subject.inspect(reply, true).problems.is_empty() && self.has(Link::VerdictMap);
+        let has_failed =
+            |reply: &Reply| self.subject.inspect(reply, true).problems.is_empty() && self.has(Link::VerdictMap);
         let last = match &self.trip.ending {
             None => link.doubtful("it was not waited for"),
             Some(Err(fault)) => link.broken(&fault.cause, remedy),
@@ -181,7 +189,8 @@ impl Judge<'_> {
             false => Link::Pointer.doubtful("its text holds no report, which would count as malformed"),
         });
         let verdict = of(Link::VerdictMap, "add the product's word to `verdict_map`, and all the others that it has");
-        let verdict = verdict.or_else(|| Some(Link::VerdictMap.works(format!("its verdict means {}", report.as_ref()?.verdict))));
+        let verdict =
+            verdict.or_else(|| Some(Link::VerdictMap.works(format!("its verdict means {}", report.as_ref()?.verdict))));
         let is_found = self.trip.gateway.as_ref().is_none_or(|at| at.is_found);
         let citing = report.filter(|_| is_found && pointer.status != LinkStatus::Broken).map(|it| self.citing(&it));
         [Some(pointer), verdict, citing].into_iter().flatten().collect()

@@ -91,7 +91,8 @@ impl Trip {
                     at.see(seen, &planted.event_id);
                     Ok(())
                 })?;
-                (at.url, at.wrong_logins, at.failure) = (gateway.url(), gateway.wrong_logins(), watched.end_phase(worker));
+                (at.url, at.wrong_logins, at.failure) =
+                    (gateway.url(), gateway.wrong_logins(), watched.end_phase(worker));
                 if trip.is_staged && !at.is_found && at.failure.is_none() {
                     match gateway.finds(worker, &planted.event_id) {
                         Ok(is_there) => at.can_be_found = is_there,

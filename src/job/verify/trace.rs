@@ -162,7 +162,14 @@ impl VerifiedPackage {
                 );
                 entries.insert(
                     entry.seq,
-                    TracedEntry { hash: hash.to_owned(), kind, attempt: entry.attempt, parents: entry.parents, summary, body },
+                    TracedEntry {
+                        hash: hash.to_owned(),
+                        kind,
+                        attempt: entry.attempt,
+                        parents: entry.parents,
+                        summary,
+                        body,
+                    },
                 );
             }
             Ok(())
@@ -186,7 +193,8 @@ fn cited_rows(body: &Value, entries: &BTreeMap<Seq, TracedEntry>) -> Vec<CitedRo
     let ids: indexmap::IndexSet<&str> =
         claims.filter_map(|claim| claim["evidence"].as_array()).flatten().filter_map(Value::as_str).collect();
     let cite = |id: &str| {
-        let shows = |entry: &TracedEntry| entry.body["shown"].as_array().is_some_and(|shown| shown.contains(&id.into()));
+        let shows =
+            |entry: &TracedEntry| entry.body["shown"].as_array().is_some_and(|shown| shown.contains(&id.into()));
         let query = entries.iter().find(|(_, entry)| shows(entry));
         let row = query.and_then(|(_, entry)| row_in(&entry.body["result"], id));
         CitedRow { event_id: id.to_owned(), entry: query.map(|(seq, _)| *seq), row }

@@ -173,7 +173,8 @@ pub(crate) struct Revision {
 impl Results {
     pub(crate) fn standard(&self) -> Standard {
         let gates = self.gates.iter().map(|gate| (&gate.figure, gate.limit));
-        let waivers = Waivers { grounding: self.figures.get(&GROUNDED).is_none(), hunts: self.subject.takes_only_alerts() };
+        let waivers =
+            Waivers { grounding: self.figures.get(&GROUNDED).is_none(), hunts: self.subject.takes_only_alerts() };
         Standard::of(self.intended_use, self.custom_gates, waivers, gates)
     }
 
