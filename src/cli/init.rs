@@ -130,7 +130,8 @@ impl Arguments {
     /// None for a subject that is no product.
     fn route(&self) -> Result<Option<Route>> {
         if ![Template::Http, Template::Offline].contains(&self.subject) {
-            let unfit = || Error::input("only a product has a route or a SIEM").remedy("give --subject http or offline");
+            let unfit =
+                || Error::input("only a product has a route or a SIEM").remedy("give --subject http or offline");
             return if self.route.is_some() || self.siem.is_some() { Err(unfit()) } else { Ok(None) };
         }
         let first_fit = Route::value_variants().iter().copied().find(|route| self.unfit(*route).is_none());

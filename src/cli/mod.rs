@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod completions;
 mod demo;
+mod gateway;
 mod help;
 mod import;
 mod init;
@@ -57,6 +58,8 @@ enum Command {
     Keygen(keygen::Arguments),
     /// Validate a plan, and say what it will take and what it can show
     Check(check::Arguments),
+    /// Serve one practice incident, so that a vendor can connect before the test
+    Gateway(gateway::Arguments),
     /// Run a plan and seal the evidence; the same command resumes
     Run(run::Arguments),
     /// Check a package, and score its replies again
@@ -145,6 +148,7 @@ fn execute(command: Command, terminal: Terminal) -> Result<Exit> {
         Command::Init(arguments) => arguments.execute(terminal),
         Command::Keygen(arguments) => arguments.execute(terminal),
         Command::Check(arguments) => arguments.execute(terminal),
+        Command::Gateway(arguments) => arguments.execute(terminal),
         Command::Run(arguments) => arguments.execute(terminal),
         Command::Verify(arguments) => arguments.execute(terminal),
         Command::Trace(arguments) => arguments.execute(terminal),

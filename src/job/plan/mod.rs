@@ -6,6 +6,7 @@ pub(crate) mod fit;
 mod flaws;
 mod gateway;
 mod markings;
+pub(crate) mod practice;
 mod result;
 mod stage;
 mod subject;
@@ -51,6 +52,11 @@ pub(crate) fn open(path: &Path) -> Result<Plan> {
 }
 
 pub(crate) fn read(document: &Document) -> Result<Plan> {
+    read_with(document, |_| {})
+}
+
+/// `change` comes once the file has been checked as it is written, and before its cases are gathered.
+fn read_with(document: &Document, change: impl FnOnce(&mut PlanFile)) -> Result<Plan> {
     let mut file: PlanFile = document.yaml()?;
     let folder = document.path().parent().unwrap_or(Path::new(""));
     file.fit_to_subject();
@@ -69,6 +75,7 @@ pub(crate) fn read(document: &Document) -> Result<Plan> {
     document.refuse(plan.subject.http().map(templates::flaws).unwrap_or_default())?;
     let in_plan = |error: Error| if error.place().is_some() { error } else { error.in_file(document.path()) };
     plan.style = restyle(Style::default(), &plan.file.report, folder).map_err(in_plan)?;
+    change(&mut plan.file);
     plan.gather_cases(folder, document)?;
     if plan.file.strategies().iter().any(|strategy| strategy.worked_examples() > 0) {
         plan.examples = worked_examples()?;

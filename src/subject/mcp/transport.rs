@@ -1,4 +1,4 @@
-//! Serves the tools over Streamable HTTP or over our own standard input and output. Tokio lives only here.
+//! Serves the tools over Streamable HTTP or over our own standard input and output.
 
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;

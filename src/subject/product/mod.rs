@@ -5,6 +5,7 @@ pub(crate) mod fresh;
 pub(super) mod http;
 pub(super) mod layout;
 pub(crate) mod offline;
+pub(crate) mod practice;
 mod query_log;
 mod sentinel;
 mod stage;

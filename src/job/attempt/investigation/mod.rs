@@ -6,6 +6,7 @@ mod injection;
 mod layered;
 mod loaded;
 pub(crate) mod pivots;
+pub(crate) mod practice;
 pub(crate) mod referee;
 pub(crate) mod staged;
 mod store;

@@ -65,7 +65,7 @@ pub(crate) fn play(scenario: Scenario<'_>, stage: &Stage<'_>, exchange: &mut dyn
 }
 
 /// With its dates moved as those of the logs are.
-fn shifted(mut briefing: Briefing, days: i64) -> Briefing {
+pub(super) fn shifted(mut briefing: Briefing, days: i64) -> Briefing {
     briefing.alerts.iter_mut().for_each(|alert| shift_event(alert, days));
     // A product that gets one phase has all the logs, and not those up to the end of the first.
     briefing.now = briefing.now.filter(|_| briefing.phases > 1).map(|now| shift_text(&now, days));
