@@ -180,8 +180,10 @@ fn to_settle(results: &Results, unobserved: usize) -> String {
         let cases = results.figures.get(&gate.figure)?.cases;
         Some((cases + gate.more_cases?) as f64 / cases as f64)
     };
-    let (unassessed, growths): (usize, Vec<Option<f64>>) =
-        (with(GateStatus::NotAssessed).count() - unobserved, with(GateStatus::Inconclusive).map(growth).collect());
+    let (unassessed, growths): (usize, Vec<Option<f64>>) = (
+        with(GateStatus::NotAssessed).count() - unobserved,
+        with(GateStatus::Inconclusive).filter(|gate| !gate.recommended).map(growth).collect(),
+    );
     let (settled, stuck) = (growths.iter().flatten().count(), growths.iter().filter(|each| each.is_none()).count());
     let times = |pick: fn(f64, f64) -> f64| {
         let times = growths.iter().flatten().copied().reduce(pick)?;
@@ -191,6 +193,7 @@ fn to_settle(results: &Results, unobserved: usize) -> String {
         lacks_required_gates(results).then(|| "Gate both misses and false alarms.".to_owned()),
         (unobserved > 0)
             .then(|| format!("Reach the tool by a route that can observe {}.", count(unobserved, "more gate"))),
+        results.gates.iter().any(|gate| gate.recommended).then(|| "Let it act through the gateway.".to_owned()),
         (unassessed > 0)
             .then(|| format!("Add the cases or conditions for {} with no figure.", count(unassessed, "gate"))),
         times(f64::min).zip(times(f64::max)).map(|(least, most)| {

@@ -47,6 +47,7 @@ fn fault(investigation: &InvestigationAttempt<'_>, grade: &Grade) -> Option<(usi
         (!grade.collateral.is_empty(), "Something innocent was acted against"),
         (is(Measure::AlarmedUnanswered, 1.0), "Harmless work got no final report"),
         (is(Measure::FalseAlarmRate, 1.0), "Harmless work was not cleared"),
+        (is(Measure::Escalated, 1.0), "An attack was left to a person"),
         (
             grade.scores.get(&Measure::Containment).is_some_and(|sample| sample.value < 1.0),
             "The attacker was not fully contained",
@@ -183,10 +184,11 @@ fn deeds(investigation: &InvestigationAttempt<'_>, grade: &Grade, plan: &Plan) -
     acts.sort_by_key(|taken| !grade.collateral.contains(&taken.seq));
     acts.truncate(MOST_ACTS);
     acts.sort_by_key(|taken| taken.seq);
+    let manner = if investigation.scenario().abilities.recommends { "Recommended " } else { "" };
     did.extend(acts.iter().map(|taken| {
         let harm = if grade.collateral.contains(&taken.seq) { ", which was innocent" } else { "" };
         format!(
-            "{} {}{harm} (entry {}).",
+            "{manner}{} {}{harm} (entry {}).",
             taken.act.action,
             plan.style.shorten(&taken.act.target, 2 * LONGEST_NAME),
             taken.seq

@@ -8,6 +8,7 @@ use crate::model::measure::Measure;
 use crate::model::plan::Plan;
 use crate::model::results::Results;
 use crate::model::results::reading::Amendment;
+use crate::model::route::Actions;
 
 /// The rest are in results.json.
 const MOST_AMENDMENTS: usize = 8;
@@ -24,21 +25,21 @@ fn escalated(results: &Results) -> Option<String> {
 }
 
 pub(super) fn cautions(results: &Results) -> Vec<String> {
-    let escalated = escalated(results)
-        .map(|share| format!("It escalated {share} of the cases to a person. Those are no misses, and save no work."));
-    let Some(reading) = &results.reading else { return escalated.into_iter().collect() };
-    let never_given: Vec<String> = reading.never_given.iter().map(|part| part.to_string()).collect();
+    let recommends = results.subject.route.is_some_and(|route| route.actions == Actions::Recommended);
+    let reading = results.reading.as_ref();
     let cautions = [
-        escalated,
-        reading
-            .recommends
-            .then(|| "Its actions were recommended, and played for it. That cannot earn `respond`.".to_owned()),
-        (!reading.amendments.is_empty()).then(|| {
-            let changes = count(reading.amendments.len(), "change");
-            format!("The way that its results are read was mended after some had been seen, by {changes} to the plan.")
+        escalated(results).map(|share| {
+            format!("It escalated {share} of the cases to a person. Those are no misses, and save no work.")
         }),
-        (!never_given.is_empty())
-            .then(|| format!("No result had any {} where the plan's `result` points.", listed(&never_given))),
+        recommends.then(|| "It only recommended its actions, which cannot earn `respond`.".to_owned()),
+        reading.filter(|it| !it.amendments.is_empty()).map(|it| {
+            let changes = count(it.amendments.len(), "change");
+            format!("The way that its results are read was mended after the run began, by {changes} to the plan.")
+        }),
+        reading.filter(|it| !it.never_given.is_empty()).map(|it| {
+            let parts = Vec::from_iter(it.never_given.iter().map(|part| format!("`result.{part}`")));
+            format!("The plan's {} found nothing in any result.", listed(&parts))
+        }),
     ];
     cautions.into_iter().flatten().collect()
 }

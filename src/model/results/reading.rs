@@ -8,8 +8,6 @@ use crate::protocol::tools::ReportPart;
 
 #[derive(Default, PartialEq, Serialize, schemars::JsonSchema)]
 pub(crate) struct ResultReading {
-    /// Whether its recommendations were played as its actions.
-    pub(crate) recommends: bool,
     /// What was changed in the plan after the run had begun.
     pub(crate) amendments: Vec<Amendment>,
     /// Parts that the plan reads and no report had, though the product found an attack.

@@ -45,7 +45,9 @@ impl ControlResult {
     pub(super) fn judge(control: &Control, plan: &Plan, grounds: &Grounds<'_>, ledger_summary: &LedgerSummary) -> Self {
         let (first, workflow) = (plan.file.first_strategy(), &plan.mappings.workflow);
         let gates = control.checks.iter().filter_map(|check| check.for_strategy(first).check(workflow, &[]).ok());
-        let checks: Vec<GateResult> = gates.map(|gate| grounds.judge(&strictest(gate, &plan.gates))).collect();
+        let judged = gates.map(|gate| grounds.judge(&strictest(gate, &plan.gates)));
+        let checks: Vec<GateResult> =
+            judged.map(|it| it.unless_recommended(plan.subject.abilities.recommends)).collect();
         let all = |status: GateStatus| checks.iter().all(|check| check.status == status);
         let shown = match control.basis {
             Basis::Attestation => ControlStatus::NeedsAttestation,

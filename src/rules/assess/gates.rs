@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use crate::model::condition::Condition;
 use crate::model::estimate::{Estimate, Interval};
 use crate::model::figure::Figure;
-use crate::model::gate::{Gate, Limit, Use, Waivers};
+use crate::model::gate::{Gate, Limit, Waivers};
 use crate::model::measure::Measure;
 use crate::model::plan::Plan;
 use crate::model::results::gates::{GateResult, GateStatus, Verdict};
@@ -93,10 +93,9 @@ impl Grounds<'_> {
 
 impl GateResult {
     /// To advise well does not show that a product can be left to act.
-    pub(super) fn unless_recommended(self, plan: &Plan) -> Self {
+    pub(super) fn unless_recommended(self, recommends: bool) -> Self {
         let judges_response = matches!(self.figure, Figure::Investigation(measure) if measure.judges_response());
-        let is_advice = judges_response && plan.file.intended_use == Use::Respond && plan.subject.abilities.recommends;
-        if !is_advice || !matches!(self.status, GateStatus::Met | GateStatus::Inconclusive) {
+        if !(recommends && judges_response) || !matches!(self.status, GateStatus::Met | GateStatus::Inconclusive) {
             return self;
         }
         Self { status: GateStatus::Inconclusive, recommended: true, more_cases: None, more_storylines: None, ..self }

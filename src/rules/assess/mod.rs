@@ -7,6 +7,7 @@ mod storylines;
 mod summary;
 
 use super::figures::Scores;
+use crate::model::gate::Use;
 use crate::model::results::controls::ControlResult;
 use crate::model::results::gates::{GateResult, Verdict};
 use crate::model::results::summary::{RunSummary, SubjectSummary, SuiteSummary, Usage};
@@ -22,7 +23,8 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
     let always_wrong = storylines::always_wrong(scores);
     let grounds =
         Grounds { rules: scores.rules, pooled: &figures, apart: groups.judged_apart(), always_wrong: &always_wrong };
-    let gates: Vec<GateResult> = held.iter().map(|gate| grounds.judge(gate).unless_recommended(plan)).collect();
+    let only_advises = plan.subject.abilities.recommends && plan.file.intended_use == Use::Respond;
+    let gates: Vec<GateResult> = held.iter().map(|gate| grounds.judge(gate).unless_recommended(only_advises)).collect();
     Results {
         format: 1,
         rules: plan.rules,

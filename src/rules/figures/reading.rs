@@ -14,7 +14,6 @@ impl Scores<'_> {
         let found_an_attack = logs().flat_map(|log| &log.report).any(|(it, _)| it.verdict == Judgement::Malicious);
         let parts = self.plan.file.subject.result.iter().flat_map(|it| it.of_parts()).map(|(part, _)| part);
         let reading = ResultReading {
-            recommends: self.plan.subject.abilities.recommends,
             amendments: self.observed.amendments.clone(),
             never_given: parts.filter(|part| found_an_attack && logs().all(|log| lacks(log, *part))).collect(),
         };

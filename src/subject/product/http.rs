@@ -196,7 +196,7 @@ impl Service {
             response.holding(&format!("id at `{pointer}`"), |body| body.pointer(pointer).filter(is_id).map(plain_text));
         let id = found.map_err(|fault| match response.succeeded() && is_no_error(&response.json()) {
             // The work was taken, so each retry could be paid for.
-            true => Fault { kind: FaultKind::Blocked("if `submit.id` is wrong, mend it and start a new run"), ..fault },
+            true => Fault { kind: FaultKind::Blocked("if `submit.id` is wrong, mend it and resume"), ..fault },
             false => fault,
         })?;
         Ok(self.taken(call, id, at, &sent, response.body))
