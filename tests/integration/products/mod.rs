@@ -12,6 +12,7 @@ mod http;
 mod mcp;
 mod offline;
 mod outages;
+mod routes;
 mod sameness;
 mod secrets;
 mod services;
