@@ -325,12 +325,7 @@ impl Checked {
             ),
         ];
         lines.extend((self.api == Some(OpenaiApi::Responses)).then(|| "API          responses".to_owned()));
-        if let Some(route) = self.route {
-            lines.extend([
-                format!("Given        {}", route::given(route)),
-                format!("Observed     {}", route::observed(route)),
-            ]);
-        }
+        lines.extend(self.route.map(|it| format!("Route        the report will say: {}", route::in_words(it))));
         let conditions: Vec<&str> = self.inexpressible.iter().map(|condition| condition.word()).collect();
         lines.extend(
             (!conditions.is_empty())

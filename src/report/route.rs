@@ -26,7 +26,7 @@ pub(crate) fn in_words(route: Route) -> String {
     format!("{} {}", given(route), observed(route))
 }
 
-pub(crate) fn given(route: Route) -> String {
+pub(super) fn given(route: Route) -> String {
     let beside = match (route.prompt, route.events) {
         (true, true) => " with our instructions and the case's events",
         (true, false) => " with our instructions",
@@ -48,7 +48,7 @@ pub(crate) fn given(route: Route) -> String {
     }
 }
 
-pub(crate) fn observed(route: Route) -> String {
+pub(super) fn observed(route: Route) -> String {
     let searches = match route.searches {
         Searches::Observed => "The gateway recorded each search and its response",
         Searches::Text => "Of its searches only the text in the workspace's query log could be observed, and no rows",
@@ -83,7 +83,7 @@ pub(super) fn untested(route: Route) -> Option<[&'static str; 2]> {
 }
 
 /// What is known of how an event reached a product whose searches were not observed.
-pub(crate) fn sighting(route: Route) -> &'static str {
+pub(super) fn sighting(route: Route) -> &'static str {
     match route.alerts {
         AlertRoute::Operator => "Handed to the operator",
         AlertRoute::Request | AlertRoute::Index if route.events => "Sent with the alert",
