@@ -12,7 +12,8 @@ use crate::rules::play::scenario::Scenario;
 use crate::subject::baseline::Baseline;
 
 /// Its replies and moves, without the prompts and the rows, which its SQL gives again.
-pub(crate) fn baseline_record(scenario: Scenario<'_>, analyst: &Baseline) -> Result<Record> {
+pub(crate) fn baseline_record(mut scenario: Scenario<'_>, analyst: &Baseline) -> Result<Record> {
+    (scenario.abilities.is_watched, scenario.abilities.recommends) = (false, false);
     let mut transcript = Transcript { analyst, records: Vec::new() };
     super::play(scenario, &mut transcript)?;
     Ok(Record::BaselineRun { moves: transcript.records })
