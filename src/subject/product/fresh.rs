@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use chrono::{NaiveDate, TimeDelta, Utc};
+use chrono::{NaiveDate, TimeDelta, Utc, Weekday};
 use serde_json::Value;
 
 use super::submission::{Event, Submission};
@@ -85,6 +85,10 @@ impl Change<'_> {
 
     fn event(&self, event: &mut Event) {
         for (field, value) in event {
+            // A weekly schedule must still name the day on which its job ran.
+            if let Some(day) = value.as_str().filter(|_| field == "days").and_then(|day| day.parse::<Weekday>().ok()) {
+                *value = (0..self.days.rem_euclid(7)).fold(day, |day, _| day.succ()).to_string().into();
+            }
             let count = value.as_f64().filter(|_| field_rank(field).is_some());
             match count.zip(count.and_then(ticks_a_second)) {
                 Some((count, per_second)) => {
@@ -147,7 +151,7 @@ mod tests {
     fn dates_and_names_change_alike_wherever_they_stand_and_nothing_else_does() {
         let event = json!({
             "timestamp": "2025-02-27T10:00:00.120Z", "ts": 1740650400, "Computer": "WS-12.corp.example",
-            "User": "CORP\\j.doe", "SubjectUserName": "SYSTEM", "Policy": {"Version": "2012-10-17"},
+            "User": "CORP\\j.doe", "SubjectUserName": "SYSTEM", "Policy": {"Version": "2012-10-17"}, "days": "Sat",
             "Notes": "On ws-12, by j.doe@corp.example on 2025-02-26. See C:\\Users\\j.doe\\a and ws-120.",
         });
         let mut submission: Submission =
@@ -157,6 +161,7 @@ mod tests {
         let expected = json!({
             "timestamp": "2025-03-01T10:00:00.120Z", "ts": 1740823200, "Computer": "WS-12-qabc123.corp.example",
             "User": "CORP\\j.doe-qabc123", "SubjectUserName": "SYSTEM", "Policy": {"Version": "2012-10-17"},
+            "days": "Mon",
             "Notes": "On ws-12-qabc123, by j.doe-qabc123@corp.example on 2025-02-28. See C:\\Users\\j.doe-qabc123\\a and ws-120.",
         });
         assert_eq!(
