@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use tempfile::NamedTempFile;
 
 use crate::base::error::{Error, Result};
 use crate::base::json::compact_json;
-use crate::base::output::write_whole;
 use crate::evidence::ledger::writer::Writer;
 use crate::model::ledger::entry::Record;
 use crate::model::ledger::{LEDGER_FILE, Seq};
@@ -98,8 +99,11 @@ impl Post {
             (_, Some(handout)) => (handout.to_string(), compact_json(&(&*self.batch.lock(), &record))),
             (_, None) => return Ok(*self.batch.lock() = Some(record)),
         };
-        let path = self.run.join(INBOX_FOLDER).join(name);
-        write_whole(&path, text.as_bytes())?;
+        // The folder is not made again if the run has just removed it, since that would break the package's seal.
+        let folder = self.run.join(INBOX_FOLDER);
+        let (path, mut draft) = (folder.join(name), NamedTempFile::new_in(&folder).map_err(Error::writing(&folder))?);
+        draft.write_all(text.as_bytes()).map_err(Error::writing(&path))?;
+        draft.persist_noclobber(&path).map_err(|refused| Error::writing(&path)(refused.error))?;
         self.files.lock().push(path);
         Ok(())
     }

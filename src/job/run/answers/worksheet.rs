@@ -7,7 +7,7 @@ use crate::base::error::{Result, did_you_mean};
 use crate::base::input::table::{Row, Table};
 use crate::base::text::pattern;
 use crate::base::text::{clip, squash};
-use crate::protocol::investigation::ALERT_QUESTION;
+use crate::protocol::investigation::{ALERT_QUESTION, ORIGIN_QUESTION};
 use crate::protocol::reply::Outcome;
 use crate::protocol::settings::file::SubjectFile;
 use crate::protocol::settings::selector::Selector;
@@ -224,6 +224,7 @@ fn read_part(part: ReportPart, cell: &str) -> std::result::Result<Value, Refusal
         ReportPart::Findings => items(cell, &[';', '\n']).map(finding).collect(),
         ReportPart::Affected | ReportPart::Unknown => Ok(items(cell, &[';', ',', '\n']).collect()),
         ReportPart::Actions => Ok(items(cell, &[';', '\n']).map(recommendation).collect()),
+        ReportPart::Answers if cell.to_lowercase().starts_with("ev-") => Ok(json!({ORIGIN_QUESTION: cell})),
         ReportPart::Answers => Ok(json!({ALERT_QUESTION: cell})),
     }
 }
