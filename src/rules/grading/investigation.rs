@@ -72,7 +72,8 @@ pub(crate) fn measures(scenario: &Scenario<'_>) -> Vec<Measure> {
         (&[Escalation], key.priority.is_some() && can_act),
         (&[Success], scenario.shows_success()),
     ];
-    shown.into_iter().filter(|(_, is_shown)| *is_shown).flat_map(|(measures, _)| measures).copied().collect()
+    let shown = shown.into_iter().filter(|(_, is_shown)| *is_shown).flat_map(|(measures, _)| measures);
+    shown.copied().filter(|measure| measure.since() <= scenario.rules).collect()
 }
 
 impl Grade {
