@@ -52,13 +52,13 @@ pub(super) fn observed(route: Route) -> String {
     let searches = match route.searches {
         Searches::Observed => "The gateway recorded each search and its response",
         Searches::Text => "Of its searches only the text in the workspace's query log could be observed, and no rows",
-        Searches::Unobserved if route.siem.is_some() => "Its searches were not observed",
-        Searches::Unobserved => "How it worked was not observed",
+        Searches::Unobserved => "Its searches were not observed",
     };
     let actions = match route.actions {
         Actions::Observed => ", and each action.",
         Actions::Recommended => ". Its actions are those that its result recommended.",
-        Actions::Unobserved => ". No action was observed.",
+        Actions::Unobserved if route.searches == Searches::Unobserved => ", nor were its actions.",
+        Actions::Unobserved => ". Its actions were not observed.",
     };
     let rest = match route.alerts {
         AlertRoute::Operator => "What the product was told, and its result, are the operator's word.",
