@@ -51,7 +51,7 @@ function parsedOrPlain(text) {
 async function sentRequest({ to, days }, pieces) {
   const text = async piece => (typeof piece === "string" ? piece : (await entryAt(piece.entry)).body.text);
   const body = (await Promise.all(pieces.map(text))).join("");
-  return facts(["sent to", prose(to)], ["dates moved by", days && count(days, "day")], ["body", parsedOrPlain(body)]);
+  return facts(["sent to", prose(to)], ["dates moved by", days && count(days, "day")], ["body", make("div.scroll", parsedOrPlain(body))]);
 }
 
 /** A request to the gateway is its method and path, and then its body on the next lines. */
@@ -69,7 +69,7 @@ function watchedSearch(request, { status, steps, bytes, sha256, response }, show
     ["status", status],
     ["steps", steps],
     ["shown", shown.length ? folded(count(shown.length, "event"), ids) : "no event"],
-    ["response", folded(size, () => make("div", parsedOrPlain(response), make("div.faint", "SHA-256 of the whole: ", named(sha256))))],
+    ["response", folded(size, () => make("div", make("div.scroll", parsedOrPlain(response)), make("div.faint", "SHA-256 of the whole: ", named(sha256))))],
   );
 }
 
