@@ -155,8 +155,11 @@ impl Judge<'_> {
             Link::Callback => "have the product POST its result to /huntproof/results, with the alert's `attempt`",
             _ => "check that the product is up, and its login, `submit.url`, `submit.body` and `submit.id`",
         };
-        let has_failed =
-            |reply: &Reply| self.subject.inspect(reply, true).problems.is_empty() && self.has(Link::VerdictMap);
+        // There is nothing to inspect in work that the product itself says has failed.
+        let has_failed = |reply: &Reply| {
+            let inspection = self.subject.inspect(reply, true);
+            inspection.proven.is_empty() && inspection.problems.is_empty()
+        };
         let last = match &self.trip.ending {
             None => link.doubtful("it was not waited for"),
             Some(Err(fault)) => link.broken(&fault.cause, remedy),
