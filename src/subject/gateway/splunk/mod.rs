@@ -220,9 +220,16 @@ impl Backend for Splunk {
         let (view, parameters) = (self.view(lane), Parameters::of(request));
         let (scope, mode) = (self.scope(&view), parameters.mode().unwrap_or(Mode::Xml));
         match Route::of(request, &parameters, &scope) {
-            Ok(route) => {
-                Visit { management: &self.management, lane, view: &view, scope, parameters, mode }.serve(route)
+            Ok(route) => Visit {
+                management: &self.management,
+                lane,
+                view: &view,
+                scope,
+                parameters,
+                mode,
+                timeout: self.timeout,
             }
+            .serve(route),
             Err((status, cause)) => Ok(Served { response: mode.error(status, &cause), shown: Vec::new() }),
         }
     }

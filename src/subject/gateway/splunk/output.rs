@@ -73,9 +73,13 @@ impl Mode {
 
     /// In XML, Splunk gives a job as an entry with no feed around it.
     pub(super) fn entity(self, entity: Option<&Entity>, is_in_feed: bool) -> Response<Bytes> {
-        let in_json = |Entity { name, path, content }: &Entity| json!({"name": name, "id": path, "links": {"alternate": path}, "acl": {"app": "search", "owner": "nobody", "sharing": "global"}, "content": content});
+        // Splunk's SDK makes its next address from these.
+        let acl = json!({"app": "search", "owner": "nobody", "sharing": "global"});
+        let in_json = |Entity { name, path, content }: &Entity| json!({"name": name, "id": path, "links": {"alternate": path}, "acl": acl, "content": content});
         let in_xml = |Entity { name, path, content }: &Entity| {
-            let (name, path, content) = (escaped(name), escaped(path), dictionary(content));
+            let mut content = content.clone();
+            content["eai:acl"] = acl.clone();
+            let (name, path, content) = (escaped(name), escaped(path), dictionary(&content));
             format!(
                 "<entry {NAMESPACES}><title>{name}</title><id>{path}</id><link href=\"{path}\" rel=\"alternate\"/>\
                  <content type=\"text/xml\">{content}</content></entry>"

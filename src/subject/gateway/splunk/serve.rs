@@ -1,5 +1,7 @@
 //! Answers a product's request as its lane's user, and passes on only what cannot describe another's logs.
 
+use std::time::Duration;
+
 use axum::body::Bytes;
 use axum::http::{Response, StatusCode};
 use serde_json::{Value, json};
@@ -26,6 +28,7 @@ pub(super) struct Visit<'a> {
     pub(super) scope: Scope<'a>,
     pub(super) parameters: Parameters,
     pub(super) mode: Mode,
+    pub(super) timeout: Duration,
 }
 
 /// Why a request has no answer of its own.
@@ -60,10 +63,10 @@ impl Visit<'_> {
                 self.listed("context", "authentication/current-context", content)
             }
             Route::Indexes => self.indexes(),
-            Route::Dispatch(form) => self.dispatch(&form)?,
+            Route::Dispatch(form) => self.dispatch(&self.bounded(form))?,
             Route::Oneshot { mut form, is_export } => {
                 form.push(owned(("exec_mode", "oneshot")));
-                return self.rows("search/jobs", &form, is_export);
+                return self.rows("search/jobs", &self.bounded(form), is_export);
             }
             Route::Status(id) => self.status(&id)?,
             Route::Rows { id, part, form } => {
@@ -75,6 +78,12 @@ impl Visit<'_> {
             }
         };
         Ok(Served { response, shown: Vec::new() })
+    }
+
+    /// Splunk ends a search soon after the gateway has stopped waiting for it.
+    fn bounded(&self, mut form: Form) -> Form {
+        form.push(owned(("max_time", (self.timeout.as_secs() + 5).to_string())));
+        form
     }
 
     fn call(&self, method: Method, path: &str, form: &[(String, String)]) -> Step<Value> {

@@ -104,10 +104,20 @@ impl Scope<'_> {
         if let Some(name) = of_storage.find(&text) {
             return Err(format!("`{}` cannot be searched by here", name.as_str()));
         }
-        if pattern!(r"(?i)\*[^\s=]*::|\bTERM\s*\([^)]*\*").is_match(&text) {
-            return Err("a wildcard cannot stand in `TERM` or before `::` here: use `field=value`".to_owned());
+        if self.may_name_our_fields(&text.to_lowercase()) {
+            return Err("this wildcard cannot stand in `TERM` or before `::` here: use `field=value`".to_owned());
         }
         written(command, |inner| self.terms(inner))
+    }
+
+    /// `TERM` and `name::value` are looked up in the index's own list of terms, which has our indexed fields.
+    fn may_name_our_fields(&self, terms: &str) -> bool {
+        let is_ours =
+            |name: &str| ["id", "set", "row"].iter().any(|ours| fits(name, &format!("{}{ours}", self.prefix)));
+        pattern!(r"([^\s(]*?)::").captures_iter(terms).any(|found| is_ours(&found[1]))
+            || pattern!(r"\bterm\s*\(\s*([^)*]*)\*")
+                .captures_iter(terms)
+                .any(|found| self.prefix.starts_with(&found[1]))
     }
 
     /// A subsearch whose rows become terms of the search. It could compute any term, unless it names its fields.
@@ -117,14 +127,18 @@ impl Scope<'_> {
             all => all,
         };
         let refusal = "a subsearch among a search's terms must end in `fields`, `table` or `return` with fields' names";
-        let last = commands.last().filter(|last| ["fields", "table", "return"].contains(&last.name.as_str()));
-        let text = last.ok_or(refusal)?.text();
+        let is_list = |last: &Command| ["fields", "table", "return"].contains(&last.name.as_str());
+        let (last, before) =
+            commands.split_last().filter(|(last, before)| is_list(last) && !before.is_empty()).ok_or(refusal)?;
+        let text = arguments(last)?;
         let mut names =
             Vec::from_iter(text.split([' ', '\t', '\r', '\n', ',']).filter(|name| !["", "+"].contains(name)));
-        let is_return = last.is_some_and(|last| last.name == "return");
-        if is_return && names.first().is_some_and(|count| count.parse::<u32>().is_ok()) {
-            names.remove(0);
-        }
+        // `return` writes terms by rules of its own, so `table` stands in for it.
+        let head = match names.first().map(|count| count.parse::<u32>()) {
+            _ if last.name != "return" => String::new(),
+            Some(Ok(_)) => format!(" | head {}", names.remove(0)),
+            Some(Err(_)) | None => " | head 1".to_owned(),
+        };
         let is_plain = |name: &&str| {
             pattern!(r"^[A-Za-z][A-Za-z0-9_.{}]*$").is_match(name)
                 && !pattern!("(?i)^(?:search|query|splunk_server.*|savedsearch|savedsplunk)$").is_match(name)
@@ -132,8 +146,7 @@ impl Scope<'_> {
         if names.is_empty() || !names.iter().all(is_plain) {
             return Err(refusal.to_owned());
         }
-        let pipeline = self.pipeline(commands, Input::Index)?;
-        Ok(if is_return { pipeline } else { format!("{pipeline} | table {}", names.join(" ")) })
+        Ok(format!("{}{head} | table {}", self.pipeline(before, Input::Index)?, names.join(" ")))
     }
 
     /// Beside a subsearch, `join` and `union` can name a lookup, a saved search or a data model to take rows from.
@@ -151,7 +164,7 @@ impl Scope<'_> {
     /// The role finds nothing in another index. This tells the product why, so that it loses no step.
     fn require_own_index(&self, terms: &str) -> Checked<()> {
         let named = pattern!(
-            r#"(?i)(\bNOT[\s(]+|\.)?\bindex\s*(?:=|::|\sIN\s)\s*(\([^)]*\)|"[^"]*"|[^\s()]+)|"(?:[^"\\]|\\.)*""#
+            r#"(?i)(\bNOT[\s(]+|[^\s("])?\bindex\s*(?:=|::|\sIN\s)\s*(\([^)]*\)|"[^"]*"|[^\s()]+)|"(?:[^"\\]|\\.)*""#
         );
         let lists = named.captures_iter(terms).filter(|found| found.get(1).is_none()).filter_map(|found| found.get(2));
         let names =

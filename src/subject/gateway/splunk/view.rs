@@ -84,12 +84,12 @@ impl View {
         let mut rows: Vec<Row> = serde_json::from_value(body["results"].take()).unwrap_or_default();
         let mut shown = IndexSet::new();
         for row in &mut rows {
-            let id = text(row, ROW_ID).to_owned();
+            let of_row = row.get(ROW_ID).cloned();
             row.retain(|name, _| is_given(name));
             fields.extend(row.keys().cloned());
-            let cells = Value::from_iter(row.values().cloned()).to_string();
+            let cells = Value::from_iter(of_row.filter(|_| !row.is_empty()).into_iter().chain(row.values().cloned()));
+            let cells = cells.to_string();
             let ids = pattern!("ev-[0-9a-f]{12}").find_iter(&cells).map(|id| id.as_str());
-            let ids = (!row.is_empty()).then_some(id.as_str()).into_iter().chain(ids);
             shown.extend(ids.filter(|id| self.holds(id)).map(str::to_owned));
         }
         let table = Table {
