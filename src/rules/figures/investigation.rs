@@ -39,7 +39,7 @@ impl<'r> Work<'r> {
             calls: &investigation.calls,
             steps: investigation.exercise.log.steps,
             has_right_verdict: [Measure::MissRate, Measure::FalseAlarmRate].iter().any(avoids)
-                && avoids(&Measure::Escalated),
+                && grade.scores.get(&Measure::Escalated).is_none_or(|sample| sample.value == 0.0),
         }
     }
 }
