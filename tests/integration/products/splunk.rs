@@ -38,7 +38,10 @@ fn splunk(ignores_filters: Arc<AtomicBool>) -> Mock {
             Some(search) if search.contains("as stored") => {
                 let mut sets = BTreeMap::new();
                 found.for_each(|event| *sets.entry(ours(event, "_set")).or_insert(0) += 1);
-                let row = |((name, set), count): ((String, String), u32)| json!({name: set, "stored": count.to_string(), "events": count.to_string()});
+                let row = |((name, set), count): ((String, String), u32)| {
+                    let count = count.to_string();
+                    json!({name: set, "stored": count, "events": count})
+                };
                 json!({"results": Value::from_iter(sets.into_iter().map(row))})
             }
             Some(_) if form(call, "exec_mode").unwrap() == "normal" => json!({"sid": "1700000000.1"}),

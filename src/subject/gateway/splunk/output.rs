@@ -75,7 +75,10 @@ impl Mode {
     pub(super) fn entity(self, entity: Option<&Entity>, is_in_feed: bool) -> Response<Bytes> {
         // Splunk's SDK makes its next address from these.
         let acl = json!({"app": "search", "owner": "nobody", "sharing": "global"});
-        let in_json = |Entity { name, path, content }: &Entity| json!({"name": name, "id": path, "links": {"alternate": path}, "acl": acl, "content": content});
+        let in_json = |Entity { name, path, content }: &Entity| {
+            let links = json!({"alternate": path});
+            json!({"name": name, "id": path, "links": links, "acl": acl, "content": content})
+        };
         let in_xml = |Entity { name, path, content }: &Entity| {
             let mut content = content.clone();
             content["eai:acl"] = acl.clone();
@@ -97,7 +100,9 @@ impl Mode {
     pub(super) fn table(self, table: &Table, is_export: bool) -> Response<Bytes> {
         let Table { fields, rows, messages, offset, is_preview } = table;
         let with = |key: &str, fields: Value, values: Value| {
-            let json = json!({"preview": is_preview, "init_offset": offset, "messages": messages, "fields": fields, key: values});
+            let json = json!({
+                "preview": is_preview, "init_offset": offset, "messages": messages, "fields": fields, key: values,
+            });
             self.either(StatusCode::OK, json, "")
         };
         let cell = |row: &Row, field: &String| row.get(field).cloned().unwrap_or_default();

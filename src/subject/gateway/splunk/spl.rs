@@ -211,7 +211,8 @@ fn arguments(command: &Command) -> Checked<String> {
 /// `tstats` reads the index's own files, which have every indexed field, so the same is counted from the events.
 fn tstats_as_search(arguments: &str) -> Checked<String> {
     let form = pattern!(
-        r"(?is)^(?:\s+(?:summariesonly|allow_old_summaries|local)=\w+)*\s+(?<figures>.+?)(?:\s+where\s+(?<terms>.+?))?(?:\s+(?:by|groupby)\s+(?<fields>.+?))?(?:\s+span=(?<span>\w+))?$"
+        r"(?isx) ^ (?:\s+(?:summariesonly|allow_old_summaries|local)=\w+)* \s+(?<figures>.+?)
+        (?:\s+where\s+(?<terms>.+?))? (?:\s+(?:by|groupby)\s+(?<fields>.+?))? (?:\s+span=(?<span>\w+))? $"
     );
     let is_plain = !pattern!(r"(?i)\bfrom\s|\bprestats=|\bPREFIX\(").is_match(arguments);
     let found = form.captures(arguments).filter(|_| is_plain);
