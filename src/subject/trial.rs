@@ -85,9 +85,10 @@ pub(crate) fn advance(subject: &dyn Subject, call: &mut Call<'_>, to_the_end: bo
     let mut patience = 0..MOST_FAILED_POLLS;
     while !(call.is_stopping)() {
         let is_submitted = matches!(call.checkpoints.last(), Some(Checkpoint::Submitted { .. }));
+        let is_free = is_submitted || to_the_end && !subject.charges_for(call);
         let progress = match subject.advance(call) {
-            // The work is paid for, and new work is often not found at first.
-            Err(Fault { kind: FaultKind::Passing, .. }) if is_submitted && patience.next().is_some() => {
+            // New work is often not found at first, and a SIEM may be busy for a moment.
+            Err(Fault { kind: FaultKind::Passing, .. }) if is_free && patience.next().is_some() => {
                 Progress::Pending(Duration::from_secs(1))
             }
             progress => progress?,
