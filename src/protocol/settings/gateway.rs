@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "Gateway")]
 pub(crate) struct GatewaySettings {
-    #[serde(default = "usual_address")]
+    #[serde(default = "usual_address", deserialize_with = "address")]
+    #[schemars(with = "SocketAddr")]
     pub(crate) listen: SocketAddr,
     /// The variable that holds the logins, as `user:password`, one on a line. Each is a lane.
     pub(crate) logins_env: String,
@@ -36,4 +37,10 @@ pub(crate) struct ServerCertificate {
 
 fn usual_address() -> SocketAddr {
     SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 9201)
+}
+
+fn address<'de, D: serde::Deserializer<'de>>(given: D) -> Result<SocketAddr, D::Error> {
+    let remedy =
+        |_| serde::de::Error::custom(format!("`listen` takes an IP address and a port, such as {}", usual_address()));
+    String::deserialize(given)?.parse().map_err(remedy)
 }

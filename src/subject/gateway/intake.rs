@@ -48,18 +48,24 @@ fn turn_away(server: &Arc<Server>, head: &Parts) -> Response<Bytes> {
     if let Some(visit) = meant.filter(|visit| visit.is_first(CAUSE)) {
         visit.record_refusal("(not recorded)", CAUSE);
     }
-    server.backend.error(StatusCode::UNAUTHORIZED, CAUSE)
+    as_asked(server, head, server.backend.error(StatusCode::UNAUTHORIZED, CAUSE))
+}
+
+/// An error in the format that a request asks for, as far as its head says.
+fn as_asked(server: &Server, head: &Parts, error: Response<Bytes>) -> Response<Bytes> {
+    server.backend.as_asked(&Request::from_parts(head.clone(), Bytes::new()), error)
 }
 
 async fn admit(visit: Visit, mut head: Parts, body: Body) -> Response<Bytes> {
     let line = format!("{} {}", head.method, head.uri.path_and_query().map_or("", |target| target.as_str()));
+    let refuse = |refusal| as_asked(&visit.server, &head, visit.refuse(&line, refusal));
     let Ok(turn) = visit.server.turns[visit.lane].clone().try_acquire_owned() else {
         let cause = format!("a login may have {MOST_AT_ONCE} requests open at once");
-        return visit.refuse(&line, (StatusCode::TOO_MANY_REQUESTS, cause));
+        return refuse((StatusCode::TOO_MANY_REQUESTS, cause));
     };
     let body = match read(&head, body, LARGEST_BODY, visit.server.sending_time).await {
         Ok(body) => body,
-        Err(refusal) => return visit.refuse(&line, refusal),
+        Err(refusal) => return refuse(refusal),
     };
     head.headers = only(&head.headers, &HEADERS_IN);
     let text = if body.is_empty() { line } else { format!("{line}\n{}", String::from_utf8_lossy(&body)) };

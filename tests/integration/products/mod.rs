@@ -8,6 +8,7 @@ mod command;
 mod confinement;
 mod cost;
 mod endurance;
+mod gateway;
 mod http;
 mod mcp;
 mod offline;
