@@ -70,7 +70,7 @@ fn each_way_that_a_product_ends_has_its_outcome_and_none_is_paid_for_twice() {
         6 => Response::json(200, json!({"state": "done"})),
         _ => right(number),
     });
-    let changes = json!({"subject": {"poll": {"deadline_seconds": 1}}});
+    let changes = json!({"subject": {"poll": {"deadline_seconds": 1}, "max_unreadable": 2}});
     let package = Scratch::with_plan(&plan_for(subject(&mock), changes), &alerts(9)).seal();
     assert_eq!(
         package.figure("investigation.miss_rate")["outcomes"],

@@ -14,6 +14,7 @@ mod mcp;
 mod offline;
 mod outages;
 mod routes;
+mod results;
 mod sameness;
 mod secrets;
 mod services;
