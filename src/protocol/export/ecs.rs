@@ -1,6 +1,6 @@
 //! A row as a document of the Elastic Common Schema.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::windows::WindowsEvent;
-use super::{Row, nest, text};
+use super::{Row, leaves, nest, text};
 use crate::base::input::built_in;
 use crate::base::json::plain_text;
 
@@ -61,6 +61,33 @@ pub(crate) fn document(table: &str, mut row: Row, domain: Option<&str>) -> Value
         }
     }
     document.into()
+}
+
+/// Every field that a document of a table with these columns can have.
+pub(crate) fn fields(table: &str, columns: &[String], domain: Option<&str>) -> BTreeSet<String> {
+    // The kinds of event that have fields or spellings of their own, with values that fit every type.
+    let rows = [0, 1, 7, 10, 5156].into_iter().flat_map(|kind| ["1", "192.0.2.1"].map(|filler| (kind, filler)));
+    let documents = rows.map(|(kind, filler)| {
+        let value = |column: &str| match column {
+            "EventID" => json!(kind),
+            "Hashes" => json!("MD5=0,SHA1=0,SHA256=0,IMPHASH=0"),
+            "Keywords" => json!("0x8010000000000000"),
+            _ => json!(filler),
+        };
+        document(table, columns.iter().map(|column| (column.clone(), value(column))).collect(), domain)
+    });
+    documents.flat_map(|document| Vec::from_iter(leaves(&document).into_iter().map(|(name, _)| name))).collect()
+}
+
+/// Whether a field is one of the row's own, under its own name.
+pub(crate) fn is_own_field(name: &str) -> bool {
+    name.starts_with("huntproof.") || name.starts_with("winlog.event_data.")
+}
+
+/// Whether a field has what Windows keeps outside an event's data.
+pub(crate) fn is_system_field(name: &str) -> bool {
+    ["winlog.computer_name", "winlog.event_id", "winlog.keywords", "user.name", "user.id", "process.pid"]
+        .contains(&name)
 }
 
 /// A value in the type that ECS gives the field, if it has one.

@@ -28,3 +28,17 @@ fn nest<'p>(object: &mut Row, mut path: impl DoubleEndedIterator<Item = &'p str>
         path.try_fold(object, |object, name| object.entry(name).or_insert_with(|| Row::new().into()).as_object_mut());
     inner.map(|inner| inner.insert(last.to_owned(), value));
 }
+
+/// Each value that is no object, with the names that lead to it joined by dots.
+pub(crate) fn leaves(document: &Value) -> Vec<(String, &Value)> {
+    let mut found = Vec::new();
+    for (name, value) in document.as_object().into_iter().flatten() {
+        match value {
+            Value::Object(_) => {
+                found.extend(leaves(value).into_iter().map(|(rest, it)| (format!("{name}.{rest}"), it)))
+            }
+            _ => found.push((name.clone(), value)),
+        }
+    }
+    found
+}

@@ -1,6 +1,7 @@
 //! The gateway stands between a product and a real SIEM, so that its searches and actions are seen.
 
 mod backend;
+mod elastic;
 mod intake;
 mod lane;
 mod listener;
@@ -102,6 +103,9 @@ impl Gateway {
         let Self { stage, timeout, folder, secrets, .. } = self;
         if stage.preset == Preset::Splunk {
             return Ok(Box::new(splunk::Splunk::new(stage, *timeout, folder, self.lanes(), secrets, run)?));
+        }
+        if [Preset::Elasticsearch, Preset::Opensearch].contains(&stage.preset) {
+            return Ok(Box::new(elastic::Elastic::new(stage, *timeout, folder, self.lanes(), secrets, run)?));
         }
         Err(Error::input(format!("a gateway cannot stand before `{}`", stage.preset)))
     }

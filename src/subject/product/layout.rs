@@ -16,16 +16,16 @@ enum Type {
     Text,
 }
 
-pub(super) struct Layout {
+pub(crate) struct Layout {
     /// By the name that is staged.
     types: BTreeMap<String, Type>,
     objects: usize,
     /// The new name of each field that the server would refuse under its own.
-    pub(super) renamed: BTreeMap<String, String>,
+    pub(crate) renamed: BTreeMap<String, String>,
 }
 
 impl Layout {
-    pub(super) fn of(documents: impl Iterator<Item = Event>) -> Self {
+    pub(crate) fn of(documents: impl Iterator<Item = Event>) -> Self {
         let mut types = BTreeMap::new();
         for (name, value) in documents.flatten() {
             let of_value = match value {
@@ -67,7 +67,7 @@ impl Layout {
         2 * self.types.len() + self.objects
     }
 
-    pub(super) fn fit(&self, document: Event) -> Event {
+    pub(crate) fn fit(&self, document: Event) -> Event {
         document.into_iter().map(|(name, value)| (self.renamed.get(&name).cloned().unwrap_or(name), value)).collect()
     }
 }

@@ -7,6 +7,7 @@ mod collectors;
 mod command;
 mod confinement;
 mod cost;
+mod elastic;
 mod endurance;
 mod gateway;
 mod http;
