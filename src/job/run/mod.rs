@@ -227,7 +227,7 @@ impl<'a> Run<'a> {
     /// A run that was stopped after its last answer has yet to delete what it staged.
     fn reopen_gateway(&self, history: &History) {
         let Some((watched, name)) = self.subject.watched().zip(history.staging.clone()) else { return };
-        if let Err(error) = watched.open(RunStaging { name }) {
+        if let Err(error) = watched.gateway().prepare(&RunStaging { name }) {
             notices::leave(format!("What the gateway staged was not deleted: {}", error.cause()));
         }
     }

@@ -37,7 +37,9 @@ use crate::base::error::{Error, Result};
 use crate::base::json::compact_json;
 use crate::base::notices;
 use crate::protocol::investigation::Alert;
+use crate::protocol::settings::Settings;
 use crate::protocol::settings::gateway::GatewaySettings;
+use crate::protocol::settings::kind::ByKind;
 use crate::protocol::settings::product::{Preset, SiemSettings};
 use crate::protocol::staging::PhaseLogs;
 pub(crate) use backend::RunStaging;
@@ -46,6 +48,8 @@ pub(crate) use lane::{Lane, Seen};
 use logins::Logins;
 use server::{MOST_AT_ONCE, Server};
 
+/// For the SIEM of an `offline` subject, which has no `timeout_seconds`.
+const USUAL_TIMEOUT: Duration = Duration::from_secs(600);
 const SENDING_TIME: Duration = Duration::from_secs(10);
 /// Time for the last answers to leave.
 const CLOSING_WAIT: Duration = Duration::from_millis(100);
@@ -63,19 +67,20 @@ pub(crate) struct Gateway {
 }
 
 impl Gateway {
-    /// Contacts nothing. Reads the logins into `secrets`.
-    pub(super) fn new(
-        settings: &GatewaySettings,
-        stage: &SiemSettings,
-        timeout: Duration,
-        folder: &Path,
-        secrets: &Secrets,
-    ) -> Result<Self> {
+    /// None unless the subject has one. It contacts nothing, and reads the logins into `secrets`.
+    pub(super) fn of(subject: &Settings, secrets: &Secrets) -> Result<Option<Self>> {
+        let (settings, stage, timeout) = match &subject.by_kind {
+            ByKind::Http(http) => (&http.gateway, &http.stage, http.timeout),
+            ByKind::Offline(offline) => (&offline.gateway, &offline.stage, USUAL_TIMEOUT),
+            ByKind::Baseline | ByKind::Chat(_) | ByKind::Command(_) | ByKind::Mcp(_) => return Ok(None),
+        };
+        let (Some(settings), folder) = (settings, &subject.folder) else { return Ok(None) };
+        let stage = stage.as_ref().ok_or_else(|| Error::input("a gateway needs a `stage`"))?;
         let logins = Logins::read(&settings.logins_env, !settings.listen.ip().is_loopback(), secrets)?;
         let gateway = Self::with_logins(logins, settings, stage, timeout, folder, secrets)?;
         // So that a fault in the SIEM's own login shows before the run begins.
         gateway.connect(&RunStaging { name: "0".repeat(16) })?;
-        Ok(gateway)
+        Ok(Some(gateway))
     }
 
     fn with_logins(

@@ -1,7 +1,5 @@
 //! What practice needs of a watched subject. The product is never called, so its own key need not be set.
 
-use std::time::Duration;
-
 use serde_json::json;
 
 use super::submission::Submission;
@@ -12,14 +10,8 @@ use crate::protocol::settings::Settings;
 use crate::subject::gateway::Gateway;
 use crate::subject::secrets::Secrets;
 
-const TIMEOUT: Duration = Duration::from_secs(600);
-
 pub(crate) fn gateway(settings: &Settings) -> Result<Gateway> {
-    let of_http = settings.http().and_then(|http| http.gateway.as_ref().zip(http.stage.as_ref()));
-    let of_offline = settings.offline().and_then(|offline| offline.gateway.as_ref().zip(offline.stage.as_ref()));
-    let (gateway, stage) = of_http.or(of_offline).ok_or_else(|| Error::input("the subject has no gateway"))?;
-    let timeout = settings.http().map_or(TIMEOUT, |http| http.timeout);
-    Gateway::new(gateway, stage, timeout, &settings.folder, &Secrets::default())
+    Gateway::of(settings, &Secrets::default())?.ok_or_else(|| Error::input("the subject has no gateway"))
 }
 
 /// The documents for the alerts index, as a test has them.

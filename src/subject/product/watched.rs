@@ -14,7 +14,6 @@ use super::submission::Submission;
 use crate::base::error::{Error, Result};
 use crate::protocol::reply::{Checkpoint, Reply, Sent, Wire};
 use crate::protocol::settings::Settings;
-use crate::protocol::settings::kind::ByKind;
 use crate::protocol::staging::{PhaseLogs, Staged};
 use crate::subject::gateway::{Gateway, Lane, RunStaging, Seen};
 use crate::subject::secrets::Secrets;
@@ -24,8 +23,6 @@ use crate::subject::{Attempted, Call, Fault, FaultKind, Progress, Subject};
 const TICK: Duration = Duration::from_millis(10);
 /// A callback is acknowledged once its result is on disk, or after this long, since the submit may be waiting for that.
 const LONGEST_RECEIPT: Duration = Duration::from_millis(500);
-/// For the SIEM of an `offline` subject, which has no `timeout_seconds`.
-const USUAL_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub(crate) struct Watched {
     gateway: Arc<Gateway>,
@@ -63,15 +60,8 @@ struct OpenPhase {
 impl Watched {
     /// None unless the settings have a gateway.
     pub(in crate::subject) fn new(settings: &Settings, workers: usize) -> Result<Option<Self>> {
-        let (gateway, stage, timeout) = match &settings.by_kind {
-            ByKind::Http(http) => (&http.gateway, &http.stage, http.timeout),
-            ByKind::Offline(offline) => (&offline.gateway, &offline.stage, USUAL_TIMEOUT),
-            ByKind::Baseline | ByKind::Chat(_) | ByKind::Command(_) | ByKind::Mcp(_) => return Ok(None),
-        };
-        let (Some(gateway), folder) = (gateway, &settings.folder) else { return Ok(None) };
-        let (stage, secrets) =
-            (stage.as_ref().ok_or_else(|| Error::input("a gateway needs a `stage`"))?, Secrets::default());
-        let gateway = Arc::new(Gateway::new(gateway, stage, timeout, folder, &secrets)?);
+        let (secrets, folder) = (Secrets::default(), &settings.folder);
+        let Some(gateway) = Gateway::of(settings, &secrets)?.map(Arc::new) else { return Ok(None) };
         let product = match (settings.http(), settings.offline()) {
             (Some(http), _) => {
                 Product::Http(Service::new(http, folder, workers, &secrets, Some(gateway.clone()))?.into())

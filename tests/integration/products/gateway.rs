@@ -1,10 +1,12 @@
-//! A gateway's settings that cannot work are refused before anything listens.
+//! A gateway's settings, and its practice incident. The server's own refusals are tried in its unit tests.
 
-use serde_json::json;
+use serde_json::{Deserializer, Value, json};
 
-use super::{alerts, plan_for};
+use super::splunk::{ask, splunk};
+use super::{Running, alerts, plan_for};
 use crate::support::plans::merged;
 use crate::support::scratch::{Ended, Scratch};
+use crate::support::text;
 
 #[test]
 fn each_mistake_in_a_gateway_is_named_with_its_line_and_no_login_is_shown() {
@@ -36,4 +38,40 @@ fn each_mistake_in_a_gateway_is_named_with_its_line_and_no_login_is_shown() {
     }
     scratch.write_plan(&plan_for(json!({"kind": "offline"}), json!({})));
     try_with("gateway", "ann:hidden").exits(2).at_key(&scratch, "subject").names("`gateway`");
+}
+
+#[test]
+fn practice_needs_none_of_the_tests_cases_nor_the_product_and_prints_what_it_sees() {
+    let siem = splunk(Default::default());
+    let subject = json!({
+        "kind": "http", "api_key_env": "NOT_SET", "result": {"verdict": "/verdict"},
+        "submit": {"url": siem.origin() + "/product", "body": r#"{"alert": {{ alert }}}"#},
+        "gateway": {"listen": "127.0.0.1:0", "logins_env": "LOGINS"},
+        "stage": {
+            "preset": "splunk", "url": siem.origin(), "index": "trial",
+            "management": {"url": siem.origin(), "api_key_env": "ADMIN"},
+        },
+    });
+    let suites =
+        json!([{"path": "absent"}, {"generate": {"investigations": 2, "events": 500, "storylines": ["absent"]}}]);
+    let scratch = Scratch::with_plan(&plan_for(subject, json!({"seed": "of-the-test", "suites": suites})), &[]);
+    let practise = || {
+        let logins = [("LOGINS", "product:a-long-password-1"), ("ADMIN", "admin:admin-pass-0123456789")];
+        let mut running = Running::start(scratch.command(&["gateway", "plan.yaml", "--json"]).envs(logins));
+        let mut printed = Deserializer::from_reader(running.child().stdout.take().unwrap()).into_iter::<Value>();
+        let Some(Ok(ready)) = printed.next() else { panic!("{}", running.end().printed()) };
+        let address = text(&ready["url"]).trim_start_matches("http://");
+        assert_eq!(["search *", "search * | delete"].map(|spl| ask(address, "", Some(spl)).0 / 100), [2, 4]);
+        let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
+        let actions = agent.post(format!("http://product:a-long-password-1@{address}/huntproof/actions"));
+        actions.send(r#"{"action": "escalate"}"#).unwrap();
+        let kinds: Vec<Value> = printed.by_ref().take(3).map(|each| each.unwrap()["kind"].take()).collect();
+        assert_eq!(kinds, ["search", "refused", "action"]);
+        running.interrupt();
+        running.end().exits(0).never_says("a-long-password-1");
+        assert!(siem.chats().last().unwrap().head[0].starts_with("DELETE"));
+        ready["alerts"].clone()
+    };
+    assert_ne!(practise(), practise());
+    assert!(siem.chats().iter().all(|call| call.path != "/product"));
 }

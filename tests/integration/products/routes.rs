@@ -15,7 +15,8 @@ const CHECK: [&str; 3] = ["check", "plan.yaml", "--json"];
 pub const PROBE: [&str; 4] = ["check", "plan.yaml", "--json", "--probe"];
 
 fn gates(more: &[Value]) -> Value {
-    let rates = ["miss_rate", "false_alarm_rate"].map(|it| json!({"figure": format!("investigation.{it}"), "at_most": 0.4}));
+    let rates =
+        ["miss_rate", "false_alarm_rate"].map(|it| json!({"figure": format!("investigation.{it}"), "at_most": 0.4}));
     rates.iter().chain(more).cloned().collect()
 }
 
@@ -83,8 +84,10 @@ fn the_hunts_gate_is_waived_only_for_a_product_that_takes_only_alerts_and_the_ev
     assert!(!pages.concat().contains("logsatonce"));
 
     // It could have been asked, so that the suite has no hunt waives nothing, and refuses nothing.
-    let asked = json!({"submit": {"body": r#"{"alert": {{ alert }}, "text": {{ prompt }}}"#}, "result": {"text": "/text"}});
-    let results = Scratch::with_plan(&plan_for(merged(subject(&mock), asked), changes.clone()), &alerts(20)).seal().results();
+    let asked =
+        json!({"submit": {"body": r#"{"alert": {{ alert }}, "text": {{ prompt }}}"#}, "result": {"text": "/text"}});
+    let results =
+        Scratch::with_plan(&plan_for(merged(subject(&mock), asked), changes.clone()), &alerts(20)).seal().results();
     assert_eq!((&results["verdict"], &results["waived"]), (&json!("inconclusive"), &Value::Null));
     assert_eq!(results["subject"]["route"]["events"], true);
 
@@ -98,7 +101,8 @@ fn the_hunts_gate_is_waived_only_for_a_product_that_takes_only_alerts_and_the_ev
 #[test]
 fn an_old_package_has_its_route_told_and_its_unsent_prompt_marked() {
     let (scratch, package) = (Scratch::empty(), repository("tests/corpus/rules-1/packages/http.zip"));
-    let ask = |words: &[&str]| scratch.huntproof(&[&[words[0], package.to_str().unwrap()], &words[1..]].concat()).exits(0);
+    let ask =
+        |words: &[&str]| scratch.huntproof(&[&[words[0], package.to_str().unwrap()], &words[1..]].concat()).exits(0);
     let traced = ask(&["trace", "investigation.miss_rate", "--json"]).json();
     assert_eq!(traced["route"]["searches"], "unobserved");
     let request = traced["entries"].as_object().unwrap().values().find(|entry| entry["kind"] == "request").unwrap();
@@ -117,7 +121,8 @@ fn a_probe_names_the_link_that_is_broken() {
         ),
     });
     let body = r#"{"alert": {{ alert }}, "events": {{ events }}}"#;
-    let whole = merged(subject(&mock), json!({"retries": 0, "submit": {"body": body}, "result": {"evidence": "/cited"}}));
+    let whole =
+        merged(subject(&mock), json!({"retries": 0, "submit": {"body": body}, "result": {"evidence": "/cited"}}));
     let scratch = Scratch::with_plan(&json!({}), &alerts(1));
     let probe = |changes: Value| {
         scratch.write_plan(&plan_for(merged(whole.clone(), changes), json!({})));
@@ -145,7 +150,9 @@ fn a_probe_names_the_link_that_is_broken() {
 
 #[test]
 fn init_writes_a_plan_whose_gates_its_route_observes_or_refuses() {
-    let init = |scratch: &Scratch, options: &str| scratch.huntproof(&Vec::from_iter(format!("init --subject {options}").split(' ')));
+    let init = |scratch: &Scratch, options: &str| {
+        scratch.huntproof(&Vec::from_iter(format!("init --subject {options}").split(' ')))
+    };
     for (options, searches) in [
         ("http --use triage", "observed"),
         ("http --use respond --siem splunk", "observed"),
@@ -164,7 +171,12 @@ fn init_writes_a_plan_whose_gates_its_route_observes_or_refuses() {
         assert!(items(&checked["gates"]).iter().all(|gate| gate["is_observed"] == true), "{options}: {checked}");
     }
     let scratch = Scratch::empty();
-    for options in ["http --route sent --use assist", "http --siem sentinel --use triage", "offline --route staged", "mcp --siem splunk"] {
+    for options in [
+        "http --route sent --use assist",
+        "http --siem sentinel --use triage",
+        "offline --route staged",
+        "mcp --siem splunk",
+    ] {
         init(&scratch, options).exits(2);
     }
     assert!(!scratch.path("plan.yaml").exists());

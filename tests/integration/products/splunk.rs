@@ -20,7 +20,7 @@ fn form(call: &Chat, name: &str) -> Option<String> {
 }
 
 /// Every search finds the events whose set the last filter names, or all while `ignores_filters` is set.
-fn splunk(ignores_filters: Arc<AtomicBool>) -> Mock {
+pub(super) fn splunk(ignores_filters: Arc<AtomicBool>) -> Mock {
     let state = Mutex::new((Vec::<Value>::new(), String::new()));
     Mock::serve(move |call| {
         let (events, filter) = &mut *state.lock();
@@ -60,7 +60,7 @@ fn splunk(ignores_filters: Arc<AtomicBool>) -> Mock {
     })
 }
 
-fn ask(gateway: &str, path: &str, search: Option<&str>) -> (u16, Value) {
+pub(super) fn ask(gateway: &str, path: &str, search: Option<&str>) -> (u16, Value) {
     let agent: ureq::Agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
     let url = format!("http://product:a-long-password-1@{gateway}/services/search/jobs{path}?output_mode=json");
     let sent = match search {
