@@ -187,6 +187,12 @@ fn unpaid_step(entries: &VecDeque<(Seq, Record)>) -> Option<u32> {
     }
 }
 
+/// The lane of a watched attempt that a stop left open. Its product may still be at work on that login.
+pub(super) fn open_lane(entries: &VecDeque<(Seq, Record)>) -> Option<usize> {
+    let lane = |(_, record): &(Seq, Record)| if let Record::Request(prompt) = record { prompt.lane } else { None };
+    entries.iter().rev().take_while(|(_, record)| !matches!(record, Record::End(_))).find_map(lane)
+}
+
 fn another_run(cause: &str) -> Error {
     Error::input(cause).remedy("put the plan and its cases back as they were, or name a new folder with --out")
 }

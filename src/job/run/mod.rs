@@ -52,7 +52,7 @@ use crate::subject::{self, Subject};
 use answers::inbox::Inbox;
 use code::Code;
 use dispatcher::Dispatcher;
-use history::History;
+use history::{History, open_lane};
 use recorder::{LedgerExchange, Recorder};
 use replies::ReplyReader;
 
@@ -219,7 +219,9 @@ impl<'a> Run<'a> {
         let Some(watched) = self.subject.watched() else { return Ok(None) };
         let drawn = || getrandom::u64().map(|number| format!("{number:016x}")).map_err(Error::failed);
         let name = history.staging.clone().map_or_else(drawn, Ok)?;
-        (monitor.notify)(&watched.open(RunStaging { name: name.clone() })?);
+        let notice = watched.open(RunStaging { name: name.clone() })?;
+        history.attempts.values().filter_map(open_lane).for_each(|lane| watched.gateway().hold(lane));
+        (monitor.notify)(&notice);
         self.plan.subject.offline().inspect(|_| (monitor.notify)(WHILE_WATCHED));
         Ok(Some(name))
     }
@@ -279,8 +281,15 @@ impl<'a> Run<'a> {
                     match dispatcher.go_on().and_then(|()| job.play(plan, &context, &stage, &recorder, &mut exchange)) {
                         Ok(()) => {}
                         Err(_) if exchange.is_parked => drop(parked.fetch_add(1, Ordering::Relaxed)),
-                        Err(_) if exchange.is_held => return,
-                        Err(error) => return dispatcher.halt(error),
+                        Err(error) => {
+                            if plan.subject.is_watched() && workers > 1 && dispatcher.go_on().is_ok() {
+                                (monitor.notify)(&format!(
+                                    "Pausing once the phases in progress end: {}",
+                                    error.cause()
+                                ));
+                            }
+                            return dispatcher.halt(error);
+                        }
                     }
                 }
             };
@@ -291,7 +300,6 @@ impl<'a> Run<'a> {
         if parked.load(Ordering::Relaxed) == 0 {
             play_all(revealing);
         }
-        recorder.held.get().into_iter().for_each(|pause| dispatcher.halt(pause.clone()));
         if let waiting @ 1.. = parked.into_inner() {
             dispatcher
                 .halt(Error::paused(format!("answers are awaited for {waiting} of the questions")).remedy(AWAITING));

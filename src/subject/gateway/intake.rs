@@ -23,6 +23,9 @@ const HEADERS_OUT: [&str; 2] = ["content-type", "x-elastic-product"];
 
 /// `lane` is that of the request's login, if it has a right one.
 pub(super) async fn answer(server: Arc<Server>, lane: Option<usize>, request: Request<Body>) -> Response<Bytes> {
+    while lane.is_some_and(|lane| server.lanes[lane].is_held()) {
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
     let (head, body) = request.into_parts();
     let mut response = match lane {
         _ if server.is_splunk && session::is_login(&head) => {

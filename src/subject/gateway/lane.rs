@@ -12,6 +12,7 @@ use super::tally::Tally;
 use crate::subject::Fault;
 
 const REMEMBERED_IDS: usize = 32;
+const LONGEST_HOLD: Duration = Duration::from_secs(120);
 const LONGEST_SILENCE: Duration = Duration::from_secs(120);
 
 /// What the gateway saw on a lane. No text in it holds a secret.
@@ -132,6 +133,8 @@ struct State {
     /// None before the first attempt.
     pace: Option<Pace>,
     may_be_working: bool,
+    /// Requests wait until then for the next phase to open.
+    held_until: Option<Instant>,
 }
 
 /// How the product worked in the latest attempt.
@@ -143,6 +146,14 @@ struct Pace {
 impl LaneState {
     pub(super) fn phase(&self) -> Option<Arc<Phase>> {
         self.0.lock().open.clone()
+    }
+
+    pub(super) fn hold(&self) {
+        self.0.lock().held_until = Some(Instant::now() + LONGEST_HOLD);
+    }
+
+    pub(super) fn is_held(&self) -> bool {
+        self.0.lock().held_until.is_some_and(|until| Instant::now() < until)
     }
 
     /// The product searched or acted. If that was late, it does not know that its attempt has ended.
@@ -177,7 +188,7 @@ impl LaneState {
         state.current.push(attempt.to_owned());
         let ((sender, seen), ended) = (channel(), state.ended.iter().cloned().collect());
         let phase = Arc::new(Phase { attempt: attempt.to_owned(), ended, seen: sender, tally: Mutex::default() });
-        (state.open, state.may_be_working) = (Some(phase.clone()), false);
+        (state.open, state.may_be_working, state.held_until) = (Some(phase.clone()), false, None);
         Ok(Lane { state: self.clone(), phase, seen: Mutex::new(seen), receipt: Mutex::default() })
     }
 }

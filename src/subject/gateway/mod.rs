@@ -193,6 +193,11 @@ impl Gateway {
         self.server()?.backend.load_background(logs, days, loaded).map_err(outage)
     }
 
+    /// For a lane whose product is at work as a run resumes: its requests wait for `begin`, and are not refused.
+    pub(crate) fn hold(&self, lane: usize) {
+        self.server().iter().filter_map(|server| server.lanes.get(lane)).for_each(|lane| lane.hold());
+    }
+
     /// Stages the phase and opens the lane. `attempt` is the id that the product is given for it.
     pub(crate) fn begin(&self, lane: usize, logs: &PhaseLogs, days: i64, attempt: &str) -> Reached<Lane> {
         let server = self.server()?;

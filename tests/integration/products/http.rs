@@ -59,6 +59,9 @@ fn the_example_runs_and_what_it_cannot_report_is_not_assessed() {
     assert!(items(&results["techniques"]).is_empty() && items(&results["chain_breaks"]).is_empty());
     let sent = &mock.chats()[2].body;
     assert!(items(&sent["events"]).len() >= 400 && text(&sent["events"][0]["event_id"]).starts_with("ev-"));
+    let recorded = super::watched::bodies(&scratch.package());
+    let calls = mock.chats();
+    assert!(recorded.len() == 3 && recorded.iter().all(|body| calls.iter().any(|call| call.raw == *body)));
 }
 
 #[test]

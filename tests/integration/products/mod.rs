@@ -22,6 +22,7 @@ mod services;
 mod settings;
 mod splunk;
 mod staging;
+mod watched;
 
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};

@@ -17,10 +17,10 @@ use crate::support::plans::merged;
 use crate::support::scratch::Scratch;
 use crate::support::{items, read, text};
 
-type Solver = Arc<dyn Fn(&Chat) -> Response + Send + Sync>;
+pub type Solver = Arc<dyn Fn(&Chat) -> Response + Send + Sync>;
 
 /// What the solver writes, given these messages.
-fn reply(solver: &Solver, messages: &Value) -> Value {
+pub fn reply(solver: &Solver, messages: &Value) -> Value {
     serde_json::from_str(text(&solver(&Chat::of(json!({"messages": messages}))).message()["content"])).unwrap()
 }
 
@@ -44,7 +44,7 @@ fn by_anthropic(suite: &Suite, solver: &Solver, changes: &Value) -> Package {
 }
 
 /// The child only joins its pipes to a socket, behind which the solver is.
-fn by_command(suite: &Suite, solver: &Solver, changes: &Value) -> Package {
+pub fn by_command(suite: &Suite, solver: &Solver, changes: &Value) -> Package {
     let (listener, solver) = (TcpListener::bind("127.0.0.1:0").unwrap(), solver.clone());
     let script = format!(
         "exec 3<>/dev/tcp/127.0.0.1/{}; cat <&3 2>&- & cat >&3; kill $!",

@@ -103,10 +103,12 @@ impl<'a> Dispatcher<'a> {
     }
 
     pub(super) fn go_on(&self) -> Result<()> {
-        if self.interrupted.load(Ordering::Relaxed) {
-            return Err(Error::paused("interrupted"));
-        }
+        self.unless_interrupted()?;
         self.halted().map_or(Ok(()), Err)
+    }
+
+    pub(super) fn unless_interrupted(&self) -> Result<()> {
+        if self.interrupted.load(Ordering::Relaxed) { Err(Error::paused("interrupted")) } else { Ok(()) }
     }
 
     /// Gives the reply or a gap, or None for a call that is parked. A subject that is down, unauthorised or out of
@@ -161,7 +163,7 @@ impl<'a> Dispatcher<'a> {
                     };
                     let free = purpose == Purpose::Free;
                     log(Record::Retry { cause: fault.cause, wait_millis: wait.as_millis() as u64, free })?;
-                    self.wait_until(Instant::now() + wait)?;
+                    self.wait_in(call, Instant::now() + wait)?;
                     if is_polling {
                         extension.add(started.elapsed());
                     }
@@ -169,7 +171,7 @@ impl<'a> Dispatcher<'a> {
                 }
             };
             retries = Retries::new(self.settings().retries);
-            self.wait_until(Instant::now() + wait)?;
+            self.wait_in(call, Instant::now() + wait)?;
         }
     }
 
@@ -228,6 +230,16 @@ impl<'a> Dispatcher<'a> {
         state.hold_until = state.hold_until.max(Instant::now() + wait);
     }
 
+    /// A pause would take the gateway from a watched product that is at work, so its call goes on to the end of the phase.
+    fn wait_in(&self, call: &Call<'_>, moment: Instant) -> Result<()> {
+        let is_watched = call.request.ask.briefing().is_some_and(|briefing| briefing.staged.is_some());
+        if !(is_watched && call.checkpoints.iter().any(Checkpoint::is_charged)) {
+            return self.wait_until(moment);
+        }
+        std::thread::sleep(moment.saturating_duration_since(Instant::now()));
+        Ok(())
+    }
+
     fn wait_until(&self, moment: Instant) -> Result<()> {
         const CHECK_EVERY: Duration = Duration::from_millis(50);
         while let Some(left) = moment.checked_duration_since(Instant::now()) {
@@ -250,7 +262,8 @@ impl<'a> Dispatcher<'a> {
         // Workers leave a hold one after another, so that their burst does not bring on the next.
         const STAGGER: Duration = Duration::from_millis(5);
         let (hold_until, settings) = (self.state.lock().hold_until, self.settings());
-        self.wait_until(hold_until + STAGGER * call.worker as u32)?;
+        let turn = hold_until + STAGGER * call.worker as u32;
+        if purpose == Purpose::Free { self.wait_in(call, turn) } else { self.wait_until(turn) }?;
         let charge = match purpose {
             Purpose::Free => return Ok(Some(take())),
             Purpose::Question => Charge { begins_attempt: call.step == 0, size: call.request.size() },

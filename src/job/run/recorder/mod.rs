@@ -3,13 +3,12 @@
 mod watching;
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 
 use super::answers::inbox::Inbox;
 use super::dispatcher::{Dispatcher, Log, pause};
-use super::history::History;
+use super::history::{History, open_lane};
 use super::replies::ReplyReader;
 use crate::base::digest::sha256_hex;
 use crate::base::error::{Error, Result};
@@ -33,8 +32,6 @@ pub(super) struct Recorder<'a> {
     ledger: &'a Writer,
     dispatcher: &'a Dispatcher<'a>,
     reader: ReplyReader<'a>,
-    /// The pause that waits for the watched work in progress.
-    pub(super) held: OnceLock<Error>,
     recorded: Mutex<HashMap<String, VecDeque<(Seq, Record)>>>,
     texts: Mutex<HashMap<String, Seq>>,
     inbox: &'a Inbox,
@@ -56,7 +53,6 @@ impl<'a> Recorder<'a> {
             ledger,
             dispatcher,
             reader,
-            held: OnceLock::new(),
             recorded: Mutex::new(history.attempts),
             texts: Mutex::new(history.texts),
             inbox,
@@ -86,14 +82,8 @@ impl<'a> Recorder<'a> {
         ended
     }
 
-    /// The lane of a watched attempt that a stop left open. Its product may still be at work on that login.
     pub(super) fn lane_of(&self, attempt: &str) -> Option<usize> {
-        let recorded = self.recorded.lock();
-        let entries = recorded.get(attempt).filter(|entries| !matches!(entries.back(), Some((_, Record::End(_)))))?;
-        entries
-            .iter()
-            .rev()
-            .find_map(|(_, record)| if let Record::Request(prompt) = record { prompt.lane } else { None })
+        self.recorded.lock().get(attempt).and_then(open_lane)
     }
 
     fn store(&self, message: &Message, parents: &mut Vec<Seq>) -> Result<StoredMessage> {
@@ -135,14 +125,12 @@ pub(super) struct LedgerExchange<'a> {
     recorded: VecDeque<(Seq, Record)>,
     /// Whether the attempt stopped only because it waits for a person.
     pub(super) is_parked: bool,
-    /// Whether it stopped because the run is to pause once the other workers have.
-    pub(super) is_held: bool,
 }
 
 impl<'a> LedgerExchange<'a> {
     pub(super) fn new(recorder: &'a Recorder<'a>, worker: usize) -> Self {
         let (attempt, recorded) = Default::default();
-        Self { recorder, worker, attempt, step: 0, is_investigation: false, recorded, is_parked: false, is_held: false }
+        Self { recorder, worker, attempt, step: 0, is_investigation: false, recorded, is_parked: false }
     }
 
     fn append(&self, record: Record, parents: &[Seq]) -> Result<Seq> {
@@ -170,10 +158,6 @@ impl<'a> LedgerExchange<'a> {
     /// Records the request as the subject gets it. Gives its entry, and the shift of dates that it fixes.
     fn request(&mut self, request: &Request<'_>, parents: &[Seq]) -> Result<(Seq, Vec<Checkpoint>)> {
         self.recorder.dispatcher.go_on()?;
-        if let Some(pause) = self.recorder.held.get().filter(|_| self.recorded.is_empty()) {
-            self.is_held = true;
-            return Err(pause.clone());
-        }
         self.is_investigation = request.ask.form().is_some();
         let (step, ask) = (self.step, request.ask.name().to_owned());
         self.step += 1;
@@ -237,22 +221,14 @@ impl<'a> LedgerExchange<'a> {
         Ok((self.keep(record.clone(), &[asked])?, record))
     }
 
-    fn received(&mut self, seq: Seq, ending: Record) -> Result<Received> {
+    fn received(&self, seq: Seq, ending: Record) -> Result<Received> {
         if let Record::Gap { cause } = &ending {
             return Ok(Received { seq, said: ParsedReply::gap(cause) });
         }
         let Record::Reply(reply) = ending else { return Err(diverged(seq)) };
         let scored_at = self.recorded.front().map(|(next, _)| *next);
         let said = self.recorder.reader.read((seq, &reply), self.is_investigation, scored_at);
-        Ok(Received { seq, said: said.inspect_err(|pause| self.hold(pause))? })
-    }
-
-    /// A pause would take the gateway from the products that are at work, so those finish their phases first.
-    fn hold(&mut self, pause: &Error) {
-        self.is_held = self.recorder.dispatcher.subject.watched().is_some();
-        if self.is_held && self.recorder.held.set(pause.clone()).is_ok() {
-            (self.recorder.notify)(&format!("Pausing once the phases in progress have ended: {}.", pause.cause()));
-        }
+        Ok(Received { seq, said: said? })
     }
 }
 

@@ -130,7 +130,7 @@ impl LedgerExchange<'_> {
             if let Some((batch, answer)) = self.recorder.inbox.take(handout, self.recorder.ledger)? {
                 return Ok(Some((answer, vec![handout, batch])));
             }
-            self.recorder.dispatcher.go_on()?;
+            self.recorder.dispatcher.unless_interrupted()?;
             std::thread::sleep(LOOK_FOR_ANSWER);
         }
         Ok(None)

@@ -1,0 +1,99 @@
+//! A SIEM that fails and a run that is killed cost the product nothing.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+use serde_json::{Value, json};
+
+use super::{Site, kinds, product, run, seal, subject, submitted};
+use crate::investigation::incident::Suite;
+use crate::products::{Running, until};
+use crate::support::scratch::{Ended, Scratch};
+
+const BODY: &str = r#"{"attempt": {{ attempt }}, "login": {{ login }}, "alert": {{ alert }}}"#;
+
+fn count(scratch: &Scratch, kind: &str) -> usize {
+    if scratch.package().path("data/ledger.jsonl").exists() { scratch.package().entries(kind).len() } else { 0 }
+}
+
+#[test]
+fn what_a_product_says_once_the_siem_has_failed_is_void_and_the_phase_is_asked_again_with_its_steps() {
+    let (site, calls) = (Site::new(), AtomicUsize::new(0));
+    let (client, is_down) = (site.client(), site.siem.is_down.clone());
+    let mock = product(move |_| {
+        client.look(1);
+        is_down.store(calls.fetch_add(1, SeqCst) == 0, SeqCst);
+        let Some(_) = client.look(1) else {
+            client.act("escalate", "in the dark");
+            return json!({"verdict": "benign"});
+        };
+        json!({"verdict": "malicious"})
+    });
+    let scratch = site.scratch(
+        &Suite::of("phases", 1),
+        subject(&mock, BODY),
+        json!({"investigation": {"steps": 2}, "subject": {"retries": 1}}),
+    );
+    Ended::of(&mut run(&scratch)).pauses().names("SIEM");
+    // While it stays down, nothing is sent to the product.
+    Ended::of(&mut run(&scratch)).pauses().names("staged");
+    site.siem.is_down.store(false, SeqCst);
+    let package = seal(&scratch);
+    assert_eq!(kinds(&package).replace(" retry", ""), "request query void request query query reply report end");
+    assert_eq!(package.entries("end")[0]["body"]["answer"]["verdict"], "malicious");
+    let [first, second] = &submitted(&mock)[..] else { panic!("it was not asked twice") };
+    assert_ne!(first.body["attempt"], second.body["attempt"]);
+    assert_eq!(site.siem.indexes(), 0);
+}
+
+#[test]
+fn after_a_kill_work_goes_on_in_its_own_lane_and_only_what_the_stop_spoiled_is_asked_again() {
+    let (site, stage, given_up) = (Site::new(), Arc::new(AtomicUsize::new(0)), Arc::new(AtomicUsize::new(0)));
+    let (client, now, failed) = (site.client(), stage.clone(), given_up.clone());
+    let mock = product(move |sent| {
+        let (client, began) = (client.for_work(sent), now.load(SeqCst));
+        let ids = |events: Vec<Value>| Vec::from_iter(events.into_iter().map(|mut event| event["event_id"].take()));
+        let before = client.look(5000).map(ids);
+        until(|| now.load(SeqCst) > 0);
+        if began == 0 && client.user == "first" {
+            failed.fetch_add(usize::from(client.look(1).is_none()), SeqCst);
+            return json!({"state": "error"});
+        }
+        // Like most clients, it tries again only while nothing answers.
+        until(|| client.post("/logs-*/_count", &json!({})).0 != 0);
+        let after = client.look(5000).map(ids);
+        json!({"verdict": if before == after { "malicious" } else { "benign" }})
+    });
+    let scratch = site.scratch(&Suite::of("phases", 2), subject(&mock, BODY), json!({"concurrency": 2}));
+    let running = Running::start(&mut run(&scratch));
+    until(|| count(&scratch, "query") == 2 && count(&scratch, "ticket") == 4);
+    drop(running);
+    stage.store(1, SeqCst);
+    until(|| given_up.load(SeqCst) == 1);
+    let package = seal(&scratch);
+    let logins = Vec::from_iter(submitted(&mock).into_iter().skip(2).map(|call| call.body["login"].clone()));
+    assert_eq!((logins, count(&scratch, "void")), (vec![json!("first")], 1));
+    assert!(package.entries("end").iter().all(|end| end["body"]["answer"]["verdict"] == "malicious"));
+    assert_eq!(site.siem.indexes(), 0);
+}
+
+#[test]
+fn a_pause_waits_for_the_phase_in_progress() {
+    let (site, may_go_on) = (Site::new(), Arc::new(AtomicUsize::new(0)));
+    let (client, gate) = (site.client(), may_go_on.clone());
+    let mock = product(move |_| {
+        client.look(1);
+        until(|| gate.load(SeqCst) > 0);
+        json!({"verdict": if client.look(1).is_some() { "malicious" } else { "benign" }})
+    });
+    let scratch = site.scratch(&Suite::of("phases", 2), subject(&mock, BODY), json!({}));
+    let mut running = Running::start(&mut run(&scratch));
+    until(|| count(&scratch, "query") == 1);
+    running.interrupt();
+    let polls = mock.calls();
+    until(|| mock.calls() > polls + 5);
+    may_go_on.store(1, SeqCst);
+    running.end().pauses();
+    assert_eq!(kinds(&scratch.package()), "request query query reply report end");
+    assert_eq!(scratch.package().entries("report")[0]["body"]["verdict"], "malicious");
+}
