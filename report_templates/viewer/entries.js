@@ -38,10 +38,22 @@ async function keptPiece(seq) {
   return make("div.kept", kind === "query" ? folded(from, () => prose(JSON.stringify(body.result))) : [from, make("div", prose(body.text, 0, 500))]);
 }
 
+/** A kept piece that only ends a line, as a table's columns do, is shown in that line. */
+async function inWholeLines(content) {
+  const pieces = [];
+  for (const each of content) {
+    const last = pieces.at(-1);
+    const goesOn = typeof last === "string" && (typeof each === "string" || !last.endsWith("\n"));
+    if (goesOn) pieces[pieces.length - 1] += typeof each === "string" ? each : (await entryAt(each.entry)).body.text;
+    else pieces.push(each);
+  }
+  return pieces;
+}
+
 const BODIES = new Map(Object.entries({
   async request({ ask, earlier, messages }) {
     const piece = each => (typeof each === "string" ? make("div", prose(each)) : keptPiece(each.entry));
-    const message = async ({ role, content, calls }) => [role, [await Promise.all(content.map(piece)), calls && tree(calls)]];
+    const message = async ({ role, content, calls }) => [role, [await Promise.all((await inWholeLines(content)).map(piece)), calls && tree(calls)]];
     const before = earlier > 0 && `, after the first ${count(earlier, "message")} of the request before`;
     return facts(["asks for", [ask, before]], ...(await Promise.all(messages.map(message))));
   },

@@ -137,8 +137,9 @@ impl Target {
 
     /// Whether it is an account that the event makes or lets in, and that may never have acted.
     pub(super) fn is_admitted_in(&self, event: &str) -> bool {
-        let admits =
-            pattern!("(?i-u)useradd|adduser|Create(?:User|AccessKey)|Add-MailboxPermission|Add (?:member|user)");
+        let admits = pattern!(
+            "(?i-u)useradd|adduser|Create(?:User|AccessKey|Role)|AssumeRolePolicy|Add-MailboxPermission|Add (?:member|user)"
+        );
         self.kind == TargetKind::Account && admits.is_match(event) && self.is_mentioned_in(event)
     }
 
@@ -180,7 +181,14 @@ fn holds_a_host(field: &str, value: &str) -> bool {
 fn holds_an_account(field: &str, event: &str) -> bool {
     // In Linux's audit log `uid` is who acts, and in Zeek's it is a connection.
     let is_linux_user = field == "uid" && event.contains(r#""auid""#);
-    is_linux_user || matches!(Role::of(field), Role::Account(_)) || OTHER_ACCOUNTS.contains(&&*squash(field))
+    let is_account = matches!(Role::of(field), Role::Account(_)) || OTHER_ACCOUNTS.contains(&&*squash(field));
+    is_linux_user || is_account && !is_outside_mailbox(field, event)
+}
+
+/// A stranger's address may have an account's name before its `@`.
+fn is_outside_mailbox(field: &str, event: &str) -> bool {
+    field.starts_with("Sender") && event.contains(r#""EmailDirection":"Inbound""#)
+        || field.starts_with("Recipient") && event.contains(r#""EmailDirection":"Outbound""#)
 }
 
 /// Whether a word stands as an address or a domain, and not as an account such as `j.doe`, or as a file.

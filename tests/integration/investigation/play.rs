@@ -87,7 +87,7 @@ fn a_phase_shows_no_row_count_or_column_of_a_later_one() {
 
 #[test]
 fn the_attacker_goes_on_between_phases_unless_contained() {
-    let suite = Suite::of("play", 3);
+    let suite = Suite::of("play", 6);
     let attacks = suite.incidents.iter().filter(|case| case.is_malicious());
     let sequels: Vec<_> = attacks.flat_map(|case| &case.steps).filter(|step| step.is_sequel).collect();
     assert!(!sequels.is_empty());

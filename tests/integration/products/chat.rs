@@ -63,10 +63,15 @@ fn always_malicious(_: &Chat) -> Response {
 fn the_anthropic_example_runs_and_cached_tokens_count_towards_the_cost_of_a_right_verdict() {
     let mock = Mock::serve(|chat| as_anthropic(chat, &always_malicious));
     let package = example("anthropic", &mock.origin()).seal();
-    // Three cases of two turns, of which two are attacks. A turn takes 10 tokens in at 3, 20 written to the cache at
-    // 3.75, 70 read from it at 0.3, and 10 out at 15.
-    let amounts = ["tokens", "tokens_per_right_verdict", "cost", "cost_per_right_verdict"];
-    assert_eq!(amounts.map(|name| package.value(&format!("investigation.{name}"))), [220.0, 330.0, 0.000552, 0.000828]);
+    // Three cases, of which two are attacks. A turn takes 10 tokens in at 3, 20 written to the cache at 3.75, 70 read
+    // from it at 0.3, and 10 out at 15.
+    let turns = package.entries("reply").len() as f64;
+    let (tokens, cost) = (110.0 * turns, 0.000276 * turns);
+    for (name, expected) in [("tokens", tokens), ("cost", cost)] {
+        let value = |ending: &str| package.value(&format!("investigation.{name}{ending}"));
+        assert!((value("") - expected / 3.0).abs() < 1e-9, "{name}");
+        assert!((value("_per_right_verdict") - expected / 2.0).abs() < 1e-9, "{name}");
+    }
     assert_eq!(package.entries("reply")[0]["body"]["request_id"], "req_1");
     let sent: Vec<String> = mock.chats()[0].body.as_object().unwrap().keys().cloned().collect();
     assert_eq!(sent, ["messages", "model", "max_tokens", "system", "tools"], "no sampling field is sent unasked");

@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::job::attempt::exchange::{Exchange, Received};
 use crate::model::ledger::Seq;
 use crate::protocol::ask::{Ask, Message, Request, Role};
-use crate::protocol::investigation::{Briefing, TurnAsk};
+use crate::protocol::investigation::{Briefing, TableInfo, TurnAsk};
 use crate::protocol::reply::ParsedReply;
 use crate::protocol::tools::{LONGEST_NOTES, MOST_EVIDENCE, Move};
 use crate::sandbox::query::MOST_ROWS;
@@ -38,18 +38,19 @@ impl Conversation {
             let rules = context! { form => form.word(), phases => *phases, frozen => Serde(frozen), steps, most_rows => MOST_ROWS, most_evidence => MOST_EVIDENCE, longest_notes => LONGEST_NOTES };
             self.messages.push(Message::new(Role::System, PROMPTS.render("rules.txt", rules)));
         }
-        self.tell(PROMPTS.render("briefing.txt", context! { steps_left, ..values() }));
+        let text = PROMPTS.render("briefing.txt", context! { steps_left, ..values() });
+        self.tell(with_columns_apart(&text, &briefing.tables));
         self.briefings.push(briefing);
     }
 
     /// Some servers refuse a turn of the user's after another, or after a tool's result, so it joins that message.
-    fn tell(&mut self, text: Arc<str>) {
+    fn tell(&mut self, blocks: Vec<Arc<str>>) {
         let is_unsent = self.messages.len() > self.sent;
         match self.messages.last_mut() {
             Some(last) if matches!(last.role, Role::User | Role::Tool) && is_unsent => {
-                last.blocks.extend(["\n\n".into(), text])
+                last.blocks.extend(std::iter::once("\n\n".into()).chain(blocks))
             }
-            _ => self.messages.push(Message::new(Role::User, text)),
+            _ => self.messages.push(Message { blocks, ..Message::new(Role::User, "") }),
         }
     }
 
@@ -64,7 +65,7 @@ impl Conversation {
         let repair = format!(
             r#"Your reply could not be read: {cause}. Call a tool, or reply with only {{"tool": NAME, "arguments": {{...}}}}."#
         );
-        self.tell(repair.into());
+        self.tell(vec![repair.into()]);
     }
 
     /// Adds the reply, and the result of each move that was taken. Servers want a turn back whole, and a result for
@@ -81,4 +82,18 @@ impl Conversation {
         let untaken = json!({"error": "this call was not taken"});
         self.messages.extend(calls.map(|call| Message::result(Some(&call), &untaken)));
     }
+}
+
+/// Every briefing lists the same columns, and the ledger keeps a block of its own only once.
+fn with_columns_apart(mut text: &str, tables: &[TableInfo]) -> Vec<Arc<str>> {
+    let mut blocks = Vec::new();
+    for columns in tables.iter().map(|table| format!("): {}\n", table.columns.join(", "))) {
+        if let Some((before, after)) = text.split_once(&columns) {
+            let (lines, name) = before.split_at(before.rfind('\n').map_or(0, |end| end + 1));
+            blocks.extend([lines, name, &columns].into_iter().filter(|block| !block.is_empty()).map(Arc::from));
+            text = after;
+        }
+    }
+    blocks.push(text.into());
+    blocks
 }

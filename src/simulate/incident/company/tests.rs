@@ -133,7 +133,7 @@ fn the_cloud_first_company_has_okta_and_no_domain_controller() {
     assert!(tables.contains(&Table::Okta) && tables.contains(&Table::Cloudtrail) && !tables.contains(&Table::Signin));
     assert!(!world.has(HostRole::DomainController));
     let played = play_all(&world, &PIVOTS);
-    assert!(played.iter().any(|id| id == "sprayed-mailbox") && !played.iter().any(|id| id == "tainted-update"));
+    assert!(played.iter().any(|id| id == "aws-port-opened") && !played.iter().any(|id| id == "new-domain-admin"));
 }
 
 #[test]
@@ -148,8 +148,9 @@ fn a_company_without_any_one_source_plays_only_what_it_can_see() {
         let world = World::of(&file, "test", "", 700);
         assert!(!play_all(&world, &[8]).is_empty() && logs(&world).iter().all(|event| event.table != missing));
     }
-    let without_tickets = load(&example_in_the_manual(0).replace("tickets, ", "")).unwrap();
-    assert!(LIBRARY.within(&World::of(&without_tickets, "test", "", 500)).is_err());
+    let written = include_str!("../../../../storylines/organisations/default.yaml");
+    let nearly_blind = load(&format!("{written}sources: [dns]")).unwrap();
+    assert!(LIBRARY.within(&World::of(&nearly_blind, "test", "", 500)).is_err());
 }
 
 #[test]

@@ -174,6 +174,13 @@ fn the_rules_alone_raise_each_cases_alert_from_its_records() {
                 assert!(raised.iter().any(|(_, alert)| *alert == chain.alert), "{}: {raised:?}", storyline.id);
                 chain.alert
             });
+            // A value that trades places may need a lookup, which moves the next event by a moment.
+            let alerts = alerts.map(|mut alert| (alert.shift_remove("timestamp").unwrap(), alert));
+            let [hostile, harmless] = alerts
+                .each_ref()
+                .map(|(time, _)| chrono::DateTime::parse_from_rfc3339(time.as_str().unwrap()).unwrap());
+            assert!((hostile - harmless).abs().num_seconds() < 5, "{}", storyline.id);
+            let alerts = alerts.map(|(_, alert)| alert);
             assert_eq!(alerts[0], alerts[1]);
             assert!(alerts[0].contains_key("host") || alerts[0].contains_key("account"), "{}", storyline.id);
         }

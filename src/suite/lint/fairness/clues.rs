@@ -76,7 +76,7 @@ mod tests {
 
     #[test]
     fn what_names_a_thing_is_a_clue_and_what_describes_one_is_not() {
-        let names = Names(["atlas".to_owned()].into());
+        let names = Names(["atlas", "b.wu"].map(str::to_owned).into());
         let event = r#"{"timestamp":"2026-01-05T10:00:00.000Z","EventID":4624,"pid":4711,"bytes":123456,"res":"success",
             "UserAgent":"Chrome/120.0.0.0","Computer":"ATLAS$","note":"Ask b.wu@corp.test on 2026-01-06, under CHG0012345.",
             "Image":"/usr/bin/curl","ip":"192.0.2.7:443","AppId":"00000003-0000-0000-c000-000000000000","a0":"ffffff9c"}"#;
