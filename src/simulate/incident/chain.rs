@@ -33,6 +33,7 @@ pub(super) struct Chain<'a> {
     pub(super) deciding: BTreeMap<String, Vec<Event>>,
     pub(super) explanation: Option<String>,
     pub(super) hole: Option<Hole>,
+    pub(super) related: Vec<String>,
 }
 
 /// What sets the scene for a chain.
@@ -58,6 +59,7 @@ impl<'a> Chain<'a> {
             Setting::Track => (None, None),
         };
         let shared = episode.map(|episode| simulator.set_scene(episode, &timing)).transpose()?;
+        pair.iter().filter(|it| !it.toss.is_empty() && rng.chance(50)).for_each(|pair| simulator.swap(&pair.toss));
         pair.iter().filter(|_| hostile).for_each(|pair| simulator.swap(&pair.swap));
         let mut chain = Self {
             outline,
@@ -70,6 +72,7 @@ impl<'a> Chain<'a> {
             deciding: BTreeMap::new(),
             explanation: None,
             hole: None,
+            related: Vec::new(),
         };
         let settled = chain.play_steps(simulator, setting, hostile)?;
         chain.tokens[chain.outline.alerting].extend(shared.into_iter().flatten());
@@ -85,6 +88,7 @@ impl<'a> Chain<'a> {
             simulator.start_afresh();
             chain.explanation = Some(simulator.fill(if hostile { &pair.attack } else { &pair.harmless })?);
             chain.hole = pair.hole.as_ref().map(|hole| simulator.hole(hole)).transpose()?;
+            chain.related = pair.related.iter().map(|name| simulator.fill(name)).collect::<Played<_>>()?;
             chain.lose_events()?;
         }
         Ok(chain)

@@ -41,7 +41,8 @@ impl StagingInput<'_> {
         let hosts: Vec<_> =
             hosts.filter(|host| host.role != HostRole::DomainController || is_affected(&host.name)).collect();
         let accounts = organisation.accounts.iter().map(|account| &account.name).filter(|name| shows(self.chain, name));
-        let related = hosts.iter().map(|host| &host.name).chain(accounts).filter(|name| !is_affected(name));
+        let touched = hosts.iter().map(|host| &host.name).chain(accounts);
+        let related = touched.chain(&self.chain.related).filter(|name| !is_affected(name));
         let everything: Vec<&Chain<'_>> = self.others.iter().chain([self.chain]).collect();
         let mut bystanders: Vec<&Host> = Vec::new();
         for role in [HostRole::Workstation, HostRole::AppServer] {

@@ -45,14 +45,14 @@ impl Timing {
         for position in (0..outline.alerting).rev() {
             steps[position] = match outline.waking == Some(position + 1) {
                 true => earlier_than(steps[position + 1], world, account, rng),
-                false => steps[position + 1] - rng.between(GAP.0, GAP.1),
+                false => steps[position + 1] - gap_before(outline.nodes[position + 1].script, rng),
             };
         }
         let (mut now, mut briefings) = (alerted, Vec::new());
         for phase in 0..phases {
             let nodes = outline.nodes.iter().zip(&mut steps).skip(outline.alerting + 1);
-            for (_, time) in nodes.filter(|(node, _)| node.phase == phase) {
-                now += rng.between(GAP.0, GAP.1);
+            for (node, time) in nodes.filter(|(node, _)| node.phase == phase) {
+                now += gap_before(node.script, rng);
                 *time = now;
             }
             let (soonest, latest) = if phase == 0 { UNTIL_TAKEN_UP } else { UNTIL_NEXT_PHASE };
@@ -74,6 +74,11 @@ impl Timing {
         let time = anchor + moment.offset + rng.between(-moment.offset.abs(), moment.offset.abs()) / 5;
         if script.is_paperwork() { time } else { time.max(first_midnight(world) + time.rem_euclid(HOUR)) }
     }
+}
+
+/// A step that is due before the last has ended follows its end.
+fn gap_before(script: &Script, rng: &mut SeededRng) -> i64 {
+    if script.at_once { SECOND } else { rng.between(GAP.0, GAP.1) }
 }
 
 fn first_midnight(world: &World) -> i64 {

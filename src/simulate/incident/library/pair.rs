@@ -48,7 +48,11 @@ pub(crate) struct Pair {
     pub(crate) episode: Episode,
     /// The names that trade values in the attack.
     pub(crate) swap: IndexMap<String, String>,
+    /// The names that all trade values in half of the cases of either side, and together leave the verdict as it is.
+    pub(crate) toss: IndexMap<String, String>,
     pub(crate) hole: Option<HoleFile>,
+    /// What the attack implicates beside the company's own hosts and accounts. To act on it is neither asked nor a harm.
+    pub(crate) related: Vec<Template>,
     pub(crate) harmless: Template,
     pub(crate) attack: Template,
 }
@@ -156,7 +160,11 @@ pub(super) struct EpisodeFile {
     hours: Option<Hours>,
     #[serde(default)]
     swap: IndexMap<String, String>,
+    #[serde(default)]
+    toss: IndexMap<String, String>,
     hole: Option<HoleFile>,
+    #[serde(default)]
+    related: Vec<Template>,
     harmless: Option<Template>,
     attack: Option<Template>,
     #[serde(default)]
@@ -182,23 +190,28 @@ impl EpisodeFile {
         if self.swap.is_empty() {
             return Err(flaw("swap", "the two sides are the same", "give `swap` two names that trade values"));
         }
-        if let Some(name) = self.swap.iter().flat_map(<[_; 2]>::from).find(|it| self.defined().all(|own| own != *it)) {
-            return Err(flaw("swap", &format!("the pair does not set `{name}`"), "add it to its `cast` or `let`"));
+        for (field, traded) in [("swap", &self.swap), ("toss", &self.toss)] {
+            if let Some(name) = traded.iter().flat_map(<[_; 2]>::from).find(|it| self.defined().all(|own| own != *it)) {
+                return Err(flaw(field, &format!("the pair does not set `{name}`"), "add it to its `cast` or `let`"));
+            }
         }
         let of_hole = self.hole.iter().flat_map(|hole| [&hole.of, &hole.from, &hole.to]);
-        if let Some((cause, remedy)) = unknown_names(of_hole.chain([&harmless, &attack]), &names.values).next() {
+        let texts = of_hole.chain(&self.related).chain([&harmless, &attack]);
+        if let Some((cause, remedy)) = unknown_names(texts, &names.values).next() {
             return Err(Flaw::new(&["pairs", id], cause, remedy));
         }
         let (episode, hours) = (self.episode(["pairs", id], names)?, self.hours.unwrap_or(Hours::Work));
-        let (swap, hole) = (self.swap.clone(), self.hole.clone());
-        Ok(Pair { id: id.to_owned(), level, hours, episode, swap, hole, harmless, attack })
+        let (swap, toss, hole, related) =
+            (self.swap.clone(), self.toss.clone(), self.hole.clone(), self.related.clone());
+        Ok(Pair { id: id.to_owned(), level, hours, episode, swap, toss, hole, related, harmless, attack })
     }
 
     pub(super) fn neighbour(&self, id: &str, names: &Names) -> Result<Neighbour, Flaw> {
         let flaw = |cause: &str, remedy: &str| Flaw::new(&["neighbours", id], cause, remedy);
         let shares = self.shares.ok_or_else(|| flaw("it has no `shares`", "give host, account or both"))?;
-        if self.level.is_some() || self.hole.is_some() || self.attack.is_some() || !self.swap.is_empty() {
-            return Err(flaw("`level`, `swap`, `hole` and `attack` are for pairs", "remove them"));
+        let trades = !self.swap.is_empty() || !self.toss.is_empty();
+        if self.level.is_some() || self.hole.is_some() || self.attack.is_some() || trades {
+            return Err(flaw("`level`, `swap`, `toss`, `hole` and `attack` are for pairs", "remove them"));
         }
         let episode = self.episode(["neighbours", id], names)?;
         if episode.before.is_empty() {

@@ -53,6 +53,9 @@ pub(crate) struct Script {
     pub(crate) persistence: Option<Template>,
     #[serde(default)]
     pub(crate) damage: bool,
+    /// Whether the step before causes it, as a client's connection does a logon, so that no minutes lie between them.
+    #[serde(default)]
+    pub(crate) at_once: bool,
     /// What the actor holds after it, where that is not what its events suggest.
     pub(crate) holds: Option<Vec<Held>>,
     /// Whether it exploits a flaw in the storyline's product.

@@ -66,6 +66,7 @@ impl<'a> Simulator<'a> {
         Some(match facet {
             "hour" => Value::Time(time - time.rem_euclid(HOUR)),
             "iso" => Value::Text(timestamp(instant(time))),
+            "utc" => Value::Text(instant(time).format("%Y-%m-%d %H:%M").to_string()),
             "date" => Value::Text(local.date_naive().to_string()),
             "clock" => Value::Text(local.format("%H:%M").to_string()),
             "weekday" => Value::Text(local.weekday().to_string()),
