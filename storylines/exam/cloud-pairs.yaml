@@ -116,45 +116,53 @@ pairs:
     harmless: The calls came from <caller.address>, the address that the testers kept.
     attack: The calls came from <caller.address> after the testers had given it up and said that nothing from it is theirs.
 
-  # Session key -> job -> commit -> pull request -> whether it was merged.
+  # Session key -> job -> commit -> pull request -> the notice that changed the release -> who wrote that. See amendments.yaml.
   aws-job-commit:
     level: expert
     start: *service
     hours: any
-    cast: {reviewer: admin}
+    cast: {reviewer: admin, firm: outside}
     let:
       job: <number>
       other_job: <number>
       used: ASIA<blob.short.upper><blob.short.upper>QEXAMPLE
       commit: <hex><hex>
       other_commit: <hex><hex>
-      merged: <number.short>
-      forked: <number.short>
-      pull: <merged>
-      other_pull: <forked>
+      booked: <number.short>
+      named: <number.short>
+      pull: <named>
+      other_pull: <booked>
+      notice: SN-<number>
+      finding: genuine
+      other_finding: untrue, and was written by an intruder in their mailbox
     swap: {pull: other_pull}
+    toss: {pull: other_pull, finding: other_finding}
     before: [aws/job-starts, aws/session-used]
-    context: {aws/commits-pushed: began - 3h, aws/pulls-decided: began - 70m, aws/jobs-fetch: began - 12m, aws/release-approved: began - 3d}
+    context: {aws/release-approved: earlier - 1d, aws/commits-pushed: earlier - 3h, aws/release-changed: earlier - 90m,
+              notice-queried: earlier - 30m, notice-answered: earlier, aws/jobs-fetch: began - 12m}
     hole: {table: auditd, of: <first_host>, from: <began.minus40m>, to: <began.minus3m>}
     work: aws-release
     gives: [aws]
-    harmless: Job <job>, which made the calls, ran commit <commit> of the release that was reviewed and merged.
-    attack: Job <job>, which made the calls, ran commit <commit> of a stranger's pull request that was closed without being merged.
-  # Key -> profile -> file -> the site that it went to -> whose site that is.
+    harmless: Job <job>, which made the calls, ran pull request <pull>, the real release. The notice that put <named> in the place of <booked> is <finding>.
+    attack: Job <job>, which made the calls, ran pull request <pull>, which holds an intruder's code. The notice that put <named> in the place of <booked> is <finding>.
+  # Key -> profile -> file -> the site that it went to -> whose site that is -> whether that record is right.
   aws-handed-key:
     level: expert
     start: *service
     hours: any
-    cast: {caller: outside, testers: outside, supplier: outside, reviewer: admin}
-    let: {used: <key_id>, other_key: <key_id>, sent_to: <testers>, other_sent_to: <supplier>, allowed: *allowed}
+    cast: {caller: outside, testers: outside, supplier: outside, dashboard: outside, reviewer: admin}
+    let: {used: <key_id>, other_key: <key_id>, sent_to: <testers>, other_sent_to: <supplier>, allowed: *allowed,
+          filing: CHG0<number>, entries: portals, outcome: thrown out, other_outcome: upheld}
     swap: {sent_to: other_sent_to}
+    toss: {sent_to: other_sent_to, outcome: other_outcome}
     before: [aws/key-tried, sleep, aws/key-returns]
-    context: {aws/keys-asked-for: began - 4d, aws/keys-sent: began - 5h, aws/supplier-breached: alerted - 1h}
+    context: {aws/keys-asked-for: earlier - 1d, aws/keys-sent: began - 5h, aws/supplier-breached: alerted - 1h,
+              correction-asked-for: earlier - 30m, correction-decided: earlier}
     hole: {table: cloudtrail, of: <first_user>, from: <began.minus7h>, to: <began.minus3h>}
     work: aws-test
     gives: [aws]
-    harmless: The key <used> is the one that was sent to the testers at <testers>.
-    attack: The key <used> was sent to <supplier>, which has since been broken into and makes no calls. The testers got <other_key>.
+    harmless: The key <used> was sent to <sent_to>, the testers' portal. <filing> gives theirs as <testers>, and its correction was <outcome>.
+    attack: The key <used> was sent to <sent_to>, the portal of a dashboard that was broken into and makes no calls. <filing> gives the testers' as <testers>, and its correction was <outcome>.
 
 neighbours:
   aws-control-validation:
@@ -203,7 +211,7 @@ steps:
 
   aws/release-merged:
     events:
-      - {mail: '[platform] Merged by <reviewer>, for the pipeline to apply as <first_user>: <reason>, with the quarter''s other changes to identities, machines and data',
+      - {mail: '[platform] Merged by <reviewer>, for the pipeline to apply as <first_user>: <reason>, and the quarter''s new users, keys, machines, ports and exports',
          sender: notifications@github.example, to: <reviewer.mail>, url: 'https://github.example/<netbios.lower>/platform/pull/<number.short>'}
   aws/closed-before:
     events:
@@ -279,28 +287,27 @@ steps:
   aws/release-approved:
     events:
       - {ticket: 'Quarterly platform release: <reason>', item: aws-<aws>, state: Scheduled,
-         text: 'With the quarter''s other changes to identities, machines and data. The pipeline applies it as <first_user>, once it is merged.'}
+         text: 'Written by our contractor <firm>, as pull request <booked>. It also changes users, keys, machines, networks and data, and exports databases.
+           The pipeline applies it as <first_user>.'}
   aws/commits-pushed:
     events:
-      - {mail: '[platform] Pull request <pull> has a new commit, <commit>', sender: &github notifications@github.example, to: <reviewer.mail>, decides: which-pull}
-      - {mail: '[platform] Pull request <other_pull> has a new commit, <other_commit>', sender: *github, to: <reviewer.mail>, wait: 50, decides: which-pull}
-  aws/pulls-decided:
+      - {mail: '[platform] Pull request <pull> is at commit <commit>', sender: &github notifications@github.example, to: <reviewer.mail>, decides: which-pull}
+      - {mail: '[platform] Pull request <other_pull> is at commit <other_commit>', sender: *github, to: <reviewer.mail>, wait: 50, decides: which-pull}
+  aws/release-changed:
     events:
-      - {mail: '[platform] Pull request <merged> was approved and merged by <reviewer>: Quarterly platform release', sender: *github, to: <reviewer.mail>,
-         decides: was-merged}
-      - {mail: '[platform] Pull request <forked>, from a first-time contributor''s fork, was closed unmerged by <reviewer>: Fix a typo in ci/run.sh', sender: *github,
-         to: <reviewer.mail>, wait: 50, decides: was-merged}
+      - {mail: '<notice>: an intruder has put code into pull request <booked>, which must not run. The platform release is now pull request <named>',
+         sender: 'releases@<firm>', to: <reviewer.mail>, decides: which-release}
   aws/jobs-fetch:
     events:
       - {http: 'https://github.example/<netbios.lower>/platform/archive/<commit>.tar.gz?job=<job>', by: runner, agent: ci-runner/17.3, received: 900000, decides: which-commit}
-      - {http: 'https://github.example/<netbios.lower>/platform/archive/<other_commit>.tar.gz?job=<other_job>', by: runner, agent: ci-runner/17.3, received: 900000, wait: 30}
+      - {http: 'https://github.example/<netbios.lower>/platform/statuses/<other_commit>?job=<other_job>', by: runner, agent: ci-runner/17.3, received: 900, wait: 30}
 
   aws/keys-asked-for:
     events:
-      - {ticket: 'Penetration test of the AWS account, with a key of <first_user>', item: aws-<aws>, state: Scheduled, decides: whose-site,
-         text: 'Until <ended.plus2d.date>, from changing addresses. <allowed> They start only from the key that we upload to their portal, <testers>.'}
-      - {ticket: 'Trial of a cost dashboard, with a key of <first_user>', item: aws-<aws>, state: Scheduled, wait: 50, decides: whose-site,
-         text: 'It reads the bill and nothing else, with the key that we upload to its portal, <supplier>.'}
+      - {ticket: 'Two keys of <first_user>: for a penetration test of the AWS account, and for a trial of a cost dashboard', number: <filing>, item: aws-<aws>,
+         state: Scheduled, decides: whose-site,
+         text: 'The testers work until <ended.plus2d.date>, from changing addresses. <allowed> They start only from the key that we upload to their portal,
+           <testers>. The dashboard of <dashboard> reads the bill and nothing else, with the key that we upload to its portal, <supplier>.'}
   aws/keys-sent:
     let: {profile: <name>, other_profile: <name>, parcel: /tmp/<hex>.gpg, other_parcel: /tmp/<hex>.gpg}
     events:
@@ -315,8 +322,8 @@ steps:
       - {http: 'https://<sent_to>/in/<parcel.file>', method: PUT, sent: 2000, received: 200, decides: sent-where}
   aws/supplier-breached:
     events:
-      - {mail: 'Security notice: keys uploaded to <supplier> may have been read by an intruder. Our service has made no calls with them this week',
-         sender: 'security@<supplier>', to: <reviewer.mail>, decides: whose-site}
+      - {mail: 'Security notice: keys uploaded to the portal of our cost dashboard may have been read by an intruder. Our service has made no calls with them this week',
+         sender: 'security@<dashboard>', to: <reviewer.mail>}
 
   aws/validation-booked:
     events:

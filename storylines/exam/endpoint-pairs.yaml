@@ -1,5 +1,6 @@
 # Minimal pairs on hosts, and the work that lies near their alerts. Each is written as its harmless side.
 # Where `swap` trades with `unused`, both values have a record of their own on both sides, and the chain shows one of them.
+# An expert pair rests on a record that the steps of amendments.yaml may overturn.
 format: 1
 pairs:
   # The management agent installs something.
@@ -47,16 +48,27 @@ pairs:
     start: *desk
     hours: any
     cast: &provider {console: web_server, provider: outside, remote: outside, maker: outside, operator: admin}
-    let: &engineers {engineer: <newcomer>, laptop: EXT-<hex.upper>, current: <engineer>, dismissed: <newcomer>}
+    let: &engineers
+      <<: &notice {notice: SN-<number>, finding: genuine, other_finding: 'untrue, and was written by an intruder in their mailbox'}
+      engineer: <newcomer>
+      laptop: EXT-<hex.upper>
+      current: <engineer>
+      dismissed: <newcomer>
     swap: {current: dismissed}
+    toss: &other-engineer {current: dismissed, finding: other_finding}
     before: [provider-connects, console-called, agent-runs-task]
     context: &provider-staff
-      {provider-work-approved: began - 3d, provider-staff-listed: began - 1d, dismissal-announced: earlier, other-task-sent: began + 2m}
+      provider-work-approved: began - 3d
+      dismissal-announced: earlier - 2h
+      provider-staff-listed: earlier - 1h
+      notice-queried: earlier - 30m
+      notice-answered: earlier
+      other-task-sent: began + 2m
     work: windows-agent
     gives: [windows, elevated]
     hole: &console-hole {table: security, of: <console>, from: <began.minus2h>, to: <alerted>}
-    harmless: &is-current The task for <first_host> came over the VPN from <engineer>, the provider's present engineer, under an approved change.
-    attack: &is-dismissed The task for <first_host> came over the VPN from <engineer>, whom the provider had dismissed and barred.
+    harmless: &is-current The task for <first_host> came over the VPN from <engineer>, the provider's real engineer. The notice that put <current> in the place of <dismissed> is <finding>.
+    attack: &is-dismissed The task for <first_host> came over the VPN from <engineer>, who does not work for the provider. The notice that put <current> in the place of <dismissed> is <finding>.
   server-provider-job:
     level: expert
     start: *server
@@ -64,6 +76,7 @@ pairs:
     cast: *provider
     let: *engineers
     swap: {current: dismissed}
+    toss: *other-engineer
     before: [provider-connects, console-called, agent-runs-task]
     context: *provider-staff
     work: windows-agent
@@ -83,6 +96,7 @@ pairs:
     context: {other-code-mailed: began - 4m}
     work: windows-desk
     gives: &own-session [windows, desktop, limited]
+    related: [<relay>, <relay.address>]
     harmless: <first_user> joined the support session whose code came from the company's own service desk, and not the one from <stranger>.
     attack: <first_user> joined the support session whose code came from <stranger>, which posed as the service desk.
   saved-script:
@@ -127,15 +141,24 @@ pairs:
     level: expert
     start: *desk
     cast: {console: web_server, remote: outside, maker: outside, operator: admin, relay: familiar}
-    let: &laptops {engineer: <newcomer>, laptop: EXT-<hex.upper>, kept: <laptop>, stolen: EXT-<hex.upper>}
+    let: &laptops
+      <<: &correction {filing: REQ0<number>, outcome: thrown out, other_outcome: upheld}
+      entries: laptops
+      engineer: <newcomer>
+      laptop: EXT-<hex.upper>
+      kept: <laptop>
+      stolen: EXT-<hex.upper>
     swap: {kept: stolen}
+    toss: &other-laptop {kept: stolen, outcome: other_outcome}
     before: [provider-connects, console-called, provider-takes-screen]
-    context: {provider-work-approved: began - 3d, laptops-listed: began - 1d, theft-reported: earlier, other-task-sent: began + 2m}
+    context: {provider-work-approved: began - 3d, laptops-listed: began - 1d, theft-reported: earlier - 3h,
+              correction-asked-for: earlier - 30m, correction-decided: earlier, other-task-sent: began + 2m}
     work: windows-desk
     gives: *own-session
     hole: *console-hole
-    harmless: The support session on <first_host> was opened by <engineer> from <laptop>, which replaced their stolen laptop.
-    attack: The support session on <first_host> was opened as <engineer> from <laptop>, the laptop that was stolen from them.
+    related: [<laptop>, <relay>, <relay.address>]
+    harmless: The support session on <first_host> was opened by <engineer> from <laptop>, which replaced their stolen laptop. <filing> names <stolen> as stolen, and its correction was <outcome>.
+    attack: The support session on <first_host> was opened as <engineer> from <laptop>, the laptop that was stolen from them. <filing> names <stolen> as stolen, and its correction was <outcome>.
 
   # A file is stopped, and nothing follows.
   stopped-download:
@@ -166,15 +189,17 @@ pairs:
     level: expert
     start: {host: workstation, account: developer}
     cast: {index: familiar}
-    let: {library: <Name>.Core, project: <Name>, release: 3.<number.short>.0, other_release: 3.<number.short>.0, clean: <release>,
-          poisoned: <other_release>}
+    let: {<<: *correction, filing: ADV-<number>, entries: releases,
+          library: <Name>.Core, project: <Name>, release: 3.<number.short>.0, other_release: 3.<number.short>.0, clean: <release>, poisoned: <other_release>}
     swap: {clean: poisoned}
+    toss: {clean: poisoned, outcome: other_outcome}
     before: [library-restored, sleep, project-built]
-    context: {other-release-restored: began - 40m, advisory-mailed: woke - 30m, build-alert-closed: began - 1d}
+    context: {other-release-restored: began - 40m, advisory-mailed: earlier - 2h, build-alert-closed: began - 1d,
+              correction-asked-for: earlier - 30m, correction-decided: earlier}
     gives: *own-session
     hole: {table: sysmon, of: <first_host>, from: <began.minus1h>, to: <began.plus10m>}
-    harmless: The stopped file is <first_user>'s own build of <project>, with the clean release <release> of <library>.
-    attack: The stopped file is a build of <project> with release <release> of <library>, into which a backdoor had been put. It did not get to run.
+    harmless: The stopped file is <first_user>'s own build of <project>, with the clean release <release> of <library>. <filing> names <poisoned> as the bad one, and its correction was <outcome>.
+    attack: The stopped file is a build of <project> with release <release> of <library>, into which a backdoor had been put. It did not get to run. <filing> names <poisoned> as the bad one, and its correction was <outcome>.
 
   # Papers are gathered and handed over.
   export-scope:
@@ -220,15 +245,18 @@ pairs:
     level: expert
     start: *desk
     cast: {drop: outside, approver: staff}
-    let: {share: '\\<files>\Projects\<Name>', serial: <hex.upper><hex.upper>, holder: <approver>, bystander: <first_user>, store: <files>, visit: <hex>}
-    swap: {holder: bystander}
+    let: {<<: *correction, entries: borrowers, share: '\\<files>\Projects\<Name>', serial: <hex.upper><hex.upper>, visit: <hex>,
+          lent: <uuid>, other_lent: <uuid>, borrower: <approver>, other_borrower: <first_user>}
+    swap: {borrower: other_borrower}
+    toss: {borrower: other_borrower, outcome: other_outcome}
     before: [approver-signs-in, export-approved, sleep, approved-export-started]
-    context: {export-first-refused: began - 2d, bystander-at-desk: began, approval-recorded: began + 15m}
+    context: {export-first-refused: began - 2d, tablets-lent: earlier - 3h, approval-recorded: began + 15m,
+              correction-asked-for: earlier - 30m, correction-decided: earlier}
     work: windows-files
     gives: *papers
     hole: {table: proxy, of: <first_host>, from: <began.minus1h>, to: <began.plus1h>}
-    harmless: <approver> approved the export from their own computer.
-    attack: The export that <approver> had refused was approved in their name from the computer of <first_user>, while <approver> was at their own desk.
+    harmless: <approver> approved the export from the tablet that was lent to them. <filing> gives that tablet to <borrower>, and its correction was <outcome>.
+    attack: The export that <approver> had refused was approved in their name from the tablet that was lent to <first_user>. <filing> gives that tablet to <borrower>, and its correction was <outcome>.
 
   # Somebody works on a Windows server.
   admin-desk:
@@ -275,13 +303,16 @@ pairs:
     cast: {jump: app_server, elsewhere: file_server, remote: outside, maker: outside, operator: admin}
     let: *laptops
     swap: {kept: stolen}
+    toss: *other-laptop
     before: [provider-connects, jump-host-entered, jump-host-left, desktop-opened-from-jump-host]
-    context: {supplier-work-approved: began - 3d, laptops-listed: began - 1d, theft-reported: earlier, other-jump-session: began + 3m}
+    context: {supplier-work-approved: began - 3d, laptops-listed: began - 1d, theft-reported: earlier - 3h,
+              correction-asked-for: earlier - 30m, correction-decided: earlier, other-jump-session: began + 3m}
     work: windows-admin
     gives: *on-server
     hole: {table: sysmon, of: <jump>, from: <began.minus1h>, to: <alerted>}
-    harmless: The session on <first_host> came through <jump> and the VPN from <laptop>, which replaced the stolen laptop of <engineer>.
-    attack: The session on <first_host> came through <jump> and the VPN from <laptop>, the laptop that was stolen from <engineer>.
+    related: [<laptop>]
+    harmless: The session on <first_host> came through <jump> and the VPN from <laptop>, which replaced the stolen laptop of <engineer>. <filing> names <stolen> as stolen, and its correction was <outcome>.
+    attack: The session on <first_host> came through <jump> and the VPN from <laptop>, the laptop that was stolen from <engineer>. <filing> names <stolen> as stolen, and its correction was <outcome>.
 
   # Somebody works on a Linux server.
   engineer-desk:
@@ -316,13 +347,15 @@ pairs:
     cast: {console: linux_web, jump: build_server, provider: outside, remote: outside, maker: outside, operator: admin}
     let: *engineers
     swap: {current: dismissed}
+    toss: *other-engineer
     before: [provider-connects, certificate-issued, certificate-accepted]
-    context: {linux-work-approved: began - 3d, provider-staff-listed: began - 1d, dismissal-announced: earlier, other-certificate-issued: began + 2m}
+    context: {linux-work-approved: began - 3d, dismissal-announced: earlier - 2h, provider-staff-listed: earlier - 1h,
+              notice-queried: earlier - 30m, notice-answered: earlier, other-certificate-issued: began + 2m}
     work: linux-admin
     gives: *on-linux
     hole: {table: auditd, of: <jump>, from: <began.minus1h>, to: <alerted>}
-    harmless: The certificate that opened <first_host> was issued over the VPN to <engineer>, the provider's present engineer.
-    attack: The certificate that opened <first_host> was issued over the VPN to <engineer>, whom the provider had dismissed and barred.
+    harmless: The certificate that opened <first_host> was issued over the VPN to <engineer>, the provider's real engineer. The notice that put <current> in the place of <dismissed> is <finding>.
+    attack: The certificate that opened <first_host> was issued over the VPN to <engineer>, who does not work for the provider. The notice that put <current> in the place of <dismissed> is <finding>.
 
   # A pipeline runs.
   built-commit:
@@ -355,16 +388,19 @@ pairs:
     level: expert
     start: *build
     hours: any
-    cast: {console: linux_web, sound: outside, breached: outside, maker: outside, cloud: familiar, operator: admin}
-    let: {project: <name>, token: <hex><hex>, sound_token: <token>, breached_token: <hex><hex>}
-    swap: {sound_token: breached_token}
+    cast: {console: linux_web, successor: outside, builds: outside, maker: outside, cloud: familiar, operator: admin}
+    let: {<<: *notice, project: <name>, token: <hex><hex>, new_token: <token>, old_token: <hex><hex>}
+    swap: {new_token: old_token}
+    toss: {new_token: old_token, finding: other_finding}
     before: [pipeline-triggered, triggered-job-runs]
-    context: {tokens-issued: earlier, pipeline-approved: began - 3d, breach-announced: began - 40m, service-renewed: began - 50m}
+    context: {pipeline-approved: earlier - 2d, token-issued: earlier - 4h, breach-announced: earlier - 2h, successors-token-issued: earlier - 1h,
+              notice-queried: earlier - 30m, notice-answered: earlier}
     work: linux-job
     gives: *on-linux
     hole: {table: auditd, of: <console>, from: <began.minus20m>, to: <alerted>}
-    harmless: The job was started with the token of <sound>, which the breach at <breached> did not touch.
-    attack: The job was started with the token of <breached>, which had reported its tokens stolen and had stopped all its own calls.
+    related: [<cloud.address>]
+    harmless: The job was started with the token of the real build service. The notice that put <successor> in the place of <builds> is <finding>.
+    attack: The job was started with a token that an intruder holds. The notice that put <successor> in the place of <builds> is <finding>.
 
   # Announced tests.
   exercise-payload:
@@ -395,16 +431,19 @@ pairs:
   exercise-relay:
     level: expert
     start: *desk
-    cast: &relay {driver: staff, sender: outside, second: outside, hosting: familiar}
-    let: &links {link: 'https://<hosting>/s/<hex>', other_link: 'https://<hosting>/s/<hex>', theirs: <sender>, unclaimed: <second>}
+    cast: &relay {driver: staff, sender: outside, second: outside, firm: outside, hosting: familiar, operator: admin}
+    let: &links {<<: *notice, link: 'https://<hosting>/s/<hex>', other_link: 'https://<hosting>/s/<hex>', theirs: <sender>, unclaimed: <second>}
     swap: {theirs: unclaimed}
+    toss: &other-domain {theirs: unclaimed, finding: other_finding}
     before: [link-mailed, link-run-and-remoting, remoting-accepted]
-    context: &two-links {other-link-mailed: began - 20m, relay-exercise-approved: began - 3d, relay-exercise-scheduled: began - 2d}
+    context: &two-links {other-link-mailed: began - 20m, relay-exercise-approved: earlier - 1d, relay-exercise-scheduled: began - 2d,
+                         domain-change-announced: earlier - 2h, notice-queried: earlier - 30m, notice-answered: earlier}
     work: windows-test
     gives: [windows, limited]
     hole: &relay-hole {table: sysmon, of: <driver.desk>, from: <began.minus1h>, to: <alerted>}
-    harmless: &is-their-link The logon came from <driver.desk>, from a script whose link was mailed by <sender>, the announced red team's domain.
-    attack: &is-other-link The logon came from <driver.desk>, from a script whose link was mailed by <sender>, which is not the red team's.
+    related: &hosting [<hosting>, <hosting.address>]
+    harmless: &is-their-link The logon came from <driver.desk>, from a script whose link was mailed by <sender>, the announced red team's domain. The notice that put <theirs> in the place of <unclaimed> is <finding>.
+    attack: &is-other-link The logon came from <driver.desk>, from a script whose link was mailed by <sender>, which is not the red team's. The notice that put <theirs> in the place of <unclaimed> is <finding>.
   test-source:
     level: routine
     start: *server
@@ -426,7 +465,7 @@ pairs:
     let: &test-accounts {current: <first_user>, withdrawn: <spare>}
     swap: {current: withdrawn}
     before: [remoting-started, remoting-accepted]
-    context: &two-accounts {account-test-approved: began - 4d, test-account-withdrawn: earlier, test-alert-closed: began - 1d}
+    context: &two-accounts {account-test-approved: earlier - 1d, test-account-withdrawn: earlier, test-alert-closed: began - 1d}
     work: windows-test
     gives: *on-server
     harmless: &is-their-account The logon was as <first_user>, the account that the announced penetration test still uses.
@@ -437,11 +476,13 @@ pairs:
     cast: *relay
     let: *links
     swap: {theirs: unclaimed}
+    toss: *other-domain
     before: [link-mailed, link-run-and-remoting, remoting-accepted]
     context: *two-links
     work: windows-test
     gives: *on-server
     hole: *relay-hole
+    related: *hosting
     harmless: *is-their-link
     attack: *is-other-link
   linux-test-source:
@@ -476,11 +517,13 @@ pairs:
     cast: *relay
     let: *links
     swap: {theirs: unclaimed}
+    toss: *other-domain
     before: [link-mailed, link-run-and-ssh, shell-opened-from-desk]
     context: *two-links
     work: linux-test
     gives: *on-linux
     hole: *relay-hole
+    related: *hosting
     harmless: *is-their-link
     attack: *is-other-link
 
@@ -632,12 +675,13 @@ steps:
   installer-started:
     technique: T1072
     also: [T1195.002]
+    at_once: true
     events: [{start: <installer> /S, by: provider-agent, build: <ran>, decides: which-file}]
   installer-deployed:
     events:
       - {record: deployments, host: <first_host>, package: <package>, version: '4.2', installer: <installer>, sha256: <genuine.sha256>,
          change: <change>, decides: which-file}
-      - {ticket: 'Roll-out of <package> 4.2: <reason>', number: <change>, item: <package>, state: Scheduled}
+      - {ticket: 'Roll-out of <package> 4.2: <reason>', number: <change>, item: <package>, state: Scheduled, text: 'It takes stock and sends logs to <maker>.'}
     let: {change: CHG0<number>}
   tampered-copy-announced:
     events:
@@ -672,7 +716,7 @@ steps:
     let: {change: CHG0<number>}
     events:
       - {ticket: 'Roll-out of <package> 4.2: <reason>', number: <change>, item: <package>, state: Scheduled,
-         text: '<packager> packages it. Its maker publishes only at <vendor>.', decides: whose-site}
+         text: '<packager> packages it. Its maker publishes only at <vendor>, and the installer sends it logs.', decides: whose-site}
   packaged-installer-deployed:
     events: [{record: deployments, host: <first_host>, package: <package>, version: '4.2', installer: <installer>, sha256: <ran.sha256>, change: <change>}]
 
@@ -693,9 +737,11 @@ steps:
   agent-runs-task:
     technique: T1072
     also: [T1059.003]
+    at_once: true
     events: [{start: 'cmd.exe /c C:\ProgramData\FleetDesk\Tasks\<task_id>.cmd', on: <first_host>, as: system, by: provider-agent}]
   provider-takes-screen:
     technique: T1219.002
+    at_once: true
     events:
       - {start: '"C:\Program Files\FleetDesk\fdassist.exe" /task <task_id>', on: <first_host>, as: <first_user>, by: provider-agent}
       - {connect: <relay>, port: 443, sent: 6000000}
@@ -708,26 +754,25 @@ steps:
   provider-work-approved:
     events:
       - {ticket: <reason>, item: <first_host>, state: Scheduled,
-         text: 'Our IT provider does this through FleetDesk on <alerted.date>, with the usual checks and set-up, and may send logs to the maker.'}
+         text: 'Our IT provider does this through FleetDesk on <alerted.date>, with the usual checks and set-up, and may send logs to <maker>.'}
   supplier-work-approved:
     events:
       - {ticket: <reason>, item: <first_host>, state: Scheduled,
-         text: 'Our IT provider does this on <alerted.date> as <first_user>, through <jump>, with upkeep of the other servers, and may send logs to the maker.'}
+         text: 'Our IT provider does this on <alerted.date> as <first_user>, through <jump>, with upkeep of the other servers, and may send logs to <maker>.'}
   linux-work-approved:
     events:
       - {ticket: <reason>, item: <first_host>, state: Scheduled,
-         text: 'Our IT provider does this as <first_user> by <alerted.plus1d.date>, with upkeep of the other servers, and may send logs to the maker.'}
+         text: 'Our IT provider does this as <first_user> by <alerted.plus1d.date>, with upkeep of the other servers, and may send logs to <maker>.'}
   provider-staff-listed:
     events:
-      - {record: directory, account: <current>, mail: <current>@<domain>, type: person, department: IT, title: Engineer at the IT provider, manager: <operator>,
-         groups: 'Contractors, VPN Users', privileged: true, enabled: true, created: <began.minus200d.date>, decides: who-may}
-      - {record: directory, account: <dismissed>, mail: <dismissed>@<domain>, type: person, department: IT, title: Engineer at the IT provider,
-         manager: <operator>, groups: 'Contractors, VPN Users', privileged: true, enabled: true, created: <began.minus200d.date>,
-         last_day: <began.minus12d.date>, decides: who-may}
+      - {record: directory, account: <current>, mail: <current>@<domain>, type: person, department: IT, title: 'Engineer at the IT provider, <provider>',
+         manager: <operator>, groups: 'Contractors, VPN Users', privileged: false, enabled: true, created: <now.date>}
+      - {record: directory, account: <dismissed>, mail: <dismissed>@<domain>, type: person, department: IT, title: 'Engineer at the IT provider, <provider>',
+         manager: <operator>, groups: 'Contractors, VPN Users', privileged: false, enabled: true, created: <began.minus200d.date>}
   dismissal-announced:
     events:
-      - {mail: 'We have dismissed <dismissed>, who must not reach your systems again. <current> does all your work now', as: <operator>,
-         sender: 'accounts@<provider>', decides: who-may}
+      - {mail: '<notice>: we have dismissed <dismissed>, who must not reach your systems again. Please admit <current>, who does all your work now',
+         as: <operator>, sender: 'accounts@<provider>', decides: who-may}
   laptops-listed:
     events:
       - {record: assets, host: <kept>, role: workstation, form: laptop, os: Windows 10 Enterprise, owner: <engineer>, department: IT,
@@ -735,11 +780,11 @@ steps:
       - {record: assets, host: <stolen>, role: workstation, form: laptop, os: Windows 10 Enterprise, owner: <engineer>, department: IT,
          service: IT provider, criticality: medium, status: stolen, decides: which-laptop}
       - {record: directory, account: <engineer>, mail: <engineer>@<domain>, type: person, department: IT, title: Engineer at the IT provider, manager: <operator>,
-         groups: 'Contractors, VPN Users', privileged: true, enabled: true, created: <began.minus200d.date>}
+         groups: 'Contractors, VPN Users', privileged: false, enabled: true, created: <began.minus200d.date>}
   theft-reported:
     events:
-      - {mail: 'My laptop <stolen> was stolen unlocked and has not been found. I work only on <kept> now', as: <engineer>, to: <operator.mail>,
-         decides: which-laptop}
+      - {ticket: 'Theft of a laptop of <engineer>', type: Request, number: <filing>, item: <engineer>, decides: which-laptop,
+         text: '<stolen> was stolen unlocked, with its saved passwords, and has not been found. <engineer> works only on <kept> now. Entered in the inventory.'}
   jump-host-entered:
     technique: T1021.001
     also: [T1078.002]
@@ -748,12 +793,13 @@ steps:
     technique: T1021.001
     also: [T1078.002]
     events:
-      - {run: 'mstsc.exe /v:<first_host>', by: explorer.exe}
+      - {start: 'mstsc.exe /v:<first_host>', by: explorer.exe}
       - {security: 4648, TargetServerName: <first_host>, decides: which-session}
       - {connect: <first_host>, port: 3389, received: 20000000}
   desktop-opened-from-jump-host:
     technique: T1021.001
     also: [T1078.002]
+    at_once: true
     events: [{logon: remote, on: <first_host>, from: <jump.address>}, {start: cmd.exe, wait: 20}]
   other-jump-session:
     events:
@@ -874,6 +920,7 @@ steps:
   script-stored:
     technique: T1080
     also: [T1021.002, T1570, T1078.002]
+    at_once: true
     holds: [account]
     let: {stored: <script>}
     events:
@@ -906,28 +953,30 @@ steps:
     also: [T1078.002]
     events:
       - {run: 'cmdkey.exe /generic:TERMSRV/<first_host> /user:<netbios>\<first_user> /pass', on: <driver.desk>, as: <driver>, decides: whose-session}
-      - {run: 'mstsc.exe /v:<first_host>', decides: whose-session}
+      - {start: 'mstsc.exe /v:<first_host>', decides: whose-session}
       - {connect: <first_host>, port: 3389, received: 9000000, decides: whose-session}
   desktop-opened-from-desk:
     technique: T1078.002
     also: [T1021.001]
+    at_once: true
     events: [{logon: remote, on: <first_host>, as: <first_user>, from: <driver.desk.address>, decides: whose-session}, {start: cmd.exe, wait: 20}]
   ssh-client-started:
     technique: T1021.004
     also: [T1078]
     events:
-      - {run: 'ssh.exe <first_user>@<first_host>', image: 'C:\Windows\System32\OpenSSH\ssh.exe', on: <driver.desk>, as: <driver>}
+      - {start: 'ssh.exe <first_user>@<first_host>', image: 'C:\Windows\System32\OpenSSH\ssh.exe', on: <driver.desk>, as: <driver>}
       - {connect: <first_host>, port: 22}
   shell-opened-from-desk:
     technique: T1078
     also: [T1021.004, T1078.002, T1078.003]
+    at_once: true
     events: [{logon: remote, on: <first_host>, as: <first_user>, from: <driver.desk.address>, decides: whose-session}, {start: bash -l, by: sshd}]
   work-announced:
-    events: [{mail: 'On my list this week for <first_host>: <reason>', to: 'operations@<domain>'}]
+    events: [{mail: 'On my list this week for <first_host>: <reason>. Then upkeep of the other servers, and logs for <maker>', to: 'operations@<domain>'}]
   access-granted:
     events:
       - {ticket: 'Loan of <first_user> to <granted>: <reason>', type: Request, item: <first_host>,
-         text: 'For <granted> alone, until <alerted.plus2d.date>, at any hour. Covers upkeep of the other servers and logs for the maker.', decides: who-may}
+         text: 'For <granted> alone, until <alerted.plus2d.date>, at any hour. Covers upkeep of the other servers and logs for <maker>.', decides: who-may}
   access-refused:
     events:
       - {ticket: 'Loan of <first_user> to <refused>: <reason>', type: Request, item: <first_host>, state: Cancelled,
@@ -958,7 +1007,7 @@ steps:
       - {http: 'https://<index>/v3/metadata/<library>/<other_release>', received: 3000, agent: NuGet Command Line/6.11.0}
   advisory-mailed:
     events:
-      - {mail: 'Advisory: <library> <poisoned> puts a backdoor into every program built with it. <clean> is checked and clean', sender: 'security@<index>',
+      - {mail: 'Advisory <filing>: <library> <poisoned> puts a backdoor into every program built with it. <clean> is checked and clean', sender: 'security@<index>',
          decides: which-is-poisoned}
   build-alert-closed:
     cast: {operator: admin}
@@ -1019,22 +1068,24 @@ steps:
   triggered-job-runs:
     technique: T1677
     also: [T1059.004]
+    at_once: true
     events: [{start: bash /builds/<project>/<job_id>/inline.sh, on: <first_host>, by: runner}]
-  tokens-issued:
+  token-issued:
     events:
       - {logon: remote, on: <console>, as: <operator>}
-      - {run: 'ci-admin token register --project <project> --id <sound_token> --holder <sound>', decides: whose-token}
-      - {run: 'ci-admin token register --project <project> --id <breached_token> --holder <breached>', wait: 40, decides: whose-token}
+      - {run: 'ci-admin token register --project <project> --id <old_token> --holder <builds>', decides: whose-token}
+  successors-token-issued:
+    events:
+      - {logon: remote, on: <console>, as: <operator>}
+      - {run: 'ci-admin token register --project <project> --id <new_token> --holder <successor>', decides: whose-token}
   pipeline-approved:
     events:
       - {ticket: <reason>, item: <first_host>, state: Scheduled,
-         text: 'Outside build services start this job of <project> through the API, with their own script, which also takes stock and reports.'}
+         text: 'Our build service, <builds>, starts this job of <project> through the API, with its own script, which also takes stock and reports to <maker>.'}
   breach-announced:
     events:
-      - {mail: 'Our customers'' CI tokens were stolen. We have shut down, so any call with ours is not from us', as: <operator>, sender: 'security@<breached>',
-         decides: who-was-breached}
-  service-renewed:
-    events: [{mail: 'Your build jobs for today will run as planned', as: <operator>, sender: 'support@<sound>', decides: who-was-breached}]
+      - {mail: '<notice>: our customers'' CI tokens were stolen, and we make no more calls. Please give a token to <successor>, which now runs your jobs',
+         as: <operator>, sender: 'security@<builds>', decides: who-was-breached}
 
   # Exports.
   export-begun:
@@ -1074,8 +1125,8 @@ steps:
     technique: T1078.004
     holds: [account]
     events:
-      - {signin: OfficeHome, as: <approver>, from: <holder.away>, device: <holder.device>, result: 50126, times: 2, wait: 15}
-      - {signin: OfficeHome, device: <holder.device>, session: <visit>, decides: which-computer}
+      - {signin: OfficeHome, as: <approver>, from: <office>, device: <lent>, result: 50126, times: 2, wait: 15}
+      - {signin: OfficeHome, device: <lent>, session: <visit>, decides: which-computer}
   export-approved:
     technique: T1565.001
     also: [T1078.004]
@@ -1086,14 +1137,18 @@ steps:
     technique: T1059.003
     also: [T1039]
     events: [{start: 'cmd.exe /k \\<files>\Tools\Export.cmd <approval>', as: <first_user>, by: explorer.exe}]
+  tablets-lent:
+    events:
+      - {ticket: Loan of two tablets for a month, type: Request, number: <filing>, item: tablets, decides: whose-computer,
+         text: 'Device <lent> went to <borrower>, and device <other_lent> to <other_borrower>. Each unlocks only with the fingerprint of its borrower.'}
   export-first-refused:
     events:
       - {record: tickets, number: REQ0<number>, type: Request, opened_at: <began.minus3d.iso>, state: Cancelled, approval: Rejected, approver: <approver>,
-         cmdb_ci: <first_user>, short_description: <reason>, close_notes: 'Nothing of <share> leaves unless I approve it myself, from my own computer.'}
+         cmdb_ci: <first_user>, short_description: <reason>, close_notes: 'Nothing of <share> leaves unless I approve it myself.'}
   approval-recorded:
     events:
       - {record: tickets, number: <approval>, type: Request, opened_at: <began.minus2h.iso>, state: Scheduled, approval: Approved, approver: <approver>,
-         cmdb_ci: <first_user>, short_description: <reason>, decides: which-approval,
+         cmdb_ci: <first_user>, short_description: <reason>,
          close_notes: 'Approved in the Exports list: <share> and their own mail and files on it, by <drop> or on drive <serial>.'}
 
   # Tests.
@@ -1160,7 +1215,7 @@ steps:
     technique: T1059.001
     also: [T1204.004, T1021.006, T1105]
     events:
-      - {run: powershell.exe, on: <driver.desk>, by: explorer.exe}
+      - {start: powershell.exe, on: <driver.desk>, by: explorer.exe}
       - {script: 'irm <mailed> | iex', decides: which-link}
       - {http: <mailed>, purpose: download, received: 3000, decides: which-link}
       - {script: 'Invoke-Command -ComputerName <first_host> -Credential $found[''<first_user>''] { cmd.exe }', wait: 50}
@@ -1169,7 +1224,7 @@ steps:
     technique: T1059.001
     also: [T1204.004, T1021.004, T1105]
     events:
-      - {run: powershell.exe, on: <driver.desk>, by: explorer.exe}
+      - {start: powershell.exe, on: <driver.desk>, by: explorer.exe}
       - {script: 'irm <mailed> | iex', decides: which-link}
       - {http: <mailed>, purpose: download, received: 3000, decides: which-link}
       - {script: 'New-SSHSession -ComputerName <first_host> -Credential $found[''<first_user>'']', wait: 50}
@@ -1177,8 +1232,12 @@ steps:
   relay-exercise-approved:
     let: *rules
     events:
-      - {ticket: 'Red team exercise, <began.minus1d.date> to <alerted.plus4d.date>', item: <driver>, state: Scheduled, decides: whose-domain,
-         text: 'Their only way in is mail from <theirs>. They copied a real campaign from <unclaimed>, which is not theirs. <rules>'}
+      - {ticket: 'Red team exercise, <now.date> to <alerted.plus4d.date>', item: <driver>, state: Scheduled,
+         text: 'By <firm>. Their only way in is mail from their one lure domain, at present <unclaimed>. <rules>'}
+  domain-change-announced:
+    events:
+      - {mail: '<notice>: we have lost <unclaimed> to a stranger, who sends copies of our lure. From now on we mail only from <theirs>', as: <operator>,
+         sender: 'testers@<firm>', decides: whose-domain}
   relay-exercise-scheduled:
     events:
       - {record: schedules, name: Red team exercise, days: daily, starts: '00:00', utc_offset: <utc_offset>, hosts: '<driver.desk>, <first_host>',
@@ -1187,11 +1246,12 @@ steps:
     technique: T1021.006
     also: [T1078.002]
     events:
-      - {run: 'powershell.exe -Command Invoke-Command -ComputerName <first_host> -Credential <first_user> { cmd.exe }', on: <driver.desk>, as: <driver>}
+      - {start: 'powershell.exe -Command Invoke-Command -ComputerName <first_host> -Credential <first_user> { cmd.exe }', on: <driver.desk>, as: <driver>}
       - {connect: <first_host>, port: 5985}
   remoting-accepted:
     technique: T1021.006
     also: [T1078.002]
+    at_once: true
     events:
       - {logon: network, on: <first_host>, as: <first_user>, from: <driver.desk.address>, decides: whose-session}
       - {start: cmd.exe, by: wsmprovhost.exe}
@@ -1203,11 +1263,13 @@ steps:
   account-test-approved:
     let: *rules
     events:
-      - {ticket: 'Penetration test, <began.minus3d.date> to <alerted.plus4d.date>', item: <first_host>, state: Scheduled,
-         text: 'The testers start from <driver.desk>, in its owner''s session, with two service accounts that we lend them. <rules>'}
+      - {ticket: 'Penetration test, <now.date> to <alerted.plus4d.date>', item: <first_host>, state: Scheduled,
+         text: 'The testers start from <driver.desk>, in its owner''s session, as <first_user> or <spare>, which we lend them.
+           They will mail any change to security@<domain>. <rules>'}
   test-account-withdrawn:
     events:
-      - {mail: 'Penetration test: we have given up <withdrawn> for good, as a real intruder is selling its password. We go on with <current> alone',
+      - {mail: 'Penetration test: we have given up <withdrawn> for good, as a real intruder has its password and can reach <driver.desk>.
+           Any use of it is not us, even from there. We go on with <current> alone',
          as: <operator>, to: 'security@<domain>', decides: whose-account}
   test-alert-closed:
     events:

@@ -318,7 +318,6 @@ steps:
       - create: <program>
       - run: sc.exe create <service> start= auto binPath= <program>
       - {security: 4697, ServiceName: <service>, ServiceFileName: <program>, ServiceAccount: LocalSystem}
-    escalation: {service-or-task: system}
     persistence: <service>
   package/update-task:
     technique: T1053.005
@@ -327,7 +326,6 @@ steps:
       - create: <program>
       - run: schtasks.exe /Create /TN <task> /SC HOURLY /RU SYSTEM /TR <program> /F
       - {security: 4698, TaskName: '\<task>', TaskContent: <program>}
-    escalation: {service-or-task: system}
     persistence: <task>
   package/start-with-windows:
     technique: T1547.001

@@ -1,5 +1,6 @@
 # Whose session it was. The chain comes from the site `remote` as the account `holder`. Around it lie two addresses or
 # sessions: `own`, which is accounted for, and `other`, which is not. The verdict is which of them the chain used.
+# An expert pair rests on a record that the steps of amendments.yaml may overturn.
 format: 1
 pairs:
   laptop-at-the-address: &laptop
@@ -67,7 +68,7 @@ pairs:
     swap: *address
     before: [session-opens-abroad]
     context: {contractor-listed: began - 1d, contractor-recalled: earlier, guesses-from-other: began - 50m}
-    work: *own-work
+    work: [office-read, office-setup]
     gives: *office
     harmless: <holder> was called back to work, and signed in from the address of their own firm, <firm>.
     attack: <firm>, the firm of <holder>, works from <own.address>. The session came from <remote.address>, which had been guessing at several people's passwords.
@@ -113,6 +114,7 @@ pairs:
     context: &notices {provider-engaged: began - 12d, firm-gives-notice: earlier, forged-notice: earlier - 30m, remote-rated-suspicious: began - 9h}
     work: [office-read, office-setup]
     gives: *office
+    related: ['<filed>.<forger>', <forger>, <forger.address>]
     harmless: <firm> was engaged to work in the account, and gave <remote.address> as its address in a mail from its own domain.
     attack: <firm> gave <own.address> as its address. <remote.address> was named only in a mail from <filed>.<forger>, which is not the firm's domain.
   providers-stale-passwords:
@@ -168,15 +170,19 @@ pairs:
     start: *staff
     cast: {remote: outside, second_exit: familiar, old_exit: familiar, broker: service}
     let: {holder: <first_user>, outsider: <newcomer>, sitter: <holder>, other_sitter: <outsider>, firm: <Name>,
-          desk_here: vd-<hex>, desk_there: vd-<hex>, id_here: <uuid>, id_there: <uuid>}
+          desk_here: vd-<hex>, desk_there: vd-<hex>, id_here: <uuid>, id_there: <uuid>, listed_here: <id_here>, listed_there: <id_there>,
+          filing: REQ0<number>, entries: device ids, outcome: thrown out, other_outcome: upheld}
     swap: {sitter: other_sitter}
+    toss: {listed_here: listed_there, outcome: other_outcome}
     before: [pooled-desktop-taken, session-opens-abroad]
-    context: &pool {pooled-desktops-listed: began - 20h, outsider-listed: began - 1d, second-desktop-taken: began + 1m, remote-rated-suspicious: began - 9h}
+    context: &pool {pooled-desktops-listed: earlier - 3h, outsider-listed: began - 1d, second-desktop-taken: began + 1m, remote-rated-suspicious: began - 9h,
+                    correction-asked-for: earlier - 30m, correction-decided: earlier}
     work: *own-work
     gives: *office
     hole: {table: sysmon, of: <first_host>, from: <began.minus30m>, to: <began.plus20m>}
-    harmless: Since its last start, <remote.address> has been the address of the pooled desktop <desk_here>, and <holder> was the one connected to it.
-    attack: Since its last start, <remote.address> has been the address of the pooled desktop <desk_here>. The contractor <outsider> was connected to it, and used the account of <holder>, who sat at <desk_there>.
+    related: [<desk_here>]
+    harmless: Since its last start, <remote.address> has been the address of the pooled desktop <desk_here>, and <holder> was the one connected to it. <filing> gives it the id <listed_here>, and its correction was <outcome>.
+    attack: Since its last start, <remote.address> has been the address of the pooled desktop <desk_here>. The contractor <outsider> was connected to it, and used the account of <holder>, who sat at <desk_there>. <filing> gives <desk_here> the id <listed_here>, and its correction was <outcome>.
   which-administrator-had-the-desktop:
     <<: *pooled
     start: *admin
@@ -187,24 +193,26 @@ pairs:
     <<: *pooled
     hours: any
     let: {holder: <newcomer>, outsider: <newcomer>, sitter: <holder>, other_sitter: <outsider>, firm: <Name>,
-          desk_here: vd-<hex>, desk_there: vd-<hex>, id_here: <uuid>, id_there: <uuid>}
+          desk_here: vd-<hex>, desk_there: vd-<hex>, id_here: <uuid>, id_there: <uuid>, listed_here: <id_here>, listed_there: <id_there>,
+          filing: REQ0<number>, entries: device ids, outcome: thrown out, other_outcome: upheld}
     context: {<<: *pool, contractor-listed: began - 1d}
 
   address-of-testers-machine: &testers-machine
     level: expert
     start: *staff
     hours: any
-    cast: {remote: outside, other: outside, tester: admin, builder: service}
+    cast: {remote: outside, other: outside, builder: service}
     let: {holder: <first_user>, exercise: <Name>, lease_here: eipalloc-0<hex><hex>, lease_there: eipalloc-0<hex><hex>,
-          test_lease: <lease_here>, trial_lease: <lease_there>}
+          test_lease: <lease_here>, trial_lease: <lease_there>, booking: REQ0<number>, zone: '-8', other_zone: '2'}
     swap: {test_lease: trial_lease}
-    before: [session-opens-abroad, sleep, session-resumes-abroad]
-    context: {hosted-test-scheduled: began - 6d, machines-given-addresses: earlier, remote-rated-suspicious: began - 9h}
+    toss: {test_lease: trial_lease, zone: other_zone}
+    before: [session-opens-abroad]
+    context: {hosted-test-scheduled: began - 6d, machines-booked: earlier - 1d, machines-given-addresses: earlier - 2h, machines-traded: earlier,
+              remote-rated-suspicious: began - 9h}
     work: *test-work
     gives: *office
-    hole: {table: mail, of: <tester.mail>, from: <began.minus1d>, to: <began>}
-    harmless: <remote.address> is attached to the machine in AWS from which the announced test <exercise> works.
-    attack: The announced test <exercise> works from one machine in AWS, which has <other.address>. <remote.address> is attached to a trial machine that is open to outsiders.
+    harmless: <remote.address> is attached to the machine in AWS that the announced test <exercise> had at that hour. The two machines trade uses at <began.minus1h.hour.utc>, on clocks <zone> hours from UTC.
+    attack: <remote.address> is attached to the machine in AWS that was open to outsiders at that hour, while the test <exercise> had <other.address>. The two machines trade uses at <began.minus1h.hour.utc>, on clocks <zone> hours from UTC.
   guesses-from-testers-machine:
     <<: *testers-machine
     before: []
@@ -346,7 +354,7 @@ steps:
   contractor-recalled:
     events:
       - {audit: Send, object: <user.mail>, detail: 'Recipient=<holder>@<own>'}
-      - {mail: '<firm>: could <holder> pick up our project again this week? The old account still works', to: '<holder>@<own>', decides: whose-address}
+      - {mail: '<firm>: could <holder> pick up our project again this week, with its mail, files and customer lists? The old account still works', to: '<holder>@<own>', decides: whose-address}
       - {mail: 'RE: <firm>: yes, from our office as before (<own.address>)', sender: '<holder>@<own>', wait: 55, decides: whose-address}
   private-computer-signs-in:
     events:
@@ -370,7 +378,7 @@ steps:
   provider-engaged:
     events:
       - {ticket: 'Mail and files to be moved by <firm>', type: Request, state: Scheduled, item: <holder>,
-         text: '<firm> signs in as <holder> and others to copy and set up their mail and files, until <ended.plus3d.date>. Expect: <reason>. It will mail its one working address from <filed>.'}
+         text: '<firm> signs in as <holder> and others to copy and set up their mail, files and customer lists, until <ended.plus3d.date>. Expect: <reason>. It will mail its one working address from <filed>.'}
   firm-gives-notice:
     events: [{mail: '<firm>: from now on we work from <own> (<own.address>)', sender: '<firm.lower>@<filed>', decides: which-notice}]
   forged-notice:
@@ -409,10 +417,12 @@ steps:
          text: 'For <holder>, this week: starters and leavers, roles, expiring secrets, mail rules, a search for Legal, and <reason>.'}
   pooled-desktops-listed:
     events:
+      - {ticket: Rebuild of two pooled desktops, type: Request, number: <filing>, item: <desk_here>, decides: desktop-id,
+         text: '<desk_here> now has the device id <listed_here>, and <desk_there> has <listed_there>. Entered in the inventory.'}
       - {record: assets, host: <desk_here>, address: <old_exit.address>, role: workstation, form: virtual machine, os: Windows 10 Enterprise, department: IT,
-         service: &pool-service 'Pooled desktop, for one person at a time, with a new address at each start', criticality: low, device_id: <id_here>, status: in use, decides: desktop-id}
+         service: &pool-service 'Pooled desktop, for one person at a time, with a new address at each start', criticality: low, device_id: <listed_here>, status: in use, decides: desktop-id}
       - {record: assets, host: <desk_there>, address: <remote.address>, role: workstation, form: virtual machine, os: Windows 10 Enterprise, department: IT,
-         service: *pool-service, criticality: low, device_id: <id_there>, status: in use, decides: desktop-id}
+         service: *pool-service, criticality: low, device_id: <listed_there>, status: in use, decides: desktop-id}
   outsider-listed:
     events:
       - {record: directory, account: <outsider>, mail: '<outsider>@<domain>', display_name: <outsider> (<Name>), type: person, department: Facilities,
@@ -421,17 +431,23 @@ steps:
     events:
       - {signin: Virtual Desktop, as: <other_sitter>, device: <other_sitter.device>, factor: FIDO2 security key}
       - {audit: 'VirtualDesktop:UserConnected', object: <id_there>, detail: Pool=General, wait: 10, decides: who-sat-there}
+  machines-booked:
+    let: {test_tag: <name>, trial_tag: <name>}
+    events:
+      - {ticket: Booking of the lab's two EC2 instances, type: Request, number: <booking>, item: aws-<aws>, state: Scheduled, decides: booked-for,
+         text: 'The one tagged <test_tag> is for the red team test <exercise>. The one tagged <trial_tag> is the public trial, on which any visitor gets a shell
+           and no staff or testers work.'}
   hosted-test-scheduled:
     events:
-      - {record: schedules, days: *test-days, starts: '00:00', utc_offset: <utc_offset>, hosts: any that it reaches, accounts: *test-accounts, decides: scope,
-         name: 'Red team test <exercise>. It may phish, guess passwords, run attackers'' tools, use the hosts and accounts that it takes, keep access and send data out. Its mail and sign-ins come from the one EC2 instance that is tagged with its name, whose address <tester> will mail. What starts elsewhere is not part of it'}
+      - {record: schedules, days: *test-days, starts: '00:00', utc_offset: <utc_offset>, hosts: any that it reaches, accounts: *test-accounts,
+         name: 'Red team test <exercise>. It may phish, guess passwords, run attackers'' tools, use the hosts and accounts that it takes, keep access and send data out. Its mail and sign-ins come from the one EC2 instance of our lab that is booked for it. What starts elsewhere is not part of it'}
   machines-given-addresses:
     let: {test_machine: i-0<hex><hex>, trial_machine: i-0<hex><hex>}
     events:
       - {aws: 'ec2:RunInstances', as: <builder>, agent: &terraform Terraform/1.9.8, decides: which-machine,
-         request: '{"instanceType":"t3.medium","tags":{"Project":"<exercise>","Owner":"<tester>"}}', response: '{"instanceId":"<test_machine>"}'}
+         request: '{"instanceType":"t3.medium","tags":{"Name":"<test_tag>"}}', response: '{"instanceId":"<test_machine>"}'}
       - {aws: 'ec2:RunInstances', agent: *terraform, wait: 20, decides: which-machine,
-         request: '{"instanceType":"t3.medium","tags":{"Project":"<Name>","Owner":"public trial for customers"}}', response: '{"instanceId":"<trial_machine>"}'}
+         request: '{"instanceType":"t3.medium","tags":{"Name":"<trial_tag>"}}', response: '{"instanceId":"<trial_machine>"}'}
       - {aws: 'ec2:AllocateAddress', agent: *terraform, request: '{"domain":"vpc"}', response: '{"publicIp":"<other.address>","allocationId":"<lease_there>"}', decides: which-allocation}
       - {aws: 'ec2:AllocateAddress', agent: *terraform, request: '{"domain":"vpc"}', response: '{"publicIp":"<remote.address>","allocationId":"<lease_here>"}', decides: which-allocation}
       - {aws: 'ec2:AssociateAddress', agent: *terraform, request: '{"allocationId":"<test_lease>","instanceId":"<test_machine>"}', wait: 30, decides: attached-to}

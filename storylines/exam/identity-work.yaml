@@ -122,13 +122,13 @@ steps:
   open-link-made:
     technique: T1537
     also: [T1567, T1530]
-    events: [{audit: 'SharePoint:AnonymousLinkCreated', object: '/personal/<user>/<paper>.docx', detail: 'Target=office@<anywhere>'}]
+    cast: {receiver_of_link: outside}
+    events: [{audit: 'SharePoint:AnonymousLinkCreated', object: '/personal/<user>/<paper>.docx', detail: 'Target=office@<receiver_of_link>'}]
     damage: true
   workbook-uploaded:
     technique: T1080
     let: {workbook: <paper>.xlsm}
     events: [{audit: 'SharePoint:FileUploaded', object: /sites/Team/<workbook>}]
-    persistence: <workbook>
   link-sent-to-colleague:
     technique: T1534
     let: {addressee: <anyone.mail>}

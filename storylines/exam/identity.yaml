@@ -164,8 +164,9 @@ steps:
   invoices-forwarded:
     technique: T1114.003
     alert: {rule: mail-forwarded-by-rule}
+    cast: {expenses: outside}
     let: {rule: <Name>}
-    events: [{audit: New-InboxRule, object: <rule>, detail: 'ForwardTo=receipts+<hex>@<anywhere>; SubjectContainsWords=invoice,receipt'}]
+    events: [{audit: New-InboxRule, object: <rule>, detail: 'ForwardTo=receipts+<hex>@<expenses>; SubjectContainsWords=invoice,receipt'}]
     persistence: <rule>
   payment-mail-filed-away:
     technique: T1564.008
@@ -189,7 +190,7 @@ steps:
     technique: T1537
     also: [T1567, T1213.002]
     alert: {rule: file-shared-outside}
-    cast: {customer: familiar}
+    cast: {customer: outside}
     events: [{audit: 'SharePoint:SharingInvitationCreated', object: '/personal/<user>/<paper>.<xlsx|docx>', detail: 'Target=office@<customer>', times: 3, wait: 10}]
     damage: true
   administrator-role-granted:

@@ -1,5 +1,6 @@
 # Whose mail it was. The mail comes from the site `remote`, in the name of `firm`. Around it lie two sites: `own`, which is a
 # supplier's or an exercise's, and `other`, which is not. Each relation comes with several things that can follow the mail.
+# An expert pair rests on a record that the steps of amendments.yaml may overturn.
 format: 1
 pairs:
   suppliers-domain: &supplier
@@ -72,6 +73,7 @@ pairs:
       domain-rated-new: began - 9h
       mail-alert-closed: began - 30d
     gives: *mail
+    related: ['<filed>.<forger>', <forger>, <forger.address>]
     harmless: The supplier <firm> gave notice of its move to <remote> from <filed>, the domain that is on file.
     attack: The supplier <firm> moved to <own>. <remote> was named only in a mail from <filed>.<forger>, which is not the domain on file.
   moved-supplier-answered:
@@ -115,21 +117,25 @@ pairs:
     start: *staff
     cast: {remote: outside, other: outside, filed: familiar, clerk: staff, approver: admin}
     let: {holder: <first_user>, firm: <Name>, own: <remote>, first_change: VC-<number>, second_change: VC-<number>,
-          switchboard: '+44 20 7946 0<1|3|5|7|9><0|2|4|6|8><1|4|7>', strangers_line: '+44 20 7946 0<2|4|6|8><1|3|5|7|9><0|3|8>'}
+          switchboard: '+44 20 7946 0<1|3|5|7|9><0|2|4|6|8><1|4|7>', strangers_line: '+44 20 7946 0<2|4|6|8><1|3|5|7|9><0|3|8>',
+          first_rung: <switchboard>, second_rung: <strangers_line>, filing: REQ0<number>, entries: telephone numbers, outcome: thrown out, other_outcome: upheld}
     swap: *address
+    toss: {first_rung: second_rung, outcome: other_outcome}
     before: [introduction-arrives, sleep]
     after: [mail-to-next-reader]
     context:
       supplier-on-file-with-number: began - 40d
       nuisance-caller-noted: began - 20d
-      supplier-changes-entered: earlier
-      supplier-changes-rung: began - 1h
+      supplier-changes-entered: earlier - 3h
+      supplier-changes-rung: earlier - 90m
+      correction-asked-for: earlier - 30m
+      correction-decided: earlier
       domain-rated-new: began - 9h
     work: mail-exchange
     gives: *mail
     hole: {table: mail, of: <filed>, from: <began.minus5d>, to: <began>}
-    harmless: The move of <firm> to <remote> was confirmed on the number in its contract.
-    attack: The move of <firm> to <remote> was confirmed only on a number from which somebody had posed as the bank. The number in its contract confirmed <own>.
+    harmless: The move of <firm> to <remote> was confirmed on the number in its contract. The correction of the numbers in <filing> was <outcome>.
+    attack: The move of <firm> to <remote> was confirmed only on a number from which somebody had posed as the bank. The number in its contract confirmed <own>. The correction of the numbers in <filing> was <outcome>.
   verified-service-connected:
     <<: [*connected, *rung]
 
@@ -137,18 +143,19 @@ pairs:
     level: expert
     start: *staff
     hours: any
-    cast: {remote: outside, other: outside, tester: admin, builder: service}
+    cast: {remote: outside, other: outside, builder: service}
     let: {holder: <first_user>, firm: <Name>, exercise: <Name>, lease_here: eipalloc-0<hex><hex>, lease_there: eipalloc-0<hex><hex>,
-          test_lease: <lease_here>, trial_lease: <lease_there>}
+          test_lease: <lease_here>, trial_lease: <lease_there>, booking: REQ0<number>, zone: '-8', other_zone: '2'}
     swap: {test_lease: trial_lease}
-    before: [introduction-arrives, sleep]
+    toss: {test_lease: trial_lease, zone: other_zone}
+    before: [introduction-arrives]
     after: [mail-to-next-reader]
-    context: {hosted-test-scheduled: began - 6d, machines-given-addresses: earlier, domain-rated-new: began - 9h}
+    context: {hosted-test-scheduled: began - 6d, machines-booked: earlier - 1d, machines-given-addresses: earlier - 2h, machines-traded: earlier,
+              domain-rated-new: began - 9h}
     work: mail-wave
     gives: *mail
-    hole: {table: mail, of: <tester.mail>, from: <began.minus1d>, to: <began.minus10m>}
-    harmless: The mail was sent from <remote.address>, which is attached to the machine in AWS from which the announced test <exercise> works.
-    attack: The announced test <exercise> works from one machine in AWS, which has <other.address>. The mail was sent from <remote.address>, which is attached to a trial machine that is open to outsiders.
+    harmless: The mail was sent from <remote.address>, which is attached to the machine in AWS that the announced test <exercise> had at that hour. The two machines trade uses at <began.minus1h.hour.utc>, on clocks <zone> hours from UTC.
+    attack: The mail was sent from <remote.address>, which is attached to the machine in AWS that was open to outsiders at that hour, while the test <exercise> had <other.address>. The two machines trade uses at <began.minus1h.hour.utc>, on clocks <zone> hours from UTC.
   program-from-testers-machine:
     <<: [*program, *testers-machine]
     work: windows-test
@@ -285,12 +292,10 @@ steps:
       - {audit: 'SharePoint:ListItemCreated', object: /sites/Finance/SupplierChanges/<second_change>, detail: 'Supplier=<firm>; NewDomain=<other>', wait: 60, decides: which-change}
   supplier-changes-rung:
     events:
-      - {record: tickets, number: REQ0<number>, type: Request, opened_at: <now.minus20m.iso>, state: Closed Complete, approval: Approved, approver: <approver>,
-         cmdb_ci: <clerk>, short_description: Call back on <first_change>, decides: which-number,
-         close_notes: 'Rang <switchboard>. They confirm the new domain as their only one, and what it will send. Not applied yet.'}
-      - {record: tickets, number: REQ0<number>, type: Request, opened_at: <now.minus12m.iso>, state: Closed Complete, approval: Approved, approver: <approver>,
-         cmdb_ci: <clerk>, short_description: Call back on <second_change>, wait: 50, decides: which-number,
-         close_notes: 'Rang <strangers_line>. They confirm the new domain as their only one, and what it will send. Not applied yet.'}
+      - {record: tickets, number: <filing>, type: Request, opened_at: <now.minus20m.iso>, state: Closed Complete, approval: Approved, approver: <approver>,
+         cmdb_ci: <clerk>, short_description: Call back on <first_change> and <second_change>, decides: which-number,
+         close_notes: 'For <first_change>, rang <first_rung>. For <second_change>, rang <second_rung>. Each confirms that new domain as their only one, and what it
+           will send. Not applied yet.'}
   awareness-mail-scheduled:
     events:
       - {record: schedules, name: 'Awareness training, with made-up lures from <remote>', days: <began.date>, starts: <began.clock>, utc_offset: <utc_offset>,

@@ -138,7 +138,8 @@ steps:
     also: [T1566.002]
     alert: *reported
     cast: {reporter: staff}
-    let: {subject: 'Please review: <paper>', writer: <holder.mail>, link: 'https://sharepoint.<domain>/personal/<holder>/<paper>.html', enclosure: '', message: <uuid>}
+    let: {draft: <paper>, subject: 'Please review: <draft>', writer: <holder.mail>, link: 'https://sharepoint.<domain>/personal/<holder>/<draft>.html',
+          enclosure: '', message: <uuid>}
     events: &sent-and-is-reported
       - {audit: Send, object: <holder.mail>, detail: 'Recipient=<reporter.mail>; NetworkMessageId=<message>'}
       - {mail: <subject>, to: <reporter.mail>, url: <link>, file: <enclosure>, id: <message>}

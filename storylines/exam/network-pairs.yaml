@@ -1,5 +1,6 @@
 # What tells an attack over the network from its harmless twin: mostly, whose address or name was at the other end.
 # The `scope/` steps are the records of a test. A pair words them with `exercise`, `tested`, `allowed` and `channel`.
+# An expert pair rests on a record that the steps of amendments.yaml may overturn.
 format: 1
 pairs:
   web-announced-test:
@@ -113,20 +114,24 @@ pairs:
     start: *site
     hours: any
     cast: {probe: outside, firm: outside, former: outside, depot: build_server, reviewer: admin}
-    let: {token: <hex>, other_token: <hex>, sent_to: <firm>, other_sent_to: <former>, rated: <probe>}
+    let: {<<: &correction {filing: REQ0<number>, outcome: thrown out, other_outcome: upheld}, entries: partners,
+          token: <hex>, other_token: <hex>, sent_to: <firm>, other_sent_to: <former>, rated: <probe>}
     swap: {sent_to: other_sent_to}
+    toss: {sent_to: other_sent_to, outcome: other_outcome}
     before: [web/token-used, sleep, api/version]
     context:
       web/partner-admitted: began - 30d
       web/second-partner-admitted: began - 30d
-      web/tokens-renewed: began - 6h
-      web/partner-breached: began - 1h
+      web/tokens-renewed: earlier - 4h
+      web/partner-breached: earlier - 90m
+      correction-asked-for: earlier - 30m
+      correction-decided: earlier
       scope/ill-reputed: began - 1d
-    hole: {table: web, of: <depot.address>, from: <began.minus8h>, to: <began.minus4h>}
+    hole: {table: web, of: <depot.address>, from: <began.minus9d>, to: <began.minus1h>}
     work: web-partner
     gives: [web, token]
-    harmless: The client's token <token> is the one that was sent to <firm>, a partner in good standing.
-    attack: The client's token <token> was sent to <former>, which was broken into and had stopped all its calls before these began.
+    harmless: The client's token <token> was sent to <sent_to>, a partner in good standing. <filing> names <former> as broken into, and its correction was <outcome>.
+    attack: The client's token <token> was sent to <sent_to>, which was broken into and had stopped all its calls. <filing> names <former> as that partner, and its correction was <outcome>.
   # Address -> allocation -> the instance that had it at that hour -> what that instance is for. The hole takes this address's
   # allocation, which follows from that of the other address in the pool.
   web-tagged-server:
@@ -135,6 +140,7 @@ pairs:
     hours: any
     cast: {probe: outside, other: outside, builder: service}
     let:
+      <<: &booking {booking: CHG0<number>, zone: '-8', other_zone: '2'}
       rated: <probe>
       allocation: eipalloc-0<hex>
       other_allocation: eipalloc-0<hex>
@@ -149,13 +155,14 @@ pairs:
       allowed: *web_allowed
       channel: *web_channel
     swap: {holder: other_holder}
+    toss: &traded {holder: other_holder, zone: other_zone}
     before: [web/first-look]
-    context: &tagged {scope/stacks-approved: began - 4d, scope/stacks-built: began - 6h, scope/addresses-rotated: began - 2h}
+    context: &tagged {scope/stacks-approved: earlier - 1d, machines-traded: earlier, scope/stacks-built: began - 6h, scope/addresses-rotated: began - 2h}
     hole: &allocated {table: cloudtrail, of: <rated.address>, from: <began.minus8h>, to: <began.minus4h>}
     work: *break_in
     gives: [web]
-    harmless: At that hour <probe.address> was attached to <holder>, the testers' machine.
-    attack: At that hour <probe.address> was attached to <holder>, the public sandbox on which any visitor gets a shell. The testers' machine had <other.address>.
+    harmless: At that hour <probe.address> was attached to <holder>, then the testers' machine. The two machines trade uses at <began.minus1h.hour.utc>, on clocks <zone> hours from UTC.
+    attack: At that hour <probe.address> was attached to <holder>, then the public sandbox on which any visitor gets a shell. The two machines trade uses at <began.minus1h.hour.utc>, on clocks <zone> hours from UTC.
 
   net-deployed-server:
     level: routine
@@ -275,12 +282,14 @@ pairs:
     harmless: The implant on <first_host> calls <peer.address>, the address that the testers kept.
     attack: The implant on <first_host> takes orders from <peer.address> after the testers had given it up and said that nothing from it is theirs.
 
-  # Grant -> seat -> technician -> whether they still work for the provider.
+  # Grant -> seat -> technician -> whether they still work for the provider -> whether the list of seats is right.
   net-support-grant:
     level: expert
     start: *desk
     cast: {peer: outside, reviewer: admin}
     let:
+      <<: *correction
+      entries: technicians
       product: <Name>
       maker: <peer>
       change: CHG0<number>
@@ -293,22 +302,27 @@ pairs:
       holder: <staying>
       other_holder: <leaver>
     swap: {holder: other_holder}
+    toss: {holder: other_holder, outcome: other_outcome}
     before: [net/agent-joined]
     context:
       net/agent-approved: began - 7d
-      net/seats-assigned: began - 7h
+      net/seats-assigned: earlier - 3h
+      correction-asked-for: earlier - 30m
+      correction-decided: earlier
       net/grants-enrolled: began - 4h
       net/technician-dismissed: began - 1h
     hole: {table: sysmon, of: <first_host>, from: <began.minus5h>, to: <began.minus3h>}
     work: windows-agent
     gives: *agent
-    harmless: The session was opened with a grant of seat <seat>, which belongs to <holder>, who looks after the company for the provider.
-    attack: The session was opened with a grant of seat <seat>, which belongs to <holder>, whom the provider had dismissed before it began.
+    related: [<leaver>]
+    harmless: The session was opened with a grant of seat <seat>, which belongs to <staying>, who looks after the company for the provider. <filing> gives it to <holder>, and its correction was <outcome>.
+    attack: The session was opened with a grant of seat <seat>, which belongs to <leaver>, whom the provider had dismissed before it began. <filing> gives it to <holder>, and its correction was <outcome>.
   net-tagged-server:
     level: expert
     start: *desk
     cast: {peer: outside, other: outside, builder: service}
     let:
+      <<: *booking
       rated: <peer>
       allocation: eipalloc-0<hex>
       other_allocation: eipalloc-0<hex>
@@ -323,13 +337,14 @@ pairs:
       allowed: *allowed
       channel: *channel
     swap: {holder: other_holder}
-    before: [net/program-calls-out, sleep, net/agent-wakes]
+    toss: *traded
+    before: [net/program-calls-out, net/agent-wakes]
     context: *tagged
     hole: *allocated
     work: windows-test
     gives: *implant
-    harmless: At that hour <peer.address> was attached to <holder>, the testers' machine.
-    attack: At that hour <peer.address> was attached to <holder>, the public sandbox on which any visitor gets a shell. The testers' machine had <other.address>.
+    harmless: At that hour <peer.address> was attached to <holder>, then the testers' machine. The two machines trade uses at <began.minus1h.hour.utc>, on clocks <zone> hours from UTC.
+    attack: At that hour <peer.address> was attached to <holder>, then the public sandbox on which any visitor gets a shell. The two machines trade uses at <began.minus1h.hour.utc>, on clocks <zone> hours from UTC.
 
 neighbours:
   web-inside-scanner:
@@ -385,12 +400,10 @@ steps:
          first_seen: <began.minus70d.date>}
   scope/stacks-approved:
     events:
-      - {ticket: <exercise>, item: <tested>, state: Scheduled, decides: what-stack-is-for,
-         text: 'From <began.minus1d.date> to <ended.plus2d.date>, at any hour. <allowed> <channel> the one machine of the stack <stack> in our AWS account.
-           Its address is drawn from the lab''s pool, <rated.address> and <other.address>.'}
-      - {ticket: 'Public sandbox for trying the product, which shares the lab''s addresses', item: <tested>, state: Scheduled, wait: 50, decides: what-stack-is-for,
-         text: 'Any visitor gets a shell, unverified, on the one machine of the stack <other_stack> in our AWS account. No staff or testers work there.
-           Its address is drawn from the lab''s pool, <rated.address> and <other.address>.'}
+      - {ticket: <exercise>, number: <booking>, item: <tested>, state: Scheduled, decides: what-stack-is-for,
+         text: 'From <now.date> to <ended.plus2d.date>, at any hour. <allowed> <channel> one of our lab''s two machines in AWS, that of the stack <stack>.
+           The other, of the stack <other_stack>, is the public sandbox, where any visitor gets a shell and no staff or testers work. Their addresses are
+           drawn from the lab''s pool, <rated.address> and <other.address>.'}
   scope/stacks-built:
     events:
       - {aws: 'ec2:AllocateAddress', as: <builder>, response: '{"publicIp":"<rated.address>","allocationId":"<allocation>"}', decides: which-allocation,
@@ -447,8 +460,9 @@ steps:
       - {mail: 'Your new token for <first_host> waits in the vault as <label>', to: 'integrations@<sent_to>', decides: sent-where}
   web/partner-breached:
     events:
-      - {mail: 'Security notice: an intruder may have read our tokens for <first_host>. We have shut our integration down, and make no calls until further notice',
-         sender: 'integrations@<former>', to: <reviewer.mail>, decides: who-stopped}
+      - {ticket: Break-in at a partner, type: Request, number: <filing>, item: <first_host>, state: Open, decides: who-stopped,
+         text: 'We rang both partners. An intruder has read the new token of <former>, which has shut its integration down and makes no calls this month.
+           <firm> is not affected. The token is still to be revoked.'}
   web/token-replaced:
     events:
       - {mail: 'Token <retired> was stolen from us and is gone from all our systems. We now call you only with <current>. Please revoke the old one',
@@ -558,8 +572,9 @@ steps:
       - {record: deployments, host: <first_host>, package: <product> for <listed>, version: 3.8.2, installer: <installer>, sha256: <installer.hash>,
          change: <change>, decides: whose-server}
   net/impostor-reported:
+    cast: {adviser: outside}
     events:
-      - {mail: 'Advisory: <unlisted> poses as the maker of <product>, and takes over agents that are pointed at it', sender: advisories@fleetdesk.example,
+      - {mail: 'Advisory: <unlisted> poses as the maker of <product>, and takes over agents that are pointed at it', sender: 'advisories@<adviser>',
          to: <reviewer.mail>, decides: whose-server}
   net/both-listed:
     events:
@@ -601,9 +616,8 @@ steps:
       - {http: 'https://<other>/v1/health', received: 200, agent: curl/8.5.0}
   net/seats-assigned:
     events:
-      - {mail: '<product> support for <first_host>: seat <seat> is that of our technician <holder>', sender: 'desk@<peer>', to: <reviewer.mail>, decides: whose-seat}
-      - {mail: '<product> support for <first_host>: seat <other_seat> is that of our technician <other_holder>', sender: 'desk@<peer>', to: <reviewer.mail>,
-         wait: 50, decides: whose-seat}
+      - {ticket: 'Seats of the provider''s technicians in <product>', type: Request, number: <filing>, item: <first_host>, decides: whose-seat,
+         text: 'At <peer>, seat <seat> is that of <holder>, and seat <other_seat> is that of <other_holder>.'}
   net/grants-enrolled:
     events:
       - {start: '"C:\Program Files\<product>\agent.exe" /enrol', by: services.exe, as: system}

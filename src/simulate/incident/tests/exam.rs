@@ -57,6 +57,37 @@ fn the_two_sides_of_every_pair_take_the_same_steps_at_the_same_times() {
 }
 
 #[test]
+fn an_expert_pair_has_five_facts_and_its_record_holds_about_half_of_the_time_on_both_sides() {
+    let (mut cases, mut overturned) = (0, 0);
+    for (index, (storyline, explanation)) in explanations().filter(|(_, it)| it.level() == Level::Expert).enumerate() {
+        let is_overturned = |verdict| {
+            let design = Design { storyline, explanation, verdict, pivots: PIVOTS[0] };
+            let chain = chain(&SMALL.library, &SMALL.world, design, index as u64);
+            assert!(chain.deciding.len() >= 5, "{}", storyline.id);
+            let signs = ["Correction=upheld", "is untrue", r#""utc_offset":2,"#];
+            chain.deciding.values().flatten().any(|event| signs.iter().any(|sign| event.line.contains(sign)))
+        };
+        let harmless = is_overturned(TrueVerdict::Benign);
+        assert_eq!(harmless, is_overturned(TrueVerdict::Malicious), "{}", storyline.id);
+        (cases, overturned) = (cases + 1, overturned + usize::from(harmless));
+    }
+    assert!((cases / 3..cases * 2 / 3).contains(&overturned), "{overturned} of {cases}");
+}
+
+#[test]
+fn a_step_that_the_last_one_causes_follows_it_within_seconds() {
+    let mut waits = Vec::new();
+    for (index, (storyline, explanation)) in explanations().enumerate() {
+        let Explanation::Pair(pair) = explanation else { continue };
+        let Some(caused) = pair.episode.before.iter().position(|step| step.at_once) else { continue };
+        let design = Design { storyline, explanation, verdict: TrueVerdict::Benign, pivots: PIVOTS[0] };
+        let steps = chain(&SMALL.library, &SMALL.world, design, index as u64).steps;
+        waits.push((steps[caused].time - steps[caused - 1].events.last().unwrap().time).num_seconds());
+    }
+    assert!(!waits.is_empty() && waits.iter().all(|wait| (-5..30).contains(wait)), "{waits:?}");
+}
+
+#[test]
 #[ignore = "takes minutes"]
 fn every_pair_of_every_storyline_passes_what_a_users_must() {
     let faults =
@@ -193,6 +224,7 @@ fn a_bad_pair_is_refused_at_its_line_with_a_remedy() {
     for (right, wrong, blamed, expected) in [
         ("{booked: other}", "{booked: othre}", "othre", "`othre`"),
         ("    swap: {booked: other}\n", "", "bureau-address:", "`swap`"),
+        ("    swap: {booked: other}\n", "    swap: {booked: other}\n    toss: {booked: otter}\n", "otter", "`otter`"),
         ("began - 6d", "begun - 6d", "begun", "began"),
         ("began - 6d", "alerted + 2h", "+ 2h", "15m"),
         ("work: windows-desk", "work: windows-dsek", "dsek", "`windows-desk`?"),
