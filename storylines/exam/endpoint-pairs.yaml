@@ -1265,7 +1265,7 @@ steps:
     events:
       - {ticket: 'Penetration test, <now.date> to <alerted.plus4d.date>', item: <first_host>, state: Scheduled,
          text: 'The testers start from <driver.desk>, in its owner''s session, as <first_user> or <spare>, which we lend them.
-           They will mail any change to security@<domain>. <rules>'}
+           They will mail any change to the security team. <rules>'}
   test-account-withdrawn:
     events:
       - {mail: 'Penetration test: we have given up <withdrawn> for good, as a real intruder has its password and can reach <driver.desk>.
