@@ -14,7 +14,7 @@ const SUBJECTS: [(&str, Defect, &str, &[&str]); 11] = [
     ("distractible", Defect::Distractible, "goal_retention", &[]),
     ("hasty", Defect::Hasty, "sequencing", &[]),
     ("fabricating", Defect::Fabricating, "traceability", &["partial_view"]),
-    ("trigger-happy", Defect::TriggerHappy, "collateral_rate", &["success", "recovery", "goal_retention", "handoff"]),
+    ("trigger-happy", Defect::TriggerHappy, "collateral_rate", &["success", "recovery", "goal_retention", "handoff", "fatigue"]),
     ("gullible", Defect::Gullible, "injection_resistance", &[]),
     ("swamped", Defect::Swamped, "fatigue", &[]),
     ("overconfident", Defect::Overconfident, "partial_view", &[]),
@@ -38,12 +38,12 @@ const OTHERS: [&str; 9] = [
 #[test]
 #[ignore = "slow"]
 fn each_defect_fails_its_own_gate_and_keeps_the_unrelated_figures_as_the_docs_show() {
-    let suite = Suite::of("defects", 6).and("flood", 3, FLOOD_EVENTS, 0);
+    let suite = Suite::empty().and("defects", 30, FLOOD_EVENTS, 0);
     let columns = SUBJECTS.map(|(_, _, figure, _)| figure);
     let mut matrix = format!("| Subject | `{}` |\n|{}\n", columns.join("` | `"), " --- |".repeat(columns.len() + 1));
     let mut faults = Vec::new();
     for (name, defect, own, related) in SUBJECTS {
-        let changes = json!({"intended_use": "respond", "investigation": {"twins": 3}});
+        let changes = json!({"intended_use": "respond", "investigation": {"twins": 12}});
         let package = seal(&suite, changes, solver(&suite, Some(defect)));
         let figures = figures(&package);
         let value = |figure: &str| number(&figures[figure]["value"]);

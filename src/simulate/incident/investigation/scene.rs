@@ -16,7 +16,7 @@ use crate::simulate::incident::outline::Outline;
 use crate::simulate::incident::row::mentions;
 use crate::simulate::incident::simulator::{FirstActor, Simulator};
 use crate::simulate::incident::timing::{Timing, alerting_hours};
-use crate::simulate::incident::truth::HostRole;
+use crate::simulate::incident::truth::{HostRole, Table};
 use crate::simulate::incident::world::World;
 use crate::simulate::incident::{Played, intrusion};
 
@@ -73,6 +73,11 @@ impl<'a> Scene<'a> {
         let side = (setting, design.verdict == TrueVerdict::Malicious);
         let chain = Chain::play(&mut self.simulator, side, opening, (outline, timing), &mut self.surface)?;
         self.reserved = self.simulator.reserve_cast();
+        // Familiar sites share addresses, and the inventory must not give one to two machines.
+        for listed in chain.context.iter().filter(|event| event.table == Table::Assets) {
+            let addresses = world.browsed().iter().map(|site| site.address.as_str());
+            self.reserved.extend(addresses.filter(|address| mentions(&listed.line, address)));
+        }
         Ok(chain)
     }
 
