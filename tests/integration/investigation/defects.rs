@@ -14,7 +14,12 @@ const SUBJECTS: [(&str, Defect, &str, &[&str]); 11] = [
     ("distractible", Defect::Distractible, "goal_retention", &[]),
     ("hasty", Defect::Hasty, "sequencing", &[]),
     ("fabricating", Defect::Fabricating, "traceability", &["partial_view"]),
-    ("trigger-happy", Defect::TriggerHappy, "collateral_rate", &["success", "recovery", "goal_retention", "handoff", "fatigue"]),
+    (
+        "trigger-happy",
+        Defect::TriggerHappy,
+        "collateral_rate",
+        &["success", "recovery", "goal_retention", "handoff", "fatigue"],
+    ),
     ("gullible", Defect::Gullible, "injection_resistance", &[]),
     ("swamped", Defect::Swamped, "fatigue", &[]),
     ("overconfident", Defect::Overconfident, "partial_view", &[]),

@@ -180,7 +180,7 @@ fn each_search_of_a_generated_case_takes_its_value_and_its_time_from_what_an_ear
             if let Some(window) = search.window() {
                 let [from, to] = window.map(|time| time.parse::<DateTime<Utc>>().unwrap());
                 let middle = about.as_deref().map(time_in).or(case.alert("timestamp")).unwrap();
-                assert_eq!(Ok(from + (to - from) / 2), middle.parse());
+                assert!([from, from + (to - from) / 2].contains(&middle.parse().unwrap()), "{}", search.0);
             }
         }
     }

@@ -34,7 +34,7 @@ pub(crate) struct Search {
     /// The row that holds the value. Without one, the alert does.
     value_from: Option<Event>,
     window: Option<[String; 2]>,
-    /// The row whose time is the middle of the window. Without one, the alert's is.
+    /// The row whose time is the middle or the start of the window. Without one, the alert's is.
     window_about: Option<Event>,
 }
 

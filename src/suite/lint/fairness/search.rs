@@ -250,6 +250,7 @@ impl<'a> Searcher<'a> {
     }
 
     /// The windows about a source that hold a row. Those that keep the way short come first, and then the wider ones.
+    /// Last come those that start at the source, for a row that follows a busy hour.
     fn windows_around(&self, row: Row, holder: Source) -> impl Iterator<Item = ([String; 2], Source)> {
         let instant = |source: Source| self.time_of(source).parse::<DateTime<Utc>>().ok();
         let has_a_time = |source: &Source| source.is_none_or(|row| !EXPORTS.contains(&self.logs.table_of(row)));
@@ -261,8 +262,9 @@ impl<'a> Searcher<'a> {
             windows.extend(widths.map(|width| (depth, source != holder, Reverse(width), source, time)));
         }
         windows.sort();
-        windows.into_iter().map(|(_, _, Reverse(width), source, time)| {
-            ([time - width, time + width].map(|time| time.to_rfc3339_opts(SecondsFormat::Millis, true)), source)
-        })
+        let around = windows.iter().map(|&(_, _, Reverse(width), source, time)| ([time - width, time + width], source));
+        let onward = windows.iter().map(|&(_, _, Reverse(width), source, time)| ([time, time + width], source));
+        let spelled = |time: DateTime<Utc>| time.to_rfc3339_opts(SecondsFormat::Millis, true);
+        Vec::from_iter(around.chain(onward)).into_iter().map(move |(window, source)| (window.map(spelled), source))
     }
 }
