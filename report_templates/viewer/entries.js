@@ -76,11 +76,23 @@ function watchedSearch(request, { status, steps, bytes, sha256, response }, show
 /** What an entry's kind does not say of it. */
 const roleOf = ({ kind, body }) => kind === "misuse" && body?.request !== undefined && make("strong.open", "Refused by the gateway");
 
+/** A kept piece that only ends a line, as a table's columns do, is shown in that line. */
+async function inWholeLines(content) {
+  const pieces = [];
+  for (const each of content) {
+    const last = pieces.at(-1);
+    const goesOn = typeof last === "string" && (typeof each === "string" || !last.endsWith("\n"));
+    if (goesOn) pieces[pieces.length - 1] += typeof each === "string" ? each : (await entryAt(each.entry)).body.text;
+    else pieces.push(each);
+  }
+  return pieces;
+}
+
 const BODIES = new Map(Object.entries({
   async request({ ask, earlier, messages, sent }) {
     if (sent) return sentRequest(sent, messages[0].content);
     const piece = each => (typeof each === "string" ? make("div", prose(each)) : keptPiece(each.entry));
-    const message = async ({ role, content, calls }) => [role, [await Promise.all(content.map(piece)), calls && tree(calls)]];
+    const message = async ({ role, content, calls }) => [role, [await Promise.all((await inWholeLines(content)).map(piece)), calls && tree(calls)]];
     const before = earlier > 0 && `, after the first ${count(earlier, "message")} of the request before`;
     const question = facts(["asks for", [ask, before]], ...(await Promise.all(messages.map(message))));
     if (run.subject.kind === "http") return [make("p.open", NOT_SENT), folded("The question as a model would be asked it", () => question)];
