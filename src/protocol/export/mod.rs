@@ -22,7 +22,7 @@ fn full_name(host: &str, domain: &str) -> String {
 }
 
 /// Sets a value at a path of names. A path that leads through another value sets nothing.
-fn nest<'p>(object: &mut Row, mut path: impl DoubleEndedIterator<Item = &'p str>, value: Value) {
+pub(crate) fn nest<'p>(object: &mut Row, mut path: impl DoubleEndedIterator<Item = &'p str>, value: Value) {
     let Some(last) = path.next_back() else { return };
     let inner =
         path.try_fold(object, |object, name| object.entry(name).or_insert_with(|| Row::new().into()).as_object_mut());

@@ -20,7 +20,7 @@ pub(super) struct Search {
     pub(super) target: Target,
     pub(super) body: Object,
     /// Those that shape the response, and are passed on.
-    options: Vec<(&'static str, &'static str)>,
+    pub(super) options: Vec<(&'static str, &'static str)>,
     /// Whether the `sort` of each hit ends in the key that breaks ties, so that a next page loses none.
     pub(super) is_paged: bool,
 }
