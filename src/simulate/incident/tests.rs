@@ -286,7 +286,7 @@ fn the_same_recipe_gives_the_same_bytes_everywhere() {
         HUNTS.iter().take(20).flat_map(|hunt| &hunt.steps).flat_map(|step| &step.events).map(|event| &event.line);
     let digest = sha256_hex(compact_json(&(cases, Vec::from_iter(hunts))));
     assert_eq!(
-        digest, "31b96f986c8ca1f24f8c70c17f4f4c2cf59c653e956c8f8750488500d332db3e",
+        digest, "a18ae9f0b0d4f0cfaa21b30f3cf6a25f0b0ed805befea6ecf953262f342f857a",
         "the storylines or the engine changed: see `simulate::VERSION`"
     );
 }
