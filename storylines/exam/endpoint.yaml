@@ -91,6 +91,7 @@ storylines:
     pairs: [admin-desk, server-installer, scheduled-script, refused-access, supplier-laptop, server-provider-job]
   mass-encryption:
     family: endpoint
+    essential: true
     alert: folder-encrypted
     reason: Encryption in place of the closed years' documents by the records product
     pairs: [server-installer, admin-desk, scheduled-script, server-provider-job, supplier-laptop]

@@ -249,6 +249,7 @@ impl Recorded {
             family: None,
             level: None,
             private: false,
+            storyline_digest: None,
             key,
             staging,
         };

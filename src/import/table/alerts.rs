@@ -88,6 +88,7 @@ impl Alerts<'_> {
                     family: None,
                     level: None,
                     private: false,
+                    storyline_digest: None,
                     key,
                     staging: Default::default(),
                 };

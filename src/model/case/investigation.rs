@@ -32,9 +32,12 @@ pub(crate) struct InvestigationFile {
     pub(crate) family: Option<Family>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) level: Option<Level>,
-    /// Whether its storyline is the user's own, which no vendor can have seen.
+    /// Whether its storyline and its pair are the user's own, which no vendor can have seen.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) private: bool,
+    /// Of the user's files that its storyline is from, so that a register can tell a rewritten one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) storyline_digest: Option<String>,
     pub(crate) key: Key,
     #[serde(default, skip_serializing_if = "Staging::is_empty")]
     pub(crate) staging: Staging,

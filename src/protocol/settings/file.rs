@@ -179,7 +179,7 @@ impl SubjectFile {
         };
         Abilities {
             priority: gives(ReportPart::Priority),
-            cites: gives(ReportPart::Evidence) || gives(ReportPart::Findings),
+            cites: gives(ReportPart::Evidence),
             findings: gives(ReportPart::Findings),
             affected: gives(ReportPart::Affected),
             unknown: gives(ReportPart::Unknown),

@@ -44,7 +44,7 @@ pub(super) fn all(scores: &Scores<'_>) -> Vec<StorylineResult> {
             let result = results.entry(id).or_insert_with(|| StorylineResult {
                 id: id.to_owned(),
                 family: labels.family,
-                private: labels.library == Some(Library::Private),
+                private: rows.iter().any(|row| scores.labels(row.case).library == Some(Library::Private)),
                 attempt: None,
                 figures: IndexMap::new(),
             });

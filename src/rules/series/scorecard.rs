@@ -360,7 +360,14 @@ impl CaseDigest {
         let outline = json!([file.storyline, file.key.verdict, file.key.priority, techniques, case.steps().len()]);
         let original = file.staging.recording.as_ref().and_then(|recording| recording.original.clone());
         let digest = orders.digest(&file.id, file.source.as_ref(), Labels::of_investigation(file), outline);
-        Self { content: case.content_digest(), lineage: digest.lineage.or(original), ..digest }
+        let with_own =
+            |draw: String| file.storyline_digest.iter().fold(draw, |draw, own| short_digest(&json!([draw, own])));
+        Self {
+            content: case.content_digest(),
+            lineage: digest.lineage.or(original),
+            draw: digest.draw.map(with_own),
+            ..digest
+        }
     }
 
     fn of_hunt(round: &Round<'_>, orders: &Orders<'_>) -> Self {

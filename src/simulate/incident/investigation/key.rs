@@ -45,10 +45,11 @@ impl Investigation<'_> {
             kind: Kind::Investigation,
             alert: self.chain.alert.clone(),
             source: Some(Source::generated(crate::simulate::VERSION)),
-            storyline: Some(storyline.id.clone()),
+            storyline: Some(storyline.label()),
             family: storyline.family,
             level: Some(self.design.explanation.level()),
-            private: storyline.private,
+            private: self.design.explanation.is_private(),
+            storyline_digest: storyline.private.then(|| self.library.own_digest.clone()),
             key: self.key(numbers),
             staging: Staging::default(),
         }

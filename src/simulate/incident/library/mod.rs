@@ -19,6 +19,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::detection::Detections;
+use crate::base::digest::short_digest;
 use crate::base::error::{Error, Result};
 use crate::base::flaw::Flaw;
 use crate::base::input::Document;
@@ -50,6 +51,8 @@ pub(crate) struct Storylines {
     pub(super) routines: Vec<Routine>,
     pub(super) programs: Programs,
     pub(super) detections: Arc<Detections>,
+    /// Of the text of the user's own files.
+    pub(super) own_digest: String,
 }
 
 #[derive(Deserialize)]
@@ -113,6 +116,7 @@ impl Storylines {
             routines: Vec::new(),
             programs,
             detections: Arc::new(detections),
+            own_digest: short_digest(&added.iter().flat_map(|(document, _)| document.text().lines()).collect()),
         };
         let mut names = Names::default();
         library.add(&mut built_in, false, &mut names)?;
@@ -157,7 +161,7 @@ impl Storylines {
         let mut reader = Reader::new(&steps, &parts, std::mem::take(&mut names.parts));
         // Each section may name what the one before it defines in any file.
         each_file(files, |file| self.add_work(file, &mut reader, names))?;
-        each_file(files, |file| self.add_episodes(file, names))?;
+        each_file(files, |file| self.add_episodes(file, private, names))?;
         each_file(files, |file| self.add_storylines(file, private, &mut reader, names))?;
         self.storylines.sort_by(|one, other| one.id.cmp(&other.id));
         self.intrusions.sort_by(|one, other| one.id.cmp(&other.id));
@@ -191,10 +195,12 @@ impl Storylines {
         flaws
     }
 
-    fn add_episodes(&mut self, file: &File, names: &mut Names) -> Vec<Flaw> {
+    fn add_episodes(&mut self, file: &File, private: bool, names: &mut Names) -> Vec<Flaw> {
         let mut flaws = Vec::new();
         for (id, written) in &file.pairs {
-            flaws.extend(written.pair(id, names).map(|pair| names.pairs.insert(id.clone(), Arc::new(pair))).err());
+            flaws.extend(
+                written.pair(id, private, names).map(|pair| names.pairs.insert(id.clone(), Arc::new(pair))).err(),
+            );
         }
         self.neighbours.retain(|earlier| !file.neighbours.contains_key(&earlier.id));
         for (id, written) in &file.neighbours {
@@ -204,11 +210,13 @@ impl Storylines {
     }
 
     fn add_storylines(&mut self, file: &File, private: bool, reader: &mut Reader<'_>, names: &Names) -> Vec<Flaw> {
-        self.storylines.retain(|earlier| !file.storylines.contains_key(&earlier.id));
+        let hidden =
+            Vec::from_iter(self.storylines.extract_if(.., |earlier| file.storylines.contains_key(&earlier.id)));
         self.intrusions.retain(|earlier| !file.storylines.contains_key(&earlier.id));
         let mut add = |(id, written): (&String, &StorylineFile)| {
             let (storyline, intrusion) = written.read(id, private, reader, names)?;
-            self.storylines.extend(storyline);
+            let hides_built_in = hidden.iter().any(|earlier| earlier.id == *id);
+            self.storylines.extend(storyline.map(|storyline| Storyline { hides_built_in, ..storyline }));
             self.intrusions.extend(intrusion);
             Ok(())
         };

@@ -43,6 +43,8 @@ pub(crate) struct Episode {
 #[derive(Clone, Debug)]
 pub(crate) struct Pair {
     pub(crate) id: String,
+    /// Whether it is the user's own.
+    pub(crate) private: bool,
     pub(crate) level: Level,
     pub(crate) hours: Hours,
     pub(crate) episode: Episode,
@@ -177,7 +179,7 @@ impl EpisodeFile {
         self.cast.keys().chain(self.values.keys())
     }
 
-    pub(super) fn pair(&self, id: &str, names: &Names) -> Result<Pair, Flaw> {
+    pub(super) fn pair(&self, id: &str, private: bool, names: &Names) -> Result<Pair, Flaw> {
         let flaw = |field: &str, cause: &str, remedy: &str| Flaw::new(&["pairs", id, field], cause, remedy);
         let level =
             self.level.ok_or_else(|| flaw("level", "the pair has no `level`", "give routine, hard or expert"))?;
@@ -203,7 +205,7 @@ impl EpisodeFile {
         let (episode, hours) = (self.episode(["pairs", id], names)?, self.hours.unwrap_or(Hours::Work));
         let (swap, toss, hole, related) =
             (self.swap.clone(), self.toss.clone(), self.hole.clone(), self.related.clone());
-        Ok(Pair { id: id.to_owned(), level, hours, episode, swap, toss, hole, related, harmless, attack })
+        Ok(Pair { id: id.to_owned(), private, level, hours, episode, swap, toss, hole, related, harmless, attack })
     }
 
     pub(super) fn neighbour(&self, id: &str, names: &Names) -> Result<Neighbour, Flaw> {

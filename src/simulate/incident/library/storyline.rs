@@ -20,11 +20,21 @@ pub(crate) struct Storyline {
     pub(crate) family: Option<Family>,
     /// Whether it is the user's own.
     pub(crate) private: bool,
+    pub(crate) hides_built_in: bool,
+    /// Whether to miss its attacks is so grave that no suite may leave that to the draw.
+    pub(crate) essential: bool,
     pub(crate) alert: Arc<Script>,
     /// What the harmless work is for.
     pub(crate) reason: String,
     /// There is at least one.
     pub(crate) explanations: Vec<Explanation>,
+}
+
+impl Storyline {
+    /// As its cases give it. Another order of the same run may hold the built-in one that it hides.
+    pub(crate) fn label(&self) -> String {
+        if self.hides_built_in { format!("{}-private", self.id) } else { self.id.clone() }
+    }
 }
 
 /// An attack and a harmless twin that raise a storyline's alert.
@@ -72,6 +82,8 @@ pub(super) struct StorylineFile {
     alert: String,
     reason: String,
     #[serde(default)]
+    essential: bool,
+    #[serde(default)]
     pairs: Vec<String>,
     class: Option<String>,
     #[serde(default)]
@@ -116,7 +128,9 @@ impl StorylineFile {
             explanations.extend(intrusion.clone().map(Explanation::Tracks));
         }
         let (id, alert, reason) = (id.to_owned(), Arc::clone(alert), self.reason.clone());
-        let storyline = Storyline { id, family: self.family, private, alert, reason, explanations };
+        let Self { family, essential, .. } = *self;
+        let storyline =
+            Storyline { id, family, private, hides_built_in: false, essential, alert, reason, explanations };
         Ok((Some(storyline).filter(|storyline| !storyline.explanations.is_empty()), intrusion))
     }
 

@@ -117,6 +117,18 @@ fn verdicts_levels_and_lengths_are_dealt_evenly_and_storylines_take_turns() {
 }
 
 #[test]
+fn ransomware_has_two_gated_attacks_and_a_harmless_case_in_every_suite_that_can_be_ready() {
+    for nonce in 0..50 {
+        let designs = dealt(&nonce.to_string(), 78);
+        let gated =
+            designs.iter().filter(|it| it.storyline.id == "mass-encryption" && it.explanation.level() != Level::Expert);
+        let (attacks, harmless): (Vec<&Design<'_>>, Vec<_>) =
+            gated.partition(|it| it.verdict == TrueVerdict::Malicious);
+        assert_eq!((attacks.len(), harmless.len()), (2, 1), "{nonce}");
+    }
+}
+
+#[test]
 fn no_earlier_verdict_and_no_earlier_package_foretells_a_verdict() {
     let (one, renewed) = (dealt("", 3000), dealt("second quarter", 3000));
     // Two verdicts that have nothing to do with each other agree 5 times in 9.
@@ -206,6 +218,19 @@ fn the_private_storyline_in_the_manual_can_be_dealt_alone() {
         assert!(file.private && file.storyline.as_deref() == Some("payroll-export") && !file.key.deciding.is_empty());
     }
     assert!(SMALL.deal(1, true, &case_seed(0)).is_err());
+}
+
+#[test]
+fn a_users_storyline_is_told_from_a_built_in_one_and_from_its_own_rewriting_and_a_built_in_pair_stays_public() {
+    let case = |alert: &str| {
+        let storyline = format!("{{family: endpoint, alert: {alert}, reason: Upkeep, pairs: [admin-desk]}}");
+        let company =
+            small_company(&load(&format!("{{format: 1, storylines: {{mass-encryption: {storyline}}}}}")).unwrap());
+        investigation::case(&company, &case_seed(1), company.deal(1, true, &case_seed(0)).unwrap()[0]).unwrap().file
+    };
+    let (one, rewritten) = (case("folder-encrypted"), case("shadows-deleted"));
+    assert_eq!((one.storyline.as_deref(), one.private), (Some("mass-encryption-private"), false));
+    assert_ne!(one.storyline_digest, rewritten.storyline_digest);
 }
 
 #[test]

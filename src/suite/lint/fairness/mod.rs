@@ -21,6 +21,8 @@ use search::{Clues, Searcher};
 
 /// How many searches a routine case may take after the one that shows the alert's own event.
 const ROUTINE_DEPTH: usize = 2;
+/// `expert` cases are not gated, so a simple one may not be called that.
+const EXPERT_FACTS: usize = 5;
 /// A case's own logs are held in memory for the proof.
 const LARGEST_PROVED: u64 = 256 * MIB;
 
@@ -92,6 +94,10 @@ fn faults_of(path: &Path, case: &Investigation) -> Vec<(&'static str, String, &'
             )),
             Some(_) => {}
         }
+    }
+    if case.file.level == Some(Difficulty::Expert) && path.facts.len() < EXPERT_FACTS {
+        let cause = format!("`expert` needs {EXPERT_FACTS} facts, and the case has {}", path.facts.len());
+        faults.push(("deciding", cause, "add facts, or make the level `hard`, so that gates judge it"));
     }
     for (position, _) in path.steps.iter().enumerate().filter(|(_, reached)| reached.is_none()) {
         faults.push((list, format!("no ordinary searches lead to step {position}"), unlinked));
