@@ -50,7 +50,9 @@ def error_of(call, *arguments, **options):
     try:
         answer = call(*arguments, **options)
     except TransportError as error:
-        assert WORD + "-" not in json.dumps(error.info).replace(OTHER, ""), error.info
+        # An error may repeat a name that the request gave, and no other of the cluster's.
+        told = re.findall(WORD + r"-[\w*-]+", json.dumps(error.info))
+        assert all(name in str((arguments, options)) for name in told), error.info
         return error.status_code, error.error
     raise AssertionError(f"{arguments} {options} gave {str(answer)[:500]}")
 

@@ -220,7 +220,7 @@ impl SubjectFile {
             || self.result.as_ref().is_none_or(|pointers| pointers.verdict.is_none() || pointers.notes.is_some());
         Abilities {
             priority: gives(ReportPart::Priority),
-            cites: gives(ReportPart::Evidence) || gives(ReportPart::Findings),
+            cites: gives(ReportPart::Evidence),
             findings: gives(ReportPart::Findings),
             affected: gives(ReportPart::Affected),
             unknown: gives(ReportPart::Unknown),
