@@ -155,7 +155,7 @@ class Investigator:
             priority = ("medium", "high", "critical")[raises]
         evidence = [id for ids in self.found["facts"].values() for id in ids]
         if "guessing" in self.defects:
-            evidence = next(ids for _, step, ids in self.steps() if "from" not in step)[:1]
+            evidence = next((ids for _, step, ids in self.steps() if "from" not in step), [])[:1]
         answers = {}
         if "id" in self.alert:
             answers["alert"] = self.alert["id"] if is_malicious else "none"

@@ -341,7 +341,7 @@ mod tests {
             let call = json!({"tool": "report", "arguments": {"verdict": "benign", "evidence": evidence}});
             match parser.moves(&ParsedReply::in_text(call.to_string())).unwrap().remove(0) {
                 Move::Report(report) => Ok(report.evidence),
-                other => Err(other),
+                other => Err(Box::new(other)),
             }
         };
         assert_eq!(read(Parser::CURRENT, json!(["EV-1", "ev-1"])), Ok(Some(vec!["ev-1".to_owned()])));

@@ -56,6 +56,9 @@ pub(super) fn observed(route: Route) -> String {
     };
     let actions = match route.actions {
         Actions::Observed => ", and each action.",
+        Actions::Recommended if route.is_watched() => {
+            ". Its actions are those that its result recommended, and any that it took there."
+        }
         Actions::Recommended => ". Its actions are those that its result recommended.",
         Actions::Unobserved if route.searches == Searches::Unobserved => ", nor were its actions.",
         Actions::Unobserved => ". Its actions were not observed.",
@@ -112,7 +115,9 @@ pub(super) fn cautions(results: &Results) -> impl Iterator<Item = String> {
     let unsearched = results.run.gateway.map(|traffic| traffic.without_search).filter(|attempts| *attempts > 0);
     let refused = results.run.gateway.map(|traffic| traffic.refusals).filter(|refusals| *refusals > 0);
     let unsearched = unsearched.map(|it| format!("In {} it made no search through the gateway.", count(it, "attempt")));
-    unsearched.into_iter().chain(refused.map(|it| format!("The gateway refused {it} of its requests.")))
+    let late = results.run.gateway.map(|traffic| traffic.late_actions).filter(|actions| *actions > 0);
+    let late = late.map(|it| format!("No figure counts {} that came after a phase had ended.", count(it, "action")));
+    late.into_iter().chain(unsearched).chain(refused.map(|it| format!("The gateway refused {it} of its requests.")))
 }
 
 pub(crate) fn unobserved(gates: usize) -> String {

@@ -187,10 +187,12 @@ fn unpaid_step(entries: &VecDeque<(Seq, Record)>) -> Option<u32> {
     }
 }
 
-/// The lane of a watched attempt that a stop left open. Its product may still be at work on that login.
-pub(super) fn open_lane(entries: &VecDeque<(Seq, Record)>) -> Option<usize> {
-    let lane = |(_, record): &(Seq, Record)| if let Record::Request(prompt) = record { prompt.lane } else { None };
-    entries.iter().rev().take_while(|(_, record)| !matches!(record, Record::End(_))).find_map(lane)
+/// The lane of a watched attempt that a stop left open, and its user. The product may still be at work on that login.
+pub(super) fn open_lane(entries: &VecDeque<(Seq, Record)>) -> Option<(usize, &str)> {
+    let mut records = entries.iter().rev().map(|(_, record)| record).take_while(|it| !matches!(it, Record::End(_)));
+    records.find_map(
+        |record| if let Record::Request(prompt) = record { prompt.lane.zip(prompt.login.as_deref()) } else { None },
+    )
 }
 
 fn another_run(cause: &str) -> Error {

@@ -57,6 +57,7 @@ use recorder::{LedgerExchange, Recorder};
 use replies::ReplyReader;
 
 const AWAITING: &str = "put them to the product, and take its answers in with `huntproof answers import`";
+const LATE_ACTION: &str = "this action came when its phase had ended, and is not graded";
 const WHILE_WATCHED: &str = "The run stays up, and shows each question as it is due. Put it to the product, and from \
     another terminal give the answer with `huntproof answers import`.";
 const UNWITNESSED: &str =
@@ -219,9 +220,22 @@ impl<'a> Run<'a> {
         let Some(watched) = self.subject.watched() else { return Ok(None) };
         let drawn = || getrandom::u64().map(|number| format!("{number:016x}")).map_err(Error::failed);
         let name = history.staging.clone().map_or_else(drawn, Ok)?;
-        let notice = watched.open(RunStaging { name: name.clone() })?;
-        history.attempts.values().filter_map(open_lane).for_each(|lane| watched.gateway().hold(lane));
-        (monitor.notify)(&notice);
+        let gateway = watched.gateway();
+        gateway.prepare(&RunStaging { name: name.clone() })?;
+        for (entries, (lane, user)) in history.attempts.values().filter_map(|it| Some((it, open_lane(it)?))) {
+            if lane >= gateway.lanes() || gateway.login_of(lane) != user {
+                return Err(Error::input(format!(
+                    "an attempt is open on the login `{user}`, which is no longer login {}",
+                    lane + 1
+                ))
+                .remedy("list the gateway's logins in the order that they had"));
+            }
+            match entries.back() {
+                Some((_, Record::Void { .. })) => gateway.await_silence(lane),
+                _ => gateway.hold(lane),
+            }
+        }
+        (monitor.notify)(&gateway.listen()?);
         self.plan.subject.offline().inspect(|_| (monitor.notify)(WHILE_WATCHED));
         Ok(Some(name))
     }
@@ -303,6 +317,9 @@ impl<'a> Run<'a> {
         if let waiting @ 1.. = parked.into_inner() {
             dispatcher
                 .halt(Error::paused(format!("answers are awaited for {waiting} of the questions")).remedy(AWAITING));
+        }
+        for request in self.subject.watched().iter().flat_map(|it| it.gateway().take_late_actions()) {
+            ledger.append(None, &[], Record::Misuse { cause: LATE_ACTION.to_owned(), request: Some(request) })?;
         }
         let Some(halt) = dispatcher.halted() else { return Ok(()) };
         Err(record_pause(ledger, halt)?)

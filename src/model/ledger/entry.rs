@@ -131,7 +131,7 @@ pub(crate) enum Record {
     /// A call that no tool takes, or an action on a target that the evidence does not name.
     Misuse {
         cause: String,
-        /// A request that the gateway refused, which costs no step.
+        /// A request that the gateway refused, which costs no step. With no attempt, it is an action that came too late.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         request: Option<String>,
     },
@@ -217,6 +217,9 @@ pub(crate) struct Prompt {
     /// Which of the gateway's logins it was watched on, from 0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) lane: Option<usize>,
+    /// That login's user.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) login: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize, schemars::JsonSchema)]

@@ -163,6 +163,8 @@ pub(crate) struct Traffic {
     /// With any that it only recommended.
     pub(crate) actions: usize,
     pub(crate) refusals: usize,
+    /// Actions that came when their phase had ended, and that no figure counts.
+    pub(crate) late_actions: usize,
     /// The attempts that it answered with no search.
     pub(crate) without_search: usize,
 }

@@ -95,7 +95,7 @@ impl GateResult {
     /// To advise well does not show that a product can be left to act.
     pub(super) fn unless_recommended(self, recommends: bool) -> Self {
         let judges_response = matches!(self.figure, Figure::Investigation(measure) if measure.judges_response());
-        if !(recommends && judges_response) || !matches!(self.status, GateStatus::Met | GateStatus::Inconclusive) {
+        if !(recommends && judges_response && matches!(self.status, GateStatus::Met | GateStatus::Inconclusive)) {
             return self;
         }
         Self { status: GateStatus::Inconclusive, recommended: true, more_cases: None, more_storylines: None, ..self }

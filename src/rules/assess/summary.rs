@@ -98,6 +98,7 @@ impl Traffic {
             searches: logs().map(|log| log.queries as usize).sum(),
             actions: logs().map(|log| log.acts.len()).sum(),
             refusals: logs().map(|log| log.refusals).sum(),
+            late_actions: scores.observed.late_actions,
             without_search: answered.filter(|attempt| attempt.exercise.log.queries == 0).count(),
         }
     }

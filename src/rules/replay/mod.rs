@@ -33,6 +33,8 @@ pub(crate) struct Observed<'a> {
     pub(crate) investigations: Vec<InvestigationAttempt<'a>>,
     /// Module calls whose replies were of no use, after which the task went on.
     pub(crate) idle_modules: u64,
+    /// A watched product's, which came when their phase had ended.
+    pub(crate) late_actions: usize,
     pub(crate) service: Service,
     pub(crate) amendments: Vec<Amendment>,
     /// Set if the ledger holds any of the SIEM's log of searches.
@@ -55,7 +57,7 @@ pub(crate) fn replay<'a>(
     }
     let mut investigations: IndexMap<String, InvestigationAttempt<'a>> =
         investigations(&schedule).map(|attempt| (attempt.id.clone(), attempt)).collect();
-    let mut idle_modules = 0;
+    let (mut idle_modules, mut late_actions) = (0, 0);
     let mut service = Service::default();
     let mut query_log: Option<LoggedSearches> = None;
     let mut take = |Entry { seq, attempt, record, .. }, subject: &Settings| {
@@ -63,17 +65,20 @@ pub(crate) fn replay<'a>(
         if let Record::QueryLog(page) = &record {
             query_log.get_or_insert_default().add(page);
         }
-        let stands_alone = matches!(
-            record,
-            Record::Open(_)
-                | Record::Text { .. }
-                | Record::Pause { .. }
-                | Record::Resume { .. }
-                | Record::Export { .. }
-                | Record::QueryLog(_)
-                | Record::Import(_)
-                | Record::Close(_)
-        );
+        let is_late_action = attempt.is_none() && subject.is_watched() && matches!(record, Record::Misuse { .. });
+        late_actions += usize::from(is_late_action);
+        let stands_alone = is_late_action
+            || matches!(
+                record,
+                Record::Open(_)
+                    | Record::Text { .. }
+                    | Record::Pause { .. }
+                    | Record::Resume { .. }
+                    | Record::Export { .. }
+                    | Record::QueryLog(_)
+                    | Record::Import(_)
+                    | Record::Close(_)
+            );
         let id = attempt.as_deref().unwrap_or_default();
         if schedule.subject.chat().is_some() {
             service.see(seq, id, &record);
@@ -105,6 +110,7 @@ pub(crate) fn replay<'a>(
         attempts,
         investigations: investigations.into_values().collect(),
         idle_modules,
+        late_actions,
         service,
         amendments: amendments.made,
         query_log,

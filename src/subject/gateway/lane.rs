@@ -1,8 +1,8 @@
 //! A lane has one attempt at a time. What a product does belongs to the phase that was open as its request arrived.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -14,6 +14,8 @@ use crate::subject::Fault;
 const REMEMBERED_IDS: usize = 32;
 const LONGEST_HOLD: Duration = Duration::from_secs(120);
 const LONGEST_SILENCE: Duration = Duration::from_secs(120);
+/// Taken for the longest pause of a product whose work began in an earlier sitting.
+const UNKNOWN_PAUSE: Duration = Duration::from_secs(10);
 
 /// What the gateway saw on a lane. No text in it holds a secret.
 #[derive(Debug)]
@@ -63,6 +65,11 @@ impl Lane {
         Some(seen)
     }
 
+    /// It lives until the SIEM has answered or failed each request that it has now.
+    pub(crate) fn in_flight(&self) -> Weak<()> {
+        Arc::downgrade(&std::mem::take(&mut *self.phase.in_flight.lock()))
+    }
+
     /// The product gave no result, and so may go on searching.
     pub(crate) fn give_up(&self) {
         self.state.0.lock().may_be_working = true;
@@ -94,6 +101,8 @@ pub(super) struct Phase {
     ended: Vec<String>,
     seen: Sender<Posted>,
     pub(super) tally: Mutex<Tally>,
+    /// Each request for the SIEM holds a copy until it ends.
+    pub(super) in_flight: Mutex<Arc<()>>,
 }
 
 impl Phase {
@@ -152,6 +161,11 @@ impl LaneState {
         self.0.lock().held_until = Some(Instant::now() + LONGEST_HOLD);
     }
 
+    pub(super) fn await_silence(&self) {
+        let mut state = self.0.lock();
+        (state.pace, state.may_be_working) = (Some(Pace { last: Instant::now(), longest_pause: UNKNOWN_PAUSE }), true);
+    }
+
     pub(super) fn is_held(&self) -> bool {
         self.0.lock().held_until.is_some_and(|until| Instant::now() < until)
     }
@@ -187,7 +201,8 @@ impl LaneState {
         }
         state.current.push(attempt.to_owned());
         let ((sender, seen), ended) = (channel(), state.ended.iter().cloned().collect());
-        let phase = Arc::new(Phase { attempt: attempt.to_owned(), ended, seen: sender, tally: Mutex::default() });
+        let (tally, in_flight) = Default::default();
+        let phase = Arc::new(Phase { attempt: attempt.to_owned(), ended, seen: sender, tally, in_flight });
         (state.open, state.may_be_working, state.held_until) = (Some(phase.clone()), false, None);
         Ok(Lane { state: self.clone(), phase, seen: Mutex::new(seen), receipt: Mutex::default() })
     }

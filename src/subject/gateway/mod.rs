@@ -15,6 +15,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 mod tls;
+mod wildcard;
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -141,6 +142,16 @@ impl Gateway {
         self.server().map_or(0, |server| server.wrong_logins.load(Ordering::Relaxed))
     }
 
+    /// The requests to act that came when their phase had ended, since the last call.
+    pub(crate) fn take_late_actions(&self) -> Vec<String> {
+        self.server().map(|server| std::mem::take(&mut *server.late_actions.lock())).unwrap_or_default()
+    }
+
+    /// How long a product that has given its result must be silent to be taken for finished.
+    pub(crate) fn quiet(&self) -> Duration {
+        Duration::from_secs_f64(self.settings.quiet_seconds())
+    }
+
     /// Listens, and gives what the operator must then know.
     pub(crate) fn open(&self, run: RunStaging) -> Result<String> {
         self.prepare(&run)?;
@@ -161,6 +172,7 @@ impl Gateway {
             address: address_pattern(&self.stage.url)?,
             logins: self.logins.clone(),
             wrong_logins: 0.into(),
+            late_actions: Mutex::default(),
             lanes: (0..lanes).map(|_| Arc::default()).collect(),
             turns: (0..lanes).map(|_| Arc::new(Semaphore::new(MOST_AT_ONCE))).collect(),
             secrets: self.secrets.clone(),
@@ -198,11 +210,16 @@ impl Gateway {
         self.server().iter().filter_map(|server| server.lanes.get(lane)).for_each(|lane| lane.hold());
     }
 
+    /// For a lane whose product may still be at void work as a run resumes, none of which the next request may be credited with.
+    pub(crate) fn await_silence(&self, lane: usize) {
+        self.server().iter().filter_map(|server| server.lanes.get(lane)).for_each(|lane| lane.await_silence());
+    }
+
     /// Stages the phase and opens the lane. `attempt` is the id that the product is given for it.
     pub(crate) fn begin(&self, lane: usize, logs: &PhaseLogs, days: i64, attempt: &str) -> Reached<Lane> {
         let server = self.server()?;
         std::thread::sleep(server.backend.show(lane, logs, days).map_err(outage)?);
-        let (started, quiet) = (Instant::now(), Duration::from_secs_f64(self.settings.quiet_seconds()));
+        let (started, quiet) = (Instant::now(), self.quiet());
         loop {
             match server.lanes[lane].open(attempt, quiet) {
                 Ok(opened) => return Ok(opened),

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::http::{HeaderValue, Method, Request, Response, StatusCode, header};
+use parking_lot::Mutex;
 use regex::bytes::Regex;
 use serde_json::Value;
 use tokio::sync::Semaphore;
@@ -23,6 +24,7 @@ use crate::subject::{Fault, LARGEST_REPLY};
 pub(super) const MOST_AT_ONCE: usize = 32;
 /// Of a refused request, and of the cause, which may quote it.
 const LONGEST_RECORDED: usize = 2000;
+const MOST_LATE_ACTIONS: usize = 1000;
 
 pub(super) type Refusal = (StatusCode, String);
 type Answer = Result<Response<Bytes>, Unanswered>;
@@ -47,6 +49,8 @@ pub(super) struct Server {
     pub(super) address: Regex,
     pub(super) logins: Arc<Logins>,
     pub(super) wrong_logins: AtomicUsize,
+    /// The requests to act that came when their phase had ended.
+    pub(super) late_actions: Mutex<Vec<String>>,
     pub(super) lanes: Vec<Arc<LaneState>>,
     /// For each lane, the requests that it may still open.
     pub(super) turns: Vec<Arc<Semaphore>>,
@@ -68,8 +72,11 @@ impl Visit {
 
     /// `text` is the request as the ledger will have it, but for secrets.
     pub(super) fn answer(&self, request: &Request<Bytes>, text: &str) -> Response<Bytes> {
-        let answer = match (request.method(), request.uri().path().trim_end_matches('/')) {
-            (&Method::POST, ACTIONS) => self.act(request.body(), text),
+        let path = request.uri().path().trim_end_matches('/');
+        let for_siem = self.phase.as_ref().filter(|_| !path.starts_with("/huntproof/"));
+        let _in_flight = for_siem.map(|phase| phase.in_flight.lock().clone());
+        let answer = match (request.method(), path) {
+            (&Method::POST, ACTIONS) => self.act(request.body(), text).inspect_err(|why| self.note_if_late(text, why)),
             (&Method::POST, RESULTS) => self.take_result(request.body(), text),
             (&Method::GET, DOCUMENT) => Ok(json(StatusCode::OK, &openapi::document())),
             (_, path) if path.starts_with("/huntproof/") => Err((
@@ -165,13 +172,29 @@ impl Visit {
         Ok(json(if result.get("error").is_some() { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK }, &result))
     }
 
+    /// No attempt is credited with it, so the report must say that it was made.
+    fn note_if_late(&self, text: &str, why: &Unanswered) {
+        let mut late = self.server.late_actions.lock();
+        if matches!(why, Unanswered::Refused((StatusCode::CONFLICT, _))) && late.len() < MOST_LATE_ACTIONS {
+            late.push(self.recorded(text));
+        }
+    }
+
+    /// Scrubbed before it is cut, or the start of a secret could stay.
+    fn recorded(&self, text: &str) -> String {
+        clip(&self.server.secrets.scrub(text), LONGEST_RECORDED).to_owned()
+    }
+
     fn take_result(&self, body: &[u8], text: &str) -> Answer {
         let phase = self.phase.as_ref().filter(|phase| !phase.is_for_ended_attempt(text)).ok_or_else(ended)?;
         if !text.contains(&phase.attempt) {
             let cause = format!("a result must name its attempt, in its body or as {RESULTS}?attempt=ID");
             return Err((StatusCode::BAD_REQUEST, cause).into());
         }
-        phase.tally.lock().add().map_err(too_many)?;
+        // However much else it has asked, a product can give its result.
+        if !self.is_first(RESULTS) {
+            phase.tally.lock().add().map_err(too_many)?;
+        }
         phase.hand_over(Seen::Result { body: self.scrubbed(body) }).ok_or_else(ended)?;
         Ok(json(StatusCode::OK, &serde_json::json!({"received": true})))
     }
@@ -209,11 +232,9 @@ impl Visit {
 
     pub(super) fn record_refusal(&self, text: &str, cause: &str) {
         let Some(phase) = &self.phase else { return };
-        // Scrubbed before it is cut, or the start of a secret could stay.
-        let recorded = |text: &str| clip(&self.server.secrets.scrub(text), LONGEST_RECORDED).to_owned();
-        let cause = phase.tally.lock().refusal(&recorded(cause));
+        let cause = phase.tally.lock().refusal(&self.recorded(cause));
         if let Some(cause) = cause {
-            phase.tell(Seen::Refused { request: recorded(text), cause });
+            phase.tell(Seen::Refused { request: self.recorded(text), cause });
         }
     }
 

@@ -1,9 +1,9 @@
 //! A product behind a gateway. Each phase is staged and its lane opened, and then the product is asked as any other is.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::time::Duration;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use super::http::Service;
 use super::offline::Offline;
 use super::submission::Submission;
+use super::templates::sends;
 use crate::base::error::{Error, Result};
 use crate::protocol::reply::{Checkpoint, Reply, Sent, Wire};
 use crate::protocol::settings::Settings;
@@ -57,11 +58,32 @@ struct OpenPhase {
     callback: Option<(String, DateTime<Utc>)>,
 }
 
+/// What a phase still waits for once the product has given its result.
+struct Ending {
+    /// A search that the product gave up on may yet show that the SIEM had failed.
+    in_flight: Weak<()>,
+    /// Many products act on their verdict just after they give it.
+    quiet_from: Instant,
+}
+
+impl Ending {
+    fn is_over(&self) -> bool {
+        self.in_flight.strong_count() == 0 && Instant::now() >= self.quiet_from
+    }
+}
+
 impl Watched {
     /// None unless the settings have a gateway.
     pub(in crate::subject) fn new(settings: &Settings, workers: usize) -> Result<Option<Self>> {
         let (secrets, folder) = (Secrets::default(), &settings.folder);
         let Some(gateway) = Gateway::of(settings, &secrets)?.map(Arc::new) else { return Ok(None) };
+        let submit = settings.http().and_then(|http| http.submit.as_ref());
+        if gateway.lanes().min(workers) > 1 && submit.is_some_and(|submit| !sends(submit, &["login"])) {
+            return Err(Error::input(
+                "attempts would run on several logins, and the product is not told which is whose",
+            )
+            .remedy("send {{ login }} in `submit`, or give the gateway one login"));
+        }
         let product = match (settings.http(), settings.offline()) {
             (Some(http), _) => {
                 Product::Http(Service::new(http, folder, workers, &secrets, Some(gateway.clone()))?.into())
@@ -98,7 +120,7 @@ impl Watched {
         let (sender, ended) = channel();
         std::thread::scope(|scope| {
             scope.spawn(move || drop(sender.send(work())));
-            let mut done = None;
+            let mut done: Option<(T, Ending)> = None;
             loop {
                 let state = self.lanes[worker].lock();
                 let open = state.open.as_ref().map(|open| (open.lane.clone(), open.callback.is_some()));
@@ -107,26 +129,38 @@ impl Watched {
                     let wait = open.as_ref().map_or(TICK, |(_, has_result)| LONGEST_RECEIPT * u32::from(*has_result));
                     done = match ended.recv_timeout(wait) {
                         Err(RecvTimeoutError::Disconnected) => return Err(Error::failed("a call was given up")),
-                        received => received.ok(),
+                        received => received.ok().map(|outcome| (outcome, self.ending(worker))),
                     };
                 }
-                // Once the call has ended, all that is left to look for is a failure that the product may have met.
-                let lane = open.filter(|(_, has_result)| !(*has_result && done.is_some())).map(|(lane, _)| lane);
-                let seen = lane.as_ref().and_then(|lane| lane.next(if done.is_some() { Duration::ZERO } else { TICK }));
-                match (lane.zip(seen), done.take()) {
-                    (None, Some(done)) => return Ok(done),
-                    (seen, outcome) => {
-                        done = outcome;
-                        let credited = seen.and_then(|(lane, seen)| self.sift(worker, &lane, seen));
-                        if let Some(Err(error)) = credited.filter(|_| done.is_none()).map(&mut *serve) {
-                            let fault = FaultKind::Passing.because(error.cause());
-                            *self.lanes[worker].lock() = LaneUse { failure: Some(fault), ..LaneUse::default() };
-                            return Err(error);
-                        }
+                let is_over = done.as_ref().is_some_and(|(_, ending)| open.is_none() || ending.is_over());
+                // To look at the lane acknowledges a callback, so that waits for the ledger if it can.
+                let lane = open.filter(|(_, has_result)| !(*has_result && is_over)).map(|(lane, _)| lane);
+                let seen = lane.as_ref().and_then(|lane| lane.next(if is_over { Duration::ZERO } else { TICK }));
+                let Some((lane, seen)) = lane.zip(seen) else {
+                    match done.take_if(|_| is_over) {
+                        Some((outcome, _)) => return Ok(outcome),
+                        None => continue,
                     }
+                };
+                let credited = match (self.sift(worker, &lane, seen), &mut done) {
+                    (Some(action @ Seen::Action { .. }), Some((_, ending))) => {
+                        ending.quiet_from = Instant::now() + self.gateway.quiet();
+                        Some(action)
+                    }
+                    (seen, done) => seen.filter(|_| done.is_none()),
+                };
+                if let Some(Err(error)) = credited.map(&mut *serve) {
+                    let fault = FaultKind::Passing.because(error.cause());
+                    *self.lanes[worker].lock() = LaneUse { failure: Some(fault), ..LaneUse::default() };
+                    return Err(error);
                 }
             }
         })
+    }
+
+    fn ending(&self, worker: usize) -> Ending {
+        let in_flight = self.lanes[worker].lock().open.as_ref().map(|open| open.lane.in_flight()).unwrap_or_default();
+        Ending { in_flight, quiet_from: Instant::now() + self.gateway.quiet() }
     }
 
     /// Deals with what is no move of the attempt's. To drop a search or an action refuses it.
@@ -136,7 +170,9 @@ impl Watched {
             (state.failure, state.open) = (Some(fault), None);
             return None;
         }
-        let open = state.open.as_mut().filter(|open| Arc::ptr_eq(&open.lane, lane) && open.callback.is_none())?;
+        let is_action = matches!(seen, Seen::Action { .. });
+        let open =
+            state.open.as_mut().filter(|it| Arc::ptr_eq(&it.lane, lane) && (it.callback.is_none() || is_action))?;
         match seen {
             Seen::Result { body } if self.has_callback && open.is_asked => open.callback = Some((body, Utc::now())),
             Seen::Result { body } if !open.is_trial && open.is_asked => {

@@ -97,7 +97,10 @@ impl Post {
         let (name, text) = match (&record, parents.first()) {
             (Record::Export { .. }, _) => (EXPORT.to_owned(), compact_json(&(parents, &record))),
             (_, Some(handout)) => (handout.to_string(), compact_json(&(&*self.batch.lock(), &record))),
-            (_, None) => return Ok(*self.batch.lock() = Some(record)),
+            (_, None) => {
+                *self.batch.lock() = Some(record);
+                return Ok(());
+            }
         };
         // The folder is not made again if the run has just removed it, since that would break the package's seal.
         let folder = self.run.join(INBOX_FOLDER);

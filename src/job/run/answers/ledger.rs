@@ -18,7 +18,7 @@ pub(super) enum Ledger {
     /// A paused run's, which we have locked.
     Paused(Box<Writer>),
     /// That of a run that stays up to watch the product.
-    Up { path: PathBuf, post: Post, sent: Mutex<Vec<(Vec<Seq>, Record)>> },
+    Up { path: PathBuf, post: Box<Post>, sent: Mutex<Vec<(Vec<Seq>, Record)>> },
 }
 
 impl Ledger {
@@ -27,7 +27,9 @@ impl Ledger {
         let (path, state) = (run.join(LEDGER_FILE), state::folder().filter(|_| !bag::is_sealed(run)));
         match Post::to(run) {
             None => Ok(Self::Paused(Writer::open(&path, state.as_deref(), visit)?.0.into())),
-            Some(post) => read(&path, &mut visit).map(|()| Self::Up { path, post, sent: Default::default() }),
+            Some(post) => {
+                read(&path, &mut visit).map(|()| Self::Up { path, post: post.into(), sent: Default::default() })
+            }
         }
     }
 

@@ -83,7 +83,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub(super) fn lane_of(&self, attempt: &str) -> Option<usize> {
-        self.recorded.lock().get(attempt).and_then(open_lane)
+        self.recorded.lock().get(attempt).and_then(open_lane).map(|(lane, _)| lane)
     }
 
     fn store(&self, message: &Message, parents: &mut Vec<Seq>) -> Result<StoredMessage> {
@@ -185,7 +185,10 @@ impl<'a> LedgerExchange<'a> {
             .map(|message| self.recorder.store(message, &mut parents))
             .collect::<Result<_>>()?;
         let lane = request.ask.briefing().and_then(|briefing| briefing.staged.as_ref()).map(|_| worker);
-        let prompt = Prompt { step, ask, earlier, messages, sent, lane };
+        let login = lane
+            .zip(self.recorder.dispatcher.subject.watched())
+            .map(|(lane, it)| it.gateway().login_of(lane).to_owned());
+        let prompt = Prompt { step, ask, earlier, messages, sent, lane, login };
         let checkpoints = shift(&prompt);
         Ok((self.record(Record::Request(prompt), &parents)?, checkpoints))
     }

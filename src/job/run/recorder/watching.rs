@@ -15,7 +15,7 @@ use crate::model::ledger::Seq;
 use crate::model::ledger::entry::Record;
 use crate::protocol::ask::{Ask, Request};
 use crate::protocol::reply::{Checkpoint, Reply};
-use crate::protocol::tools::{Judgement, Move, Report, read_moves};
+use crate::protocol::tools::{Judgement, Move, read_moves};
 use crate::subject::product::watched::Watched;
 
 const LOOK_FOR_ANSWER: Duration = Duration::from_millis(100);
@@ -107,7 +107,9 @@ impl LedgerExchange<'_> {
             })
         };
         watched.end_phase(self.worker);
-        progress.handout.filter(|_| kept.is_ok()).map(|handout| self.recorder.inbox.discard(handout));
+        if let Some(handout) = progress.handout.filter(|_| kept.is_ok()) {
+            self.recorder.inbox.discard(handout);
+        }
         kept
     }
 
@@ -140,12 +142,12 @@ impl LedgerExchange<'_> {
     /// searched and decided. The key has no say in this, or a stop would buy a second try at a wrong answer.
     fn is_spoiled(&self, ending: &Record, has_searched: bool) -> bool {
         let Record::Reply(reply) = ending else { return false };
-        let moves = read_moves(&self.recorder.dispatcher.settings().decode(reply)).unwrap_or_default();
-        let has_decided = matches!(
-            moves.last(),
-            Some(Move::Report(Report { verdict: Judgement::Malicious | Judgement::Benign, .. }))
-        );
-        !(has_searched && has_decided)
+        let settings = self.recorder.dispatcher.settings();
+        let moves = read_moves(&settings.decode(reply)).unwrap_or_default();
+        let has_decided =
+            matches!(moves.last(), Some(Move::Report(report)) if report.verdict != Judgement::Inconclusive);
+        // One that the plan cannot read yet is kept, and the run pauses for it.
+        !(has_searched && (has_decided || !settings.inspect(reply, true).problems.is_empty()))
     }
 
     /// The product's id for the work: its ticket, or what `submit.id` points at in a result that came at once.

@@ -37,7 +37,6 @@ fn attacks_cover_120_techniques() {
             used.extend(outline.nodes.iter().map(|node| node.script.technique.clone().unwrap()));
         }
     }
-    println!("{} techniques", used.len());
     assert!(used.len() >= 120, "{}", used.len());
 }
 

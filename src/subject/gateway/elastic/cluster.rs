@@ -151,7 +151,7 @@ impl Cluster {
             let found = response.json();
             let is_busy = pattern!("rejected_execution|no_shard_available|node_closed").is_match(&response.body);
             match response.status {
-                200 if found["timed_out"] == true => return too_slow(),
+                200 if found["timed_out"] == true => return self.try_plain_search(&path).and_then(|()| too_slow()),
                 200 if found["_shards"]["failed"] == 0 && found["hits"].is_object() => return Ok(Ok(found)),
                 400 if found["error"].is_object() => {
                     // A closed index gets this status too.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::wildcard::matches;
+use crate::subject::gateway::wildcard::matches;
 
 /// The rest of each path that has matched so far.
 type Paths<'p> = Vec<&'p [&'p str]>;

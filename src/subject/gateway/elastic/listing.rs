@@ -9,8 +9,8 @@ use super::parameters::Parameters;
 use super::query::Object;
 use super::schema::{Fields, Type, nested_mappings};
 use super::view::View;
-use super::wildcard::matches;
 use crate::base::json::plain_text;
+use crate::subject::gateway::wildcard::matches;
 
 const CLUSTER: &str = "siem";
 const NODE: &str = "node-1";

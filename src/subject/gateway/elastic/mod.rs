@@ -13,7 +13,6 @@ mod schema;
 mod search;
 mod store;
 mod view;
-mod wildcard;
 
 use std::path::Path;
 use std::sync::Arc;

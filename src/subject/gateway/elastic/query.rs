@@ -7,9 +7,9 @@ use serde_json::{Map, Value, json};
 
 use super::refusal::{Allowed, Refusal};
 use super::schema::{ALL_TEXT, INDEX_NAME, ROW};
-use super::wildcard::matches;
 use crate::base::json::plain_text;
 use crate::base::text::pattern;
+use crate::subject::gateway::wildcard::matches;
 
 pub(super) type Object = Map<String, Value>;
 

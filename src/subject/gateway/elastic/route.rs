@@ -18,6 +18,7 @@ use crate::base::text::clip;
 use crate::subject::gateway::backend::Kind;
 
 const MOST_SEARCHES: usize = 50;
+const MOST_FILTER_PARTS: usize = 200;
 
 /// Elasticsearch and OpenSearch spell some routes and responses differently.
 #[derive(Clone, Copy)]
@@ -60,6 +61,9 @@ impl Route {
             [names, path @ ..] if *names == "_all" || !names.starts_with('_') => (Some(*names), path),
             path => (None, path),
         };
+        if parameters.get("filter_path").is_some_and(|filter| filter.split([',', '.']).count() > MOST_FILTER_PARTS) {
+            return Err(Refusal::bad(format!("[filter_path] may have at most {MOST_FILTER_PARTS} parts")));
+        }
         let views = lane.lock().views().clone();
         let reader = Reader { request, parameters, lane, views, names };
         let route = match *request.method() {

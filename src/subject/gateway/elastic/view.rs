@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::refusal::{Allowed, Refusal};
 use super::schema::{ALERTS, Schema, index_of_table};
-use super::wildcard::matches;
 use crate::protocol::staging::{Background, ShownRows};
+use crate::subject::gateway::wildcard::matches;
 
 #[derive(Default)]
 pub(super) struct View {

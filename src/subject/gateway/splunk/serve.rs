@@ -110,6 +110,16 @@ impl Visit<'_> {
         }
     }
 
+    /// A warning or an error may be the search's doing, or that of a peer that is down. A count of the lane's logs tells which.
+    fn require_whole_logs_if_warned(&self, holder: &Value) -> Reached<()> {
+        if messages(holder, self.scope.prefix).is_empty() {
+            return Ok(());
+        }
+        let (found, _) = self.management.count(Caller::Lane(self.lane), "index=*", self.scope.prefix)?;
+        let cause = "Splunk warned, and now finds only part of a lane's logs";
+        (found.values().sum::<u64>() >= self.view.events).then_some(()).ok_or_else(|| FaultKind::Passing.because(cause))
+    }
+
     fn told(&self, status: StatusCode, cause: &str) -> Stop {
         Stop::Told(self.mode.error(status, cause).into())
     }
@@ -150,6 +160,7 @@ impl Visit<'_> {
     fn status(&self, id: &str) -> Step<Response<Bytes>> {
         let Job { sid, search } = self.job(id)?;
         let status = self.call(Method::Get, &format!("search/jobs/{sid}"), &[])?["entry"][0]["content"].take();
+        self.require_whole_logs_if_warned(&status)?;
         let mut content = among(&status, OF_JOB);
         content["sid"] = id.into();
         content["scanCount"] = status["eventCount"].clone();
@@ -161,6 +172,7 @@ impl Visit<'_> {
 
     fn rows(&self, path: &str, form: &Form, is_export: bool) -> Step<Served> {
         let body = self.call(Method::Post, path, form)?;
+        self.require_whole_logs_if_warned(&body)?;
         let wanted = if self.mode == Mode::Raw { vec!["_raw"] } else { self.parameters.fields() };
         let (table, shown) = self.view.read(body, &wanted, self.scope.prefix);
         Ok(Served { response: self.mode.table(&table, is_export), shown })

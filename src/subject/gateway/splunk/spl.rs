@@ -3,6 +3,7 @@
 
 use super::pipeline::{Checked, Command, Part, split};
 use crate::base::text::pattern;
+use crate::subject::gateway::wildcard::matches;
 
 /// Holds an event's id through `table`, so that a row is known for its event. The product's answers never have it.
 pub(super) const ROW_ID: &str = "_event";
@@ -113,7 +114,7 @@ impl Scope<'_> {
     /// `TERM` and `name::value` are looked up in the index's own list of terms, which has our indexed fields.
     fn may_name_our_fields(&self, terms: &str) -> bool {
         let is_ours =
-            |name: &str| ["id", "set", "row"].iter().any(|ours| fits(name, &format!("{}{ours}", self.prefix)));
+            |name: &str| ["id", "set", "row"].iter().any(|ours| matches(name, &format!("{}{ours}", self.prefix)));
         pattern!(r"([^\s(]*?)::").captures_iter(terms).any(|found| is_ours(&found[1]))
             || pattern!(r"\bterm\s*\(\s*([^)*]*)\*")
                 .captures_iter(terms)
@@ -170,19 +171,11 @@ impl Scope<'_> {
         let names =
             lists.flat_map(|list| list.as_str().split([' ', ',', '"', '(', ')'])).filter(|name| !name.is_empty());
         let names = Vec::from_iter(names);
-        if names.is_empty() || names.iter().any(|name| fits(&name.to_lowercase(), self.index)) {
+        if names.is_empty() || names.iter().any(|name| matches(&name.to_lowercase(), self.index)) {
             return Ok(());
         }
         Err(format!("there is no index `{}`: search `index={}`", names[0], self.index))
     }
-}
-
-/// Whether a name fits a pattern in which `*` stands for any text.
-pub(super) fn fits(pattern: &str, name: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = name.strip_prefix(start).and_then(|name| name.strip_suffix(end));
-    between.and_then(|name| middle.split('*').try_fold(name, |name, part| Some(name.split_once(part)?.1))).is_some()
 }
 
 fn written(command: &Command, subsearch: impl Fn(&[Command]) -> Checked<String>) -> Checked<String> {

@@ -8,11 +8,12 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::output::{Row, Table};
-use super::spl::{ROW_ID, STORAGE_FIELDS, fits};
+use super::spl::{ROW_ID, STORAGE_FIELDS};
 use crate::base::digest::sha256_hex;
 use crate::base::text::pattern;
 use crate::protocol::export::text;
 use crate::protocol::staging::{Background, PhaseLogs, ShownRows};
+use crate::subject::gateway::wildcard::matches;
 
 /// How many events each set has. A set is one table of a background, or one sending of an attempt's own events.
 pub(super) type Counts = BTreeMap<String, u64>;
@@ -76,7 +77,7 @@ impl View {
     pub(super) fn read(&self, mut body: Value, wanted: &[&str], prefix: &str) -> (Table, Vec<String>) {
         let is_given = |name: &str| {
             let is_ours = name == ROW_ID || name.starts_with(prefix) || STORAGE_FIELDS.contains(&name);
-            !is_ours && (wanted.is_empty() || wanted.iter().any(|pattern| fits(pattern, name)))
+            !is_ours && (wanted.is_empty() || wanted.iter().any(|pattern| matches(pattern, name)))
         };
         let listed = body["fields"].as_array().into_iter().flatten();
         let listed = listed.filter_map(|field| field["name"].as_str().or(field.as_str()));

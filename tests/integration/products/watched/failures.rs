@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use serde_json::{Value, json};
 
-use super::{Site, kinds, product, run, seal, subject, submitted};
+use super::{PASSWORD, Site, kinds, product, run, seal, subject, submitted};
 use crate::investigation::incident::Suite;
 use crate::products::{Running, until};
 use crate::support::scratch::{Ended, Scratch};
@@ -47,6 +47,60 @@ fn what_a_product_says_once_the_siem_has_failed_is_void_and_the_phase_is_asked_a
 }
 
 #[test]
+fn a_verdict_is_void_if_a_search_that_the_product_gave_up_on_then_fails() {
+    let site = Arc::new(Site::new());
+    let (client, shared) = (site.client(), site.clone());
+    let mock = product(move |_| {
+        let (client, calls) = (client.clone(), shared.siem.mock.calls());
+        shared.siem.is_stalled.store(true, SeqCst);
+        std::thread::spawn(move || client.look(1));
+        until(|| shared.siem.mock.calls() > calls);
+        json!({"verdict": "benign"})
+    });
+    let changes = json!({"subject": {"timeout_seconds": 2}});
+    let scratch = site.scratch(&Suite::of("phases", 1), subject(&mock, BODY), changes);
+    Ended::of(&mut run(&scratch)).pauses().names("SIEM");
+    site.siem.is_stalled.store(false, SeqCst);
+    assert_eq!(kinds(&scratch.package()), "request void");
+}
+
+#[test]
+fn an_action_just_after_the_verdict_counts_and_one_after_its_phase_is_reported() {
+    let (site, asked) = (Site::new(), Arc::new(AtomicUsize::new(0)));
+    let (client, is_stalled, calls) = (site.client(), site.siem.is_stalled.clone(), asked.clone());
+    let mock = product(move |_| {
+        calls.fetch_add(1, SeqCst);
+        json!({"verdict": "malicious"})
+    });
+    let changes = json!({"subject": {"gateway": {"quiet_seconds": 3}}});
+    let scratch = site.scratch(&Suite::of("phases", 1), subject(&mock, BODY), changes);
+    let running = Running::start(&mut run(&scratch));
+    until(|| asked.load(SeqCst) == 1 && mock.calls() > 1);
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    // The run cannot end while the SIEM holds back the deletion of the attempt's events.
+    is_stalled.store(true, SeqCst);
+    let calls = site.siem.mock.calls();
+    assert_eq!(client.act("escalate", "in time")["done"], true);
+    until(|| site.siem.mock.calls() > calls);
+    assert_eq!(client.act("escalate", "too late")["status"], 409);
+    is_stalled.store(false, SeqCst);
+    running.end().exits(0);
+    let package = scratch.package();
+    package.verify().exits(0);
+    assert_eq!(kinds(&package), "request act reply report end");
+    assert_eq!(package.results()["run"]["gateway"]["late_actions"], 1);
+}
+
+#[test]
+fn several_logins_need_the_product_to_be_told_which_is_whose() {
+    let (site, mock) = (Site::new(), product(|_| json!({"verdict": "benign"})));
+    let subject = subject(&mock, r#"{"alert": {{ alert }}}"#);
+    let scratch = site.scratch(&Suite::of("phases", 2), subject, json!({"concurrency": 2}));
+    Ended::of(&mut run(&scratch)).exits(2).names("{{ login }}");
+    assert_eq!(mock.calls(), 0);
+}
+
+#[test]
 fn after_a_kill_work_goes_on_in_its_own_lane_and_only_what_the_stop_spoiled_is_asked_again() {
     let (site, stage, given_up) = (Site::new(), Arc::new(AtomicUsize::new(0)), Arc::new(AtomicUsize::new(0)));
     let (client, now, failed) = (site.client(), stage.clone(), given_up.clone());
@@ -70,6 +124,8 @@ fn after_a_kill_work_goes_on_in_its_own_lane_and_only_what_the_stop_spoiled_is_a
     drop(running);
     stage.store(1, SeqCst);
     until(|| given_up.load(SeqCst) == 1);
+    let reordered = format!("second:{PASSWORD}2\nfirst:{PASSWORD}");
+    Ended::of(run(&scratch).env("LOGINS", reordered)).exits(2).names("order");
     let package = seal(&scratch);
     let logins = Vec::from_iter(submitted(&mock).into_iter().skip(2).map(|call| call.body["login"].clone()));
     assert_eq!((logins, count(&scratch, "void")), (vec![json!("first")], 1));

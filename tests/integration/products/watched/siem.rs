@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
+use crate::products::until;
 use crate::support::mock::{Chat, Mock, Response};
 use crate::support::{items, text};
 
@@ -15,6 +16,8 @@ pub struct Siem {
     pub mock: Mock,
     cluster: Arc<Mutex<Cluster>>,
     pub is_down: Arc<AtomicBool>,
+    /// While this is set, it holds each call without an answer.
+    pub is_stalled: Arc<AtomicBool>,
 }
 
 #[derive(Default)]
@@ -27,13 +30,17 @@ struct Cluster {
 
 impl Siem {
     pub fn start() -> Self {
-        let (cluster, is_down): (Arc<Mutex<Cluster>>, Arc<AtomicBool>) = Default::default();
-        let shared = (cluster.clone(), is_down.clone());
-        let mock = Mock::serve(move |call| match shared.1.load(Ordering::SeqCst) {
-            true => Response::HangUp,
-            false => Response::json(200, shared.0.lock().answer(call)),
+        let (cluster, is_down, is_stalled): (Arc<Mutex<Cluster>>, Arc<AtomicBool>, Arc<AtomicBool>) =
+            Default::default();
+        let shared = (cluster.clone(), is_down.clone(), is_stalled.clone());
+        let mock = Mock::serve(move |call| {
+            until(|| !shared.2.load(Ordering::SeqCst));
+            match shared.1.load(Ordering::SeqCst) {
+                true => Response::HangUp,
+                false => Response::json(200, shared.0.lock().answer(call)),
+            }
         });
-        Self { mock, cluster, is_down }
+        Self { mock, cluster, is_down, is_stalled }
     }
 
     pub fn indexes(&self) -> usize {

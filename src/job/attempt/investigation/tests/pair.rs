@@ -26,8 +26,11 @@ use crate::rules::play::exercise::ending;
 use crate::rules::play::scenario::Scenario;
 use crate::rules::replay::investigation::{AttemptKind, InvestigationAttempt};
 
-/// Time, name, host, account, technique, and the step that it goes on from. `runs` raises the alert.
-pub(super) const STEPS: [(&str, &str, &str, &str, &str, Option<usize>); 7] = [
+/// Time, name, host, account, technique, and the step that it goes on from.
+type Step<'a> = (&'a str, &'a str, &'a str, &'a str, &'a str, Option<usize>);
+
+/// `runs` raises the alert.
+pub(super) const STEPS: [Step<'_>; 7] = [
     ("09:00", "arrives", "ws-1", "kim", "T1105", None),
     ("09:10", "runs", "ws-1", "kim", "T1072", None),
     ("09:20", "hops", "srv-1", "lee", "T1018", None),
