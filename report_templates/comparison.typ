@@ -21,8 +21,9 @@
 // Past three subjects, the first page has room only for the pairs of the one that is ahead.
 #let first-pairs = if subjects.len() > 3 { ranking.pairs.slice(0, subjects.len() - 1) } else { ranking.pairs }
 #let first-cautions = first(data.cautions, 5)
-// A choice among tools that are not ready is no good news.
-#let tone-word = if data.is_decided and subjects.first().verdict == "ready" { "ready" } else if subjects.all(subject => subject.verdict == "not-ready") { "not-ready" } else { "inconclusive" }
+#let tone-word = if data.recommendation.is_given { "ready" } else if subjects.all(subject => subject.verdict == "not-ready") { "not-ready" } else { "inconclusive" }
+#let stacked(shown) = if shown == none { absent } else [#shown.text \ #note(shown.range)]
+#let amount(text) = if text == "unknown" { note(text) } else { text }
 
 #one-page(foot: signed-by)[
   #title()
@@ -31,11 +32,40 @@
     ("Ranked on", ranking.meaning + if ranking.lower_is_better { ". Lower is better." } else { ". Higher is better." }),
     ("Cases", str(ranking.cases) + " that every tool had" + if data.form != none { ", in the " + data.form + " form" }),
   )
-  #banner(tone-word, text(size: if data.headline.len() > 160 { 12pt } else { 16pt }, data.headline))[
-    #let ready = subjects.filter(subject => subject.verdict == "ready")
-    #if ready == () [*None is shown to be ready by its own run.*] else [Ready by #if ready.len() == 1 [its own run] else [their own runs]: #ready.map(subject => [#named(subject), #if subject.at("weaker_gates", default: false) [by its plan's weaker gates and for no use] else [for the use _#subject.intended_use;_]]).join("; ").]
-    This holds for these cases, and not for production. Figures in brackets are 95% intervals.
+  #banner(tone-word, text(size: 16pt, data.recommendation.headline))[
+    #data.recommendation.reason
+
+    *The ranking:* #data.headline
   ]
+
+  = Side by side
+  #sheet(
+    columns: (auto, 1fr, auto, ..data.rates.map(_ => auto), auto, auto, 1.35fr),
+    header: (
+      "Place", "Tool", ..(data.column, ..data.rates.map(rate => rate.column), "Median time", "Cost per attempt").map(name => name.replace(regex(" [a-z]+$"), found => "\n" + found.text.trim())),
+      "Its own verdict",
+    ),
+    ..subjects.enumerate().map(((place, subject)) => (
+      subject.rank,
+      named(subject),
+      [#stacked(ranking.scores.at(place)) #if subject.unanswered > 0 [\ #missing(subject)]],
+      ..data.rates.map(rate => stacked(rate.scores.at(place))),
+      [#amount(subject.times.first()) #if subject.effort.supplied [\ #note[supplied]]],
+      amount(subject.costs.at(1)),
+      [
+        #status(subject.verdict) #note[#if subject.at("weaker_gates", default: false) [by weaker gates] else [for #subject.intended_use#if subject.custom_gates [, own gates]]]
+        #if subject.shortfall != none [\ #note(narrow(subject.shortfall))]
+      ],
+    )).flatten(),
+  )
+  #block(above: 6pt, note[
+    Under each figure is its 95% interval. The figures hold for these cases, and not for production. A miss is an attack that was not called
+    malicious, and a false alarm is harmless work that was not cleared.
+    #for rate in data.rates.filter(rate => not rate.is_shared and rate.scores.any(score => score != none)) [#rate.column are of each tool's own run, and cannot be compared. ]
+    A place such as "1 to 2" means that the evidence leaves both open.
+    #if subjects.any(subject => subject.unanswered > 0) [An unanswered attempt takes the worst score, whatever the tool did.]
+    Costs follow each plan's prices, and leave out licences and staff.
+  ])
 
   #if data.cautions != () [
     = Before you decide
@@ -43,42 +73,9 @@
     #left-out(data.cautions.len() - first-cautions.len(), [the next page])
   ]
 
-  = Ranking
-  #sheet(
-    columns: (auto, 1fr, auto, auto, ..data.rates.map(_ => auto), auto),
-    header: (
-      "Place", "Tool", if data.is_of_verdicts { "Wrong verdicts" } else { "Measured" }, "Interval",
-      ..data.rates.map(rate => if rate.figure.ends-with("miss_rate") { "Misses" } else { "False alarms" }),
-      "Its own verdict",
-    ),
-    ..subjects.enumerate().map(((place, subject)) => (
-      subject.rank,
-      named(subject),
-      with-missing(ranking.scores.at(place) + (unanswered: subject.unanswered)),
-      bar(ranking.scores.at(place), width: 24mm),
-      ..data.rates.map(rate => rate.scores.at(place).text),
-      [#status(subject.verdict) \ #note[#if subject.at("weaker_gates", default: false) [by weaker gates] else [for #subject.intended_use#if subject.custom_gates [, own gates]]]],
-    )).flatten(),
-  )
-  #block(above: 6pt, note[
-    A place such as "1 to 2" means that the evidence leaves both open.
-    #if subjects.any(subject => subject.unanswered > 0) [An unanswered attempt takes the worst score, whatever the tool did.]
-  ])
-
+  = Is the difference real?
   #pair-rows(first-pairs)
   #block(above: 6pt, note[The upright line is no difference. #if ranking.pairs.len() > 1 [These intervals are widened to allow for #ranking.pairs.len() pairs.]])
-
-  = Time and cost
-  #sheet(
-    columns: (1fr, auto, auto, auto, auto, auto),
-    align: (left, right, right, right, right, right),
-    header: ("Tool", "Median time", "95th percentile", "Cost in all", "Per attempt", "Per right verdict"),
-    ..subjects.map(subject => (
-      [#named(subject) #if subject.effort.supplied { note[supplied, not observed] }],
-      ..(subject.times + subject.costs).map(amount => if amount == "unknown" { note(amount) } else { amount }),
-    )).flatten(),
-  )
-  #block(above: 6pt, note[Of the attempts that the ranking rests on. Costs follow each plan's prices, and leave out licences and staff. Neither enters the ranking.])
 ]
 #pagebreak(weak: true)
 
@@ -100,13 +97,25 @@
   ]
   #sheet(
     columns: (auto, 1fr, auto, auto),
-    header: ("Place", "Tool", if data.is_of_verdicts { "Wrong verdicts" } else { "Measured" }, "Interval"),
+    header: ("Place", "Tool", data.column, "Interval"),
     ..subjects.zip(data.expert.scores).map(((subject, score)) => (
       subject.expert_rank, named(subject), with-range(score), bar(score, width: 24mm),
     )).flatten(),
   )
   #pair-rows(data.expert.pairs, long: data.expert.pairs.len() > 10)
 ]
+
+= Time and cost
+#sheet(
+  columns: (1fr, auto, auto, auto, auto, auto),
+  align: (left, right, right, right, right, right),
+  header: ("Tool", "Median time", "95th percentile", "Cost in all", "Per attempt", "Per right verdict"),
+  after: block(above: 6pt, note[Of the attempts that the ranking rests on. Neither time nor cost enters the ranking or the recommendation.]),
+  ..subjects.map(subject => (
+    [#named(subject) #if subject.effort.supplied { note[supplied, not observed] }],
+    ..(subject.times + subject.costs).map(amount),
+  )).flatten(),
+)
 
 #let letters = block(above: 6pt, note(subjects.map(subject => [#subject.label is #subject.short.]).join(" ")))
 
@@ -176,6 +185,8 @@
   - Differences are paired by case, and from rules 2 the cases of one storyline count as one cluster. The interval is a normal one, after adding a
     cluster at +1 and one at −1. Gaps are taken at
     both extremes. #if ranking.pairs.len() > 1 [The ranking's #ranking.pairs.len() intervals are widened so that all hold together at 95% (Bonferroni).]
+  - A tool is recommended only if its own run shows it ready for its use, and it is better than every other that is ready, and no worse on
+    misses or false alarms. Any other tool must have had the same test, or be shown to be worse.
   - "Better" and "worse" need the whole interval on one side of zero. "Cannot tell" does not mean equal.
   - "About so many more cases" supposes that they go as these did, in storylines of their own, so it gives about an even chance of settling the matter.
   - #if data.is_of_verdicts [A miss and a false alarm weigh the same here, in this suite's mix of cases.] else [The ranking's figure is #ranking.figure.]

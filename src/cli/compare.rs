@@ -70,13 +70,27 @@ fn table(comparison: &Comparison, ranking: &Ranking, more: impl Fn(usize) -> ([u
     comparison.order().into_iter().map(row).chain([String::new()]).chain(pairs).collect()
 }
 
+/// A subject's own verdict, with its misses and false alarms.
+fn standing(comparison: &Comparison, side: usize) -> String {
+    let rates = comparison.error_rates.iter().map(|rate| {
+        let measured = rate.scores[side].as_ref().map(|score| value(rate.figure.like(), score.value));
+        format!("{} {}", wording::column(&rate.figure).to_lowercase(), measured.as_deref().unwrap_or("not assessed"))
+    });
+    let subject = &comparison.subjects[side];
+    format!("  {}: {}, {}", subject.name, wording::verdict(subject), Vec::from_iter(rates).join(", "))
+}
+
 fn in_words(comparison: &Comparison, out: &Path, packages: &[PathBuf]) -> Vec<String> {
     let (by, ranking) = (&comparison.by, &comparison.ranking);
-    let mut lines = vec![
-        wording::headline(comparison),
+    let mut lines = vec![wording::headline(comparison)];
+    lines.extend(comparison.recommendation.iter().map(|it| format!("{}. {}", it.headline(), it.reason)));
+    lines.push(String::new());
+    lines.extend(comparison.order().into_iter().map(|side| standing(comparison, side)));
+    lines.extend([
+        String::new(),
         format!("Ranked on {by}, over {}.", count(ranking.cases, "shared case")),
         String::new(),
-    ];
+    ]);
     lines.extend(table(comparison, ranking, |side| {
         let (rank, effort) = (comparison.subjects[side].rank, &comparison.subjects[side].effort);
         (rank, format!("median {}, cost {}", wording::seconds(effort.median_seconds), wording::cost(effort.cost)))

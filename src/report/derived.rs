@@ -7,7 +7,8 @@ use minijinja::{Environment, context};
 use serde_json::Value;
 
 use super::contract::WEAKER;
-use super::{GUIDE_FILE, REPORT_FILE, pdf};
+use super::wording::listed;
+use super::{GUIDE_FILE, REPORT_FILE, advice, pdf};
 use crate::base::digest::sha256_hex;
 use crate::base::error::Result;
 use crate::base::output::{fill_folder, write_new};
@@ -18,7 +19,7 @@ use crate::evidence::signing::pades;
 use crate::evidence::signing::signer::Signer;
 use crate::model::gate::Standard;
 use crate::model::plan::style::Style;
-use crate::model::results::gates::Verdict;
+use crate::model::results::gates::{GateResult, GateStatus, Verdict};
 use crate::model::rules::Rules;
 
 pub(crate) const POAM_FILE: &str = "data/poam.json";
@@ -95,6 +96,23 @@ impl Stated {
         let cut = |text: String, name: &str| text.replace(name, &format!("{}\0", Self::start_of(name)));
         names.into_iter().fold(sentence.to_owned(), cut).split('\0').map(str::to_owned).collect()
     }
+}
+
+/// The gates that keep a subject from being ready, in a few words.
+pub(crate) fn shortfall(gates: &[GateResult]) -> Option<String> {
+    const NAMED: usize = 3;
+    let kinds = [
+        (GateStatus::NotMet, "Fails on"),
+        (GateStatus::Inconclusive, "Open on"),
+        (GateStatus::NotAssessed, "No figure for"),
+    ];
+    kinds.into_iter().find_map(|(status, lead)| {
+        let those = gates.iter().filter(|gate| gate.status == status);
+        let mut topics: Vec<String> = those.map(|gate| advice::topic(&gate.figure).to_lowercase()).collect();
+        let more = topics.split_off(NAMED.min(topics.len())).len();
+        topics.extend((more > 0).then(|| format!("{more} more")));
+        (!topics.is_empty()).then(|| format!("{lead} {}.", listed(&topics)))
+    })
 }
 
 pub(crate) struct Report {

@@ -1,6 +1,7 @@
 //! Ranks the subjects of verified packages, on the cases and terms that they all share.
 
 mod effort;
+mod recommendation;
 mod report;
 mod stated;
 pub(crate) mod wording;
@@ -13,9 +14,9 @@ use crate::base::error::{Error, Result};
 use crate::evidence::signing::certificate::Identity;
 use crate::model::estimate::Sample;
 use crate::model::gate::Use;
-use crate::model::results::Revision;
-use crate::model::results::gates::Verdict;
+use crate::model::results::gates::{GateResult, Verdict};
 use crate::model::results::summary::SubjectSummary;
+use crate::model::results::{Results, Revision};
 use crate::model::rules::Rules;
 use crate::rules::figures::Scores;
 use crate::rules::series::contrast::{Conclusion, Difference};
@@ -23,6 +24,7 @@ use crate::rules::series::pairing::{Matched, Pairing, Side};
 use crate::rules::series::scorecard::{ERROR_RATES, Metric, Scorecard};
 use crate::rules::statistics::{MeanScore, round6};
 use effort::Effort;
+use recommendation::Recommendation;
 
 /// More would not fit the report's tables, and would leave each pair too little of the 5% risk.
 pub(crate) const MOST_PACKAGES: usize = 8;
@@ -31,6 +33,9 @@ pub(crate) const MOST_PACKAGES: usize = 8;
 #[derive(Serialize)]
 pub(crate) struct Comparison {
     format: u32,
+    /// The first release wrote neither this nor `error_rates`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) recommendation: Option<Recommendation>,
     /// The one figure that ranks.
     pub(crate) by: Metric,
     /// In the order given. Every list of values below follows it.
@@ -44,6 +49,9 @@ pub(crate) struct Comparison {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     other_draws: bool,
     pub(crate) ranking: Ranking,
+    /// Misses, and then false alarms.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) error_rates: Vec<ErrorRate>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) expert: Option<ExpertRanking>,
     /// They explain the ranking, and are judged together as a family of their own.
@@ -82,6 +90,18 @@ pub(crate) struct ComparedSubject {
     overridden: Vec<&'static str>,
     #[serde(skip)]
     rules: Rules,
+    /// Those behind `verdict`.
+    #[serde(skip)]
+    gates: Vec<GateResult>,
+}
+
+/// A buyer needs each subject's, even where they cannot be compared.
+#[derive(Serialize)]
+pub(crate) struct ErrorRate {
+    pub(crate) figure: Metric,
+    /// Whether they are of the same cases. Otherwise each is of its own run's.
+    shared: bool,
+    pub(crate) scores: Vec<Option<MeanScore>>,
 }
 
 /// All subjects on one figure.
@@ -178,12 +198,15 @@ impl Comparison {
                 trials: results.run.trials,
                 overridden: evidence.plan.mappings.overridden.clone(),
                 rules: results.rules,
+                gates: current_gates(results),
             }
         };
         let is_renewed =
             |case: &&Vec<usize>| pairing.prints(case).any(|print| print.content != cards[0].cases[case[0]].content);
-        Ok(Self {
+        let comparison = Self {
             format: 1,
+            recommendation: None,
+            error_rates: ERROR_RATES.into_iter().map(|rate| ErrorRate::of(rate, &pairing, &cards)).collect(),
             subjects: packages.iter().zip(&names).enumerate().map(entrant).collect(),
             shared_cases: pairing.shared.len(),
             renewed_cases: pairing.shared.iter().filter(is_renewed).count(),
@@ -195,7 +218,16 @@ impl Comparison {
             ranking,
             expert,
             by,
-        })
+        };
+        Ok(Self { recommendation: Some(Recommendation::of(&comparison, packages)), ..comparison })
+    }
+
+    /// Without what the first release did not write. Only packages under its rules can be in a comparison of its making.
+    pub(crate) fn as_first_released(self) -> Self {
+        match self.subjects.iter().all(|subject| subject.rules == Rules::One) {
+            true => Self { recommendation: None, error_rates: Vec::new(), ..self },
+            false => self,
+        }
     }
 
     /// Positions among the subjects, the best score first.
@@ -205,12 +237,35 @@ impl Comparison {
         std::iter::once(first).chain(rest).collect()
     }
 
+    /// Less one that is the ranking's own figure.
+    pub(crate) fn other_error_rates(&self) -> impl Iterator<Item = &ErrorRate> {
+        self.error_rates.iter().filter(|rate| rate.figure != self.by)
+    }
+
     /// Where a subject that is ahead is the worse on misses or false alarms. A warning needs no allowance for chance.
     pub(crate) fn trade_offs(&self) -> impl Iterator<Item = (&Metric, &Pair)> {
         let rates = self.others.iter().filter(|contest| ERROR_RATES.contains(&contest.figure));
         let pairs = rates.flat_map(|contest| contest.pairs.iter().map(|pair| (&contest.figure, pair)));
         pairs.filter(|(_, pair)| pair.difference.interval.low > 0.0)
     }
+}
+
+impl ErrorRate {
+    fn of(figure: Metric, pairing: &Pairing<'_>, cards: &[Scorecard]) -> Self {
+        let matched = pairing.matched(&figure).ok();
+        let score = |side: usize| matched.as_ref().map_or_else(|| cards[side].mean(&figure), |it| it.mean(side));
+        let scores = (0..cards.len()).map(score).collect();
+        Self { figure, shared: matched.is_some(), scores }
+    }
+}
+
+/// As this release's rules judge them.
+fn current_gates(results: &Results) -> Vec<GateResult> {
+    let revised = |gate: &GateResult| {
+        let mut changed = results.revision.iter().flat_map(|revision| &revision.gates);
+        changed.find(|now| now.figure == gate.figure && now.limit == gate.limit).unwrap_or(gate).clone()
+    };
+    results.gates.iter().map(revised).collect()
 }
 
 fn label(side: usize) -> char {

@@ -3,13 +3,13 @@
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use super::{ComparedSubject, Comparison, Disagreement, Pair, Ranking, wording};
+use super::{ComparedSubject, Comparison, Disagreement, ErrorRate, Pair, Ranking, wording};
 use crate::base::error::{Error, Result};
 use crate::base::json::pretty_json;
 use crate::job::verify::verified::VerifiedPackage;
 use crate::model::plan::style::Style;
 use crate::protocol::reply::Outcome;
-use crate::report::derived::{Kind, Report};
+use crate::report::derived::{Kind, Report, shortfall};
 use crate::report::wording::{change, change_range, drawn, listed, value};
 use crate::rules::series::contrast::Conclusion;
 use crate::rules::series::scorecard::{ERROR_RATES, Metric};
@@ -46,18 +46,21 @@ impl Comparison {
         let short = |text: &String| self.with_short_names(text, &style);
         let (order, file) = (self.order(), &packages[0].plan.file);
         let is_one_buyer = packages.iter().all(|other| other.plan.file.organization == file.organization);
-        let rates = self.others.iter().filter(|ranking| ERROR_RATES.contains(&ranking.figure));
+        let recommendation = self.recommendation.as_ref().map(|it| {
+            json!({"is_given": it.subject.is_some(), "headline": short(&it.headline()), "reason": short(&it.reason)})
+        });
         let widest = self.disagreements.iter().take(MOST_DISAGREEMENTS);
         let model = json!({
             "organization": file.organization.as_ref().filter(|_| is_one_buyer).map(|name| style.shorten(name, 100)),
             "form": (!self.by.is_of_hunts()).then_some(file.form()),
             "headline": short(&wording::headline(self)),
-            "is_decided": self.subjects[order[0]].rank == [1, 1] && self.trade_offs().next().is_none(),
+            "recommendation": recommendation,
+            "column": wording::column(&self.by),
             "cautions": wording::cautions(self).iter().map(short).collect::<Value>(),
             "subjects": order.iter().map(|side| self.subject_row(*side, &style)).collect::<Vec<_>>(),
             "ranking": self.ranking(&self.ranking),
             "expert": self.expert.as_ref().map(|expert| self.ranking(&expert.ranking)),
-            "rates": rates.map(|ranking| self.ranking(ranking)).collect::<Vec<_>>(),
+            "rates": self.other_error_rates().map(|rate| self.error_rate(rate)).collect::<Vec<_>>(),
             "others": self.others.iter().map(|ranking| self.ranking(ranking)).collect::<Vec<_>>(),
             "not_compared": self.not_compared.iter().map(|each| json!([style.shorten(&each.figure.to_string(), 60), short(&each.reason)])).collect::<Value>(),
             "is_of_verdicts": *self.by.of_every_level() == Metric::WrongVerdicts,
@@ -82,10 +85,17 @@ impl Comparison {
         row["short"] = style.shorten(&entrant.name, LONGEST_NAME).into();
         let failed = effort.outcomes.iter().filter(|(outcome, _)| **outcome != Outcome::Answered);
         row["unanswered"] = failed.map(|(_, attempts)| attempts).sum::<usize>().into();
+        row["shortfall"] = shortfall(&entrant.gates).map(|text| style.shorten(&text, 150)).into();
         row["ended"] = entrant.ended.date_naive().to_string().into();
         row["times"] = json!([effort.median_seconds, effort.p95_seconds].map(wording::seconds));
         row["costs"] = json!([effort.cost, effort.cost_per_attempt, effort.cost_per_right_verdict].map(wording::cost));
         row
+    }
+
+    fn error_rate(&self, rate: &ErrorRate) -> Value {
+        let shown = |side: usize| rate.scores[side].as_ref().map(|it| drawn(rate.figure.like(), it.value, it.interval));
+        let scores: Vec<Option<Value>> = self.order().into_iter().map(shown).collect();
+        json!({"column": wording::column(&rate.figure), "is_shared": rate.shared, "scores": scores})
     }
 
     fn ranking(&self, ranking: &Ranking) -> Value {

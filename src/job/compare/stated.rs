@@ -15,10 +15,12 @@ const MOST_OTHERS: usize = 60;
 impl Comparison {
     pub(crate) fn stated(&self) -> Stated {
         let (subjects, pairs) = (&self.subjects, &self.ranking.pairs);
-        let names = subjects.iter().map(|subject| subject.name.as_str()).collect();
-        let mut first_page = Stated::around(&wording::headline(self), names);
+        let names: Vec<&str> = subjects.iter().map(|subject| subject.name.as_str()).collect();
+        let headlines = self.recommendation.iter().map(|it| it.headline()).chain([wording::headline(self)]);
+        let mut first_page: Vec<String> = headlines.flat_map(|it| Stated::around(&it, names.clone())).collect();
         let is_none_ready = subjects.iter().all(|subject| subject.verdict != Verdict::Ready);
-        first_page.extend(is_none_ready.then(|| "None is shown to be ready".to_owned()));
+        first_page
+            .extend((is_none_ready && self.recommendation.is_none()).then(|| "None is shown to be ready".to_owned()));
         first_page.extend(self.order().into_iter().flat_map(|side| self.row(side)));
         let is_cut = subjects.len() > MOST_WITH_ALL_PAIRS;
         first_page.extend(
@@ -33,13 +35,26 @@ impl Comparison {
     fn row(&self, side: usize) -> Vec<String> {
         let (subject, figure, score) = (&self.subjects[side], self.by.like(), &self.ranking.scores[side]);
         let standard = Standard { intended: subject.intended_use, is_weaker: subject.weaker_gates };
-        let rates = self.others.iter().filter(|ranking| ERROR_RATES.contains(&ranking.figure));
         let measured = format!("{} {} {}", subject.label, value(figure, score.value), range(figure, score.interval));
         [format!("{} {}", wording::rank(subject.rank), Stated::start_of(&subject.name)), measured]
             .into_iter()
-            .chain(rates.map(|rate| value(rate.figure.like(), rate.scores[side].value)))
+            .chain(self.columns(side))
             .chain([Stated::verdict(subject.verdict, standard, subject.rules)])
             .collect()
+    }
+
+    /// What stands between a subject's score and its verdict. The first release had only the rates that were compared.
+    fn columns(&self, side: usize) -> Vec<String> {
+        if self.recommendation.is_none() {
+            let rates = self.others.iter().filter(|ranking| ERROR_RATES.contains(&ranking.figure));
+            return rates.map(|rate| value(rate.figure.like(), rate.scores[side].value)).collect();
+        }
+        let rates = self.other_error_rates().filter_map(|rate| {
+            let (figure, score) = (rate.figure.like(), rate.scores[side].as_ref()?);
+            Some(format!("{} {}", value(figure, score.value), range(figure, score.interval)))
+        });
+        let effort = &self.subjects[side].effort;
+        rates.chain([wording::seconds(effort.median_seconds), wording::cost(effort.cost_per_attempt)]).collect()
     }
 
     fn expert_rows(&self, ExpertRanking { ranking, ranks }: &ExpertRanking) -> Vec<String> {

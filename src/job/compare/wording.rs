@@ -4,7 +4,7 @@ use super::{ComparedSubject, Comparison, Pair, Ranking};
 use crate::model::results::gates::Verdict;
 use crate::report::wording::{change, change_range, count, listed};
 use crate::rules::series::contrast::{ALIKE, Conclusion, Difference};
-use crate::rules::series::scorecard::Metric;
+use crate::rules::series::scorecard::{ERROR_RATES, Metric};
 
 /// The answer, in one sentence. `verify` seeks it in reports that are sealed, so its words are fixed.
 pub(crate) fn headline(comparison: &Comparison) -> String {
@@ -26,6 +26,24 @@ pub(crate) fn headline(comparison: &Comparison) -> String {
             let better = if beats_them_all { &comparison.subjects[first].name } else { "at least one other" };
             format!("{lead}. {} {} worse than {better}.", listed(&behind), if others == 1 { "is" } else { "are" })
         }
+    }
+}
+
+/// A figure's name at the head of a column.
+pub(crate) fn column(metric: &Metric) -> &'static str {
+    match ERROR_RATES.iter().position(|rate| rate == metric) {
+        Some(rate) => ["Misses", "False alarms"][rate],
+        None if *metric.of_every_level() == Metric::WrongVerdicts => "Wrong verdicts",
+        None => "Measured",
+    }
+}
+
+pub(crate) fn verdict(subject: &ComparedSubject) -> String {
+    let verdict = subject.verdict.word().replace('-', " ");
+    if subject.weaker_gates {
+        format!("{verdict} by weaker gates")
+    } else {
+        format!("{verdict} for {}", subject.intended_use)
     }
 }
 

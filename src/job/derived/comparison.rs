@@ -24,6 +24,7 @@ const AGAINST: Against = Against { gives: "its packages give", is_wording: |_, n
 #[derive(Deserialize)]
 struct Choices {
     by: Metric,
+    recommendation: Option<IgnoredAny>,
     subjects: Vec<Named>,
 }
 
@@ -34,7 +35,7 @@ struct Named {
 }
 
 pub(super) fn recompute(claimed: &Claimed<'_>, places: &[PathBuf]) -> Result<Outcome> {
-    let Choices { by, subjects } = claimed.read()?;
+    let Choices { by, recommendation, subjects } = claimed.read()?;
     if !(2..=MOST_PACKAGES).contains(&subjects.len()) {
         return Err(Error::unverified(format!("it does not name 2 to {MOST_PACKAGES} packages")));
     }
@@ -52,6 +53,7 @@ pub(super) fn recompute(claimed: &Claimed<'_>, places: &[PathBuf]) -> Result<Out
     let packages: Vec<VerifiedPackage> =
         subjects.iter().map(|each| VerifiedPackage::open(&at_hand[&each.package])).collect::<Result<_>>()?;
     let comparison = Comparison::of(&packages, Some(by))?;
+    let comparison = if recommendation.is_some() { comparison } else { comparison.as_first_released() };
     let (mut data, expected) = (claimed.data.clone(), json_value(&comparison));
     mark_weaker_gates(&mut data, &expected, "subjects", packages.iter().map(|each| Some(each.results.rules)));
     let faults = AGAINST.faults(&claimed.kind.data_file(), &data, &expected);

@@ -3,5 +3,6 @@
 pub(crate) mod contrast;
 mod draws;
 pub(crate) mod pairing;
+pub(crate) mod recommendation;
 pub(crate) mod scorecard;
 pub(crate) mod statements;

@@ -9,6 +9,22 @@ fn findings(comparison: &Value) -> Vec<Value> {
     pairs.map(|pair| json!([pair["subject"], pair["against"], pair["finding"]])).collect()
 }
 
+fn recommended(comparison: &Value) -> Value {
+    json!(["basis", "name", "shortlist"].map(|field| &comparison["recommendation"][field]))
+}
+
+#[test]
+fn a_verdict_alone_recommends_only_among_subjects_that_had_the_same_test() {
+    let bench = Bench::new();
+    bench.seal("misses-0", json!({}), "--out good");
+    bench.seal("misses-0", json!({"subject": {"name": "Twin"}}), "--out twin");
+    bench.seal("misses-0", json!({"subject": {"name": "Tried"}, "intended_use": "triage"}), "--out strict");
+    let tied = bench.signing("--json compare good twin --out tied").exits(0).json();
+    assert_eq!(recommended(&tied), json!(["cannot-tell", null, [0, 1]]));
+    let unfair = bench.signing("--json compare good strict --out unfair").exits(0).json();
+    assert_eq!(recommended(&unfair), json!(["other-tests", null, [0, 1]]));
+}
+
 #[test]
 fn subjects_are_ranked_as_far_as_the_shared_cases_allow_and_the_report_is_sealed() {
     let bench = Bench::new();
@@ -30,6 +46,13 @@ fn subjects_are_ranked_as_far_as_the_shared_cases_allow_and_the_report_is_sealed
     }
     assert!((1..10).contains(&close["more_cases"].as_u64().unwrap()), "{close}");
     assert_eq!(items(&comparison["disagreements"]).len(), 16);
+    assert_eq!(recommended(&comparison), json!(["only-ready", "misses-0", [1]]));
+    let rates = |rate: usize| {
+        Vec::from_iter(items(&comparison["error_rates"][rate]["scores"]).iter().map(|it| number(&it["value"])))
+    };
+    assert_eq!([rates(0), rates(1)], [[0.8, 0.0, 0.3], [0.0; 3]]);
+    let behind = bench.signing("--json compare poor fair --out behind").exits(0).json();
+    assert_eq!(recommended(&behind), json!(["none-ready", null, []]));
     assert_eq!(comparison["subjects"][2]["effort"]["cost_per_right_verdict"], 3.0 / 24.0);
     let stored: Value = serde_json::from_str(&read(bench.scratch.path("package/data/comparison.json"))).unwrap();
     assert_eq!(stored, comparison);

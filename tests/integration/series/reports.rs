@@ -56,6 +56,9 @@ fn a_comparison_is_partial_until_it_is_checked_against_its_packages() {
 
     for (pointer, value, named) in [
         ("/ranking/pairs/0/finding", json!("worse"), "finding"),
+        ("/recommendation/subject", json!(1), "recommendation"),
+        ("/recommendation", Value::Null, "recommendation"),
+        ("/error_rates/0/scores/1/value", json!(0.01), "error_rates"),
         ("/subjects/1/verdict", json!("ready"), "verdict"),
         ("/subjects/1/name", json!("Another tool"), "name"),
         ("/others/0/scores/1/value", json!(0.01), "value"),
