@@ -68,7 +68,7 @@ enum Command {
     Trace(trace::Arguments),
     /// Render a package's report or its evidence viewer again, marked as a copy
     Report(report::Arguments),
-    /// Sign a decision on a package, as evidence for CSF 2.0 GV.OV-01
+    /// Sign a decision on a package, a comparison or a trend, as evidence for CSF 2.0 GV.OV-01
     Review(review::Arguments),
     /// Copy a package without its keys, seed, logs or transcripts
     Share(share::Arguments),

@@ -10,14 +10,16 @@ use super::signing::Signing;
 use super::terminal::{Terminal, quoted};
 use crate::base::error::{Error, Result};
 use crate::base::output::{already_there, require_outside, write_new};
+use crate::evidence::package::Package;
+use crate::job::review::Reviewable;
 use crate::job::verify::review::{Decision, ReviewDecision};
-use crate::model::results::gates::Verdict;
+use crate::report::derived::Kind;
 
 const LONGEST_TEXT: usize = 4000;
 
 #[derive(Args)]
 pub(super) struct Arguments {
-    /// A whole package's folder, or its ZIP
+    /// A whole package, a comparison or a trend report: its folder, or its ZIP
     package: PathBuf,
     /// The role that decides, such as "Chief information security officer"
     #[arg(long, value_parser = sentence)]
@@ -25,10 +27,13 @@ pub(super) struct Arguments {
     /// accept, accept-with-conditions or reject
     #[arg(long)]
     decision: Decision,
+    /// For a comparison: the subject that is accepted, by its name or letter [default: the one that it recommends]
+    #[arg(long, value_name = "SUBJECT")]
+    choose: Option<String>,
     /// A condition of accepting; give it once for each
     #[arg(long = "condition", value_name = "TEXT", value_parser = sentence)]
     conditions: Vec<String>,
-    /// Why; required to accept a subject that is not shown to be ready
+    /// Why; required to accept a subject that is not shown to be ready, or is not the one recommended
     #[arg(long, value_name = "TEXT", value_parser = sentence)]
     reason: Option<String>,
     /// What changes in the risk strategy because of this result, or why nothing does
@@ -40,6 +45,9 @@ pub(super) struct Arguments {
     /// The certificate that must have signed the package, or its root
     #[arg(long, value_name = "CERT")]
     trust: Option<PathBuf>,
+    /// For a comparison or a trend report: a package behind it, or a folder of them; may be repeated
+    #[arg(long, value_name = "PATH")]
+    packages: Vec<PathBuf>,
     #[command(flatten)]
     signing: Signing,
 }
@@ -53,33 +61,61 @@ fn sentence(text: &str) -> std::result::Result<String, String> {
 
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
-        let Self { package, role, decision, conditions, reason, strategy_change, out, trust, signing } = self;
+        let Self {
+            package,
+            role,
+            decision,
+            choose,
+            conditions,
+            reason,
+            strategy_change,
+            out,
+            trust,
+            packages,
+            signing,
+        } = self;
         if conditions.is_empty() == (decision == Decision::AcceptWithConditions) {
             return Err(Error::input("--condition and `--decision accept-with-conditions` go together")
                 .remedy("give both, or neither"));
+        }
+        if choose.is_some() && decision == Decision::Reject {
+            return Err(Error::input("to reject a comparison is to choose none of its subjects")
+                .remedy("leave out --choose, or give `--decision accept`"));
         }
         if out.exists() {
             return Err(already_there(&out));
         }
         require_outside(&out, &package)?;
         let given = signing.given()?;
-        let evidence = super::package::open(&package, trust.as_deref(), terminal)?;
-        let verdict = evidence.results.verdict;
-        if verdict != Verdict::Ready && decision != Decision::Reject && reason.is_none() {
-            return Err(Error::input(format!("the package's verdict is {}", verdict.word()))
-                .remedy("say with --reason why the subject is accepted all the same"));
+        let kind = Kind::of(&Package::open(&package)?);
+        if kind.is_none() && !packages.is_empty() || kind != Some(Kind::Comparison) && choose.is_some() {
+            return Err(Error::input(
+                "--choose is for a comparison, and --packages for a comparison or a trend report",
+            )
+            .in_file(&package)
+            .remedy("leave the option out"));
         }
-        let signer = given.map_or_else(|| signing.signer(terminal), Ok)?;
-        let review = ReviewDecision { role, decision, conditions, reason, strategy_change }.sign(&evidence, &signer)?;
-        write_new(&out, review.as_bytes())?;
-        let (digest, reviewer) = (evidence.package.digest(), signer.identity());
-        let result = json!({"review": out.to_string_lossy(), "decision": decision, "package_digest": digest, "reviewer": reviewer});
+        let Reviewable { digest, about, choice, doubt } = match kind {
+            Some(kind) => Reviewable::report(&package, kind, trust, &packages, choose.as_deref())?,
+            None => Reviewable::run(&super::package::open(&package, trust.as_deref(), terminal)?),
+        };
+        let accepts = decision != Decision::Reject;
+        if let Some(doubt) = doubt.filter(|_| accepts && reason.is_none()) {
+            return Err(Error::input(doubt).remedy("say with --reason why it is accepted all the same"));
+        }
+        let (signer, choice) = (given.map_or_else(|| signing.signer(terminal), Ok)?, choice.filter(|_| accepts));
+        let ruling = ReviewDecision { role, decision, choice: choice.clone(), conditions, reason, strategy_change };
+        write_new(&out, ruling.sign(digest.clone(), about, &signer)?.as_bytes())?;
+        let reviewer = signer.identity();
+        let result = json!({"review": out.to_string_lossy(), "decision": decision, "choice": choice, "package_digest": digest, "reviewer": reviewer});
         terminal.result(&result, || {
+            let chosen = choice.as_ref().map(|name| format!(": {name}")).unwrap_or_default();
+            let packages: String = packages.iter().map(|path| format!(" --packages {}", quoted(path))).collect();
             vec![
-                format!("Review       {} ({})", out.display(), decision.word()),
+                format!("Review       {} ({decision}{chosen})", out.display()),
                 format!("Package      {digest}"),
                 format!("Reviewer     {} ({})", reviewer.fingerprint, reviewer.name),
-                format!("To check it  huntproof verify {} --review {}", quoted(&package), quoted(&out)),
+                format!("To check it  huntproof verify {} --review {}{packages}", quoted(&package), quoted(&out)),
             ]
         })?;
         Ok(Exit::Done)

@@ -152,6 +152,7 @@ fn review_in_words(review: &Reviewed) -> Vec<String> {
         format!("  Reviewer   {} ({}){unchecked}{same}", reviewer.fingerprint, reviewer.name),
         format!("  Decision   {}", ruling.decision.word().replace('-', " ")),
     ];
+    lines.extend(ruling.choice.iter().map(|choice| format!("  Choice     {choice}")));
     lines.extend(ruling.conditions.iter().map(|condition| format!("  Condition  {condition}")));
     lines.extend(ruling.reason.iter().map(|reason| format!("  Reason     {reason}")));
     lines.push(format!("  Strategy   {}", ruling.strategy_change));

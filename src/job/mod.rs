@@ -7,6 +7,7 @@ pub(crate) mod plan;
 pub(crate) mod practice;
 pub(crate) mod probe;
 pub(crate) mod register;
+pub(crate) mod review;
 pub(crate) mod run;
 pub(crate) mod schema;
 pub(crate) mod verify;

@@ -1,4 +1,4 @@
-//! A signed decision on a package. It is kept outside the package, and names it by its digest.
+//! A signed decision on a package, a comparison or a trend. It is kept outside that, and names it by its digest.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,6 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::check::Check;
-use super::verified::VerifiedPackage;
 use crate::base::error::ErrorKind;
 use crate::base::error::{Error, Result};
 use crate::base::words::words;
@@ -14,6 +13,7 @@ use crate::evidence::signing::certificate::Identity;
 use crate::evidence::signing::signer::Signer;
 use crate::evidence::signing::statement::Statement;
 use crate::evidence::signing::trust::Trust;
+use crate::report::derived::Kind;
 
 const KIND: &str = "review";
 /// The outcome of NIST's CSF 2.0 that asks for results to be reviewed, and strategy adjusted.
@@ -32,18 +32,27 @@ words! {
 pub(crate) struct ReviewDecision {
     pub(crate) role: String,
     pub(crate) decision: Decision,
+    /// Of a comparison, the subject that is accepted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) choice: Option<String>,
     pub(crate) conditions: Vec<String>,
     pub(crate) reason: Option<String>,
     pub(crate) strategy_change: String,
 }
 
-/// The subject and verdict are for whoever reads the file alone. The digest binds them.
+/// What was reviewed, for whoever reads the file alone. The digest binds it.
+#[derive(Deserialize, Serialize)]
+#[serde(untagged)]
+pub(crate) enum About {
+    Run { subject: String, verdict: String, intended_use: String },
+    Report { report: Kind },
+}
+
 #[derive(Deserialize, Serialize)]
 struct Review {
     package_digest: String,
-    subject: String,
-    verdict: String,
-    intended_use: String,
+    #[serde(flatten)]
+    about: About,
     #[serde(flatten)]
     ruling: ReviewDecision,
 }
@@ -64,15 +73,8 @@ pub(crate) struct Reviewed {
 
 impl ReviewDecision {
     /// Gives the text of the review's file.
-    pub(crate) fn sign(self, evidence: &VerifiedPackage, signer: &Signer) -> Result<String> {
-        let review = Review {
-            package_digest: evidence.package.digest(),
-            subject: evidence.results.subject.name.clone(),
-            verdict: evidence.results.verdict.word().to_owned(),
-            intended_use: evidence.results.intended_use.word().to_owned(),
-            ruling: self,
-        };
-        Statement::sign(KIND, &review, signer, Utc::now())
+    pub(crate) fn sign(self, package_digest: String, about: About, signer: &Signer) -> Result<String> {
+        Statement::sign(KIND, &Review { package_digest, about, ruling: self }, signer, Utc::now())
     }
 }
 

@@ -4,6 +4,7 @@ mod compare;
 mod draws;
 mod register;
 mod reports;
+mod reviews;
 mod workflow;
 
 use serde_json::{Value, json};
