@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod completions;
 mod demo;
+mod diff;
 mod gateway;
 mod help;
 mod import;
@@ -76,6 +77,8 @@ enum Command {
     Verifier(verifier::Arguments),
     /// Rank the subjects of two or more packages, in a signed report
     Compare(compare::Arguments),
+    /// List the cases that flipped between two runs
+    Diff(diff::Arguments),
     /// Follow a subject from run to run: regressions, missed runs and open items
     #[command(subcommand)]
     Register(register::Command),
@@ -157,6 +160,7 @@ fn execute(command: Command, terminal: Terminal) -> Result<Exit> {
         Command::Share(arguments) => arguments.execute(terminal),
         Command::Verifier(arguments) => arguments.execute(terminal),
         Command::Compare(arguments) => arguments.execute(terminal),
+        Command::Diff(arguments) => arguments.execute(terminal),
         Command::Register(command) => command.execute(terminal),
         Command::Suite(command) => command.execute(terminal),
         Command::Answers(command) => command.execute(terminal),

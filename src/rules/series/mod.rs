@@ -2,6 +2,7 @@
 
 pub(crate) mod contrast;
 mod draws;
+pub(crate) mod failures;
 pub(crate) mod pairing;
 pub(crate) mod recommendation;
 pub(crate) mod scorecard;

@@ -2,6 +2,7 @@
 
 mod compare;
 mod draws;
+mod flips;
 mod register;
 mod reports;
 mod reviews;
