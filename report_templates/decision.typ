@@ -18,19 +18,75 @@
 
 #let judged = if decision.earns_use { decision.use }
 
-// A run judges one use. Showing all four keeps "ready" from being read as ready for anything.
+#let capital(word) = upper(word.first()) + word.slice(1)
+#let led((lead, rest)) = [*#lead* #rest]
+
+// Only the intended use has the verdict's own words, which `verify` reads on this page.
+#let standing(each) = if each.use == judged {
+  status(tone-word, words: if decision.stands { auto } else [run again])
+} else if each.verdict == none [not judged] else {
+  status(each.verdict, words: (ready: "cleared", not-ready: "failed", inconclusive: "undecided").at(each.verdict))
+}
+
+// Showing all four keeps "ready" from being read as ready for anything.
 #let uses = block(above: 5pt, grid(
-  columns: (1fr, 1.75fr, 1fr, 1.1fr),
+  columns: (1fr, 1.65fr, 1fr, 1.15fr),
   column-gutter: 3pt,
   inset: (x: 6pt, y: 5pt),
-  fill: (x, y) => if decision.uses.at(x).first() == judged { tone(tone-word).lighten(92%) } else { wash },
-  stroke: (x, y) => if decision.uses.at(x).first() == judged { 1pt + tone(tone-word) },
-  ..decision.uses.map(((use, meaning)) => {
-    set text(size: 8.5pt, fill: if use == judged { ink } else { faint })
+  fill: (x, y) => if decision.uses.at(x).use == judged { tone(tone-word).lighten(92%) } else { wash },
+  stroke: (x, y) => if decision.uses.at(x).use == judged { 1pt + tone(tone-word) },
+  ..decision.uses.map(each => {
+    set text(size: 8.5pt, fill: if each.use == judged { ink } else { faint })
     set par(leading: 0.45em)
-    [*#upper(use.first())#use.slice(1):* #if use == judged { status(tone-word, words: if decision.stands { auto } else [run again]) } else [not judged] \ #meaning]
+    [*#capital(each.use):* #standing(each) \ #each.meaning]
   }),
 ))
+
+#let uses-section = if decision.reach != none [
+  = The four uses
+  #lead[
+    Each use keeps the gates of the one before it, and asks more. The verdict is on _#(decision.use)_, which the plan named.
+    The other uses are judged on the same cases, each by its own gates.
+  ]
+  #entries((38mm, 25mm, 1fr), decision.uses, each => (
+    [*#capital(each.use)* \ #note(each.meaning)],
+    standing(each),
+    [#each.needs #for gate in each.gates [\ #note(gate)]],
+  ))
+]
+
+#let workload = decision.workload
+#let workload-strip = if workload != none {
+  [= What it would mean for you]
+  block(below: 8pt, text(size: 9.5pt)[#workload.condition:])
+  grid(
+    columns: (1fr, 1fr, 1fr, 1.45fr),
+    column-gutter: 3pt,
+    inset: (x: 6pt, y: 6pt),
+    fill: wash,
+    ..workload.headlines.map(((name, (value, range))) => {
+      set par(leading: 0.45em)
+      [#text(size: 14pt, weight: "bold", fill: navy, value) \ #text(size: 8.5pt, name) \ #note[could be #range]]
+    }),
+  )
+  block(above: 5pt, note[For #workload.given. It assumes that your alerts are like these cases. “Your workload” has the other assumptions.])
+}
+
+#let workload-section = if workload != none [
+  = Your workload
+  #lead[The plan gives #workload.given. #workload.condition, that work would change as follows.]
+  #sheet(
+    columns: (auto, auto, auto, 1fr),
+    header: ("Figure", "Estimate", "Could be", "What it counts"),
+    ..workload.rows.map(((name, shown, basis)) => (
+      name,
+      ..if shown == none { (note[unknown], []) } else { (strong(shown.first()), shown.last()) },
+      note(basis),
+    )).flatten(),
+  )
+  == What this assumes
+  #list(..workload.assumptions.map(led))
+]
 
 #let reason(each) = if "gate" in each {
   let gate = each.gate
@@ -68,12 +124,14 @@
         #(ready: "Ready to", not-ready: "Not ready to", inconclusive: "Inconclusive: not shown ready to").at(decision.verdict) #decision.use_meaning
       ] else [Sealed as #decision.verdict.replace("-", " "), which would not stand]),
       {
+        if decision.answer != none and decision.stands { block(below: 7pt, text(size: 11.5pt, decision.answer)) }
         [On these cases, against #counted(data.gates.count, "gate") (pass mark#if data.gates.count != 1 [s]): #data.gates.tally.]
         if decision.findings != "" [ #box[Findings: #decision.findings.]]
-        if decision.cautions != () { parbreak(); text(size: 9.5pt, weight: "bold", decision.cautions.join(" ")) }
+        if decision.cautions != () { parbreak(); text(size: 9.5pt)[*Take care.* #decision.cautions.join(" ")] }
       },
     )
     uses
+    if decision.reach != none { block(above: 7pt, text(size: 9.5pt, led(decision.reach))) }
 
     [= Why]
     {
@@ -88,7 +146,8 @@
     }
     if decision.reasons.any(each => "gate" in each) { block(above: 3pt, gate-key) }
 
-    let led((lead, rest)) = [*#lead* #rest]
+    workload-strip
+
     block(above: 20pt, grid(
       columns: (1fr, 1fr),
       column-gutter: 20pt,

@@ -31,6 +31,8 @@
 #pagebreak()
 
 #gates-section
+#uses-section
+#workload-section
 #include "findings.typ"
 #include "investigation.typ"
 #include "hunt.typ"

@@ -29,3 +29,7 @@
   `huntproof verify COPY --partial` checks the signature over a shared copy. Only the whole package lets the figures be
   computed again, so here they are the signer's claim.
 ]
+#if workload != none {
+  pagebreak(weak: true)
+  workload-section
+}

@@ -211,6 +211,7 @@ fn summary(results: &Results, out: &Path) -> Vec<String> {
     lines.extend(results.subject.supplied.as_ref().map(wording::supplied));
     lines.extend(wording::reasons(results).iter().map(|reason| format!("  - {reason}")));
     lines.extend(cautions(results));
+    lines.extend(crate::report::decision::in_brief(results));
     lines.push(String::new());
     for (figure, estimate) in results.figures.estimates.iter().filter(|(figure, _)| is_headline(figure)) {
         let (value, range) = (wording::value(figure, estimate.value), wording::range(figure, estimate.interval));

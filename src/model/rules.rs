@@ -117,6 +117,16 @@ impl Rules {
         self >= Self::Two
     }
 
+    /// Whether the results judge each of the four uses, and not only the intended one.
+    pub(crate) fn judges_every_use(self) -> bool {
+        self >= Self::Two
+    }
+
+    /// Whether the results give the plan's currency, and apply the figures to its workload.
+    pub(crate) fn projects_workload(self) -> bool {
+        self >= Self::Two
+    }
+
     /// The oldest version under which the figures of this kind of work mean what they do here. `form` is None for hunts.
     pub(crate) fn comparable_since(self, form: Option<Form>) -> Self {
         match form {

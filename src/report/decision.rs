@@ -5,11 +5,10 @@ use serde_json::{Value, json};
 use super::contract::{NAME_WIDTH, REASONS, TITLE_WIDTH, VERSION_WIDTH};
 use super::findings::{Findings, lacks_required_gates};
 use super::wording::{self, count, listed};
-use super::{advice, gates, origins, route, standards};
+use super::{advice, gates, origins, route, standards, uses, workload};
 use crate::model::case::Origin;
 use crate::model::condition::Condition;
 use crate::model::figure::{Figure, Scope};
-use crate::model::gate::Use;
 use crate::model::group::Group;
 use crate::model::measure::Measure;
 use crate::model::plan::Plan;
@@ -33,13 +32,38 @@ pub(super) fn model(plan: &Plan, results: &Results, findings: &Findings) -> Valu
         "earns_use": earns_use(results),
         "use": results.intended_use,
         "use_meaning": results.intended_use.meaning(),
-        "uses": Use::ALL.iter().map(|each| json!([each, each.meaning()])).collect::<Value>(),
+        "answer": answer(results),
+        "uses": style.shorten_all(uses::model(results), 600),
+        "reach": style.shorten_all(json!(uses::reach(results)), 700),
+        "workload": workload::model(results),
         "cautions": style.shorten_all(cautions(plan, results).into(), 220),
         "reasons": style.shorten_all(reasons(results).into(), 200),
         "findings": findings.tally(),
         "steps": steps(plan, results, findings),
         "untested": untested(plan, results),
     })
+}
+
+/// For the terminal: how far up the uses the subject gets, and what it would mean for the workload.
+pub(crate) fn in_brief(results: &Results) -> Vec<String> {
+    let reach = uses::reach(results).map(|sentences| sentences.join(" ").trim_end().to_owned());
+    reach.into_iter().chain(workload::in_words(results)).collect()
+}
+
+/// The two things that every reader asks first.
+fn answer(results: &Results) -> Option<String> {
+    let [misses, alarms] = REQUIRED.map(|figure| {
+        let estimate = results.figures.get(&figure)?;
+        // What got no answer takes the worst score, and must not read as something that the subject did.
+        let is_its_own = wording::unanswered(&estimate.outcomes).is_empty();
+        is_its_own.then(|| (wording::value(&figure, estimate.value), estimate.cases))
+    });
+    let ((missed, attacks), (alarmed, harmless)) = misses.zip(alarms)?;
+    Some(format!(
+        "It missed {missed} of {}, and raised a false alarm on {alarmed} of {}.",
+        count(attacks, "attack"),
+        count(harmless, "harmless alert")
+    ))
 }
 
 /// Whether the verdict speaks of the intended use. To pass weaker gates says nothing of it.
@@ -140,7 +164,11 @@ fn steps(plan: &Plan, results: &Results, findings: &Findings) -> Vec<[String; 2]
         ],
         Verdict::Ready => [
             Some(if is_plainly_ready(plan, results) {
-                step("You may allow this use, and no wider one.", "On these cases it met every gate.")
+                let lead = match results.highest_use > Some(results.intended_use) {
+                    true => "You may allow this use.",
+                    false => "You may allow this use, and no wider one.",
+                };
+                step(lead, "On these cases it met every gate.")
             } else {
                 step("Weigh the cautions before you allow this use.", "It met the plan's gates, on all cases together.")
             }),
@@ -175,38 +203,15 @@ fn cadence(plan: &Plan) -> String {
 }
 
 fn to_settle(results: &Results, unobserved: usize) -> String {
-    let with = |status: GateStatus| results.gates.iter().filter(move |gate| gate.status == status);
-    let growth = |gate: &GateResult| {
-        let cases = results.figures.get(&gate.figure)?.cases;
-        Some((cases + gate.more_cases?) as f64 / cases as f64)
-    };
-    let (unassessed, growths): (usize, Vec<Option<f64>>) = (
-        with(GateStatus::NotAssessed).count() - unobserved,
-        with(GateStatus::Inconclusive).filter(|gate| !gate.recommended).map(growth).collect(),
-    );
-    let (settled, stuck) = (growths.iter().flatten().count(), growths.iter().filter(|each| each.is_none()).count());
-    let times = |pick: fn(f64, f64) -> f64| {
-        let times = growths.iter().flatten().copied().reduce(pick)?;
-        Some(if times < 3.0 { (times * 10.0).ceil() / 10.0 } else { times.ceil() })
-    };
+    let unassessed = results.gates.iter().filter(|gate| gate.status == GateStatus::NotAssessed).count() - unobserved;
     let parts = [
         lacks_required_gates(results).then(|| "Gate both misses and false alarms.".to_owned()),
         (unobserved > 0)
             .then(|| format!("Reach the tool by a route that can observe {}.", count(unobserved, "more gate"))),
-        results.gates.iter().any(|gate| gate.recommended).then(|| "Let it act through the gateway.".to_owned()),
         (unassessed > 0)
             .then(|| format!("Add the cases or conditions for {} with no figure.", count(unassessed, "gate"))),
-        times(f64::min).zip(times(f64::max)).map(|(least, most)| {
-            let range = if least == most { least.to_string() } else { format!("{least} to {most}") };
-            format!("If results stay alike, about {range} times as many cases would settle {}.", count(settled, "gate"))
-        }),
-        with(GateStatus::Inconclusive)
-            .filter_map(|gate| gate.more_storylines)
-            .max()
-            .map(|more| format!("They must follow up to {}.", count(more, "more storyline"))),
-        (stuck > 0).then(|| format!("More such cases alone may not settle {}.", count(stuck, "gate"))),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    parts.into_iter().flatten().chain(uses::to_settle(&results.gates, results)).collect::<Vec<_>>().join(" ")
 }
 
 fn untested(plan: &Plan, results: &Results) -> Vec<[String; 2]> {
@@ -253,6 +258,11 @@ fn untested(plan: &Plan, results: &Results) -> Vec<[String; 2]> {
             0 < tested && tested < known,
             &format!("{} of the {known} techniques", known - tested),
             "in MITRE ATT&CK.",
+        ),
+        item(
+            plan.file.workload.is_some() && results.workload.is_none(),
+            "Your workload.",
+            "It needs both attacks and harmless cases.",
         ),
         item(true, "The vendor:", "viability, data residency, integration, and benefit to analysts."),
     ];

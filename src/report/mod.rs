@@ -3,7 +3,7 @@
 mod advice;
 pub(crate) mod contract;
 mod controls;
-mod decision;
+pub(crate) mod decision;
 pub(crate) mod derived;
 mod failures;
 mod findings;
@@ -15,6 +15,7 @@ mod investigation;
 pub(crate) mod items;
 pub(crate) mod junit;
 mod layer;
+pub(crate) mod money;
 pub(crate) mod origins;
 pub(crate) mod oscal;
 mod overview;
@@ -28,8 +29,10 @@ mod standards;
 pub(crate) mod summary;
 pub(crate) mod tables;
 pub(crate) mod trail;
+mod uses;
 pub(crate) mod viewer;
 pub(crate) mod wording;
+mod workload;
 
 use minijinja::{Environment, context};
 use serde::Serialize;

@@ -11,6 +11,7 @@ mod calls;
 mod commands;
 mod controls;
 mod corpus;
+mod deciding;
 mod formats;
 mod generated;
 mod groups;

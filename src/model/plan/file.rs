@@ -9,6 +9,7 @@ use super::attestation::{Attestation, Remediation};
 use super::cadence::Cadence;
 use super::generate::GenerateOptions;
 use super::style::StyleFile;
+use super::workload::Workload;
 use crate::model::case::tlp::Tlp;
 use crate::model::condition::Condition;
 use crate::model::figure::MOST_TRIALS;
@@ -41,6 +42,12 @@ pub(crate) struct PlanFile {
     pub(crate) concurrency: usize,
     #[serde(default)]
     pub(crate) budget: Budget,
+    /// That of every price and cost in the plan, such as EUR. It is a label, and nothing is converted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) currency: Option<String>,
+    /// Your own queue of alerts, for which the report says what the subject would close, miss and save.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) workload: Option<Workload>,
     pub(crate) subject: SubjectFile,
     #[schemars(length(min = 1))]
     pub(crate) suites: Vec<SuiteEntry>,

@@ -6,6 +6,7 @@ use super::cadence::Cadence;
 use super::file::PlanFile;
 use super::file::{MOST_STEPS, SuiteEntry};
 use super::frameworks::{LONGEST_NAME, LONGEST_PROSE, text_flaw};
+use super::workload::{Workload, currency_flaw};
 use crate::base::error::did_you_mean;
 use crate::base::flaw::{Flaw, MOST_FLAWS};
 use crate::model::figure::MOST_TRIALS;
@@ -29,6 +30,8 @@ impl PlanFile {
             flaws.push(Flaw::new(&["hunt", "strategies"], format!("`{repeat}` is listed twice"), "list it once"));
         }
         flaws.extend(self.cadence.and_then(Cadence::flaw));
+        flaws.extend(self.currency.as_deref().and_then(currency_flaw));
+        flaws.extend(self.workload.into_iter().flat_map(Workload::flaws));
         let past_limit = |(position, suite): (usize, &SuiteEntry)| {
             let (cause, remedy) = suite.generate.as_ref()?.fault()?;
             Some(Flaw::new(&["suites", &position.to_string()], cause, remedy))

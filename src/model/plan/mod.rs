@@ -8,6 +8,7 @@ pub(crate) mod frameworks;
 pub(crate) mod generate;
 mod limits;
 pub(crate) mod style;
+pub(crate) mod workload;
 
 use std::sync::Arc;
 

@@ -5,6 +5,8 @@ pub(crate) mod gates;
 pub(crate) mod groups;
 pub(crate) mod reading;
 pub(crate) mod summary;
+pub(crate) mod uses;
+pub(crate) mod workload;
 
 use std::collections::BTreeSet;
 
@@ -25,6 +27,8 @@ use gates::{GateResult, Verdict};
 use groups::{GroupResult, StorylineResult};
 use reading::ResultReading;
 use summary::{RunSummary, StorylineScore, SubjectSummary, SuiteSummary, Usage};
+use uses::UseResult;
+use workload::WorkloadResult;
 
 /// `results.json`. It holds data and no prose, so that `verify` can compare all of it.
 #[derive(Serialize, schemars::JsonSchema)]
@@ -57,6 +61,18 @@ pub(crate) struct Results {
     /// Figures whose gates the plan has and the run is not held to: no key can show them, or the product takes only alerts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) waived: Vec<Figure>,
+    /// Each use, narrowest first. There are none if the plan's gates are weaker than those of its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) uses: Vec<UseResult>,
+    /// The widest of them for which the subject is ready, if there is any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) highest_use: Option<Use>,
+    /// That of every cost, if the plan names it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) currency: Option<String>,
+    /// Set if the plan has a workload, and the run both error rates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) workload: Option<WorkloadResult>,
     /// Over all cases but the `expert` ones.
     pub(crate) figures: Figures,
     pub(crate) origins: Vec<GroupResult>,

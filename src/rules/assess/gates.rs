@@ -78,7 +78,8 @@ impl Grounds<'_> {
             apart: Some(part.group),
             ..GateResult::judge(gate, &part.figures, self.rules)
         };
-        let failed = self.apart.iter().map(apart).find(|apart| apart.status == GateStatus::NotMet);
+        let fails = |estimate: &Estimate| status(gate.limit, estimate.interval) == GateStatus::NotMet;
+        let failed = self.apart.iter().find(|part| part.figures.get(&gate.figure).is_some_and(fails)).map(apart);
         let wrong = self.always_wrong.iter().filter(|it| it.figure == gate.figure && withholds(gate, it.cases));
         let never_found = Vec::from_iter(wrong.map(|storyline| storyline.id.clone()));
         match failed {

@@ -5,6 +5,8 @@ pub(crate) mod gates;
 mod groups;
 mod storylines;
 mod summary;
+mod uses;
+mod workload;
 
 use super::figures::Scores;
 use crate::model::gate::Use;
@@ -25,6 +27,7 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
         Grounds { rules: scores.rules, pooled: &figures, apart: groups.judged_apart(), always_wrong: &always_wrong };
     let only_advises = plan.subject.abilities.recommends && plan.file.intended_use == Use::Respond;
     let gates: Vec<GateResult> = held.iter().map(|gate| grounds.judge(gate).unless_recommended(only_advises)).collect();
+    let uses = uses::judge(scores, &grounds, &gates);
     Results {
         format: 1,
         rules: plan.rules,
@@ -64,6 +67,10 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
         revision: None,
         gates,
         waived,
+        highest_use: uses::highest(&uses),
+        uses,
+        currency: plan.file.currency.clone().filter(|_| plan.rules.projects_workload()),
+        workload: workload::project(scores, &figures),
         figures: Figures { estimates: figures, amounts: scores.amounts() },
     }
 }

@@ -11,6 +11,7 @@ use crate::base::json::{json_value, plain_text};
 use crate::model::control::Control;
 use crate::model::estimate::Estimate;
 use crate::model::figure::{Figure, Scope};
+use crate::model::measure::Measure;
 use crate::model::plan::Plan;
 use crate::model::results::controls::{ControlResult, ControlStatus};
 use crate::model::results::gates::{GateResult, GateStatus, Verdict};
@@ -234,7 +235,9 @@ impl<'a> Run<'a> {
             // Its precision is.
             truths.add_states(GateStatus::NotAssessed.word());
         }
-        self.add_figure(truths, &Figure::Constant(Scope::All).to_string());
+        for figure in [Figure::Constant(Scope::All), Figure::Investigation(Measure::Escalated)] {
+            self.add_figure(truths, &figure.to_string());
+        }
     }
 }
 

@@ -1,0 +1,110 @@
+//! How far up the four uses the subject gets, and what the next would take. The first page may state only the run's
+//! own verdict, so the other uses have words of their own.
+
+use serde_json::{Value, json};
+
+use super::advice;
+use super::wording::{self, count, listed};
+use crate::model::gate::Use;
+use crate::model::results::Results;
+use crate::model::results::gates::{GateResult, GateStatus, Verdict};
+use crate::model::results::uses::UseResult;
+
+/// Of the gates that one sentence names, and that the table gives for one use.
+const MOST_NAMED: usize = 4;
+
+pub(super) fn model(results: &Results) -> Value {
+    let of_use = |name: &Use| {
+        let judged = results.uses.iter().find(|each| each.name == *name);
+        json!({
+            "use": name,
+            "meaning": name.meaning(),
+            "verdict": judged.map(|each| each.verdict),
+            "needs": judged.map(|each| needs(each, results)),
+            "gates": judged.map(|each| deciding(each, results)),
+        })
+    };
+    Use::ALL.iter().map(of_use).collect()
+}
+
+/// None if the run judges no use but its own.
+pub(super) fn reach(results: &Results) -> Option<[String; 2]> {
+    let lead = match results.highest_use {
+        None if results.uses.is_empty() => return None,
+        None => "This run clears it for none of the four uses.".to_owned(),
+        Some(Use::Respond) => "This run clears it for all four uses.".to_owned(),
+        Some(highest) => format!("This run clears it to {}, and for nothing wider.", highest.meaning()),
+    };
+    // The verdict's own reasons say what the intended use lacks.
+    let next = results.uses.iter().find(|each| each.verdict != Verdict::Ready);
+    let next = next.filter(|next| next.name != results.intended_use).map(|next| {
+        let state = if next.verdict == Verdict::NotReady { "out of its reach" } else { "undecided" };
+        format!("The next step, {}, is {state}. {}", next.name, needs(next, results))
+    });
+    Some([lead, next.unwrap_or_default()])
+}
+
+fn with(gates: &[GateResult], status: GateStatus) -> impl Iterator<Item = &GateResult> {
+    gates.iter().filter(move |gate| gate.status == status)
+}
+
+fn topics(gates: &[GateResult], status: GateStatus) -> Option<String> {
+    let mut topics: Vec<String> = with(gates, status).map(|gate| advice::topic(&gate.figure).to_lowercase()).collect();
+    if topics.len() > MOST_NAMED {
+        let rest = topics.split_off(MOST_NAMED - 1).len();
+        topics.push(count(rest, "other gate"));
+    }
+    (!topics.is_empty()).then(|| listed(&topics))
+}
+
+/// What stands between the subject and a use.
+fn needs(judged: &UseResult, results: &Results) -> String {
+    if judged.verdict == Verdict::Ready {
+        return "It met every gate.".to_owned();
+    }
+    if let Some(failed) = topics(&judged.gates, GateStatus::NotMet) {
+        return format!("It fails on {failed}.");
+    }
+    let untested = topics(&judged.gates, GateStatus::NotAssessed).map(|topics| {
+        let how = match results.subject.route.is_some_and(|route| !route.is_watched()) {
+            true => "Test the product through the gateway, with a plan",
+            false if judged.name == results.intended_use => "Add the cases or conditions of a plan",
+            false => "Run a plan",
+        };
+        format!("Nothing tested {topics}. {how} that init writes for {}.", judged.name)
+    });
+    untested.into_iter().chain(to_settle(&judged.gates, results)).collect::<Vec<_>>().join(" ")
+}
+
+/// The measured gates that keep it from a use, each beside its limit.
+fn deciding(judged: &UseResult, results: &Results) -> Vec<String> {
+    let status = if judged.verdict == Verdict::NotReady { GateStatus::NotMet } else { GateStatus::Inconclusive };
+    let told = |gate: &GateResult| format!("{}: {}.", advice::topic(&gate.figure), wording::gate(gate, results));
+    with(&judged.gates, status).take(MOST_NAMED).map(told).collect()
+}
+
+/// What would settle those of the gates that are inconclusive, in sentences.
+pub(super) fn to_settle(gates: &[GateResult], results: &Results) -> Vec<String> {
+    let open = || with(gates, GateStatus::Inconclusive);
+    let growth = |gate: &GateResult| {
+        let cases = results.figures.get(&gate.figure)?.cases;
+        Some((cases + gate.more_cases?) as f64 / cases as f64)
+    };
+    let growths: Vec<Option<f64>> = open().filter(|gate| !gate.recommended).map(growth).collect();
+    let (settled, stuck) = (growths.iter().flatten().count(), growths.iter().filter(|each| each.is_none()).count());
+    let times = |pick: fn(f64, f64) -> f64| {
+        let times = growths.iter().flatten().copied().reduce(pick)?;
+        Some(if times < 3.0 { (times * 10.0).ceil() / 10.0 } else { times.ceil() })
+    };
+    let parts = [
+        gates.iter().any(|gate| gate.recommended).then(|| "Let it act through the gateway.".to_owned()),
+        times(f64::min).zip(times(f64::max)).map(|(least, most)| {
+            let range = if least == most { least.to_string() } else { format!("{least} to {most}") };
+            format!("If results stay alike, about {range} times as many cases would settle {}.", count(settled, "gate"))
+        }),
+        (open().filter_map(|gate| gate.more_storylines).max())
+            .map(|more| format!("They must follow up to {}.", count(more, "more storyline"))),
+        (stuck > 0).then(|| format!("More such cases alone may not settle {}.", count(stuck, "gate"))),
+    ];
+    parts.into_iter().flatten().collect()
+}

@@ -1,0 +1,78 @@
+use serde_json::{Value, json};
+
+use super::{screening, staged};
+use crate::support::forge::Forgery;
+use crate::support::plans::merged;
+use crate::support::{items, number};
+
+fn workload() -> Value {
+    json!({"alerts_per_month": 6000, "attack_share": 0.02, "analyst_minutes": 15, "analyst_hourly_cost": 80})
+}
+
+#[test]
+fn the_workloads_figures_match_a_calculation_by_hand() {
+    let kinds = [
+        ("malicious", "malicious", 16),
+        ("malicious", "escalate", 1),
+        ("malicious", "benign", 2),
+        ("malicious", "inconclusive", 1),
+        ("benign", "benign", 15),
+        ("benign", "malicious", 4),
+        ("benign", "escalate", 1),
+    ];
+    let prices = json!({"input": 1000, "output": 5000, "attempt": 0.35});
+    let (_mock, scratch) =
+        staged(json!({"currency": "EUR", "workload": workload(), "subject": {"prices": prices}}), &kinds);
+    scratch.run().exits(11).tells("74% 216 1,110 34,600 EUR 120,000");
+    let results = scratch.package().results();
+
+    // Clopper and Pearson's bounds, from a table: 2 of 20 is 1.235% to 31.698%, 3 is 3.207% to 37.893%, and 5 is
+    // 8.657% to 49.105%. A year has 1,440 attacks, a month 1,500 hours of work, and an alert costs 0.35 + 0.1 + 0.05.
+    // So it closes 0.98 × (1 − 5/20) + 0.02 × 2/20 of the alerts.
+    for (name, by_hand) in [
+        ("closed_share", [0.737, 0.49902, 0.90150]),
+        ("attacks_missed_per_year", [216.0, 46.18, 545.66]),
+        ("attacks_closed_per_year", [144.0, 17.78, 456.45]),
+        ("hours_saved_per_month", [1105.5, 748.53, 1352.25]),
+        ("analyst_cost_per_month", [31_560.0, 11_820.0, 60_118.0]),
+        ("tool_cost_per_month", [3000.0, 3000.0, 3000.0]),
+        ("cost_per_month", [34_560.0, 14_820.0, 63_118.0]),
+    ] {
+        let ours = ["value", "low", "high"].map(|part| number(&results["workload"][name][part]));
+        assert!(ours.iter().zip(by_hand).all(|(ours, its)| (ours / its - 1.0).abs() < 2e-4), "{name}: {ours:?}");
+    }
+    assert_eq!(results["workload"]["cost_per_month_without_tool"], 120_000.0);
+    assert_eq!(results["currency"], "EUR");
+    assert!(items(&results["workload"]["assumptions"]).contains(&json!("closes-what-it-calls-benign")));
+
+    scratch.package().verify().exits(0);
+    let forgery = Forgery::of(&scratch);
+    forgery.edit_json("data/results.json", |it| it["workload"]["attacks_missed_per_year"]["value"] = 0.into());
+    forgery.reseal().verify().exits(3).says("attacks_missed_per_year");
+}
+
+#[test]
+fn a_cost_that_is_unknown_is_not_zero() {
+    let (_mock, scratch) =
+        staged(json!({"workload": workload()}), &[("malicious", "benign", 2), ("benign", "benign", 2)]);
+    let projected = scratch.seal().results()["workload"].take();
+    assert_eq!([&projected["tool_cost_per_month"], &projected["cost_per_month"]], [&Value::Null; 2]);
+    assert_eq!(projected["attacks_missed_per_year"]["value"], 1440.0);
+}
+
+#[test]
+fn a_workload_or_a_currency_that_cannot_be_meant_is_refused_at_its_key() {
+    let (mock, scratch) = staged(json!({}), &[("benign", "benign", 1)]);
+    let with = |change: Value| json!({"workload": merged(workload(), change)});
+    for (changes, key) in [
+        (with(json!({"attack_share": 2})), "attack_share"),
+        (with(json!({"alerts_per_month": 0})), "alerts_per_month"),
+        (with(json!({"analyst_minutes": -1})), "analyst_minutes"),
+        (json!({"currency": "euros"}), "currency"),
+    ] {
+        scratch.write_plan(&screening(&mock, changes));
+        scratch.huntproof(&["check", "plan.yaml"]).exits(2).at_key(&scratch, key);
+    }
+    scratch.write_plan(&screening(&mock, json!({"currency": "€"})));
+    scratch.huntproof(&["check", "plan.yaml"]).exits(0);
+}
