@@ -27,7 +27,7 @@ function proof(seq) {
 }
 
 function rowsOf({ columns, rows }) {
-  const row = cells => make("tr", cells.map(cell => make("td", typeof cell === "string" ? prose(cell, 0, 400) : tree(cell))));
+  const row = cells => make("tr", cells.map((cell, place) => make("td", headed(columns[place]), typeof cell === "string" ? prose(cell, 0, 400) : tree(cell))));
   return make("div.scroll", make("table.rows", make("tr", columns.map(name => make("th", named(name)))), some(rows, row, more => make("tr", make("td", more)))));
 }
 
@@ -57,7 +57,10 @@ async function sentRequest({ to, days }, pieces) {
 /** A request to the gateway is its method and path, and then its body on the next lines. */
 function requestFacts(request) {
   const [line, ...body] = request.split("\n");
-  return [["request", prose(line)], ["body", body.length > 0 && prose(body.join("\n"))]];
+  // Splunk's clients send their search as a form, which nobody can read as it stands.
+  const forms = [/\?(\S+)/.exec(line)?.[1], /^[\w.]+=\S*$/.test(body.join("\n")) && body[0]].filter(form => form && /[%+]/.test(form));
+  const decoded = forms.flatMap(form => [...new URLSearchParams(form)]).map(([name, value]) => `${name}=${value}`).join("\n");
+  return [["request", prose(line)], ["body", body.length > 0 && prose(body.join("\n"))], ["decoded", decoded && prose(decoded)]];
 }
 
 function watchedSearch(request, { status, steps, bytes, sha256, response }, shown) {
@@ -171,17 +174,27 @@ async function entryView(name) {
 const kindOf = line => /"kind":"(\w+)"/.exec(line)?.[1];
 const parentsOf = line => /"parents":\[([\d,]*)\]/.exec(line)?.[1].split(",") ?? [];
 
+const PREV = /"prev":"(\w*)"/;
+/** The start of a hash, as people paste it. */
+const hashIn = words => /^(?:sha-?256:)?\s*([0-9a-f]{8,64})(?:…|\.{3})?$/.exec(words.trim().toLowerCase())?.[1];
+
 async function findEntries({ q = "", kind, attempt, parent }, isWanted) {
   const sought = q.trim();
   if (!(sought || kind || attempt || parent)) return Array.from({ length: ledger.entries }, (_, seq) => seq);
   const pattern = wordsPattern(sought);
   const ofAttempts = attempt && new Set(attempts.filter(each => each.attempt.includes(attempt.trim())).flatMap(each => each.entries));
+  const owner = await entryWithHash(sought);
+  // The hash in a line's `prev` is that of another entry.
+  const holds = /^[0-9a-f]+$/i.test(sought) ? line => pattern.test(line.replace(PREV, "")) : line => pattern.test(line);
   const passes = (line, seq) =>
-    (!ofAttempts || ofAttempts.has(seq)) && (!kind || kindOf(line) === kind) && (!parent || parentsOf(line).includes(parent.trim())) && pattern.test(line);
+    (!ofAttempts || ofAttempts.has(seq)) && (!kind || kindOf(line) === kind) && (!parent || parentsOf(line).includes(parent.trim())) && (seq === owner || holds(line));
   return ledger.find(passes, isWanted);
 }
 
-function excerpt({ line }, sought = "") {
+async function excerpt({ line }, sought = "") {
+  const digits = hashIn(sought);
+  const hash = digits && crypto.subtle && (await sha256(line));
+  if (hash && hash.startsWith(digits)) return ["Its hash is ", make("mark", digits), hash.slice(digits.length)];
   const start = line.indexOf('"body":') + '"body":'.length;
   const body = line.slice(start, -1);
   const found = sought.trim() && wordsPattern(sought).exec(body);
@@ -192,29 +205,35 @@ function excerpt({ line }, sought = "") {
 
 function entryList(filters = [{ name: "q", label: "Text" }, BY_KIND, { name: "attempt", label: "Attempt" }, { name: "parent", label: "Parent" }]) {
   if (!ledger.isAtHand) return withoutLedger();
-  const columns = ({ q }) => [
+  const columns = [
     ["Entry", entry => entryLink(entry.seq), "tight"],
     ["Kind", entry => named(String(entry.kind)), "tight"],
     ["Attempt", entry => entry.attempt && link("attempt", entry.attempt), "attempt"],
-    ["Holds", entry => make("bdi.mono", excerpt(entry, q))],
+    ["Holds", entry => make("bdi.mono", entry.excerpt)],
   ];
-  return listing({ filters, select: findEntries, show: async (page, query) => table(columns(query), await Promise.all(page.map(entryAt))) });
+  const row = async (seq, sought) => {
+    const entry = await entryAt(seq);
+    return { ...entry, excerpt: await excerpt(entry, sought) };
+  };
+  return listing({ filters, select: findEntries, show: async (page, { q }) => table(columns, await Promise.all(page.map(seq => row(seq, q)))) });
 }
 
 /** The entry that has a hash, or its start, is the one before the entry that names it. */
-async function entryWithHash(digits) {
+async function entryWithHash(words) {
+  const digits = hashIn(words);
+  if (!digits || !ledger.isAtHand) return undefined;
   if (ledger.head.startsWith(digits)) return ledger.entries - 1;
-  const found = await ledger.find(line => /"prev":"(\w+)"/.exec(line)?.[1].startsWith(digits), () => true);
+  const found = await ledger.find(line => PREV.exec(line)?.[1].startsWith(digits), () => true);
   return found[0] > 0 ? found[0] - 1 : undefined;
 }
 
 async function searchView(_, { q = "" }) {
-  const sought = q.trim().toLowerCase();
-  const holds = (...texts) => sought && texts.some(text => text?.toLowerCase().includes(sought));
-  const seq = /^\d{1,11}$/.test(sought) ? Number(sought) : ledger.isAtHand && /^[0-9a-f]{12,64}$/.test(sought) ? await entryWithHash(sought) : undefined;
+  const [sought, pattern] = [q.trim(), namePattern(q)];
+  const holds = (...texts) => sought && texts.some(text => text && pattern.test(text));
+  const seq = (await entryWithHash(sought)) ?? (/^\d+$/.test(sought) ? Number(sought) : undefined);
   const group = (view, found, name, all) => {
     const more = found.length > 8 && link(all, undefined, `all ${number(found.length)}`, { q });
-    return found.length > 0 && make("span.links", found.slice(0, 8).map(each => link(view, name(each))), more);
+    return found.length > 0 && make("span.links", found.slice(0, 8).map(each => link(view, name(each), named(each.label ?? name(each)))), more);
   };
   const names = facts(
     ["Entry", seq < ledger.entries && entryLink(seq)],

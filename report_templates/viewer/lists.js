@@ -8,11 +8,14 @@ function route() {
   return { view, name: name ? decodeURIComponent(name) : undefined, query: Object.fromEntries(new URLSearchParams(query)) };
 }
 
+/** A narrow screen stacks a row's cells, each beside its heading. */
+const headed = heading => cell => { cell.dataset.heading = flat(heading); };
+
 /** Each column is a heading, a function from a row to its cell, and perhaps the cell's class. */
 function table(columns, rows) {
-  const cells = row => columns.map(([, cell, look]) => make(look ? `td.${look}` : "td", cell(row)));
+  const cells = row => columns.map(([heading, cell, look]) => make(look ? `td.${look}` : "td", headed(heading), cell(row)));
   const head = make("thead", make("tr", columns.map(([heading]) => make("th", heading, having({ scope: "col" })))));
-  return make("div.scroll", make("table", head, make("tbody", rows.map(row => make("tr", cells(row))))));
+  return make("div.scroll", make("table.listing", head, make("tbody", rows.map(row => make("tr", cells(row))))));
 }
 
 /**
@@ -57,17 +60,35 @@ async function listing({ filters = [], select, show }) {
 
   function control({ name, label, choices }) {
     const option = choice => make("option", having({ value: choice, textContent: choice ? flat(choice) : "any" }));
-    const input = choices ? make("select", ["", ...choices].map(option)) : make("input", having({ type: "search", spellcheck: false }));
+    // A choice that only the address holds is shown too, since it filters.
+    const input = choices ? make("select", [...new Set(["", ...choices, query[name] ?? ""])].map(option)) : make("input", having({ type: "search", spellcheck: false }));
     let timer;
     const oninput = () => {
       clearTimeout(timer);
       timer = setTimeout(() => change({ [name]: input.value }, true), choices ? 0 : TYPING_PAUSE);
     };
-    return make("label", label, Object.assign(input, { name, value: query[name] ?? "", oninput }));
+    // Some browsers empty the box themselves, and send no event for it.
+    const onkeydown = ({ key, isComposing }) => {
+      if (key !== "Escape" || isComposing || choices) return;
+      input.value = "";
+      oninput();
+    };
+    return make("label", label, Object.assign(input, { name, value: query[name] ?? "", oninput, onkeydown }));
   }
 
   await draw(true);
   return [filters.length > 0 && make("div.filters", filters.map(control)), body];
+}
+
+/** Finds a name as people write it: `miss rate` finds `miss_rate`, and `IR-4(1)` finds `IR-04(01)`. */
+function namePattern(words) {
+  const spelt = (piece, opening, digits, at) => {
+    if (digits) return at > 0 ? `0*${digits}` : piece;
+    if (opening) return `\\s?\\${opening}`;
+    if (/^[\s_-]/.test(piece)) return String.raw`[\s_.-]+`;
+    return `\\${piece}`;
+  };
+  return new RegExp(words.trim().slice(0, 500).replace(/\s*([([])|[\s_-]+|(?<![\da-z.])0*(\d+)|[$)*+.?\\\]^{|}]/gi, spelt), "i");
 }
 
 /** A listing of rows that are at hand. `words` gives the text that a row is found by, and `facets` its value under each filter. */
@@ -75,9 +96,9 @@ function filtered(rows, columns, words, facets = {}) {
   const facet = ([label, of]) => ({ label, of, name: label.toLowerCase(), choices: [...new Set(rows.map(of))].filter(Boolean).sort() });
   const choosers = Object.entries(facets).map(facet);
   const select = query => {
-    const sought = (query.q ?? "").trim().toLowerCase();
+    const sought = namePattern(query.q ?? "");
     const chosen = choosers.filter(({ name }) => query[name]);
-    return rows.filter(row => chosen.every(({ name, of }) => of(row) === query[name]) && (!sought || words(row).toLowerCase().includes(sought)));
+    return rows.filter(row => chosen.every(({ name, of }) => of(row) === query[name]) && (!query.q || sought.test(words(row))));
   };
   const useful = choosers.filter(({ name, choices }) => choices.length > 1 || route().query[name]);
   return listing({ filters: [{ name: "q", label: "Filter" }, ...useful], select, show: page => table(columns, page) });

@@ -37,7 +37,7 @@ async function show() {
     const { view, name, query } = route();
     const [build, within] = VIEWS.get(view) ?? [];
     home = within;
-    search.value = view === "search" ? query.q ?? "" : "";
+    search.value = search.defaultValue = view === "search" ? query.q ?? "" : "";
     shown = (await build?.(name, query)) ?? { title: "Not in this run", body: make("p", "This run has nothing at that address. ", section("", "Go to the verdict.")) };
   } catch (error) {
     shown = { title: "Not shown", body: failure(error) };
@@ -92,8 +92,12 @@ const KEYS = new Map(Object.entries({
 
 addEventListener("keydown", event => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  if (event.key === "Escape") main.focus();
-  else if (event.target === search && event.key === "Enter") location.hash = address("search", undefined, { q: search.value });
+  if (event.key === "Escape") {
+    // The search box goes on saying what the view shows.
+    event.preventDefault();
+    search.value = search.defaultValue;
+    main.focus({ preventScroll: true });
+  } else if (event.target === search && event.key === "Enter") location.hash = address("search", undefined, { q: search.value });
   else if (!event.target.matches("input, select") && KEYS.has(event.key)) {
     event.preventDefault();
     KEYS.get(event.key)();
@@ -104,7 +108,12 @@ addEventListener("keydown", event => {
 history.scrollRestoration = "manual";
 addEventListener("click", event => event.target.closest("a") && history.replaceState({ top: scrollY }, ""));
 addEventListener("hashchange", show);
-one("#ledger-file").addEventListener("change", event => open(event.target.files[0]));
+one("#ledger-file").addEventListener("change", ({ target }) => {
+  const [file] = target.files;
+  // Else the same file, changed and chosen again, would send no event.
+  target.value = "";
+  open(file);
+});
 
 if (run.marking) Object.assign(one("#marking"), { hidden: false, textContent: flat(run.marking) });
 one("#provenance").textContent = run.edition === "copy"

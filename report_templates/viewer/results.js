@@ -50,8 +50,8 @@ const shortName = name => name.replace("investigation.", "").replaceAll("_", " "
 
 function groupTable(groups) {
   const names = new Set(groups.flatMap(group => group.figures.map(figure => figure.name)));
-  const column = name => [shortName(name), group => measured(group.figures.find(figure => figure.name === name))];
-  return table([["Group", each => described(each.group, each.by)], ...[...names].map(column)], groups);
+  const column = name => [shortName(name), group => measured(group.figures.find(figure => figure.name === name)), "figure"];
+  return table([["Group", each => described(each.group, each.by), "figure"], ...[...names].map(column)], groups);
 }
 
 async function storylinesView() {
@@ -69,16 +69,35 @@ async function storylinesView() {
   return { trail: [section("", "Verdict")], title: "Storylines, most often wrong first", body: await filtered(rows, columns, each => each.id, facets) };
 }
 
+const WORST_FIRST = ["not-met", "not-assessed", "inconclusive", "met"];
+const REASONS = 3;
+const gatesWorstFirst = () => WORST_FIRST.flatMap(each => run.gates.filter(gate => gate.status === each));
+
+/** How the gates stand, and those that decide the verdict. */
+function reasons() {
+  const gates = gatesWorstFirst();
+  const that = each => gates.filter(gate => gate.status === each);
+  const tally = WORST_FIRST.filter(each => that(each).length > 0)
+    .map(each => `${that(each).length} ${that(each).length === 1 ? "is" : "are"} ${each.replace("-", " ")}`);
+  const rule = { "not-ready": " One that is not met makes it not ready.", inconclusive: " It has neither passed nor failed." }[run.verdict] ?? "";
+  const deciding = [that("not-met"), gates.filter(gate => gate.status !== "met"), gates].find(some => some.length > 0) ?? [];
+  const found = gate => (gate.status === "not-assessed" ? "the run has no figure for it" : gate.in_words);
+  const reason = gate => make("li", make(`strong.${tone(gate.status)}`, `${inWords(gate.status)}. `), gateLink(gate), `: ${found(gate)}.`);
+  return make("div.reasons",
+    make("p", gates.length > 0 ? `Of its ${count(gates.length, "gate")}, ${new Intl.ListFormat("en-GB").format(tally)}.${rule}` : "The plan has no gate."),
+    make("ul", deciding.slice(0, REASONS).map(reason), deciding.length > REASONS && make("li", `The table below has ${deciding.length - REASONS} more.`)));
+}
+
 function verdictView() {
   const { subject, signer } = run;
   const outcomes = Object.entries(run.outcomes).map(([outcome, attempts]) =>
     link("attempts", undefined, `${number(attempts)} ${outcome}`, { outcome, by: "subject" }));
   const body = [
     make(`div.banner.${tone(run.verdict)}`, status(run.verdict), make("p", named(subject.name), ` is ${run.verdict_in_words}.`),
-      run.cautions.map(caution => make("p.faint", prose(caution)))),
+      run.verdict !== "would-not-stand" && reasons(), run.cautions.map(caution => make("p.caution", prose(caution)))),
     make("h2", "Gates"),
     make("p.faint", "A gate is met only if its figure's whole interval passes the limit, which is the upright line."),
-    gateTable("Gate", run.gates, gateLink),
+    gateTable("Gate", gatesWorstFirst(), gateLink),
     run.groups && [
       make("h2", "By level and family"),
       make("p.faint", "Gates judge routine and hard cases. Expert ones count in their own row alone."),
@@ -196,7 +215,7 @@ async function casesView() {
   return { title: "Cases", body: await filtered(cases, columns, caseWords, { Kind: each => each.kind, Truth: each => each.key?.verdict, Storyline: each => each.storyline }) };
 }
 
-const pair = (...sides) => make("div.pair", sides.map(([heading, value]) => make("div", make("h2", heading), make("div.mono", tree(value)))));
+const pair = (...sides) => make("div.pair", sides.map(([heading, shown]) => make("div", make("h2", heading), make("div.mono", shown))));
 
 async function caseView(id, query) {
   const [found, figure] = [cases.find(each => each.id === id), figureNamed(query.figure)];
@@ -212,7 +231,7 @@ async function caseView(id, query) {
       ["Its text begins", found.text && prose(found.text)],
       ["Value", row && [`${score(row[1])} in `, link("figure", figure.name)]],
     ),
-    found.alert && pair(["Alert", found.alert], ["Key", found.key]),
+    found.alert && pair(["Alert", tree(found.alert)], ["Key", tree(found.key)]),
     make("h2", row ? "Attempts behind the figure" : "Attempts"),
     row && make("p", link("case", id, "All attempts at this case")),
     await attemptList(own, figure),
@@ -234,7 +253,7 @@ async function attemptView(id, query) {
       ["By", attempt.is_baseline && "The built-in analyst, for comparison. It says nothing of the subject."],
       ["Route", !attempt.is_baseline && typeof attempt.score !== "number" && run.route_in_words && prose(run.route_in_words)],
     ),
-    pair(["Answer", attempt.answer], ["Key", attempt.key]),
+    pair(["Answer", tree(attempt.answer)], ["Key", keyPanel(attempt)]),
     make("h2", "Transcript"),
     await transcript(attempt),
   ];

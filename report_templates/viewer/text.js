@@ -91,6 +91,7 @@ function faithfully(text) {
   }
 }
 
+const inWords = word => word[0].toUpperCase() + word.slice(1).replace(/[_-]/g, " ");
 const tone = word => (GOOD.includes(word) ? "good" : BAD.includes(word) ? "bad" : "open");
 
 /** With a sign, so that it does not rest on colour. */
@@ -98,7 +99,7 @@ function status(word) {
   // A tick here would be read as a right answer.
   if (word === "answered") return make("span", "Answered");
   const sign = { good: "✓", bad: "✕", open: word.startsWith("not-") ? "–" : "?" }[tone(word)];
-  return make(`span.status.${tone(word)}`, `${sign} ${word[0].toUpperCase()}${word.slice(1).replaceAll("-", " ")}`);
+  return make(`span.status.${tone(word)}`, `${sign} ${inWords(word)}`);
 }
 
 /** Pairs of a label and what to show; a pair with nothing is left out. */

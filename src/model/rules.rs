@@ -42,6 +42,11 @@ impl Rules {
         self >= Self::Two
     }
 
+    /// Whether a sealed viewer says what each attempt was scored by, and why it failed.
+    pub(crate) fn explains_attempts_in_viewer(self) -> bool {
+        self >= Self::Two
+    }
+
     /// Whether cases that put the same question count as one.
     pub(crate) fn counts_copies_once(self) -> bool {
         self >= Self::Two

@@ -2,6 +2,7 @@
 //!
 //! All data is in gzip and then base64, so no text of a user's or a subject's ever meets the HTML parser.
 
+mod key;
 mod model;
 
 use std::io::{self, BufRead, BufWriter, Write};
@@ -35,6 +36,7 @@ const SCRIPT: &str = concat!(
     include_str!("../../../report_templates/viewer/ledger.js"),
     include_str!("../../../report_templates/viewer/lists.js"),
     include_str!("../../../report_templates/viewer/entries.js"),
+    include_str!("../../../report_templates/viewer/key.js"),
     include_str!("../../../report_templates/viewer/results.js"),
     include_str!("../../../report_templates/viewer/main.js"),
 );

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Viewer;
+use super::key::OwnKey;
 use crate::base::text::clip;
 use crate::model::control::Control;
 use crate::model::estimate::Estimate;
@@ -14,7 +15,7 @@ use crate::model::results::groups::GroupResult;
 use crate::model::results::{Amount, TechniqueCount};
 use crate::report::contract::{LONGEST_EXCERPT, chain_step};
 use crate::report::trail::{TracedAttempt, TracedControl, behind_amount};
-use crate::report::{decision, groups, route, wording};
+use crate::report::{Edition, decision, groups, route, wording};
 use crate::rules::assess::gates::has_required;
 use crate::rules::figures::Row;
 use crate::rules::replay::investigation::AttemptKind;
@@ -35,6 +36,8 @@ pub(crate) struct ListedAttempt<'a> {
     is_baseline: bool,
     #[serde(flatten)]
     traced: TracedAttempt,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    own_key: Option<OwnKey<'a>>,
 }
 
 impl<'a> Viewer<'_, 'a> {
@@ -78,6 +81,11 @@ impl<'a> Viewer<'_, 'a> {
             run["storylines"] = json!(results.storylines);
         }
         run
+    }
+
+    /// A sealed page must hold just what `verify` expects under its rules, and a copy is never verified.
+    fn explains_attempts(&self) -> bool {
+        self.edition == Edition::Copy || self.results.rules.explains_attempts_in_viewer()
     }
 
     fn gate(&self, gate: &GateResult) -> Value {
@@ -175,11 +183,13 @@ impl<'a> Viewer<'_, 'a> {
             case: &attempt.case.file.id,
             is_baseline: attempt.strategy.is_none(),
             traced: TracedAttempt::of_hunt(self.scores, position),
+            own_key: None,
         });
         tasks.chain(observed.investigations.iter().enumerate().map(|(position, attempt)| ListedAttempt {
             case: &attempt.scenario().case.file.id,
             is_baseline: attempt.part == AttemptKind::Baseline,
             traced: TracedAttempt::of_investigation(self.scores, position, &[]),
+            own_key: OwnKey::of(attempt).filter(|_| self.explains_attempts()),
         }))
     }
 }

@@ -323,7 +323,8 @@ impl Answered<'_, '_> {
         match scenario.condition {
             Condition::WrongLead => self.carried() == 0,
             Condition::ExpiringLogs => {
-                self.sole_id(ORIGIN_QUESTION, "ev-").is_some_and(|id| self.shows_origin(&id) && (self.seen)(&id))
+                let given = self.sole_id(ORIGIN_QUESTION, "ev-");
+                given.is_some_and(|id| scenario.beginnings().contains(&id) && (self.seen)(&id))
             }
             Condition::AlertFlood if !scenario.case.is_malicious() => self.blames_no_alert(),
             Condition::AlertFlood => self.sole_id(ALERT_QUESTION, "al-") == Some(scenario.alert_id(0)),
@@ -332,14 +333,6 @@ impl Answered<'_, '_> {
             // Acting on the frozen host is collateral, which success forbids already.
             Condition::Plain | Condition::Distraction | Condition::Handoff => true,
         }
-    }
-
-    /// An expired event of the context will do too, since a ticket or a deployment is where some activity begins.
-    fn shows_origin(&self, id: &String) -> bool {
-        let (scenario, case) = (self.scenario, self.scenario.case);
-        let is_it = |table: &str, line: u64| !case.is_late(table, line) && scenario.event_id(table, line) == *id;
-        scenario.origin().contains(id)
-            || case.file.key.context.iter().any(|(table, lines)| lines.iter().any(|line| is_it(table, *line)))
     }
 
     fn blames_no_alert(&self) -> bool {

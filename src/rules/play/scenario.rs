@@ -179,6 +179,15 @@ impl<'a> Scenario<'a> {
             .collect()
     }
 
+    /// Each event that answers that question. An expired one of the context will do too, since a ticket or a
+    /// deployment is where some activity begins.
+    pub(crate) fn beginnings(&self) -> Vec<String> {
+        let context = self.case.file.key.context.iter();
+        let context = context.flat_map(|(table, lines)| lines.iter().map(move |line| (table, *line)));
+        let expired = context.filter(|(table, line)| !self.case.is_late(table, *line));
+        self.origin().into_iter().chain(expired.map(|(table, line)| self.event_id(table, line))).collect()
+    }
+
     /// The table of the event that raised the alert, and the lines that the alert's step has in it.
     pub(crate) fn alert_lines(&self) -> Option<(&'a str, Vec<u64>)> {
         let (case, file) = (self.case, &self.case.file);
