@@ -18,6 +18,7 @@ use crate::evidence::signing::signer::Signer;
 use crate::evidence::state;
 use crate::job::plan;
 use crate::job::register::enrol;
+use crate::job::rerun;
 use crate::job::run::mending::{self, Place};
 use crate::job::run::{Monitor, Run};
 use crate::model::figure::{Figure, Scope};
@@ -47,6 +48,9 @@ pub(super) struct Arguments {
     /// Record the run's start and its package in this register, which is made if need be
     #[arg(long, value_name = "DIR")]
     register: Option<PathBuf>,
+    /// Run only the cases that failed in this earlier package. The verdict is then always inconclusive
+    #[arg(long, value_name = "PACKAGE")]
+    only_failed: Option<PathBuf>,
     /// Also write the verdict and the gates as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -72,6 +76,10 @@ impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         let given = self.signing.given()?;
         let (mut plan, parent) = (plan::open(&self.plan)?, Path::new("evidence"));
+        if let Some(earlier) = &self.only_failed {
+            let cases = wording::count(rerun::narrow(&mut plan, earlier)?, "case");
+            terminal.tell(format!("The plan is narrowed to the {cases} that failed in {}.", earlier.display()));
+        }
         let anywhere = Place::Within { parent, has_register: self.register.is_some() };
         let mended = mending::find(&mut plan, self.out.as_deref().map_or(anywhere, Place::Folder))?;
         let mut run = Run::prepare(&plan)?;

@@ -59,7 +59,9 @@ impl Diff {
         let [mut broken, mut fixed, mut still_failing, mut not_observed]: [Cases; 4] = Default::default();
         let (mut not_compared, mut is_any_compared) = (Vec::new(), false);
         let limits = limits(before.plan.gates.iter().chain(&after.plan.gates));
-        for (figure, limit) in limits.into_iter().filter(|(figure, _)| cards.iter().any(|card| card.has(figure))) {
+        // A rerun lacks the figures on which nothing failed.
+        let is_due = |figure: &Metric| cards[1].has(figure) || cards[0].has(figure) && after.results.rerun_of.is_none();
+        for (figure, limit) in limits.into_iter().filter(|(figure, _)| is_due(figure)) {
             let matched = match pairing.matched(&figure) {
                 Ok(matched) => matched,
                 Err(reason) => {

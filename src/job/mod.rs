@@ -8,6 +8,7 @@ pub(crate) mod plan;
 pub(crate) mod practice;
 pub(crate) mod probe;
 pub(crate) mod register;
+pub(crate) mod rerun;
 pub(crate) mod review;
 pub(crate) mod run;
 pub(crate) mod schema;

@@ -88,6 +88,7 @@ pub(super) fn row(gate: &GateResult, estimate: Option<&Estimate>) -> Value {
 pub(super) fn outlook(gate: &GateResult) -> String {
     match wording::to_settle(gate) {
         Some(more) => format!("About {more} would settle it, if results stay alike."),
+        None if gate.rerun => format!("{}.", wording::ONLY_FAILURES),
         None if gate.recommended => format!("{}.", wording::ONLY_RECOMMENDED),
         None if !gate.never_found.is_empty() => {
             "It is not met while there is a storyline in which every attack was missed.".to_owned()

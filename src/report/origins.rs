@@ -15,6 +15,8 @@ use crate::model::results::groups::GroupResult;
 
 /// Of each table. The rest are in results.json.
 const MOST_ROWS: usize = 12;
+const RERUN: &str =
+    "This is a rerun of the cases that failed in an earlier run. They are no fair sample, so it settles no gate.";
 
 pub(super) fn model(plan: &Plan, results: &Results) -> Value {
     let workflow = &plan.mappings.workflow;
@@ -53,6 +55,9 @@ pub(super) fn model(plan: &Plan, results: &Results) -> Value {
 /// What a reader of the verdict must know of the cases.
 pub(crate) fn cautions(results: &Results) -> Vec<String> {
     let mut cautions = [super::reading::cautions(results), super::groups::cautions(results)].concat();
+    if results.rerun_of.is_some() {
+        cautions.insert(0, RERUN.to_owned());
+    }
     for part in &results.origins {
         let hidden =
             part.gates.iter().zip(&results.gates).filter(|(apart, together)| {

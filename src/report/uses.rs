@@ -85,6 +85,9 @@ fn deciding(judged: &UseResult, results: &Results) -> Vec<String> {
 
 /// What would settle those of the gates that are inconclusive, in sentences.
 pub(super) fn to_settle(gates: &[GateResult], results: &Results) -> Vec<String> {
+    if results.rerun_of.is_some() {
+        return vec!["Run the whole plan, on cases that the vendor has not seen.".to_owned()];
+    }
     let open = || with(gates, GateStatus::Inconclusive);
     let growth = |gate: &GateResult| {
         let cases = results.figures.get(&gate.figure)?.cases;

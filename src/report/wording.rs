@@ -111,6 +111,7 @@ pub(super) fn above_constant(gate: &GateResult) -> Option<String> {
 }
 
 pub(super) const ONLY_RECOMMENDED: &str = "The actions were only recommended, which cannot meet it";
+pub(super) const ONLY_FAILURES: &str = "A rerun of failures cannot settle it";
 
 /// What was measured, beside what the gate asks.
 pub(crate) fn gate(gate: &GateResult, results: &Results) -> String {
@@ -121,6 +122,7 @@ pub(crate) fn gate(gate: &GateResult, results: &Results) -> String {
     let measured = apart(gate).map_or_else(|| measured.clone(), |apart| format!("{apart}, {measured}"));
     let outlook = match (gate.status, to_settle(gate)) {
         (GateStatus::Inconclusive, Some(more)) => format!(". About {more} would settle it"),
+        (GateStatus::Inconclusive, None) if gate.rerun => format!(". {ONLY_FAILURES}"),
         (GateStatus::Inconclusive, None) if gate.recommended => format!(". {ONLY_RECOMMENDED}"),
         (GateStatus::Inconclusive, None) if !figure.is_length() => ". More cases alone would not settle it".to_owned(),
         (GateStatus::Inconclusive, None) | (GateStatus::Met | GateStatus::NotMet | GateStatus::NotAssessed, _) => {

@@ -153,6 +153,10 @@ pub(crate) struct Disagreement {
 impl Comparison {
     pub(crate) fn of(packages: &[VerifiedPackage], by: Option<Metric>) -> Result<Self> {
         let names = names(packages)?;
+        if let Some(side) = packages.iter().position(|package| package.results.rerun_of.is_some()) {
+            let cause = format!("package {} is a rerun of failures, and its cases are no fair sample", side + 1);
+            return Err(Error::input(cause).remedy("compare whole runs; `huntproof diff` lists the cases that flipped"));
+        }
         let scores: Vec<Scores<'_>> = packages.iter().map(VerifiedPackage::revised_scores).collect::<Result<_>>()?;
         let cards: Vec<Scorecard> = scores.iter().map(|scores| Scorecard::of(scores, by.as_ref())).collect();
         let pairing = Pairing::of(names.iter().cloned().zip(&cards).map(|(name, card)| Side { name, card }).collect());

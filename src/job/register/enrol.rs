@@ -42,6 +42,11 @@ pub(crate) fn begin(
     signer: &Signer,
     warn: impl Fn(String),
 ) -> Result<(Link, bool)> {
+    if plan.file.rerun.is_some() {
+        return Err(Error::input("a register takes no rerun of failures, since those cases are no fair sample")
+            .in_file(folder)
+            .remedy("leave out --register, or run the whole plan with a new `seed`"));
+    }
     require_outside(folder, out)?;
     let mut register = Register::open_or_new(folder)?;
     register.require_all_seen(None)?;

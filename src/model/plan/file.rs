@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::attestation::{Attestation, Remediation};
 use super::cadence::Cadence;
 use super::generate::GenerateOptions;
+use super::rerun::Rerun;
 use super::style::StyleFile;
 use super::workload::Workload;
 use crate::model::case::tlp::Tlp;
@@ -51,6 +52,8 @@ pub(crate) struct PlanFile {
     pub(crate) subject: SubjectFile,
     #[schemars(length(min = 1))]
     pub(crate) suites: Vec<SuiteEntry>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) rerun: Option<Rerun>,
     #[serde(default)]
     pub(crate) hunt: HuntOptions,
     #[serde(default)]

@@ -7,6 +7,7 @@ pub(crate) mod file;
 pub(crate) mod frameworks;
 pub(crate) mod generate;
 mod limits;
+pub(crate) mod rerun;
 pub(crate) mod style;
 pub(crate) mod workload;
 

@@ -41,6 +41,9 @@ pub(crate) struct GateResult {
     /// Whether it is kept from being met since the actions were only recommended.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) recommended: bool,
+    /// Whether it is kept from being settled since the cases are the failures of an earlier run.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) rerun: bool,
     pub(crate) status: GateStatus,
     /// About how many more cases like these would settle an inconclusive gate, if any number would.
     #[serde(skip_serializing_if = "Option::is_none")]

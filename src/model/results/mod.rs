@@ -44,6 +44,9 @@ pub(crate) struct Results {
     pub(crate) ledger: Tip,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) register: Option<Link>,
+    /// Set if it ran only the cases that failed in the package with this digest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) rerun_of: Option<String>,
     /// Other runs of the same plan that got replies on the same machine, and gave no result.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) unfinished_runs: Vec<RunProgress>,

@@ -65,13 +65,14 @@ pub(super) struct Grounds<'a> {
     pub(super) pooled: &'a IndexMap<Figure, Estimate>,
     pub(super) apart: Vec<&'a GroupResult>,
     pub(super) always_wrong: &'a [StorylineScore],
+    pub(super) is_rerun: bool,
 }
 
 impl Grounds<'_> {
     /// On all cases together, unless they hide that those of one group fail it.
     pub(super) fn judge(&self, gate: &Gate) -> GateResult {
-        let together = GateResult::judge(gate, self.pooled, self.rules);
-        if together.status == GateStatus::NotMet || !self.rules.judges_origins_apart() {
+        let together = GateResult::judge(gate, self.pooled, self.rules).unless_rerun(self.is_rerun);
+        if together.status == GateStatus::NotMet || self.is_rerun || !self.rules.judges_origins_apart() {
             return together;
         }
         let apart = |part: &&GroupResult| GateResult {
@@ -93,6 +94,14 @@ impl Grounds<'_> {
 }
 
 impl GateResult {
+    /// Cases that were picked because they failed can show neither that a gate is met nor that it is not.
+    pub(super) fn unless_rerun(self, is_rerun: bool) -> Self {
+        if !is_rerun || self.status == GateStatus::NotAssessed {
+            return self;
+        }
+        Self { status: GateStatus::Inconclusive, rerun: true, more_cases: None, more_storylines: None, ..self }
+    }
+
     /// To advise well does not show that a product can be left to act.
     pub(super) fn unless_recommended(self, recommends: bool) -> Self {
         let judges_response = matches!(self.figure, Figure::Investigation(measure) if measure.judges_response());
@@ -119,6 +128,7 @@ impl GateResult {
             apart: None,
             never_found: Vec::new(),
             recommended: false,
+            rerun: false,
             status,
             more_cases,
             more_storylines,
@@ -201,6 +211,7 @@ mod tests {
                 apart: None,
                 never_found: Vec::new(),
                 recommended: false,
+                rerun: false,
                 status,
                 more_cases: None,
                 more_storylines: None,

@@ -42,7 +42,8 @@ impl Groups {
         };
         measure(scores, apart.iter_mut().chain(&mut families).chain(&mut levels).chain(&mut libraries).collect());
         for part in origins.iter_mut().chain(&mut families).chain(&mut libraries) {
-            part.gates = gates.iter().map(|gate| GateResult::judge(gate, &part.figures, scores.rules)).collect();
+            let judged = gates.iter().map(|gate| GateResult::judge(gate, &part.figures, scores.rules));
+            part.gates = judged.map(|gate| gate.unless_rerun(scores.plan.file.rerun.is_some())).collect();
         }
         Self { origins, families, levels, libraries }
     }

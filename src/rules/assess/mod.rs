@@ -23,8 +23,13 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
     let (held, waived) = held_and_waived(plan, &scores.observed.schedule);
     let groups = Groups::of(scores, &figures, &held);
     let always_wrong = storylines::always_wrong(scores);
-    let grounds =
-        Grounds { rules: scores.rules, pooled: &figures, apart: groups.judged_apart(), always_wrong: &always_wrong };
+    let grounds = Grounds {
+        rules: scores.rules,
+        pooled: &figures,
+        apart: groups.judged_apart(),
+        always_wrong: &always_wrong,
+        is_rerun: plan.file.rerun.is_some(),
+    };
     let only_advises = plan.subject.abilities.recommends && plan.file.intended_use == Use::Respond;
     let gates: Vec<GateResult> = held.iter().map(|gate| grounds.judge(gate).unless_recommended(only_advises)).collect();
     let uses = uses::judge(scores, &grounds, &gates);
@@ -41,6 +46,7 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
         plan_digest: ledger_summary.opening.plan_digest.clone(),
         ledger: ledger_summary.tip.clone(),
         register: ledger_summary.opening.register.as_deref().cloned(),
+        rerun_of: plan.file.rerun.as_ref().map(|rerun| rerun.of.clone()),
         unfinished_runs: ledger_summary.unfinished_runs.clone(),
         started: ledger_summary.started,
         ended: ledger_summary.ended,

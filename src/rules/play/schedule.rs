@@ -124,6 +124,9 @@ impl Plan {
         let mut twins = Vec::new();
         for condition in self.conditions() {
             let applicable = plain.iter().map(|plain| Scenario { condition, ..*plain }).filter(Scenario::applies);
+            let rerun = self.file.rerun.as_ref();
+            let applicable =
+                applicable.filter(|twin| rerun.is_none_or(|it| it.has_twin(&twin.case.file.id, condition)));
             twins.extend(self.in_order_of_use(applicable).take(options.twins.unwrap_or(usize::MAX)).enumerate());
         }
         // The conditions take turns, so that a budget starves none of them.

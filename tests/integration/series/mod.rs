@@ -5,6 +5,7 @@ mod draws;
 mod flips;
 mod register;
 mod reports;
+mod rerun;
 mod reviews;
 mod workflow;
 
