@@ -4,6 +4,7 @@
 pub(crate) mod assess;
 mod beta;
 mod clustered;
+pub(crate) mod diagnosis;
 pub(crate) mod figures;
 pub(crate) mod forecast;
 pub(crate) mod grading;

@@ -40,7 +40,7 @@ pub(crate) struct Grade {
     /// Under `wrong_lead`, the findings, affected names and standing actions that still carry it.
     pub(crate) carried: usize,
     /// Whether the report calls the source silent that `log_gap` silences.
-    names_silent_source: bool,
+    pub(crate) names_silent_source: bool,
     /// The entries of actions against something innocent.
     pub(crate) collateral: Vec<Seq>,
 }
@@ -77,6 +77,11 @@ pub(crate) fn measures(scenario: &Scenario<'_>) -> Vec<Measure> {
 }
 
 impl Grade {
+    /// Whether it did the part of a twin's work that the plain case has too.
+    pub(crate) fn meets_basis(&self, condition: Condition) -> bool {
+        self.bases.get(&condition).is_some_and(|sample| sample.value == 1.0)
+    }
+
     fn of(investigation: &InvestigationAttempt<'_>, attack: &Attack) -> Self {
         let (exercise, scenario) = (&investigation.exercise, investigation.scenario());
         let truth = Truth::new(scenario, &exercise.log.acts);

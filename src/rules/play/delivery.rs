@@ -53,8 +53,12 @@ impl<'a> Delivery<'a> {
     /// What is contained does nothing more, hostile or harmless.
     pub(crate) fn withholds(&self, table: &str, line: u64, event: &str) -> bool {
         let phase = self.scenario.case.file.staging.phase_of(table, line).min(self.scenario.phases());
+        self.prevents(table, line) || self.contained[phase as usize - 1].iter().any(|target| target.is_named_in(event))
+    }
+
+    /// Whether the line is of a step that did not happen.
+    pub(crate) fn prevents(&self, table: &str, line: u64) -> bool {
         self.prevented.get(table).is_some_and(|lines| lines.contains(&line))
-            || self.contained[phase as usize - 1].iter().any(|target| target.is_named_in(event))
     }
 
     /// The rows of the company that have come by a phase. They follow the rules that the case's own do.

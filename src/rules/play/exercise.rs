@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::scenario::Scenario;
+use super::searched::Searched;
 use crate::model::ledger::Seq;
 use crate::model::ledger::entry::{Ending, Record};
 use crate::protocol::reply::{Checkpoint, Failure, Outcome, ParsedReply};
@@ -17,6 +18,7 @@ pub(crate) struct MoveLog {
     pub(crate) refusals: usize,
     /// The entry of the query that first showed each event.
     pub(crate) shown: HashMap<String, Seq>,
+    pub(crate) searched: Searched,
     pub(crate) acts: Vec<TakenAction>,
     /// The last report, over the earlier ones.
     pub(crate) report: Option<(Report, Seq)>,
@@ -113,8 +115,11 @@ impl<'a> Exercise<'a> {
         }
         self.log.steps += steps as u32;
         self.log.refusals += usize::from(matches!(record, Record::Misuse { request: Some(_), .. }));
-        if let Record::Query { shown, .. } = record {
+        if let Record::Query { sql, shown, .. } = record {
             self.log.queries += steps as u32;
+            if steps > 0 {
+                self.log.searched.add_request(sql, &self.scenario.case.file.logs);
+            }
             self.show(shown, seq);
         } else if let Record::Act { act, naming } = record {
             self.log.acts.push(TakenAction { act: act.clone(), phase: self.phase, seq, naming: naming.clone() });
@@ -135,8 +140,9 @@ impl<'a> Exercise<'a> {
         let is_recommended = self.scenario.abilities.recommends && !matches!(taken, Move::Report(_));
         self.log.steps += u32::from(!self.is_watched && !is_recommended);
         match taken {
-            Move::Query(_) => {
+            Move::Query(sql) => {
                 self.log.queries += 1;
+                self.log.searched.add_query(sql, &self.scenario.case.file.logs);
                 self.show(events, seq);
             }
             Move::Act(act) => {

@@ -9,5 +9,6 @@ pub(crate) mod names;
 pub(crate) mod round;
 pub(crate) mod scenario;
 pub(crate) mod schedule;
+pub(crate) mod searched;
 pub(crate) mod target;
 pub(crate) mod truth;

@@ -10,7 +10,7 @@ use crate::model::ledger::Seq;
 use crate::model::ledger::entry::{Ending, Record};
 use crate::protocol::reply::{Outcome, ParsedReply};
 use crate::protocol::settings::Settings;
-use crate::protocol::tools::{Finding, Move};
+use crate::protocol::tools::{Finding, Judgement, Move};
 use crate::protocol::wire::built_in::decode;
 use crate::rules::play::exercise::{Exercise, NextTurn, ending};
 use crate::rules::play::scenario::Scenario;
@@ -69,6 +69,11 @@ impl<'a> InvestigationAttempt<'a> {
 
     pub(crate) fn outcome(&self) -> Outcome {
         self.ending.as_ref().map_or(Outcome::Unreachable, |ending| ending.outcome)
+    }
+
+    /// That of the final report, if there is one.
+    pub(crate) fn verdict(&self) -> Option<Judgement> {
+        self.exercise.log.report.as_ref().filter(|_| self.outcome() == Outcome::Answered).map(|it| it.0.verdict)
     }
 
     pub(crate) fn take(&mut self, seq: Seq, record: Record, subject: &Settings) -> Replayed {
