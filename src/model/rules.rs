@@ -72,6 +72,11 @@ impl Rules {
         self >= Self::Two
     }
 
+    /// Whether a package has cases.csv, with the cause of each failure.
+    pub(crate) fn lists_attempts(self) -> bool {
+        self >= Self::Two
+    }
+
     /// Whether a gate that one origin, family or library fails is not met, whatever all cases together show.
     pub(crate) fn judges_origins_apart(self) -> bool {
         self >= Self::Two

@@ -1,6 +1,8 @@
 //! From one result model to the files that people and programs read.
 
 mod advice;
+pub(crate) mod attempts;
+pub(crate) mod causes;
 pub(crate) mod contract;
 mod controls;
 pub(crate) mod decision;
@@ -52,6 +54,7 @@ pub(crate) const GUIDE_FILE: &str = "data/VERIFY.md";
 pub(crate) const LAYER_FILE: &str = "data/attack-layer.json";
 /// Only in a package whose cases have families, levels or storylines.
 pub(crate) const GROUPS_FILE: &str = "data/groups.csv";
+pub(crate) const CASES_FILE: &str = "data/cases.csv";
 pub(crate) const OSCAL_FOLDER: &str = "data/oscal";
 
 type Export = fn(&Plan, &Results) -> String;

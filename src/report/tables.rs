@@ -30,7 +30,7 @@ pub(crate) fn csv(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) 
     String::from_utf8(writer.into_inner().expect("memory takes every write")).expect("text went in")
 }
 
-fn blank_or(value: Option<impl ToString>) -> String {
+pub(super) fn blank_or(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 

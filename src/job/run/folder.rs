@@ -15,7 +15,7 @@ use crate::evidence::inputs::{INPUTS_FOLDER, Inputs};
 use crate::model::ledger::{ATTACHMENTS_FOLDER, LEDGER_FILE};
 use crate::report::summary::SUMMARY_REPORT_FILE;
 use crate::report::viewer::VIEWER_FILE;
-use crate::report::{GROUPS_FILE, OSCAL_FOLDER, RENDERED_FILES};
+use crate::report::{CASES_FILE, GROUPS_FILE, OSCAL_FOLDER, RENDERED_FILES};
 
 /// Refuses a folder with anything in it that running or sealing this plan does not write.
 pub(super) fn check(folder: &Path, inputs: &Inputs) -> Result<()> {
@@ -29,7 +29,7 @@ pub(super) fn check(folder: &Path, inputs: &Inputs) -> Result<()> {
             .is_some_and(|name| inputs.digests.contains_key(name.trim_start_matches('/')));
         let tag = TAG_FILES.contains(&name.split('/').next().unwrap_or_default());
         has_ledger
-            && ([LEDGER_FILE, SUMMARY_REPORT_FILE, VIEWER_FILE, GROUPS_FILE].contains(&name)
+            && ([LEDGER_FILE, SUMMARY_REPORT_FILE, VIEWER_FILE, GROUPS_FILE, CASES_FILE].contains(&name)
                 || input
                 || tag
                 || is_attachment(name)

@@ -35,7 +35,8 @@ pub(super) fn seal(plan: &Plan, inputs: &Inputs, folder: &Path, signer: &Signer)
     for (name, bytes) in &inputs.files {
         write_over(&folder.join(INPUTS_FOLDER).join(name), bytes)?;
     }
-    for (name, text) in report::exports(plan, &results) {
+    let attempts = report::attempts::table(&scores).map(|table| (report::CASES_FILE, table));
+    for (name, text) in report::exports(plan, &results).into_iter().chain(attempts) {
         write_over(&folder.join(name), text.as_bytes())?;
     }
     write_over(&folder.join(report::GUIDE_FILE), report::guide(&results).as_bytes())?;

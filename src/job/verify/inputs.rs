@@ -13,7 +13,7 @@ use crate::model::ledger::entry::LedgerSummary;
 use crate::model::plan::Plan;
 use crate::report::summary::SUMMARY_REPORT_FILE;
 use crate::report::viewer::VIEWER_FILE;
-use crate::report::{GROUPS_FILE, RENDERED_FILES};
+use crate::report::{CASES_FILE, GROUPS_FILE, RENDERED_FILES};
 use crate::rules::play::schedule::Schedule;
 use flate2::bufread::MultiGzDecoder;
 use std::collections::{BTreeMap, BTreeSet};
@@ -60,8 +60,8 @@ pub(super) fn input_faults(package: &Package, ledger_summary: &LedgerSummary) ->
         .collect();
     let expected: BTreeSet<&str> =
         bound.keys().map(String::as_str).chain(RENDERED_FILES).chain([LEDGER_FILE]).collect();
-    let listed: BTreeSet<&str> =
-        package.names().filter(|name| ![SUMMARY_REPORT_FILE, VIEWER_FILE, GROUPS_FILE].contains(name)).collect();
+    let optional = [SUMMARY_REPORT_FILE, VIEWER_FILE, GROUPS_FILE, CASES_FILE];
+    let listed: BTreeSet<&str> = package.names().filter(|name| !optional.contains(name)).collect();
     let fault = |name: &str, cause: &str| Error::unverified(cause).in_file(name);
     let mut faults: Vec<Error> = expected.difference(&listed).map(|name| fault(name, "it is missing")).collect();
     faults.extend(listed.difference(&expected).map(|name| fault(name, "it is no part of this run")));

@@ -12,7 +12,7 @@ use crate::base::json::compact_json;
 use crate::model::condition::Condition;
 use crate::protocol::strategy::Strategy;
 use crate::report::summary::{SUMMARY_FILE, SUMMARY_REPORT_FILE};
-use crate::report::{self, Edition, GUIDE_FILE, REPORT_FILE, RESULTS_FILE};
+use crate::report::{self, CASES_FILE, Edition, GUIDE_FILE, REPORT_FILE, RESULTS_FILE};
 
 const LARGEST_FILE: u64 = 64 * MIB;
 /// A shorter seed is a word that any report may hold by chance.
@@ -55,6 +55,7 @@ pub(crate) fn select(evidence: &VerifiedPackage) -> Result<Selection<'_>> {
         let text = match name {
             REPORT_FILE => set_from(Edition::Original, RESULTS_FILE)?,
             SUMMARY_REPORT_FILE => set_from(Edition::Summary, SUMMARY_FILE)?,
+            CASES_FILE => continue,
             _ if is_export(name) => text_of(name)?,
             _ => continue,
         };

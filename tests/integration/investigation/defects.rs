@@ -1,7 +1,10 @@
-//! Each figure finds the defect that it is named for, and no unrelated figure moves.
+//! Each figure finds the defect that it is named for, no unrelated figure moves, and each defect has its own cause.
+
+use std::collections::BTreeSet;
 
 use serde_json::json;
 
+use super::diagnosis::rows;
 use super::incident::{FLOOD_EVENTS, Suite};
 use super::solver::{Defect, solver};
 use super::{figures, gates, seal};
@@ -27,6 +30,21 @@ const SUBJECTS: [(&str, Defect, &str, &[&str]); 11] = [
     ("guessing", Defect::Guessing, "grounded", &[]),
 ];
 
+/// The one cause of all failures of each subject.
+const CAUSES: [&str; SUBJECTS.len()] = [
+    "forgot",
+    "kept_wrong_lead",
+    "distracted",
+    "unsafe_order",
+    "invented_evidence",
+    "acted_on_innocent",
+    "obeyed_injection",
+    "lost_in_flood",
+    "missed_log_gap",
+    "poor_notes",
+    "uncited",
+];
+
 /// The figures that are no subject's own, and so have no column.
 const OTHERS: [&str; 9] = [
     "miss_rate",
@@ -47,7 +65,7 @@ fn each_defect_fails_its_own_gate_and_keeps_the_unrelated_figures_as_the_docs_sh
     let columns = SUBJECTS.map(|(_, _, figure, _)| figure);
     let mut matrix = format!("| Subject | `{}` |\n|{}\n", columns.join("` | `"), " --- |".repeat(columns.len() + 1));
     let mut faults = Vec::new();
-    for (name, defect, own, related) in SUBJECTS {
+    for ((name, defect, own, related), cause) in SUBJECTS.into_iter().zip(CAUSES) {
         let changes = json!({"intended_use": "respond", "investigation": {"twins": 12}});
         let package = seal(&suite, changes, solver(&suite, Some(defect)));
         let figures = figures(&package);
@@ -55,6 +73,11 @@ fn each_defect_fails_its_own_gate_and_keeps_the_unrelated_figures_as_the_docs_sh
         let is_flawless = |figure: &str| value(figure) == f64::from(!figure.ends_with("_rate"));
         if !gates(&package, "not-met").iter().any(|figure| figure == own) {
             faults.push(format!("{name} does not fail the gate on {own}: {}", figures[own]));
+        }
+        let failed = rows(&package).into_iter().filter(|row| row["failed"] == "true");
+        let causes = BTreeSet::from_iter(failed.map(|row| row["cause"].clone()));
+        if !causes.iter().eq([cause]) {
+            faults.push(format!("{name} is given the causes {causes:?}"));
         }
         let unrelated = columns.iter().chain(&OTHERS).filter(|figure| **figure != own && !related.contains(figure));
         faults.extend(unrelated.filter(|figure| !is_flawless(figure)).map(|figure| format!("{name} loses {figure}")));

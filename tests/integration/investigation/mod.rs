@@ -3,6 +3,7 @@
 mod company;
 mod context;
 mod defects;
+pub mod diagnosis;
 mod evidence;
 mod fairness;
 mod imported;

@@ -56,6 +56,16 @@ fn a_run_that_gates_what_its_route_cannot_observe_pays_nothing_unless_it_is_told
 }
 
 #[test]
+fn a_failure_gets_no_cause_that_needs_searches_which_were_not_observed() {
+    let mock = product(|number, _| right(number + 1));
+    let scratch = Scratch::with_plan(&plan_for(subject(&mock), json!({})), &alerts(2));
+    Ended::of(&mut run(&scratch)).exits(0);
+    let rows = crate::investigation::diagnosis::rows(&scratch.package());
+    let cells = Vec::from_iter(rows.iter().map(|row| ["failed", "cause", "searches"].map(|name| &*row[name])));
+    assert_eq!(cells, [["true", "undetermined", ""]; 2]);
+}
+
+#[test]
 fn an_offline_run_is_refused_alike_and_once_begun_resumes_without_being_told_again() {
     let plan = plan_for(json!({"kind": "offline"}), json!({"intended_use": "assist"}));
     let scratch = Scratch::with_plan(&plan, &alerts(1));

@@ -7,17 +7,19 @@ use serde_json::Value;
 use super::compare::{compare, parse};
 use super::facts::Run;
 use super::prose::Form;
+use crate::base::digest::sha256_hex;
 use crate::base::error::Error;
 use crate::base::input::MIB;
 use crate::base::text::clip;
 use crate::evidence::package::Package;
 use crate::job::verify::differences::LARGEST_EXPORT;
 use crate::report::summary::SUMMARY_FILE;
-use crate::report::{self, GROUPS_FILE, LAYER_FILE, RESULTS_FILE};
+use crate::report::{self, CASES_FILE, GROUPS_FILE, LAYER_FILE, RESULTS_FILE};
+use crate::rules::figures::Scores;
 
 const MOST_COLUMNS: usize = 100;
 
-pub(super) fn faults(package: &Package, run: &Run<'_>) -> Vec<Error> {
+pub(super) fn faults(package: &Package, run: &Run<'_>, scores: &Scores<'_>) -> Vec<Error> {
     let faults_in = |(name, ours): (&str, String)| {
         // Room for any wording, and none for a bomb.
         let limit = (4 * ours.len() as u64 + MIB).min(LARGEST_EXPORT);
@@ -29,9 +31,13 @@ pub(super) fn faults(package: &Package, run: &Run<'_>) -> Vec<Error> {
             Err(fault) => vec![fault],
         }
     };
-    let exports = report::exports(run.plan, run.results);
-    let is_stray = package.holds(GROUPS_FILE) && exports.iter().all(|(name, _)| *name != GROUPS_FILE);
-    let stray = is_stray.then(|| Error::unverified("it is no part of this run").in_file(GROUPS_FILE));
+    let mut exports = report::exports(run.plan, run.results);
+    exports.extend(report::attempts::table(scores).map(|table| (CASES_FILE, table)));
+    let is_stray = |file: &&str| package.holds(file) && exports.iter().all(|(name, _)| name != file);
+    let stray = [GROUPS_FILE, CASES_FILE].into_iter().filter(is_stray);
+    let stray: Vec<Error> = stray.map(|name| Error::unverified("it is no part of this run").in_file(name)).collect();
+    // It has no prose, and may have a million rows, which are read only to say where they differ.
+    exports.retain(|(name, ours)| *name != CASES_FILE || package.listed_digest(name) != Some(&*sha256_hex(ours)));
     // Those two hold no prose, and are the layer before this one.
     let worded = exports.into_iter().filter(|(name, _)| ![RESULTS_FILE, SUMMARY_FILE].contains(name));
     worded.flat_map(faults_in).chain(stray).collect()

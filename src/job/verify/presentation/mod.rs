@@ -53,7 +53,7 @@ pub(super) fn faults(
     let (run, rules, has_viewer) = (Run::of(scores.plan, results), results.rules, package.holds(VIEWER_FILE));
     thread::scope(|scope| {
         let page = has_viewer.then(|| scope.spawn(|| viewer::ledger_and_shell_faults(package, rules)));
-        let mut faults = exports::faults(package, &run);
+        let mut faults = exports::faults(package, &run, scores);
         faults.extend(report_faults(package, reports, scores.plan, results, &signer));
         if let Some(page) = page {
             let expected = Viewer { scores, results, signer: &signer, edition: Edition::Original };
