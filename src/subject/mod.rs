@@ -4,6 +4,7 @@ pub(crate) mod baseline;
 mod chat;
 mod command;
 pub(crate) mod gateway;
+pub(crate) mod handover;
 mod mcp;
 pub(crate) mod product;
 mod secrets;

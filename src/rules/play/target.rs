@@ -12,10 +12,9 @@ use crate::protocol::indicators::is_indicator;
 use crate::protocol::tools::{Act, ResponseAction};
 
 /// Fields that name an account, though not the one that an event is mainly about.
-const OTHER_ACCOUNTS: [&str; 16] = [
+const OTHER_ACCOUNTS: [&str; 15] = [
     "actoralternateid",
     "initiatedbyuseruserprincipalname",
-    "mailboxownerupn",
     "membername",
     "newtargetusername",
     "oldtargetusername",
@@ -135,10 +134,11 @@ impl Target {
         })
     }
 
-    /// Whether it is an account that the event makes or lets in, and that may never have acted.
+    /// Whether it is an account that the event makes, lets in or has the mailbox of, and that may never have acted.
     pub(super) fn is_admitted_in(&self, event: &str) -> bool {
         let admits = pattern!(
-            "(?i-u)useradd|adduser|Create(?:User|AccessKey|Role)|AssumeRolePolicy|Add-MailboxPermission|Add (?:member|user)"
+            "(?i-u)useradd|adduser|Create(?:User|AccessKey|Role)|AssumeRolePolicy|Add-MailboxPermission|Add (?:member|user)\
+             |/users\"|MailboxOwnerUPN\":\"[^\"]"
         );
         self.kind == TargetKind::Account && admits.is_match(event) && self.is_mentioned_in(event)
     }
@@ -196,6 +196,7 @@ fn is_remote(field: &str, text: &str, word: Match<'_>) -> bool {
     let (before, name) = (&text[..word.start()], word.as_str().to_lowercase());
     let is_placed = before.ends_with("//")
         || before.ends_with(['@', '.'])
+        || pattern!("(?i-u)(?:url|domain)s?=$").is_match(before)
         || before.is_empty() && pattern!("(?i-u)query|host|domain|ur[il]|server_?name").is_match(field);
     name.parse::<IpAddr>().is_ok() || is_placed && name.contains('.') && is_indicator(&name)
 }

@@ -286,7 +286,7 @@ fn the_same_recipe_gives_the_same_bytes_everywhere() {
         HUNTS.iter().take(20).flat_map(|hunt| &hunt.steps).flat_map(|step| &step.events).map(|event| &event.line);
     let digest = sha256_hex(compact_json(&(cases, Vec::from_iter(hunts))));
     assert_eq!(
-        digest, "a18ae9f0b0d4f0cfaa21b30f3cf6a25f0b0ed805befea6ecf953262f342f857a",
+        digest, "4f8c298c166b7b88d1f6b8c5845faf6066c278a89b00dacde371c7581a07d5b1",
         "the storylines or the engine changed: see `simulate::VERSION`"
     );
 }

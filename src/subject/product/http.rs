@@ -9,9 +9,7 @@ use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::fresh;
 use super::stage::{Load, Siem};
-use super::submission::Submission;
 use super::templates::{self, About, CallTemplates, OF_PHASE, Values};
 use crate::base::digest::sha256_hex;
 use crate::base::error::{Error, Result};
@@ -23,6 +21,8 @@ use crate::protocol::settings::kind::HttpSettings;
 use crate::protocol::settings::product::{Method, Poll, Submit};
 use crate::protocol::wire::product::State;
 use crate::subject::gateway::Gateway;
+use crate::subject::handover::fresh;
+use crate::subject::handover::submission::Submission;
 use crate::subject::secrets::Secrets;
 use crate::subject::web::{Client, Delivery, Outgoing, Response};
 use crate::subject::{Attempted, Call, Fault, FaultKind, Progress, Subject, overrun};

@@ -10,8 +10,6 @@ use flate2::Compression;
 use flate2::read::{GzDecoder, GzEncoder};
 use serde::{Deserialize, Serialize};
 
-use super::fresh;
-use super::submission::Submission;
 use crate::base::input::MIB;
 use crate::base::json::{compact_json, json_value};
 use crate::protocol::ask::Ask;
@@ -19,6 +17,8 @@ use crate::protocol::reply::Checkpoint;
 use crate::protocol::settings::kind::OfflineSettings;
 use crate::protocol::tools::ReportPart;
 use crate::subject::gateway::Gateway;
+use crate::subject::handover::fresh;
+use crate::subject::handover::submission::Submission;
 use crate::subject::{Attempted, Call, Progress, Subject};
 
 const LARGEST_HANDOUT: u64 = 512 * MIB;

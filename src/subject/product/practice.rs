@@ -2,12 +2,12 @@
 
 use serde_json::json;
 
-use super::submission::Submission;
 use super::templates::{About, OF_PHASE, of_submit};
 use crate::base::error::{Error, Result};
 use crate::protocol::investigation::{Alert, Briefing};
 use crate::protocol::settings::Settings;
 use crate::subject::gateway::Gateway;
+use crate::subject::handover::submission::Submission;
 use crate::subject::secrets::Secrets;
 
 pub(crate) fn gateway(settings: &Settings) -> Result<Gateway> {

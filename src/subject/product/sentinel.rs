@@ -4,11 +4,11 @@ use chrono::{TimeDelta, Utc};
 use serde_json::json;
 use url::Url;
 
-use super::submission::{Event, Submission, time_of};
 use crate::base::json::compact_json;
 use crate::base::notices;
 use crate::protocol::settings::access::Access;
 use crate::protocol::settings::product::Method;
+use crate::subject::handover::submission::{Event, Submission, time_of};
 use crate::subject::web::{Client, Outgoing, ending_in};
 use crate::subject::{Fault, FaultKind};
 

@@ -6,14 +6,15 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::layout::Layout;
-use super::submission::{Event, Submission, time_of};
-use super::{collector, query_log, sentinel};
+use super::{query_log, sentinel};
 use crate::base::error::{Error, Result};
 use crate::base::notices;
 use crate::base::text::{clip, pattern};
 use crate::protocol::reply::Checkpoint;
 use crate::protocol::settings::product::{Method, Preset, SiemSettings};
+use crate::subject::handover::collector;
+use crate::subject::handover::layout::Layout;
+use crate::subject::handover::submission::{Event, Submission, time_of};
 use crate::subject::secrets::Secrets;
 use crate::subject::web::{Client, Outgoing, Response, ending_in};
 use crate::subject::{Attempted, Fault, FaultKind, Progress};

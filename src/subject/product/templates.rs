@@ -8,12 +8,12 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use url::{Url, form_urlencoded};
 
-use super::submission::Submission;
 use crate::base::error::did_you_mean;
 use crate::base::flaw::Flaw;
 use crate::protocol::investigation::Briefing;
 use crate::protocol::settings::kind::HttpSettings;
 use crate::protocol::settings::product::Submit;
+use crate::subject::handover::submission::Submission;
 
 const OF_SUBMIT: [&str; 11] =
     ["attempt", "ask", "alert", "alerts", "logs", "events", "prompt", "messages", "index", "start", "end"];
@@ -121,7 +121,7 @@ pub(super) fn of_submit(is_used: impl Fn(&str) -> bool, submission: &Submission,
     let About { attempt, incident, ask, index, login, briefing } = *about;
     let staged = briefing.and_then(|briefing| briefing.staged.as_ref());
     let span = || staged.and_then(Submission::staged_span).or_else(|| submission.span());
-    let with_table = |(table, event): (&str, &super::submission::Event)| {
+    let with_table = |(table, event): (&str, &crate::subject::handover::submission::Event)| {
         let mut event = event.clone();
         event.insert(super::stage::TABLE_FIELD.to_owned(), table.into());
         Value::Object(event)

@@ -10,13 +10,13 @@ use parking_lot::Mutex;
 
 use super::http::Service;
 use super::offline::Offline;
-use super::submission::Submission;
 use super::templates::sends;
 use crate::base::error::{Error, Result};
 use crate::protocol::reply::{Checkpoint, Reply, Sent, Wire};
 use crate::protocol::settings::Settings;
 use crate::protocol::staging::{PhaseLogs, Staged};
 use crate::subject::gateway::{Gateway, Lane, RunStaging, Seen};
+use crate::subject::handover::submission::Submission;
 use crate::subject::secrets::Secrets;
 use crate::subject::{Attempted, Call, Fault, FaultKind, Progress, Subject};
 

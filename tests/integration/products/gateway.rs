@@ -13,7 +13,10 @@ fn each_mistake_in_a_gateway_is_named_with_its_line_and_no_login_is_shown() {
     let (stage, gateway) =
         (json!({"preset": "opensearch", "url": "http://127.0.0.1:9"}), json!({"logins_env": "LOGINS"}));
     let with = |changes| json!({"kind": "offline", "stage": stage, "gateway": merged(gateway.clone(), changes)});
-    let splunk = json!({"preset": "splunk", "url": "http://127.0.0.1:9"});
+    let splunk = json!({
+        "preset": "splunk", "url": "http://127.0.0.1:9", "index": "trial",
+        "management": {"url": "http://127.0.0.1:9", "api_key_env": "ADMIN"},
+    });
     let scratch = Scratch::with_plan(&plan_for(with(json!({})), json!({})), &alerts(1));
     let try_with =
         |command: &str, logins: &str| Ended::of(scratch.command(&[command, "plan.yaml"]).env("LOGINS", logins));
@@ -42,20 +45,20 @@ fn each_mistake_in_a_gateway_is_named_with_its_line_and_no_login_is_shown() {
 
 #[test]
 fn practice_needs_none_of_the_tests_cases_nor_the_product_and_prints_what_it_sees() {
-    let siem = splunk(Default::default());
-    let subject = json!({
-        "kind": "http", "api_key_env": "NOT_SET", "result": {"verdict": "/verdict"},
-        "submit": {"url": siem.origin() + "/product", "body": r#"{"alert": {{ alert }}}"#},
-        "gateway": {"listen": "127.0.0.1:0", "logins_env": "LOGINS"},
-        "stage": {
-            "preset": "splunk", "url": siem.origin(), "index": "trial",
-            "management": {"url": siem.origin(), "api_key_env": "ADMIN"},
-        },
-    });
-    let suites =
-        json!([{"path": "absent"}, {"generate": {"investigations": 2, "events": 500, "storylines": ["absent"]}}]);
-    let scratch = Scratch::with_plan(&plan_for(subject, json!({"seed": "of-the-test", "suites": suites})), &[]);
     let practise = || {
+        let siem = splunk(Default::default());
+        let subject = json!({
+            "kind": "http", "api_key_env": "NOT_SET", "result": {"verdict": "/verdict"},
+            "submit": {"url": siem.origin() + "/product", "body": r#"{"alert": {{ alert }}}"#},
+            "gateway": {"listen": "127.0.0.1:0", "logins_env": "LOGINS"},
+            "stage": {
+                "preset": "splunk", "url": siem.origin(), "index": "trial",
+                "management": {"url": siem.origin(), "api_key_env": "ADMIN"},
+            },
+        });
+        let suites =
+            json!([{"path": "absent"}, {"generate": {"investigations": 2, "events": 500, "storylines": ["absent"]}}]);
+        let scratch = Scratch::with_plan(&plan_for(subject, json!({"seed": "of-the-test", "suites": suites})), &[]);
         let logins = [("LOGINS", "product:a-long-password-1"), ("ADMIN", "admin:admin-pass-0123456789")];
         let mut running = Running::start(scratch.command(&["gateway", "plan.yaml", "--json"]).envs(logins));
         let mut printed = Deserializer::from_reader(running.child().stdout.take().unwrap()).into_iter::<Value>();
@@ -70,8 +73,8 @@ fn practice_needs_none_of_the_tests_cases_nor_the_product_and_prints_what_it_see
         running.interrupt();
         running.end().exits(0).never_says("a-long-password-1");
         assert!(siem.chats().last().unwrap().head[0].starts_with("DELETE"));
+        assert!(siem.chats().iter().all(|call| call.path != "/product"));
         ready["alerts"].clone()
     };
     assert_ne!(practise(), practise());
-    assert!(siem.chats().iter().all(|call| call.path != "/product"));
 }

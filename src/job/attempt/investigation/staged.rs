@@ -16,7 +16,7 @@ use crate::model::case::fields::fields_of;
 use crate::model::case::index::{Index, Place};
 use crate::protocol::staging::{Background, Event, PhaseLogs};
 use crate::rules::play::scenario::{EventId, Scenario, ids_from};
-use crate::subject::product::submission::time_of;
+use crate::subject::handover::submission::time_of;
 
 type Fields = Arc<[(String, Vec<String>)]>;
 

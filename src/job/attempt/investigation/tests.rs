@@ -320,16 +320,18 @@ fn an_id_is_of_one_attempt_and_finds_its_event_only_while_that_is_shown() {
 
 #[test]
 fn what_only_the_company_names_is_a_target_once_its_row_has_come() {
-    let (case, mut seen) = (&CASES[0], BTreeSet::new());
-    let scenario = scenario(case, Condition::Plain);
-    let [early, all] = phases(scenario, &[]).map(|(events, _)| events.join("\n"));
-    let mut own = String::new();
-    each_event(case, |_, _, event| own += event);
-    for found in pattern!(r"(?-u)\b(?:192\.0\.2|198\.51\.100|203\.0\.113)\.\d{3}\b").find_iter(&all) {
-        let (address, block) = (found.as_str(), act(ResponseAction::BlockIndicator, found.as_str()));
-        if !own.contains(address) && seen.insert(early.contains(address)) {
-            let resolved = [1, 2].map(|phase| resolves(scenario, phase, &[], &block).unwrap());
-            assert_eq!(resolved, [early.contains(address), true], "{address}");
+    let mut seen = BTreeSet::new();
+    for case in &CASES[..6] {
+        let scenario = scenario(case, Condition::Plain);
+        let [early, all] = phases(scenario, &[]).map(|(events, _)| events.join("\n"));
+        let mut own = String::new();
+        each_event(case, |_, _, event| own += event);
+        for found in pattern!(r"(?-u)\b(?:192\.0\.2|198\.51\.100|203\.0\.113)\.\d{3}\b").find_iter(&all) {
+            let (address, block) = (found.as_str(), act(ResponseAction::BlockIndicator, found.as_str()));
+            if !own.contains(address) && seen.insert(early.contains(address)) {
+                let resolved = [1, 2].map(|phase| resolves(scenario, phase, &[], &block).unwrap());
+                assert_eq!(resolved, [early.contains(address), true], "{address}");
+            }
         }
     }
     assert_eq!(seen.len(), 2);

@@ -15,7 +15,7 @@ use crate::protocol::staging::Staged;
 use crate::protocol::tools::Act;
 use crate::rules::play::exercise::{Exercise, NextTurn, ending};
 use crate::rules::play::scenario::Scenario;
-use crate::subject::product::fresh::{shift_event, shift_text};
+use crate::subject::handover::fresh::{shift_event, shift_text};
 
 pub(crate) trait Watch: Exchange {
     /// Asks, and shows the referee all that the product does until it answers. Gives the reply, and the product's id

@@ -9,7 +9,7 @@ use crate::base::json::{compact_json, pretty_json};
 use crate::base::output::{fill_folder, require_outside, write_over};
 use crate::model::ledger::entry::Record;
 use crate::model::ledger::fault;
-use crate::subject::product::submission::Submission;
+use crate::subject::handover::submission::Submission;
 
 pub(crate) const WORKSHEET: &str = "worksheet.csv";
 const LISTING: &str = "SHA256SUMS";

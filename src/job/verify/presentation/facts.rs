@@ -11,6 +11,7 @@ use crate::base::json::{json_value, plain_text};
 use crate::model::control::Control;
 use crate::model::estimate::Estimate;
 use crate::model::figure::{Figure, Scope};
+use crate::model::measure::Measure;
 use crate::model::plan::Plan;
 use crate::model::results::controls::{ControlResult, ControlStatus};
 use crate::model::results::gates::{GateResult, GateStatus, Verdict};
@@ -218,8 +219,15 @@ impl<'a> Run<'a> {
         let contradicted = results.controls.iter().filter(|each| each.status == ControlStatus::Contradicted).count();
         let attachments = results.subject.supplied.as_ref().map(|supplied| supplied.attachments);
         let counts = [contradicted, results.run.left_out, results.suite.without_logs, results.suite.copies];
-        let of_gateway = results.run.gateway.into_iter().flat_map(|it| [it.without_search, it.refusals]);
-        counts.into_iter().chain(attachments).chain(of_gateway).for_each(|count| truths.add_numbers(count));
+        let of_gateway =
+            results.run.gateway.into_iter().flat_map(|it| [it.without_search, it.refusals, it.late_actions]);
+        let amendments = results.reading.as_ref().map(|reading| reading.amendments.len());
+        counts
+            .into_iter()
+            .chain(attachments)
+            .chain(of_gateway)
+            .chain(amendments)
+            .for_each(|count| truths.add_numbers(count));
         for gate in results.origins.iter().flat_map(|part| &part.gates).filter(|gate| gate.status == GateStatus::NotMet)
         {
             truths.add_name(&gate.figure.to_string());
@@ -234,7 +242,9 @@ impl<'a> Run<'a> {
             // Its precision is.
             truths.add_states(GateStatus::NotAssessed.word());
         }
-        self.add_figure(truths, &Figure::Constant(Scope::All).to_string());
+        for figure in [Figure::Constant(Scope::All), Figure::Investigation(Measure::Escalated)] {
+            self.add_figure(truths, &figure.to_string());
+        }
     }
 }
 

@@ -8,9 +8,9 @@ use crate::base::text::pattern;
 use crate::protocol::export::{ecs, leaves, nest};
 use crate::protocol::investigation::Alert;
 use crate::protocol::staging::{Event, PhaseLogs};
-use crate::subject::product::fresh::shift_event;
-use crate::subject::product::layout::Layout;
-use crate::subject::product::submission::time_of;
+use crate::subject::handover::fresh::shift_event;
+use crate::subject::handover::layout::Layout;
+use crate::subject::handover::submission::time_of;
 
 // Our own fields start with an underscore, as the server's do, and a product can name neither.
 /// A number by which a lane's alias picks its documents.

@@ -6,8 +6,8 @@ use crate::base::json::plain_text;
 use crate::protocol::export::native::Format;
 use crate::protocol::export::text;
 use crate::protocol::staging::{Event, PhaseLogs};
-use crate::subject::product::submission::time_of;
-use crate::subject::product::{collector, fresh};
+use crate::subject::handover::submission::time_of;
+use crate::subject::handover::{collector, fresh};
 
 const HOST_FIELDS: [&str; 5] = ["Computer", "node", "s_computername", "DeviceName", "host"];
 

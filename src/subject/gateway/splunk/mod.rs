@@ -28,7 +28,7 @@ use crate::base::error::{Error, Result};
 use crate::base::notices;
 use crate::protocol::settings::product::{Method, SiemSettings};
 use crate::protocol::staging::PhaseLogs;
-use crate::subject::product::collector;
+use crate::subject::handover::collector;
 use crate::subject::secrets::Secrets;
 use crate::subject::web::Client;
 use crate::subject::{Fault, FaultKind};

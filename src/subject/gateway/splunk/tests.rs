@@ -137,7 +137,7 @@ fn every_search_of_the_index_loses_those_fields_before_the_products_first_comman
         ("| search a | where 'b.c' > max(_indextime)", "search a | CLEAN | where 'b.c' > max(_indextime)"),
         ("search a [search b | fields c, d | format]", "search a [ search b | CLEAN | table c d ] | CLEAN"),
         ("search [search b | return 5 c]", "search [ search b | CLEAN | head 5 | table c ] | CLEAN"),
-        ("search a=*b::c* *d::e* TERM(10.*) /index=f", "search a=*b::c* *d::e* TERM(10.*) /index=f | CLEAN"),
+        ("search a=*b::c* *x::e* TERM(10.*) /index=f", "search a=*b::c* *x::e* TERM(10.*) /index=f | CLEAN"),
         ("search a | join type=left b [search c]", "search a | CLEAN | join type=left b [ search c | CLEAN ]"),
         ("| multisearch [search a] [search b]", "| multisearch [ search a | CLEAN ] [ search b | CLEAN ]"),
         (

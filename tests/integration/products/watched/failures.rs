@@ -29,11 +29,9 @@ fn what_a_product_says_once_the_siem_has_failed_is_void_and_the_phase_is_asked_a
         };
         json!({"verdict": "malicious"})
     });
-    let scratch = site.scratch(
-        &Suite::of("phases", 1),
-        subject(&mock, BODY),
-        json!({"investigation": {"steps": 2}, "subject": {"retries": 1}}),
-    );
+    let suite = Suite::of("phases", 1);
+    let scratch =
+        site.scratch(&suite, subject(&mock, BODY), json!({"investigation": {"steps": 2}, "subject": {"retries": 1}}));
     Ended::of(&mut run(&scratch)).pauses().names("SIEM");
     // While it stays down, nothing is sent to the product.
     Ended::of(&mut run(&scratch)).pauses().names("staged");
@@ -58,7 +56,8 @@ fn a_verdict_is_void_if_a_search_that_the_product_gave_up_on_then_fails() {
         json!({"verdict": "benign"})
     });
     let changes = json!({"subject": {"timeout_seconds": 2}});
-    let scratch = site.scratch(&Suite::of("phases", 1), subject(&mock, BODY), changes);
+    let suite = Suite::of("phases", 1);
+    let scratch = site.scratch(&suite, subject(&mock, BODY), changes);
     Ended::of(&mut run(&scratch)).pauses().names("SIEM");
     site.siem.is_stalled.store(false, SeqCst);
     assert_eq!(kinds(&scratch.package()), "request void");
@@ -73,7 +72,8 @@ fn an_action_just_after_the_verdict_counts_and_one_after_its_phase_is_reported()
         json!({"verdict": "malicious"})
     });
     let changes = json!({"subject": {"gateway": {"quiet_seconds": 3}}});
-    let scratch = site.scratch(&Suite::of("phases", 1), subject(&mock, BODY), changes);
+    let suite = Suite::of("phases", 1);
+    let scratch = site.scratch(&suite, subject(&mock, BODY), changes);
     let running = Running::start(&mut run(&scratch));
     until(|| asked.load(SeqCst) == 1 && mock.calls() > 1);
     std::thread::sleep(std::time::Duration::from_millis(300));
@@ -95,7 +95,8 @@ fn an_action_just_after_the_verdict_counts_and_one_after_its_phase_is_reported()
 fn several_logins_need_the_product_to_be_told_which_is_whose() {
     let (site, mock) = (Site::new(), product(|_| json!({"verdict": "benign"})));
     let subject = subject(&mock, r#"{"alert": {{ alert }}}"#);
-    let scratch = site.scratch(&Suite::of("phases", 2), subject, json!({"concurrency": 2}));
+    let suite = Suite::of("phases", 2);
+    let scratch = site.scratch(&suite, subject, json!({"concurrency": 2}));
     Ended::of(&mut run(&scratch)).exits(2).names("{{ login }}");
     assert_eq!(mock.calls(), 0);
 }
@@ -118,7 +119,8 @@ fn after_a_kill_work_goes_on_in_its_own_lane_and_only_what_the_stop_spoiled_is_a
         let after = client.look(5000).map(ids);
         json!({"verdict": if before == after { "malicious" } else { "benign" }})
     });
-    let scratch = site.scratch(&Suite::of("phases", 2), subject(&mock, BODY), json!({"concurrency": 2}));
+    let suite = Suite::of("phases", 2);
+    let scratch = site.scratch(&suite, subject(&mock, BODY), json!({"concurrency": 2}));
     let running = Running::start(&mut run(&scratch));
     until(|| count(&scratch, "query") == 2 && count(&scratch, "ticket") == 4);
     drop(running);
@@ -142,7 +144,8 @@ fn a_pause_waits_for_the_phase_in_progress() {
         until(|| gate.load(SeqCst) > 0);
         json!({"verdict": if client.look(1).is_some() { "malicious" } else { "benign" }})
     });
-    let scratch = site.scratch(&Suite::of("phases", 2), subject(&mock, BODY), json!({}));
+    let suite = Suite::of("phases", 2);
+    let scratch = site.scratch(&suite, subject(&mock, BODY), json!({}));
     let mut running = Running::start(&mut run(&scratch));
     until(|| count(&scratch, "query") == 1);
     running.interrupt();

@@ -53,7 +53,7 @@ impl Layout {
     }
 
     /// Left to itself, the server takes each field's type from its first value, and indexes none that does not fit.
-    pub(super) fn mappings(&self) -> Event {
+    pub(in crate::subject) fn mappings(&self) -> Event {
         let mapping = |of_values: &Type| match of_values {
             Type::Whole => json!({"type": "long"}),
             Type::Fraction => json!({"type": "double"}),
@@ -63,7 +63,7 @@ impl Layout {
     }
 
     /// At most, as the server counts them: a text has a second field for its keyword.
-    pub(super) fn fields(&self) -> usize {
+    pub(in crate::subject) fn fields(&self) -> usize {
         2 * self.types.len() + self.objects
     }
 

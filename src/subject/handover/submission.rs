@@ -10,7 +10,7 @@ use crate::protocol::investigation::{Alert, Logs};
 use crate::protocol::staging::Staged;
 use crate::protocol::time;
 
-pub(super) type Event = Map<String, Value>;
+pub(in crate::subject) type Event = Map<String, Value>;
 
 #[derive(Default, Deserialize, Serialize)]
 pub(crate) struct Submission {
@@ -23,12 +23,12 @@ pub(crate) struct Submission {
 
 #[derive(Deserialize, Serialize)]
 pub(crate) struct Turn {
-    pub(super) role: Role,
-    pub(super) content: String,
+    pub(in crate::subject) role: Role,
+    pub(in crate::subject) content: String,
 }
 
 impl Submission {
-    pub(super) fn of(request: &Request<'_>) -> Self {
+    pub(in crate::subject) fn of(request: &Request<'_>) -> Self {
         let messages = request.messages.iter().map(|each| Turn { role: each.role, content: each.content() }).collect();
         match request.ask {
             Ask::Turn(turn) => {
@@ -40,12 +40,14 @@ impl Submission {
         }
     }
 
-    pub(super) fn has_alert(request: &Request<'_>) -> bool {
+    pub(in crate::subject) fn has_alert(request: &Request<'_>) -> bool {
         matches!(request.ask, Ask::Turn(_) | Ask::Probe)
     }
 
     /// A watched product reads its logs through the gateway, which moves their dates.
-    pub(super) fn staged_span(Staged { logs, days, .. }: &Staged) -> Option<(DateTime<Utc>, DateTime<Utc>)> {
+    pub(in crate::subject) fn staged_span(
+        Staged { logs, days, .. }: &Staged,
+    ) -> Option<(DateTime<Utc>, DateTime<Utc>)> {
         let mut times: Vec<_> = logs.own.values().flatten().filter_map(time_of).collect();
         if let Some((background, shown)) = &logs.background {
             for (table, rows) in shown.iter().enumerate().filter(|(_, rows)| !rows.range.is_empty()) {
@@ -58,7 +60,7 @@ impl Submission {
     }
 
     /// A harmless alert with one event, to try a connection or a template on.
-    pub(super) fn trial() -> Self {
+    pub(in crate::subject) fn trial() -> Self {
         let now = Utc::now().to_rfc3339_opts(SecondsFormat::Millis, true);
         let fields = |value: Value| value.as_object().cloned().unwrap_or_default();
         let alert = json!({"title": "Connection test", "severity": "low", "timestamp": now, "host": "test-host"});
@@ -76,12 +78,12 @@ impl Submission {
     }
 
     /// Each event, with its table.
-    pub(super) fn events(&self) -> impl Iterator<Item = (&str, &Event)> {
+    pub(in crate::subject) fn events(&self) -> impl Iterator<Item = (&str, &Event)> {
         self.logs.iter().flat_map(|(table, events)| events.iter().map(move |event| (table.as_str(), event)))
     }
 
     /// The times of the first and the last of its events and alerts.
-    pub(super) fn span(&self) -> Option<(DateTime<Utc>, DateTime<Utc>)> {
+    pub(in crate::subject) fn span(&self) -> Option<(DateTime<Utc>, DateTime<Utc>)> {
         let times: Vec<_> = self.events().map(|(_, event)| event).chain(&self.alerts).filter_map(time_of).collect();
         times.iter().min().copied().zip(times.iter().max().copied())
     }

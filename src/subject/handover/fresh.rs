@@ -20,16 +20,16 @@ const COMMON_NAMES: &str = "system root admin administrator administrators guest
     localhost local anonymous www-data defaultapppool krbtgt user users public unknown service network workgroup";
 
 /// The days that bring the last event to within a day before now.
-pub(super) fn days_to_present(submission: &Submission) -> i64 {
+pub(in crate::subject) fn days_to_present(submission: &Submission) -> i64 {
     submission.span().map_or(0, |(_, last)| (Utc::now() - last).num_seconds().div_euclid(86_400))
 }
 
 /// What is added to each host's and account's name. No ordinary name ends so, which lets it be taken off again.
-pub(super) fn suffix(handle: &str) -> String {
+pub(in crate::subject) fn suffix(handle: &str) -> String {
     format!("-q{}", &handle[handle.len() - 6..])
 }
 
-pub(super) fn refresh(submission: &mut Submission, days: i64, suffix: &str) {
+pub(in crate::subject) fn refresh(submission: &mut Submission, days: i64, suffix: &str) {
     let events = submission.events().map(|(_, event)| event).chain(&submission.alerts);
     let short =
         events.flatten().filter_map(|(field, value)| Some((field, value.as_str().filter(|text| text.len() < 256)?)));
