@@ -138,7 +138,7 @@ impl Target {
     pub(super) fn is_admitted_in(&self, event: &str) -> bool {
         let admits = pattern!(
             "(?i-u)useradd|adduser|Create(?:User|AccessKey|Role)|AssumeRolePolicy|Add-MailboxPermission|Add (?:member|user)\
-             |/users\"|MailboxOwnerUPN\":\"[^\"]"
+             |/users\"|MailboxOwnerUPN\":\"[a-z]"
         );
         self.kind == TargetKind::Account && admits.is_match(event) && self.is_mentioned_in(event)
     }
