@@ -16,7 +16,7 @@ use crate::support::{files_holding, items, text};
 
 #[test]
 fn a_later_phase_is_a_follow_up_and_the_ledger_holds_each_call_as_it_was_sent() {
-    let (site, suite, seen) = (Site::new(), Suite::of("phases", 1), Arc::new(Mutex::new(Vec::new())));
+    let (site, suite, seen) = (Site::new(), Suite::of("later", 1), Arc::new(Mutex::new(Vec::new())));
     let (client, looks) = (site.client(), seen.clone());
     let mock = product(move |_| {
         looks.lock().push(client.look(5000).unwrap());
