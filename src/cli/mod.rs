@@ -65,7 +65,7 @@ enum Command {
     Run(run::Arguments),
     /// Check a package, and score its replies again
     Verify(verify::Arguments),
-    /// Go from a figure, gate or control down to the ledger entries behind it
+    /// Go from a figure, gate, control or case down to the ledger entries behind it
     Trace(trace::Arguments),
     /// Render a package's report or its evidence viewer again, marked as a copy
     Report(report::Arguments),

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex};
 
+use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 
 use super::context::{phases, query, scripted, send, verdict};
-use super::incident::{Incident, Suite};
+use super::incident::{Incident, Suite, lines_in, text_of};
 use super::seal;
 use super::search::Search;
 use super::solver::{Defect, solver};
@@ -107,4 +108,44 @@ fn a_subject_that_finds_the_attack_and_leaves_it_did_not_act() {
     let package = seal(&SUITE, json!({"investigation": {"conditions": []}}), solver(&SUITE, Some(Defect::Passive)));
     let uncontained = Vec::from_iter(rows(&package).into_iter().filter(|row| row["containment"] == "0"));
     assert!(!uncontained.is_empty() && uncontained.iter().all(|row| row["cause"] == "did_not_act"), "{uncontained:?}");
+}
+
+#[test]
+fn a_failed_case_is_traced_to_the_log_lines_that_were_seen_and_missed() {
+    let ledger = SEALED.ledger();
+    for (position, sight) in [(0, "missed"), (3, "shown")] {
+        let case = &SUITE.incidents[position];
+        let traced = SEALED.ask("trace", &[case.id(), "--json"]).exits(0).json();
+        let (failure, timeline) = (&traced["failures"][0], items(&traced["failures"][0]["timeline"]));
+        assert_eq!([&traced["case"]["id"], &failure["cause"]], [case.id(), CAUSES[position]]);
+        assert_eq!(timeline.len(), case.steps.len() + case.facts.len());
+        assert!(timeline.is_sorted_by_key(|item| text(&item["time"]).parse::<DateTime<Utc>>().unwrap()));
+        assert!(timeline.iter().filter(|item| item["kind"] == "deciding").all(|fact| fact["sight"] == sight));
+        for event in timeline.iter().flat_map(|item| items(&item["events"])) {
+            let line = &case.logs[text(&event["source"])][event["line"].as_u64().unwrap() as usize - 1];
+            assert!(text_of(line).ends_with(&text(&event["text"]).replace(['\n', '\r'], " ")), "{event}");
+            let shows = |entry: &&Value| {
+                entry["kind"] == "query" && items(&entry["body"]["shown"]).contains(&event["event_id"])
+            };
+            assert_eq!(event["entry"], json!(ledger.iter().find(shows).map(|entry| &entry["seq"])));
+        }
+    }
+    let (case, solved) = (&SUITE.incidents[0], &SUITE.incidents[4]);
+    let (table, line) = lines_in(&case.steps[0].key["events"]).next().unwrap();
+    SEALED.ask("trace", &[&format!("{}/plain/1", case.id())]).exits(0).says(&format!("{table}:{line} "));
+    assert_eq!(SEALED.ask("trace", &[&format!("{}/", solved.id()), "--json"]).json()["failures"], json!([]));
+}
+
+#[test]
+fn a_whole_control_is_traced_to_all_its_statements_and_their_attempts() {
+    let results = SEALED.results();
+    for (name, start) in [("IR-4", "ir-4"), ("ca-07", "ca-7"), ("CA-7(3)", "ca-7.3_")] {
+        let traced = SEALED.ask("trace", &[name, "--json"]).exits(0).json();
+        let stands = |each: &Value| json!([each["id"], each["status"]]);
+        let own = items(&results["controls"]).iter().filter(|each| text(&each["id"]).starts_with(start));
+        assert_eq!(Vec::from_iter(items(&traced["statements"]).iter().map(stands)), Vec::from_iter(own.map(stands)));
+        assert!(name != "IR-4" || items(&traced["attempts"]).len() == CAUSES.len());
+    }
+    SEALED.ask("trace", &["IR-4"]).exits(0).says("ir-4_obj.a-3").says("investigation.containment");
+    SEALED.ask("trace", &["IR-44"]).exits(2);
 }

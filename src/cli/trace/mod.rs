@@ -1,5 +1,8 @@
 //! `huntproof trace`
 
+mod failure;
+
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -10,8 +13,12 @@ use super::terminal::Terminal;
 use crate::base::error::Result;
 use crate::base::json::pretty_json;
 use crate::base::text::clip;
-use crate::job::verify::trace::{CitedRow, Trace, TracedFigure};
+use crate::job::verify::trace::{CitedRow, Trace, TracedFigure, TracedStatement};
+use crate::model::results::Results;
+use crate::model::results::controls::ControlStatus;
+use crate::model::results::gates::GateResult;
 use crate::model::route::Route;
+use crate::protocol::attack::Attack;
 use crate::report::trail::{TracedAttempt, TracedControl};
 use crate::report::{route, wording};
 
@@ -21,7 +28,7 @@ const LONGEST_VALUE: usize = 240;
 pub(super) struct Arguments {
     /// A package's folder, or its ZIP
     package: PathBuf,
-    /// A figure, a control, a technique, an attempt, an entry's number, or `verdict`
+    /// A figure, a control such as CA-7 or one of its statements, a technique, a case, an attempt, an entry's number, or `verdict`
     figure: String,
 }
 
@@ -31,12 +38,15 @@ impl Arguments {
         let trace = evidence.trace(&self.figure)?;
         terminal.result(&trace, || {
             let control = trace.control.iter().flat_map(control_lines);
-            let gates = trace.gates.iter().map(|gate| {
-                format!("gate {}: {}; {}", gate.figure, gate.status, wording::gate(gate, &evidence.results))
-            });
-            let attempts = trace.attempts.iter().flat_map(|attempt| attempt_lines(attempt, &trace));
+            let gates = trace.gates.iter().map(|gate| format!("gate {}", gate_line(gate, &evidence.results)));
+            let attempts = match trace.statements.len() {
+                0 => attempts_lines(&trace, &evidence.plan.mappings.attack),
+                _ => vec![String::new(), "Trace a statement or a figure to list the attempts behind it.".to_owned()],
+            };
             (trace.route.map(route::in_words).into_iter())
                 .chain(control)
+                .chain(whole_control_lines(&trace.statements, &evidence.results))
+                .chain(trace.case.iter().flat_map(failure::case_lines))
                 .chain(gates)
                 .chain(trace.figures.iter().map(figure_line))
                 .chain(attempts)
@@ -61,6 +71,30 @@ fn control_lines(control: &TracedControl) -> Vec<String> {
     lines
 }
 
+fn gate_line(gate: &GateResult, results: &Results) -> String {
+    format!("{}: {}; {}", gate.figure, gate.status, wording::gate(gate, results))
+}
+
+fn whole_control_lines(statements: &[TracedStatement], results: &Results) -> Vec<String> {
+    if statements.is_empty() {
+        return Vec::new();
+    }
+    let tally = |status: &ControlStatus| {
+        let number = statements.iter().filter(|statement| statement.control.status == *status).count();
+        (number > 0).then(|| format!("{number} {status}"))
+    };
+    let tally: Vec<String> = ControlStatus::ALL.iter().filter_map(tally).collect();
+    let mut lines = vec![format!("{}: {}", wording::count(statements.len(), "statement"), tally.join(", "))];
+    for TracedStatement { control, label, checks } in statements {
+        lines.extend([String::new(), format!("{label} ({}): {}. {}", control.id, control.status, control.summary)]);
+        lines.push(format!("  {}", control.rationale));
+        lines.extend(checks.iter().map(|check| format!("  check {}", gate_line(check, results))));
+        lines.extend(control.attestations.iter().map(|each| format!("  {}", wording::attestation(each))));
+    }
+    lines.push(String::new());
+    lines
+}
+
 fn figure_line(traced: &TracedFigure) -> String {
     let measured = traced.estimate.as_ref().map_or_else(
         || "not assessed".to_owned(),
@@ -77,7 +111,23 @@ fn figure_line(traced: &TracedFigure) -> String {
     format!("figure {}: {measured}. {}.", traced.figure, traced.meaning)
 }
 
-fn attempt_lines(attempt: &TracedAttempt, trace: &Trace) -> Vec<String> {
+/// Of a case's many failed attempts only the gravest has its timeline, since theirs differ only in what was seen.
+fn attempts_lines(trace: &Trace<'_>, attack: &Attack) -> Vec<String> {
+    let failures: HashMap<&str, _> = trace.failures.iter().map(|failure| (failure.attempt.as_str(), failure)).collect();
+    let mut lines = Vec::new();
+    for attempt in &trace.attempts {
+        lines.extend(attempt_lines(attempt, trace));
+        lines.extend(failures.get(attempt.attempt.as_str()).into_iter().flat_map(|it| failure::cause_lines(it)));
+    }
+    let gravest = trace.failures.iter().min_by_key(|failure| failure.diagnosis.fault);
+    if let Some(gravest) = gravest.filter(|failure| !failure.timeline.is_empty()) {
+        lines.extend([String::new(), format!("timeline of {}", gravest.attempt)]);
+        lines.extend(failure::timeline_lines(&gravest.timeline, attack));
+    }
+    lines
+}
+
+fn attempt_lines(attempt: &TracedAttempt, trace: &Trace<'_>) -> Vec<String> {
     let short = |value: &Value| {
         let whole = value.to_string();
         format!("{}{}", clip(&whole, LONGEST_VALUE), if whole.len() > LONGEST_VALUE { "…" } else { "" })
@@ -106,7 +156,7 @@ fn cited_line(CitedRow { event_id, entry, row }: &CitedRow, route: Option<Route>
 }
 
 /// The entries that are shown in full, the traced one first. Of the queries behind an action, the cited rows say enough.
-fn entry_lines(trace: &Trace) -> Vec<String> {
+fn entry_lines(trace: &Trace<'_>) -> Vec<String> {
     let mut lines = Vec::new();
     for (seq, entry) in trace
         .entries

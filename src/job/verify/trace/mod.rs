@@ -1,4 +1,7 @@
-//! From a figure, gate, control or technique down to the ledger entries behind it.
+//! From a figure, gate, control, technique or case down to the ledger entries behind it.
+
+pub(crate) mod case;
+mod whole_control;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,22 +23,39 @@ use crate::protocol::settings::SubjectKind;
 use crate::report::trail::{TracedAttempt, TracedControl, behind_amount};
 use crate::report::wording::count;
 use crate::rules::statistics::round6;
+use case::{TracedCase, TracedFailure};
 
 const LONGEST_REQUEST: usize = 160;
 
 #[derive(Default, Serialize)]
-pub(crate) struct Trace {
+pub(crate) struct Trace<'a> {
     /// For a product: what it was given, and what was observed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) route: Option<Route>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) control: Option<TracedControl>,
+    /// The statements of a whole control.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) statements: Vec<TracedStatement>,
+    /// When an investigation's case, or one attempt on it, is what is traced.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) case: Option<TracedCase<'a>>,
     pub(crate) gates: Vec<GateResult>,
     pub(crate) figures: Vec<TracedFigure>,
     pub(crate) attempts: Vec<TracedAttempt>,
+    /// Those of the investigations that failed.
+    pub(crate) failures: Vec<TracedFailure<'a>>,
     /// For an action or a report, each event that it cites.
     pub(crate) cited: Vec<CitedRow>,
     pub(crate) entries: BTreeMap<Seq, TracedEntry>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct TracedStatement {
+    #[serde(flatten)]
+    pub(crate) control: TracedControl,
+    pub(crate) label: String,
+    pub(crate) checks: Vec<GateResult>,
 }
 
 #[derive(Serialize)]
@@ -71,9 +91,12 @@ pub(crate) struct CitedRow {
 }
 
 impl VerifiedPackage {
-    /// `target` is a figure, a control, a technique, an attempt, an entry's number, or `verdict`.
-    pub(crate) fn trace(&self, target: &str) -> Result<Trace> {
-        if let Ok(seq) = target.parse() {
+    /// `target` is a figure, a control or one of its statements, a technique, a case, an attempt, an entry's number, or
+    /// `verdict`.
+    pub(crate) fn trace(&self, target: &str) -> Result<Trace<'_>> {
+        let is_case = self.plan.hunts.iter().any(|hunt| hunt.file.id == target)
+            || self.plan.investigations.iter().any(|case| case.file.id == target);
+        if let Some(seq) = target.parse::<Seq>().ok().filter(|seq| *seq < self.results.ledger.entries || !is_case) {
             return self.trace_entry(seq);
         }
         let (scores, results) = (self.scores()?, &self.results);
@@ -101,17 +124,17 @@ impl VerifiedPackage {
             scores.observed.investigations.iter().position(|investigation| investigation.id == target)
         {
             investigations.insert(position);
+            trace.case = Some(TracedCase::of(&scores, position));
         } else if results.figures.amounts.contains_key(target) {
             investigations.extend(behind_amount(&scores, target));
+        } else if let Some(position) = scores.observed.attempts.iter().position(|attempt| attempt.id == target) {
+            attempts.insert(position);
+        } else if let Some((of_hunts, of_investigations)) = case::attempts_on(&scores, target) {
+            trace.case = of_investigations.first().map(|position| TracedCase::of(&scores, *position));
+            attempts.extend(of_hunts);
+            investigations.extend(of_investigations);
         } else {
-            attempts.insert(
-                scores
-                    .observed
-                    .attempts
-                    .iter()
-                    .position(|attempt| attempt.id == target)
-                    .ok_or_else(|| self.unknown(target))?,
-            );
+            (trace.statements, figures) = self.statements_of(target).ok_or_else(|| self.unknown(target))?;
         }
         if figures.is_empty() {
             figures.extend(trace.gates.iter().map(|gate| gate.figure.clone()));
@@ -130,17 +153,36 @@ impl VerifiedPackage {
         }
         let traced: Vec<&Figure> = trace.figures.iter().map(|traced| &traced.figure).collect();
         trace.attempts = attempts.into_iter().map(|position| TracedAttempt::of_hunt(&scores, position)).collect();
+        let investigations = Vec::from_iter(investigations);
+        trace.failures = case::failures(&scores, &investigations, trace.case.is_some().then_some(&self.package))?;
         trace.attempts.extend(
             investigations.into_iter().map(|position| TracedAttempt::of_investigation(&scores, position, &traced)),
         );
         let of_attempts = trace.attempts.iter().flat_map(|attempt| &attempt.entries);
-        let wanted = of_attempts.chain(trace.control.iter().flat_map(|control| &control.entries));
+        let controls = trace.control.iter().chain(trace.statements.iter().map(|statement| &statement.control));
+        let wanted = of_attempts.chain(controls.flat_map(|control| &control.entries));
         trace.entries = self.entries(&wanted.copied().collect(), false)?;
         Ok(trace)
     }
 
+    /// Those of a whole control, and the figures that any of them rests on.
+    fn statements_of(&self, name: &str) -> Option<(Vec<TracedStatement>, Vec<Figure>)> {
+        let (mut statements, mut figures) = (Vec::new(), indexmap::IndexSet::new());
+        let all = self.plan.mappings.statements().zip(&self.results.controls);
+        for (statement, result) in all.filter(|(statement, _)| whole_control::holds(name, statement)) {
+            let control = TracedControl::of(statement, result, &self.plan, &self.results);
+            statements.push(TracedStatement {
+                control,
+                label: statement.label().to_owned(),
+                checks: result.checks.clone(),
+            });
+            figures.extend(result.checks.iter().map(|check| &check.figure).chain(&result.related).cloned());
+        }
+        (!statements.is_empty()).then(|| (statements, Vec::from_iter(figures)))
+    }
+
     /// The entry and those that it was derived from, in full.
-    fn trace_entry(&self, seq: Seq) -> Result<Trace> {
+    fn trace_entry(&self, seq: Seq) -> Result<Trace<'_>> {
         let entry = self.entries(&BTreeSet::from([seq]), false)?.remove(&seq).ok_or_else(|| {
             Error::input(format!("there is no entry {seq}"))
                 .remedy(format!("give a number below {}", self.results.ledger.entries))
@@ -180,9 +222,10 @@ impl VerifiedPackage {
 
     fn unknown(&self, target: &str) -> Error {
         let controls = self.results.controls.iter().map(|control| control.id.clone());
-        let names: Vec<String> = self.results.figures.estimates.keys().map(Figure::to_string).chain(controls).collect();
-        let remedy =
-            "name a figure, control or technique from data/results.json, an attempt, an entry's number, or `verdict`";
+        let cases = self.plan.investigations.iter().map(|case| case.file.id.clone());
+        let figures = self.results.figures.estimates.keys().map(Figure::to_string);
+        let names: Vec<String> = figures.chain(controls).chain(cases).collect();
+        let remedy = "name a figure, control or technique from data/results.json, a case, an attempt, an entry's number, or `verdict`";
         Error::input(format!("the package has nothing called `{target}`"))
             .remedy(did_you_mean(target, names.iter().map(String::as_str)).as_deref().unwrap_or(remedy))
     }
