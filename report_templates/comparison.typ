@@ -122,7 +122,7 @@
 = Where they disagree
 #if data.disagreed == 0 [On no case that was answered.] else [
   #lead[
-    On #data.disagreed of #counted(ranking.cases, "case"). These are the ones to read with the vendors: `huntproof trace` shows what each tool did.
+    On #data.disagreed of #counted(ranking.cases, "case"). `huntproof trace` shows what each tool did. This table gives keys away, so send a vendor `huntproof feedback` instead.
     #if subjects.any(subject => subject.unanswered > 0) [An unanswered case counts as wrong here.]
   ]
   #let long = is-tall(data.disagreements.map(case => (case.case, case.storyline)), 1500)

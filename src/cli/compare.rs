@@ -93,7 +93,10 @@ fn in_words(comparison: &Comparison, out: &Path, packages: &[PathBuf]) -> Vec<St
     ]);
     lines.extend(table(comparison, ranking, |side| {
         let (rank, effort) = (comparison.subjects[side].rank, &comparison.subjects[side].effort);
-        (rank, format!("median {}, cost {}", wording::seconds(effort.median_seconds), wording::cost(effort.cost)))
+        (
+            rank,
+            format!("median {}, cost {}", wording::seconds(effort.median_seconds), wording::cost(effort, effort.cost)),
+        )
     }));
     if let Some(expert) = &comparison.expert {
         let heading = format!("Ranked on the {} alone:", count(expert.ranking.cases, "expert case"));

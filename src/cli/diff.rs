@@ -80,5 +80,6 @@ fn change(Scored { figure, before, after }: &Scored) -> String {
         (Some(score), None) => value(figure.like(), score),
     };
     let name = if rate.is_some() { "verdict".to_owned() } else { figure.to_string() };
-    format!("{} {}, then {}", name.trim_start_matches("investigation."), word(*before), word(*after))
+    let course = if before == after { "both times".to_owned() } else { format!("before, {} now", word(*after)) };
+    format!("{} {} {course}", name.trim_start_matches("investigation."), word(*before))
 }

@@ -103,7 +103,7 @@ pub(crate) fn shortfall(gates: &[GateResult]) -> Option<String> {
     const NAMED: usize = 3;
     let kinds = [
         (GateStatus::NotMet, "Fails on"),
-        (GateStatus::Inconclusive, "Open on"),
+        (GateStatus::Inconclusive, "Not settled on"),
         (GateStatus::NotAssessed, "No figure for"),
     ];
     kinds.into_iter().find_map(|(status, lead)| {

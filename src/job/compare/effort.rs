@@ -23,6 +23,8 @@ pub(crate) struct Effort {
     pub(crate) p95_seconds: Option<f64>,
     /// In all, in the currency of the plan's prices.
     pub(crate) cost: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) currency: Option<String>,
     pub(crate) cost_per_attempt: Option<f64>,
     pub(crate) cost_per_right_verdict: Option<f64>,
 }
@@ -45,6 +47,7 @@ impl Effort {
             median_seconds: seconds.value,
             p95_seconds: seconds.p95,
             cost: cost.map(round6),
+            currency: scores.plan.file.currency.clone(),
             cost_per_attempt: cost.map(|cost| round6(cost / attempts.len() as f64)),
             cost_per_right_verdict: per_right_verdict(&attempts, cost_of)
                 .value

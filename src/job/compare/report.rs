@@ -88,7 +88,8 @@ impl Comparison {
         row["shortfall"] = shortfall(&entrant.gates).map(|text| style.shorten(&text, 150)).into();
         row["ended"] = entrant.ended.date_naive().to_string().into();
         row["times"] = json!([effort.median_seconds, effort.p95_seconds].map(wording::seconds));
-        row["costs"] = json!([effort.cost, effort.cost_per_attempt, effort.cost_per_right_verdict].map(wording::cost));
+        let costs = [effort.cost, effort.cost_per_attempt, effort.cost_per_right_verdict];
+        row["costs"] = json!(costs.map(|cost| wording::cost(effort, cost)));
         row
     }
 

@@ -54,7 +54,7 @@ impl Comparison {
             Some(format!("{} {}", value(figure, score.value), range(figure, score.interval)))
         });
         let effort = &self.subjects[side].effort;
-        rates.chain([wording::seconds(effort.median_seconds), wording::cost(effort.cost_per_attempt)]).collect()
+        rates.chain([wording::seconds(effort.median_seconds), wording::cost(effort, effort.cost_per_attempt)]).collect()
     }
 
     fn expert_rows(&self, ExpertRanking { ranking, ranks }: &ExpertRanking) -> Vec<String> {

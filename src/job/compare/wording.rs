@@ -1,7 +1,9 @@
 //! A comparison in plain words, for the report and the terminal alike.
 
+use super::effort::Effort;
 use super::{ComparedSubject, Comparison, Pair, Ranking};
 use crate::model::results::gates::Verdict;
+use crate::report::money::in_currency;
 use crate::report::wording::{change, change_range, count, listed};
 use crate::rules::series::contrast::{ALIKE, Conclusion, Difference};
 use crate::rules::series::scorecard::{ERROR_RATES, Metric};
@@ -146,6 +148,8 @@ pub(crate) fn cautions(comparison: &Comparison) -> Vec<String> {
             format!("The same incident under another nonce, so with other names, addresses and times: {}.", count(comparison.renewed_cases, "case"))
         }),
         those(&|side| !subjects[side].overridden.is_empty()).map(|names| format!("The mappings are not the built-in ones, for {names}.")),
+        differ(|entrant| entrant.effort.currency.clone().unwrap_or_default())
+            .then(|| "The plans do not name one currency, and no cost is converted.".to_owned()),
         differ(|entrant| entrant.trials.to_string()).then(|| "The runs have different numbers of trials. Each case counts once.".to_owned()),
         differ(|entrant| entrant.signer.fingerprint.clone()).then(|| "The packages have different signers.".to_owned()),
     ];
@@ -161,10 +165,12 @@ pub(crate) fn seconds(seconds: Option<f64>) -> String {
     }
 }
 
-pub(crate) fn cost(cost: Option<f64>) -> String {
-    match cost {
-        None => "unknown".to_owned(),
+/// One of this subject's costs.
+pub(crate) fn cost(effort: &Effort, cost: Option<f64>) -> String {
+    let amount = match cost {
+        None => return "unknown".to_owned(),
         Some(cost) if cost > 0.0 && cost < 0.1 => format!("{cost:.*}", (1.0 - cost.log10().floor()) as usize),
         Some(cost) => format!("{cost:.2}"),
-    }
+    };
+    in_currency(amount, effort.currency.as_deref())
 }

@@ -17,10 +17,12 @@ fn recommended(comparison: &Value) -> Value {
 fn a_verdict_alone_recommends_only_among_subjects_that_had_the_same_test() {
     let bench = Bench::new();
     bench.seal("misses-0", json!({}), "--out good");
-    bench.seal("misses-0", json!({"subject": {"name": "Twin"}}), "--out twin");
+    bench.seal("misses-0", json!({"subject": {"name": "Twin"}, "currency": "€"}), "--out twin");
     bench.seal("misses-0", json!({"subject": {"name": "Tried"}, "intended_use": "triage"}), "--out strict");
     let tied = bench.signing("--json compare good twin --out tied").exits(0).json();
     assert_eq!(recommended(&tied), json!(["cannot-tell", null, [0, 1]]));
+    assert_eq!(tied["subjects"][1]["effort"]["currency"], "€");
+    bench.ask("verify tied --packages good --packages twin").exits(0);
     let unfair = bench.signing("--json compare good strict --out unfair").exits(0).json();
     assert_eq!(recommended(&unfair), json!(["other-tests", null, [0, 1]]));
 }
