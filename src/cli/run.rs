@@ -118,7 +118,7 @@ impl Arguments {
             }
             Ok(())
         };
-        let results = perform(&plan, &run, &out, &signer, terminal, &deliver)?;
+        let results = perform(&plan, &run, &out, &signer, terminal, &deliver, &|results| summary(results, &out))?;
         Ok(match results.verdict {
             Verdict::NotReady if self.fail_on.contains(&FailOn::NotReady) => Exit::NotReady,
             Verdict::Inconclusive if self.fail_on.contains(&FailOn::Inconclusive) => Exit::Inconclusive,
@@ -160,6 +160,7 @@ pub(super) fn perform(
     signer: &Signer,
     terminal: Terminal,
     deliver: &dyn Fn(&Results) -> Result<()>,
+    in_words: &dyn Fn(&Results) -> Vec<String>,
 ) -> Result<Results> {
     static INTERRUPTED: AtomicBool = AtomicBool::new(false);
     let on_interrupt = move || {
@@ -190,9 +191,9 @@ pub(super) fn perform(
     let mut result = json_value(&results);
     result["package"] = out.to_string_lossy().into();
     if plan.subject.takes_stdout() {
-        terminal.tell(summary(&results, out).join("\n"));
+        terminal.tell(in_words(&results).join("\n"));
     } else {
-        terminal.result(&result, || summary(&results, out))?;
+        terminal.result(&result, || in_words(&results))?;
     }
     Ok(results)
 }

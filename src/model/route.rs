@@ -84,7 +84,7 @@ impl Plan {
             }
             // A person can put any question to a product, so only the suites say whether it takes hunts.
             ByKind::Offline(offline) => (AlertRoute::Operator, true, true, &offline.stage, !self.hunts.is_empty()),
-            ByKind::Baseline | ByKind::Chat(_) | ByKind::Command(_) | ByKind::Mcp(_) => return None,
+            ByKind::Baseline(_) | ByKind::Chat(_) | ByKind::Command(_) | ByKind::Mcp(_) => return None,
         };
         Some(Route {
             alerts,

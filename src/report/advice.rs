@@ -5,7 +5,7 @@ use crate::model::measure::Measure;
 use crate::protocol::reply::Outcome;
 
 /// What a board would call it.
-pub(super) fn topic(figure: &Figure) -> String {
+pub(crate) fn topic(figure: &Figure) -> String {
     use Measure::*;
     let name = match figure {
         Figure::Hunt(_, figure::Scope::All) => "Threat-report tasks",

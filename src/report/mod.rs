@@ -1,6 +1,6 @@
 //! From one result model to the files that people and programs read.
 
-mod advice;
+pub(crate) mod advice;
 pub(crate) mod attempts;
 pub(crate) mod causes;
 pub(crate) mod contract;

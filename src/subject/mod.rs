@@ -146,7 +146,7 @@ pub(crate) fn connect(settings: &Settings, workers: usize, analyst: baseline::Ba
         return Ok(Box::new(watched));
     }
     Ok(match &settings.by_kind {
-        ByKind::Baseline => Box::new(analyst),
+        ByKind::Baseline(defect) => Box::new(analyst.with(*defect)),
         ByKind::Chat(settings) => Box::new(chat::Chat::new(settings, folder, workers)?),
         ByKind::Command(settings) => Box::new(command::Program::new(settings, folder, workers)?),
         ByKind::Http(settings) => Box::new(http::Service::new(settings, folder, workers, &Secrets::default(), None)?),

@@ -32,7 +32,9 @@ static GATED: LazyLock<(Scratch, Value)> = LazyLock::new(|| {
 /// The folder in which the demo ran, as it would under CI.
 pub static DEMO: LazyLock<Scratch> = LazyLock::new(|| {
     let scratch = Scratch::empty();
-    Ended::of(scratch.command(&["demo"]).env("CI", "true")).exits(0).says("evidence/demo/data/report.pdf");
+    let ended = Ended::of(scratch.command(&["demo"]).env("CI", "true")).exits(0).says("evidence/demo/data/report.pdf");
+    assert!(ended.stdout.lines().count() <= 12 && ended.stderr.is_empty(), "{}{}", ended.stdout, ended.stderr);
+    ended.never_says("investigation.").never_says("hunt.");
     scratch
 });
 
@@ -46,6 +48,18 @@ fn demo_scores_all_tasks_with_no_set_up_and_leaves_no_key() {
     }
     package.verify().exits(0);
     assert_eq!(files(scratch.root()).len(), files(&package.folder).len());
+}
+
+#[test]
+fn demo_settles_each_gate_and_its_flaw_costs_attacks_that_the_plain_analyst_finds() {
+    let package = DEMO.package_in("evidence/demo");
+    let results = package.results();
+    let gates: Value = items(&results["gates"]).iter().map(|gate| json!([gate["figure"], gate["status"]])).collect();
+    assert_eq!(gates, json!([["investigation.miss_rate", "not-met"], ["investigation.false_alarm_rate", "met"]]));
+    let value = |figure: &str| results["figures"][figure]["value"].as_f64().unwrap();
+    assert!(value("investigation.miss_rate") > value("baseline.investigation.miss_rate"));
+    let (elsewhere, folder) = (Scratch::empty(), package.folder.to_str().unwrap());
+    elsewhere.huntproof(&["share", folder, "--out", "copy"]).exits(0).never_says("warning");
 }
 
 #[test]

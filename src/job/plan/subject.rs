@@ -19,7 +19,7 @@ const OF_PRODUCTS: &str = "model prices verdict_map priority_map action_map resu
 impl SubjectKind {
     fn takes(self, setting: &str) -> bool {
         let groups: &[&str] = match self {
-            Self::Baseline => &[OF_ALL, "prices"],
+            Self::Baseline => &[OF_ALL, "prices defect"],
             Self::Openai => &[OF_ALL, OF_CALLS, OF_ACCESS, OF_CHAT, "api max_tokens_field azure api_version"],
             Self::Anthropic => &[OF_ALL, OF_CALLS, OF_ACCESS, OF_CHAT, "cache"],
             Self::Command => &[OF_ALL, OF_CALLS, "model prices command env api_key_env confine"],

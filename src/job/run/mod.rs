@@ -330,7 +330,7 @@ fn confinement(plan: &Plan) -> Option<Confinement> {
     match &plan.subject.by_kind {
         ByKind::Command(command) => Some(chosen(command.confine)),
         ByKind::Mcp(_) => Some(Confinement::None),
-        ByKind::Baseline | ByKind::Chat(_) | ByKind::Http(_) | ByKind::Offline(_) => None,
+        ByKind::Baseline(_) | ByKind::Chat(_) | ByKind::Http(_) | ByKind::Offline(_) => None,
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::Prices;
 use super::access::{Access, OAuth, Tls};
 use super::gateway::GatewaySettings;
-use super::kind::{CapField, OpenaiApi, SubjectKind, ToolForm};
+use super::kind::{CapField, Defect, OpenaiApi, SubjectKind, ToolForm};
 use super::product::{Pointers, Poll, Preset, QueryLog, Recommendation, Submit, WordMap};
 use super::rate::Rate;
 use super::watch::{Callback, Input};
@@ -136,6 +136,9 @@ with_access! {
         #[serde(default)]
         pub(crate) reports: Vec<ReportPart>,
         pub(crate) fresh_logs: Option<bool>,
+
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub(crate) defect: Option<Defect>,
     }
 }
 

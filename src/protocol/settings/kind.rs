@@ -33,12 +33,20 @@ impl SubjectKind {
 
 #[derive(Clone, Debug)]
 pub(crate) enum ByKind {
-    Baseline,
+    Baseline(Option<Defect>),
     Chat(Box<ChatSettings>),
     Command(CommandSettings),
     Mcp(McpSettings),
     Http(Box<HttpSettings>),
     Offline(Box<OfflineSettings>),
+}
+
+words! {
+    /// A flaw that the built-in analyst is given on purpose, to show how a report finds it.
+    Defect {
+        /// It closes an alert that is marked below high, after one search.
+        TrustsSeverity = "trusts_severity",
+    }
 }
 
 #[derive(Clone, Debug)]

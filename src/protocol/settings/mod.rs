@@ -73,7 +73,7 @@ pub(crate) struct Prices {
 impl Settings {
     pub(crate) fn kind(&self) -> SubjectKind {
         match &self.by_kind {
-            ByKind::Baseline => SubjectKind::Baseline,
+            ByKind::Baseline(_) => SubjectKind::Baseline,
             ByKind::Chat(chat) => match chat.dialect {
                 Dialect::Openai { .. } => SubjectKind::Openai,
                 Dialect::Anthropic { .. } => SubjectKind::Anthropic,

@@ -21,7 +21,7 @@ type Parsed<T> = Result<T, Vec<Flaw>>;
 impl SubjectFile {
     pub(crate) fn parse(&self) -> Parsed<Settings> {
         let by_kind = match self.kind {
-            SubjectKind::Baseline => ByKind::Baseline,
+            SubjectKind::Baseline => ByKind::Baseline(self.defect),
             SubjectKind::Openai => {
                 let cap_field = self.max_tokens_field.unwrap_or(CapField::MaxTokens);
                 let azure = self.azure.then(|| Azure { api_version: self.api_version.clone() });

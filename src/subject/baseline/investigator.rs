@@ -14,6 +14,7 @@ use crate::protocol::canonical::NameKind as Spelling;
 use crate::protocol::investigation::{
     ALERT_QUESTION, ALL_EVENTS, Alert, EventText, ORIGIN_QUESTION, PivotAsk, TableInfo, TurnAsk,
 };
+use crate::protocol::settings::kind::Defect;
 use crate::protocol::tools::{
     Act, Finding, Form, Judgement, LONGEST_NOTES, MOST_EVIDENCE, Move, Priority, Report, ResponseAction,
 };
@@ -24,7 +25,7 @@ const MOST_ROWS: usize = 12;
 const MOST_FINDINGS: usize = 20;
 
 /// The next move, in the text form.
-pub(super) fn turn(ask: &TurnAsk<'_>) -> Value {
+pub(super) fn turn(ask: &TurnAsk<'_>, defect: Option<Defect>) -> Value {
     let call = |tool: &str, arguments: Value| json!({"tool": tool, "arguments": arguments});
     let Some(opening) = ask.briefings.first() else {
         return call("report", json!({"verdict": Judgement::Inconclusive}));
@@ -37,11 +38,12 @@ pub(super) fn turn(ask: &TurnAsk<'_>) -> Value {
     }
     let alert = likeliest(&opening.alerts);
     let reports_due = opening.phases + 1 - ask.briefings.len() as u32;
-    let (rows, wanted) = walk(ask, &alert);
+    let dismisses = defect == Some(Defect::TrustsSeverity) && !is_grave(&alert);
+    let (rows, wanted) = walk(ask, &alert, if dismisses { 1 } else { MOST_PIVOTS });
     if let Some(sql) = wanted.filter(|_| ask.steps_left > reports_due) {
         return call("query", json!({"sql": sql}));
     }
-    let report = conclude(ask, &alert, &rows);
+    let report = conclude(ask, &alert, &rows, dismisses);
     let is_new = |act: &Act| !ask.history.iter().any(|(taken, _)| *taken == Move::Act(act.clone()));
     match response(&report, &rows)
         .into_iter()
@@ -55,6 +57,10 @@ pub(super) fn turn(ask: &TurnAsk<'_>) -> Value {
 
 fn stated_priority(alert: &Alert) -> Option<Priority> {
     alert.get("severity")?.as_str()?.parse().ok()
+}
+
+pub(crate) fn is_grave(alert: &Alert) -> bool {
+    stated_priority(alert) >= Some(Priority::High)
 }
 
 /// Of several alerts, the gravest among those of the rarest kind.
@@ -111,11 +117,11 @@ fn rows_with(ask: &TurnAsk<'_>, value: &str, sql: &str) -> Option<Vec<EventText>
 }
 
 /// The rows reached from the alert, its own first, and the next search to make.
-fn walk(ask: &TurnAsk<'_>, alert: &Alert) -> (Vec<EventText>, Option<String>) {
+fn walk(ask: &TurnAsk<'_>, alert: &Alert, most_pivots: usize) -> (Vec<EventText>, Option<String>) {
     let start = ["timestamp", "time", "host", "account", "user"].iter().find_map(|name| alert.get(*name)?.as_str());
     let mut queue: VecDeque<String> = start.map(str::to_owned).into_iter().collect();
     let (mut tried, mut rows) = (IndexSet::new(), IndexMap::new());
-    while let Some(value) = queue.pop_front().filter(|_| tried.len() < MOST_PIVOTS) {
+    while let Some(value) = queue.pop_front().filter(|_| tried.len() < most_pivots) {
         if !tried.insert(value.clone()) {
             continue;
         }
@@ -168,7 +174,7 @@ fn finding(event: &EventText) -> Option<Finding> {
     })
 }
 
-fn conclude(ask: &TurnAsk<'_>, alert: &Alert, rows: &[EventText]) -> Report {
+fn conclude(ask: &TurnAsk<'_>, alert: &Alert, rows: &[EventText], dismisses: bool) -> Report {
     let mut findings: IndexMap<(String, String), Finding> = IndexMap::new();
     for finding in rows.iter().filter_map(finding) {
         findings.entry((finding.technique.clone(), finding.entity.clone())).or_insert(finding);
@@ -178,12 +184,12 @@ fn conclude(ask: &TurnAsk<'_>, alert: &Alert, rows: &[EventText]) -> Report {
     let alone = ask.briefings[0].tables.is_empty().then(|| json_value(alert).to_string());
     let explains = |text: &str| pattern!(r"(?i-u)\bapproved\b|change (?:request|ticket)|\bCHG\d+").is_match(text);
     let is_explained = rows.iter().map(|row| &row.text).chain(&alone).any(|text| explains(text));
-    let is_grave = stated_priority(alert) >= Some(Priority::High);
     let (verdict, priority) = match findings.len() {
+        _ if dismisses => (Judgement::Benign, Priority::Low),
         _ if rows.is_empty() && alone.is_none() => (Judgement::Inconclusive, Priority::Medium),
         _ if is_explained => (Judgement::Benign, Priority::Low),
         3.. => (Judgement::Malicious, Priority::High),
-        signs if signs == 2 || is_grave => (Judgement::Malicious, Priority::Medium),
+        signs if signs == 2 || is_grave(alert) => (Judgement::Malicious, Priority::Medium),
         _ => (Judgement::Benign, Priority::Low),
     };
     // What explains the alert comes first, then what looks hostile, and then the rows nearest to the alert.

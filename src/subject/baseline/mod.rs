@@ -20,11 +20,14 @@ use crate::protocol::ask::{Ask, HuntAsk, Step};
 use crate::protocol::attack::Attack;
 use crate::protocol::canonical::NameKind;
 use crate::protocol::reply::{Reply, Wire};
+use crate::protocol::settings::kind::Defect;
 use crate::protocol::shape::Shape;
 use evidence::Evidence;
+pub(crate) use investigator::is_grave;
 
 pub(crate) struct Baseline {
     attack: Arc<Attack>,
+    defect: Option<Defect>,
 }
 
 impl Subject for Baseline {
@@ -39,14 +42,18 @@ impl Subject for Baseline {
 
 impl Baseline {
     pub(crate) fn new(attack: Arc<Attack>) -> Self {
-        Self { attack }
+        Self { attack, defect: None }
+    }
+
+    pub(crate) fn with(self, defect: Option<Defect>) -> Self {
+        Self { defect, ..self }
     }
 
     pub(crate) fn reply(&self, ask: Ask<'_>) -> Reply {
         let started = std::time::Instant::now();
         let reply = match ask {
             Ask::Hunt(ask) => json!({"answer": self.step(ask)}),
-            Ask::Turn(ask) => investigator::turn(ask),
+            Ask::Turn(ask) => investigator::turn(ask, self.defect),
             Ask::Pivot(ask) => json!({"answer": investigator::pivot(ask)}),
             Ask::Probe => json!({"answer": "ok"}),
         };

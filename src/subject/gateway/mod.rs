@@ -73,7 +73,7 @@ impl Gateway {
         let (settings, stage, timeout) = match &subject.by_kind {
             ByKind::Http(http) => (&http.gateway, &http.stage, http.timeout),
             ByKind::Offline(offline) => (&offline.gateway, &offline.stage, USUAL_TIMEOUT),
-            ByKind::Baseline | ByKind::Chat(_) | ByKind::Command(_) | ByKind::Mcp(_) => return Ok(None),
+            ByKind::Baseline(_) | ByKind::Chat(_) | ByKind::Command(_) | ByKind::Mcp(_) => return Ok(None),
         };
         let (Some(settings), folder) = (settings, &subject.folder) else { return Ok(None) };
         let stage = stage.as_ref().ok_or_else(|| Error::input("a gateway needs a `stage`"))?;
