@@ -7,6 +7,12 @@
   one alone. A statement is _attested_ when the organisation vouches for it and, if it has checks, all are met. One run
   never shows ongoing monitoring. Appendix A gives the statements with their evidence.
 ]
+#if controls.conclusions != () [
+  == Conclusions
+  #for each in controls.conclusions { conclusion(each) }
+]
+
+== All statements, by status
 #sheet(
   columns: (1fr, ..(auto,) * controls.statuses.len()),
   align: (left + bottom, ..(right + bottom,) * controls.statuses.len()),

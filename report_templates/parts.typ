@@ -85,6 +85,23 @@
   )
 }
 
+// An auditor's answer on one control, and the reasons for it.
+#let conclusion(each) = block(
+  breakable: false,
+  width: 100%,
+  above: 10pt,
+  inset: (left: 9pt, y: 3pt),
+  stroke: (left: 2pt + tone(each.status)),
+  {
+    set par(spacing: 0.65em)
+    label-text[#each.control, #each.title]
+    parbreak()
+    status(each.status, words: strong(each.answer))
+    set text(size: 9.5pt)
+    list(spacing: 0.65em, ..each.reasons)
+  },
+)
+
 #let facts(width: 30mm, gap: 6pt, ..pairs) = grid(
   columns: (width, 1fr),
   column-gutter: 8pt,

@@ -120,6 +120,7 @@ The baseline is #data.baseline
     Controls bind organisations. This history can support a statement or contradict it, for this one tool; it never satisfies one.
     The summaries and the links are huntproof's or the plan's, and NIST does not endorse them.
   ]
+  #if data.conclusion != none { conclusion(data.conclusion) }
   #entries((23mm, 1fr, 28mm), first(register.controls, most-controls), control => (
     narrow(control.label),
     [

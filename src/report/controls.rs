@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::shown::shown;
-use super::{advice, wording};
+use super::{advice, conclusions, wording};
 use crate::model::control::{Control, Family};
 use crate::model::plan::Plan;
 use crate::model::plan::attestation::Attestation;
@@ -63,6 +63,7 @@ pub(super) fn model(plan: &Plan, results: &Results) -> Value {
     };
     let catalogs: Vec<String> = mappings.catalogs.iter().map(|excerpt| excerpt.name()).collect();
     json!({
+        "conclusions": style.shorten_all(json!(conclusions::of_run(plan, results)), LONGEST_NAME),
         "statuses": ControlStatus::ALL,
         "most_rows": MOST_ROWS,
         "families": mappings.families().enumerate().map(family).collect::<Value>(),

@@ -3,6 +3,7 @@
 pub(crate) mod advice;
 pub(crate) mod attempts;
 pub(crate) mod causes;
+pub(crate) mod conclusions;
 pub(crate) mod contract;
 mod controls;
 pub(crate) mod decision;

@@ -10,6 +10,7 @@ use super::status::{Concern, RunStatus, Status};
 use super::{Register, file_name};
 use crate::base::json::pretty_json;
 use crate::model::plan::style::Style;
+use crate::report::conclusions;
 use crate::report::derived::{Kind, POAM_FILE, REGISTER_FOLDER, Report};
 use crate::report::items::Item;
 use crate::report::oscal::Heading;
@@ -105,6 +106,7 @@ impl<'a> Trend<'a> {
             "verdict": status.verdict_in_words(),
             "headline": status.headline().replacen(&name, &style.shorten(&name, 100), 1),
             "tone": if status.has(Concern::Regressed) { "not-ready" } else if status.is_well() { "ready" } else { "inconclusive" },
+            "conclusion": conclusions::of_series(&status.controls),
             "cadence": status.cadence_in_words(),
             "baseline": status.baseline_in_words(),
             "trusted": self.trusted,

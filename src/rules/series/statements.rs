@@ -37,8 +37,8 @@ pub(crate) struct RunSeries {
 /// A statement as a run's plan has it. A register keeps it, to judge it later without the plan.
 #[derive(Clone, Deserialize, Serialize, schemars::JsonSchema)]
 pub(crate) struct SeriesStatement {
-    id: String,
-    label: String,
+    pub(crate) id: String,
+    pub(crate) label: String,
     summary: String,
     rationale: String,
     official: Option<String>,
@@ -49,7 +49,7 @@ pub(crate) struct SeriesStatement {
 #[derive(Serialize)]
 pub(crate) struct SeriesResult {
     #[serde(flatten)]
-    statement: SeriesStatement,
+    pub(crate) statement: SeriesStatement,
     pub(crate) status: ControlStatus,
     /// What the history shows, in a sentence.
     finding: String,
