@@ -25,6 +25,8 @@ from trestle.core.validator_factory import validator_factory
 
 AP, AR, POAM = "assessment-plan", "assessment-results", "plan-of-action-and-milestones"
 NAMES = {AP: AP, AR: AR, POAM: "poam"}
+# How many subcategories each category of the AI RMF 1.0 has.
+AI_RMF = {"GOVERN": (7, 3, 2, 3, 2, 2), "MAP": (6, 3, 5, 2, 2), "MEASURE": (3, 13, 3, 3), "MANAGE": (4, 4, 2, 3)}
 reference = Path(sys.argv[1])
 
 
@@ -92,6 +94,9 @@ def ids(package):
         outcomes = [row["id"] for row in csv.DictReader(table, delimiter="\t")]
     # NIST's OSCAL edition of the CSF names each outcome's statement so.
     known = {*outcomes, *(f"{each}_statement" for each in outcomes)}
+    for function, counts in AI_RMF.items():
+        for category, count in enumerate(counts, 1):
+            known |= {f"{function}_{category}.{number + 1}{part}" for number in range(count) for part in ("", "_ovw")}
     catalogues = [load(path) for path in (reference / "nist").glob("*.json")]
     known |= set(fields(catalogues, "id")) | set(fields(package["frameworks"], "id"))
     known.update(*fields(package["frameworks"], "parameters"))
@@ -116,7 +121,7 @@ def attestations(package):
     attested = {name for each in in_force for name in each["controls"]}
     for finding in result.get("findings", []):
         if finding["target"]["status"]["state"] == "satisfied":
-            control = controls[finding["target"]["target-id"].removesuffix("_statement")]
+            control = controls[finding["target"]["target-id"].removesuffix("_statement").removesuffix("_ovw")]
             if control["id"] not in attested:
                 yield f"{control['id']} is satisfied without an attestation in force"
             if control["basis"] == "series" or any(check["status"] != "met" for check in control.get("checks", [])):

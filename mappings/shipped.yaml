@@ -21,6 +21,7 @@
       - 1c2ce8c7cd202f5476ca7b7910d2b0b0535886d8e2cd4df88292c1bac6992f76
     controls.json:
       - 16fada973de128dbeccc6fcdf046b81c2ca3f37de15ef3487459c221d4dcf44c
+      - fbc59e7423b81895f1193b0f978d20f306f384b410bf9de7899ca40491057ec9
     attack.json:
       - cb7c1d118cbc84297b7074d0f3cd7871a9652019d7a727e8336aef7840265fc0
     evidence.html:

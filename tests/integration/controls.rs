@@ -44,7 +44,11 @@ fn catalogue() -> Value {
         {"id": "GV.OV-01_statement", "name": "statement", "prose": "Look back"},
         {"name": "guidance", "prose": "Unneeded prose"},
     ]});
-    let groups = json!([{"controls": [monitoring, {"id": "GV.OV", "controls": [outcome]}]}]);
+    let of_ai = json!({"id": "MEASURE_2.5", "parts": [
+        {"id": "MEASURE_2.5_ovw", "name": "overview", "prose": "Show it works"},
+        {"id": "SA-MEASURE_2.5", "name": "statement", "parts": [{"name": "item", "prose": "Unneeded prose"}]},
+    ]});
+    let groups = json!([{"controls": [monitoring, of_ai, {"id": "GV.OV", "controls": [outcome]}]}]);
     json!({"catalog": {"metadata": {"title": "Test catalogue", "version": "9"}, "groups": groups}})
 }
 
@@ -57,7 +61,7 @@ static SEALED: LazyLock<Package> = LazyLock::new(|| {
         "severity" => Response::completion(json!({"content": "9."}), "length"),
         _ => Response::answer(question.key()),
     });
-    let in_force = json!(["both", "failed", "unsure", "untested", "gv.ov-01", "CA-07b.[02]", "ca-7_obj.c"]);
+    let in_force = json!(["both", "failed", "unsure", "untested", "gv.ov-01", "CA-07b.[02]", "ca-7_obj.c", "map 3.3"]);
     let changes = json!({
         "mappings": {"frameworks": ["house.yaml"], "catalogs": ["catalogue.json"]},
         "parameters": {"ca-07_odp.03": "every quarter"},
@@ -117,6 +121,8 @@ fn an_attestation_counts_only_in_force_and_never_stands_in_for_evidence() {
         ("unsure", "inconclusive"),
         ("untested", "not-assessed"),
         ("GV.OV-01", "attested"),
+        ("MAP_3.3", "attested"),
+        ("MEASURE_2.5", "not-assessed"),
         ("ca-7_obj.b-2", "attested"),
         ("ca-7_obj.c", "not-assessed"),
         ("ir-4_obj.a-2", "needs-attestation"),
@@ -129,7 +135,7 @@ fn an_attestation_counts_only_in_force_and_never_stands_in_for_evidence() {
     let targets = items(&document["assessment-results"]["results"][0]["findings"]).iter().map(|each| &each["target"]);
     let satisfied = targets.clone().filter(|target| target["status"]["state"] == "satisfied");
     let satisfied: BTreeSet<&str> = satisfied.map(|target| text(&target["target-id"])).collect();
-    assert_eq!(satisfied, BTreeSet::from(["GV.OV-01_statement", "both", "ca-7_obj.b-2"]));
+    assert_eq!(satisfied, BTreeSet::from(["GV.OV-01_statement", "MAP_3.3_ovw", "both", "ca-7_obj.b-2"]));
     assert!(targets.clone().any(|target| target["target-id"] == "failed"));
     assert!(targets.clone().all(|target| target["target-id"] != "shown" && target["target-id"] != "unsure"));
 }
@@ -153,6 +159,7 @@ fn trace_leads_from_any_status_to_entries() {
 fn only_the_needed_official_text_is_kept_and_no_parameter_is_invented() {
     let official = |id| row("data/controls.csv", id)["official_text"].clone();
     assert_eq!(["ca-7_obj.b-2", "GV.OV-01", "ca-7_obj.c"].map(official), ["assess [every quarter];", "Look back", ""]);
+    assert_eq!(official("MEASURE_2.5"), "Show it works");
     // A parameter with no value shows its label, marked so that it cannot be read as a value.
     let unset = official("ca-7_obj.b-1");
     assert!(unset.starts_with("watch [") && unset.contains("how often") && unset != "watch [how often];", "{unset}");
@@ -178,6 +185,19 @@ fn an_item_keeps_its_id_across_runs_and_has_only_the_owner_and_date_given() {
         [text(&item["uuid"]), prop(item, "owner"), prop(item, "due")],
         [text(&listed[0]["uuid"]), "not assigned", "not assigned"]
     );
+}
+
+#[test]
+fn a_users_own_mapping_of_the_ai_rmf_takes_the_place_of_ours() {
+    let plan = baseline_plan(json!({"mappings": {"frameworks": ["own.yaml"]}}));
+    let scratch = Scratch::with_plan(&plan, &vector_hunts(1));
+    let own = merged(tested("valid", "attack_vector", 0.5), json!({"label": "Measure 2.5"}));
+    scratch.write("own.yaml", framework(json!([own])));
+    let package = scratch.seal();
+    let results = package.results();
+    let has = |id: &str| items(&results["controls"]).iter().any(|control| control["id"] == id);
+    assert_eq!(["valid", "GV.OV-01", "MEASURE_2.5", "MAP_3.3"].map(has), [true, true, false, false]);
+    package.verify().exits(0).never_says("controls.json");
 }
 
 #[test]

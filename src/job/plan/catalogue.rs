@@ -81,9 +81,9 @@ impl Excerpt {
         };
         let statements: BTreeMap<String, String> = wanted.filter_map(text_of).collect();
         if statements.is_empty() {
-            return Err(Error::input("the catalogue has none of the mapped statements")
-                .in_file(path)
-                .remedy("give one with CSF 2.0, or with CA-7 or IR-4 and their SP 800-53A objectives"));
+            return Err(Error::input("the catalogue has none of the mapped statements").in_file(path).remedy(
+                "give one with CSF 2.0, with the AI RMF, or with CA-7 or IR-4 and their SP 800-53A objectives",
+            ));
         }
         if let Some((id, _)) = statements.iter().find(|(_, text)| text.chars().count() > LONGEST_STATEMENT) {
             return Err(Error::input(format!("the text of `{id}` is over {LONGEST_STATEMENT} characters"))

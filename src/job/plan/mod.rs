@@ -162,12 +162,16 @@ fn mappings(file: &PlanFile, folder: &Path, plan: &Document) -> Result<Mappings>
         )
     };
     plan.refuse(mappings.control_flaws().into_iter().map(unfit).collect())?;
+    mappings.overridden = overridden(&mappings);
     for path in &file.mappings.frameworks {
         let document = open(path)?;
-        mappings.add_framework(document.yaml()?, &document)?;
+        let framework = document.yaml()?;
+        if !mappings.overridden.contains(&"controls.json") {
+            mappings.give_way_to(&framework);
+        }
+        mappings.add_framework(framework, &document)?;
     }
     let excerpts = file.mappings.catalogs.iter().map(|path| Excerpt::open(&folder.join(path), mappings.statements()));
     mappings.catalogs = excerpts.collect::<Result<_>>()?;
-    mappings.overridden = overridden(&mappings);
     Ok(mappings)
 }

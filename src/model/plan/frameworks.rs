@@ -13,6 +13,7 @@ use crate::model::gate::unknown_figure;
 use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::Workflow;
 
+const AI_RMF: &str = "NIST AI RMF 1.0";
 const MOST_CHECKS: usize = 3000;
 const LONGEST_ID: usize = 48;
 pub(super) const LONGEST_NAME: usize = 300;
@@ -41,6 +42,13 @@ impl Mappings {
             return vec![Flaw::new(&["families"], "the mapping has no controls", "list some, or use the built-in one")];
         }
         flaws(&self.controls, &[], &self.workflow)
+    }
+
+    /// A user's own mapping of the AI RMF takes the place of the built-in one.
+    pub(crate) fn give_way_to(&mut self, framework: &ControlMap) {
+        let is_taken =
+            |ours: &Control| framework.controls().any(|it| ours.is_called(&it.id) || ours.is_called(it.label()));
+        self.controls.families.retain(|family| family.title != AI_RMF || !family.controls.iter().any(is_taken));
     }
 
     pub(crate) fn add_framework(&mut self, framework: ControlMap, document: &Document) -> Result<()> {
