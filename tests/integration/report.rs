@@ -80,7 +80,7 @@ fn a_logo_font_or_marking_that_cannot_be_printed_is_refused_before_any_call() {
         (&logo, svg("<g>"), "file", "PDF/A"),
         (&json!({"logo": "missing.png"}), png(), "missing.png", ""),
         (&json!({"fonts": ["file"]}), png(), "file", "TrueType OpenType"),
-        (&json!({"marking": "社外秘"}), png(), "plan.yaml", "U+793E report.fonts"),
+        (&json!({"marking": "ลับ"}), png(), "plan.yaml", "U+0E25 report.fonts"),
         (&json!({"marking": "x".repeat(61)}), png(), "plan.yaml", "60"),
         (&json!({"paper": "legal"}), png(), "plan.yaml:", "letter"),
     ];
@@ -96,8 +96,27 @@ fn a_logo_font_or_marking_that_cannot_be_printed_is_refused_before_any_call() {
     assert_distinct(&messages);
     scratch.write_plan(&merged(styled(Value::Null), json!({"title": " "})));
     scratch.huntproof(&["check", "plan.yaml"]).exits(2).at_key(&scratch, "title");
-    scratch.write_plan(&merged(styled(Value::Null), json!({"organization": "株式会社"})));
+    scratch.write_plan(&merged(styled(Value::Null), json!({"organization": "บริษัท"})));
     scratch.huntproof(&["check", "plan.yaml"]).exits(0).says("report.fonts");
+}
+
+#[test]
+#[ignore = "needs pdftotext and a Japanese font"]
+fn a_japanese_name_is_set_in_the_systems_font_which_the_package_does_not_hold() {
+    // Spelled out, each of these names would be cut before its last words.
+    let (name, seed) = ("株式会社サンプル情報システム安全対策本部 Ready", "a-seed-that-stays-private");
+    let names = json!({"organization": name, "title": format!("{} {seed}", "評価".repeat(10)), "seed": seed});
+    let scratch = Scratch::with_plan(&merged(styled(json!({"marking": "社外秘"})), names), &vector_hunts(1));
+    scratch.huntproof(&["check", "plan.yaml"]).exits(0).never_says("report.fonts");
+    let package = scratch.seal();
+    package.verify().exits(0);
+    assert!(!package.path("data/inputs/report-font-1").exists());
+    let report = pages(&package.path("data/report.pdf"));
+    let unspaced = |text: &str| text.replace([' ', '\n', '\u{200B}'], "");
+    assert!(unspaced(&report[0]).contains(&unspaced(name)), "{}", report[0]);
+    assert!(report.iter().all(|page| page.contains("社外秘") && !page.contains("<U+")));
+    let shared = package.ask("share", &["--out", "copy", "--json"]).exits(0).json();
+    assert!(shared["withheld"].get("data/report.pdf").is_some(), "{shared}");
 }
 
 #[test]

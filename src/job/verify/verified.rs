@@ -58,6 +58,8 @@ impl VerifiedPackage {
         let fonts =
             (0..self.plan.file.report.fonts.len().min(MOST_FONTS)).map(|position| read(position).map(Into::into));
         (self.plan.style.font_files, self.plan.style.fonts) = (fonts.collect::<Result<_>>()?, Default::default());
+        // The fonts of the machine that sealed it are not stored, so no text is cut shorter than any could have left it.
+        self.plan.style.fallback = Some(|_| true);
         Ok(self)
     }
 

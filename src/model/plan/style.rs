@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::base::error::Result;
-use crate::base::fonts::Fonts;
+use crate::base::fonts::{Fallback, Fonts};
 use crate::base::input::MIB;
 use crate::base::legible;
 use crate::base::words::words;
@@ -51,6 +51,8 @@ pub(crate) struct Style {
     pub(crate) marking: Option<String>,
     pub(crate) logo: Option<Arc<[u8]>>,
     pub(crate) font_files: Vec<Arc<[u8]>>,
+    /// None for a stored plan, so that verifying never depends on the machine's fonts.
+    pub(crate) fallback: Option<Fallback>,
     /// Read on first use, which `verify` never comes to.
     pub(crate) fonts: OnceLock<Arc<Fonts>>,
 }
@@ -94,7 +96,7 @@ impl Style {
     }
 
     pub(crate) fn fonts(&self) -> &Fonts {
-        self.fonts.get_or_init(|| Fonts::with(&self.font_files))
+        self.fonts.get_or_init(|| Fonts::with(&self.font_files).or(self.fallback))
     }
 }
 

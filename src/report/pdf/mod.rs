@@ -1,6 +1,7 @@
 //! Typesets a Typst template and its data as PDF/A-3a and PDF/UA-1, from memory alone.
 
 pub(crate) mod style;
+mod system_fonts;
 #[cfg(test)]
 mod tests;
 mod world;
@@ -23,7 +24,7 @@ const SHARED: [(&str, &str); 3] = [
     ("charts.typ", include_str!("../../../report_templates/charts.typ")),
 ];
 
-/// The same arguments give the same bytes.
+/// The same arguments give the same bytes, unless a text needs one of the system's fonts.
 ///
 /// The first source is the main file, and the others can be imported by name. The template reads `data` with
 /// `json("data.json")`, after its strings are made [`legible`], and finds each attachment unchanged under its name.
@@ -36,7 +37,7 @@ pub(crate) fn render(
     at: DateTime<Utc>,
     ident: &str,
 ) -> Result<Vec<u8>> {
-    // A user's font was tried on a sample only. If another of its glyphs breaks the export, its text is spelled out.
+    // A font that is not ours was tried on a sample at most. If one of its glyphs breaks the export, its text is spelled out.
     typeset(sources, data, style, attachments, at, ident).or_else(|error| match style.without_own_fonts() {
         Some(plain) => typeset(sources, data, &plain, attachments, at, ident),
         None => Err(error),
@@ -63,11 +64,16 @@ fn typeset(
     };
     let (data, mut settings) = (compact_json(&legible::value(data, style.fonts())), style.model());
     settings["spells_out"] = legible::spells_out(&data).into();
+    let marking = settings["marking"].as_str().unwrap_or_default();
+    let needs_more = [data.as_str(), marking].iter().any(|text| style.fonts().need_fallback(text));
+    let with_system = needs_more.then(|| style.fonts().and(system_fonts::all()));
+    let fonts = with_system.as_deref().unwrap_or(style.fonts());
+    settings["families"] = fonts.families().into();
     let settings = compact_json(&settings);
     let own = [("data.json", data.as_bytes()), ("style.json", settings.as_bytes())];
     let logo = style.logo.as_deref().map(|logo| ("logo", logo));
     let files = [attachments, &own, logo.as_slice()].concat();
-    let world = MemoryWorld::new(&[sources, &SHARED].concat(), &files, style.fonts(), date)?;
+    let world = MemoryWorld::new(&[sources, &SHARED].concat(), &files, fonts, date)?;
     let pdf = typst::compile::<PagedDocument>(&world).output.and_then(|pages| typst_pdf::pdf(&pages, &options));
     // Typst's cache is global, and would keep every report's layout.
     typst::comemo::evict(0);

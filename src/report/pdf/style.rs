@@ -7,8 +7,8 @@ use chrono::DateTime;
 use serde_json::{Value, json};
 use typst::visualize::{ExchangeFormat, ImageFormat, RasterFormat, VectorFormat};
 
-use super::typeset;
 use super::world::CANNOT_TYPESET;
+use super::{system_fonts, typeset};
 use crate::base::error::{Error, Result};
 use crate::base::fonts::{self, Fonts};
 use crate::base::input::files::read_file;
@@ -37,7 +37,7 @@ pub(crate) fn restyle(base: Style, file: &StyleFile, folder: &Path) -> Result<St
     let font_files: Result<_> =
         file.fonts.iter().map(|path| read_checked(&folder.join(path), LARGEST_FONT, check_font)).collect();
     let plain = Style::plain(file.paper.or(Some(base.paper)), file.marking.clone().or(base.marking));
-    let style = Style { logo, font_files: font_files?, ..plain };
+    let style = Style { logo, font_files: font_files?, fallback: Some(system_fonts::have), ..plain };
     style.check_marking()?;
     Ok(style)
 }
@@ -45,16 +45,15 @@ pub(crate) fn restyle(base: Style, file: &StyleFile, folder: &Path) -> Result<St
 impl Style {
     pub(super) fn without_own_fonts(&self) -> Option<Self> {
         let plain = Self::plain(Some(self.paper), self.marking.clone());
-        (!self.font_files.is_empty()).then(|| Self { logo: self.logo.clone(), ..plain })
+        (!self.font_files.is_empty() || self.fallback.is_some()).then(|| Self { logo: self.logo.clone(), ..plain })
     }
 
-    /// What a template reads as `style.json`.
+    /// What a template reads as `style.json`, but for the fonts' families.
     pub(super) fn model(&self) -> Value {
         json!({
             "paper": self.paper,
             "marking": self.marking.as_ref().map(|marking| legible::text(marking, self.fonts())),
             "has_logo": self.logo.is_some(),
-            "families": self.fonts().families(),
         })
     }
 

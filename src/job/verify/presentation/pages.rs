@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::sentence;
+use crate::base::fonts::has_cjk;
 use crate::base::legible;
 use crate::base::text::pattern;
 use crate::evidence::signing::drawn;
@@ -167,8 +168,9 @@ fn verdicts_in_names(plan: &Plan, results: &Results, signer: &str) -> InNames {
         let start: String = name.chars().take(width).collect();
         if !verdicts(&start).is_empty() {
             let shown = verdicts(&legible::text(&style.shorten(name, width), style.fonts()));
-            // A user's font fits more of a name than its characters' codes do.
-            perhaps.extend(if plan.file.report.fonts.is_empty() { shown.clone() } else { verdicts(&start) });
+            // A user's font, or a system's, fits more of a name than its characters' codes do.
+            let is_cut_alike = plan.file.report.fonts.is_empty() && !has_cjk(&start);
+            perhaps.extend(if is_cut_alike { shown.clone() } else { verdicts(&start) });
             surely.extend(shown);
         }
     }
