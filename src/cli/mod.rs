@@ -7,6 +7,7 @@ mod compare;
 mod completions;
 mod demo;
 mod diff;
+mod feedback;
 mod gateway;
 mod help;
 mod import;
@@ -73,6 +74,8 @@ enum Command {
     Review(review::Arguments),
     /// Copy a package without its keys, seed, logs or transcripts
     Share(share::Arguments),
+    /// Tell a vendor how its product did, without the seed, the keys or any other vendor
+    Feedback(feedback::Arguments),
     /// Write verify.html, which checks a package in a browser, offline
     Verifier(verifier::Arguments),
     /// Rank the subjects of two or more packages, in a signed report
@@ -158,6 +161,7 @@ fn execute(command: Command, terminal: Terminal) -> Result<Exit> {
         Command::Report(arguments) => arguments.execute(terminal),
         Command::Review(arguments) => arguments.execute(terminal),
         Command::Share(arguments) => arguments.execute(terminal),
+        Command::Feedback(arguments) => arguments.execute(terminal),
         Command::Verifier(arguments) => arguments.execute(terminal),
         Command::Compare(arguments) => arguments.execute(terminal),
         Command::Diff(arguments) => arguments.execute(terminal),

@@ -9,6 +9,7 @@ mod controls;
 pub(crate) mod decision;
 pub(crate) mod derived;
 mod failures;
+pub(crate) mod feedback;
 mod findings;
 mod gates;
 mod graph;

@@ -10,6 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::base::input::MIB;
 use crate::base::json::compact_json;
 use crate::model::condition::Condition;
+use crate::model::plan::Plan;
 use crate::protocol::strategy::Strategy;
 use crate::report::summary::{SUMMARY_FILE, SUMMARY_REPORT_FILE};
 use crate::report::{self, CASES_FILE, Edition, GUIDE_FILE, REPORT_FILE, RESULTS_FILE};
@@ -33,15 +34,9 @@ pub(crate) fn select(evidence: &VerifiedPackage) -> Result<Selection<'_>> {
     let (package, scores) = (&evidence.package, evidence.scores()?);
     let seed = evidence.plan.file.seed.as_deref();
     let attempt = attempt_pattern();
-    let secret_in = |text: &str| {
-        let holds = |seed: &str| {
-            let in_json = compact_json(&seed);
-            text.contains(seed) || text.contains(&in_json[1..in_json.len() - 1])
-        };
-        match seed.filter(|seed| seed.len() >= SHORTEST_SOUGHT) {
-            Some(seed) if holds(seed) => Some("it holds the seed"),
-            _ => attempt.is_match(text).then_some("it tells of single cases, and so of their keys"),
-        }
+    let secret_in = |text: &str| match holds_seed(&evidence.plan, text) {
+        true => Some("it holds the seed"),
+        false => attempt.is_match(text).then_some("it tells of single cases, and so of their keys"),
     };
     let text_of = |name: &str| Ok::<_, Error>(String::from_utf8_lossy(&package.read(name, LARGEST_FILE)?).into_owned());
     // A PDF's text is drawn in glyphs, so the data that it was set from is searched instead, with its attachment.
@@ -70,6 +65,14 @@ pub(crate) fn select(evidence: &VerifiedPackage) -> Result<Selection<'_>> {
         }
     }
     Ok(selection)
+}
+
+/// As it is, or as JSON writes it.
+pub(crate) fn holds_seed(plan: &Plan, text: &str) -> bool {
+    plan.file.seed.as_deref().filter(|seed| seed.len() >= SHORTEST_SOUGHT).is_some_and(|seed| {
+        let in_json = compact_json(&seed);
+        text.contains(seed) || text.contains(&in_json[1..in_json.len() - 1])
+    })
 }
 
 fn is_export(name: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod compare;
 mod draws;
+mod feedback;
 mod flips;
 mod register;
 mod reports;
