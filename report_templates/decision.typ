@@ -99,7 +99,7 @@
         #(
           met: "all of which passes",
           not-met: "all of which fails",
-          inconclusive: if gate.above == none { "on either side of the limit" } else { "not all of which passes" },
+          inconclusive: if gate.rerun { "but these cases are no fair sample" } else if gate.above == none { "on either side of the limit" } else { "not all of which passes" },
         ).at(gate.status).
         #if gate.shown.unanswered > 0 { text(fill: ink)[#counted(gate.shown.unanswered, "attempt") gave no usable answer#if gate.shown.unanswered_are_worst [ and took the worst score.] else [, which this figure does not count.]] }
       ]

@@ -183,6 +183,11 @@ fn steps(plan: &Plan, results: &Results, findings: &Findings) -> Vec<[String; 2]
             first,
             Some(step("Test again after the fix,", "on cases that the vendor has not seen.")),
         ],
+        Verdict::Inconclusive if results.rerun_of.is_some() => [
+            Some(step("Go by the earlier run's verdict.", "A rerun of its failures changes nothing of it.")),
+            Some(step("See what was fixed,", "by giving both packages to huntproof diff.")),
+            Some(step("Run the whole plan again,", "on cases that the vendor has not seen.")),
+        ],
         Verdict::Inconclusive => [
             Some(step("Do not allow this use yet.", "It has neither passed nor failed.")),
             Some(step("Run a fuller test.", &to_settle(results, findings.unobserved))),

@@ -79,6 +79,7 @@ pub(super) fn row(gate: &GateResult, estimate: Option<&Estimate>) -> Value {
         "span": [figure.span().start(), figure.span().end()],
         "ends": ([*figure.span().start(), *figure.span().end()].map(|end| wording::value(figure, end).replace(".00", ""))),
         "status": gate.status,
+        "rerun": gate.rerun,
         "more_cases": gate.more_cases,
         "shown": estimate.map(|estimate| Shown::of(figure, estimate)),
     })

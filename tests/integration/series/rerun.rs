@@ -46,7 +46,7 @@ fn a_rerun_puts_only_the_failures_and_settles_nothing() {
 fn a_rerun_of_generated_cases_has_the_twins_that_failed_and_no_others() {
     let plan = json!({
         "format": 1, "seed": "a seed for the rerun", "subject": {"kind": "baseline", "name": "Rules"},
-        "suites": [{"generate": {"investigations": 6, "hunts": 2, "events": 500}}],
+        "suites": [{"generate": {"investigations": 6, "hunts": 2, "events": 2000}}],
         "investigation": {"twins": 2, "short_questions": false},
         "gates": [
             {"figure": "investigation.fatigue", "at_least": 1.0},
