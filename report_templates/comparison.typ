@@ -185,7 +185,7 @@
   - Differences are paired by case, and from rules 2 the cases of one storyline count as one cluster. The interval is a normal one, after adding a
     cluster at +1 and one at −1. Gaps are taken at
     both extremes. #if ranking.pairs.len() > 1 [The ranking's #ranking.pairs.len() intervals are widened so that all hold together at 95% (Bonferroni).]
-  - A tool is recommended only if its own run shows it ready for its use, and it is better than every other that is ready, and no worse on
+  - A tool is recommended only if its own run shows it ready for its use, and it is better than every other that is ready, and not found worse on
     misses or false alarms. Any other tool must have had the same test, or be shown to be worse.
   - "Better" and "worse" need the whole interval on one side of zero. "Cannot tell" does not mean equal.
   - "About so many more cases" supposes that they go as these did, in storylines of their own, so it gives about an even chance of settling the matter.

@@ -88,9 +88,13 @@ fn reason(comparison: &Comparison, field: &Field, best: usize, basis: Basis) -> 
         Basis::BestReady => format!("It is {ready}, and on these cases it is better than every other that is ready."),
         Basis::CannotTell => {
             let pairs = comparison.ranking.pairs.iter().filter(|it| it.subject == best && rivals.contains(&it.against));
-            let more = pairs.map(|pair| pair.difference.more_cases).collect::<Option<Vec<usize>>>();
+            // Cases that would only show them to be alike are no help in choosing.
+            let to_part = |pair: &Pair| pair.difference.more_cases.filter(|_| !pair.difference.would_be_alike);
+            let more = pairs.map(to_part).collect::<Option<Vec<usize>>>();
             let more = more.and_then(|more| more.into_iter().max());
-            let or = more.map(|more| format!(", or run about {}", count(more, "more case"))).unwrap_or_default();
+            let or = more
+                .map(|more| format!(", or run about {} to part them", count(more, "more case")))
+                .unwrap_or_default();
             format!(
                 "More than one is ready, and these cases cannot tell {name} from {those}. Choose among them on cost, time and terms{or}."
             )
