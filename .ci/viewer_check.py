@@ -5,9 +5,13 @@ FOLDER holds `package`, sealed from the plan of viewer_run.py, and copy.html, wh
 It also holds such copies of four packages of the first release, the package `ready`, and in `watched` a run through the gateway.
 """
 
+import csv
+import gzip
 import hashlib
 import json
+import re
 import sys
+from collections import Counter
 from pathlib import Path
 
 from browsers import is_chromium, try_in_each, unreadable
@@ -190,7 +194,8 @@ def names_are_found_as_people_write_them(page):
 
 def the_key_explains_each_score(page):
     copy = WORK / "openai.html"
-    by_kind = {each["attempt"].split("/")[1]: each for each in Page(copy).lists["attempts"] if not each["is_baseline"] and "/plain/" not in each["attempt"]}
+    attempts = [each for each in Page(copy).lists["attempts"] if not each["is_baseline"] and "/plain/" not in each["attempt"]]
+    by_kind = {each["attempt"].split("/")[1]: each for each in sorted(attempts, key=lambda each: list(each["score"].values()))}
     assert len(by_kind) == 8, by_kind.keys()
     for kind, attempt in by_kind.items():
         visit(page, f"attempt/{attempt['attempt']}", copy)
@@ -200,6 +205,47 @@ def the_key_explains_each_score(page):
             assert list(attempt["score"].values()) == [1], attempt
             expect(page.locator(".pair mark").filter(has_text=cited)).to_have_count(1)
             reads_at_each_width(page, kind)
+
+
+def a_failure_has_its_cause_and_its_timeline(page):
+    """What it calls seen is held to the ledger, each line's text to the logs, and the causes to cases.csv."""
+    data = WORK / "ready/data"
+    listed = [row for row in csv.DictReader((data / "cases.csv").open(encoding="utf-8-sig")) if row["cause"]]
+    visit(page, "", READY)
+    causes = page.locator("h2:text('Why it failed') ~ .scroll").first.locator("tbody tr")
+    assert sorted(map(int, causes.locator("td:nth-child(2)").all_inner_texts())) == sorted(Counter(row["cause"] for row in listed).values())
+    attempts = int(causes.first.locator("td").nth(1).inner_text())
+    causes.first.locator("a").first.click()
+    arrives(page, "Attempts")
+    expect(page.locator("tbody tr")).to_have_count(attempts)
+
+    def sights(attempt):
+        return Counter(event["sight"] for item in attempt["failure"]["timeline"] for event in item["events"])
+
+    failed = [each for each in Page(READY).lists["attempts"] if "failure" in each and each["key"]["verdict"] == "malicious"]
+    attempt = max(failed, key=lambda each: min(sights(each)["shown"], sights(each)["missed"]))
+    entries = [json.loads(line) for line in Page(READY).lines]
+    shown = {each for entry in entries if entry.get("attempt") == attempt["attempt"] and entry["kind"] == "query" for each in entry["body"]["shown"]}
+    case = next(each for each in map(json.loads, (data / "inputs/cases.jsonl").open()) if each["id"] == attempt["case"])
+    logs = {log["table"]: gzip.open(data / "inputs" / log["path"], "rt").read().split("\n") for log in case["logs"]}
+    for address in (f"case/{attempt['case']}", f"attempt/{attempt['attempt']}"):
+        visit(page, address, READY)
+        expect(page.locator(".failure")).to_contain_text("Cause: ")
+        expect(page.locator(".timeline > .attack")).to_have_count(len(case["key"]["chain"]))
+        reads_at_each_width(page, f"failed-{address.split('/')[0]}")
+    times = page.locator(".timeline .when").all_inner_texts()
+    assert times == sorted(times) and all(times), times
+    for sight in ("shown", "missed"):
+        events = page.locator(f".event.{sight}").all_inner_texts()
+        assert events, sight
+        for event in events:
+            source, line, event_id = re.search(r"(\w+), line (\d+).*?(ev-\w+)", event, re.S).groups()
+            logged = json.loads(logs[source][int(line) - 1])
+            field, value = next(pair for pair in logged.items() if pair[0] != "timestamp" and pair[1] is not None)
+            assert (event_id in shown) == (sight == "shown") and f"{field}={value}" in event and logged["timestamp"][11:19] in event, event
+    event_id = re.search(r"ev-\w+", page.locator(".event.shown").first.inner_text())[0]
+    follow(page, "shown in entry", "Entry")
+    assert event_id in entries[int(page.inner_text("h1").split()[1])]["body"]["shown"]
 
 
 def a_gateway_runs_entries(page):
@@ -273,6 +319,6 @@ def a_copy_says_so(page):
 
 try_in_each(
     the_first_screen_says_why, from_verdict_to_transcript, search_filters_and_keys, escape_hides_no_filter, a_hash_finds_its_own_entry,
-    names_are_found_as_people_write_them, the_key_explains_each_score, a_gateway_runs_entries, text_stays_text, a_changed_line_shows,
-    a_large_ledger_is_chosen, a_copy_says_so,
+    names_are_found_as_people_write_them, the_key_explains_each_score, a_failure_has_its_cause_and_its_timeline, a_gateway_runs_entries,
+    text_stays_text, a_changed_line_shows, a_large_ledger_is_chosen, a_copy_says_so,
 )

@@ -98,6 +98,7 @@ function verdictView() {
     make("h2", "Gates"),
     make("p.faint", "A gate is met only if its figure's whole interval passes the limit, which is the upright line."),
     gateTable("Gate", gatesWorstFirst(), gateLink),
+    causeTable(),
     run.groups && [
       make("h2", "By level and family"),
       make("p.faint", "Gates judge routine and hard cases. Expert ones count in their own row alone."),
@@ -199,9 +200,10 @@ function attemptList(rows, figure) {
     ["Attempt", each => link("attempt", each.attempt, undefined, { figure: figure?.name })],
     ["Outcome", each => status(each.outcome), "tight"],
     ["Score", scored, "tight"],
+    ...(rows.some(each => each.failure) ? [["Cause of failure", causeInWords]] : []),
     ["Entries", each => number(each.entries.length), "tight"],
   ];
-  const facets = { Outcome: each => each.outcome, By: each => (each.is_baseline ? "baseline" : "subject"), Under: each => each.attempt.slice(each.case.length + 1).split("/")[0] };
+  const facets = { Outcome: each => each.outcome, Cause: each => causeOf(each)?.in_words, By: each => (each.is_baseline ? "baseline" : "subject"), Under: each => each.attempt.slice(each.case.length + 1).split("/")[0] };
   return filtered(rows, columns, each => each.attempt, facets);
 }
 
@@ -222,7 +224,9 @@ async function caseView(id, query) {
   if (!found) return undefined;
   const row = figure?.rows.find(([each]) => each === id);
   const own = row ? row[2].map(place => attempts[place]) : attempts.filter(each => each.case === id);
+  const [worst] = gravestFirst(own);
   const body = [
+    worst && [failureBanner(worst), make("p.faint", "This and the timeline are of its most harmful failure, ", link("attempt", worst.attempt), ".")],
     facts(
       ["Kind", found.kind],
       ["Storyline", found.storyline && prose(found.storyline)],
@@ -231,6 +235,7 @@ async function caseView(id, query) {
       ["Its text begins", found.text && prose(found.text)],
       ["Value", row && [`${score(row[1])} in `, link("figure", figure.name)]],
     ),
+    worst && (await timeline(worst)),
     found.alert && pair(["Alert", tree(found.alert)], ["Key", tree(found.key)]),
     make("h2", row ? "Attempts behind the figure" : "Attempts"),
     row && make("p", link("case", id, "All attempts at this case")),
@@ -247,12 +252,14 @@ async function attemptView(id, query) {
     return make("span", figureNamed(name) ? link("figure", name, measure) : measure, ` ${score(value)}`);
   };
   const body = [
+    attempt.failure && failureBanner(attempt),
     facts(
       ["Outcome", status(attempt.outcome)],
       ["Score", typeof attempt.score === "number" ? score(attempt.score) : make("span.links", Object.entries(attempt.score).map(scoreOn))],
       ["By", attempt.is_baseline && "The built-in analyst, for comparison. It says nothing of the subject."],
       ["Route", !attempt.is_baseline && typeof attempt.score !== "number" && run.route_in_words && prose(run.route_in_words)],
     ),
+    attempt.failure && (await timeline(attempt)),
     pair(["Answer", tree(attempt.answer)], ["Key", keyPanel(attempt)]),
     make("h2", "Transcript"),
     await transcript(attempt),

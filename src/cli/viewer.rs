@@ -9,6 +9,7 @@ use super::Exit;
 use super::terminal::Terminal;
 use crate::base::error::{Error, Result};
 use crate::base::output::stream_new;
+use crate::job::verify::inputs::logs_of;
 use crate::job::verify::verified::VerifiedPackage;
 use crate::model::ledger::LEDGER_FILE;
 use crate::report::Edition;
@@ -19,7 +20,9 @@ pub(super) fn write(evidence: &VerifiedPackage, out: &Path, terminal: Terminal) 
     let viewer = Viewer { scores: &evidence.scores()?, results, signer, edition: Edition::Copy };
     let length =
         package.with_reader(LEDGER_FILE, |ledger| io::copy(ledger, &mut io::sink()).map_err(Error::unverified))?;
-    package.with_reader(LEDGER_FILE, |ledger| stream_new(out, |page| viewer.write(length, ledger, page)))?;
+    package.with_reader(LEDGER_FILE, |ledger| {
+        stream_new(out, |page| viewer.write(&|case| logs_of(package, case).ok(), length, ledger, page))
+    })?;
     let out = out.display().to_string();
     terminal.result(&json!({"viewer": out}), || vec![format!("Wrote a viewer of the verified evidence to {out}")])?;
     Ok(Exit::Done)

@@ -308,10 +308,26 @@ fn the_viewers_blocks_must_be_the_ledger_or_only_their_places() {
 #[test]
 fn a_viewer_with_markup_or_a_script_of_its_own_fails() {
     let cases = "<script type=\"text/plain\" id=\"cases-data\">";
-    for place in ["<header>", "</style>", cases, "const MOST_CACHED_BYTES"] {
+    let lines = cases.replace("cases", "lines");
+    for place in ["<header>", "</style>", cases, &lines, "const MOST_CACHED_BYTES"] {
         fails(VIEWER, |forgery| _ = forgery.replace(VIEWER, place, &format!("<h1>Ready</h1>{place}")));
     }
+    fails(VIEWER, |forgery| _ = forgery.replace(VIEWER, &lines, &format!("{lines}</script><h1>Ready</h1><script>")));
     fails(VIEWER, |forgery| _ = forgery.edit(VIEWER, |page| page.extend(b"<h1>Ready</h1>")));
+}
+
+#[test]
+fn a_viewer_that_gives_a_failure_another_cause_or_timeline_fails() {
+    let suites = json!({"seed": "a-ready-run", "suites": [{"generate": {"investigations": 2, "events": 500}}]});
+    let scratch = Scratch::with_plan(&crate::support::plans::baseline_plan(suites), &[]);
+    scratch.seal();
+    for (pointer, value) in [("/cause", "refused"), ("/timeline/0/events/0/sight", "given")] {
+        let change = |list: &mut Value| {
+            let failure = list_at(list, "").iter_mut().find_map(|attempt| attempt.get_mut("failure"));
+            *failure.unwrap().pointer_mut(pointer).unwrap() = value.into();
+        };
+        fails_in(&scratch, VIEWER, |forgery| edit_list(forgery, "attempts", change));
+    }
 }
 
 #[test]

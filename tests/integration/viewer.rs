@@ -13,7 +13,7 @@ use crate::support::mock::{Mock, Response};
 use crate::support::package::Package;
 use crate::support::plans::{baseline_plan, direct_plan, vector_hunts};
 use crate::support::scratch::Scratch;
-use crate::support::{items, read};
+use crate::support::{items, read, repository, text};
 
 const VIEWER: &str = "data/evidence.html";
 const HOSTILE: &str = "</script><!--<img src=x onerror=alert(1)>\u{202e}\0";
@@ -77,6 +77,32 @@ fn the_viewer_is_only_hash_checked_and_report_renders_it_again() {
     assert!(unpacked(&copy, "data-lines") == unpacked(&sealed, "data-lines"));
     assert_eq!(list(&copy, "figures"), list(&sealed, "figures"));
     assert_eq!([&sealed, &copy].map(|page| list(page, "run")[0]["edition"].clone()), ["original", "copy"]);
+}
+
+#[test]
+fn a_copy_of_an_old_package_gives_each_attempts_own_key_and_each_failures_lines() {
+    let (scratch, old) = (Scratch::empty(), repository("tests/corpus/rules-1/packages/openai.zip"));
+    scratch.huntproof(&["report", old.to_str().unwrap(), "--out", "copy.html"]).exits(0);
+    let page = read(scratch.path("copy.html"));
+    let (attempts, lines) = (list(&page, "attempts"), list(&page, "lines"));
+    for (kind, measure, given) in
+        [("pivot", "short", "/answer/evidence/0"), ("expiring_logs", "context_retention", "/answer/answers/origin")]
+    {
+        let passed = |each: &&Value| each["own_key"]["kind"] == kind && each["score"][measure] == 1.0;
+        let passed: Vec<&Value> = items(&attempts).iter().filter(passed).collect();
+        let is_in_key = |each: &&Value| items(&each["own_key"]["events"]).contains(each.pointer(given).unwrap());
+        assert!(!passed.is_empty() && passed.iter().all(is_in_key), "{kind}");
+    }
+
+    let mut quoted = 0;
+    for attempt in items(&attempts).iter().filter(|each| each.get("failure").is_some()) {
+        let own = &items(&lines).iter().find(|each| each["case"] == attempt["case"]).unwrap()["lines"];
+        for event in items(&attempt["failure"]["timeline"]).iter().flat_map(|item| items(&item["events"])) {
+            assert!(text(&own[format!("{}:{}", text(&event["source"]), event["line"])][1]).contains('='));
+            quoted += 1;
+        }
+    }
+    assert!(quoted > 0);
 }
 
 #[test]

@@ -43,7 +43,8 @@ pub(super) fn seal(plan: &Plan, inputs: &Inputs, folder: &Path, signer: &Signer)
     let viewer = Viewer { scores: &scores, results: &results, signer: &signer.identity(), edition: Edition::Original };
     let mut lines = Measured::open(folder, LEDGER_FILE)?;
     stream_over(&folder.join(VIEWER_FILE), |page| {
-        viewer.write(ledger.metadata()?.len(), &mut BufReader::with_capacity(1 << 16, &mut lines), page)
+        let lines = &mut BufReader::with_capacity(1 << 16, &mut lines);
+        viewer.write(&|case| Some(case.logs.clone()), ledger.metadata()?.len(), lines, page)
     })?;
     let for_sharing =
         summary::report_tells_of_cases(&scores, &results).then_some((SUMMARY_REPORT_FILE, Edition::Summary));

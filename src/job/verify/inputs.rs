@@ -75,7 +75,7 @@ pub(super) fn input_faults(package: &Package, ledger_summary: &LedgerSummary) ->
 }
 
 /// A case's logs, unless one unpacks to far more than logs do.
-pub(super) fn logs_of(package: &Package, case: &Investigation) -> Result<Vec<Packed>> {
+pub(crate) fn logs_of(package: &Package, case: &Investigation) -> Result<Vec<Packed>> {
     let read = |log: &Log| {
         let gzip = package.read(&format!("{INPUTS_FOLDER}/{}", log.path), LARGEST_PACKED_LOG)?;
         let most = MOST_EXPANSION * gzip.len() as u64;

@@ -5,7 +5,7 @@ pub(crate) mod check;
 mod claims;
 pub(crate) mod derived;
 pub(crate) mod differences;
-mod inputs;
+pub(crate) mod inputs;
 pub(crate) mod layer;
 mod presentation;
 mod recompute;
@@ -119,7 +119,7 @@ const ONLY_HASH_CHECKED: &[&str] = &[
     "VERIFY.md",
     "the recorded prompts and module outputs",
     "the built-in analyst's recorded answers, which are scored again but not made again",
-    "the logs, and the recorded results of queries and patch tests, since no SQL or script in a package is run",
+    "the logs, the viewer's excerpts of them, and the recorded results of queries and patch tests, since no SQL or script in a package is run",
 ];
 
 fn only_hash_checked(report: Option<Kind>, basis: Option<Basis>) -> &'static [&'static str] {

@@ -2,6 +2,7 @@
 //!
 //! All data is in gzip and then base64, so no text of a user's or a subject's ever meets the HTML parser.
 
+mod failures;
 mod key;
 mod model;
 
@@ -20,6 +21,7 @@ use crate::base::input::MIB;
 use crate::evidence::signing::certificate::Identity;
 use crate::model::results::Results;
 use crate::rules::figures::Scores;
+use failures::LogsOf;
 
 /// A package verifies without it too.
 pub(crate) const VIEWER_FILE: &str = "data/evidence.html";
@@ -37,6 +39,7 @@ const SCRIPT: &str = concat!(
     include_str!("../../../report_templates/viewer/lists.js"),
     include_str!("../../../report_templates/viewer/entries.js"),
     include_str!("../../../report_templates/viewer/key.js"),
+    include_str!("../../../report_templates/viewer/failures.js"),
     include_str!("../../../report_templates/viewer/results.js"),
     include_str!("../../../report_templates/viewer/main.js"),
 );
@@ -50,7 +53,13 @@ pub(crate) struct Viewer<'r, 'a> {
 
 impl Viewer<'_, '_> {
     /// Holds no more than one block of the ledger, which is `ledger_bytes` long, at a time.
-    pub(crate) fn write(&self, ledger_bytes: u64, ledger: &mut dyn BufRead, page: &mut dyn Write) -> io::Result<()> {
+    pub(crate) fn write(
+        &self,
+        logs_of: LogsOf<'_>,
+        ledger_bytes: u64,
+        ledger: &mut dyn BufRead,
+        page: &mut dyn Write,
+    ) -> io::Result<()> {
         let [before, after] = shell();
         let page = &mut BufWriter::with_capacity(1 << 16, page);
         page.write_all(before.as_bytes())?;
@@ -58,6 +67,9 @@ impl Viewer<'_, '_> {
         write_list(page, "figures", self.figures())?;
         write_list(page, "cases", self.cases())?;
         write_list(page, "attempts", self.attempts())?;
+        if self.explains_attempts() {
+            write_list(page, "lines", failures::lines(self.scores, logs_of))?;
+        }
         write_blocks(page, ledger, ledger_bytes <= LARGEST_EMBEDDED)?;
         page.write_all(after.as_bytes())?;
         page.flush()

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Viewer;
+use super::failures::{self, Failure};
 use super::key::OwnKey;
 use crate::base::text::clip;
 use crate::model::control::Control;
@@ -17,6 +18,7 @@ use crate::report::contract::{LONGEST_EXCERPT, chain_step};
 use crate::report::trail::{TracedAttempt, TracedControl, behind_amount};
 use crate::report::{Edition, decision, groups, route, wording};
 use crate::rules::assess::gates::has_required;
+use crate::rules::diagnosis::diagnose;
 use crate::rules::figures::Row;
 use crate::rules::replay::investigation::AttemptKind;
 use crate::rules::statistics::round6;
@@ -38,6 +40,8 @@ pub(crate) struct ListedAttempt<'a> {
     traced: TracedAttempt,
     #[serde(skip_serializing_if = "Option::is_none")]
     own_key: Option<OwnKey<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failure: Option<Failure<'a>>,
 }
 
 impl<'a> Viewer<'_, 'a> {
@@ -77,6 +81,9 @@ impl<'a> Viewer<'_, 'a> {
         if let Some(route) = plan.route() {
             run["route_in_words"] = route::in_words(route).into();
         }
+        if self.explains_attempts() {
+            (run["faults"], run["causes"]) = (failures::faults(), failures::causes());
+        }
         if !results.storylines.is_empty() {
             run["storylines"] = json!(results.storylines);
         }
@@ -84,7 +91,7 @@ impl<'a> Viewer<'_, 'a> {
     }
 
     /// A sealed page must hold just what `verify` expects under its rules, and a copy is never verified.
-    fn explains_attempts(&self) -> bool {
+    pub(super) fn explains_attempts(&self) -> bool {
         self.edition == Edition::Copy || self.results.rules.explains_attempts_in_viewer()
     }
 
@@ -184,12 +191,15 @@ impl<'a> Viewer<'_, 'a> {
             is_baseline: attempt.strategy.is_none(),
             traced: TracedAttempt::of_hunt(self.scores, position),
             own_key: None,
+            failure: None,
         });
-        tasks.chain(observed.investigations.iter().enumerate().map(|(position, attempt)| ListedAttempt {
+        let diagnoses = if self.explains_attempts() { diagnose(self.scores) } else { Vec::new() };
+        tasks.chain(observed.investigations.iter().enumerate().map(move |(position, attempt)| ListedAttempt {
             case: &attempt.scenario().case.file.id,
             is_baseline: attempt.part == AttemptKind::Baseline,
             traced: TracedAttempt::of_investigation(self.scores, position, &[]),
             own_key: OwnKey::of(attempt).filter(|_| self.explains_attempts()),
+            failure: diagnoses.get(position).and_then(|found| Some(Failure::of(self.scores, position, (*found)?))),
         }))
     }
 }

@@ -50,7 +50,9 @@ pub(super) fn ledger_and_shell_faults(package: &Package, rules: Rules) -> Vec<Er
     read(package, |page| {
         let before = page.open_list("run")?;
         page.skip_element()?;
-        for id in ["figures", "cases", "attempts"] {
+        // The log lines are only hash-checked, as the logs are. Skipping them shows that they hold no markup.
+        let lines = rules.explains_attempts_in_viewer().then_some("lines");
+        for id in ["figures", "cases", "attempts"].into_iter().chain(lines) {
             if !page.open_list(id)?.is_empty() {
                 return Err(damaged("there is markup between its lists"));
             }
