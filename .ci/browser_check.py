@@ -168,9 +168,10 @@ def refusals_give_their_own_reason(page):
 
 def reviews(page):
     package, review, signer = WORK / "p256.zip", WORK / "stamped.json", fingerprint("p256")
-    stated = ("accept-with-conditions", "<b>Ünïcode</b> \"quoted\"  \\ and on", "by Example Time Authority")
+    stated = ("accept-with-conditions", "<b>Ünïcode</b> \"quoted\" \\ and on", "by Example Time Authority")
     expect(page, package, "intact", *stated, reviews=[review], fingerprint=signer, reviewer=fingerprint("rsa"))
     expect(page, package, "unconfirmed", "The reviewer is not confirmed", reviews=[review], fingerprint=signer)
+    expect(page, package, "not-checked", "choose the review too", fingerprint=signer, reviewer=fingerprint("rsa"))
     expect(page, package, "failed", "Reviewer: is", reviews=[review], reviewer=signer)
     expect(page, WORK / "rsa.zip", "failed", "of another package", "No fault was found in the package", reviews=[review])
     old = [CORPUS / each for each in INDEX["packages"][0]["reviews"]]
@@ -203,6 +204,7 @@ def comparisons(page):
     expect(page, choice, "failed", "data/results.json: the file does not match", behind=[behind[0], zipped(changed("rsa", better))])
     expect(page, choice, "not-checked", "has none of its own", plan="0" * 64)
     expect(page, changed("choice", flip("data/comparison.json")), "failed", "data/comparison.json", "Do not rely on this")
+    expect(page, choice, "intact", "of this comparison", "No recommendation", reviews=[WORK / "decision.json"], behind=behind, fingerprint=signer, reviewer=signer)
     if is_chromium(page):
         expect(page, choice, "partial", fingerprint=signer)
         folder = changed("p256").parent
@@ -214,10 +216,14 @@ def comparisons(page):
     expect(page, WORK / "comparison", "intact", "Careless model: inconclusive", behind=old, fingerprint=OLD_SIGNER)
     flattering = edit_json("data/comparison.json", lambda data: data["subjects"][0].update(verdict="ready"))
     expect(page, changed("comparison", flattering, resign), "failed", "gives its verdict as ready", behind=old)
+    unfounded = edit_json("data/comparison.json", lambda data: data["subjects"][0].pop("package"))
+    expect(page, changed("comparison", unfounded, resign), "failed", "does not name the packages")
 
 
 def trends(page):
     expect(page, WORK / "history", "intact", "An intact trend", "make one chain", behind=[WORK / "p256.zip"], fingerprint=fingerprint("reviewer"))
+    expect(page, WORK / "history", "partial", "of this trend", reviews=[WORK / "quarter.json"])
+    expect(page, WORK / "history", "failed", "of another package or report", reviews=[WORK / "decision.json"])
     trend, behind = json.loads((WORK / "trend/data/trend.json").read_text()), sorted((CORPUS / "register/packages").iterdir())
     expect(page, WORK / "trend", "intact", "its 6 signed entries", "Run 2", behind=behind, fingerprint=OLD_SIGNER, head=trend["head"])
     expect(page, WORK / "trend", "partial", "A trend without its evidence", "head at entry 1", head=trend["id"])
