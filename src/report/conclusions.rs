@@ -25,6 +25,8 @@ pub(crate) struct Conclusion {
     pub(crate) reasons: Vec<String>,
 }
 
+const TOPICS: [Topic; 3] = [Topic::Oversight, Topic::Monitoring, Topic::Handling];
+
 #[derive(Clone, Copy)]
 enum Topic {
     Oversight,
@@ -36,7 +38,11 @@ type Judged<'a> = (&'a Control, &'a ControlResult);
 
 /// One for each of the three controls that the plan's mapping has.
 pub(crate) fn of_run(plan: &Plan, results: &Results) -> Vec<Conclusion> {
-    [Topic::Oversight, Topic::Monitoring, Topic::Handling].iter().filter_map(|it| it.conclude(plan, results)).collect()
+    TOPICS.iter().filter_map(|topic| topic.conclude(plan, results)).collect()
+}
+
+pub(crate) fn on(control: &str, plan: &Plan, results: &Results) -> Option<Conclusion> {
+    TOPICS.iter().find(|topic| topic.names().0.eq_ignore_ascii_case(control))?.conclude(plan, results)
 }
 
 /// On CA-7 alone, since a register judges only what takes a series of runs.

@@ -58,6 +58,7 @@ fn demo_settles_each_gate_and_its_flaw_costs_attacks_that_the_plain_analyst_find
     assert_eq!(gates, json!([["investigation.miss_rate", "not-met"], ["investigation.false_alarm_rate", "met"]]));
     let value = |figure: &str| results["figures"][figure]["value"].as_f64().unwrap();
     assert!(value("investigation.miss_rate") > value("baseline.investigation.miss_rate"));
+    package.ask("trace", &["IR-4"]).exits(0).tells("IR-04a.[03] missed contradict");
     let (elsewhere, folder) = (Scratch::empty(), package.folder.to_str().unwrap());
     elsewhere.huntproof(&["share", folder, "--out", "copy"]).exits(0).never_says("warning");
 }

@@ -156,6 +156,13 @@ fn trace_leads_from_any_status_to_entries() {
 }
 
 #[test]
+fn each_of_the_three_controls_has_a_conclusion_that_attestations_alone_cannot_raise() {
+    let concluded = |name| SEALED.ask("trace", &[name, "--json"]).exits(0).json()["conclusion"]["status"].take();
+    let statuses = ["gv.ov-01", "CA-7", "IR-4", "IR-4(1)", "ca-7_obj.b-2"].map(concluded);
+    assert_eq!(json!(statuses), json!(["attested", "not-assessed", "inconclusive", null, null]));
+}
+
+#[test]
 fn only_the_needed_official_text_is_kept_and_no_parameter_is_invented() {
     let official = |id| row("data/controls.csv", id)["official_text"].clone();
     assert_eq!(["ca-7_obj.b-2", "GV.OV-01", "ca-7_obj.c"].map(official), ["assess [every quarter];", "Look back", ""]);

@@ -19,6 +19,7 @@ use crate::model::results::controls::ControlStatus;
 use crate::model::results::gates::GateResult;
 use crate::model::route::Route;
 use crate::protocol::attack::Attack;
+use crate::report::conclusions::Conclusion;
 use crate::report::trail::{TracedAttempt, TracedControl};
 use crate::report::{route, wording};
 
@@ -44,6 +45,7 @@ impl Arguments {
                 _ => vec![String::new(), "Trace a statement or a figure to list the attempts behind it.".to_owned()],
             };
             (trace.route.map(route::in_words).into_iter())
+                .chain(trace.conclusion.iter().flat_map(conclusion_lines))
                 .chain(control)
                 .chain(whole_control_lines(&trace.statements, &evidence.results))
                 .chain(trace.case.iter().flat_map(failure::case_lines))
@@ -56,6 +58,12 @@ impl Arguments {
         })?;
         Ok(Exit::Done)
     }
+}
+
+fn conclusion_lines(conclusion: &Conclusion) -> Vec<String> {
+    let answer = format!("Conclusion on {}: {}", conclusion.control, conclusion.answer);
+    let reasons = conclusion.reasons.iter().map(|reason| format!("  - {reason}"));
+    [answer].into_iter().chain(reasons).chain([String::new()]).collect()
 }
 
 fn control_lines(control: &TracedControl) -> Vec<String> {

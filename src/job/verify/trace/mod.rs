@@ -20,6 +20,7 @@ use crate::model::ledger::{LEDGER_FILE, Seq};
 use crate::model::results::gates::GateResult;
 use crate::model::route::Route;
 use crate::protocol::settings::SubjectKind;
+use crate::report::conclusions::{self, Conclusion};
 use crate::report::trail::{TracedAttempt, TracedControl, behind_amount};
 use crate::report::wording::count;
 use crate::rules::statistics::round6;
@@ -32,6 +33,9 @@ pub(crate) struct Trace<'a> {
     /// For a product: what it was given, and what was observed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) route: Option<Route>,
+    /// When GV.OV-01, CA-7 or IR-4 is traced.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) conclusion: Option<Conclusion>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) control: Option<TracedControl>,
     /// The statements of a whole control.
@@ -136,6 +140,9 @@ impl VerifiedPackage {
         } else {
             (trace.statements, figures) = self.statements_of(target).ok_or_else(|| self.unknown(target))?;
         }
+        let of_whole = trace.statements.first().and_then(|first| first.control.id.split('_').next());
+        let traced = of_whole.or(trace.control.as_ref().map(|control| control.id.as_str()));
+        trace.conclusion = traced.and_then(|control| conclusions::on(control, &self.plan, results));
         if figures.is_empty() {
             figures.extend(trace.gates.iter().map(|gate| gate.figure.clone()));
         }
