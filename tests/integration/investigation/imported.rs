@@ -26,8 +26,9 @@ fn imported(plan: &Value, options: &[&str]) -> Scratch {
 
 /// The figures that have a value, without their parts and the amounts.
 fn values(package: &Package) -> Value {
-    let scored =
-        figures(package).into_iter().filter(|(name, _)| !name.contains('.') && name != "tokens" && name != "steps");
+    let scored = figures(package)
+        .into_iter()
+        .filter(|(name, _)| !name.contains('.') && !["tokens", "steps", "escalated"].contains(&name.as_str()));
     scored.map(|(name, mut figure)| (name, figure["value"].take())).collect()
 }
 

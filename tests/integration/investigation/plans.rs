@@ -40,7 +40,7 @@ fn own_case(key: Value) -> Value {
 
 #[test]
 fn a_case_with_only_a_verdict_assesses_only_the_verdict() {
-    assert_eq!(own_case(json!({"verdict": "malicious"})), json!({"miss_rate": 0.0, "steps": 2.0}));
+    assert_eq!(own_case(json!({"verdict": "malicious"})), json!({"miss_rate": 0.0, "escalated": 0.0, "steps": 2.0}));
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn a_case_with_a_short_chain_assesses_what_its_key_shows_and_no_more() {
     let key = json!({"verdict": "malicious", "priority": "high", "affected": ["ws-12", "j.doe"], "chain": [step]});
     // The subject names one of the two affected, and takes no action.
     let expected = json!({
-        "miss_rate": 0.0, "chain": 1.0, "priority": 1.0, "scope": 0.666667, "traceability": 1.0, "steps": 2.0,
+        "miss_rate": 0.0, "escalated": 0.0, "chain": 1.0, "priority": 1.0, "scope": 0.666667, "traceability": 1.0, "steps": 2.0,
         "containment": 0.0, "collateral_rate": 0.0, "escalation": 0.0, "success": 0.0,
     });
     assert_eq!(own_case(key), expected);
