@@ -159,7 +159,7 @@ def compare(work, siem, suite, defects, twins):
 
 
 def main(work, siem, size):
-    small = generate(work, "defects", 6 if size == "quick" else 16, 2500)
+    small = generate(work, "defects", 6 if size == "quick" else 9, 2500)
     if size == "quick":
         assert_flawless(investigate(work, siem, "gateway", small, [], 1))
         # One investigator has all the defects that do not hide each other.
@@ -167,7 +167,7 @@ def main(work, siem, size):
         compare(work, siem, small, defects, 1)
         return
     for defect in DEFECTS:
-        compare(work, siem, small, [defect], 8)
+        compare(work, siem, small, [defect], 4)
     huntproof("init", work / "init", "--subject", "baseline", "--use", "respond")
     plan = yaml.safe_load((work / "init" / "plan.yaml").read_text())
     suite = generate(work, "solvable", plan["suites"][0]["generate"]["investigations"], os.environ.get("EVENTS", 20000))

@@ -15,8 +15,8 @@ import sys
 from datetime import date, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-# All rows of these tables have one time, so the start of its text tells a row.
-EXPORTS = ("assets", "directory", "schedules", "reputation")
+# All rows of these tables have one time, so the field after it tells a row.
+EXPORTS = {"assets": "host", "directory": "account", "schedules": "name", "reputation": "indicator"}
 START = 200
 IDS_OF_EACH = 2
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -30,9 +30,9 @@ def text_of(row):
 
 
 def place_of(table, text):
-    """Dates and a schedule's weekday may have been shifted, so they are left out."""
-    mark = text[:START] if table in EXPORTS else text[: len("timestamp=2000-01-01T00:00:00.000Z")]
-    return table + " " + re.sub(DATE.pattern + r"|days=\w+", "", mark[: mark.rindex(" | ")] if table in EXPORTS else mark)
+    """Dates may have been shifted, so they are left out."""
+    mark = text[:START].split(" | ")[1] if table in EXPORTS else text[: len("timestamp=2000-01-01T00:00:00.000Z")]
+    return table + " " + DATE.sub("", mark)
 
 
 class Investigator:
@@ -185,7 +185,7 @@ def sql_of(table, value, start, end, most=None):
         start and f"timestamp >= '{start}'",
         end and f"timestamp <= '{end}'",
     ]
-    text = f"substr(text, 1, iif(source IN {EXPORTS}, {START}, 35))"
+    text = f"substr(text, 1, iif(source IN {tuple(EXPORTS)}, {START}, 35))"
     limit = f" LIMIT {most}" if most else ""
     return f"SELECT event_id, source, {text} FROM all_events WHERE {' AND '.join(filter(None, conditions))}{limit}"
 
@@ -221,7 +221,7 @@ def search(client, table, value, start, end, most=200):
         "size": most,
         "sort": "@timestamp",
         "query": {"bool": {"filter": filters}},
-        "_source": ["@timestamp"] + [f"huntproof.{name}" for name in EXPORTS],
+        "_source": ["@timestamp"] + [f"huntproof.{name}.{field}" for name, field in EXPORTS.items()],
     }
     rows = []
     for hit in client.search(index=f"logs-{table}-*" if table else "logs-*", body=body)["hits"]["hits"]:
