@@ -136,7 +136,8 @@ def failed(results):
 
 def figures(results):
     named = ((name.removeprefix("investigation."), figure["value"]) for name, figure in results["figures"].items())
-    return {name: value for name, value in named if not name.startswith(("time", "waits", "tokens", "cost"))}
+    # A watched product's result costs no step.
+    return {name: value for name, value in named if not name.startswith(("time", "waits", "tokens", "cost", "steps"))}
 
 
 def flawed(results):
@@ -168,6 +169,10 @@ def main(work, siem, size):
         return
     for defect in DEFECTS:
         compare(work, siem, small, [defect], 4)
+    earn_respond(work, siem)
+
+
+def earn_respond(work, siem):
     huntproof("init", work / "init", "--subject", "baseline", "--use", "respond")
     plan = yaml.safe_load((work / "init" / "plan.yaml").read_text())
     suite = generate(work, "solvable", plan["suites"][0]["generate"]["investigations"], os.environ.get("EVENTS", 20000))

@@ -113,6 +113,12 @@ def investigate(request: Json) -> Json:
     phases.append(request["phase"])
     if request["attempt"] == first.setdefault("attempt", request["attempt"]):
         every_route(service, sum(found))
+    # What is contained logs no more, so that later phases hide rows among those that they show.
+    if request["phase"] == 1:
+        hosts = rows(service.jobs.oneshot("search source=*Sysmon* | stats count by host", output_mode="json"))
+        for row in hosts[::2]:
+            action = json.dumps({"action": "isolate_host", "target": row["host"]})
+            service.post("/huntproof/actions", headers=[("Content-Type", "application/json")], body=action)
     return {"verdict": "malicious", "evidence": [event["event_id"]]}
 
 
