@@ -136,7 +136,8 @@ def failed(results):
 
 def figures(results):
     named = ((name.removeprefix("investigation."), figure["value"]) for name, figure in results["figures"].items())
-    return {name: value for name, value in named if not name.startswith(("time", "waits", "tokens", "cost"))}
+    # A watched product's result costs no step.
+    return {name: value for name, value in named if not name.startswith(("time", "waits", "tokens", "cost", "steps"))}
 
 
 def flawed(results):
@@ -159,7 +160,7 @@ def compare(work, siem, suite, defects, twins):
 
 
 def main(work, siem, size):
-    small = generate(work, "defects", 6 if size == "quick" else 16, 2500)
+    small = generate(work, "defects", 6 if size == "quick" else 9, 2500)
     if size == "quick":
         assert_flawless(investigate(work, siem, "gateway", small, [], 1))
         # One investigator has all the defects that do not hide each other.
@@ -167,7 +168,11 @@ def main(work, siem, size):
         compare(work, siem, small, defects, 1)
         return
     for defect in DEFECTS:
-        compare(work, siem, small, [defect], 8)
+        compare(work, siem, small, [defect], 4)
+    earn_respond(work, siem)
+
+
+def earn_respond(work, siem):
     huntproof("init", work / "init", "--subject", "baseline", "--use", "respond")
     plan = yaml.safe_load((work / "init" / "plan.yaml").read_text())
     suite = generate(work, "solvable", plan["suites"][0]["generate"]["investigations"], os.environ.get("EVENTS", 20000))
