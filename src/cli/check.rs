@@ -19,7 +19,7 @@ use crate::job::probe::{
     self,
     link::{Probed, Tried},
 };
-use crate::job::register::seeds;
+use crate::job::register::{enrol, seeds};
 use crate::model::condition::Condition;
 use crate::model::figure::Figure;
 use crate::model::gate::Standard;
@@ -38,6 +38,7 @@ use crate::rules::assess::gates::{has_required, held_and_waived, waivers};
 use crate::rules::forecast::{Forecast, Outlook};
 use crate::rules::obstacles;
 use crate::rules::play::schedule::Schedule;
+use crate::rules::stopping::StopRule;
 use crate::subject::baseline::Baseline;
 use crate::subject::trial::{self, Trial};
 use crate::subject::{self, Fault, FaultKind, Progress, Subject};
@@ -91,6 +92,7 @@ struct Checked {
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
         let plan = plan::open(&self.plan)?;
+        self.register.iter().try_for_each(|_| enrol::require_whole_run(&plan))?;
         let of_seed = self.register.map(|register| seeds::check(&register, &plan)).transpose()?.flatten();
         let schedule = Schedule::of(&plan);
         let outlook = Outlook::of(&plan, &schedule);
@@ -136,6 +138,10 @@ impl Arguments {
                     .flatten()
                     .any(|name| plan.style.spells_out(name)),
                 "The report's fonts lack a character of the title or a name, which it would print as <U+XXXX>. Name a font that has it in `report.fonts`.",
+            ),
+            (
+                plan.file.stop_early && StopRule::of(&plan).is_none(),
+                "`stop_early` looks only at gates on plain investigations, so it cannot stop this run.",
             ),
             (
                 short_budget,

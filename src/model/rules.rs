@@ -137,6 +137,11 @@ impl Rules {
         self >= Self::Two
     }
 
+    /// Whether a plan may ask for its run to stop once `not-ready` is certain.
+    pub(crate) fn may_stop_early(self) -> bool {
+        self >= Self::Two
+    }
+
     /// The oldest version under which the figures of this kind of work mean what they do here. `form` is None for hunts.
     pub(crate) fn comparable_since(self, form: Option<Form>) -> Self {
         match form {

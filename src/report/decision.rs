@@ -33,8 +33,8 @@ pub(super) fn model(plan: &Plan, results: &Results, findings: &Findings) -> Valu
         "use": results.intended_use,
         "use_meaning": results.intended_use.meaning(),
         "answer": answer(results),
-        "uses": style.shorten_all(uses::model(results), 600),
-        "reach": style.shorten_all(json!(uses::reach(results)), 700),
+        "uses": style.shorten_all(uses::model(results), 900),
+        "reach": style.shorten_all(json!(uses::reach(results)), 900),
         "workload": workload::model(results),
         "cautions": style.shorten_all(cautions(plan, results).into(), 220),
         "reasons": style.shorten_all(reasons(results).into(), 200),
@@ -231,6 +231,10 @@ fn untested(plan: &Plan, results: &Results) -> Vec<[String; 2]> {
     let could_act = investigated && suite.form != Form::Whole;
     let no_hunts = if results.subject.takes_only_alerts() { "It takes only alerts." } else { "None was run." };
     let items = [
+        results.stopped_early.as_ref().map(|stop| {
+            let rest = format!("It stopped after {} of {}.", stop.cases, count(stop.planned_cases, "investigation"));
+            [format!("{} of the plan.", count(stop.attempts_saved, "attempt")), rest]
+        }),
         item(!investigated, "Whole investigations.", "None was run."),
         item(has_own, "Live use.", "The figures hold for these cases only."),
         item(!has_own, "Your own alerts, or live use.", "The figures hold for these cases only."),

@@ -58,6 +58,10 @@ pub(crate) fn cautions(results: &Results) -> Vec<String> {
     if results.rerun_of.is_some() {
         cautions.insert(0, RERUN.to_owned());
     }
+    if results.stopped_early.is_some() {
+        let stop = "The run stopped early, since no later case could have changed the verdict. The figures are of the cases that ran.";
+        cautions.insert(0, stop.to_owned());
+    }
     for part in &results.origins {
         let hidden =
             part.gates.iter().zip(&results.gates).filter(|(apart, together)| {

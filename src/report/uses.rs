@@ -48,8 +48,8 @@ fn with(gates: &[GateResult], status: GateStatus) -> impl Iterator<Item = &GateR
     gates.iter().filter(move |gate| gate.status == status)
 }
 
-fn topics(gates: &[GateResult], status: GateStatus) -> Option<String> {
-    let mut topics: Vec<String> = with(gates, status).map(|gate| advice::topic(&gate.figure).to_lowercase()).collect();
+fn topics<'a>(gates: impl Iterator<Item = &'a GateResult>) -> Option<String> {
+    let mut topics: Vec<String> = gates.map(|gate| advice::topic(&gate.figure).to_lowercase()).collect();
     if topics.len() > MOST_NAMED {
         let rest = topics.split_off(MOST_NAMED - 1).len();
         topics.push(count(rest, "other gate"));
@@ -62,18 +62,24 @@ fn needs(judged: &UseResult, results: &Results) -> String {
     if judged.verdict == Verdict::Ready {
         return "It met every gate.".to_owned();
     }
-    if let Some(failed) = topics(&judged.gates, GateStatus::NotMet) {
+    if let Some(failed) = topics(with(&judged.gates, GateStatus::NotMet)) {
         return format!("It fails on {failed}.");
     }
-    let untested = topics(&judged.gates, GateStatus::NotAssessed).map(|topics| {
+    if results.stopped_early.is_some() {
+        return format!("A run that stops early clears no use. Run a plan whose intended use is {}.", judged.name);
+    }
+    let untested = topics(with(&judged.gates, GateStatus::NotAssessed)).map(|topics| {
         let how = match results.subject.route.is_some_and(|route| !route.is_watched()) {
-            true => "Test the product through the gateway, with a plan",
-            false if judged.name == results.intended_use => "Add the cases or conditions of a plan",
-            false => "Run a plan",
+            true => "Test the product through the gateway, with the plan",
+            false if judged.name == results.intended_use => "Add the cases or conditions of the plan",
+            false => "To judge it, run the plan",
         };
-        format!("Nothing tested {topics}. {how} that init writes for {}.", judged.name)
+        format!("Nothing tested {topics}. {how} that huntproof init --use {} writes.", judged.name)
     });
-    untested.into_iter().chain(to_settle(&judged.gates, results)).collect::<Vec<_>>().join(" ")
+    let is_short = |gate: &&GateResult| results.measured(gate).is_some_and(|it| !gate.limit.admits(it.value));
+    let short =
+        topics(judged.gates.iter().filter(is_short)).map(|topics| format!("So far it falls short on {topics}."));
+    short.into_iter().chain(untested).chain(to_settle(&judged.gates, results)).collect::<Vec<_>>().join(" ")
 }
 
 /// The measured gates that keep it from a use, each beside its limit.

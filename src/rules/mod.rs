@@ -15,3 +15,4 @@ pub(crate) mod revision;
 pub(crate) mod series;
 pub(crate) mod sizing;
 pub(crate) mod statistics;
+pub(crate) mod stopping;

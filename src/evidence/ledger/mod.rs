@@ -13,6 +13,7 @@ use crate::model::ledger::entry::{Counts, Entry, LedgerSummary, Opening, Record}
 use crate::model::ledger::fault;
 use crate::rules::play::schedule::Schedule;
 use crate::rules::replay::{Observed, replay};
+use crate::rules::stopping::StopRule;
 use reader::Reader;
 
 /// Checks the chain from `open` to `close`, and shows `visit` each entry with its hash.
@@ -68,4 +69,10 @@ pub(crate) fn walk(ledger: impl BufRead, mut visit: impl FnMut(Entry, &str) -> R
 /// Checks the chain, and each entry against the attempt that it belongs to.
 pub(crate) fn observe(schedule: Schedule<'_>, ledger: impl BufRead) -> Result<Observed<'_>> {
     replay(schedule, |visit| walk(ledger, |entry, _| visit(entry)))
+}
+
+/// What is left of the schedule, if the entries so far stop the run.
+pub(crate) fn stopped<'a>(rule: &StopRule<'a>, ledger: impl BufRead) -> Result<Option<Schedule<'a>>> {
+    let mut reader = Reader::new(ledger);
+    rule.apply(|visit| std::iter::from_fn(|| reader.next_entry().transpose()).try_for_each(|entry| visit(entry?)))
 }

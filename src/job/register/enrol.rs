@@ -32,6 +32,15 @@ pub(crate) fn folder_for(register: &Path, plan_digest: &str, usual: &Path) -> Re
         .unwrap_or_else(|| folder(runs.len() + 1)))
 }
 
+pub(crate) fn require_whole_run(plan: &Plan) -> Result<()> {
+    let cause = "a register takes no plan with `stop_early`, since its trends need every case of each run";
+    if plan.file.stop_early {
+        Err(Error::input(cause).remedy("remove that key, or leave out --register"))
+    } else {
+        Ok(())
+    }
+}
+
 /// Records the start, unless the folder holds a run that is being resumed. Gives what the run's ledger must hold,
 /// and whether the register has yet to record its package.
 pub(crate) fn begin(
@@ -48,6 +57,7 @@ pub(crate) fn begin(
             .remedy("leave out --register, or run the whole plan with a new `seed`"));
     }
     require_outside(folder, out)?;
+    require_whole_run(plan)?;
     let mut register = Register::open_or_new(folder)?;
     register.require_all_seen(None)?;
     let ledger = File::open(out.join(LEDGER_FILE)).ok().map(BufReader::new);

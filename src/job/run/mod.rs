@@ -11,8 +11,6 @@ mod recorder;
 mod replies;
 pub(crate) mod sealing;
 
-use std::fs::File;
-use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
@@ -27,9 +25,9 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::notices;
 use crate::evidence::bag;
 use crate::evidence::inputs::{Inputs, plan_digest};
-use crate::evidence::ledger::walk;
 use crate::evidence::ledger::witness::{Witness, unfinished_runs};
 use crate::evidence::ledger::writer::Writer;
+use crate::evidence::ledger::{stopped, walk};
 use crate::evidence::signing::signer::Signer;
 use crate::job::attempt;
 use crate::model::case::hunt::Hunt;
@@ -46,6 +44,7 @@ use crate::protocol::workflow::Task;
 use crate::rules::play::round::{Round, baseline_attempt};
 use crate::rules::play::scenario::Scenario;
 use crate::rules::play::schedule::Schedule;
+use crate::rules::stopping::StopRule;
 use crate::subject::baseline::Baseline;
 use crate::subject::gateway::RunStaging;
 use crate::subject::{self, Subject};
@@ -137,10 +136,9 @@ impl<'a> Run<'a> {
 
     /// A sealed folder gives its result only if its run was stopped before it could. Any other would pass for a new one.
     fn unreported(&self, out: &Path, monitor: &Monitor<'_>) -> Result<(Results, Option<Witness>)> {
-        let (results, path) = (VerifiedPackage::open(out)?.results, out.join(LEDGER_FILE));
+        let results = VerifiedPackage::open(out)?.results;
         let (mut history, mut root) = (History::new(&self.opening(), &self.plan.subject), None);
-        let ledger = BufReader::new(File::open(&path).map_err(Error::reading(&path))?);
-        let read = walk(ledger, |entry, hash| {
+        let read = walk(sealing::read_ledger(out)?, |entry, hash| {
             root.get_or_insert_with(|| hash.to_owned());
             history.take(entry)
         });
@@ -195,7 +193,7 @@ impl<'a> Run<'a> {
                 (monitor.notify)(UNWITNESSED);
             }
             let started = history.started;
-            let played = self.play(&ledger, history, reader, &inbox, monitor);
+            let played = self.play(out, &ledger, history, reader, &inbox, monitor);
             played.and(inbox.close())?;
             self.record_query_log(&ledger, started, monitor)?;
             ledger.sync_through(ledger.append(None, &[], Record::Close(ledger.counts()))?)?;
@@ -263,6 +261,7 @@ impl<'a> Run<'a> {
 
     fn play(
         &self,
+        out: &Path,
         ledger: &Writer,
         history: History,
         reader: ReplyReader<'_>,
@@ -309,9 +308,27 @@ impl<'a> Run<'a> {
             };
             std::thread::scope(|scope| (0..workers).for_each(|worker| drop(scope.spawn(move || work(worker)))));
         };
-        let [plain, others, revealing] = waves(&Schedule::of(plan));
-        [plain, others].into_iter().for_each(play_all);
-        if parked.load(Ordering::Relaxed) == 0 {
+        let is_waiting = || parked.load(Ordering::Relaxed) > 0;
+        let [plain, mut others, mut revealing] = waves(&Schedule::of(plan));
+        match StopRule::of(plan) {
+            None => play_all(plain),
+            Some(rule) => {
+                for batch in rule.batches() {
+                    play_all(batch.into_iter().map(Job::Investigation).collect());
+                    // Nothing more is asked until the look that may make it needless.
+                    if is_waiting() || dispatcher.halted().is_some() {
+                        others.clear();
+                        break;
+                    }
+                    if let Some(cut) = stopped(&rule, sealing::read_ledger(out)?)? {
+                        [_, others, revealing] = waves(&cut);
+                        break;
+                    }
+                }
+            }
+        }
+        play_all(others);
+        if !is_waiting() {
             play_all(revealing);
         }
         if let waiting @ 1.. = parked.into_inner() {

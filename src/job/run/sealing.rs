@@ -10,7 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::base::output::{stream_over, write_over};
 use crate::evidence::bag::{self, Measured};
 use crate::evidence::inputs::{INPUTS_FOLDER, Inputs};
-use crate::evidence::ledger::observe;
+use crate::evidence::ledger::{observe, stopped};
 use crate::evidence::signing::pades;
 use crate::evidence::signing::signer::Signer;
 use crate::model::ledger::LEDGER_FILE;
@@ -22,11 +22,18 @@ use crate::report::{self, Edition};
 use crate::rules::assess::assess;
 use crate::rules::figures::Scores;
 use crate::rules::play::schedule::Schedule;
+use crate::rules::stopping::StopRule;
+
+pub(super) fn read_ledger(folder: &Path) -> Result<BufReader<File>> {
+    let path = folder.join(LEDGER_FILE);
+    File::open(&path).map(BufReader::new).map_err(Error::reading(&path))
+}
 
 /// Scores the ledger as it is on disk, exactly as `verify` will.
 pub(super) fn seal(plan: &Plan, inputs: &Inputs, folder: &Path, signer: &Signer) -> Result<Results> {
     let ledger = folder.join(LEDGER_FILE);
-    let observed = observe(Schedule::of(plan), BufReader::new(File::open(&ledger).map_err(Error::reading(&ledger))?))?;
+    let cut = StopRule::of(plan).map(|rule| stopped(&rule, read_ledger(folder)?)).transpose()?.flatten();
+    let observed = observe(cut.unwrap_or_else(|| Schedule::of(plan)), read_ledger(folder)?)?;
     super::answers::attachments::settle(folder, &observed.ledger_summary.batches)?;
     let scores = Scores::new(plan, observed);
     let results = assess(&scores);

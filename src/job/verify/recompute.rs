@@ -11,7 +11,7 @@ use crate::base::input::MIB;
 use crate::base::json_limits::require_plain;
 use crate::evidence::inputs::stored_plan;
 use crate::evidence::ledger::observe;
-use crate::evidence::ledger::walk;
+use crate::evidence::ledger::{stopped, walk};
 use crate::evidence::package::Package;
 use crate::evidence::signing::pades::SignedPdf;
 use crate::model::ledger::LEDGER_FILE;
@@ -23,6 +23,7 @@ use crate::rules::assess::assess;
 use crate::rules::figures::Scores;
 use crate::rules::play::schedule::Schedule;
 use crate::rules::revision::revise;
+use crate::rules::stopping::StopRule;
 use serde::Deserialize;
 
 const LONGEST_OPENING: u64 = 64 * MIB;
@@ -75,7 +76,8 @@ pub(super) fn recompute(package: &Package, reports: &[Result<SignedPdf>], is_sou
 
 /// Takes the recorded replies through the plan's rules again.
 pub(super) fn grade<'a>(package: &Package, plan: &'a Plan) -> Result<Scores<'a>> {
-    let schedule = Schedule::of(plan);
+    let cut = StopRule::of(plan).map(|rule| package.with_reader(LEDGER_FILE, |ledger| stopped(&rule, ledger)));
+    let schedule = cut.transpose()?.flatten().unwrap_or_else(|| Schedule::of(plan));
     inputs::require_room(package, &schedule)?;
     Ok(Scores::new(plan, package.with_reader(LEDGER_FILE, |ledger| observe(schedule, ledger))?))
 }

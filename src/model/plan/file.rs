@@ -43,6 +43,9 @@ pub(crate) struct PlanFile {
     pub(crate) concurrency: usize,
     #[serde(default)]
     pub(crate) budget: Budget,
+    /// Whether to stop once the subject would be `not-ready` whatever the remaining cases gave.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) stop_early: bool,
     /// That of every price and cost in the plan, such as EUR. It is a label, and nothing is converted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) currency: Option<String>,

@@ -26,7 +26,7 @@ use controls::ControlResult;
 use gates::{GateResult, Verdict};
 use groups::{GroupResult, StorylineResult};
 use reading::ResultReading;
-use summary::{RunSummary, StorylineScore, SubjectSummary, SuiteSummary, Usage};
+use summary::{EarlyStop, RunSummary, StorylineScore, SubjectSummary, SuiteSummary, Usage};
 use uses::UseResult;
 use workload::WorkloadResult;
 
@@ -55,6 +55,9 @@ pub(crate) struct Results {
     pub(crate) attack_version: String,
     pub(crate) suite: SuiteSummary,
     pub(crate) run: RunSummary,
+    /// If it is set, all else here is of the cases that ran.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) stopped_early: Option<EarlyStop>,
     /// Of a product's results, if there is anything to say.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) reading: Option<ResultReading>,

@@ -141,6 +141,17 @@ pub(crate) struct RunSummary {
     pub(crate) query_log: Option<LoggedSearches>,
 }
 
+/// Where a run stopped, since no later case could have saved the subject.
+#[derive(Clone, Serialize, schemars::JsonSchema)]
+pub(crate) struct EarlyStop {
+    /// That of the gate which it was certain to fail.
+    pub(crate) figure: Figure,
+    /// The plain investigations that ran, and those that were planned.
+    pub(crate) cases: usize,
+    pub(crate) planned_cases: usize,
+    pub(crate) attempts_saved: usize,
+}
+
 /// The product's searches whose text the SIEM's own log gave. Their rows were not observed.
 #[derive(Clone, Copy, Default, Serialize, schemars::JsonSchema)]
 pub(crate) struct LoggedSearches {

@@ -53,6 +53,7 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
         attack_version: plan.mappings.attack.version.clone(),
         suite: SuiteSummary::of(scores, storylines::weakest(scores, &always_wrong)),
         run: RunSummary::of(scores),
+        stopped_early: scores.observed.schedule.stop.clone(),
         reading: scores.reading(),
         usage: Usage::by_strategy(scores),
         controls: plan

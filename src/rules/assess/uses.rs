@@ -7,12 +7,13 @@ use crate::model::results::uses::UseResult;
 use crate::rules::figures::Scores;
 
 /// `own` are the run's gates. They stand for the intended use, and bind each wider one too. If they are weaker than
-/// that use's, the run clears the subject for none, so none is judged.
+/// that use's, the run clears the subject for none, so none is judged. Nor is any by a rerun of failures.
 pub(super) fn judge(scores: &Scores<'_>, grounds: &Grounds<'_>, own: &[GateResult]) -> Vec<UseResult> {
     let (plan, intended) = (scores.plan, scores.plan.file.intended_use);
     let waivers = waivers(plan, &scores.observed.schedule);
     let limits = own.iter().map(|gate| (&gate.figure, gate.limit));
-    if !plan.rules.judges_every_use() || Standard::of(intended, plan.file.gates.is_some(), waivers, limits).is_weaker {
+    let is_weaker = || Standard::of(intended, plan.file.gates.is_some(), waivers, limits).is_weaker;
+    if !plan.rules.judges_every_use() || grounds.is_rerun || is_weaker() {
         return Vec::new();
     }
     let of_use = |&name: &Use| {
@@ -25,7 +26,11 @@ pub(super) fn judge(scores: &Scores<'_>, grounds: &Grounds<'_>, own: &[GateResul
         }
         let only_advises = plan.subject.abilities.recommends && name == Use::Respond;
         let mut gates: Vec<GateResult> = gates.into_iter().map(|it| it.unless_recommended(only_advises)).collect();
-        let verdict = Verdict::of(&gates);
+        let verdict = match Verdict::of(&gates) {
+            // An interval holds for a sample whose size did not depend on its results.
+            Verdict::Ready if scores.observed.schedule.stop.is_some() => Verdict::Inconclusive,
+            verdict @ (Verdict::Ready | Verdict::NotReady | Verdict::Inconclusive) => verdict,
+        };
         gates.retain(|gate| gate.status != GateStatus::Met);
         UseResult { name, verdict, gates }
     };

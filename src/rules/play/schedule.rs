@@ -13,6 +13,7 @@ use crate::model::gate::Use;
 use crate::model::group::Labels;
 use crate::model::measure::Measure;
 use crate::model::plan::Plan;
+use crate::model::results::summary::EarlyStop;
 use crate::model::rules::Rules;
 use crate::protocol::settings::Settings;
 use crate::protocol::settings::file::SubjectFile;
@@ -37,6 +38,8 @@ pub(crate) struct Schedule<'a> {
     pub(crate) pivots: Vec<Scenario<'a>>,
     /// Attempts that the budget left out.
     pub(crate) left_out: usize,
+    /// Set if this is what was left when the run stopped early.
+    pub(crate) stop: Option<EarlyStop>,
 }
 
 impl<'a> Schedule<'a> {
@@ -152,6 +155,7 @@ impl Plan {
             rounds,
             pivots,
             left_out: room.left_out,
+            stop: None,
         }
     }
 

@@ -4,6 +4,7 @@ mod amendments;
 pub(crate) mod calls;
 pub(crate) mod hunt;
 pub(crate) mod investigation;
+pub(crate) mod plain;
 mod service;
 
 use std::collections::HashMap;

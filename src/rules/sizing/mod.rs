@@ -1,7 +1,7 @@
 //! How large a generated suite must be for a good subject to come out `ready`.
 
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 
 use super::beta::rules_out;
 use crate::model::condition::Condition;
@@ -74,7 +74,7 @@ fn denominator(figure: &Figure) -> (Pool, f64) {
     }
 }
 
-fn allowed_rate(gate: &Gate) -> f64 {
+pub(super) fn allowed_rate(gate: &Gate) -> f64 {
     match gate.limit {
         Limit::AtMost(limit) => limit,
         Limit::AtLeast(limit) => 1.0 - limit,

@@ -14,15 +14,15 @@ use crate::protocol::strategy::Strategy;
 use crate::protocol::workflow::Workflow;
 use crate::rules::assess::gates::{status, withholds};
 
-const VARIETY: Variety = Variety { investigations: 92, hunts: 20 };
+pub(in crate::rules) const VARIETY: Variety = Variety { investigations: 92, hunts: 20 };
 
-fn gates_of(intended: Use) -> Vec<Gate> {
+pub(in crate::rules) fn gates_of(intended: Use) -> Vec<Gate> {
     let written = Profiles::built_in().gates(intended, Strategy::Guided);
     written.iter().map(|gate| gate.check(&Workflow::built_in(), &[]).unwrap()).collect()
 }
 
 /// How many of a gate's cases each storyline has. Storylines take turns, and which turns count for it is drawn.
-fn deal(gate: &Gate, size: Size, random: &mut ChaCha8Rng) -> Vec<usize> {
+pub(in crate::rules) fn deal(gate: &Gate, size: Size, random: &mut ChaCha8Rng) -> Vec<usize> {
     let (pool, share) = denominator(&gate.figure);
     let count = match pool {
         Pool::Investigations => size.investigations,
