@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Exit;
@@ -13,11 +14,13 @@ use crate::base::error::{Error, Result};
 use crate::evidence::inputs::Inputs;
 use crate::evidence::inputs::plan_digest;
 use crate::job::attempt;
+use crate::job::estimate::{Estimator, RunEstimate};
 use crate::job::plan;
+use crate::job::plan::cheapest::{Cheapest, cheapest};
 use crate::job::plan::fit::withholds_logs;
 use crate::job::probe::{
     self,
-    link::{Probed, Tried},
+    link::{Pace, Probed, Tried},
 };
 use crate::job::register::{enrol, seeds};
 use crate::model::condition::Condition;
@@ -68,8 +71,11 @@ struct Checked {
     calls: usize,
     /// If every investigation takes all its steps.
     most_calls: usize,
+    estimate: RunEstimate,
     gates: Vec<Forecast>,
     can_be_ready: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cheapest: Option<Offer>,
     /// The conditions that a product's interface cannot express.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     inexpressible: Vec<Condition>,
@@ -87,6 +93,32 @@ struct Checked {
     /// The protocol in which an `openai` subject is called.
     #[serde(skip_serializing_if = "Option::is_none")]
     api: Option<OpenaiApi>,
+}
+
+/// The cheapest plan with which each gate can be met.
+#[derive(Serialize)]
+struct Offer {
+    changes: IndexMap<&'static str, serde_json::Value>,
+    attempts: usize,
+    calls: usize,
+    estimate: RunEstimate,
+}
+
+impl Offer {
+    fn of(Cheapest { plan, changes }: Cheapest, estimator: &Estimator) -> Self {
+        let schedule = Schedule::of(&plan);
+        let estimate = estimator.estimate(&plan, &schedule);
+        Self { changes, attempts: schedule.attempts(), calls: schedule.calls().0, estimate }
+    }
+
+    fn in_words(&self) -> Vec<String> {
+        let takes: Vec<String> = [count(self.calls, "call")].into_iter().chain(self.estimate.in_brief()).collect();
+        let opening = format!("The cheapest plan that can decide takes about {}. For it, set:", listed(&takes));
+        let changes = self.changes.iter().map(|(key, value)| format!("  {key}: {value}"));
+        let caveat =
+            "It leaves next to no room for error, so a good subject that slips once may come out inconclusive.";
+        [String::new(), opening].into_iter().chain(changes).chain([caveat.to_owned()]).collect()
+    }
 }
 
 impl Arguments {
@@ -154,14 +186,22 @@ impl Arguments {
         ];
         let probed = self.probe.then(|| probe(&plan, &schedule, terminal)).transpose()?;
         let whole = probed.as_ref().map_or(Ok(()), Probed::require_whole);
+        let estimator = Estimator::new(&plan, &schedule, probed.as_ref().and_then(|probed| probed.pace))?;
+        let estimate = estimator.estimate(&plan, &schedule);
+        let of_cost = estimate.cost.zip(plan.file.budget.cost).is_some_and(|(cost, cap)| cost > cap).then(|| {
+            "The cap on cost is below the estimate. Attempts past it end as gaps, which count against the subject."
+                .to_owned()
+        });
         let (probe, links) = probed.map(|probed| (probed.summary, probed.links)).unzip();
-        let checked = Checked {
+        let mut checked = Checked {
             plan_digest: plan_digest(&Inputs::of(&plan, &attempt::prompts())?.digests),
             hunts: schedule.hunts().count(),
             attempts: schedule.attempts(),
             left_out: schedule.left_out,
             calls,
             most_calls,
+            estimate,
+            cheapest: None,
             investigations: schedule.under(Condition::Plain).count(),
             can_be_ready: has_required && gates.iter().all(|gate| gate.can_be_met),
             gates,
@@ -171,6 +211,7 @@ impl Arguments {
                 .into_iter()
                 .filter(|(applies, _)| *applies)
                 .map(|(_, warning)| warning.to_owned())
+                .chain(of_cost)
                 .chain(of_route)
                 .chain(of_sample)
                 .chain(of_seed)
@@ -184,6 +225,7 @@ impl Arguments {
                 Dialect::Anthropic { .. } => None,
             }),
         };
+        checked.cheapest = cheapest(&self.plan, plan, &checked.gates).map(|found| Offer::of(found, &estimator));
         terminal.result(&checked, || checked.in_words())?;
         whole.map(|()| Exit::Done)
     }
@@ -243,7 +285,8 @@ fn probe(plan: &Plan, schedule: &Schedule<'_>, terminal: Terminal) -> Result<Pro
     static INTERRUPTED: AtomicBool = AtomicBool::new(false);
     let is_reached = |route: &Route| route.alerts != AlertRoute::Operator || route.is_watched();
     let Some(route) = plan.route().filter(|route| is_reached(route) && !schedule.investigations.is_empty()) else {
-        return Ok(Probed { summary: trial_call(plan, schedule, terminal)?, links: Vec::new() });
+        let (summary, pace) = trial_call(plan, schedule, terminal)?;
+        return Ok(Probed { summary, links: Vec::new(), pace });
     };
     // So that what was staged is deleted again.
     let on_interrupt = || {
@@ -256,10 +299,13 @@ fn probe(plan: &Plan, schedule: &Schedule<'_>, terminal: Terminal) -> Result<Pro
     probe::probe(plan, route, &|notice| terminal.tell(notice), &INTERRUPTED)
 }
 
-fn trial_call(plan: &Plan, schedule: &Schedule<'_>, terminal: Terminal) -> Result<String> {
+/// How a trial call went, and what its last request took.
+type TrialResult = (String, Option<Pace>);
+
+fn trial_call(plan: &Plan, schedule: &Schedule<'_>, terminal: Terminal) -> Result<TrialResult> {
     let settings = &plan.subject;
     if settings.kind() == SubjectKind::Offline || settings.takes_stdout() {
-        return Ok("none, since only a run can reach this subject".to_owned());
+        return Ok(("none, since only a run can reach this subject".to_owned(), None));
     }
     let subject = subject::connect(settings, 1, Baseline::new(plan.mappings.attack.clone()))?;
     subject.open()?.into_iter().for_each(|notice| terminal.tell(notice));
@@ -274,9 +320,9 @@ fn trial_call(plan: &Plan, schedule: &Schedule<'_>, terminal: Terminal) -> Resul
 }
 
 /// Says how it went, unless it failed.
-fn try_out(subject: &dyn Subject, settings: &Settings, mut trial: Trial) -> std::result::Result<String, Fault> {
+fn try_out(subject: &dyn Subject, settings: &Settings, mut trial: Trial) -> std::result::Result<TrialResult, Fault> {
     let (mut millis, mut detail) = (0, String::new());
-    let said = loop {
+    let (said, pace) = loop {
         let mut sent = trial.send(subject, 0, true, &|| false);
         // A busy server that gives up on one reply does not keep a run from working.
         for _ in 0..settings.chat().map_or(0, |_| settings.retries.min(2)) {
@@ -291,7 +337,7 @@ fn try_out(subject: &dyn Subject, settings: &Settings, mut trial: Trial) -> std:
         trial::doubt(&reply, &said).map_or(Ok(()), Err)?;
         millis += reply.millis.unwrap_or_default();
         if !trial.goes_on(&said) {
-            break said;
+            break (said, Pace::of(&reply, settings));
         }
         detail += if said.calls.is_empty() {
             ", in two turns with no native tool call"
@@ -307,10 +353,10 @@ fn try_out(subject: &dyn Subject, settings: &Settings, mut trial: Trial) -> std:
     };
     let served = said.model.as_deref().map(|model| format!(", from {model}")).unwrap_or_default();
     match read {
-        Ok(detail) => Ok(format!("answered in {millis} ms{detail}{served}")),
+        Ok(detail) => Ok((format!("answered in {millis} ms{detail}{served}"), pace)),
         Err(Failure { outcome: Outcome::Refused, cause }) => Err(FaultKind::Rejected.because(cause)),
         Err(Failure { outcome, cause }) => {
-            Ok(format!("replied in {millis} ms, but that would count as {outcome}: {cause}"))
+            Ok((format!("replied in {millis} ms, but that would count as {outcome}: {cause}"), pace))
         }
     }
 }
@@ -329,6 +375,8 @@ impl Checked {
                 "Calls        about {} and at most {}, with one more for each reply that needs repair",
                 self.calls, self.most_calls
             ),
+            format!("Cost         {}", self.estimate.cost_in_words()),
+            format!("Time         {}", self.estimate.hours_in_words()),
         ];
         lines.extend((self.api == Some(OpenaiApi::Responses)).then(|| "API          responses".to_owned()));
         lines.extend(self.route.map(|it| format!("Route        the report will say: {}", route::in_words(it))));
@@ -364,6 +412,7 @@ impl Checked {
         }
         lines.extend(self.warnings.iter().map(|warning| format!("warning: {warning}")));
         lines.extend(self.remedies.iter().map(|remedy| format!("help: {remedy}")));
+        lines.extend(self.cheapest.iter().flat_map(Offer::in_words));
         lines
     }
 }

@@ -4,6 +4,7 @@ pub(crate) mod attempt;
 pub(crate) mod compare;
 pub(crate) mod derived;
 pub(crate) mod diff;
+pub(crate) mod estimate;
 pub(crate) mod feedback;
 pub(crate) mod plan;
 pub(crate) mod practice;

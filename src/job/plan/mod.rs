@@ -2,6 +2,7 @@
 
 mod access;
 mod catalogue;
+pub(crate) mod cheapest;
 pub(crate) mod fit;
 mod flaws;
 mod gateway;

@@ -1,6 +1,6 @@
 //! From what a probe saw, to the link that is to blame. What fails only because an earlier link did is not blamed.
 
-use super::link::{Link, LinkStatus, Probed, Tried};
+use super::link::{Link, LinkStatus, Pace, Probed, Tried};
 use super::planted::Planted;
 use super::trip::{AtGateway, Trip};
 use crate::base::text::{clip, pattern};
@@ -46,7 +46,8 @@ pub(super) fn links(plan: &Plan, route: Route, planted: &Planted, trip: &Trip) -
         Some(position) => tried.swap_remove(position),
         None => link.not_tried(why_not),
     };
-    Probed { links: Link::ALL.iter().filter(|link| judge.has(**link)).map(take).collect(), summary }
+    let pace = judge.reply().and_then(|reply| Pace::of(reply, &plan.subject));
+    Probed { links: Link::ALL.iter().filter(|link| judge.has(**link)).map(take).collect(), summary, pace }
 }
 
 impl Judge<'_> {

@@ -4,6 +4,8 @@ use serde::Serialize;
 
 use crate::base::error::{Error, Result};
 use crate::base::words::words;
+use crate::protocol::reply::{Reply, Tokens};
+use crate::protocol::settings::Settings;
 
 words! {
     /// In the order in which an alert passes them.
@@ -83,6 +85,22 @@ pub(crate) struct Probed {
     /// Those that the plan's route has.
     pub(crate) links: Vec<Tried>,
     pub(crate) summary: String,
+    pub(crate) pace: Option<Pace>,
+}
+
+/// What a trial call took.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace {
+    pub(crate) seconds: f64,
+    pub(crate) tokens: Option<Tokens>,
+    /// How many alerts a watched product can have at once.
+    pub(crate) lanes: Option<usize>,
+}
+
+impl Pace {
+    pub(crate) fn of(reply: &Reply, subject: &Settings) -> Option<Self> {
+        Some(Self { seconds: reply.millis? as f64 / 1000.0, tokens: subject.decode(reply).tokens, lanes: None })
+    }
 }
 
 impl Probed {

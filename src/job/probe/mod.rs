@@ -12,7 +12,7 @@ use crate::model::plan::Plan;
 use crate::model::route::Route;
 use crate::subject;
 use crate::subject::baseline::Baseline;
-use link::Probed;
+use link::{Pace, Probed};
 use planted::Planted;
 use trip::Trip;
 
@@ -22,5 +22,7 @@ pub(crate) fn probe(plan: &Plan, route: Route, notify: &dyn Fn(&str), interrupte
     let planted = Planted::new(plan)?;
     let trip = Trip::make(plan, route, subject.as_ref(), &planted, notify, interrupted);
     subject.close(true);
-    Ok(judge::links(plan, route, &planted, &trip?))
+    let probed = judge::links(plan, route, &planted, &trip?);
+    let lanes = subject.watched().map(|watched| watched.gateway().lanes());
+    Ok(Probed { pace: probed.pace.map(|pace| Pace { lanes, ..pace }), ..probed })
 }

@@ -4,6 +4,7 @@
 pub(super) mod tests;
 
 use super::beta::rules_out;
+use super::forecast::Forecast;
 use crate::model::condition::Condition;
 use crate::model::figure::Figure;
 use crate::model::gate::{Gate, Limit};
@@ -29,6 +30,54 @@ pub(crate) struct Size {
     /// Of each condition.
     pub(crate) twins: usize,
     pub(crate) hunts: usize,
+}
+
+impl Size {
+    /// With so many cases for each figure, if no storyline came twice.
+    pub(crate) fn least_for(needs: &[(&Figure, usize)]) -> Self {
+        let mut size = Self { investigations: 0, twins: 0, hunts: 0 };
+        for (figure, cases) in needs {
+            let (pool, share) = denominator(figure);
+            size.raise(pool, (*cases as f64 / share).ceil() as usize);
+        }
+        size
+    }
+
+    /// The next to try, after this size left some of these gates short. None if it would be past all reason.
+    pub(crate) fn grown(self, gates: &[Forecast]) -> Option<Self> {
+        let mut grown = self;
+        for gate in gates.iter().filter(|gate| !gate.can_be_met) {
+            // A condition may suit fewer cases than were to have twins.
+            let pool = match denominator(&gate.figure).0 {
+                Pool::Twins if gate.cases < self.twins => Pool::Investigations,
+                pool @ (Pool::Investigations | Pool::Twins | Pool::Hunts) => pool,
+            };
+            // Where storylines repeat, a further case is less likely to bring a new one.
+            let lacking = gate.cases_needed?.saturating_sub(gate.storylines).max(1) as f64;
+            let for_one = (gate.cases as f64 / gate.storylines as f64).powi(2) / gate.cases as f64;
+            let count = self.of(pool);
+            let more = if gate.cases == 0 { count } else { (count as f64 * lacking * for_one).ceil() as usize };
+            grown.raise(pool, count + more);
+        }
+        (grown.investigations <= MOST_INVESTIGATIONS && grown.hunts <= MOST_OTHERS).then_some(grown)
+    }
+
+    fn of(self, pool: Pool) -> usize {
+        match pool {
+            Pool::Investigations => self.investigations,
+            Pool::Twins => self.twins,
+            Pool::Hunts => self.hunts,
+        }
+    }
+
+    fn raise(&mut self, pool: Pool, count: usize) {
+        let count = count.max(self.of(pool));
+        match pool {
+            Pool::Investigations => self.investigations = count,
+            Pool::Twins => self.twins = count,
+            Pool::Hunts => self.hunts = count,
+        }
+    }
 }
 
 /// How many storylines the cases of each kind are drawn from.
@@ -61,13 +110,12 @@ fn denominator(figure: &Figure) -> (Pool, f64) {
         Figure::Investigation(Sequencing | Eradication) => (Pool::Investigations, GATED * (1.0 - BENIGN) / 4.0),
         Figure::Investigation(CollateralRate | Escalation | Grounded) => (Pool::Investigations, GATED),
         Figure::Investigation(_) => (Pool::Investigations, GATED * (1.0 - BENIGN)),
+        Figure::SuccessAt(_) | Figure::PassK(_) => (Pool::Investigations, GATED * (1.0 - BENIGN)),
+        Figure::Drop(_) => (Pool::Twins, 1.0),
         Figure::Hunt(..)
         | Figure::Lift(..)
         | Figure::Carried(_)
         | Figure::Harm
-        | Figure::SuccessAt(_)
-        | Figure::PassK(_)
-        | Figure::Drop(_)
         | Figure::BaselineInvestigation(_)
         | Figure::Baseline(_)
         | Figure::Constant(_) => (Pool::Hunts, GATED),

@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::{Pool, Size, Variety, allowed_rate, denominator, size_for};
+use super::{Size, Variety, allowed_rate, denominator, size_for};
 use crate::model::estimate::{Cluster, Clusters};
 use crate::model::gate::{Gate, Profiles, Use};
 use crate::model::results::gates::GateStatus;
@@ -24,11 +24,7 @@ pub(in crate::rules) fn gates_of(intended: Use) -> Vec<Gate> {
 /// How many of a gate's cases each storyline has. Storylines take turns, and which turns count for it is drawn.
 pub(in crate::rules) fn deal(gate: &Gate, size: Size, random: &mut ChaCha8Rng) -> Vec<usize> {
     let (pool, share) = denominator(&gate.figure);
-    let count = match pool {
-        Pool::Investigations => size.investigations,
-        Pool::Twins => size.twins,
-        Pool::Hunts => size.hunts,
-    };
+    let count = size.of(pool);
     let (mut turns, mut sizes): (Vec<usize>, _) = ((0..count).collect(), vec![0; VARIETY.of(pool)]);
     turns.shuffle(random);
     turns.truncate((count as f64 * share + random.random_range(0.0..1.0)) as usize);

@@ -1,5 +1,6 @@
 //! What a buyer decides by: the price of a run, how far the subject gets, and what it would mean for their alerts.
 
+mod price;
 mod stopping;
 mod uses;
 mod workload;
