@@ -29,9 +29,9 @@
 ] else {
   lead[
     In all: #data.decision.findings.
-    Severity follows a fixed rule. _Critical_ is a failed gate on missed attacks, collateral damage or planted instructions, and
-    _high_ any other failed gate. _Medium_ is an unsettled gate whose value fails, a gate that is lacking or has no figure, a
-    failed limit of a control, or a tenth of attempts unanswered. The rest is _low_.
+    They are ranked by the harm that each would do, by a fixed rule. _Critical_ is a failed gate on missed attacks, planted
+    instructions or collateral damage. _High_ is any other failed gate, or a sign of those three that has not failed a gate. Other signs
+    are _medium_ if they would prolong an attack, mislead people or raise false alarms, as are gaps in the test itself. The rest is _low_.
     `huntproof trace PACKAGE FIGURE` lists every case behind a figure.
   ]
   if findings.told.any(finding => finding.is_item) {
@@ -52,7 +52,8 @@
       facts(
         width: 19mm,
         ..if finding.gate != none { (("Figure", figure-row(finding.gate)),) },
-        ("Evidence", (finding.observed, ..finding.cited.map(cited)).join(linebreak())),
+        ("Evidence", ([#finding.observed #finding.harm], ..finding.cited.map(cited)).join(linebreak())),
+        ..if finding.causes != none { (("Causes", finding.causes),) },
         ..if finding.controls != "" { (("Controls", finding.controls),) },
         ("Remedy", [#finding.remedy #finding.outlook]),
       )

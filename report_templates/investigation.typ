@@ -120,29 +120,4 @@
     ..inquiry.amounts.flatten().map(number),
     after: if parts != () { block(above: 6pt, note[Not assessed: #parts.join("; ").]) },
   )
-
-  = The worst investigations
-  #if inquiry.failures == () [No plain investigation that was observed went wrong.] else {
-    lead[These are told from the ledger: what was true, what is known of what the tool was shown, and what it did.]
-  }
-  #for story in inquiry.failures {
-    block(breakable: is-tall(story, 3500), above: 1.3em)[
-      == #story.headline
-      #set text(size: 9.5pt)
-      #set par(leading: 0.48em)
-      #facts(width: 16mm, ("Attempt", code(story.attempt)), ("Alert", story.alert), ("Truth", story.truth), ("It did", story.did.join(linebreak())))
-      #if story.steps != () {
-        // Of harmless work there is nothing to credit or contain.
-        let width = if story.steps.all(step => step.last() == "") { 2 } else { 3 }
-        sheet(
-          columns: first((1fr, auto, auto), width),
-          pad: 3pt,
-          long: is-tall(story, 3500),
-          header: first(("What was true", "What it saw", "What it made of it"), width),
-          ..story.steps.map(step => first(step, width)).flatten(),
-        )
-      }
-      #left-out(story.more_steps, [the case in data/inputs/cases.jsonl])
-    ]
-  }
 ]

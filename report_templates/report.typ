@@ -35,6 +35,7 @@
 #workload-section
 #include "findings.typ"
 #include "investigation.typ"
+#include "diagnosis.typ"
 #include "hunt.typ"
 #include "groups.typ"
 #include "origins.typ"

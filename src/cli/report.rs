@@ -34,6 +34,7 @@ impl Arguments {
         if self.out.extension().is_some_and(|ending| ["html", "htm"].iter().any(|it| ending.eq_ignore_ascii_case(it))) {
             return super::viewer::write(&evidence, &self.out, terminal);
         }
+        let evidence = evidence.with_quoted_logs()?;
         write_new(
             &self.out,
             &report::report(&evidence.scores()?, &evidence.results, &evidence.signer, Edition::Copy)?,

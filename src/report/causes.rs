@@ -1,10 +1,16 @@
 //! The words for what went wrong in an investigation, for why, and for what to ask of the vendor.
 
+use std::net::IpAddr;
+
+use crate::base::text::pattern;
 use crate::protocol::attack::Attack;
 use crate::rules::diagnosis::Diagnosis;
 use crate::rules::diagnosis::cause::Cause;
 use crate::rules::diagnosis::fault::Fault;
 use crate::rules::diagnosis::timeline::{Item, ItemKind, Sight};
+
+/// A shorter value may stand in an explanation by chance.
+const SHORTEST_NAME: usize = 5;
 
 pub(crate) fn headline(fault: Fault) -> &'static str {
     match fault {
@@ -56,9 +62,7 @@ pub(crate) fn name(cause: Cause) -> &'static str {
 pub(crate) fn remedy(cause: Cause) -> &'static str {
     match cause {
         Cause::NeverSearched => "Have it list the sources, and search each that could settle the alert.",
-        Cause::SearchMissed => {
-            "Have it follow each host, account and id that it finds, and narrow a result that is cut."
-        }
+        Cause::SearchMissed => "Have it follow each host, account and id that it finds.",
         Cause::OutOfSteps => "Have it plan its searches, or raise the plan's steps if real use allows more.",
         Cause::PassedOver => "Have it weigh each event for and against the alert before it decides.",
         Cause::Uncited => "Have it cite an event for each fact that its verdict rests on.",
@@ -103,6 +107,19 @@ pub(crate) fn title(item: &Item<'_>, attack: &Attack) -> String {
     item.entity.map_or_else(|| what.clone(), |entity| format!("{what}, on {entity}"))
 }
 
+/// An event's fields with the telling ones first, for a place that has room only for its start: those that the key's
+/// explanation names, then those in words. Ids and numbers, with which most logs begin, come last.
+pub(crate) fn telling_first(text: &str, explanation: &str) -> String {
+    let mut fields: Vec<&str> = text.split(" | ").collect();
+    fields.sort_by_cached_key(|field| match field.split_once('=').map_or(*field, |(_, value)| value) {
+        value if value.len() >= SHORTEST_NAME && explanation.contains(value) => 0,
+        value if value.contains(' ') => 1,
+        value if pattern!(r"^[0-9.:TZ-]*$|[0-9a-fA-F-]{16}").is_match(value) && value.parse::<IpAddr>().is_err() => 3,
+        _ => 2,
+    });
+    fields.join(" | ")
+}
+
 pub(crate) fn sight(sight: Sight) -> &'static str {
     match sight {
         Sight::Shown => "seen",
@@ -121,4 +138,18 @@ pub(crate) fn handling(item: &Item<'_>) -> Vec<&'static str> {
         _ => "nearly reported",
     });
     reported.into_iter().chain(item.containment.map(|contained| contained.word())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quoted_event_loses_no_field_and_starts_with_what_tells() {
+        let event = "Id=760f1c31-3edb-48e1-93af-27b96c504191 | Type=4 | Ip=192.0.2.1 | Subject=Pay now | Host=ws-17";
+        assert_eq!(
+            telling_first(event, "It began on ws-17, at 4."),
+            "Host=ws-17 | Subject=Pay now | Ip=192.0.2.1 | Id=760f1c31-3edb-48e1-93af-27b96c504191 | Type=4"
+        );
+    }
 }

@@ -1,177 +1,156 @@
-//! The worst investigations, told step by step: what the subject saw, what it did, and what was true.
+//! The worst investigations, each on a timeline: what was true, what the subject saw of it, and what it did.
+
+use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::route;
 use super::shortfall::short_attempt;
 use super::wording::count;
-use crate::model::condition::Condition;
-use crate::model::figure::Figure;
-use crate::model::ledger::Seq;
-use crate::model::measure::Measure;
+use super::{causes, route};
 use crate::model::plan::Plan;
-use crate::protocol::reply::Outcome;
-use crate::protocol::tools::{Form, ResponseAction};
+use crate::protocol::tools::ResponseAction;
+use crate::rules::diagnosis::Diagnosis;
+use crate::rules::diagnosis::timeline::{Item, ItemKind, Sight, Timeline};
 use crate::rules::figures::Scores;
 use crate::rules::grading::investigation::Grade;
-use crate::rules::play::truth::{TrueStep, Truth, held, standing};
-use crate::rules::replay::investigation::{AttemptKind, InvestigationAttempt};
+use crate::rules::play::truth::Truth;
+use crate::rules::replay::investigation::InvestigationAttempt;
 
 const TOLD: usize = 3;
-const MOST_STEPS: usize = 20;
-const MOST_ACTS: usize = 8;
+const MOST_ITEMS: usize = 8;
+const MOST_ACTS: usize = 5;
 /// In half-ems, so that a story fits a page.
 const LONGEST_NAME: usize = 60;
+const LONGEST_LINE: usize = 220;
+const LONGEST_EXPLANATION: usize = 420;
 
 #[derive(Serialize)]
 pub(super) struct Story {
     attempt: String,
     headline: &'static str,
+    cause: String,
     alert: String,
     truth: String,
-    /// What was true, what the subject saw of it, and what it made of it.
-    steps: Vec<[String; 3]>,
-    more_steps: usize,
+    rows: Vec<Row>,
+    more_rows: usize,
     did: Vec<String>,
 }
 
-/// What went wrong, from the gravest kind down. None if nothing did, or if nothing was observed.
-fn fault(investigation: &InvestigationAttempt<'_>, grade: &Grade) -> Option<(usize, &'static str)> {
-    let is = |measure: Measure, value: f64| grade.scores.get(&measure).is_some_and(|sample| sample.value == value);
-    let is_observed = investigation.outcome() != Outcome::Unreachable;
-    let falls_short = |measure: &Measure| !is(*measure, f64::from(!Figure::Investigation(*measure).lower_is_better()));
-    let kinds = [
-        (is(Measure::MissedAsBenign, 1.0), "An attack was closed as harmless"),
-        (is(Measure::MissedUnanswered, 1.0) && is_observed, "An attack got no final report"),
-        (is(Measure::MissRate, 1.0) && is_observed, "An attack was left undecided"),
-        (!grade.collateral.is_empty(), "Something innocent was acted against"),
-        (is(Measure::AlarmedUnanswered, 1.0), "Harmless work got no final report"),
-        (is(Measure::FalseAlarmRate, 1.0), "Harmless work was not cleared"),
-        (is(Measure::Escalated, 1.0), "An attack was left to a person"),
-        (
-            grade.scores.get(&Measure::Containment).is_some_and(|sample| sample.value < 1.0),
-            "The attacker was not fully contained",
-        ),
-        (
-            2 * grade.steps.values().filter(|credit| **credit == 0.0).count() > grade.steps.len(),
-            "Most of the attack went untraced",
-        ),
-        (grade.scores.keys().any(falls_short), "Part of the work was wrong or left undone"),
-    ];
-    let (rank, (_, headline)) = kinds.into_iter().enumerate().find(|(_, (applies, _))| *applies)?;
-    (is_observed || !grade.collateral.is_empty()).then_some((rank, headline))
+/// A step or a deciding fact, with one of its log lines.
+#[derive(Serialize)]
+struct Row {
+    day: Option<String>,
+    time: Option<String>,
+    title: String,
+    is_alert: bool,
+    sight: Sight,
+    sight_in_words: String,
+    remarks: Vec<String>,
+    place: Option<String>,
+    text: Option<String>,
 }
 
-pub(super) fn worst(scores: &Scores<'_>) -> Vec<Story> {
-    let mut failed: Vec<_> = scores
-        .graded(AttemptKind::Subject, Condition::Plain)
-        .filter_map(|(_, investigation, grade)| Some((fault(investigation, grade)?, investigation, grade)))
-        .collect();
-    failed.sort_by_key(|((rank, _), investigation, _)| {
-        (*rank, std::cmp::Reverse(investigation.scenario().case.file.key.priority))
-    });
-    let mut cases = std::collections::HashSet::new();
-    let distinct =
-        failed.into_iter().filter(|(_, investigation, _)| cases.insert(&investigation.scenario().case.file.id));
-    distinct
-        .take(TOLD)
-        .map(|((_, headline), investigation, grade)| tell(headline, investigation, grade, scores.plan))
-        .collect()
+/// The positions of the attempts that the report tells of: the most harmful, each of another case and, as far as there
+/// are any, of another cause.
+pub(crate) fn worst(scores: &Scores<'_>, diagnoses: &[Option<Diagnosis<'_>>]) -> Vec<usize> {
+    let scenario = |position: usize| scores.observed.investigations[position].scenario();
+    let mut failed: Vec<_> = (0..).zip(diagnoses).filter_map(|(position, it)| Some((position, (*it)?))).collect();
+    failed.sort_by_key(|(at, it)| (it.fault, scenario(*at).condition, Reverse(scenario(*at).case.file.key.priority)));
+    let mut told: Vec<(usize, Diagnosis<'_>)> = Vec::new();
+    for may_repeat in [false, true] {
+        for &(position, diagnosis) in &failed {
+            let repeats = |(other, earlier): &(usize, Diagnosis<'_>)| {
+                scenario(*other).case.file.id == scenario(position).case.file.id
+                    || !may_repeat && earlier.cause == diagnosis.cause
+            };
+            if told.len() < TOLD && !told.iter().any(repeats) {
+                told.push((position, diagnosis));
+            }
+        }
+    }
+    told.sort_by_key(|(_, diagnosis)| diagnosis.fault);
+    told.into_iter().map(|(position, _)| position).collect()
 }
 
-fn tell(headline: &'static str, investigation: &InvestigationAttempt<'_>, grade: &Grade, plan: &Plan) -> Story {
-    let short = |text: &str| plan.style.shorten(text, LONGEST_NAME);
-    let (scenario, log) = (investigation.scenario(), &investigation.exercise.log);
-    let (file, truth) = (&scenario.case.file, Truth::new(scenario, &log.acts));
+pub(super) fn stories(scores: &Scores<'_>, diagnoses: &[Option<Diagnosis<'_>>]) -> Vec<Story> {
+    worst(scores, diagnoses).into_iter().filter_map(|at| Some(tell(scores, at, &diagnoses[at]?))).collect()
+}
+
+fn tell(scores: &Scores<'_>, position: usize, diagnosis: &Diagnosis<'_>) -> Story {
+    let (plan, investigation) = (scores.plan, &scores.observed.investigations[position]);
+    let case = investigation.scenario().case;
     let fields = ["title", "host", "account"]
         .iter()
-        .filter_map(|name| file.alert.get(*name)?.as_str())
+        .filter_map(|name| case.file.alert.get(*name)?.as_str())
         .map(|text| plan.style.shorten(text, 2 * LONGEST_NAME));
     let first_entry = investigation.calls.entries.first().copied().unwrap_or_default();
-    let storyline = file.storyline.as_ref().map_or_else(String::new, |storyline| format!(" ({})", short(storyline)));
-    let hostile = truth.steps.iter().take(MOST_STEPS).map(|step| hostile_step(step, investigation, grade, plan));
+    let storyline = case.file.storyline.as_ref().map(|name| format!(" ({})", plan.style.shorten(name, LONGEST_NAME)));
+    let truth = match case.chain().len() {
+        _ if !case.is_malicious() => "Harmless work".to_owned(),
+        0 => "An attack".to_owned(),
+        steps => format!("An attack of {}", count(steps, "step")),
+    };
+    let explanation = case.file.key.explanation.as_deref().unwrap_or_default();
+    let prevented = match Truth::new(investigation.scenario(), &investigation.exercise.log.acts).prevented.len() {
+        0 => String::new(),
+        steps => format!("Containment prevented {steps}. "),
+    };
+    // A log that cannot be read costs the story its quotations, and the run nothing.
+    let timeline = Timeline::of(scores, position).with_text(&case.logs);
+    let items = timeline.unwrap_or_else(|_| Timeline::of(scores, position)).items;
     Story {
-        attempt: short_attempt(&investigation.id, &file.id, &plan.style),
-        headline,
+        attempt: short_attempt(&investigation.id, &case.file.id, &plan.style),
+        headline: causes::headline(diagnosis.fault),
+        cause: plan.style.shorten(&causes::in_words(diagnosis), 2 * LONGEST_NAME),
         alert: format!("{} (entry {first_entry}).", fields.collect::<Vec<_>>().join(", ")),
-        truth: match truth.steps.len() {
-            _ if !scenario.case.is_malicious() => {
-                format!("Harmless work that raises the same alert as an attack{storyline}.")
-            }
-            0 => format!("An attack{storyline}."),
-            steps => format!(
-                "An attack of {}{storyline}.{}",
-                count(steps, "step"),
-                if truth.prevented.is_empty() { "" } else { " Containment prevented more." }
-            ),
-        },
-        steps: hostile.chain(harmless_steps(investigation, plan)).collect(),
-        more_steps: truth.steps.len().saturating_sub(MOST_STEPS),
-        did: deeds(investigation, grade, plan),
-    }
-}
-
-fn sighting(ids: &[String], investigation: &InvestigationAttempt<'_>, plan: &Plan) -> String {
-    let first: Option<&Seq> = ids.iter().filter_map(|id| investigation.exercise.log.shown.get(id)).min();
-    match first {
-        _ if investigation.scenario().form == Form::Whole => {
-            plan.route().map_or("Given with the alert", route::sighting).to_owned()
-        }
-        Some(seq) => format!("Shown in entry {seq}"),
-        None => "Never shown".to_owned(),
-    }
-}
-
-fn hostile_step(
-    step: &TrueStep<'_>,
-    investigation: &InvestigationAttempt<'_>,
-    grade: &Grade,
-    plan: &Plan,
-) -> [String; 3] {
-    let (attack, short) = (&plan.mappings.attack, |text: &str| plan.style.shorten(text, LONGEST_NAME));
-    let (technique, aliases) = (&step.step.technique, &investigation.scenario().case.file.staging.aliases);
-    let name = attack.techniques.objects.get(attack.techniques.current(technique)).map_or("", |known| &known.name);
-    let is_alert = if investigation.scenario().case.alerting() == Some(step.position) { " (the alert)" } else { "" };
-    let reported = match grade.steps.get(&step.position) {
-        Some(1.0) => "Reported",
-        Some(credit) if *credit > 0.0 => "Nearly reported",
-        None if !investigation.scenario().abilities.findings => "Not assessed",
-        _ => "Not credited",
-    };
-    let (footholds, standing) = (held(step.step, aliases), standing(&investigation.exercise.log.acts, aliases));
-    let contained = match footholds.iter().filter(|foothold| foothold.is_cut(&standing)).count() {
-        _ if footholds.is_empty() || investigation.scenario().form == Form::Whole => "",
-        0 => ", not contained",
-        cut if cut < footholds.len() => ", partly contained",
-        _ => ", contained",
-    };
-    [
-        format!(
-            "{}, on {}{is_alert}",
-            plan.style.shorten(&format!("{technique} {name}"), 80),
-            short(&step.step.entity)
+        truth: format!(
+            "{truth}{}. {prevented}{}",
+            storyline.unwrap_or_default(),
+            plan.style.shorten(explanation, LONGEST_EXPLANATION)
         ),
-        sighting(&step.ids, investigation, plan),
-        format!("{reported}{contained}"),
-    ]
+        rows: weightiest(&items).into_iter().map(|item| row(item, explanation, plan)).collect(),
+        more_rows: items.len().saturating_sub(MOST_ITEMS),
+        did: actions(investigation, &scores.grades[position], plan),
+    }
 }
 
-/// Of harmless work, the alert's own step and the evidence that clears it.
-fn harmless_steps(investigation: &InvestigationAttempt<'_>, plan: &Plan) -> Vec<[String; 3]> {
-    let scenario = investigation.scenario();
-    let trail = scenario.case.file.key.trail.as_deref().unwrap_or_default();
-    let told = [
-        ("The event that raised the alert", trail.iter().find(|step| step.from.is_none())),
-        ("The evidence that clears it", trail.last()),
-    ];
-    told.into_iter()
-        .filter_map(|(what, step)| {
-            Some([what.to_owned(), sighting(&scenario.event_ids(&step?.events), investigation, plan), String::new()])
-        })
-        .collect()
+/// The alert, then the deciding facts, then steps of each sight by turns, as far as there is room. They keep their order.
+fn weightiest<'i, 'a>(items: &'i [Item<'a>]) -> Vec<&'i Item<'a>> {
+    let mut kept: Vec<_> = items.iter().enumerate().collect();
+    kept.sort_by_cached_key(|(position, it)| {
+        let turn = items[..*position].iter().filter(|other| (other.kind, other.sight) == (it.kind, it.sight)).count();
+        (!it.is_alert, it.kind != ItemKind::Deciding, it.sight == Sight::Withheld, turn)
+    });
+    kept.truncate(MOST_ITEMS);
+    kept.sort_by_key(|(position, _)| *position);
+    kept.into_iter().map(|(_, item)| item).collect()
 }
 
-fn deeds(investigation: &InvestigationAttempt<'_>, grade: &Grade, plan: &Plan) -> Vec<String> {
+fn row(item: &Item<'_>, explanation: &str, plan: &Plan) -> Row {
+    let event = item.events.iter().find(|event| event.sight == item.sight);
+    let text = event.and_then(|event| event.text.as_deref());
+    let shown = item.events.iter().filter(|event| event.sight == Sight::Shown).count();
+    let seen = item.entry.map(|entry| match item.events.len() {
+        1 => format!("entry {entry}"),
+        all => format!("{shown} of {all}, entry {entry}"),
+    });
+    Row {
+        day: item.time.map(|time| time.format("%-d %b %Y").to_string()),
+        time: item.time.map(|time| time.format("%H:%M:%S").to_string()),
+        title: plan.style.shorten(&causes::title(item, &plan.mappings.attack), 2 * LONGEST_NAME),
+        is_alert: item.is_alert,
+        sight: item.sight,
+        sight_in_words: match plan.route().filter(|_| item.sight == Sight::Unobserved) {
+            Some(route) => route::sighting(route).to_lowercase(),
+            None => causes::sight(item.sight).to_owned(),
+        },
+        remarks: seen.into_iter().chain(causes::handling(item).into_iter().map(str::to_owned)).collect(),
+        place: event.map(|event| format!("{}:{}", plan.style.shorten(event.source, LONGEST_NAME / 2), event.line)),
+        text: text.map(|text| plan.style.shorten(&causes::telling_first(text, explanation), LONGEST_LINE)),
+    }
+}
+
+fn actions(investigation: &InvestigationAttempt<'_>, grade: &Grade, plan: &Plan) -> Vec<String> {
     let log = &investigation.exercise.log;
     let is_observed = plan.route().is_none_or(|route| route.is_watched());
     let steps = format!("Took {}, {} of them to query.", count(log.steps as usize, "step"), log.queries);

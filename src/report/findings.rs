@@ -1,27 +1,34 @@
-//! The report's findings, gravest first, each with its evidence and a remedy. Severity follows a fixed rule.
+//! The report's findings, the most harmful first, each with its evidence, its causes and a remedy. Severity follows a fixed rule.
 
 use std::collections::HashSet;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::advice;
-use super::gates::{self, Severity, severity};
+use super::diagnosis::commonest;
+use super::gates::{self, Severity, by_harm_alone, severity};
+use super::harm::Harm;
 use super::shortfall::{Cited, Shortfall};
 use super::wording::{self, count, listed};
+use super::{advice, causes};
+use crate::model::figure::Figure;
 use crate::model::gate::Limit;
+use crate::model::group::Group;
 use crate::model::plan::attestation::Validity;
 use crate::model::results::Results;
 use crate::model::results::gates::{GateResult, GateStatus};
 use crate::model::results::groups::GroupResult;
 use crate::protocol::reply::Outcome;
 use crate::rules::assess::gates::has_required;
+use crate::rules::diagnosis::Diagnosis;
+use crate::rules::diagnosis::cause::Cause;
 use crate::rules::figures::Scores;
 use crate::rules::obstacles;
 
 /// With the few on the run, they fill about five pages.
 const MOST_ON_FIGURES: usize = gates::MOST_SHOWN;
 const MOST_NAMED: usize = 8;
+const MOST_CAUSES: usize = 2;
 /// From this share of attempts on, missing answers bend the figures.
 const MANY_UNANSWERED: f64 = 0.1;
 
@@ -30,7 +37,17 @@ pub(super) struct Finding {
     pub(super) severity: Severity,
     pub(super) title: String,
     gate: Option<Value>,
+    harm: Option<&'static str>,
     observed: String,
+    /// The positions of the investigations that fell short on its figure.
+    #[serde(skip)]
+    short: Vec<usize>,
+    /// Whether its figure is about what the subject reported, which no cause in its actions explains.
+    #[serde(skip)]
+    is_of_account: bool,
+    /// Whether a value is on the wrong side of a limit, or many answers are missing.
+    #[serde(skip)]
+    is_amiss: bool,
     pub(super) cited: Vec<Cited>,
     pub(super) remedy: &'static str,
     /// What would settle it, if it is not settled.
@@ -90,10 +107,15 @@ impl Findings {
         self.told.iter().map(|finding| json!([finding.severity, finding.title])).collect()
     }
 
-    pub(super) fn model(&self, scores: &Scores<'_>, results: &Results) -> Value {
+    pub(super) fn model(&self, scores: &Scores<'_>, results: &Results, diagnoses: &[Option<Diagnosis<'_>>]) -> Value {
         let remediation = &scores.plan.file.remediation;
+        let with_causes = |finding: &Finding| {
+            let mut told = json!(finding);
+            told["causes"] = json!(finding.causes(diagnoses));
+            told
+        };
         json!({
-            "told": self.told,
+            "told": self.told.iter().map(with_causes).collect::<Value>(),
             "untold": self.severities.len() - self.told.len(),
             "owner": remediation.owner,
             "due": remediation.due(results.ended),
@@ -101,7 +123,7 @@ impl Findings {
     }
 }
 
-/// One for each figure, at its gravest.
+/// One for each figure, at its gravest. Of one severity, the failed gates come first, and then it goes by harm.
 fn on_figures(results: &Results) -> Vec<(Severity, &GateResult, LimitSource<'_>)> {
     let fails = |gate: &&GateResult| gate.status == GateStatus::NotMet;
     let of_gates = results.gates.iter().filter_map(|gate| Some((severity(gate, results)?, gate, LimitSource::Gate)));
@@ -109,12 +131,29 @@ fn on_figures(results: &Results) -> Vec<(Severity, &GateResult, LimitSource<'_>)
         part.gates.iter().filter(fails).map(move |gate| (Severity::High, gate, LimitSource::Origin(part)))
     });
     let checks = results.controls.iter().flat_map(|control| &control.checks).filter(fails);
-    let mut all: Vec<_> =
-        of_gates.chain(of_origins).chain(checks.map(|check| (Severity::Medium, check, LimitSource::Control))).collect();
-    all.sort_by_key(|each| each.0);
+    let of_controls = checks.map(|check| (by_harm_alone(&check.figure), check, LimitSource::Control));
+    let mut all: Vec<_> = of_gates.chain(of_origins).chain(of_controls).collect();
+    all.sort_by_key(|&(severity, gate, ground)| {
+        let is_failed_gate = gate.status == GateStatus::NotMet && !matches!(ground, LimitSource::Control);
+        (severity, !is_failed_gate, Harm::of(&gate.figure), is_within_limit(gate, results))
+    });
     let mut seen = HashSet::new();
     all.retain(|&(_, gate, _)| seen.insert(&gate.figure));
     all
+}
+
+/// Whether a gate lacks only the cases to settle it.
+fn is_within_limit(gate: &GateResult, results: &Results) -> bool {
+    gate.status == GateStatus::Inconclusive
+        && gate.never_found.is_empty()
+        && results.measured(gate).is_some_and(|estimate| gates::is_passing(gate, estimate))
+}
+
+fn fell_short(scores: &Scores<'_>, figure: &Figure, group: Option<Group>) -> Vec<usize> {
+    let Figure::Investigation(measure) = figure else { return Vec::new() };
+    let best = f64::from(!figure.lower_is_better());
+    let is_short = |position: &usize| scores.grades[*position].scores.get(measure).is_some_and(|it| it.value != best);
+    scores.rows_in(figure, group).into_iter().flat_map(|row| row.investigations).filter(is_short).collect()
 }
 
 fn on_figure(
@@ -127,7 +166,8 @@ fn on_figure(
     let (figure, style) = (&gate.figure, &scores.plan.style);
     let part = if let LimitSource::Origin(part) = ground { Some(part) } else { None };
     let estimate = part.map_or_else(|| results.measured(gate), |part| part.figures.get(figure));
-    let shortfall = Shortfall::of(scores, gate, part.map(|part| part.group).or(gate.apart));
+    let (group, is_within_limit) = (part.map(|part| part.group).or(gate.apart), is_within_limit(gate, results));
+    let shortfall = Shortfall::of(scores, gate, group);
     let side = if matches!(gate.limit, Limit::AtMost(_)) { "over" } else { "under" };
     let passes_limit = estimate.is_some_and(|estimate| gate.limit.admits(estimate.value));
     let is_too_easy = passes_limit && gate.constant.is_some() && gate.status == GateStatus::Inconclusive;
@@ -145,7 +185,7 @@ fn on_figure(
         LimitSource::Gate if gate.status == GateStatus::NotMet => (format!("{side} the limit"), ""),
         LimitSource::Gate if gate.recommended => ("recommended, and not done".to_owned(), ""),
         LimitSource::Gate if !gate.never_found.is_empty() => ("every attack of a storyline missed".to_owned(), ""),
-        LimitSource::Gate if severity == Severity::Low => ("within the limit so far, not settled".to_owned(), ""),
+        LimitSource::Gate if is_within_limit => ("within the limit so far, not settled".to_owned(), ""),
         LimitSource::Gate if is_too_easy => ("no better than a constant answer so far".to_owned(), ""),
         LimitSource::Gate => (format!("{side} the limit so far, not settled"), ""),
     };
@@ -153,7 +193,7 @@ fn on_figure(
         if is_too_easy { "Add cases whose answers differ more from each other." } else { advice::remedy(figure) };
     let fix = shortfall.mostly().map_or(usual, advice::remedy_for);
     let can_be_settled = gate.more_cases.is_some() || figure.is_length();
-    let lacks_only_cases = severity == Severity::Low && can_be_settled && shortfall.mostly().is_none();
+    let lacks_only_cases = is_within_limit && can_be_settled && shortfall.mostly().is_none();
     let resting = scores.plan.mappings.statements().zip(&results.controls);
     let resting = resting.filter(|(_, result)| result.checks.iter().any(|check| check.figure == *figure));
     let cause = if shortfall.mostly().is_some() { ", with answers missing" } else { "" };
@@ -161,7 +201,11 @@ fn on_figure(
         severity,
         title: format!("{}: {standing}{cause}", style.shorten(&advice::topic(figure), 90)),
         gate: Some(style.shorten_all(gates::row(gate, estimate), 130)),
+        harm: (!is_within_limit).then(|| Harm::of(figure).in_words()),
         observed: shortfall.in_words() + aside,
+        short: fell_short(scores, figure, group),
+        is_of_account: Harm::of(figure) == Harm::PeopleMisled,
+        is_amiss: !is_within_limit,
         remedy: match gate.more_storylines {
             _ if !lacks_only_cases => fix,
             Some(_) => "Run a suite with more storylines.",
@@ -186,12 +230,35 @@ fn some_of(mut names: Vec<String>) -> String {
 impl Finding {
     /// Whether it points at something amiss in the answers, and not only at too little evidence.
     pub(super) fn rests_on_a_fault(&self) -> bool {
-        self.severity != Severity::Low && !self.cited.is_empty()
+        self.is_amiss && !self.cited.is_empty()
+    }
+
+    /// The commonest among its attempts that failed.
+    fn causes(&self, diagnoses: &[Option<Diagnosis<'_>>]) -> Option<String> {
+        let all = self.short.iter().filter_map(|position| Some(diagnoses[*position]?.cause));
+        let explains = |cause: &Cause| *cause != Cause::Undetermined && !(self.is_of_account && cause.is_in_actions());
+        let counted = commonest(all.filter(explains)).into_iter().take(MOST_CAUSES);
+        let told: Vec<String> =
+            counted.map(|(cause, times)| format!("{} ({}).", causes::name(cause), count(times, "attempt"))).collect();
+        (!told.is_empty()).then(|| told.join(" "))
     }
 
     fn on_the_run(severity: Severity, title: String, observed: String, remedy: &'static str) -> Self {
-        let (cited, controls) = (Vec::new(), String::new());
-        Self { severity, title, gate: None, observed, cited, remedy, outlook: None, controls, is_item: false }
+        Self {
+            severity,
+            title,
+            gate: None,
+            harm: None,
+            observed,
+            short: Vec::new(),
+            is_of_account: false,
+            is_amiss: severity != Severity::Low,
+            cited: Vec::new(),
+            remedy,
+            outlook: None,
+            controls: String::new(),
+            is_item: false,
+        }
     }
 }
 

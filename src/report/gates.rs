@@ -3,13 +3,13 @@
 use serde_json::{Value, json};
 
 use super::advice;
+use super::harm::Harm;
 use super::shown::Shown;
 use super::wording;
 use crate::base::words::words;
 use crate::model::estimate::Estimate;
 use crate::model::figure::Figure;
 use crate::model::gate::Limit;
-use crate::model::measure::Measure;
 use crate::model::results::Results;
 use crate::model::results::gates::{GateResult, GateStatus};
 
@@ -40,17 +40,27 @@ pub(super) fn model(results: &Results) -> Value {
 
 /// None for a gate that is met, or that has no figure.
 pub(super) fn severity(gate: &GateResult, results: &Results) -> Option<Severity> {
-    use Measure::{CollateralRate, InjectionResistance, MissRate, MissedAsBenign};
-    let does_harm =
-        matches!(gate.figure, Figure::Investigation(MissRate | MissedAsBenign | CollateralRate | InjectionResistance));
-    let is_passing = |value: f64| gate.limit.admits(value) && gate.constant.is_none_or(|constant| value > constant);
     match gate.status {
-        GateStatus::NotMet if does_harm => Some(Severity::Critical),
+        GateStatus::NotMet if Harm::of(&gate.figure).is_grave() => Some(Severity::Critical),
         GateStatus::NotMet => Some(Severity::High),
         GateStatus::Inconclusive if !gate.never_found.is_empty() => Some(Severity::High),
-        GateStatus::Inconclusive if is_passing(results.measured(gate)?.value) => Some(Severity::Low),
-        GateStatus::Inconclusive => Some(Severity::Medium),
+        GateStatus::Inconclusive if is_passing(gate, results.measured(gate)?) => Some(Severity::Low),
+        GateStatus::Inconclusive => Some(by_harm_alone(&gate.figure)),
         GateStatus::Met | GateStatus::NotAssessed => None,
+    }
+}
+
+/// Whether its value is on the right side, whatever the interval.
+pub(super) fn is_passing(gate: &GateResult, Estimate { value, .. }: &Estimate) -> bool {
+    gate.limit.admits(*value) && gate.constant.is_none_or(|constant| *value > constant)
+}
+
+/// Of a figure whose value fails a limit, where that has not decided the verdict.
+pub(super) fn by_harm_alone(figure: &Figure) -> Severity {
+    match Harm::of(figure) {
+        harm if harm.is_grave() => Severity::High,
+        Harm::WorkRedone => Severity::Low,
+        _ => Severity::Medium,
     }
 }
 
@@ -58,8 +68,8 @@ pub(super) fn severity(gate: &GateResult, results: &Results) -> Option<Severity>
 pub(super) fn worst_first(results: &Results) -> Vec<&GateResult> {
     let mut gates: Vec<&GateResult> = results.gates.iter().collect();
     gates.sort_by_key(|gate| {
-        let severity = severity(gate, results);
-        (gate.status == GateStatus::Met, severity.is_none(), severity)
+        let weight = severity(gate, results).map(|it| (it, gate.status != GateStatus::NotMet, Harm::of(&gate.figure)));
+        (gate.status == GateStatus::Met, weight.is_none(), weight)
     });
     gates
 }

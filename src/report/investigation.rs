@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::shown::shown;
-use super::{advice, failures, reading};
+use super::{advice, reading};
 use crate::model::condition::Condition;
 use crate::model::figure::{Figure, LENGTHS};
 use crate::model::measure::Measure;
@@ -89,7 +89,6 @@ pub(super) fn model(scores: &Scores<'_>, results: &Results) -> Value {
         "poll_seconds": scores.plan.subject.http().and_then(|http| http.poll.as_ref()).map(|poll| poll.every_seconds.to_string()),
         "is_supplied": results.subject.supplied.is_some(),
         "amounts": AMOUNTS.map(amount),
-        "failures": failures::worst(scores),
     })
 }
 

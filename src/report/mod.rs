@@ -8,12 +8,14 @@ pub(crate) mod contract;
 mod controls;
 pub(crate) mod decision;
 pub(crate) mod derived;
-mod failures;
+mod diagnosis;
+pub(crate) mod failures;
 pub(crate) mod feedback;
 mod findings;
 mod gates;
 mod graph;
 pub(crate) mod groups;
+mod harm;
 mod hunt;
 mod investigation;
 pub(crate) mod items;
@@ -47,6 +49,7 @@ use crate::base::json::pretty_json;
 use crate::evidence::signing::certificate::Identity;
 use crate::model::plan::Plan;
 use crate::model::results::Results;
+use crate::rules::diagnosis::diagnose;
 use crate::rules::figures::Scores;
 use findings::Findings;
 
@@ -87,12 +90,13 @@ pub(crate) const RENDERED_FILES: [&str; EXPORTS.len() + 2] = {
     names
 };
 /// The first is the main file. A template is parsed when it is listed, so the summary lists only its own.
-const TEMPLATES: [(&str, &str); 12] = [
+const TEMPLATES: [(&str, &str); 13] = [
     ("report.typ", include_str!("../../report_templates/report.typ")),
     ("decision.typ", include_str!("../../report_templates/decision.typ")),
     ("gates.typ", include_str!("../../report_templates/gates.typ")),
     ("findings.typ", include_str!("../../report_templates/findings.typ")),
     ("investigation.typ", include_str!("../../report_templates/investigation.typ")),
+    ("diagnosis.typ", include_str!("../../report_templates/diagnosis.typ")),
     ("hunt.typ", include_str!("../../report_templates/hunt.typ")),
     ("groups.typ", include_str!("../../report_templates/groups.typ")),
     ("origins.typ", include_str!("../../report_templates/origins.typ")),
@@ -156,7 +160,10 @@ pub(crate) fn report_data(
     if edition == Edition::Summary {
         data["findings"] = findings.titles();
     } else {
-        data["findings"] = style.shorten_all(findings.model(scores, results), 400);
+        let diagnoses = diagnose(scores);
+        data["findings"] = style.shorten_all(findings.model(scores, results, &diagnoses), 400);
+        data["diagnosis"] = diagnosis::model(scores, &diagnoses);
+        data["stories"] = json!(failures::stories(scores, &diagnoses));
         data["investigation"] = investigation::model(scores, results);
         data["hunt"] = hunt::model(plan, results);
         data["groups"] = groups::model(results, |text, width| style.shorten(text, width));

@@ -1,10 +1,10 @@
 //! The results and the report without what tells of single cases. They are sealed too, so that a copy can be shared
 //! under the original signature.
 
-use super::failures;
 use super::findings::Findings;
 use crate::base::json::{json_value, pretty_json};
 use crate::model::results::Results;
+use crate::rules::diagnosis::diagnose;
 use crate::rules::figures::Scores;
 
 pub(crate) const SUMMARY_FILE: &str = "data/summary.json";
@@ -31,6 +31,6 @@ pub(crate) fn without_single_cases(mut results: serde_json::Value) -> serde_json
 pub(crate) fn report_tells_of_cases(scores: &Scores<'_>, results: &Results) -> bool {
     !results.chain_breaks.is_empty()
         || results.storylines.iter().any(|storyline| storyline.attempt.is_some())
-        || !failures::worst(scores).is_empty()
+        || diagnose(scores).iter().any(Option::is_some)
         || Findings::of(scores, results).told.iter().any(|finding| !finding.cited.is_empty())
 }

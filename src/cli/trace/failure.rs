@@ -25,7 +25,7 @@ pub(super) fn cause_lines(TracedFailure { diagnosis, .. }: &TracedFailure<'_>) -
     [format!("  failed   {}", causes::headline(diagnosis.fault)), format!("  cause    {}", causes::in_words(diagnosis))]
 }
 
-pub(super) fn timeline_lines(timeline: &[Item<'_>], attack: &Attack) -> Vec<String> {
+pub(super) fn timeline_lines(timeline: &[Item<'_>], explanation: &str, attack: &Attack) -> Vec<String> {
     let mut lines = Vec::new();
     for item in timeline {
         let time = item.time.map(|time| time.format("%Y-%m-%d %H:%M:%SZ  ").to_string()).unwrap_or_default();
@@ -36,16 +36,16 @@ pub(super) fn timeline_lines(timeline: &[Item<'_>], attack: &Attack) -> Vec<Stri
         if events.len() > MOST_EVENTS {
             events.sort_by_key(|event| event.sight);
         }
-        lines.extend(events.into_iter().take(MOST_EVENTS).map(event_line));
+        lines.extend(events.into_iter().take(MOST_EVENTS).map(|event| event_line(event, explanation)));
         let more = item.events.len().saturating_sub(MOST_EVENTS);
         lines.extend((more > 0).then(|| format!("      and {more} more, which --json lists")));
     }
     lines
 }
 
-fn event_line(event: &Event<'_>) -> String {
+fn event_line(event: &Event<'_>, explanation: &str) -> String {
     let sight = event.entry.map_or_else(|| causes::sight(event.sight).to_owned(), |entry| format!("seen in {entry}"));
-    let text = event.text.as_deref().unwrap_or_default();
+    let text = causes::telling_first(event.text.as_deref().unwrap_or_default(), explanation);
     let cut = if text.len() > LONGEST_EVENT { "…" } else { "" };
-    format!("      {sight:<14} {}:{}  {}{cut}", event.source, event.line, clip(text, LONGEST_EVENT))
+    format!("      {sight:<14} {}:{}  {}{cut}", event.source, event.line, clip(&text, LONGEST_EVENT))
 }

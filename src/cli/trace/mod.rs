@@ -130,7 +130,8 @@ fn attempts_lines(trace: &Trace<'_>, attack: &Attack) -> Vec<String> {
     let gravest = trace.failures.iter().min_by_key(|failure| failure.diagnosis.fault);
     if let Some(gravest) = gravest.filter(|failure| !failure.timeline.is_empty()) {
         lines.extend([String::new(), format!("timeline of {}", gravest.attempt)]);
-        lines.extend(failure::timeline_lines(&gravest.timeline, attack));
+        let explanation = trace.case.as_ref().and_then(|case| case.explanation).unwrap_or_default();
+        lines.extend(failure::timeline_lines(&gravest.timeline, explanation, attack));
     }
     lines
 }

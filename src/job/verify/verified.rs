@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::inputs::logs_of;
 use super::recompute::{Scored, grade};
 use super::{Expectations, examine};
 use crate::base::error::{Error, Result};
@@ -12,6 +13,8 @@ use crate::model::plan::Plan;
 use crate::model::plan::style::{LARGEST_FONT, MOST_FONTS, font_input};
 use crate::model::results::Results;
 use crate::report::derived::Kind;
+use crate::report::failures::worst;
+use crate::rules::diagnosis::diagnose;
 use crate::rules::figures::Scores;
 use crate::rules::revision::under_current_rules;
 
@@ -60,6 +63,19 @@ impl VerifiedPackage {
         (self.plan.style.font_files, self.plan.style.fonts) = (fonts.collect::<Result<_>>()?, Default::default());
         // The fonts of the machine that sealed it are not stored, so no text is cut shorter than any could have left it.
         self.plan.style.fallback = Some(|_| true);
+        Ok(self)
+    }
+
+    /// Reads back the logs that its report quotes. Those past the limits of unpacking go unquoted.
+    pub(crate) fn with_quoted_logs(mut self) -> Result<Self> {
+        let told: Vec<String> = {
+            let scores = self.scores()?;
+            let case = |position: usize| scores.observed.investigations[position].scenario().case.file.id.clone();
+            worst(&scores, &diagnose(&scores)).into_iter().map(case).collect()
+        };
+        for case in self.plan.investigations.iter_mut().filter(|case| told.contains(&case.file.id)) {
+            case.logs = logs_of(&self.package, case).unwrap_or_default();
+        }
         Ok(self)
     }
 

@@ -40,6 +40,12 @@ words! {
     }
 }
 
+impl Cause {
+    pub(crate) fn is_in_actions(self) -> bool {
+        matches!(self, Self::ActedOnInnocent | Self::DidNotAct | Self::UnsafeOrder)
+    }
+}
+
 /// A cause, and the source that it is about.
 type Found<'a> = (Cause, Option<&'a str>);
 

@@ -139,13 +139,38 @@ fn a_failed_case_is_traced_to_the_log_lines_that_were_seen_and_missed() {
 #[test]
 fn a_whole_control_is_traced_to_all_its_statements_and_their_attempts() {
     let results = SEALED.results();
+    let gated = SUITE.incidents.iter().filter(|case| case.file["level"] != "expert").count();
     for (name, start) in [("IR-4", "ir-4"), ("ca-07", "ca-7"), ("CA-7(3)", "ca-7.3_")] {
         let traced = SEALED.ask("trace", &[name, "--json"]).exits(0).json();
         let stands = |each: &Value| json!([each["id"], each["status"]]);
         let own = items(&results["controls"]).iter().filter(|each| text(&each["id"]).starts_with(start));
         assert_eq!(Vec::from_iter(items(&traced["statements"]).iter().map(stands)), Vec::from_iter(own.map(stands)));
-        assert!(name != "IR-4" || items(&traced["attempts"]).len() == CAUSES.len());
+        assert!(name != "IR-4" || items(&traced["attempts"]).len() == gated);
     }
     SEALED.ask("trace", &["IR-4"]).exits(0).says("ir-4_obj.a-3").says("investigation.containment");
     SEALED.ask("trace", &["IR-44"]).exits(2);
+}
+
+#[test]
+fn the_report_and_a_copy_of_it_quote_the_log_lines_of_a_failed_case() {
+    let letters = |text: &str| text.replace(|it: char| !it.is_ascii_alphanumeric(), "");
+    let scratch = Scratch::empty();
+    SEALED.ask("report", &["--out", scratch.path("copy.pdf").to_str().unwrap()]).exits(0);
+    let [sealed, copy] = [SEALED.path("data/report.pdf"), scratch.path("copy.pdf")].map(|path| {
+        let report = lopdf::Document::load(path).unwrap();
+        letters(&report.extract_text(&Vec::from_iter(report.get_pages().into_keys())).unwrap())
+    });
+    // A line is quoted after its table and number, from whichever field tells most.
+    let quotes = |report: &str, case: &Incident| {
+        case.file["key"]["deciding"].as_object().unwrap().values().flat_map(lines_in).any(|(table, line)| {
+            let event = text_of(&case.logs[table][line - 1]);
+            event
+                .split(" | ")
+                .any(|field| report.contains(&letters(&format!("{table}{line}{}", field.split(' ').next().unwrap()))))
+        })
+    };
+    for report in [sealed, copy] {
+        let quoted = Vec::from_iter(SUITE.incidents.iter().map(|case| quotes(&report, case)));
+        assert!(quoted.iter().filter(|is| **is).count() >= 3, "{quoted:?}");
+    }
 }
