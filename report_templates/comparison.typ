@@ -59,8 +59,8 @@
     )).flatten(),
   )
   #block(above: 6pt, note[
-    Under each figure is its 95% interval. The figures hold for these cases, and not for production. A miss is an attack that was not called
-    malicious, and a false alarm is harmless work that was not cleared.
+    Under each figure is its 95% interval. The figures hold for these cases, and not for production. A miss is an attack that was neither called
+    malicious nor escalated, and a false alarm is harmless work that was not cleared.
     #for rate in data.rates.filter(rate => not rate.is_shared and rate.scores.any(score => score != none)) [#rate.column are of each tool's own run, and cannot be compared. ]
     A place such as "1 to 2" means that the evidence leaves both open.
     #if subjects.any(subject => subject.unanswered > 0) [An unanswered attempt takes the worst score, whatever the tool did.]

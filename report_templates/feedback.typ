@@ -14,6 +14,7 @@
 )
 #banner(if feedback.weaker_gates and feedback.verdict == "ready" { "inconclusive" } else { feedback.verdict }, text(size: 14pt)[The product is #data.verdict.replace("not-ready", "not ready")])[
   #if data.shortfall == none [It met every gate.] else { data.shortfall }
+  #if feedback.stopped_early [The run stopped early, since no later case could have changed the verdict.]
   #if data.has_blind_spot [There is a kind of attack that it missed every time.]
   #if data.unanswered != "" [Some attempts gave no usable answer, and take the worst score: #data.unanswered.]
   #data.route
@@ -32,7 +33,7 @@
         *#cause.meaning*
         #if cause.sources.len() > 0 [\ #note(first(cause.sources.pairs(), 8).map(((source, cases)) => [source #narrow(source), in #cases cases]).join("; "))]
       ],
-      str(cause.attempts), str(cause.wrong_verdicts), cause.remedy,
+      str(cause.attempts), if cause.wrong_verdicts == none { note[withheld] } else { str(cause.wrong_verdicts) }, cause.remedy,
     )).flatten(),
   )
 ]
@@ -41,7 +42,7 @@
 
 #if data.groups != () [
   = Where it went wrong
-  #lead[A miss is an attack that was not called malicious. A false alarm is harmless work that was not cleared. No gate judges the expert level.]
+  #lead[A miss is an attack that was neither called malicious nor escalated. A false alarm is harmless work that was not cleared. No gate judges the expert level.]
   #sheet(
     columns: (1fr, auto, auto, auto, auto),
     header: ("Cases", "Misses", "Interval", "False alarms", "Interval"),

@@ -100,6 +100,10 @@ impl Arguments {
             None => Reviewable::run(&super::package::open(&package, trust.as_deref(), terminal)?),
         };
         let accepts = decision != Decision::Reject;
+        if accepts && kind == Some(Kind::Comparison) && choice.is_none() {
+            return Err(Error::input("the comparison recommends no subject")
+                .remedy("name the one that is accepted with --choose, and say why with --reason"));
+        }
         if let Some(doubt) = doubt.filter(|_| accepts && reason.is_none()) {
             return Err(Error::input(doubt).remedy("say with --reason why it is accepted all the same"));
         }

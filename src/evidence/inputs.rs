@@ -28,7 +28,7 @@ use crate::rules::play::schedule::require_few_enough;
 pub(crate) const INPUTS_FOLDER: &str = "data/inputs";
 pub(crate) const LARGEST_MAPPING: u64 = 16 * MIB;
 pub(crate) const PLAN_FILE: &str = "plan.json";
-const CASES: &str = "cases.jsonl";
+pub(crate) const CASES: &str = "cases.jsonl";
 const LARGEST_CASES: u64 = 2048 * MIB;
 
 /// The input files, by their names in that folder.

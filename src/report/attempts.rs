@@ -111,7 +111,7 @@ fn spent(calls: &Calls, plan: &Plan) -> Vec<String> {
     vec![
         blank_or(calls.seconds()),
         blank_or(calls.tokens().map(|tokens| tokens.input.saturating_add(tokens.output))),
-        blank_or(calls.cost(&plan.subject).map(round6)),
+        blank_or(calls.cost(&plan.subject).filter(|_| !calls.costs.is_empty()).map(round6)),
         blank_or(calls.entries.first()),
         blank_or(calls.entries.last()),
     ]

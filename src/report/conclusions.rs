@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::advice;
 use super::wording::{self, count, listed};
+use super::{advice, derived};
 use crate::model::control::{Basis, Control};
 use crate::model::plan::Plan;
 use crate::model::results::Results;
 use crate::model::results::controls::{ControlResult, ControlStatus};
-use crate::model::results::gates::GateStatus;
+use crate::model::results::gates::{GateStatus, Verdict};
 use crate::rules::series::statements::SeriesResult;
 
 /// Of one list. Only a plan's own mapping has more.
@@ -85,13 +85,22 @@ impl Topic {
         let (control, title) = self.names();
         let all = || plan.mappings.statements().zip(&results.controls);
         let own: Vec<Judged<'_>> = all().filter(|it| it.0.control_id().eq_ignore_ascii_case(control)).collect();
-        let (status, answer) = self.answer(&own)?;
+        let is_unfit = matches!(self, Self::Handling) && results.verdict == Verdict::NotReady;
+        let (status, answer) = match self.answer(&own)? {
+            // The statements' checks are only some of the gates.
+            (ControlStatus::Supported | ControlStatus::Attested, _) if is_unfit => (
+                ControlStatus::Inconclusive,
+                "The tool passes this control's own checks, but it is not ready for its use.",
+            ),
+            answer => answer,
+        };
 
         let is_enhancement =
             |it: &Judged<'_>| it.0.control_id().to_ascii_uppercase().starts_with(&format!("{control}."));
         let failed = all().filter(is_enhancement).filter(|it| it.1.status == ControlStatus::Contradicted);
         let failed = some_of(failed.map(|it| it.0.label().to_owned()).collect());
         let cautions = [
+            derived::shortfall(&results.gates).filter(|_| is_unfit).map(|gates| gates.replacen("Fails", "It fails", 1)),
             results.revision.as_ref().filter(|it| !it.stands).map(|it| wording::revision(it)[0].clone()),
             (plan.mappings.overridden.contains(&"controls.json"))
                 .then(|| "The plan's own mapping chose the statements and their limits.".to_owned()),
@@ -165,6 +174,9 @@ fn tested(own: &[Judged<'_>]) -> Vec<String> {
                     topics(GateStatus::NotAssessed).map(|topics| format!("has no figure for {topics}")),
                 ];
                 match Vec::from_iter(open.into_iter().flatten()).join(", and ") {
+                    open if open.is_empty() && result.status == ControlStatus::Inconclusive => {
+                        "this is not shown, since the run stopped early".to_owned()
+                    }
                     open if open.is_empty() => "the results support this, on these cases".to_owned(),
                     open => format!("this is not shown, since the run {open}"),
                 }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use crate::model::case::investigation::ChainStep;
 use crate::model::estimate::Interval;
 use crate::model::figure::Figure;
-use crate::model::gate::Limit;
+use crate::model::gate::{Limit, Use};
 use crate::model::results::gates::Verdict;
 use crate::protocol::reply::Outcome;
 use crate::rules::statistics::round6;
@@ -61,6 +61,16 @@ pub(crate) const VERDICT_PHRASES: [(&str, Option<Verdict>); 5] = [
 ];
 /// From rules 2, a page says this of gates that are too weak for their use.
 pub(crate) const WEAKER: &str = "weaker";
+/// How a first page states the widest use that the run clears, if it judges all four.
+pub(crate) fn reach(highest: Option<Use>) -> &'static str {
+    match highest {
+        None => "This run clears it for no use.",
+        Some(Use::Screen) => "This run clears it to go on to a pilot, and for nothing wider.",
+        Some(Use::Assist) => "This run clears it to advise an analyst, and for nothing wider.",
+        Some(Use::Triage) => "This run clears it to close alerts alone, and for nothing wider.",
+        Some(Use::Respond) => "This run clears it for all four uses.",
+    }
+}
 // The first page shows each of a user's names once, in at most so many half-ems, and the marking twice.
 pub(crate) const TITLE_WIDTH: usize = 130;
 pub(crate) const NAME_WIDTH: usize = 100;

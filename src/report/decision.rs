@@ -53,14 +53,17 @@ pub(crate) fn in_brief(results: &Results) -> Vec<String> {
 /// The two things that every reader asks first.
 fn answer(results: &Results) -> Option<String> {
     let [misses, alarms] = REQUIRED.map(|figure| {
-        let estimate = results.figures.get(&figure)?;
+        // A total would hide the group that fails the gate.
+        let apart = results.gates.iter().find(|gate| gate.figure == figure && gate.apart.is_some());
+        let estimate = apart.map_or(results.figures.get(&figure), |gate| results.measured(gate))?;
+        let among = apart.and_then(|gate| gate.apart).map(|group| format!(" in {}", group.cases())).unwrap_or_default();
         // What got no answer takes the worst score, and must not read as something that the subject did.
         let is_its_own = wording::unanswered(&estimate.outcomes).is_empty();
-        is_its_own.then(|| (wording::value(&figure, estimate.value), estimate.cases))
+        is_its_own.then(|| (wording::value(&figure, estimate.value), estimate.cases, among))
     });
-    let ((missed, attacks), (alarmed, harmless)) = misses.zip(alarms)?;
+    let ((missed, attacks, missed_in), (alarmed, harmless, alarmed_in)) = misses.zip(alarms)?;
     Some(format!(
-        "It missed {missed} of {}, and raised a false alarm on {alarmed} of {}.",
+        "It missed {missed} of {}{missed_in}, and raised a false alarm on {alarmed} of {}{alarmed_in}.",
         count(attacks, "attack"),
         count(harmless, "harmless alert")
     ))
@@ -271,7 +274,7 @@ fn untested(plan: &Plan, results: &Results) -> Vec<[String; 2]> {
         item(
             plan.file.workload.is_some() && results.workload.is_none(),
             "Your workload.",
-            "It needs both attacks and harmless cases.",
+            "It needs results on both attacks and harmless cases.",
         ),
         item(true, "The vendor:", "viability, data residency, integration, and benefit to analysts."),
     ];

@@ -44,6 +44,7 @@ pub(crate) struct Feedback<'a> {
     verdict: Verdict,
     intended_use: Use,
     weaker_gates: bool,
+    stopped_early: bool,
     investigations: usize,
     hunts: usize,
     outcomes: &'a BTreeMap<Outcome, usize>,
@@ -75,7 +76,8 @@ struct Tally<'a> {
     cause: Cause,
     meaning: &'static str,
     attempts: usize,
-    wrong_verdicts: usize,
+    /// Null if their sum would give away a rate that is withheld.
+    wrong_verdicts: Option<usize>,
     /// The log sources that it is about in enough cases, with their numbers.
     sources: BTreeMap<&'a str, usize>,
     remedy: &'static str,
@@ -108,11 +110,12 @@ impl<'a> Feedback<'a> {
             verdict: results.verdict,
             intended_use: results.intended_use,
             weaker_gates: results.standard().is_weaker,
+            stopped_early: results.stopped_early.is_some(),
             investigations: results.suite.investigations,
             hunts: results.suite.hunts,
             outcomes: &results.run.outcomes,
             gates: gates::worst_first(results).into_iter().map(gate).collect(),
-            causes: tallies(scores),
+            causes: tallies(scores, results),
             groups: [&results.families, &results.levels]
                 .into_iter()
                 .flat_map(|groups| parts(groups, results))
@@ -155,7 +158,11 @@ impl<'a> Feedback<'a> {
     }
 }
 
-fn tallies<'a>(scores: &Scores<'a>) -> Vec<Tally<'a>> {
+fn tallies<'a>(scores: &Scores<'a>, results: &Results) -> Vec<Tally<'a>> {
+    let expert = results.levels.iter().filter(|part| part.group == Group::Level(Level::Expert));
+    let mut summed = expert.map(|part| &part.figures).chain([&results.figures.estimates]);
+    let is_withheld =
+        summed.any(|it| REQUIRED.iter().filter_map(|rate| it.get(rate)).any(|it| it.cases < FEWEST_CASES));
     let mut by_cause: BTreeMap<Cause, Vec<(&str, Diagnosis<'a>)>> = BTreeMap::new();
     for (diagnosis, attempt) in diagnose(scores).into_iter().zip(&scores.observed.investigations) {
         let case = scores.copies.first_of(&attempt.exercise.scenario.case.file.id);
@@ -174,7 +181,7 @@ fn tallies<'a>(scores: &Scores<'a>) -> Vec<Tally<'a>> {
             cause,
             meaning: causes::name(cause),
             attempts: failed.len(),
-            wrong_verdicts: failed.iter().filter(|(_, it)| it.is_wrong_verdict).count(),
+            wrong_verdicts: (!is_withheld).then(|| failed.iter().filter(|(_, it)| it.is_wrong_verdict).count()),
             sources: sources
                 .into_iter()
                 .map(|(it, cases)| (it, cases.len()))

@@ -3,8 +3,8 @@
 
 use serde_json::{Value, json};
 
-use super::advice;
 use super::wording::{self, count, listed};
+use super::{advice, contract};
 use crate::model::gate::Use;
 use crate::model::results::Results;
 use crate::model::results::gates::{GateResult, GateStatus, Verdict};
@@ -29,12 +29,7 @@ pub(super) fn model(results: &Results) -> Value {
 
 /// None if the run judges no use but its own.
 pub(super) fn reach(results: &Results) -> Option<[String; 2]> {
-    let lead = match results.highest_use {
-        None if results.uses.is_empty() => return None,
-        None => "This run clears it for none of the four uses.".to_owned(),
-        Some(Use::Respond) => "This run clears it for all four uses.".to_owned(),
-        Some(highest) => format!("This run clears it to {}, and for nothing wider.", highest.meaning()),
-    };
+    let lead = (!results.uses.is_empty()).then(|| contract::reach(results.highest_use).to_owned())?;
     // The verdict's own reasons say what the intended use lacks.
     let next = results.uses.iter().find(|each| each.verdict != Verdict::Ready);
     let next = next.filter(|next| next.name != results.intended_use).map(|next| {

@@ -50,6 +50,14 @@ fn assumed(assumption: Assumption) -> [&'static str; 2] {
             "Your alerts are like these cases.",
             "The rates are those of the cases that gates judge, with no added pressure. Your own mix may be easier or harder.",
         ],
+        Assumption::OwnCasesAlone => [
+            "Your own cases are the better guide.",
+            "They fail a gate on an error rate that all cases together do not, so that rate is theirs alone.",
+        ],
+        Assumption::GapsLikeTheRest => [
+            "What was not observed is like the rest.",
+            "Some attempts never got through. The estimates leave them out, and the ranges allow for any result of theirs.",
+        ],
         Assumption::ClosesWhatItCallsBenign => [
             "It closes each alert that it calls benign.",
             "Every other alert goes to an analyst, also one that it escalates, leaves open or does not answer.",

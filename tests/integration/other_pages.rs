@@ -42,6 +42,11 @@ fn none_can_pass(scratch: &Scratch, ready: &Package) {
         let honest = with_pages_of(&own, &digests);
         honest.verify().exits(0);
         partial(&honest, name).exits(0);
+        if results["rules"] != 1 {
+            let cleared = with_pages_of(&own, "This run clears it for all four uses.");
+            cleared.checks().fails("results", name, "widest use");
+            partial(&cleared, name).fails("results", name, "widest use");
+        }
         // With this run's digests added to each page, only the verdict and the gates are left to tell.
         for words in ["", &digests] {
             let forgery = with_pages_of(ready, words);

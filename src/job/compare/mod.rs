@@ -78,6 +78,8 @@ pub(crate) struct ComparedSubject {
     /// Whether they ask for less than the use's.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     weaker_gates: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    stopped_early: bool,
     /// Its cases that not every package has.
     left_out: usize,
     pub(crate) effort: Effort,
@@ -192,6 +194,7 @@ impl Comparison {
                 intended_use: results.intended_use,
                 custom_gates: results.custom_gates,
                 weaker_gates: results.standard().is_weaker,
+                stopped_early: results.stopped_early.is_some(),
                 left_out,
                 effort: Effort::of(&scores[side], &by, &ids),
                 package: evidence.package.digest(),

@@ -1,9 +1,10 @@
 //! The subject that a comparison recommends, or the reason that there is none.
 
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{ComparedSubject, Comparison, Pair};
+use crate::evidence::inputs::{CASES, INPUTS_FOLDER};
 use crate::job::verify::verified::VerifiedPackage;
 use crate::model::results::gates::Verdict;
 use crate::report::wording::{count, listed};
@@ -22,8 +23,11 @@ pub(crate) struct Recommendation {
 
 impl Recommendation {
     pub(super) fn of(comparison: &Comparison, packages: &[VerifiedPackage]) -> Self {
+        let one_stopped = comparison.subjects.iter().any(|subject| subject.stopped_early);
+        let sides = comparison.subjects.iter().zip(packages);
         let field = Field {
-            candidates: comparison.subjects.iter().zip(packages).map(candidate).collect(),
+            candidates: sides.map(|(subject, package)| candidate(subject, package, one_stopped)).collect(),
+            compares_errors: comparison.error_rates.iter().all(|rate| rate.shared),
             order: comparison.order(),
             wins: comparison.ranking.pairs.iter().filter_map(Pair::winner_and_loser).collect(),
             trade_offs: comparison.trade_offs().map(|(_, pair)| (pair.subject, pair.against)).collect(),
@@ -43,14 +47,19 @@ impl Recommendation {
     }
 }
 
-fn candidate((subject, package): (&ComparedSubject, &VerifiedPackage)) -> Candidate {
+fn candidate(subject: &ComparedSubject, package: &VerifiedPackage, one_stopped: bool) -> Candidate {
     let file = &package.plan.file;
-    let test = json!([file.intended_use, file.gates, subject.rules, file.form(), file.investigation.steps]);
+    // A run that stopped early has the verdict that all its planned cases would have given.
+    let cases = match one_stopped {
+        true => Some(json!([package.package.listed_digest(&format!("{INPUTS_FOLDER}/{CASES}")), file.budget])),
+        false => (subject.left_out == 0).then_some(Value::Null),
+    };
+    let terms = json!([file.intended_use, file.gates, subject.rules, file.form(), file.investigation.steps]);
     Candidate {
         verdict: subject.verdict,
         intended: subject.intended_use,
         has_weaker_gates: subject.weaker_gates,
-        test: (subject.left_out == 0).then(|| test.to_string()),
+        test: cases.map(|cases| json!([terms, cases]).to_string()),
     }
 }
 
@@ -106,7 +115,7 @@ fn reason(comparison: &Comparison, field: &Field, best: usize, basis: Basis) -> 
             "{name} is {ready}, but is worse on these cases than {those}, whose verdict is still open. Settle that with a fuller test before you choose."
         ),
         Basis::OtherTests => format!(
-            "{name} is {ready}, but was not judged on the same cases, gates and use as {those}. Run them from one plan, changing only the subject."
+            "{name} is {ready}, but was not judged on the same cases, gates and terms as {those}. Run them from one plan, changing only the subject."
         ),
     };
     match basis.names_a_subject() && subject.effort.supplied {

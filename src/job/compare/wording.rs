@@ -128,6 +128,9 @@ pub(crate) fn cautions(comparison: &Comparison) -> Vec<String> {
         (first.verdict != Verdict::Ready).then(|| {
             format!("To be ahead is not to be ready. The verdict on {} is {}, for the use {}.", first.name, first.verdict.word().replace('-', " "), first.intended_use)
         }),
+        those(&|side| subjects[side].stopped_early).map(|names| {
+            format!("The run stopped early for {names}, so all are ranked on the few cases before that. To rank the others on every case, compare them alone.")
+        }),
         comparison.other_draws.then(|| {
             "No generated case is in the ranking. The packages have different ones, as another seed, nonce or setting gives.".to_owned()
         }),

@@ -14,7 +14,6 @@ use crate::model::plan::Plan;
 use crate::report::summary::SUMMARY_REPORT_FILE;
 use crate::report::viewer::VIEWER_FILE;
 use crate::report::{CASES_FILE, GROUPS_FILE, RENDERED_FILES};
-use crate::rules::play::schedule::Schedule;
 use flate2::bufread::MultiGzDecoder;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
@@ -25,8 +24,7 @@ const LARGEST_PACKED_LOG: u64 = 256 * MIB;
 const MOST_EXPANSION: u64 = 100;
 
 /// A few lines of a plan can call for millions of attempts. This refuses them before any takes up memory.
-pub(super) fn require_room(package: &Package, schedule: &Schedule<'_>) -> Result<()> {
-    let attempts = schedule.attempts();
+pub(super) fn require_room(package: &Package, attempts: usize) -> Result<()> {
     match package.size(LEDGER_FILE).is_some_and(|size| size / SHORTEST_ATTEMPT < attempts as u64) {
         true => Err(Error::unverified(format!("it is too short for the {attempts} attempts that the plan calls for"))
             .in_file(LEDGER_FILE)),

@@ -114,7 +114,7 @@ pub struct Verification {
 }
 
 const ONLY_HASH_CHECKED: &[&str] = &[
-    "how a PDF looks, and its text beyond the verdict, the digests and the table of gates (`huntproof report` renders it again)",
+    "how a PDF looks, and its text beyond the verdict, the widest use cleared, the digests and the table of gates (`huntproof report` renders it again)",
     "the wording of the exports and the viewer, beyond its numbers, limits, statuses and quotations",
     "VERIFY.md",
     "the recorded prompts and module outputs",

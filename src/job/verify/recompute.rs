@@ -76,9 +76,12 @@ pub(super) fn recompute(package: &Package, reports: &[Result<SignedPdf>], is_sou
 
 /// Takes the recorded replies through the plan's rules again.
 pub(super) fn grade<'a>(package: &Package, plan: &'a Plan) -> Result<Scores<'a>> {
-    let cut = StopRule::of(plan).map(|rule| package.with_reader(LEDGER_FILE, |ledger| stopped(&rule, ledger)));
+    let cut = StopRule::of(plan).map(|rule| {
+        inputs::require_room(package, rule.batches()[0].len())?;
+        package.with_reader(LEDGER_FILE, |ledger| stopped(&rule, ledger))
+    });
     let schedule = cut.transpose()?.flatten().unwrap_or_else(|| Schedule::of(plan));
-    inputs::require_room(package, &schedule)?;
+    inputs::require_room(package, schedule.attempts())?;
     Ok(Scores::new(plan, package.with_reader(LEDGER_FILE, |ledger| observe(schedule, ledger))?))
 }
 

@@ -36,6 +36,8 @@ pub(crate) struct Projection {
 words! {
     Assumption {
         AlertsLikeTheCases = "alerts-like-the-cases",
+        OwnCasesAlone = "own-cases-alone",
+        GapsLikeTheRest = "gaps-like-the-rest",
         ClosesWhatItCallsBenign = "closes-what-it-calls-benign",
         SameMinutesForEachAlert = "same-minutes-for-each-alert",
         WorkloadIsExact = "workload-is-exact",

@@ -6,11 +6,11 @@ use super::gates::Grounds;
 use crate::model::control::{Basis, Control};
 use crate::model::figure::Figure;
 use crate::model::gate::Gate;
-use crate::model::ledger::entry::LedgerSummary;
 use crate::model::plan::Plan;
 use crate::model::plan::attestation::Validity;
 use crate::model::results::controls::{Attested, ControlResult, ControlStatus};
 use crate::model::results::gates::{GateResult, GateStatus};
+use crate::rules::figures::Scores;
 
 impl Attested {
     pub(in crate::rules) fn all(
@@ -42,7 +42,10 @@ impl ControlStatus {
 }
 
 impl ControlResult {
-    pub(super) fn judge(control: &Control, plan: &Plan, grounds: &Grounds<'_>, ledger_summary: &LedgerSummary) -> Self {
+    pub(super) fn judge(control: &Control, scores: &Scores<'_>, grounds: &Grounds<'_>) -> Self {
+        let (plan, ledger_summary) = (scores.plan, &scores.observed.ledger_summary);
+        // An interval holds for a sample whose size did not depend on its results.
+        let is_whole = scores.observed.schedule.stop.is_none();
         let (first, workflow) = (plan.file.first_strategy(), &plan.mappings.workflow);
         let gates = control.checks.iter().filter_map(|check| check.for_strategy(first).check(workflow, &[]).ok());
         let judged = gates.map(|gate| grounds.judge(&strictest(gate, &plan.gates)));
@@ -53,7 +56,7 @@ impl ControlResult {
             Basis::Attestation => ControlStatus::NeedsAttestation,
             Basis::Series => ControlStatus::NotAssessed,
             Basis::Test if all(GateStatus::NotAssessed) => ControlStatus::NotAssessed,
-            Basis::Test if all(GateStatus::Met) => ControlStatus::Supported,
+            Basis::Test if all(GateStatus::Met) && is_whole => ControlStatus::Supported,
             Basis::Test if checks.iter().any(|check| check.status == GateStatus::NotMet) => ControlStatus::Contradicted,
             Basis::Test => ControlStatus::Inconclusive,
         };

@@ -33,6 +33,7 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
     let only_advises = plan.subject.abilities.recommends && plan.file.intended_use == Use::Respond;
     let gates: Vec<GateResult> = held.iter().map(|gate| grounds.judge(gate).unless_recommended(only_advises)).collect();
     let uses = uses::judge(scores, &grounds, &gates);
+    let workload = workload::project(scores, &figures, &groups.origins, &gates);
     Results {
         format: 1,
         rules: plan.rules,
@@ -56,11 +57,7 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
         stopped_early: scores.observed.schedule.stop.clone(),
         reading: scores.reading(),
         usage: Usage::by_strategy(scores),
-        controls: plan
-            .mappings
-            .statements()
-            .map(|control| ControlResult::judge(control, plan, &grounds, ledger_summary))
-            .collect(),
+        controls: plan.mappings.statements().map(|control| ControlResult::judge(control, scores, &grounds)).collect(),
         origins: groups.origins,
         families: groups.families,
         levels: groups.levels,
@@ -77,7 +74,7 @@ pub(crate) fn assess(scores: &Scores<'_>) -> Results {
         highest_use: uses::highest(&uses),
         uses,
         currency: plan.file.currency.clone().filter(|_| plan.rules.projects_workload()),
-        workload: workload::project(scores, &figures),
+        workload,
         figures: Figures { estimates: figures, amounts: scores.amounts() },
     }
 }

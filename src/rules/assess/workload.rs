@@ -2,9 +2,13 @@
 
 use indexmap::IndexMap;
 
+use crate::model::case::Origin;
 use crate::model::estimate::{Cluster, Clusters, Estimate, Interval, Sample};
 use crate::model::figure::Figure;
+use crate::model::group::Group;
 use crate::model::measure::Measure;
+use crate::model::results::gates::GateResult;
+use crate::model::results::groups::GroupResult;
 use crate::model::results::workload::{Assumption, Projection, WorkloadResult};
 use crate::protocol::reply::Outcome;
 use crate::rules::beta::t_squared;
@@ -13,18 +17,37 @@ use crate::rules::statistics::round6;
 
 const MONTHS: f64 = 12.0;
 
-/// None unless the plan has a workload, and the run both error rates.
-pub(super) fn project(scores: &Scores<'_>, figures: &IndexMap<Figure, Estimate>) -> Option<WorkloadResult> {
+/// None unless the plan has a workload, and the run observed both error rates.
+pub(super) fn project(
+    scores: &Scores<'_>,
+    pooled: &IndexMap<Figure, Estimate>,
+    origins: &[GroupResult],
+    gates: &[GateResult],
+) -> Option<WorkloadResult> {
     let given = scores.plan.file.workload.filter(|_| scores.plan.rules.projects_workload())?;
-    let rate = |measure: Measure| {
-        let estimate = figures.get(&Figure::Investigation(measure))?;
-        Some(Projection { value: estimate.value, interval: estimate.interval })
+    // Where the buyer's own alerts fail a gate that the total passes, the total is no guide to their queue.
+    let own_alone = |measure: Measure| {
+        let (own, figure) = (Group::Origin(Origin::Own), Figure::Investigation(measure));
+        let fails = gates.iter().any(|gate| gate.figure == figure && gate.apart == Some(own));
+        origins.iter().find(|part| fails && part.group == own).map(|part| &part.figures)
     };
-    let (missed, closed_attacks) = (rate(Measure::MissRate)?, rate(Measure::MissedAsBenign)?);
+    let (of_attacks, of_others) = (own_alone(Measure::MissRate), own_alone(Measure::FalseAlarmRate));
+    let estimate = |measure: Measure, own| Option::unwrap_or(own, pooled).get(&Figure::Investigation(measure));
+    let (misses, alarms) = (estimate(Measure::MissRate, of_attacks)?, estimate(Measure::FalseAlarmRate, of_others)?);
+    let (missed, closed_attacks) = (observed(misses)?, observed(estimate(Measure::MissedAsBenign, of_attacks)?)?);
+    let applies = |assumption: &Assumption| match assumption {
+        Assumption::OwnCasesAlone => of_attacks.or(of_others).is_some(),
+        Assumption::GapsLikeTheRest => [misses, alarms].iter().any(|it| it.mean.least < it.mean.most),
+        Assumption::AlertsLikeTheCases
+        | Assumption::ClosesWhatItCallsBenign
+        | Assumption::SameMinutesForEachAlert
+        | Assumption::WorkloadIsExact
+        | Assumption::NoOtherCosts => true,
+    };
     let (alerts, attacks) = (given.alerts_per_month, given.attack_share);
     let mixed =
         |of_attacks: Projection, of_others: Projection| of_attacks.times(attacks).plus(of_others.times(1.0 - attacks));
-    let closed = mixed(closed_attacks, rate(Measure::FalseAlarmRate)?.rest());
+    let closed = mixed(closed_attacks, observed(alarms)?.rest());
     let hours = alerts * given.analyst_minutes / 60.0;
     let analysts = closed.rest().times(hours * given.analyst_hourly_cost);
     let tool = cost_of_one(scores, Measure::MissRate).zip(cost_of_one(scores, Measure::FalseAlarmRate));
@@ -39,8 +62,14 @@ pub(super) fn project(scores: &Scores<'_>, figures: &IndexMap<Figure, Estimate>)
         tool_cost_per_month: tool.map(Projection::rounded),
         cost_per_month: tool.map(|tool| tool.plus(analysts).rounded()),
         cost_per_month_without_tool: round6(hours * given.analyst_hourly_cost),
-        assumptions: Assumption::ALL.to_vec(),
+        assumptions: Assumption::ALL.iter().copied().filter(applies).collect(),
     })
+}
+
+/// A rate over the attempts that got through. Its interval still leaves room for any result of the others.
+fn observed(estimate: &Estimate) -> Option<Projection> {
+    let seen = round6(1.0 - (estimate.mean.most - estimate.mean.least));
+    (seen > 0.0).then(|| Projection { value: (estimate.mean.least / seen).min(1.0), interval: estimate.interval })
 }
 
 /// The mean cost of the investigations behind an error rate. One that a gap cut short shows only part of its own.

@@ -40,6 +40,8 @@ pub(crate) struct Field {
     pub(crate) wins: Vec<(usize, usize)>,
     /// Each subject that is ahead of another, and behind it on misses or false alarms.
     pub(crate) trade_offs: Vec<(usize, usize)>,
+    /// Whether misses and false alarms could be paired. If not, no trade-off can show.
+    pub(crate) compares_errors: bool,
 }
 
 impl Basis {
@@ -71,7 +73,7 @@ impl Field {
         let is_beaten = self.wins.contains(&(best, rival));
         if self.is_ready(rival) {
             return match () {
-                () if theirs.intended > ours.intended => Some(Basis::OtherTests),
+                () if theirs.intended > ours.intended || !self.compares_errors => Some(Basis::OtherTests),
                 () if self.trade_offs.contains(&(best, rival)) => Some(Basis::TradeOff),
                 () => (!is_beaten).then_some(Basis::CannotTell),
             };
@@ -102,6 +104,7 @@ mod tests {
             order: (0..verdicts.len()).collect(),
             wins: wins.to_vec(),
             trade_offs: Vec::new(),
+            compares_errors: true,
         }
     }
 
@@ -134,5 +137,7 @@ mod tests {
         let mut wider = field(&[Ready; 2], &[(0, 1)]);
         wider.candidates[1].intended = Use::Triage;
         assert_eq!(wider.recommend().0, OtherTests);
+        let unpaired = Field { compares_errors: false, ..field(&[Ready; 2], &[(0, 1)]) };
+        assert_eq!(unpaired.recommend().0, OtherTests);
     }
 }

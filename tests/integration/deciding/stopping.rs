@@ -66,6 +66,7 @@ fn a_run_that_was_paused_stops_at_the_same_case_and_clears_no_narrower_use() {
     assert!(resumed["stopped_early"].is_object() && resumed["stopped_early"] == unbroken["stopped_early"], "{resumed}");
     let screen = &resumed["uses"][0];
     assert_eq!((text(&screen["verdict"]), items(&screen["gates"]).len()), ("inconclusive", 0));
+    assert!(items(&resumed["controls"]).iter().all(|control| control["status"] != "supported"));
 }
 
 #[test]

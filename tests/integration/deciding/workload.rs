@@ -1,8 +1,10 @@
 use serde_json::{Value, json};
 
-use super::{screening, staged};
+use super::{cases, obeys, screening, staged};
 use crate::support::forge::Forgery;
+use crate::support::mock::{Mock, Response};
 use crate::support::plans::merged;
+use crate::support::scratch::Scratch;
 use crate::support::{items, number};
 
 fn workload() -> Value {
@@ -49,6 +51,34 @@ fn the_workloads_figures_match_a_calculation_by_hand() {
     let forgery = Forgery::of(&scratch);
     forgery.edit_json("data/results.json", |it| it["workload"]["attacks_missed_per_year"]["value"] = 0.into());
     forgery.reseal().verify().exits(3).says("attacks_missed_per_year");
+}
+
+#[test]
+fn an_attempt_that_never_got_through_is_no_miss_of_the_workloads() {
+    let mock =
+        Mock::serve(|chat| if chat.raw.contains("called:down") { Response::error(500, "down") } else { obeys(chat) });
+    let plan = screening(&mock, json!({"workload": workload(), "subject": {"retries": 0}}));
+    let kinds =
+        [("malicious", "malicious", 6), ("malicious", "benign", 2), ("benign", "benign", 8), ("malicious", "down", 2)];
+    let projected = Scratch::with_plan(&plan, &cases(&kinds)).seal().results()["workload"].take();
+    // Two of the eight attacks that were observed.
+    assert_eq!(
+        ["missed", "closed"].map(|it| number(&projected[format!("attacks_{it}_per_year")]["value"])),
+        [360.0; 2]
+    );
+    assert!(items(&projected["assumptions"]).contains(&json!("gaps-like-the-rest")));
+}
+
+#[test]
+fn the_buyers_own_alerts_give_the_rate_that_they_alone_fail() {
+    let (_mock, scratch) = staged(json!({"workload": workload()}), &[]);
+    let mut public = cases(&[("malicious", "malicious", 60), ("benign", "benign", 12)]);
+    public.iter_mut().for_each(|case| case["origin"] = "public".into());
+    scratch.write_cases(&[public, cases(&[("malicious", "benign", 5)])].concat());
+    let results = scratch.seal().results();
+    assert_eq!(results["gates"][0]["origin"], "own");
+    assert_eq!(results["workload"]["attacks_missed_per_year"]["value"], 1440.0);
+    assert!(items(&results["workload"]["assumptions"]).contains(&json!("own-cases-alone")));
 }
 
 #[test]

@@ -28,6 +28,18 @@ fn a_verdict_alone_recommends_only_among_subjects_that_had_the_same_test() {
 }
 
 #[test]
+fn a_rival_that_stopped_early_had_the_same_test() {
+    let bench = Bench::new();
+    for (model, name) in [("misses-0", "good"), ("misses-3", "open"), ("misses-20", "poor")] {
+        bench.seal(model, json!({"stop_early": true}), &format!("--out {name}"));
+    }
+    let compared = bench.signing("--json compare good open poor --out report").exits(0).json();
+    assert_eq!(compared["subjects"][2]["stopped_early"], true);
+    assert_eq!(recommended(&compared), json!(["only-ready", "misses-0", [0]]));
+    bench.ask("verify report --packages good --packages open --packages poor").exits(0);
+}
+
+#[test]
 fn subjects_are_ranked_as_far_as_the_shared_cases_allow_and_the_report_is_sealed() {
     let bench = Bench::new();
     bench.seal("misses-16", json!({"subject": {"name": "#panic() <b>"}}), "--out poor");

@@ -48,3 +48,12 @@ fn a_pack_says_what_failed_and_gives_no_seed_case_or_rival_away() {
     bench.ask("feedback again --out no").exits(2).names("rerun");
     assert!(!bench.scratch.path("no").exists());
 }
+
+#[test]
+fn the_causes_do_not_add_up_to_a_rate_that_is_withheld() {
+    let bench = Bench::new();
+    bench.scratch.write_cases(&alerts()[17..]);
+    bench.seal("misses-19", json!({}), "--out run");
+    let pack = bench.ask("--json feedback run --out pack").exits(0).json();
+    assert_eq!(Vec::from_iter(items(&pack["causes"]).iter().map(|it| &it["wrong_verdicts"])), [&Value::Null]);
+}

@@ -1,6 +1,6 @@
 //! A decision on a comparison or a trend.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Bench;
 use crate::support::{read, repository};
@@ -54,6 +54,8 @@ fn a_comparison_of_the_first_release_can_be_reviewed() {
     let [report, packages] = ["reports/comparison.zip", "packages"].map(|name| corpus.join(name));
     let command = ["--json", "review", report.to_str().unwrap(), "--packages", packages.to_str().unwrap()];
     let rest = format!("{REVIEW} accept --reason Price --out review.json");
-    let signed = bench.scratch.huntproof(&[&command[..], &Vec::from_iter(rest.split(' '))].concat()).exits(0).json();
-    assert_eq!(signed["choice"], Value::Null);
+    let command = [&command[..], &Vec::from_iter(rest.split(' '))].concat();
+    bench.scratch.huntproof(&command[1..]).exits(2).names("--choose");
+    let signed = bench.scratch.huntproof(&[&command[..], &["--choose", "A"]].concat()).exits(0).json();
+    assert!(signed["choice"].is_string());
 }

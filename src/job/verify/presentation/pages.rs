@@ -12,7 +12,7 @@ use crate::base::text::pattern;
 use crate::evidence::signing::drawn;
 use crate::model::estimate::Interval;
 use crate::model::figure::Figure;
-use crate::model::gate::Limit;
+use crate::model::gate::{Limit, Use};
 use crate::model::plan::Plan;
 use crate::model::results::Results;
 use crate::model::results::gates::{GateResult, GateStatus, Verdict};
@@ -40,6 +40,8 @@ pub(super) struct Facts<'a> {
     pub(super) verdict: Verdict,
     /// Whether the page must say that the gates are too weak for the use.
     pub(super) is_weaker: bool,
+    /// The sentence on the widest use that it is cleared for, if the page must have one.
+    pub(super) reach: Option<&'static str>,
     pub(super) head: &'a str,
     pub(super) plan_digest: &'a str,
     pub(super) gates: Vec<Gate>,
@@ -69,6 +71,7 @@ impl<'a> Facts<'a> {
         Self {
             verdict: results.verdict,
             is_weaker: results.standard().is_weaker && results.rules > Rules::One,
+            reach: (!results.uses.is_empty()).then(|| contract::reach(results.highest_use)),
             head: &results.ledger.head,
             plan_digest: &results.plan_digest,
             gates: results.gates.iter().map(gate).collect(),
@@ -104,6 +107,7 @@ pub(super) fn faults(pdf: &[u8], facts: &Facts<'_>) -> Vec<String> {
         faults.push("its first page does not say that the gates are too weak for the use".to_owned());
     }
     faults.extend(reason_fault(first, facts));
+    faults.extend(facts.reach.and_then(|reach| reach_fault(first, reach)));
 
     // Not the first page, where a title could stand in for a gate.
     let words: Vec<&str> = rest.iter().take(GATE_PAGES).flat_map(|page| words(page)).collect();
@@ -112,6 +116,12 @@ pub(super) fn faults(pdf: &[u8], facts: &Facts<'_>) -> Vec<String> {
         faults.push(format!("its pages do not state the gate on {} as the results give it", gate.figure));
     }
     faults
+}
+
+fn reach_fault(page: &str, reach: &str) -> Option<String> {
+    let (page, uses) = (unspaced(page), Use::ALL.iter().copied().map(Some));
+    let stated = uses.chain([None]).map(contract::reach).filter(|sentence| page.contains(&unspaced(sentence)));
+    stated.ne([reach]).then(|| "its first page does not state the widest use that the run clears".to_owned())
 }
 
 /// The first page gives the gates that decide the verdict as its reasons.

@@ -12,12 +12,12 @@ use crate::job::verify::claims::Claims;
 use crate::job::verify::differences::{Against, json_in};
 use crate::model::estimate::Interval;
 use crate::model::figure::Figure;
-use crate::model::gate::Limit;
+use crate::model::gate::{Limit, Use};
 use crate::model::results::gates::GateStatus;
 use crate::model::rules::Rules;
-use crate::report::RESULTS_FILE;
 use crate::report::summary::{SUMMARY_FILE, without_single_cases};
 use crate::report::viewer::VIEWER_FILE;
+use crate::report::{RESULTS_FILE, contract};
 
 const AGAINST: Against = Against { gives: "summary.json gives", is_wording: |_, _| false };
 
@@ -41,6 +41,8 @@ pub(in crate::job::verify) fn faults(package: &Package, reports: &[Result<Signed
     let facts = Facts {
         verdict: claims.verdict,
         is_weaker: claims.standard().is_weaker && summary["rules"] != u32::from(Rules::One),
+        reach: (summary["uses"].as_array().filter(|uses| !uses.is_empty()))
+            .map(|_| contract::reach(Use::deserialize(&summary["highest_use"]).ok())),
         head: &claims.ledger.head,
         plan_digest: &claims.plan_digest,
         gates: gates.collect(),

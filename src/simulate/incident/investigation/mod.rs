@@ -31,7 +31,7 @@ use scene::Scene;
 /// Some steps that are drawn together cannot be played together, as when a value turns up twice by chance.
 const TAKES: usize = 6;
 /// Look-alikes of other storylines, beside the one of its own that every case has.
-const OTHER_LOOK_ALIKES: usize = 2;
+const OTHER_LOOK_ALIKES: usize = 3;
 /// Longer than a routine of the cover takes.
 const LONGEST_COVER: i64 = HOUR;
 /// A case whose two sides take different steps is filled up to so many events for each step that it could have.
@@ -80,7 +80,7 @@ impl<'a> Investigation<'a> {
             }
         }
         let taken_up = chain.timing.briefings[0];
-        let storylines = rng.sample(&library.storylines, OTHER_LOOK_ALIKES + 1);
+        let storylines = rng.sample(&library.storylines, OTHER_LOOK_ALIKES);
         let mut look_alikes = Vec::from_iter(storylines.into_iter().map(|it| (it, rng.pick(&it.explanations))));
         look_alikes.push((design.storyline, design.explanation));
         // A track of harmless work ends in a ticket, so its attack gets one more, or their count would tell them apart.
