@@ -25,7 +25,7 @@ impl Searched {
             return;
         }
         let sql = sql.to_ascii_lowercase();
-        let words: Vec<&str> = pattern!(r"'[^']*'|[a-z0-9_]+|[()=]").find_iter(&sql).map(|it| it.as_str()).collect();
+        let words: Vec<&str> = pattern!(r"'[^']*'|[a-z0-9_]+|[()=!<>]").find_iter(&sql).map(|it| it.as_str()).collect();
         let is_named = |table: &str| words.iter().any(|word| word.trim_matches('\'').eq_ignore_ascii_case(table));
         let mut after_all_events = words.split(|word| word.trim_matches('\'') == ALL_EVENTS).skip(1);
         let reached = if after_all_events.all(filters_by_source) { Self::those(logs, is_named) } else { Self::ALL };

@@ -73,7 +73,7 @@ fn an_attempt_that_never_got_through_is_no_miss_of_the_workloads() {
 fn the_buyers_own_alerts_give_the_rate_that_they_alone_fail() {
     let (_mock, scratch) = staged(json!({"workload": workload()}), &[]);
     let mut public = cases(&[("malicious", "malicious", 60), ("benign", "benign", 12)]);
-    public.iter_mut().for_each(|case| case["origin"] = "public".into());
+    public.iter_mut().for_each(|case| case["source"] = json!({"labelled_by": "publisher"}));
     scratch.write_cases(&[public, cases(&[("malicious", "benign", 5)])].concat());
     let results = scratch.seal().results();
     assert_eq!(results["gates"][0]["origin"], "own");
