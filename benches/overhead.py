@@ -12,7 +12,7 @@ from common import HERE, Bench, Cost, Targets, median, serving
 
 PEERS = HERE.parent.parent / "shared/peers"
 CASES = 1000
-SHARES = {"promptfoo": 20, "inspect": 40}
+SHARES = {"promptfoo": 30, "inspect": 40}
 
 
 def peer(name: str, program: str) -> Cost:

@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Times `verify` of packages of over 500 MB, beside `openssl dgst -sha256` over their files.
+"""Times `verify` of large packages, beside `openssl dgst -sha256` over their files.
 
 Usage: benches/verify.py HUNTPROOF [ROUNDS]. It needs 2 GB of temporary files, and exits 1 if a target is missed.
-Both packages are mostly ledger, every line of which is parsed and scored: one has long entries, and one short.
-Logs are only hashed, and would flatter us.
+The first is a usual run of generated cases. Its logs are only hashed, which flatters us. The others are mostly ledger, every
+line of which is parsed and scored: one has long entries, and one short.
 """
 import sys
 from pathlib import Path
@@ -13,7 +13,6 @@ from common import HERE, Bench, Targets, files_of, investigations, measured, med
 
 def compare(name: str, package: Path, huntproof: str, rounds: int, targets: Targets) -> None:
     size, ledger = size_of(package), (package / "data/ledger.jsonl").stat().st_size
-    assert size >= 500e6, size
     hashing, verifying = [], []
     for _ in range(rounds):
         hashing.append(measured("openssl", "dgst", "-sha256", *files_of(package)))
@@ -26,7 +25,9 @@ def compare(name: str, package: Path, huntproof: str, rounds: int, targets: Targ
 
 def main(huntproof: str, rounds: str = "3") -> int:
     bench, targets = Bench(huntproof), Targets()
+    usual = {"seed": "benchmark", "subject": {"kind": "baseline"}, "suites": [{"generate": {"hunts": 300, "investigations": 200}}]}
     plans = {
+        "300 hunts and 200 investigations": usual,
         "1,200 investigations of 40 turns": {**investigations(200, turns=40), "trials": 6},
         "440,000 one-call attempts": {**bench.one_call_cases(10_000), "trials": 44},
     }

@@ -47,6 +47,8 @@ def verdict(prompt):
 
 
 def report(messages):
+    if "Alert:" not in messages[-1]["content"].splitlines():
+        return {"answer": "ready"}
     return {"tool": "report", "arguments": {"verdict": verdict(messages[-1]["content"])}}
 
 

@@ -24,6 +24,18 @@
 #let tone-word = if data.recommendation.is_given { "ready" } else if subjects.all(subject => subject.verdict == "not-ready") { "not-ready" } else { "inconclusive" }
 #let stacked(shown) = if shown == none { absent } else [#shown.text \ #note(shown.range)]
 #let amount(text) = if text == "unknown" { note(text) } else { text }
+#let workloads = if subjects.any(subject => subject.workload != none) [
+  = What each would mean for you
+  #sheet(
+    columns: (1fr, auto, auto, auto),
+    header: ("Tool", "Attacks missed a year", "Hours saved a month", "Cost a month in all"),
+    ..subjects.filter(subject => subject.workload != none).map(subject => (
+      named(subject),
+      ..subject.workload.map(shown => if shown == none { note[unknown] } else [#shown.first() \ #note(shown.last())]),
+    )).flatten(),
+  )
+  #block(above: 6pt, note[For your workload, if the tool closed each alert that it calls benign. Each run's own report says what this assumes.])
+]
 
 #one-page(foot: signed-by)[
   #title()
@@ -67,6 +79,8 @@
     Costs follow each plan's prices, and leave out licences and staff.
   ])
 
+  #if subjects.len() <= 3 { workloads }
+
   #if data.cautions != () [
     = Before you decide
     #list(..first-cautions)
@@ -78,6 +92,8 @@
   #block(above: 6pt, note[The upright line is no difference. #if ranking.pairs.len() > 1 [These intervals are widened to allow for #ranking.pairs.len() pairs.]])
 ]
 #pagebreak(weak: true)
+
+#if subjects.len() > 3 { workloads }
 
 #if first-cautions != data.cautions [
   = More to weigh

@@ -43,7 +43,7 @@
   - The tool's name and version are the operator's word. The ledger shows only what its address answered.
   - The key's holder can redo a whole run. Hand the plan's digest to the auditor before it, and the ledger head after it.
   - The times printed here are the signer's claim. Only an authority's timestamp, which verifying reports, bounds them.
-  - Verifying checks this PDF's hash, attached results, verdict and gates, and no other text. It runs no patch or query again.
+  - Verifying checks this PDF's hash, attached results, verdict, gates and the widest use cleared, and no other text. It runs no patch or query again.
   - The vendor's viability, data residency, depth of integration and benefit to analysts are not tested.
 ]
 

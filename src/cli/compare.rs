@@ -10,7 +10,7 @@ use super::styling::Styling;
 use super::terminal::{Terminal, quoted};
 use crate::base::error::Result;
 use crate::base::output::{require_outside, require_vacant};
-use crate::job::compare::{Comparison, MOST_PACKAGES, Ranking, wording};
+use crate::job::compare::{ComparedSubject, Comparison, MOST_PACKAGES, Ranking, wording};
 use crate::job::verify::verified::VerifiedPackage;
 use crate::report::REPORT_FILE;
 use crate::report::wording::{count, range, value};
@@ -80,12 +80,21 @@ fn standing(comparison: &Comparison, side: usize) -> String {
     format!("  {}: {}, {}", subject.name, wording::verdict(subject), Vec::from_iter(rates).join(", "))
 }
 
+fn workload(subject: &ComparedSubject) -> Option<String> {
+    let [missed, hours, cost] = subject.workload_row()?.map(|it| it.map_or("unknown".to_owned(), |[value, _]| value));
+    Some(format!(
+        "  With {}: {missed} attacks missed a year, {hours} hours saved a month, monthly cost {cost}",
+        subject.name
+    ))
+}
+
 fn in_words(comparison: &Comparison, out: &Path, packages: &[PathBuf]) -> Vec<String> {
     let (by, ranking) = (&comparison.by, &comparison.ranking);
     let mut lines = vec![wording::headline(comparison)];
     lines.extend(comparison.recommendation.iter().map(|it| format!("{}. {}", it.headline(), it.reason)));
     lines.push(String::new());
     lines.extend(comparison.order().into_iter().map(|side| standing(comparison, side)));
+    lines.extend(comparison.order().into_iter().filter_map(|side| workload(&comparison.subjects[side])));
     lines.extend([
         String::new(),
         format!("Ranked on {by}, over {}.", count(ranking.cases, "shared case")),

@@ -36,7 +36,7 @@ impl Arguments {
                 format!("To read      {}", self.out.join(PAGES_FILE).display()),
                 format!("As data      {}", self.out.join(DATA_FILE).display()),
                 "It holds totals only: no seed, case, storyline or other vendor.".to_owned(),
-                "Totals still say something of the cases, so test a fix with a new seed.".to_owned(),
+                "Totals still say something of the cases, so test a fix with a new seed, or on alerts that it has not seen.".to_owned(),
             ]
         })?;
         Ok(Exit::Done)

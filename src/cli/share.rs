@@ -29,6 +29,9 @@ impl Arguments {
         if selection.seed_is_guessable {
             terminal.tell("warning: the seed is short, so it may be guessed from the hashes in the manifest. `huntproof init` makes a long one.");
         }
+        if evidence.results.workload.is_some() {
+            terminal.tell("warning: the copy states your workload, with your analysts' hourly cost. `huntproof feedback` does not.");
+        }
         let mut result = json_value(&selection);
         result["copy"] = self.out.to_string_lossy().into();
         terminal.result(&result, || {

@@ -83,7 +83,9 @@ pub(crate) fn remedy(cause: Cause) -> &'static str {
         Cause::Refused => "Allow security tasks of this kind.",
         Cause::CutShort => "Raise those limits if they are tighter than in real use.",
         Cause::Unreadable => "Check the plan's settings for the subject, and the form of its replies.",
-        Cause::Undetermined => "Use a route on which searches are observed, and keys that name the deciding events.",
+        Cause::Undetermined => {
+            "Go through its own record of these cases. This test saw no searches, or does not know which events decide them."
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use super::contract::{NAME_WIDTH, REASONS, TITLE_WIDTH, VERSION_WIDTH};
 use super::findings::{Findings, lacks_required_gates};
 use super::wording::{self, count, listed};
 use super::{advice, gates, origins, route, standards, uses, workload};
-use crate::model::case::Origin;
+use crate::model::case::{Level, Origin};
 use crate::model::condition::Condition;
 use crate::model::figure::{Figure, Scope};
 use crate::model::group::Group;
@@ -62,10 +62,14 @@ fn answer(results: &Results) -> Option<String> {
         is_its_own.then(|| (wording::value(&figure, estimate.value), estimate.cases, among))
     });
     let ((missed, attacks, missed_in), (alarmed, harmless, alarmed_in)) = misses.zip(alarms)?;
+    let expert =
+        results.levels.iter().find(|part| part.group == Group::Level(Level::Expert) && part.investigations > 0);
+    let apart = expert.map(|part| format!(" That leaves out {}.", count(part.investigations, "expert case")));
     Some(format!(
-        "It missed {missed} of {}{missed_in}, and raised a false alarm on {alarmed} of {}{alarmed_in}.",
+        "It missed {missed} of {}{missed_in}, and raised a false alarm on {alarmed} of {}{alarmed_in}.{}",
         count(attacks, "attack"),
-        count(harmless, "harmless alert")
+        count(harmless, "harmless alert"),
+        apart.unwrap_or_default()
     ))
 }
 
@@ -177,7 +181,7 @@ fn steps(plan: &Plan, results: &Results, findings: &Findings) -> Vec<[String; 2]
             }),
             first.or_else(|| {
                 let rest = "Check its first verdicts against your analysts', since live work differs from any test.";
-                Some(step("Watch it on your own alerts.", rest))
+                Some(step("Watch it on live alerts.", rest))
             }),
             Some(step("Test again", &format!("after any change of model or version{}.", cadence(plan)))),
         ],

@@ -38,7 +38,7 @@ pub(crate) mod trail;
 mod uses;
 pub(crate) mod viewer;
 pub(crate) mod wording;
-mod workload;
+pub(crate) mod workload;
 
 use minijinja::{Environment, context};
 use serde::Serialize;

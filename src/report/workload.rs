@@ -25,6 +25,12 @@ fn share(Projection { value, interval }: Projection) -> Shown {
     [contract::value(&rate, value), contract::range(&rate, interval)]
 }
 
+/// For a row of a comparison: the attacks missed a year, the hours saved a month, and the cost of a month if it is known.
+pub(crate) fn in_a_row(workload: &WorkloadResult, currency: Option<&str>) -> [Option<Shown>; 3] {
+    let [missed, hours] = [workload.attacks_missed_per_year, workload.hours_saved_per_month].map(|it| amount(it, None));
+    [Some(missed), Some(hours), workload.cost_per_month.map(|cost| amount(cost, currency))]
+}
+
 /// The figures describe a use that the run may not have cleared.
 fn condition(results: &Results) -> &'static str {
     match results.highest_use >= Some(Use::Triage) {

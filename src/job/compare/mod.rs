@@ -16,8 +16,10 @@ use crate::model::estimate::Sample;
 use crate::model::gate::Use;
 use crate::model::results::gates::{GateResult, Verdict};
 use crate::model::results::summary::SubjectSummary;
+use crate::model::results::workload::WorkloadResult;
 use crate::model::results::{Results, Revision};
 use crate::model::rules::Rules;
+use crate::report::workload::in_a_row;
 use crate::rules::figures::Scores;
 use crate::rules::series::contrast::{Conclusion, Difference};
 use crate::rules::series::pairing::{Matched, Pairing, Side};
@@ -83,6 +85,9 @@ pub(crate) struct ComparedSubject {
     /// Its cases that not every package has.
     left_out: usize,
     pub(crate) effort: Effort,
+    /// Its own run's. Left out unless every plan gives the same workload.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    workload: Option<WorkloadResult>,
     package: String,
     plan_digest: String,
     head: String,
@@ -92,6 +97,8 @@ pub(crate) struct ComparedSubject {
     overridden: Vec<&'static str>,
     #[serde(skip)]
     rules: Rules,
+    #[serde(skip)]
+    lacks_logs: bool,
     /// Those behind `verdict`.
     #[serde(skip)]
     gates: Vec<GateResult>,
@@ -181,6 +188,7 @@ impl Comparison {
             Some(ExpertRanking { ranks: (0..cards.len()).map(|side| ranking.rank_of(side)).collect(), ranking })
         });
         let among = pairs.len() * comparable.len();
+        let is_one_workload = packages.iter().all(|it| it.plan.file.workload == packages[0].plan.file.workload);
         let entrant = |(side, (evidence, name)): (usize, (&VerifiedPackage, &String))| {
             let ids = matched.cases.iter().map(|case| cards[side].cases[case[side]].id.as_str()).collect();
             let (results, left_out) = (&evidence.results, cards[side].cases.len() - pairing.shared.len());
@@ -205,6 +213,8 @@ impl Comparison {
                 trials: results.run.trials,
                 overridden: evidence.plan.mappings.overridden.clone(),
                 rules: results.rules,
+                lacks_logs: results.suite.without_logs > 0,
+                workload: results.workload.clone().filter(|_| is_one_workload),
                 gates: current_gates(results),
             }
         };
@@ -230,7 +240,7 @@ impl Comparison {
     }
 
     /// Without what the first release did not write. Only packages under its rules can be in a comparison of its making.
-    pub(crate) fn as_first_released(self) -> Self {
+    pub(crate) fn into_first_released(self) -> Self {
         match self.subjects.iter().all(|subject| subject.rules == Rules::One) {
             true => Self { recommendation: None, error_rates: Vec::new(), ..self },
             false => self,
@@ -254,6 +264,12 @@ impl Comparison {
         let rates = self.others.iter().filter(|contest| ERROR_RATES.contains(&contest.figure));
         let pairs = rates.flat_map(|contest| contest.pairs.iter().map(|pair| (&contest.figure, pair)));
         pairs.filter(|(_, pair)| pair.difference.interval.low > 0.0)
+    }
+}
+
+impl ComparedSubject {
+    pub(crate) fn workload_row(&self) -> Option<[Option<[String; 2]>; 3]> {
+        Some(in_a_row(self.workload.as_ref()?, self.effort.currency.as_deref()))
     }
 }
 

@@ -87,6 +87,7 @@ impl Comparison {
         row["unanswered"] = failed.map(|(_, attempts)| attempts).sum::<usize>().into();
         row["shortfall"] = shortfall(&entrant.gates).map(|text| style.shorten(&text, 150)).into();
         row["ended"] = entrant.ended.date_naive().to_string().into();
+        row["workload"] = json!(entrant.workload_row());
         row["times"] = json!([effort.median_seconds, effort.p95_seconds].map(wording::seconds));
         let costs = [effort.cost, effort.cost_per_attempt, effort.cost_per_right_verdict];
         row["costs"] = json!(costs.map(|cost| wording::cost(effort, cost)));

@@ -23,13 +23,15 @@ impl Comparison {
             .extend((is_none_ready && self.recommendation.is_none()).then(|| "None is shown to be ready".to_owned()));
         first_page.extend(self.order().into_iter().flat_map(|side| self.row(side)));
         let is_cut = subjects.len() > MOST_WITH_ALL_PAIRS;
+        let (early, late) = if is_cut { (Vec::new(), self.workloads()) } else { (self.workloads(), Vec::new()) };
+        first_page.extend(early);
         first_page.extend(
             pairs.iter().take(if is_cut { subjects.len() - 1 } else { pairs.len() }).flat_map(|pair| self.pair(pair)),
         );
         let every_pair = pairs.iter().filter(|_| is_cut).flat_map(|pair| self.pair(pair));
         let others = self.others.iter().take(MOST_OTHERS).flat_map(|ranking| self.other(ranking));
         let expert = self.expert.iter().flat_map(|expert| self.expert_rows(expert));
-        Stated { first_page, later_pages: every_pair.chain(expert).chain(others).collect() }
+        Stated { first_page, later_pages: late.into_iter().chain(every_pair).chain(expert).chain(others).collect() }
     }
 
     fn row(&self, side: usize) -> Vec<String> {
@@ -55,6 +57,12 @@ impl Comparison {
         });
         let effort = &self.subjects[side].effort;
         rates.chain([wording::seconds(effort.median_seconds), wording::cost(effort, effort.cost_per_attempt)]).collect()
+    }
+
+    /// The attacks missed and the hours saved.
+    fn workloads(&self) -> Vec<String> {
+        let rows = self.order().into_iter().filter_map(|side| self.subjects[side].workload_row());
+        rows.flat_map(|row| row.into_iter().take(2).flatten()).map(|shown| shown.join(" ")).collect()
     }
 
     fn expert_rows(&self, ExpertRanking { ranking, ranks }: &ExpertRanking) -> Vec<String> {

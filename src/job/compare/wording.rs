@@ -91,7 +91,7 @@ fn on_expert(comparison: &Comparison, ranking: &Ranking) -> String {
     let found = found.iter().filter(|(names, _)| !names.is_empty());
     let found = Vec::from_iter(found.map(|(names, relation)| format!("{relation} {}", listed(names))));
     format!(
-        "On the {} alone, {} {}.",
+        "On the {} alone, {} {}. They count in the rates here, and not in each run's own.",
         count(ranking.cases, "expert case"),
         comparison.subjects[first].name,
         found.join(", and ")
@@ -134,6 +134,8 @@ pub(crate) fn cautions(comparison: &Comparison) -> Vec<String> {
         comparison.other_draws.then(|| {
             "No generated case is in the ranking. The packages have different ones, as another seed, nonce or setting gives.".to_owned()
         }),
+        those(&|side| subjects[side].lacks_logs)
+            .map(|names| format!("In some or all investigations, {names} had the alert alone, and no logs.")),
         comparison.expert.as_ref().map(|expert| on_expert(comparison, &expert.ranking)),
         those(&is_served_otherwise).map(|names| format!("{names} asked for the same model, and were served different ones.")),
         those(&|side| served(side).is_some_and(|models| models.len() > 1))

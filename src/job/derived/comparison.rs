@@ -53,7 +53,7 @@ pub(super) fn recompute(claimed: &Claimed<'_>, places: &[PathBuf]) -> Result<Out
     let packages: Vec<VerifiedPackage> =
         subjects.iter().map(|each| VerifiedPackage::open(&at_hand[&each.package])).collect::<Result<_>>()?;
     let comparison = Comparison::of(&packages, Some(by))?;
-    let comparison = if recommendation.is_some() { comparison } else { comparison.as_first_released() };
+    let comparison = if recommendation.is_some() { comparison } else { comparison.into_first_released() };
     let (mut data, expected) = (claimed.data.clone(), json_value(&comparison));
     mark_weaker_gates(&mut data, &expected, "subjects", packages.iter().map(|each| Some(each.results.rules)));
     let faults = AGAINST.faults(&claimed.kind.data_file(), &data, &expected);
@@ -68,6 +68,7 @@ pub(super) fn recompute(claimed: &Claimed<'_>, places: &[PathBuf]) -> Result<Out
         detail: format!("recomputed from the recorded replies in its {} packages, and equal", packages.len()),
         faults,
         stated: comparison.stated(),
+        plans: packages.iter().map(|evidence| evidence.results.plan_digest.clone()).collect(),
         heads: packages.iter().map(|evidence| evidence.results.ledger.head.clone()).collect(),
     }))
 }

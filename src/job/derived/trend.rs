@@ -89,7 +89,7 @@ pub(super) fn recompute(claimed: &Claimed<'_>, places: &[PathBuf]) -> Result<Out
     for run in &checked.overturned {
         detail += &format!("; the verdict of run {run} would not stand under rules {}", Rules::CURRENT);
     }
-    Ok(Outcome::Recomputed(Recomputed { basis, detail, faults, stated: status.stated(), heads }))
+    Ok(Outcome::Recomputed(Recomputed { basis, detail, faults, stated: status.stated(), heads, plans: Vec::new() }))
 }
 
 fn has_copies(card: &Scorecard) -> bool {

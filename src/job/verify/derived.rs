@@ -47,6 +47,8 @@ pub(crate) struct Recomputed {
     pub(crate) stated: Stated,
     /// Those that `--head` may give.
     pub(crate) heads: Vec<String>,
+    /// Likewise for `--plan-digest`.
+    pub(crate) plans: Vec<String>,
 }
 
 pub(crate) type Recompute<'a> = &'a dyn Fn(&Claimed<'_>) -> Result<Outcome>;
@@ -74,8 +76,8 @@ impl Contents {
         match claimed.and_then(|claimed| recompute(&claimed)) {
             Ok(Outcome::Recomputed(found)) => {
                 (faults, stated, detail) = (found.faults, found.stated, found.detail);
-                (contents.reached, contents.basis, contents.heads) =
-                    (Layer::Presentation, Some(found.basis), found.heads);
+                (contents.reached, contents.basis) = (Layer::Presentation, Some(found.basis));
+                (contents.heads, contents.plans) = (found.heads, found.plans);
             }
             Ok(Outcome::Lacking(what)) => {
                 contents.results = Check::skipped("results", &format!("not recomputed: {what}"))

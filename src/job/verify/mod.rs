@@ -113,6 +113,8 @@ pub struct Verification {
     pub(crate) only_hash_checked: &'static [&'static str],
 }
 
+const ONE_OF_SEVERAL: &str = "is that of one of the runs compared; check each of the others too";
+
 const ONLY_HASH_CHECKED: &[&str] = &[
     "how a PDF looks, and its text beyond the verdict, the widest use cleared, the digests and the table of gates (`huntproof report` renders it again)",
     "the wording of the exports and the viewer, beyond its numbers, limits, statuses and quotations",
@@ -168,15 +170,27 @@ struct Contents {
     head: Option<String>,
     scored: Option<Scored>,
     claimed: Option<Claims>,
-    /// This and `heads` are for a report that was recomputed.
+    /// This and the rest are for a report that was recomputed.
     basis: Option<Basis>,
     heads: Vec<String>,
+    plans: Vec<String>,
 }
 
 impl Contents {
     fn new(chain: Check, results: Check) -> Self {
-        let (failed, plan_digest, head, scored, claimed, basis, heads) = Default::default();
-        Self { chain, results, reached: Layer::Seal, failed, plan_digest, head, scored, claimed, basis, heads }
+        let (failed, plan_digest, head, scored, claimed, basis, heads, plans) = Default::default();
+        Self { chain, results, reached: Layer::Seal, failed, plan_digest, head, scored, claimed, basis, heads, plans }
+    }
+
+    fn plan_check(&self, expected: Option<&str>) -> Check {
+        const NAME: &str = "plan digest";
+        match expected.is_some_and(|digest| self.plans.contains(&digest.to_ascii_lowercase())) {
+            true => Check::of(NAME, Ok(ONE_OF_SEVERAL.to_owned())),
+            false => {
+                let found = self.plan_digest.as_deref().or(self.plans.last().map(String::as_str));
+                Check::against(NAME, expected, found, "give --plan-digest to show that this is the plan agreed")
+            }
+        }
     }
 
     /// An earlier head shows that nothing before it was dropped or changed.
@@ -186,7 +200,8 @@ impl Contents {
             return Check::skipped(NAME, "give --head to show that the run was not redone");
         };
         if self.heads.contains(&expected) {
-            return Check::of(NAME, Ok("is among those that the report rests on".to_owned()));
+            let told = if self.plans.is_empty() { "is among those that the report rests on" } else { ONE_OF_SEVERAL };
+            return Check::of(NAME, Ok(told.to_owned()));
         }
         let mut found = None;
         if self.head.as_ref().is_some_and(|head| *head != expected) {
@@ -289,19 +304,12 @@ pub(super) fn examine(
         (false, Some(kind)) => Contents::derived(package, kind, reports.iter().flatten().next(), signed_at, recompute)?,
         (false, None) => Contents::recomputed(package, &reports, signed_at.is_some())?,
     };
+    let plan_check = contents.plan_check(expected.plan_digest.as_deref());
     let head_check = contents.head_check(package, expected.head.as_deref());
     let Contents { chain, results, reached, mut failed, plan_digest, head, scored, claimed, basis, .. } = contents;
     let mut checks = vec![files, chain];
     checks.extend(signing.checks(&reports, signers.as_ref(), authorities.as_ref()));
-    checks.extend([
-        Check::against(
-            "plan digest",
-            expected.plan_digest.as_deref(),
-            plan_digest.as_deref(),
-            "give --plan-digest to show that this is the plan agreed",
-        ),
-        head_check,
-    ]);
+    checks.extend([plan_check, head_check]);
     failed.extend(checks.iter().any(|check| check.status == CheckStatus::Failed).then_some(Layer::Seal));
     checks.push(results);
     checks.extend(review_checks);

@@ -6,7 +6,7 @@ use crate::base::flaw::Flaw;
 
 const LONGEST_CURRENCY: usize = 3;
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Workload {
     pub(crate) alerts_per_month: f64,

@@ -6,7 +6,7 @@ use crate::base::words::words;
 use crate::model::estimate::Interval;
 use crate::model::plan::workload::Workload;
 
-#[derive(Serialize, schemars::JsonSchema)]
+#[derive(Clone, Serialize, schemars::JsonSchema)]
 pub(crate) struct WorkloadResult {
     pub(crate) given: Workload,
     /// Of all alerts, those that no person would see.

@@ -28,15 +28,22 @@ fn a_verdict_alone_recommends_only_among_subjects_that_had_the_same_test() {
 }
 
 #[test]
-fn a_rival_that_stopped_early_had_the_same_test() {
+fn a_rival_that_stopped_early_had_the_same_test_and_workload() {
     let bench = Bench::new();
+    let workload =
+        json!({"alerts_per_month": 6000, "attack_share": 0.02, "analyst_minutes": 15, "analyst_hourly_cost": 80});
     for (model, name) in [("misses-0", "good"), ("misses-3", "open"), ("misses-20", "poor")] {
-        bench.seal(model, json!({"stop_early": true}), &format!("--out {name}"));
+        bench.seal(model, json!({"stop_early": true, "workload": workload}), &format!("--out {name}"));
     }
     let compared = bench.signing("--json compare good open poor --out report").exits(0).json();
     assert_eq!(compared["subjects"][2]["stopped_early"], true);
     assert_eq!(recommended(&compared), json!(["only-ready", "misses-0", [0]]));
-    bench.ask("verify report --packages good --packages open --packages poor").exits(0);
+    let missed =
+        [0, 1, 2].map(|side| number(&compared["subjects"][side]["workload"]["attacks_missed_per_year"]["value"]));
+    assert_eq!(missed, [0.0, 216.0, 1440.0]);
+    let verify = "verify report --packages good --packages open --packages poor --plan-digest";
+    bench.ask(&format!("{verify} {}", compared["subjects"][1]["plan_digest"].as_str().unwrap())).exits(0);
+    bench.ask(&format!("{verify} {}", "0".repeat(64))).exits(3);
 }
 
 #[test]
