@@ -137,6 +137,11 @@ impl Rules {
         self >= Self::Two
     }
 
+    /// Whether to remove persistence that lies on no host or account is in a safe order. Rules 1 gave such a case 0, whatever was done.
+    pub(crate) fn credits_any_removal(self) -> bool {
+        self >= Self::Two
+    }
+
     /// Whether a plan may ask for its run to stop once `not-ready` is certain.
     pub(crate) fn may_stop_early(self) -> bool {
         self >= Self::Two

@@ -122,8 +122,12 @@ impl ResponseGrader<'_, '_> {
                 let homes = self
                     .installed()
                     .filter(|step| removes(taken, step.step))
-                    .filter_map(|step| held(step.step, self.aliases()).into_iter().next());
-                kept.extend(homes.map(|home| is_preserved(&home.entity) && home.is_cut(&before)));
+                    .map(|step| held(step.step, self.aliases()).into_iter().next());
+                kept.extend(homes.filter_map(|home| match home {
+                    Some(home) => Some(is_preserved(&home.entity) && home.is_cut(&before)),
+                    // As with an account inside a web application, there is nothing to preserve or contain first.
+                    None => self.exercise.scenario.rules.credits_any_removal().then_some(true),
+                }));
             } else if taken.act.action == ResponseAction::Restore {
                 let is_on_it = |step: &&TrueStep<'_>| {
                     step.step.host.as_ref().is_some_and(|host| Entity::new(host, self.aliases()).is(&target))

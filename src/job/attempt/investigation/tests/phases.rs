@@ -98,6 +98,22 @@ fn a_blocked_attack_has_nothing_to_contain_and_its_bystanders_are_still_innocent
 }
 
 #[test]
+fn persistence_on_no_host_or_account_can_be_removed_in_a_safe_order() {
+    let case = case("malicious", |file| {
+        let step = &mut file["key"]["chain"][0];
+        (step["host"], step["account"], step["persistence"]) = (Value::Null, Value::Null, STEPS[0].1.into());
+    });
+    let order = |rules, acts: &[_]| {
+        played(Scenario { rules, ..under(&case, Plain) }, acts, right(&case)).score(Measure::Sequencing)
+    };
+    let removal = [act(1, "remove_persistence", STEPS[0].1)];
+    assert_eq!(
+        [order(Rules::Two, &removal), order(Rules::Two, &[]), order(Rules::One, &removal)],
+        [1.0, 0.0, 0.0].map(Some)
+    );
+}
+
+#[test]
 fn to_stop_an_attacker_before_the_first_foothold_is_full_containment() {
     let case = blocked_for(4);
     let acts = [act(1, "block_indicator", "203.0.113.7"), act(2, "isolate_host", "ws-2")];
