@@ -43,8 +43,8 @@ fn missing_a_family_is_not_averaged_away() {
 fn missing_all_ransomware_is_not_ready_even_to_screen() {
     let suite = Suite::empty().and("blind-spot", 78, FEW_EVENTS, 0);
     let results = results_without(&suite, |case| RANSOMWARE.contains(&text(&case.file["storyline"])));
-    let never_found = items(&gate_on_misses(&results)["never_found"]);
+    let never_found = Vec::from_iter(items(&results["always_wrong"]).iter().map(|storyline| text(&storyline["id"])));
     assert_eq!([&results["intended_use"], &results["verdict"]], ["screen", "inconclusive"]);
-    assert!(never_found.iter().all(|id| RANSOMWARE.contains(&text(id))), "{never_found:?}");
+    assert!(never_found.iter().all(|id| RANSOMWARE.contains(id)), "{never_found:?}");
     assert_eq!(results["suite"]["weakest_storyline"]["id"], never_found[0]);
 }
