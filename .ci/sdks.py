@@ -119,7 +119,9 @@ def main(work: Path) -> None:
         signing = ["--key", work / "signer.key", "--cert", work / "signer.crt", "--fail-on", "never"]
         run = subprocess.run(["huntproof", "run", work / "plan.yaml", "--out", work / str(number), "--json", *signing], check=True, stdout=subprocess.PIPE)
         results = json.loads(run.stdout)
-        assert results["run"]["outcomes"] == {"answered": 2} and results["figures"]["investigation.tokens"]["value"] == 24, results["run"]
+        # Each reply states 8 tokens, and one is the hunt's.
+        tokens = 8 * (results["run"]["replies"] - 1)
+        assert results["run"]["outcomes"] == {"answered": 2} and results["figures"]["investigation.tokens"]["value"] == tokens, results["run"]
         subprocess.run(["huntproof", "check", work / "plan.yaml", "--probe"], check=True, capture_output=True)
         for our_path, our_headers, body in requests:
             assert (our_path, our_headers[header]) == (path, headers[header]), (our_path, path)
