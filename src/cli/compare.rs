@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::Exit;
-use super::signing::Signing;
+use super::signing::{Signing, to_check};
 use super::styling::Styling;
 use super::terminal::{Terminal, quoted};
 use crate::base::error::Result;
@@ -52,7 +52,8 @@ impl Arguments {
         let inherited = Comparison::style(&packages, self.styling.marking.is_some())?;
         let style = self.styling.over(inherited)?;
         comparison.report(&packages, self.trust.is_some(), style).seal(&self.out, &self.signing.signer(terminal)?)?;
-        terminal.result(&comparison, || in_words(&comparison, &self.out, &self.packages))?;
+        let certificate = self.signing.certificate();
+        terminal.result(&comparison, || in_words(&comparison, &self.out, &self.packages, certificate.as_deref()))?;
         Ok(Exit::Done)
     }
 }
@@ -88,7 +89,7 @@ fn workload(subject: &ComparedSubject) -> Option<String> {
     ))
 }
 
-fn in_words(comparison: &Comparison, out: &Path, packages: &[PathBuf]) -> Vec<String> {
+fn in_words(comparison: &Comparison, out: &Path, packages: &[PathBuf], certificate: Option<&Path>) -> Vec<String> {
     let (by, ranking) = (&comparison.by, &comparison.ranking);
     let mut lines = vec![wording::headline(comparison)];
     lines.extend(comparison.recommendation.iter().map(|it| format!("{}. {}", it.headline(), it.reason)));
@@ -121,7 +122,7 @@ fn in_words(comparison: &Comparison, out: &Path, packages: &[PathBuf]) -> Vec<St
     lines.extend([
         String::new(),
         format!("Report       {}", out.join(REPORT_FILE).display()),
-        format!("To check it  huntproof verify {}{packages}", quoted(out)),
+        to_check(out, certificate) + &packages,
     ]);
     lines
 }

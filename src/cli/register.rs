@@ -7,9 +7,9 @@ use clap::{Args, Subcommand};
 use serde_json::json;
 
 use super::Exit;
-use super::signing::Signing;
+use super::signing::{Signing, to_check};
 use super::styling::Styling;
-use super::terminal::{Terminal, quoted};
+use super::terminal::Terminal;
 use crate::base::error::{Error, Result};
 use crate::base::output::{require_vacant, write_new};
 use crate::evidence::signing::trust::Trust;
@@ -173,7 +173,7 @@ impl Command {
                     .seal(&out, &signing.signer(terminal)?)?;
                 let places = [
                     format!("Report       {}", out.join(REPORT_FILE).display()),
-                    format!("To check it  huntproof verify {}", quoted(&out)),
+                    to_check(&out, signing.certificate().as_deref()),
                 ];
                 terminal.result(&status, || [in_words(&status, &reading), places.to_vec()].concat())?;
                 Ok(Exit::Done)

@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::Exit;
-use super::signing::Signing;
+use super::signing::{Signing, to_check};
 use super::terminal::{Terminal, quoted};
 use crate::base::error::{Error, Result};
 use crate::base::output::{already_there, require_outside, write_new};
@@ -96,18 +96,13 @@ impl Arguments {
             .remedy("leave the option out"));
         }
         let Reviewable { digest, about, choice, doubt } = match kind {
-            Some(kind) => Reviewable::report(&package, kind, trust, &packages, choose.as_deref())?,
+            Some(kind) => Reviewable::report(&package, kind, trust.clone(), &packages, decision, choose.as_deref())?,
             None => Reviewable::run(&super::package::open(&package, trust.as_deref(), terminal)?),
         };
-        let accepts = decision != Decision::Reject;
-        if accepts && kind == Some(Kind::Comparison) && choice.is_none() {
-            return Err(Error::input("the comparison recommends no subject")
-                .remedy("name the one that is accepted with --choose, and say why with --reason"));
-        }
-        if let Some(doubt) = doubt.filter(|_| accepts && reason.is_none()) {
+        if let Some(doubt) = doubt.filter(|_| decision != Decision::Reject && reason.is_none()) {
             return Err(Error::input(doubt).remedy("say with --reason why it is accepted all the same"));
         }
-        let (signer, choice) = (given.map_or_else(|| signing.signer(terminal), Ok)?, choice.filter(|_| accepts));
+        let signer = given.map_or_else(|| signing.signer(terminal), Ok)?;
         let ruling = ReviewDecision { role, decision, choice: choice.clone(), conditions, reason, strategy_change };
         write_new(&out, ruling.sign(digest.clone(), about, &signer)?.as_bytes())?;
         let reviewer = signer.identity();
@@ -115,11 +110,13 @@ impl Arguments {
         terminal.result(&result, || {
             let chosen = choice.as_ref().map(|name| format!(": {name}")).unwrap_or_default();
             let packages: String = packages.iter().map(|path| format!(" --packages {}", quoted(path))).collect();
+            let certificate = signing.certificate().map_or_else(|| "REVIEWER.crt".to_owned(), quoted);
+            let review = format!("--review {} --trust-reviewer {certificate}", quoted(&out));
             vec![
                 format!("Review       {} ({decision}{chosen})", out.display()),
                 format!("Package      {digest}"),
                 format!("Reviewer     {} ({})", reviewer.fingerprint, reviewer.name),
-                format!("To check it  huntproof verify {} --review {}{packages}", quoted(&package), quoted(&out)),
+                format!("{} {review}{packages}", to_check(&package, trust.as_deref())),
             ]
         })?;
         Ok(Exit::Done)

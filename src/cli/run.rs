@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Exit;
-use super::signing::Signing;
+use super::signing::{Signing, to_check};
 use super::terminal::{Terminal, quoted};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::json::json_value;
@@ -96,6 +96,7 @@ impl Arguments {
         }
         self.zip.iter().chain(&self.junit).try_for_each(|file| check_beside(file, &out))?;
         let signer = given.map_or_else(|| self.signing.signer(terminal), Ok)?;
+        let certificate = self.signing.certificate();
         run.state = state::folder();
         if let Some(register) = &self.register {
             let warn = |warning: String| terminal.tell(format!("warning: {warning}"));
@@ -118,7 +119,8 @@ impl Arguments {
             }
             Ok(())
         };
-        let results = perform(&plan, &run, &out, &signer, terminal, &deliver, &|results| summary(results, &out))?;
+        let in_words = |results: &Results| summary(results, &out, certificate.as_deref());
+        let results = perform(&plan, &run, &out, &signer, terminal, &deliver, &in_words)?;
         Ok(match results.verdict {
             Verdict::NotReady if self.fail_on.contains(&FailOn::NotReady) => Exit::NotReady,
             Verdict::Inconclusive if self.fail_on.contains(&FailOn::Inconclusive) => Exit::Inconclusive,
@@ -210,7 +212,7 @@ fn with_next_commands(mut error: Error, plan: &Plan, out: &Path) -> Error {
     error.also(format!("Nothing is lost. To resume: {}", command.join(" ")))
 }
 
-fn summary(results: &Results, out: &Path) -> Vec<String> {
+fn summary(results: &Results, out: &Path, certificate: Option<&Path>) -> Vec<String> {
     let mut lines =
         vec![format!("{} is {}", results.subject.name, wording::verdict(results.verdict, results.standard()))];
     lines.extend(
@@ -239,7 +241,7 @@ fn summary(results: &Results, out: &Path) -> Vec<String> {
         format!("Evidence     {}", out.join(VIEWER_FILE).display()),
         format!("Plan digest  {}", results.plan_digest),
         format!("Ledger head  {}", results.ledger.head),
-        format!("To check it  huntproof verify {}", quoted(out)),
+        to_check(out, certificate),
     ]);
     lines
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::Exit;
-use super::terminal::{Terminal, quoted};
+use super::signing::to_check;
+use super::terminal::Terminal;
 use crate::base::error::Result;
 use crate::base::json::json_value;
 use crate::base::output::require_outside;
@@ -29,9 +30,6 @@ impl Arguments {
         if selection.seed_is_guessable {
             terminal.tell("warning: the seed is short, so it may be guessed from the hashes in the manifest. `huntproof init` makes a long one.");
         }
-        if evidence.results.workload.is_some() {
-            terminal.tell("warning: the copy states your workload, with your analysts' hourly cost. `huntproof feedback` does not.");
-        }
         let mut result = json_value(&selection);
         result["copy"] = self.out.to_string_lossy().into();
         terminal.result(&result, || {
@@ -41,7 +39,7 @@ impl Arguments {
             lines.push(
                 "Withheld     the ledger and its viewer, and the plan with its seed, cases, keys and logs".to_owned(),
             );
-            lines.push(format!("To check it  huntproof verify {} --partial", quoted(&self.out)));
+            lines.push(format!("{} --partial", to_check(&self.out, None)));
             lines
         })?;
         Ok(Exit::Done)

@@ -1,15 +1,16 @@
 //! The options of every command that signs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::terminal::Terminal;
+use super::terminal::{Terminal, quoted};
 use crate::base::error::{Error, Result};
 use crate::base::private;
 use crate::evidence::signing::authority::Authority;
 use crate::evidence::signing::signer::Signer;
 use crate::evidence::signing::source::{Source, Variable};
+use crate::evidence::signing::trust::Trust;
 
 /// Longer than any path that people use, and shorter than any PKCS#12 file in base64.
 const LONGEST_PATH: usize = 1000;
@@ -55,9 +56,28 @@ impl Signing {
         Ok(Some(Signer::read(&key, certificates.as_ref(), password.as_ref())?.stamped_by(authority)))
     }
 
+    /// A file with the signer's certificate that `verify --trust` can read. A pipe cannot be read twice.
+    pub(super) fn certificate(&self) -> Option<PathBuf> {
+        let file = match self.key.is_some() || self.key_env.is_some() {
+            true => self.cert.clone()?,
+            false => users_folder()?.join(Signer::CERTIFICATE_FILE),
+        };
+        (file.is_file() && Trust::open(&file).is_ok()).then_some(file)
+    }
+
     fn authority(&self) -> Result<Option<Authority>> {
         self.tsa.as_deref().map(Authority::at).transpose()
     }
+}
+
+/// The line with the command that verifies a package. Without `--trust`, anybody's signature would pass.
+pub(super) fn to_check(package: &Path, certificate: Option<&Path>) -> String {
+    let certificate = certificate.map_or_else(|| "SIGNER.crt".to_owned(), quoted);
+    format!("To check it  huntproof verify {} --trust {certificate}", quoted(package))
+}
+
+fn users_folder() -> Option<PathBuf> {
+    Some(dirs::config_dir()?.join("huntproof"))
 }
 
 fn source(file: &Option<PathBuf>, variable: &Option<String>, option: &str) -> Result<Option<Source>> {
@@ -78,9 +98,8 @@ fn users_signer(terminal: Terminal) -> Result<Signer> {
     if std::env::var_os("CI").is_some_and(|value| !value.is_empty()) {
         return Err(Error::input("CI is set, so no signing key is made or assumed").remedy(remedy));
     }
-    let folder = dirs::config_dir()
-        .ok_or_else(|| Error::input("this user has no folder to keep a key in").remedy(remedy))?
-        .join("huntproof");
+    let folder =
+        users_folder().ok_or_else(|| Error::input("this user has no folder to keep a key in").remedy(remedy))?;
     let (key, certificate) = (folder.join(Signer::KEY_FILE), folder.join(Signer::CERTIFICATE_FILE));
     if !key.exists() {
         Signer::generate("huntproof user key")?.save(&folder)?;

@@ -8,7 +8,7 @@ use super::derived::verify;
 use super::register::status::Concern;
 use super::verify::Expectations;
 use super::verify::differences::json_in;
-use super::verify::review::About;
+use super::verify::review::{About, Decision};
 use super::verify::verified::VerifiedPackage;
 use crate::base::error::{Error, Result};
 use crate::evidence::package::Package;
@@ -19,7 +19,7 @@ use crate::report::wording::listed;
 pub(crate) struct Reviewable {
     pub(crate) digest: String,
     pub(crate) about: About,
-    /// Of a comparison, the subject that would be accepted.
+    /// Of a comparison, the subject that is accepted.
     pub(crate) choice: Option<String>,
     /// Why to accept it needs a reason, if it does.
     pub(crate) doubt: Option<String>,
@@ -81,6 +81,7 @@ impl Reviewable {
         kind: Kind,
         trust: Option<PathBuf>,
         packages: &[PathBuf],
+        decision: Decision,
         chosen: Option<&str>,
     ) -> Result<Self> {
         let package = Package::open(path)?;
@@ -99,7 +100,11 @@ impl Reviewable {
         }
         let data = json_in(&package, &kind.data_file())?;
         let (choice, doubt) = match kind {
-            Kind::Comparison => Comparison::deserialize(&data).map_err(Error::unverified)?.choose(chosen)?,
+            Kind::Comparison if decision == Decision::Reject => (None, None),
+            Kind::Comparison => {
+                let (choice, doubt) = Comparison::deserialize(&data).map_err(Error::unverified)?.choose(chosen)?;
+                (Some(choice), doubt)
+            }
             Kind::Trend => (None, Trend::deserialize(&data).map_err(Error::unverified)?.doubt()),
         };
         Ok(Self { digest: package.digest(), about: About::Report { report: kind }, choice, doubt })
@@ -107,14 +112,16 @@ impl Reviewable {
 }
 
 impl Comparison {
-    /// The choice, and any doubt about it.
-    fn choose(&self, chosen: Option<&str>) -> Result<(Option<String>, Option<String>)> {
-        let recommended = self.recommendation.as_ref().and_then(|it| it.name.clone());
-        let choice = chosen.map(|name| self.called(name.trim())).transpose()?.or_else(|| recommended.clone());
-        let doubt = match recommended {
-            None => Some("the comparison recommends no subject".to_owned()),
-            Some(name) => (choice.as_ref() != Some(&name)).then(|| format!("the comparison recommends {name}")),
+    /// The subject that is accepted, and any doubt about it.
+    fn choose(&self, chosen: Option<&str>) -> Result<(String, Option<String>)> {
+        let chosen = chosen.map(|name| self.called(name.trim())).transpose()?;
+        let Some(recommended) = self.recommendation.as_ref().and_then(|it| it.name.as_ref()) else {
+            let doubt = "the comparison recommends no subject";
+            let remedy = "name the one that is accepted with --choose, and say why with --reason";
+            return Ok((chosen.ok_or_else(|| Error::input(doubt).remedy(remedy))?, Some(doubt.to_owned())));
         };
+        let choice = chosen.unwrap_or_else(|| recommended.clone());
+        let doubt = (choice != *recommended).then(|| format!("the comparison recommends {recommended}"));
         Ok((choice, doubt))
     }
 

@@ -22,7 +22,10 @@ fn a_review_of_a_comparison_records_the_choice_and_needs_a_reason_to_depart_from
     bench.signing(&format!("review runs/good {REVIEW} accept --choose a --out no.json")).exits(2).names("--choose");
     assert!(!bench.scratch.path("no.json").exists());
 
-    review("accept --out usual.json").exits(0);
+    let signed = review("accept --trust keys/signer.crt --out usual.json").exits(0);
+    let (_, to_check) = signed.stdout.split_once("huntproof ").unwrap();
+    assert!(["--trust keys/signer.crt", "--trust-reviewer keys/signer.crt"].iter().all(|it| to_check.contains(it)));
+    bench.ask(to_check.trim_end()).exits(0);
     review("accept --choose a --reason Price --out other.json").exits(0);
     review("reject --out none.json").exits(0);
     let reviews = "--review usual.json --review other.json --review none.json";
