@@ -1,4 +1,4 @@
-// The edition for sharing. It tells of no single case.
+// The edition for sharing. It tells of no single case, and is given no workload.
 #import "decision.typ": *
 #import "gates.typ": gates-section
 #show: readiness-pages
@@ -29,7 +29,3 @@
   `huntproof verify COPY --partial` checks the signature over a shared copy. Only the whole package lets the figures be
   computed again, so here they are the signer's claim.
 ]
-#if workload != none {
-  pagebreak(weak: true)
-  workload-section
-}

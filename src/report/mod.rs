@@ -115,7 +115,7 @@ pub(crate) enum Edition {
     Original,
     /// Rendered again from the evidence, and not signed.
     Copy,
-    /// Signed and sealed too: the first page and the gates, which tell of no single case.
+    /// Signed and sealed too: the first page and the gates, with no single case and no workload.
     Summary,
 }
 
@@ -159,6 +159,7 @@ pub(crate) fn report_data(
     });
     if edition == Edition::Summary {
         data["findings"] = findings.titles();
+        data["decision"]["workload"] = serde_json::Value::Null;
     } else {
         let diagnoses = diagnose(scores);
         data["findings"] = style.shorten_all(findings.model(scores, results, &diagnoses), 400);

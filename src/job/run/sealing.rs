@@ -53,8 +53,7 @@ pub(super) fn seal(plan: &Plan, inputs: &Inputs, folder: &Path, signer: &Signer)
         let lines = &mut BufReader::with_capacity(1 << 16, &mut lines);
         viewer.write(&|case| Some(case.logs.clone()), ledger.metadata()?.len(), lines, page)
     })?;
-    let for_sharing =
-        summary::report_tells_of_cases(&scores, &results).then_some((SUMMARY_REPORT_FILE, Edition::Summary));
+    let for_sharing = summary::report_is_private(&scores, &results).then_some((SUMMARY_REPORT_FILE, Edition::Summary));
     for (name, edition) in [(report::REPORT_FILE, Edition::Original)].into_iter().chain(for_sharing) {
         let report = report::report(&scores, &results, &signer.identity(), edition)?;
         write_over(&folder.join(name), &pades::sign(&report, signer, now)?)?;

@@ -54,7 +54,8 @@ pub(crate) fn select(evidence: &VerifiedPackage) -> Result<Selection<'_>> {
             _ if is_export(name) => text_of(name)?,
             _ => continue,
         };
-        match secret_in(&text) {
+        let states_workload = evidence.results.workload.is_some() && [REPORT_FILE, RESULTS_FILE].contains(&name);
+        match secret_in(&text).or(states_workload.then_some("it states your workload")) {
             Some(why) if name == SUMMARY_FILE => {
                 return Err(Error::input(format!("no copy can do without this file, and {why}"))
                     .in_file(name)

@@ -7,7 +7,7 @@ use super::{SEALED, rejection, run, sealed, unsealed};
 use crate::support::forge::LEDGER;
 use crate::support::plans::{baseline_plan, vector_hunts};
 use crate::support::scratch::Scratch;
-use crate::support::{files, files_holding, items, read, text};
+use crate::support::{files, files_holding, items, pdf, read, text};
 
 const SEED: &str = "5be1c07a93d2f648";
 
@@ -30,10 +30,7 @@ fn a_shared_copy_holds_no_seed_key_log_or_transcript() {
         secrets.extend(affected.chain([&case["id"], &case["alert"]["title"]]).map(|name| text(name).to_owned()));
     }
     assert!(secrets.len() > 10);
-    let pdf = lopdf::Document::load(scratch.path("copy/data/summary.pdf")).unwrap();
-    let streams =
-        pdf.objects.values().filter_map(|object| object.as_stream().ok()?.get_plain_content_with_limit(1 << 24).ok());
-    scratch.write("streams/all", streams.flatten().collect::<Vec<u8>>());
+    scratch.write("streams/all", pdf::streams(&scratch.path("copy/data/summary.pdf")));
     assert_eq!(files_holding(&scratch.path("streams"), "plan_digest"), ["all"]);
     for secret in &secrets {
         assert!(!files_holding(&package.folder, secret).is_empty());

@@ -5,7 +5,7 @@ use crate::support::forge::Forgery;
 use crate::support::mock::{Mock, Response};
 use crate::support::plans::merged;
 use crate::support::scratch::Scratch;
-use crate::support::{items, number};
+use crate::support::{files, items, number, pdf, read};
 
 fn workload() -> Value {
     json!({"alerts_per_month": 6000, "attack_share": 0.02, "analyst_minutes": 15, "analyst_hourly_cost": 80})
@@ -51,6 +51,35 @@ fn the_workloads_figures_match_a_calculation_by_hand() {
     let forgery = Forgery::of(&scratch);
     forgery.edit_json("data/results.json", |it| it["workload"]["attacks_missed_per_year"]["value"] = 0.into());
     forgery.reseal().verify().exits(3).says("attacks_missed_per_year");
+}
+
+#[test]
+fn no_file_of_a_partial_copy_states_the_workload() {
+    let given = merged(workload(), json!({"alerts_per_month": 987_654_321, "analyst_hourly_cost": 9173.19}));
+    let (in_json, on_pages) = (["9173.19", "987654321", "hours_saved"], ["9,173.19", "987,654,321", "workload"]);
+    // With no failure to cite, only the workload keeps the full report back.
+    for called in ["malicious", "benign"] {
+        let (_mock, scratch) = staged(json!({"workload": given}), &[("malicious", called, 4), ("benign", "benign", 4)]);
+        let package = scratch.seal();
+        let results = read(package.path("data/results.json"));
+        let report = pdf::unspaced_text(&package.path("data/report.pdf"));
+        assert!(in_json.iter().all(|secret| results.contains(secret)), "{results}");
+        assert!(on_pages.iter().all(|secret| report.contains(secret)), "{report}");
+
+        let shared = package.ask("share", &["--out", "copy", "--json"]).exits(0).json();
+        assert!(items(&shared["kept"]).contains(&json!("data/summary.pdf")), "{shared}");
+        let copy = scratch.package_in("copy");
+        for (name, bytes) in files(&copy.folder) {
+            let mut text = String::from_utf8_lossy(&bytes).into_owned();
+            if name.ends_with(".pdf") {
+                text.extend([pdf::unspaced_text(&copy.path(&name)), pdf::streams(&copy.path(&name))]);
+            }
+            for secret in in_json.iter().chain(&on_pages) {
+                assert!(!text.contains(secret), "{secret} is in {name}");
+            }
+        }
+        copy.checks(&["--partial"]).exits(0).passes("report signature");
+    }
 }
 
 #[test]

@@ -1,4 +1,6 @@
-//! Changes a signed PDF and signs it again, as the holder of its key could.
+//! Reads a PDF, or changes a signed one and signs it again, as the holder of its key could.
+
+use std::path::Path;
 
 use cms::content_info::ContentInfo;
 use cms::signed_data::SignedData;
@@ -12,6 +14,21 @@ use sha2::{Digest, Sha256};
 
 const MESSAGE_DIGEST: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.113549.1.9.4");
 const WIDE: i64 = 9_999_999_999;
+
+/// What the pages say, without spaces, since a line may break anywhere.
+pub fn unspaced_text(pdf: &Path) -> String {
+    let document = Document::load(pdf).unwrap();
+    let text = document.extract_text(&Vec::from_iter(document.get_pages().into_keys())).unwrap();
+    text.replace(|letter: char| letter.is_whitespace() || ['\u{ad}', '\u{200b}'].contains(&letter), "")
+}
+
+/// Every stream, unpacked. Attachments and metadata are among them.
+pub fn streams(pdf: &Path) -> String {
+    let document = Document::load(pdf).unwrap();
+    let streams = document.objects.values().filter_map(|object| object.as_stream().ok());
+    let bytes: Vec<u8> = streams.filter_map(|it| it.get_plain_content_with_limit(1 << 24).ok()).flatten().collect();
+    String::from_utf8_lossy(&bytes).into_owned()
+}
 
 /// The pages of `pdf`, with `attachment` in place of its own, and with `words` added to the text of each.
 pub fn forged(pdf: &[u8], attachment: &[u8], words: &str, key: &str) -> Vec<u8> {

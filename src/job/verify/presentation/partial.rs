@@ -15,7 +15,7 @@ use crate::model::figure::Figure;
 use crate::model::gate::{Limit, Use};
 use crate::model::results::gates::GateStatus;
 use crate::model::rules::Rules;
-use crate::report::summary::{SUMMARY_FILE, without_single_cases};
+use crate::report::summary::{SUMMARY_FILE, without_private_fields};
 use crate::report::viewer::VIEWER_FILE;
 use crate::report::{RESULTS_FILE, contract};
 
@@ -59,7 +59,7 @@ pub(in crate::job::verify) fn faults(package: &Package, reports: &[Result<Signed
 
 fn differences(results: Result<Value>, file: &str, summary: &Value) -> Vec<Error> {
     match results {
-        Ok(results) => AGAINST.faults(file, &without_single_cases(results), summary),
+        Ok(results) => AGAINST.faults(file, &without_private_fields(results), summary),
         Err(fault) => vec![fault],
     }
 }
