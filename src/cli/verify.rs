@@ -25,12 +25,12 @@ pub(super) struct Arguments {
     /// Likewise for the timestamp authority; a package without a timestamp then fails
     #[arg(long, value_name = "CERT")]
     trust_tsa: Option<PathBuf>,
-    /// The digest that `check` printed before the run
-    #[arg(long, value_name = "HEX", value_parser = digest)]
-    plan_digest: Option<String>,
-    /// A ledger head that `run` printed, at its end or at a pause; for a trend report, the register's
-    #[arg(long, value_name = "HEX", value_parser = digest)]
-    head: Option<String>,
+    /// The digest that `check` printed before the run; for a comparison, give it once for each run
+    #[arg(long = "plan-digest", value_name = "HEX", value_parser = digest)]
+    plan_digests: Vec<String>,
+    /// A ledger head that `run` printed, at its end or at a pause; for a trend report, the register's; may be repeated
+    #[arg(long = "head", value_name = "HEX", value_parser = digest)]
+    heads: Vec<String>,
     /// A signed review of this package; give it once for each
     #[arg(long = "review", value_name = "FILE")]
     reviews: Vec<PathBuf>,
@@ -55,9 +55,18 @@ pub(super) fn digest(text: &str) -> std::result::Result<String, &'static str> {
 
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
-        let Self { package, trust, trust_tsa, plan_digest, head, reviews, trust_reviewer, packages, partial } = self;
-        let verification =
-            verify(&package, &Expectations { trust, trust_tsa, reviews, trust_reviewer, plan_digest, head, packages })?;
+        let Self { package, trust, trust_tsa, plan_digests, heads, reviews, trust_reviewer, packages, partial } = self;
+        let expected = Expectations {
+            trust,
+            trust_tsa,
+            reviews,
+            trust_reviewer,
+            plan_digests,
+            heads,
+            packages,
+            ..Expectations::default()
+        };
+        let verification = verify(&package, &expected)?;
         terminal.result(&verification, || in_words(&verification))?;
         Ok(match (verification.is_verified(), verification.partial) {
             (true, _) => Exit::Done,

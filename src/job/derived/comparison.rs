@@ -12,7 +12,7 @@ use crate::base::json::json_value;
 use crate::evidence::package::Package;
 use crate::job::compare::{Comparison, MOST_PACKAGES};
 use crate::job::register::packages::candidates_in;
-use crate::job::verify::derived::{Basis, Claimed, Outcome, Recomputed};
+use crate::job::verify::derived::{Basis, Claimed, ComparedRun, Outcome, Recomputed, RestsOn};
 use crate::job::verify::differences::Against;
 use crate::job::verify::verified::VerifiedPackage;
 use crate::report::wording::listed;
@@ -63,12 +63,15 @@ pub(super) fn recompute(claimed: &Claimed<'_>, places: &[PathBuf]) -> Result<Out
     if !faults.is_empty() && packages.iter().zip(&subjects).any(is_outdated) {
         return Ok(outdated("compare"));
     }
+    let run = |evidence: &VerifiedPackage| ComparedRun {
+        plan_digest: evidence.results.plan_digest.clone(),
+        head: evidence.results.ledger.head.clone(),
+    };
     Ok(Outcome::Recomputed(Recomputed {
         basis: Basis::Packages,
         detail: format!("recomputed from the recorded replies in its {} packages, and equal", packages.len()),
         faults,
         stated: comparison.stated(),
-        plans: packages.iter().map(|evidence| evidence.results.plan_digest.clone()).collect(),
-        heads: packages.iter().map(|evidence| evidence.results.ledger.head.clone()).collect(),
+        rests_on: RestsOn::Runs(packages.iter().map(run).collect()),
     }))
 }

@@ -14,7 +14,7 @@ use crate::job::register::packages::Checked;
 use crate::job::register::report::{Trend, plan_of_action};
 use crate::job::register::status::Status;
 use crate::job::register::{Register, SKEW, end_of};
-use crate::job::verify::derived::{Basis, Claimed, Outcome, Recomputed};
+use crate::job::verify::derived::{Basis, Claimed, Outcome, Recomputed, RestsOn};
 use crate::job::verify::differences::{Against, json_in};
 use crate::model::rules::Rules;
 use crate::report::derived::POAM_FILE;
@@ -89,7 +89,8 @@ pub(super) fn recompute(claimed: &Claimed<'_>, places: &[PathBuf]) -> Result<Out
     for run in &checked.overturned {
         detail += &format!("; the verdict of run {run} would not stand under rules {}", Rules::CURRENT);
     }
-    Ok(Outcome::Recomputed(Recomputed { basis, detail, faults, stated: status.stated(), heads, plans: Vec::new() }))
+    let rests_on = RestsOn::Register { heads };
+    Ok(Outcome::Recomputed(Recomputed { basis, detail, faults, stated: status.stated(), rests_on }))
 }
 
 fn has_copies(card: &Scorecard) -> bool {

@@ -1,5 +1,7 @@
 //! One of the checks that `verify` reports apart.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use crate::base::error::{Error, Result};
@@ -43,12 +45,19 @@ impl Check {
         Self { name, status: CheckStatus::NotChecked, detail: why.to_owned(), faults: Vec::new() }
     }
 
-    pub(super) fn against(name: &'static str, expected: Option<&str>, found: Option<&str>, unchecked: &str) -> Self {
-        let Some(expected) = expected else { return Self::skipped(name, unchecked) };
-        let differs = found.is_none_or(|found| !found.eq_ignore_ascii_case(expected));
-        let fault = || {
-            Error::unverified(format!("the {name} is {}, and not the expected {expected}", found.unwrap_or("unknown")))
+    /// Of a comparison. `found` has a value for each of its runs, and each that is expected must be among them.
+    pub(super) fn among_runs(name: &'static str, expected: &BTreeSet<String>, found: &[&String]) -> Self {
+        let (given, runs) = (found.iter().filter(|value| expected.contains(value.as_str())).count(), found.len());
+        let detail = match given == runs {
+            true => format!("is the one expected for each of the {runs} runs compared"),
+            false => format!("is the one expected for {given} of the {runs} runs compared; give one for each"),
         };
-        Self::made(name, "is the one expected", differs.then(fault))
+        let strays = expected.iter().filter(|value| !found.contains(value));
+        let fault = |value: &String| Error::unverified(format!("no run compared has the expected {name} {value}"));
+        Self::made(name, detail, strays.map(fault))
     }
+}
+
+pub(super) fn unexpected(name: &str, found: Option<&str>, expected: &str) -> Error {
+    Error::unverified(format!("the {name} is {}, and not the expected {expected}", found.unwrap_or("unknown")))
 }

@@ -45,10 +45,20 @@ pub(crate) struct Recomputed {
     pub(crate) detail: String,
     pub(crate) faults: Vec<Error>,
     pub(crate) stated: Stated,
-    /// Those that `--head` may give.
-    pub(crate) heads: Vec<String>,
-    /// Likewise for `--plan-digest`.
-    pub(crate) plans: Vec<String>,
+    pub(crate) rests_on: RestsOn,
+}
+
+/// What `--head` and `--plan-digest` are sought in.
+pub(crate) enum RestsOn {
+    /// A comparison's.
+    Runs(Vec<ComparedRun>),
+    /// A trend's, with each head that it has had, oldest first.
+    Register { heads: Vec<String> },
+}
+
+pub(crate) struct ComparedRun {
+    pub(crate) plan_digest: String,
+    pub(crate) head: String,
 }
 
 pub(crate) type Recompute<'a> = &'a dyn Fn(&Claimed<'_>) -> Result<Outcome>;
@@ -77,7 +87,7 @@ impl Contents {
             Ok(Outcome::Recomputed(found)) => {
                 (faults, stated, detail) = (found.faults, found.stated, found.detail);
                 (contents.reached, contents.basis) = (Layer::Presentation, Some(found.basis));
-                (contents.heads, contents.plans) = (found.heads, found.plans);
+                contents.rests_on = Some(found.rests_on);
             }
             Ok(Outcome::Lacking(what)) => {
                 contents.results = Check::skipped("results", &format!("not recomputed: {what}"))

@@ -15,6 +15,7 @@ mod signing;
 pub(crate) mod trace;
 pub(crate) mod verified;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use chrono::{DateTime, Utc};
@@ -38,9 +39,9 @@ use crate::model::route::Route;
 use crate::model::rules::Rules;
 use crate::report::REPORT_FILE;
 use crate::report::derived::Kind;
-use check::{Check, CheckStatus};
+use check::{Check, CheckStatus, unexpected};
 use claims::Claims;
-use derived::{Basis, Recompute};
+use derived::{Basis, Recompute, RestsOn};
 use layer::{Layer, LayerResult};
 use recompute::Scored;
 use review::{Reviewed, Reviewing};
@@ -60,8 +61,12 @@ pub struct Expectations {
     pub trust_reviewer: Option<PathBuf>,
     /// The plan's digest, as it was handed over before the run.
     pub plan_digest: Option<String>,
+    /// Any number of those, such as one for each run of a comparison. Each must be found, as must `plan_digest`.
+    pub plan_digests: Vec<String>,
     /// The ledger's head, as it was handed over after the run or at a pause. For a trend report, the register's.
     pub head: Option<String>,
+    /// Any number of those, such as one for each run of a comparison. Each must be found, as must `head`.
+    pub heads: Vec<String>,
     /// For a comparison or a trend report: the packages behind it, or folders that hold them.
     pub packages: Vec<PathBuf>,
 }
@@ -113,7 +118,7 @@ pub struct Verification {
     pub(crate) only_hash_checked: &'static [&'static str],
 }
 
-const ONE_OF_SEVERAL: &str = "is that of one of the runs compared; check each of the others too";
+const HEAD_CHECK: &str = "ledger head";
 
 const ONLY_HASH_CHECKED: &[&str] = &[
     "how a PDF looks, and its text beyond the verdict, the widest use cleared, the digests and the table of gates (`huntproof report` renders it again)",
@@ -172,55 +177,66 @@ struct Contents {
     claimed: Option<Claims>,
     /// This and the rest are for a report that was recomputed.
     basis: Option<Basis>,
-    heads: Vec<String>,
-    plans: Vec<String>,
+    rests_on: Option<RestsOn>,
 }
 
 impl Contents {
     fn new(chain: Check, results: Check) -> Self {
-        let (failed, plan_digest, head, scored, claimed, basis, heads, plans) = Default::default();
-        Self { chain, results, reached: Layer::Seal, failed, plan_digest, head, scored, claimed, basis, heads, plans }
+        let (failed, plan_digest, head, scored, claimed, basis, rests_on) = Default::default();
+        Self { chain, results, reached: Layer::Seal, failed, plan_digest, head, scored, claimed, basis, rests_on }
     }
 
-    fn plan_check(&self, expected: Option<&str>) -> Check {
+    fn plan_check(&self, expected: &BTreeSet<String>) -> Check {
         const NAME: &str = "plan digest";
-        match expected.is_some_and(|digest| self.plans.contains(&digest.to_ascii_lowercase())) {
-            true => Check::of(NAME, Ok(ONE_OF_SEVERAL.to_owned())),
-            false => {
-                let found = self.plan_digest.as_deref().or(self.plans.last().map(String::as_str));
-                Check::against(NAME, expected, found, "give --plan-digest to show that this is the plan agreed")
+        if expected.is_empty() {
+            return Check::skipped(NAME, "give --plan-digest to show that this is the plan agreed");
+        }
+        match &self.rests_on {
+            Some(RestsOn::Runs(runs)) => {
+                Check::among_runs(NAME, expected, &Vec::from_iter(runs.iter().map(|run| &run.plan_digest)))
+            }
+            Some(RestsOn::Register { .. }) | None => {
+                let found = self.plan_digest.as_deref();
+                let others = expected.iter().filter(|digest| found != Some(digest.as_str()));
+                Check::made(NAME, "is the one expected", others.map(|digest| unexpected(NAME, found, digest)))
             }
         }
     }
 
-    /// An earlier head shows that nothing before it was dropped or changed.
-    fn head_check(&self, package: &Package, expected: Option<&str>) -> Check {
-        const NAME: &str = "ledger head";
-        let Some(expected) = expected.map(str::to_ascii_lowercase) else {
-            return Check::skipped(NAME, "give --head to show that the run was not redone");
-        };
-        if self.heads.contains(&expected) {
-            let told = if self.plans.is_empty() { "is among those that the report rests on" } else { ONE_OF_SEVERAL };
-            return Check::of(NAME, Ok(told.to_owned()));
+    fn head_check(&self, package: &Package, expected: &BTreeSet<String>) -> Check {
+        if expected.is_empty() {
+            return Check::skipped(HEAD_CHECK, "give --head to show that the run was not redone");
         }
-        let mut found = None;
-        if self.head.as_ref().is_some_and(|head| *head != expected) {
+        match &self.rests_on {
+            Some(RestsOn::Runs(runs)) => {
+                Check::among_runs(HEAD_CHECK, expected, &Vec::from_iter(runs.iter().map(|run| &run.head)))
+            }
+            Some(RestsOn::Register { heads }) => {
+                let others = expected.iter().filter(|head| !heads.contains(head));
+                let faults = others.map(|head| unexpected(HEAD_CHECK, heads.last().map(String::as_str), head));
+                Check::made(HEAD_CHECK, "is among those that the report rests on", faults)
+            }
+            None => self.own_head_check(package, expected.clone()),
+        }
+    }
+
+    /// An earlier head shows that nothing before it was dropped or changed, so the latest that is given shows the most.
+    fn own_head_check(&self, package: &Package, mut sought: BTreeSet<String>) -> Check {
+        let has_last = self.head.as_ref().is_some_and(|head| sought.remove(head));
+        let mut latest = None;
+        if self.head.is_some() && !sought.is_empty() {
             let seek = |entry: Entry, hash: &str| {
-                found = found.or((hash == expected).then_some(entry.seq));
+                latest = sought.remove(hash).then_some(entry.seq).or(latest);
                 Ok(())
             };
             // The check of the chain names any damage.
             let _ = package.with_reader(LEDGER_FILE, |ledger| walk(ledger, seek));
         }
-        match found {
-            Some(seq) => Check::of(NAME, Ok(format!("was the head at entry {seq}; it fixes nothing after that"))),
-            None => Check::against(
-                NAME,
-                Some(&expected),
-                self.head.as_deref().or(self.heads.last().map(String::as_str)),
-                "",
-            ),
-        }
+        let detail = match latest.filter(|_| !has_last) {
+            Some(seq) => format!("was the head at entry {seq}; it fixes nothing after that"),
+            None => "is the one expected".to_owned(),
+        };
+        Check::made(HEAD_CHECK, detail, sought.iter().map(|head| unexpected(HEAD_CHECK, self.head.as_deref(), head)))
     }
 
     fn recomputed(package: &Package, reports: &[Result<SignedPdf>], is_sound: bool) -> Result<Self> {
@@ -261,6 +277,11 @@ impl Contents {
         let (plan_digest, head) = (Some(claims.plan_digest.clone()), Some(claims.ledger.head.clone()));
         Self { failed, plan_digest, head, claimed: Some(claims), ..Self::new(chain, results) }
     }
+}
+
+/// Each once, and as a package writes it.
+fn digests<'a>(given: impl Iterator<Item = &'a String>) -> BTreeSet<String> {
+    given.map(|digest| digest.to_ascii_lowercase()).collect()
 }
 
 /// Without `recompute`, no comparison or trend report is verified.
@@ -304,8 +325,8 @@ pub(super) fn examine(
         (false, Some(kind)) => Contents::derived(package, kind, reports.iter().flatten().next(), signed_at, recompute)?,
         (false, None) => Contents::recomputed(package, &reports, signed_at.is_some())?,
     };
-    let plan_check = contents.plan_check(expected.plan_digest.as_deref());
-    let head_check = contents.head_check(package, expected.head.as_deref());
+    let plan_check = contents.plan_check(&digests(expected.plan_digest.iter().chain(&expected.plan_digests)));
+    let head_check = contents.head_check(package, &digests(expected.head.iter().chain(&expected.heads)));
     let Contents { chain, results, reached, mut failed, plan_digest, head, scored, claimed, basis, .. } = contents;
     let mut checks = vec![files, chain];
     checks.extend(signing.checks(&reports, signers.as_ref(), authorities.as_ref()));
