@@ -123,7 +123,7 @@ fn figure_line(traced: &TracedFigure) -> String {
 fn attempts_lines(trace: &Trace<'_>, attack: &Attack) -> Vec<String> {
     let failures: HashMap<&str, _> = trace.failures.iter().map(|failure| (failure.attempt.as_str(), failure)).collect();
     let mut lines = Vec::new();
-    for attempt in &trace.attempts {
+    for attempt in trace.failed_first() {
         lines.extend(attempt_lines(attempt, trace));
         lines.extend(failures.get(attempt.attempt.as_str()).into_iter().flat_map(|it| failure::cause_lines(it)));
     }

@@ -2,6 +2,7 @@
 
 mod price;
 mod stopping;
+mod tracing;
 mod uses;
 mod workload;
 

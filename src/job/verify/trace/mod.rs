@@ -3,7 +3,7 @@
 pub(crate) mod case;
 mod whole_control;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -52,6 +52,19 @@ pub(crate) struct Trace<'a> {
     /// For an action or a report, each event that it cites.
     pub(crate) cited: Vec<CitedRow>,
     pub(crate) entries: BTreeMap<Seq, TracedEntry>,
+    /// For each attempt behind a figure, how far its case fell short: the most, if it is behind several.
+    #[serde(skip)]
+    shortfalls: HashMap<String, f64>,
+}
+
+impl Trace<'_> {
+    /// The attempts of the cases that did worst come first. Equal ones keep the run's order.
+    pub(crate) fn failed_first(&self) -> Vec<&TracedAttempt> {
+        let shortfall = |attempt: &TracedAttempt| self.shortfalls.get(&attempt.attempt).copied().unwrap_or_default();
+        let mut attempts = Vec::from_iter(&self.attempts);
+        attempts.sort_by(|one, other| shortfall(other).total_cmp(&shortfall(one)));
+        attempts
+    }
 }
 
 #[derive(Serialize)]
@@ -150,6 +163,14 @@ impl VerifiedPackage {
             let rows = scores.rows(&figure);
             attempts.extend(rows.iter().flat_map(|row| &row.attempts));
             investigations.extend(rows.iter().flat_map(|row| &row.investigations));
+            for row in &rows {
+                let of_hunts = row.attempts.iter().map(|&position| &scores.observed.attempts[position].id);
+                let others = row.investigations.iter().map(|&position| &scores.observed.investigations[position].id);
+                for id in of_hunts.chain(others) {
+                    let most = trace.shortfalls.entry(id.clone()).or_default();
+                    *most = most.max(shortfall(&figure, row.sample.value));
+                }
+            }
             let cases = rows.iter().map(|row| (row.case.to_owned(), round6(row.sample.value))).collect();
             trace.figures.push(TracedFigure {
                 meaning: figure.meaning(),
@@ -235,6 +256,15 @@ impl VerifiedPackage {
         let remedy = "name a figure, control or technique from data/results.json, a case, an attempt, an entry's number, or `verdict`";
         Error::input(format!("the package has nothing called `{target}`"))
             .remedy(did_you_mean(target, names.iter().map(String::as_str)).as_deref().unwrap_or(remedy))
+    }
+}
+
+/// How far a case's value lies from a faultless one. A difference is at fault only on the bad side of 0.
+fn shortfall(figure: &Figure, value: f64) -> f64 {
+    match (figure.lower_is_better(), figure.is_difference()) {
+        (true, _) => value,
+        (false, true) => -value,
+        (false, false) => 1.0 - value,
     }
 }
 
