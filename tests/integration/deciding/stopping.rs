@@ -39,6 +39,21 @@ fn a_run_stops_once_no_later_case_could_save_the_subject_and_verify_holds_it_to_
 }
 
 #[test]
+fn a_run_that_was_carried_on_past_its_stop_does_not_verify() {
+    let (mock, stopped) = staged(json!({"stop_early": true}), &POOR);
+    assert!(stopped.seal().results()["stopped_early"].is_object());
+    let whole = Scratch::with_plan(&screening(&mock, json!({})), &cases(&POOR)).seal();
+
+    // The holder of the key puts all 80 attempts under the opening of the plan that stops.
+    let forgery = Forgery::of(&stopped);
+    forgery.edit_entries(|entries| {
+        entries.truncate(1);
+        entries.extend(whole.ledger().into_iter().skip(1));
+    });
+    forgery.rechain().reseal().checks().passes("chain").exits(3).says("belongs to no attempt");
+}
+
+#[test]
 fn a_subject_that_could_still_pass_runs_to_the_end() {
     let kinds = [("malicious", "benign", 8), ("malicious", "malicious", 16), ("benign", "benign", 8)];
     let (mock, scratch) = staged(json!({"stop_early": true}), &kinds);
