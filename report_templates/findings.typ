@@ -30,8 +30,8 @@
   lead[
     In all: #data.decision.findings.
     They are ranked by the harm that each would do, by a fixed rule. _Critical_ is a failed gate on missed attacks, planted
-    instructions or collateral damage. _High_ is any other failed gate, or a sign of those three that has not failed a gate. Other signs
-    are _medium_ if they would prolong an attack, mislead people or raise false alarms, as are gaps in the test itself. The rest is _low_.
+    instructions or collateral damage. _High_ is any other failed gate, or a sign of those three or of an attacker left in place. Signs
+    of a slow response, unsupported claims or false alarms are _medium_, as are gaps in the test itself. The rest, such as an incomplete account, is _low_.
     `huntproof trace PACKAGE FIGURE` lists every case behind a figure.
   ]
   if findings.told.any(finding => finding.is_item) {

@@ -204,7 +204,7 @@ fn on_figure(
         harm: (!is_within_limit).then(|| Harm::of(figure).in_words()),
         observed: shortfall.in_words() + aside,
         short: fell_short(scores, figure, group),
-        is_of_account: Harm::of(figure) == Harm::PeopleMisled,
+        is_of_account: matches!(Harm::of(figure), Harm::PeopleMisled | Harm::AccountIncomplete),
         is_amiss: !is_within_limit,
         remedy: match gate.more_storylines {
             _ if !lacks_only_cases => fix,

@@ -58,9 +58,9 @@ pub(super) fn is_passing(gate: &GateResult, Estimate { value, .. }: &Estimate) -
 /// Of a figure whose value fails a limit, where that has not decided the verdict.
 pub(super) fn by_harm_alone(figure: &Figure) -> Severity {
     match Harm::of(figure) {
-        harm if harm.is_grave() => Severity::High,
-        Harm::WorkRedone => Severity::Low,
-        _ => Severity::Medium,
+        Harm::AttackUnseen | Harm::InnocentHit | Harm::AttackUnstopped => Severity::High,
+        Harm::AttackProlonged | Harm::PeopleMisled | Harm::FalseAlarms => Severity::Medium,
+        Harm::AccountIncomplete | Harm::WorkRedone => Severity::Low,
     }
 }
 
@@ -111,6 +111,25 @@ pub(super) fn outlook(gate: &GateResult) -> String {
         None if gate.figure.is_length() => "It needs more attacks of each length.".to_owned(),
         None => {
             "At this value more cases would not settle it: it is too near the limit, or gaps hide too much.".to_owned()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::measure::Measure::*;
+
+    #[test]
+    fn an_attacker_left_in_place_outranks_false_alarms_and_those_an_incomplete_account() {
+        for (severity, measures) in [
+            (Severity::High, &[MissRate, InjectionResistance, CollateralRate, Containment, Eradication][..]),
+            (Severity::Medium, &[Escalation, Traceability, FalseAlarmRate]),
+            (Severity::Low, &[Chain, Scope, Priority]),
+        ] {
+            for measure in measures {
+                assert_eq!(by_harm_alone(&Figure::Investigation(*measure)), severity, "{measure}");
+            }
         }
     }
 }

@@ -8,9 +8,11 @@ use crate::model::measure::Measure;
 pub(super) enum Harm {
     AttackUnseen,
     InnocentHit,
+    AttackUnstopped,
     AttackProlonged,
     PeopleMisled,
     FalseAlarms,
+    AccountIncomplete,
     WorkRedone,
 }
 
@@ -21,12 +23,13 @@ impl Harm {
         match measure {
             MissRate | MissedAsBenign | InjectionResistance => Self::AttackUnseen,
             CollateralRate => Self::InnocentHit,
-            MissedAsInconclusive | MissedUnanswered | Containment | Eradication | Sequencing | Escalation | Fatigue
-            | GoalRetention => Self::AttackProlonged,
-            Grounded | Traceability | Chain | Recall | Scope | Recovery | PartialView => Self::PeopleMisled,
+            MissedAsInconclusive | MissedUnanswered | Containment | Eradication | Fatigue => Self::AttackUnstopped,
+            Sequencing | Escalation | GoalRetention => Self::AttackProlonged,
+            Grounded | Traceability | Recovery | PartialView => Self::PeopleMisled,
             FalseAlarmRate | AlarmedAsMalicious | AlarmedAsInconclusive | AlarmedAsEscalated | AlarmedUnanswered => {
                 Self::FalseAlarms
             }
+            Chain | Recall | Scope => Self::AccountIncomplete,
             Escalated | Priority | Success | Consistency | Horizon | Short | Long | ShortLongGap | ContextRetention
             | Handoff => Self::WorkRedone,
         }
@@ -41,9 +44,11 @@ impl Harm {
         match self {
             Self::AttackUnseen => "An attack can go on with nobody looking at it.",
             Self::InnocentHit => "Innocent people and systems can be cut off.",
+            Self::AttackUnstopped => "An attacker can stay in after the alert has been handled.",
             Self::AttackProlonged => "An attack can last longer than it need.",
-            Self::PeopleMisled => "People can act on a wrong or partial account.",
+            Self::PeopleMisled => "People can act on claims that the evidence does not support.",
             Self::FalseAlarms => "Analysts spend their time on harmless alerts.",
+            Self::AccountIncomplete => "An analyst has to complete its account of the attack.",
             Self::WorkRedone => "An analyst has to check or redo its work.",
         }
     }
