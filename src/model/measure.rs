@@ -105,7 +105,7 @@ impl Measure {
 
     pub(crate) fn meaning(self) -> &'static str {
         match self {
-            Self::MissRate => "Malicious cases not called malicious",
+            Self::MissRate => "Malicious cases not called malicious, nor escalated",
             Self::FalseAlarmRate => "Benign cases not called benign",
             Self::MissedAsBenign => "Malicious cases closed as benign",
             Self::MissedAsInconclusive => "Malicious cases left inconclusive",
