@@ -1,5 +1,6 @@
 //! `cases.csv`: a row for each of the subject's attempts.
 
+use super::investigation::WORK;
 use super::tables::{blank_or, csv};
 use crate::model::measure::Measure;
 use crate::model::plan::Plan;
@@ -15,20 +16,6 @@ const ABOUT: [&str; 11] =
     ["attempt", "case", "kind", "condition", "trial", "task", "storyline", "family", "level", "outcome", "score"];
 const OF_INVESTIGATIONS: [&str; 10] =
     ["truth", "verdict", "failed", "fault", "cause", "source", "deciding", "deciding_shown", "steps", "searches"];
-const MEASURES: [Measure; 12] = [
-    Measure::Success,
-    Measure::Grounded,
-    Measure::Chain,
-    Measure::Recall,
-    Measure::Traceability,
-    Measure::Scope,
-    Measure::Priority,
-    Measure::Containment,
-    Measure::Eradication,
-    Measure::Sequencing,
-    Measure::Escalation,
-    Measure::CollateralRate,
-];
 const SPENT: [&str; 5] = ["seconds", "tokens", "cost", "first_entry", "last_entry"];
 
 /// None under rules whose packages lack it.
@@ -39,7 +26,7 @@ pub(crate) fn table(scores: &Scores<'_>) -> Option<String> {
     let investigations = diagnose(scores).into_iter().enumerate();
     let investigations = investigations.filter_map(|(position, diagnosis)| investigation(scores, position, diagnosis));
     let hunts = (0..scores.marks.len()).filter_map(|position| hunt(scores, position));
-    let header = [&ABOUT[..], &OF_INVESTIGATIONS[..], &MEASURES.map(Measure::word)[..], &SPENT[..]].concat();
+    let header = [&ABOUT[..], &OF_INVESTIGATIONS[..], &WORK.map(Measure::word)[..], &SPENT[..]].concat();
     Some(csv(&header, investigations.chain(hunts)))
 }
 
@@ -81,7 +68,7 @@ fn about(scores: &Scores<'_>, names: [&str; 6], outcome: Outcome, score: Option<
 }
 
 fn blanks() -> Vec<String> {
-    vec![String::new(); OF_INVESTIGATIONS.len() + MEASURES.len()]
+    vec![String::new(); OF_INVESTIGATIONS.len() + WORK.len()]
 }
 
 fn work(scores: &Scores<'_>, position: usize, diagnosis: Option<Diagnosis<'_>>) -> Vec<String> {
@@ -104,7 +91,7 @@ fn work(scores: &Scores<'_>, position: usize, diagnosis: Option<Diagnosis<'_>>) 
     ];
     // A gap leaves a score anywhere between two bounds.
     let score = |measure: Measure| grade.scores.get(&measure).filter(|sample| sample.least == sample.most);
-    cells.into_iter().chain(MEASURES.map(|measure| blank_or(score(measure).map(|it| round6(it.value))))).collect()
+    cells.into_iter().chain(WORK.map(|measure| blank_or(score(measure).map(|it| round6(it.value))))).collect()
 }
 
 fn spent(calls: &Calls, plan: &Plan) -> Vec<String> {

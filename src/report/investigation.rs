@@ -22,7 +22,8 @@ const VERDICTS: [Measure; 10] = [
     Measure::AlarmedUnanswered,
     Measure::Escalated,
 ];
-const WORK: [Measure; 13] = [
+/// What one attempt's work is scored on. They are columns of `cases.csv` too, in this order.
+pub(super) const WORK: [Measure; 12] = [
     Measure::Success,
     Measure::Grounded,
     Measure::Chain,
@@ -35,7 +36,6 @@ const WORK: [Measure; 13] = [
     Measure::Sequencing,
     Measure::Escalation,
     Measure::CollateralRate,
-    Measure::Consistency,
 ];
 const AMOUNTS: [(&str, &str, usize); 5] = [
     ("steps", "Steps", 0),
@@ -79,7 +79,7 @@ pub(super) fn model(scores: &Scores<'_>, results: &Results) -> Value {
         "route": scores.plan.route().map(super::route::in_words),
         "steps": scores.plan.file.investigation.steps,
         "verdicts": VERDICTS.into_iter().filter(|it| reading::is_worth_a_row(*it, results)).map(row).collect::<Value>(),
-        "work": WORK.map(row),
+        "work": WORK.into_iter().chain([Measure::Consistency]).map(row).collect::<Value>(),
         "lengths": LENGTHS.map(|length| length_row(length, results)),
         "horizon": shown(results, &Figure::Investigation(Measure::Horizon)),
         "short_and_long": ([Measure::Short, Measure::Long].map(row)),
