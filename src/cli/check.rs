@@ -1,6 +1,6 @@
 //! `huntproof check`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
@@ -41,6 +41,7 @@ use crate::rules::assess::gates::{has_required, held_and_waived, waivers};
 use crate::rules::forecast::{Forecast, Outlook};
 use crate::rules::obstacles;
 use crate::rules::play::schedule::Schedule;
+use crate::rules::sizing::calls::Calls;
 use crate::rules::stopping::StopRule;
 use crate::subject::baseline::Baseline;
 use crate::subject::trial::{self, Trial};
@@ -48,8 +49,9 @@ use crate::subject::{self, Fault, FaultKind, Progress, Subject};
 
 #[derive(Args)]
 pub(super) struct Arguments {
-    /// The plan, as `init` writes it
-    plan: PathBuf,
+    /// The plan, as `init` writes it. Give several, such as one for each vendor, for their total of money and hours
+    #[arg(required = true, value_name = "PLAN")]
+    plans: Vec<PathBuf>,
     /// Also make a trial call to the subject. For a model that investigates, it offers the tools and sends one result back.
     /// For a product, it tries each link of the route with a planted event
     #[arg(long)]
@@ -82,6 +84,9 @@ struct Checked {
     /// What would let the route observe each gated figure, and else express each condition.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     remedies: Vec<String>,
+    /// Those for the gated figures alone. The plan needs no others.
+    #[serde(skip)]
+    needed_remedies: Vec<String>,
     warnings: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     probe: Option<String>,
@@ -93,6 +98,39 @@ struct Checked {
     /// The protocol in which an `openai` subject is called.
     #[serde(skip_serializing_if = "Option::is_none")]
     api: Option<OpenaiApi>,
+}
+
+/// The result for more than one plan.
+#[derive(Serialize)]
+struct Several {
+    plans: Vec<Named>,
+    total: RunEstimate,
+}
+
+#[derive(Serialize)]
+struct Named {
+    plan: String,
+    #[serde(flatten)]
+    checked: Checked,
+}
+
+impl Several {
+    fn of(plans: Vec<Named>) -> Self {
+        let parts = Vec::from_iter(plans.iter().map(|it| (it.plan.as_str(), &it.checked.estimate)));
+        let total = RunEstimate::total(&parts);
+        Self { plans, total }
+    }
+
+    fn in_words(&self) -> Vec<String> {
+        let of_plan = |Named { plan, checked }: &Named| {
+            [vec![format!("Plan         {plan}")], checked.in_words(), vec![String::new()]].concat()
+        };
+        let total = [
+            format!("Total cost   {}", self.total.cost_in_words()),
+            format!("Total time   {}", self.total.hours_in_words()),
+        ];
+        self.plans.iter().flat_map(of_plan).chain(total).collect()
+    }
 }
 
 /// The cheapest plan with which each gate can be met.
@@ -108,7 +146,7 @@ impl Offer {
     fn of(Cheapest { plan, changes }: Cheapest, estimator: &Estimator) -> Self {
         let schedule = Schedule::of(&plan);
         let estimate = estimator.estimate(&plan, &schedule);
-        Self { changes, attempts: schedule.attempts(), calls: schedule.calls().0, estimate }
+        Self { changes, attempts: schedule.attempts(), calls: Calls::usual(&schedule), estimate }
     }
 
     fn in_words(&self) -> Vec<String> {
@@ -123,15 +161,36 @@ impl Offer {
 
 impl Arguments {
     pub(super) fn execute(self, terminal: Terminal) -> Result<Exit> {
-        let plan = plan::open(&self.plan)?;
+        // All are read first, so that a bad one costs no trial call, and each is hidden from every agent that is tried.
+        let plans: Vec<Plan> = self.plans.iter().map(|path| plan::open(path)).collect::<Result<_>>()?;
+        let (mut all, mut whole) = (Vec::new(), Ok(()));
+        for (path, plan) in self.plans.iter().zip(plans) {
+            let in_plan = |error: Error| {
+                if self.plans.len() > 1 && error.place().is_none() { error.in_file(path) } else { error }
+            };
+            let (checked, route) = self.check(path, plan, terminal).map_err(in_plan)?;
+            all.push(Named { plan: path.display().to_string(), checked });
+            whole = whole.and(route.map_err(in_plan));
+        }
+        if let [Named { checked, .. }] = &all[..] {
+            terminal.result(checked, || checked.in_words())?;
+        } else {
+            let several = Several::of(all);
+            terminal.result(&several, || several.in_words())?;
+        }
+        whole.map(|()| Exit::Done)
+    }
+
+    /// With the fault of a route that the probe found broken, which is to follow the result.
+    fn check(&self, path: &Path, plan: Plan, terminal: Terminal) -> Result<(Checked, Result<()>)> {
         self.register.iter().try_for_each(|_| enrol::require_whole_run(&plan))?;
-        let of_seed = self.register.map(|register| seeds::check(&register, &plan)).transpose()?.flatten();
+        let of_seed = self.register.as_ref().map(|register| seeds::check(register, &plan)).transpose()?.flatten();
         let schedule = Schedule::of(&plan);
         let outlook = Outlook::of(&plan, &schedule);
         let gates = outlook.gates();
         let of_sample = sample_warnings(&plan, &schedule, &outlook, &gates);
         let has_required = has_required(gates.iter().map(|gate| &gate.figure));
-        let (calls, most_calls) = schedule.calls();
+        let [calls, most_calls] = Calls::of(&schedule).map(|calls| calls.all);
         let short_budget = plan.file.budget.calls.is_some_and(|cap| cap < calls as u64);
         let (unobserved, inexpressible) = (obstacles::of_gates(&plan, &schedule), obstacles::of_conditions(&plan));
         let of_route = (!unobserved.is_empty())
@@ -142,6 +201,7 @@ impl Arguments {
         let of_figures = unobserved.iter().map(|(figure, found)| (figure.to_string(), found));
         let of_conditions =
             inexpressible.iter().filter(|(it, _)| !is_gated(it)).map(|(it, found)| (it.to_string(), found));
+        let needed_remedies = route::explained(plan.subject.kind(), of_figures.clone());
         let remedies = route::explained(plan.subject.kind(), of_figures.chain(of_conditions));
         let warnings = [
             (
@@ -207,6 +267,7 @@ impl Arguments {
             gates,
             inexpressible: inexpressible.keys().copied().collect(),
             remedies,
+            needed_remedies,
             warnings: warnings
                 .into_iter()
                 .filter(|(applies, _)| *applies)
@@ -225,9 +286,8 @@ impl Arguments {
                 Dialect::Anthropic { .. } => None,
             }),
         };
-        checked.cheapest = cheapest(&self.plan, plan, &checked.gates).map(|found| Offer::of(found, &estimator));
-        terminal.result(&checked, || checked.in_words())?;
-        whole.map(|()| Exit::Done)
+        checked.cheapest = cheapest(path, plan, &checked.gates).map(|found| Offer::of(found, &estimator));
+        Ok((checked, whole))
     }
 }
 
@@ -283,6 +343,7 @@ fn attestation_warnings(plan: &Plan) -> impl Iterator<Item = String> {
 
 fn probe(plan: &Plan, schedule: &Schedule<'_>, terminal: Terminal) -> Result<Probed> {
     static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+    static HAS_HANDLER: AtomicBool = AtomicBool::new(false);
     let is_reached = |route: &Route| route.alerts != AlertRoute::Operator || route.is_watched();
     let Some(route) = plan.route().filter(|route| is_reached(route) && !schedule.investigations.is_empty()) else {
         let (summary, pace) = trial_call(plan, schedule, terminal)?;
@@ -295,7 +356,9 @@ fn probe(plan: &Plan, schedule: &Schedule<'_>, terminal: Terminal) -> Result<Pro
             std::process::exit(Exit::Failed as i32);
         }
     };
-    ctrlc::set_handler(on_interrupt).map_err(Error::failed)?;
+    if !HAS_HANDLER.swap(true, Ordering::Relaxed) {
+        ctrlc::set_handler(on_interrupt).map_err(Error::failed)?;
+    }
     probe::probe(plan, route, &|notice| terminal.tell(notice), &INTERRUPTED)
 }
 
@@ -362,6 +425,18 @@ fn try_out(subject: &dyn Subject, settings: &Settings, mut trial: Trial) -> std:
 }
 
 impl Checked {
+    /// Names the gates that only a faultless subject can meet.
+    fn without_room(&self) -> Option<String> {
+        let tight = self.gates.iter().filter(|gate| gate.errors_allowed == Some(0));
+        let figures: Vec<String> = tight.map(|gate| gate.figure.to_string()).collect();
+        (self.can_be_ready && !figures.is_empty()).then(|| {
+            format!(
+                "note: No error is allowed on {}. One wrong case makes the verdict inconclusive at best, so add cases to leave room.",
+                listed(&figures)
+            )
+        })
+    }
+
     fn in_words(&self) -> Vec<String> {
         let mut lines = vec![
             format!("Plan digest  {}", self.plan_digest),
@@ -411,7 +486,8 @@ impl Checked {
             ));
         }
         lines.extend(self.warnings.iter().map(|warning| format!("warning: {warning}")));
-        lines.extend(self.remedies.iter().map(|remedy| format!("help: {remedy}")));
+        lines.extend(self.without_room());
+        lines.extend(self.needed_remedies.iter().map(|remedy| format!("help: {remedy}")));
         lines.extend(self.cheapest.iter().flat_map(Offer::in_words));
         lines
     }

@@ -1,6 +1,7 @@
 //! What a run would cost and how long it would take, worked out before anything is paid.
 
 mod prompts;
+mod total;
 
 use serde::Serialize;
 
@@ -13,6 +14,7 @@ use crate::protocol::settings::{Settings, SubjectKind};
 use crate::report::money::{money, rounded};
 use crate::rules::play::round::Round;
 use crate::rules::play::schedule::Schedule;
+use crate::rules::sizing::calls::{Calls, without_logs};
 use crate::rules::statistics::round6;
 use prompts::PromptSizes;
 
@@ -54,11 +56,11 @@ impl Estimator {
     }
 
     pub(crate) fn estimate(&self, plan: &Plan, schedule: &Schedule<'_>) -> RunEstimate {
-        let (subject, (calls, most_calls)) = (&plan.subject, schedule.calls());
-        let tokens = |calls: usize| prices_tokens(subject).then(|| self.tokens(subject, schedule, calls));
-        let cost = |calls: usize| subject.cost(schedule.attempts(), tokens(calls).unwrap_or(Some(Tokens::default())));
+        let (subject, [calls, most_calls]) = (&plan.subject, Calls::of(schedule));
+        let tokens = |calls: Calls| prices_tokens(subject).then(|| self.tokens(subject, schedule, calls));
+        let cost = |calls: Calls| subject.cost(schedule.attempts(), tokens(calls).unwrap_or(Some(Tokens::default())));
         let (seconds, hours_basis) = self.seconds_per_call(plan);
-        let hours = |calls: usize| seconds.map(|seconds| round6(seconds * calls as f64 / 3600.0));
+        let hours = |calls: Calls| seconds.map(|seconds| round6(seconds * calls.all as f64 / 3600.0));
         RunEstimate {
             currency: plan.file.currency.clone(),
             cost: cost(calls).map(round6),
@@ -77,19 +79,24 @@ impl Estimator {
         tried.max(USUAL_OUTPUT).min(subject.chat().and_then(|chat| chat.max_tokens).map_or(u64::MAX, u64::from))
     }
 
-    fn tokens(&self, subject: &Settings, schedule: &Schedule<'_>, calls: usize) -> Option<Tokens> {
+    fn tokens(&self, subject: &Settings, schedule: &Schedule<'_>, calls: Calls) -> Option<Tokens> {
         let Some(sizes) = self.sizes else {
-            let (each, calls) = (self.pace?.tokens?, calls as u64);
+            let (each, calls) = (self.pace?.tokens?, calls.all as u64);
             let (input, output) = (each.input.saturating_mul(calls), each.output.saturating_mul(calls));
             return Some(Tokens { input, output, ..Tokens::default() });
         };
         let of_hunts = schedule.rounds.iter().map(Round::calls).sum::<usize>() as f64;
         let of_pivots = schedule.pivots.iter().map(|it| it.case.pivots().count()).sum::<usize>() as f64;
-        let investigations = schedule.investigations.len() as f64;
-        let turns = (calls as f64 - of_hunts - of_pivots) / investigations.max(1.0);
-        // Each turn sends the whole conversation again, and only its last step is new.
-        let new = investigations * (sizes.opening + sizes.step * (turns - 1.0));
-        let all = investigations * turns * (sizes.opening + sizes.step * (turns - 1.0) / 2.0);
+        let bare = without_logs(schedule).count();
+        let of_others = (calls.all - calls.without_logs) as f64 - of_hunts - of_pivots;
+        let (mut new, mut all) = (0.0, 0.0);
+        // A conversation's cost grows faster than its length, so short ones are not averaged with long ones.
+        for (number, calls) in [(bare, calls.without_logs as f64), (schedule.investigations.len() - bare, of_others)] {
+            let (investigations, turns) = (number as f64, calls / number.max(1) as f64);
+            // Each turn sends the whole conversation again, and only its last step is new.
+            new += investigations * (sizes.opening + sizes.step * (turns - 1.0));
+            all += investigations * turns * (sizes.opening + sizes.step * (turns - 1.0) / 2.0);
+        }
         let count = |bytes: f64| (bytes / BYTES_PER_TOKEN) as u64;
         let cache = subject.chat().and_then(|chat| match chat.dialect {
             Dialect::Anthropic { cache } => Some(cache),
@@ -98,7 +105,7 @@ impl Estimator {
         let is_cached = cache.unwrap_or(subject.prices.is_some_and(|prices| prices.cache_read.is_some()));
         Some(Tokens {
             input: count(all).max(count(new)) + count(of_hunts * sizes.hunt + of_pivots * sizes.pivot),
-            output: self.output_per_call(subject).saturating_mul(calls as u64),
+            output: self.output_per_call(subject).saturating_mul(calls.all as u64),
             cache_read: if is_cached { count(all).saturating_sub(count(new)) } else { 0 },
             cache_write: if cache == Some(true) { count(new) } else { 0 },
             cache_write_hour: 0,

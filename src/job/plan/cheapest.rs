@@ -16,6 +16,7 @@ use crate::rules::assess::gates::has_required;
 use crate::rules::forecast::{Forecast, Outlook};
 use crate::rules::play::schedule::Schedule;
 use crate::rules::sizing::Size;
+use crate::rules::sizing::calls::Calls;
 
 /// Another size deals other cases, so each is generated and counted.
 const MOST_SIZES: usize = 6;
@@ -72,7 +73,7 @@ fn can_decide(gates: &[Forecast]) -> bool {
 }
 
 fn calls(plan: &Plan) -> usize {
-    Schedule::of(plan).calls().0
+    Calls::usual(&Schedule::of(plan))
 }
 
 /// Makes a change, and undoes it unless it saves calls and the gates are then as `is_enough` wants them.

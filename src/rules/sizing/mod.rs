@@ -1,5 +1,6 @@
 //! How large a generated suite must be for a good subject to come out `ready`.
 
+pub(crate) mod calls;
 #[cfg(test)]
 pub(super) mod tests;
 

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{screening, staged};
+use super::{cases, screening, staged};
 use crate::support::mock::{Mock, Response};
 use crate::support::plans::{baseline_plan, merged, plan};
 use crate::support::scratch::Scratch;
@@ -87,4 +87,47 @@ fn the_cheapest_generated_plan_can_decide_where_the_plan_was_too_small() {
     scratch.write_plan(&plan);
     let checked = take_offer(&scratch, plan);
     assert!(checked["hunts"] == 0 && (32.0..40.0).contains(&number(&checked["investigations"])), "{checked}");
+}
+
+#[test]
+fn an_alert_with_no_logs_is_expected_to_take_few_calls() {
+    let (_mock, scratch) = staged(json!({"investigation": {"form": "interactive", "steps": 30}}), &KINDS);
+    let checked = check(&scratch, &[]);
+    assert_eq!([&checked["calls"], &checked["most_calls"]], [60 * 2, 60 * 30]);
+}
+
+#[test]
+fn check_names_the_gates_that_allow_no_error() {
+    // One false alarm in 10 cases could be a rate of 45%, and in 20 cases one of 25%. The limit is 40%.
+    let (_mock, scratch) = staged(json!({}), &KINDS);
+    let notes = scratch.huntproof(&["check", "plan.yaml"]).exits(0).lines_with("note:");
+    assert!(notes.len() == 1 && notes[0].contains("false_alarm_rate") && !notes[0].contains("miss_rate"), "{notes:?}");
+    scratch.write_cases(&cases(&[("benign", "benign", 20), KINDS[1]]));
+    scratch.huntproof(&["check", "plan.yaml"]).exits(0).never_says("note:");
+}
+
+#[test]
+fn several_plans_end_with_a_total_in_which_nothing_unknown_counts_as_zero() {
+    let (mock, scratch) = staged(json!({}), &KINDS);
+    let priced = |currency: &str, price: f64, rate: &str| json!({"currency": currency, "subject": {"prices": {"attempt": price}, "rate": rate}});
+    for (name, changes) in [
+        ("a.yaml", priced("EUR", 2.5, "10/hour")),
+        ("b.yaml", priced("EUR", 1.0, "20/hour")),
+        ("dollars.yaml", priced("USD", 1.0, "60/hour")),
+    ] {
+        scratch.write(name, serde_yaml::to_string(&screening(&mock, changes)).unwrap());
+    }
+    let with = |other: &str| scratch.huntproof(&["--json", "check", "a.yaml", other]).exits(0).json();
+    let total = |other: &str| json!(["currency", "cost", "hours"].map(|name| with(other)["total"][name].take()));
+    assert_eq!(total("b.yaml"), json!(["EUR", 210.0, 9.0]));
+    assert_eq!(total("dollars.yaml"), json!([null, null, 7.0]));
+    assert_eq!(total("plan.yaml"), json!(["EUR", null, null]));
+    assert_eq!(with("plan.yaml")["plans"][1], merged(check(&scratch, &[]), json!({"plan": "plan.yaml"})));
+    scratch
+        .huntproof(&["check", "a.yaml", "b.yaml", "plan.yaml"])
+        .tells("plan.yaml 210 EUR")
+        .tells("plan.yaml 9 hours");
+
+    scratch.huntproof(&["check", "a.yaml", "missing.yaml", "--probe"]).exits(2).at("missing.yaml");
+    assert_eq!(mock.calls(), 0);
 }
