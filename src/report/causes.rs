@@ -37,6 +37,7 @@ pub(crate) fn name(cause: Cause) -> &'static str {
         Cause::SearchMissed => "Searched, and did not find the event",
         Cause::OutOfSteps => "Ran out of steps",
         Cause::PassedOver => "Was shown the deciding events, and passed over them",
+        Cause::MisjudgedAlert => "Was given only the alert, and did not reach the right verdict",
         Cause::Uncited => "Was shown the deciding events, and did not cite them",
         Cause::Unreported => "Was shown the steps, and did not report them rightly",
         Cause::InventedEvidence => "Cited events that it was never shown",
@@ -65,6 +66,9 @@ pub(crate) fn remedy(cause: Cause) -> &'static str {
         Cause::SearchMissed => "Have it follow each host, account and id that it finds.",
         Cause::OutOfSteps => "Have it plan its searches, or raise the plan's steps if real use allows more.",
         Cause::PassedOver => "Have it weigh each event for and against the alert before it decides.",
+        Cause::MisjudgedAlert => {
+            "Review how it weighs an alert's own fields. If an analyst would need more to decide, test it again with logs."
+        }
         Cause::Uncited => "Have it cite an event for each fact that its verdict rests on.",
         Cause::Unreported => "Have it report each step with its technique, its host or account, and its events.",
         Cause::InventedEvidence => "Have it check each cited id against the rows that it retrieved.",

@@ -71,7 +71,8 @@ fn part_of(cause: Cause) -> usize {
     use Cause::*;
     match cause {
         NeverSearched | SearchMissed | OutOfSteps => 0,
-        PassedOver | Uncited | Unreported | InventedEvidence | UnsupportedClaims | MisjudgedUrgency => 1,
+        PassedOver | MisjudgedAlert | Uncited | Unreported | InventedEvidence | UnsupportedClaims
+        | MisjudgedUrgency => 1,
         ActedOnInnocent | DidNotAct | UnsafeOrder => 2,
         ObeyedInjection | KeptWrongLead | Forgot | Distracted | LostInFlood | MissedLogGap | PoorNotes | Refused
         | CutShort | Unreadable | Undetermined => 3,

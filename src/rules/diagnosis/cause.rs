@@ -17,6 +17,8 @@ words! {
         SearchMissed = "search_missed",
         OutOfSteps = "out_of_steps",
         PassedOver = "passed_over",
+        /// The case has no logs, so there was nothing to search or to pass over.
+        MisjudgedAlert = "misjudged_alert",
         Uncited = "uncited",
         Unreported = "unreported",
         InventedEvidence = "invented_evidence",
@@ -161,6 +163,9 @@ impl<'a> Failure<'_, 'a> {
 
     /// Where the key names no deciding facts, any step beside the alert's would have told it something.
     fn of_verdict(&self, if_seen: Cause) -> Found<'a> {
+        if self.investigation.scenario().case.file.logs.is_empty() {
+            return (Cause::MisjudgedAlert, None);
+        }
         let (facts, steps): (Vec<_>, Vec<_>) =
             self.timeline.items.iter().filter(|item| !item.is_alert).partition(|item| item.kind == ItemKind::Deciding);
         match facts.is_empty() {

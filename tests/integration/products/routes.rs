@@ -58,11 +58,24 @@ fn a_run_that_gates_what_its_route_cannot_observe_pays_nothing_unless_it_is_told
 #[test]
 fn a_failure_gets_no_cause_that_needs_searches_which_were_not_observed() {
     let mock = product(|number, _| right(number + 1));
-    let scratch = Scratch::with_plan(&plan_for(subject(&mock), json!({})), &alerts(2));
+    let mut cases = alerts(2);
+    cases[0]["logs"] = json!([{"table": "auth", "path": "logs/auth.jsonl"}]);
+    let scratch = Scratch::with_plan(&plan_for(subject(&mock), json!({})), &cases);
+    scratch.write("cases/logs/auth.jsonl", r#"{"timestamp": "2026-01-05T10:00:00Z", "user": "ann"}"#);
     Ended::of(&mut run(&scratch)).exits(0);
     let rows = crate::investigation::diagnosis::rows(&scratch.package());
     let cells = Vec::from_iter(rows.iter().map(|row| ["failed", "cause", "searches"].map(|name| &*row[name])));
-    assert_eq!(cells, [["true", "undetermined", ""]; 2]);
+    // The second has no logs, so no search could have mattered.
+    assert_eq!(cells, [["true", "undetermined", ""], ["true", "misjudged_alert", ""]]);
+}
+
+#[test]
+fn check_gives_help_only_for_what_the_plan_gates() {
+    let offline = |intended: &str| plan_for(json!({"kind": "offline"}), json!({"intended_use": intended}));
+    let scratch = Scratch::with_plan(&offline("screen"), &alerts(2));
+    scratch.huntproof(&CHECK[..2]).exits(0).never_says("help:");
+    scratch.write_plan(&offline("assist"));
+    scratch.huntproof(&CHECK[..2]).exits(0).tells("help: investigation.recovery");
 }
 
 #[test]
