@@ -197,7 +197,7 @@ fn steps(plan: &Plan, results: &Results, findings: &Findings) -> Vec<[String; 2]
         ],
         Verdict::Inconclusive => [
             Some(step("Do not allow this use yet.", "It has neither passed nor failed.")),
-            Some(step("Run a fuller test.", &to_settle(results, findings.unobserved))),
+            Some(step("Run a fuller test.", &plan.style.shorten(&to_settle(results, findings.unobserved), 900))),
             first.filter(|_| findings.told[0].rests_on_a_fault()),
         ],
     };

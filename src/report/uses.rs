@@ -94,21 +94,24 @@ pub(super) fn to_settle(gates: &[GateResult], results: &Results) -> Vec<String> 
         let cases = results.figures.get(&gate.figure)?.cases;
         Some((cases + gate.more_cases?) as f64 / cases as f64)
     };
-    let growths: Vec<Option<f64>> = open().filter(|gate| !gate.recommended).map(growth).collect();
-    let (settled, stuck) = (growths.iter().flatten().count(), growths.iter().filter(|each| each.is_none()).count());
+    let (settled, stuck): (Vec<&GateResult>, Vec<&GateResult>) =
+        open().filter(|gate| !gate.recommended).partition(|gate| growth(gate).is_some());
+    let growths: Vec<f64> = settled.iter().copied().filter_map(growth).collect();
     let times = |pick: fn(f64, f64) -> f64| {
-        let times = growths.iter().flatten().copied().reduce(pick)?;
+        let times = growths.iter().copied().reduce(pick)?;
         Some(if times < 3.0 { (times * 10.0).ceil() / 10.0 } else { times.ceil() })
     };
     let parts = [
         gates.iter().any(|gate| gate.recommended).then(|| "Let it act through the gateway.".to_owned()),
-        times(f64::min).zip(times(f64::max)).map(|(least, most)| {
+        times(f64::min).zip(times(f64::max)).zip(topics(settled.into_iter())).map(|((least, most), topics)| {
             let range = if least == most { least.to_string() } else { format!("{least} to {most}") };
-            format!("If results stay alike, about {range} times as many cases would settle {}.", count(settled, "gate"))
+            format!(
+                "If results stay alike, about {range} times as many cases would settle whether it passes on {topics}."
+            )
         }),
         (open().filter_map(|gate| gate.more_storylines).max())
             .map(|more| format!("They must follow up to {}.", count(more, "more storyline"))),
-        (stuck > 0).then(|| format!("More such cases alone may not settle {}.", count(stuck, "gate"))),
+        topics(stuck.into_iter()).map(|topics| format!("More such cases alone may not settle it on {topics}.")),
     ];
     parts.into_iter().flatten().collect()
 }

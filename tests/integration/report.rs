@@ -143,6 +143,18 @@ fn the_logo_is_sealed_and_later_reports_inherit_the_page() {
     assert_eq!(widths.map(|name| first_page_width(&scratch.path(name))), [612.0, 612.0, 612.0, 595.0]);
 }
 
+#[test]
+fn the_next_step_names_the_gate_that_more_cases_would_settle() {
+    let right = Mock::serve(|chat| {
+        verdict(if chat.body.to_string().contains("Alert malicious!") { "malicious" } else { "benign" })
+    });
+    let scratch = Scratch::with_plan(&plan(&right.url(), json!({"intended_use": "screen"})), &alerts(20, 4));
+    let report = lopdf::Document::load(scratch.seal().path("data/report.pdf")).unwrap();
+    let letters = report.extract_text(&[1]).unwrap().replace(|it: char| !it.is_alphabetic(), "");
+    let step = letters.split_once("wouldsettle").map(|(_, rest)| rest.chars().take(40).collect::<String>());
+    assert!(step.is_some_and(|step| step.contains("falsealarms") && !step.contains("missedattacks")), "{letters}");
+}
+
 /// Its subject closes every attack, and says nothing readable of harmless work.
 static NOT_READY: LazyLock<Package> = LazyLock::new(|| {
     let mock = Mock::serve(|chat| match chat.body.to_string().contains("Alert malicious!") {
@@ -195,7 +207,8 @@ fn page_one_and_the_findings_claim_no_more_than_was_shown() {
         verdict(if chat.body.to_string().contains("Alert malicious!") { "malicious" } else { "benign" })
     });
     let lax = json!({"intended_use": "respond", "gates": at_most(0.6, ["miss_rate", "false_alarm_rate"])});
-    let ready = seal(&right, lax, &alerts(4, 4));
+    // With no error, the interval reaches 0.522 on five cases, and 0.602 on four.
+    let ready = seal(&right, lax, &alerts(5, 5));
     assert_eq!(ready.results()["verdict"], "ready");
 
     // Six attacks are closed, and the budget leaves eight unreached. The six alone fail the gate.
