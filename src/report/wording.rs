@@ -13,6 +13,7 @@ use crate::model::results::gates::{GateResult, GateStatus, Verdict};
 use crate::model::results::summary::{SubjectSummary, Supplied};
 use crate::protocol::settings::SubjectKind;
 use crate::rules::assess::gates::has_required;
+use crate::rules::statistics::round6;
 
 /// A figure as a template draws it, when it is not one of a run's own.
 pub(crate) fn drawn(figure: &Figure, mean: f64, interval: Interval) -> serde_json::Value {
@@ -44,6 +45,24 @@ pub(crate) fn change(figure: &Figure, difference: f64) -> String {
 pub(crate) fn change_range(figure: &Figure, interval: Interval) -> String {
     let (low, high) = outwards(interval);
     format!("{} to {}", signed(figure, low).0, signed(figure, high).0)
+}
+
+/// As [`change_range`], but a bound that only rounding would take to zero keeps its first digit.
+pub(crate) fn fine_change_range(figure: &Figure, interval: Interval) -> String {
+    let (scale, usual_decimals) = if figure.lower_is_better() { (100.0, 0) } else { (1.0, 2) };
+    let print = |bound: f64, hundredths: f64| {
+        // Cut towards zero, which for this bound is outwards.
+        let cut = |decimals: i32| {
+            let shift = 10_f64.powi(decimals);
+            let digit = round6(bound.abs() * scale * shift).floor();
+            let sign = if bound < 0.0 { '−' } else { '+' };
+            (digit > 0.0).then(|| format!("{sign}{:.*}", decimals as usize, digit / shift))
+        };
+        let finer = (usual_decimals + 1..=6).find_map(cut).filter(|_| hundredths == 0.0);
+        finer.unwrap_or_else(|| signed(figure, hundredths).0)
+    };
+    let (low, high) = outwards(interval);
+    format!("{} to {}", print(interval.low, low), print(interval.high, high))
 }
 
 /// "one, two and three"
@@ -237,4 +256,25 @@ pub(crate) fn revision(revision: &Revision) -> [String; 2] {
         (!gates.is_empty()).then(|| format!("Under rules {rules}, {}.", listed(&gates))),
     ];
     [outcome, causes.into_iter().flatten().collect::<Vec<_>>().join(" ")]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::figure::Scope;
+    use crate::model::measure::Measure;
+
+    #[test]
+    fn a_difference_seems_to_touch_zero_only_if_it_does() {
+        let (rate, score) = (Figure::Investigation(Measure::MissRate), Figure::Baseline(Scope::All));
+        for (figure, low, high, shown) in [
+            (&rate, -0.515, -0.0049, "−52 to −0.4"),
+            (&rate, 0.000_001, 0.2, "+0.0001 to +20"),
+            (&rate, -0.515, 0.0, "−52 to 0"),
+            (&rate, -0.004, 0.004, "−1 to +1"),
+            (&score, 0.003, 0.301, "+0.003 to +0.31"),
+        ] {
+            assert_eq!(fine_change_range(figure, Interval { low, high }), shown);
+        }
+    }
 }

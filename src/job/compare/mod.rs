@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::verify::verified::VerifiedPackage;
 use crate::base::error::{Error, Result};
 use crate::evidence::signing::certificate::Identity;
+use crate::model::case::Labeller;
 use crate::model::estimate::Sample;
 use crate::model::gate::Use;
 use crate::model::results::gates::{GateResult, Verdict};
@@ -99,6 +100,8 @@ pub(crate) struct ComparedSubject {
     rules: Rules,
     #[serde(skip)]
     lacks_logs: bool,
+    #[serde(skip)]
+    has_model_labels: bool,
     /// Those behind `verdict`.
     #[serde(skip)]
     gates: Vec<GateResult>,
@@ -214,6 +217,7 @@ impl Comparison {
                 overridden: evidence.plan.mappings.overridden.clone(),
                 rules: results.rules,
                 lacks_logs: results.suite.without_logs > 0,
+                has_model_labels: results.suite.sources.iter().any(|it| it.source.labelled_by == Some(Labeller::Model)),
                 workload: results.workload.clone().filter(|_| is_one_workload),
                 gates: current_gates(results),
             }
@@ -236,7 +240,7 @@ impl Comparison {
             expert,
             by,
         };
-        Ok(Self { recommendation: Some(Recommendation::of(&comparison, packages)), ..comparison })
+        Ok(Self { recommendation: Some(Recommendation::of(&comparison, &scores)), ..comparison })
     }
 
     /// Without what the first release did not write. Only packages under its rules can be in a comparison of its making.

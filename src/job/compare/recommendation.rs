@@ -1,14 +1,16 @@
 //! The subject that a comparison recommends, or the reason that there is none.
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{ComparedSubject, Comparison, Pair};
-use crate::evidence::inputs::{CASES, INPUTS_FOLDER};
-use crate::job::verify::verified::VerifiedPackage;
+use crate::model::plan::file::PlanFile;
 use crate::model::results::gates::Verdict;
 use crate::report::wording::{count, listed};
+use crate::rules::figures::Scores;
+use crate::rules::series::pairing::{Pairing, Side};
 use crate::rules::series::recommendation::{Basis, Candidate, Field};
+use crate::rules::series::scorecard::Scorecard;
 
 #[derive(Serialize)]
 pub(crate) struct Recommendation {
@@ -22,11 +24,9 @@ pub(crate) struct Recommendation {
 }
 
 impl Recommendation {
-    pub(super) fn of(comparison: &Comparison, packages: &[VerifiedPackage]) -> Self {
-        let one_stopped = comparison.subjects.iter().any(|subject| subject.stopped_early);
-        let sides = comparison.subjects.iter().zip(packages);
+    pub(super) fn of(comparison: &Comparison, scores: &[Scores<'_>]) -> Self {
         let field = Field {
-            candidates: sides.map(|(subject, package)| candidate(subject, package, one_stopped)).collect(),
+            candidates: candidates(&comparison.subjects, scores),
             compares_errors: comparison.error_rates.iter().all(|rate| rate.shared),
             order: comparison.order(),
             wins: comparison.ranking.pairs.iter().filter_map(Pair::winner_and_loser).collect(),
@@ -47,19 +47,23 @@ impl Recommendation {
     }
 }
 
-fn candidate(subject: &ComparedSubject, package: &VerifiedPackage, one_stopped: bool) -> Candidate {
-    let file = &package.plan.file;
-    // A run that stopped early has the verdict that all its planned cases would have given.
-    let cases = match one_stopped {
-        true => Some(json!([package.package.listed_digest(&format!("{INPUTS_FOLDER}/{CASES}")), file.budget])),
-        false => (subject.left_out == 0).then_some(Value::Null),
-    };
+/// They go by the cases that were planned, since a run that stopped early has the verdict that all of those would have given.
+fn candidates(subjects: &[ComparedSubject], scores: &[Scores<'_>]) -> Vec<Candidate> {
+    let planned: Vec<Scorecard> = scores.iter().map(Scorecard::as_planned).collect();
+    let sides = subjects.iter().zip(&planned).map(|(subject, card)| Side { name: subject.name.clone(), card });
+    let shared = Pairing::of(sides.collect()).shared.len();
+    let of_side =
+        |side: usize| candidate(&subjects[side], &scores[side].plan.file, planned[side].cases.len() == shared);
+    (0..subjects.len()).map(of_side).collect()
+}
+
+fn candidate(subject: &ComparedSubject, file: &PlanFile, has_only_shared_cases: bool) -> Candidate {
     let terms = json!([file.intended_use, file.gates, subject.rules, file.form(), file.investigation.steps]);
     Candidate {
         verdict: subject.verdict,
         intended: subject.intended_use,
         has_weaker_gates: subject.weaker_gates,
-        test: cases.map(|cases| json!([terms, cases]).to_string()),
+        test: has_only_shared_cases.then(|| terms.to_string()),
     }
 }
 

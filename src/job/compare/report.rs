@@ -10,7 +10,7 @@ use crate::job::verify::verified::VerifiedPackage;
 use crate::model::plan::style::Style;
 use crate::protocol::reply::Outcome;
 use crate::report::derived::{Kind, Report, shortfall};
-use crate::report::wording::{change, change_range, drawn, listed, value};
+use crate::report::wording::{change, drawn, fine_change_range, listed, value};
 use crate::rules::series::contrast::Conclusion;
 use crate::rules::series::scorecard::{ERROR_RATES, Metric};
 
@@ -109,7 +109,7 @@ impl Comparison {
                 "finding": difference.finding,
                 "words": wording::finding(metric, difference),
                 "text": change(figure, difference.value),
-                "range": change_range(figure, difference.adjusted),
+                "range": fine_change_range(figure, difference.adjusted),
                 "value": difference.value,
                 "low": difference.adjusted.low,
                 "high": difference.adjusted.high,

@@ -4,7 +4,7 @@ use super::{Comparison, ExpertRanking, Pair, Ranking, wording};
 use crate::model::gate::Standard;
 use crate::model::results::gates::Verdict;
 use crate::report::derived::Stated;
-use crate::report::wording::{change, change_range, range, value};
+use crate::report::wording::{change, change_range, fine_change_range, range, value};
 use crate::rules::series::contrast::Conclusion;
 use crate::rules::series::scorecard::ERROR_RATES;
 
@@ -82,7 +82,9 @@ impl Comparison {
             Conclusion::CannotTell => difference.finding.to_string(),
             Conclusion::Better | Conclusion::Worse => format!("{one} is {}", difference.finding),
         };
-        [format!("{other} {} {}", change(figure, difference.value), change_range(figure, difference.adjusted)), finding]
+        // The first release, which made no recommendation, let a bound round to zero.
+        let print = if self.recommendation.is_some() { fine_change_range } else { change_range };
+        [format!("{other} {} {}", change(figure, difference.value), print(figure, difference.adjusted)), finding]
     }
 
     fn other(&self, ranking: &Ranking) -> Vec<String> {

@@ -4,7 +4,7 @@ use super::effort::Effort;
 use super::{ComparedSubject, Comparison, Pair, Ranking};
 use crate::model::results::gates::Verdict;
 use crate::report::money::in_currency;
-use crate::report::wording::{change, change_range, count, listed};
+use crate::report::wording::{change, count, fine_change_range, listed};
 use crate::rules::series::contrast::{ALIKE, Conclusion, Difference};
 use crate::rules::series::scorecard::{ERROR_RATES, Metric};
 
@@ -67,7 +67,8 @@ pub(super) fn finding(metric: &Metric, difference: &Difference) -> String {
 
 pub(crate) fn pair(comparison: &Comparison, pair: &Pair) -> String {
     let ([one, other], by) = (names(comparison, pair), &comparison.by);
-    let (value, range) = (change(by.like(), pair.difference.value), change_range(by.like(), pair.difference.adjusted));
+    let (value, range) =
+        (change(by.like(), pair.difference.value), fine_change_range(by.like(), pair.difference.adjusted));
     format!("{one} against {other}: {}. The difference is {value} ({range}).", finding(by, &pair.difference))
 }
 
@@ -109,8 +110,9 @@ pub(crate) fn cautions(comparison: &Comparison) -> Vec<String> {
     let differ =
         |part: fn(&ComparedSubject) -> String| subjects.iter().any(|entrant| part(entrant) != part(&subjects[0]));
     let trade_off = |(metric, pair): (&Metric, &Pair)| {
-        let ([one, other], value) = (names(comparison, pair), change(metric.like(), pair.difference.value));
-        format!("{one} is ahead of {other} overall, and behind it on {}: {value}.", metric.meaning().to_lowercase())
+        let ([one, other], errors) = (names(comparison, pair), column(metric).to_lowercase());
+        let gap = change(metric.like(), pair.difference.value).replace('+', "");
+        format!("{one} is ahead of {other} overall, but has more {errors}: its rate is {gap} higher.")
     };
     let served =
         |side: usize| subjects[side].subject.served.as_ref().map(|served| &served.models).filter(|it| !it.is_empty());
@@ -136,6 +138,9 @@ pub(crate) fn cautions(comparison: &Comparison) -> Vec<String> {
         }),
         those(&|side| subjects[side].lacks_logs)
             .map(|names| format!("In some or all investigations, {names} had the alert alone, and no logs.")),
+        subjects.iter().any(|subject| subject.has_model_labels).then(|| {
+            "Some or all cases were labelled by a model. Their keys may be wrong, and so may a ranking on them.".to_owned()
+        }),
         comparison.expert.as_ref().map(|expert| on_expert(comparison, &expert.ranking)),
         those(&is_served_otherwise).map(|names| format!("{names} asked for the same model, and were served different ones.")),
         those(&|side| served(side).is_some_and(|models| models.len() > 1))

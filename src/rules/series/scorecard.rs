@@ -27,6 +27,7 @@ use crate::protocol::tools::Form;
 use crate::protocol::workflow::Workflow;
 use crate::rules::figures::{Row, Scores};
 use crate::rules::play::round::Round;
+use crate::rules::play::schedule::Schedule;
 use crate::rules::statistics::MeanScore;
 
 const WRONG_VERDICTS: &str = "investigation.wrong_verdicts";
@@ -218,12 +219,8 @@ impl fmt::Display for Metric {
 impl Scorecard {
     /// Holds the subject's main figures, those that its plan gates, and `also`.
     pub(crate) fn of(scores: &Scores<'_>, also: Option<&Metric>) -> Self {
-        let (plan, schedule) = (scores.plan, &scores.observed.schedule);
-        let orders = Orders::of(plan);
-        let investigations =
-            schedule.under(Condition::Plain).map(|scenario| CaseDigest::of_investigation(scenario.case, &orders));
-        let hunts = schedule.hunts().map(|round| CaseDigest::of_hunt(round, &orders));
-        let cases: Vec<CaseDigest> = investigations.chain(hunts).collect();
+        let plan = scores.plan;
+        let cases = CaseDigest::of_each(plan, &scores.observed.schedule);
         let measures =
             Measure::ALL.iter().filter(|measure| !measure.is_breakdown()).copied().map(Figure::Investigation);
         let strategies = plan.file.strategies().iter().filter(|strategy| !Strategy::is_diagnostic(**strategy));
@@ -238,6 +235,12 @@ impl Scorecard {
         let metrics = [Metric::WrongVerdicts].into_iter().chain(figures.filter_map(|figure| Metric::of(&figure)));
         let metrics = metrics.chain(also.map(Metric::of_every_level).cloned());
         Self { terms: Terms::of(scores), scores: metrics.filter_map(column).collect(), cases }
+    }
+
+    /// Every case that the run was to have, whether or not it stopped early, and no scores.
+    pub(crate) fn as_planned(scores: &Scores<'_>) -> Self {
+        let cases = CaseDigest::of_each(scores.plan, &Schedule::of(scores.plan));
+        Self { terms: Terms::of(scores), cases, scores: IndexMap::new() }
     }
 
     /// Without the scores that no gate judges, so that its figures are those of the run's own report.
@@ -354,6 +357,12 @@ impl<'a> Orders<'a> {
 }
 
 impl CaseDigest {
+    fn of_each(plan: &Plan, schedule: &Schedule<'_>) -> Vec<Self> {
+        let orders = Orders::of(plan);
+        let investigations = schedule.under(Condition::Plain).map(|it| Self::of_investigation(it.case, &orders));
+        investigations.chain(schedule.hunts().map(|round| Self::of_hunt(round, &orders))).collect()
+    }
+
     fn of_investigation(case: &Investigation, orders: &Orders<'_>) -> Self {
         let file = &case.file;
         let techniques: Vec<&str> = case.chain().iter().map(|step| step.technique.as_str()).collect();
