@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::manifest::MOST_ENTRIES;
@@ -30,6 +31,8 @@ pub(crate) const LARGEST_MAPPING: u64 = 16 * MIB;
 pub(crate) const PLAN_FILE: &str = "plan.json";
 pub(crate) const CASES: &str = "cases.jsonl";
 const LARGEST_CASES: u64 = 2048 * MIB;
+/// Enough to keep the cores busy, and few enough that little is parsed past the first bad one.
+const CASES_AT_ONCE: usize = 32;
 
 /// The input files, by their names in that folder.
 pub(crate) struct Inputs {
@@ -168,12 +171,18 @@ pub(crate) fn stored_plan(rules: Rules, read: impl Fn(&str, u64) -> Result<Vec<u
     let mut plan = Plan::new(document.json::<PlanFile>()?, mappings, rules).map_err(|flaws| document.refusal(flaws))?;
     plan.style = Style::from_inputs(&plan.file.report, |name, limit| read(&format!("{INPUTS_FOLDER}/{name}"), limit))?;
     let mut ids = HashSet::new();
-    for line in open(CASES)?.lines() {
-        let case = Case::read(&line, Syntax::JsonLines, &plan.mappings.workflow, |_| Ok(Vec::new()))?;
-        if !ids.insert(case.id().to_owned()) {
-            return Err(line.blame(Flaw::new(&["id"], "two cases have this id", "give each case its own id")));
+    let cases = open(CASES)?;
+    let mut lines = cases.lines().peekable();
+    while lines.peek().is_some() {
+        let batch: Vec<Document> = lines.by_ref().take(CASES_AT_ONCE).collect();
+        let read = |line: &Document| Case::read(line, Syntax::JsonLines, &plan.mappings.workflow, |_| Ok(Vec::new()));
+        for (line, case) in batch.iter().zip(batch.par_iter().map(read).collect::<Vec<_>>()) {
+            let case = case?;
+            if !ids.insert(case.id().to_owned()) {
+                return Err(line.blame(Flaw::new(&["id"], "two cases have this id", "give each case its own id")));
+            }
+            plan.add(case);
         }
-        plan.add(case);
     }
     require_few_enough(&plan).map_err(|flaw| document.blame(flaw))?;
     Ok(plan)

@@ -61,7 +61,9 @@ impl Labelled {
         let named: Vec<&Aliases> = central.iter().filter(|names| names.iter().any(|name| prose.holds(name))).collect();
         let all = central.iter().chain(others).map(|names| names[0].clone()).collect();
         self.recall_only(task, named.iter().map(|names| names[0].clone()).collect(), all);
-        self.case.scoring.aliases.extend(named.into_iter().filter(|names| names.len() > 1).cloned());
+        for names in named.into_iter().filter(|names| names.len() > 1) {
+            self.case.scoring.aliases.push(names.clone());
+        }
     }
 
     fn recall_only(&mut self, task: &str, keyed: IndexSet<String>, labelled: IndexSet<String>) {

@@ -105,7 +105,7 @@ words! {
 }
 
 /// What the task's earlier steps gave.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Workings {
     pub(crate) entities: Vec<Entity>,
     pub(crate) indicators: IndexSet<String>,
@@ -122,7 +122,7 @@ pub(crate) struct Workings {
     pub(crate) branches: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Entity {
     pub(crate) name: String,
     #[serde(rename = "type")]
@@ -131,7 +131,7 @@ pub(crate) struct Entity {
     pub(crate) in_text: bool,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Quote {
     pub(crate) text: String,
     /// Its start and end in the case's text, in bytes. None if the text does not hold it.

@@ -33,9 +33,14 @@ pub(crate) enum NameKind {
     Command,
     /// An account, program, path or setting.
     Entity,
+    /// A host or an account, told apart by how it is written. No workflow asks for one.
+    #[serde(skip)]
+    HostOrAccount,
 }
 
 impl NameKind {
+    pub(super) const COUNT: usize = Self::HostOrAccount as usize + 1;
+
     /// The spelling that stands for all equal ones, before any alias is looked up.
     pub(crate) fn spell(self, text: &str) -> String {
         match self {
@@ -49,12 +54,17 @@ impl NameKind {
             Self::Account => account(text),
             Self::Command => plain(&refang(text)),
             Self::Entity => entity(text),
+            Self::HostOrAccount => host_or_account(text),
         }
     }
 
     /// Everything that the text may stand for: ATT&CK ids where it has them, and otherwise its spelling.
     pub(crate) fn identities(self, text: &str, attack: &Attack) -> Vec<String> {
-        let spelling = self.spell(text);
+        self.identities_of(self.spell(text), attack)
+    }
+
+    /// The same, of a text that is already spelled.
+    pub(crate) fn identities_of(self, spelling: String, attack: &Attack) -> Vec<String> {
         match self.table(attack).map(|table| table.resolve(&spelling)) {
             // Several techniques share a name such as "Cloud Accounts", so that name says none of them.
             Some([_, _, ..]) if self == Self::Technique => vec![spelling],
@@ -78,7 +88,8 @@ impl NameKind {
             | Self::Program
             | Self::Account
             | Self::Command
-            | Self::Entity => None,
+            | Self::Entity
+            | Self::HostOrAccount => None,
         }
     }
 }
@@ -94,15 +105,26 @@ pub(crate) fn refang(text: &str) -> String {
             _ => inner,
         }
     };
-    pattern!(r"(?i-u)\bhxxp|[\[({](?:\.|dot|:|://|/|@|at)[\])}]").replace_all(text, restore).into_owned()
+    let defanged = pattern!(r"(?i-u)\bhxxp|[\[({](?:\.|dot|:|://|/|@|at)[\])}]");
+    // To replace allocates before it searches, and few texts have anything to replace.
+    if defanged.is_match(text) { defanged.replace_all(text, restore).into_owned() } else { text.to_owned() }
 }
 
 /// Lower case, no quotes, single spaces, and single forward slashes for any separator.
 pub(crate) fn plain(text: &str) -> String {
-    let unquoted = text.to_lowercase().replace(['"', '\'', '`', '“', '”', '‘', '’'], "").replace('\\', "/");
-    let mut letters: Vec<char> = unquoted.split_whitespace().collect::<Vec<_>>().join(" ").chars().collect();
-    letters.dedup_by(|next, last| *next == '/' && *last == '/');
-    letters.into_iter().collect()
+    let (mut plain, mut owes_space) = (String::with_capacity(text.len()), false);
+    for letter in text.to_lowercase().chars() {
+        match letter {
+            '"' | '\'' | '`' | '“' | '”' | '‘' | '’' => {}
+            _ if letter.is_whitespace() => owes_space = !plain.is_empty(),
+            '/' | '\\' if !owes_space && plain.ends_with('/') => {}
+            _ => {
+                plain.extend(std::mem::take(&mut owes_space).then_some(' '));
+                plain.push(if letter == '\\' { '/' } else { letter });
+            }
+        }
+    }
+    plain
 }
 
 fn path(text: &str) -> String {
@@ -120,6 +142,14 @@ fn account(text: &str) -> String {
     let name = plain(text);
     let name = name.rsplit('/').next().unwrap_or_default();
     name.split('@').next().unwrap_or_default().to_owned()
+}
+
+/// Without any domain before a backslash or after an `@`, or the `$` of a computer's account.
+fn host_or_account(text: &str) -> String {
+    let is_account = text.contains(['\\', '@']) || text.starts_with("arn:");
+    let mut name = if is_account { account(text) } else { host(text) };
+    name.truncate(name.trim_end_matches('$').len());
+    name
 }
 
 fn entity(text: &str) -> String {
@@ -223,6 +253,11 @@ mod tests {
         ] {
             assert_ne!(form.identities(one, &attack), form.identities(other, &attack), "{one} and {other}");
         }
+    }
+
+    #[test]
+    fn plain_text_has_single_spaces_and_slashes_once_its_quotes_are_gone() {
+        assert_eq!(plain(" \t'A' \" B\\\\/'/C / /\u{a0}ΟΔΟΣ ` "), "a b/c / / οδος");
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! All that a subject may see or say: ATT&CK, tasks, asks, tools and replies, and how it is reached.
 
+pub(crate) mod aliases;
 pub(crate) mod answer;
 pub(crate) mod ask;
 pub(crate) mod attack;

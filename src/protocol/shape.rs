@@ -132,7 +132,8 @@ impl Part {
             | NameKind::Indicator
             | NameKind::Account
             | NameKind::Command
-            | NameKind::Entity => "string".to_owned(),
+            | NameKind::Entity
+            | NameKind::HostOrAccount => "string".to_owned(),
         }
     }
 

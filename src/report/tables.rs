@@ -21,7 +21,8 @@ pub(crate) fn csv(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) 
         // A spreadsheet set to another separator starts a new cell within this one. Some drop unseen
         // characters as they read, and some take the full-width signs for the plain ones.
         let live = pattern!(r#"(^|[;\t\r\n])([\s\p{Cc}\p{Cf}"]*[=+@＝＋＠－-])"#);
-        if cell.parse::<f64>().is_ok_and(f64::is_finite) { cell } else { live.replace_all(&cell, "$1'$2").into_owned() }
+        let is_safe = !live.is_match(&cell) || cell.parse::<f64>().is_ok_and(f64::is_finite);
+        if is_safe { cell } else { live.replace_all(&cell, "$1'$2").into_owned() }
     };
     let mut writer = csv::Writer::from_writer(Vec::new());
     for row in std::iter::once(header.iter().map(ToString::to_string).collect()).chain(rows) {

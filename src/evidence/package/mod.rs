@@ -7,6 +7,7 @@ use std::io::BufRead;
 use std::path::Path;
 
 use chrono::Utc;
+use rayon::prelude::*;
 
 use super::bag::{
     CERTIFICATE, CHAIN_FIELD, DECLARATION, FINGERPRINT_FIELD, INFO, MANIFEST, SIGNATURE, TAG_MANIFEST, TIME_FIELD,
@@ -119,16 +120,13 @@ impl Package {
             return faults;
         }
         for (listed_in, listing) in [(TAG_MANIFEST, &self.tags), (MANIFEST, &self.payload)] {
-            for (name, listed) in &listing.manifest.0 {
-                if withheld && is_payload(name) && !self.holds(name) {
-                    continue;
-                }
-                match self.digest_of(name) {
-                    Ok(digest) if digest == *listed => {}
-                    Ok(_) => faults.push(fault(name, format!("the file does not match its SHA-256 in {listed_in}"))),
-                    Err(error) => faults.push(error),
-                }
-            }
+            let kept =
+                listing.manifest.0.par_iter().filter(|(name, _)| !withheld || !is_payload(name) || self.holds(name));
+            faults.par_extend(kept.filter_map(|(name, listed)| match self.digest_of(name) {
+                Ok(digest) if digest == *listed => None,
+                Ok(_) => Some(fault(name, format!("the file does not match its SHA-256 in {listed_in}"))),
+                Err(error) => Some(error),
+            }));
         }
 
         let added = self.store.files.keys().filter(|name| match name.as_str() {

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{Kind, Level, Source};
 use crate::base::error::did_you_mean;
 use crate::base::flaw::{Flaw, MOST_FLAWS};
+use crate::protocol::aliases::Aliases;
 use crate::protocol::answer::Answer;
 use crate::protocol::note::Note;
 use crate::protocol::shape::{Author, Shape};
@@ -39,8 +40,9 @@ pub(crate) struct HuntFile {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Scoring {
     /// Each inner list holds names of one thing, such as a host and its address, or a group, its alias and its note's id.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) aliases: Vec<Vec<String>>,
+    #[serde(skip_serializing_if = "Aliases::is_empty")]
+    #[schemars(with = "Vec<Vec<String>>")]
+    pub(crate) aliases: Aliases,
     /// By task, and shaped like its key: items that are defensible but not required. They neither earn nor cost.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub(crate) tolerated: IndexMap<String, Value>,

@@ -6,6 +6,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use crate::base::flaw::Flaw;
+use crate::protocol::aliases::Aliases;
 use crate::protocol::investigation::Alert;
 
 pub(crate) const MOST_PHASES: usize = 4;
@@ -24,12 +25,14 @@ pub(crate) struct Staging {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) holes: Vec<Hole>,
     /// Each inner list holds names of one thing, such as a host and its address.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) aliases: Vec<Vec<String>>,
+    #[serde(skip_serializing_if = "Aliases::is_empty")]
+    #[schemars(with = "Vec<Vec<String>>")]
+    pub(crate) aliases: Aliases,
     /// Every host of the organisation, each by its name and its addresses. Unlike `aliases` it says nothing of the
     /// incident, so it may decide what a subject sees.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) inventory: Vec<Vec<String>>,
+    #[serde(skip_serializing_if = "Aliases::is_empty")]
+    #[schemars(with = "Vec<Vec<String>>")]
+    pub(crate) inventory: Aliases,
     /// Hosts and accounts that the attack touched and did not hold. Naming them or acting on them neither earns nor costs.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) related: Vec<String>,

@@ -97,6 +97,7 @@ fn takes_aliases(form: NameKind) -> bool {
         | NameKind::Program
         | NameKind::Account
         | NameKind::Command
-        | NameKind::Entity => false,
+        | NameKind::Entity
+        | NameKind::HostOrAccount => false,
     }
 }

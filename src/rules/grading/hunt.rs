@@ -2,15 +2,17 @@
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
+use std::sync::OnceLock;
 
 use indexmap::IndexSet;
 
 use super::aliases::has_several_names;
-use super::blocking::net_benefit;
+use super::blocking::Traffic;
 use super::matching::{Canon, Item, Match, match_up, ordered_pairs};
 use crate::base::text::squash;
 use crate::model::case::hunt::Hunt;
 use crate::model::rules::Rules;
+use crate::protocol::aliases::Aliases;
 use crate::protocol::answer::{Answer, Schedule};
 use crate::protocol::attack::Attack;
 use crate::protocol::canonical::NameKind;
@@ -25,6 +27,8 @@ pub(crate) struct TaskGrader<'a> {
     pub(crate) key: &'a Answer,
     pub(crate) keyed: IndexSet<Item>,
     tolerated: IndexSet<Item>,
+    /// For a task that asks for rules.
+    traffic: OnceLock<Box<Traffic<'a>>>,
     attack: &'a Attack,
     rules: Rules,
 }
@@ -39,7 +43,7 @@ pub(crate) struct Given<'a> {
 
 impl<'a> Given<'a> {
     pub(crate) fn new(task: &Task, answer: &'a Answer, attack: &Attack) -> Self {
-        let items = Canon { attack, aliases: &[], is_in_case: None }.items(&task.answer, answer);
+        let items = Canon { attack, aliases: Aliases::none(), is_in_case: None }.items(&task.answer, answer);
         Self { answer, items, has_several_names: answer.texts().into_iter().any(has_several_names) }
     }
 }
@@ -47,8 +51,8 @@ impl<'a> Given<'a> {
 impl<'a> TaskGrader<'a> {
     /// The case must have a key for the task, as every scheduled one has.
     pub(crate) fn new(case: &'a Hunt, task: &'a Task, attack: &'a Attack, rules: Rules) -> Self {
-        let (keyed, tolerated) = Default::default();
-        let mut grader = Self { case, task, key: &case.key[&task.id], keyed, tolerated, attack, rules };
+        let (keyed, tolerated, traffic) = Default::default();
+        let mut grader = Self { case, task, key: &case.key[&task.id], keyed, tolerated, traffic, attack, rules };
         grader.keyed = grader.items(grader.key);
         grader.tolerated = case.tolerated.get(&task.id).map(|answer| grader.items(answer)).unwrap_or_default();
         grader
@@ -108,7 +112,7 @@ impl<'a> TaskGrader<'a> {
             }
             (_, Answer::Severity(given), Answer::Severity(key)) => 1.0 - (given - key).abs() / 10.0,
             (_, Answer::Rules(rules), _) => {
-                net_benefit(rules, &self.case.file.scoring.activity, &self.case.file.scoring.aliases)
+                self.traffic.get_or_init(|| Box::new(Traffic::of(&self.case.file.scoring))).net_benefit(rules)
             }
             // An answer is read by its key's shape, so these do not occur.
             (
@@ -148,7 +152,7 @@ mod tests {
     fn score(task: &str, key: Value, answer: Value) -> f64 {
         let (workflow, attack) = (Workflow::built_in(), Attack::built_in());
         let mut file = HuntFile::new("case".into(), "text".into(), [(task.to_owned(), key)].into());
-        file.scoring.aliases = vec![vec!["fs-01".into(), "10.0.0.5".into()]];
+        file.scoring.aliases.push(vec!["fs-01".into(), "10.0.0.5".into()]);
         file.scoring.tolerated = [("ttps".to_owned(), json!(["T1105"]))].into();
         let (case, task) = (file.check(&workflow).unwrap(), workflow.task(task).unwrap());
         let answer = task.answer.read(&answer, Author::Subject).unwrap();

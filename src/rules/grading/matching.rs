@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 
 use super::aliases::Names;
+use crate::protocol::aliases::Aliases;
 use crate::protocol::answer::Answer;
 use crate::protocol::attack::{Attack, parent_technique};
 use crate::protocol::canonical::NameKind;
@@ -16,7 +17,7 @@ pub(crate) struct Item(Vec<Vec<String>>);
 #[derive(Clone, Copy)]
 pub(super) struct Canon<'a> {
     pub(crate) attack: &'a Attack,
-    pub(super) aliases: &'a [Vec<String>],
+    pub(super) aliases: &'a Aliases,
     /// Whether the case knows a thing by a name. Without it, an item of several names is read as one long name.
     pub(super) is_in_case: Option<&'a dyn Fn(&str) -> bool>,
 }
@@ -54,15 +55,16 @@ impl Canon<'_> {
         let identities = &|name: &str| self.of_one_name(form, name);
         let names =
             self.is_in_case.map(|is_in_case| Names { form, table: form.table(self.attack), identities, is_in_case });
-        [identities(text), names.map(|names| names.shared(text)).unwrap_or_default()].concat()
+        let mut all = identities(text);
+        all.extend(names.into_iter().flat_map(|names| names.shared(text)));
+        all
     }
 
     fn of_one_name(self, form: NameKind, text: &str) -> Vec<String> {
-        let mut identities = form.identities(text, self.attack);
         let spelling = form.spell(text);
-        for names in self.aliases.iter().filter(|names| names.iter().any(|name| form.spell(name) == spelling)) {
-            identities.extend(names.iter().flat_map(|name| form.identities(name, self.attack)));
-        }
+        let others = self.aliases.spelled(form).iter().filter(|names| names.contains(&spelling)).flatten();
+        let spellings = others.chain([&spelling]).cloned();
+        let mut identities: Vec<String> = spellings.flat_map(|name| form.identities_of(name, self.attack)).collect();
         identities.sort();
         identities.dedup();
         identities

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use super::findings::{Seen, concerns, mean, support};
 use crate::model::case::investigation::priority_of;
 use crate::model::ledger::Seq;
+use crate::protocol::aliases::Aliases;
 use crate::protocol::tools::{Priority, ResponseAction};
 use crate::rules::play::exercise::{Exercise, TakenAction};
 use crate::rules::play::names::{Entity, Name};
@@ -20,7 +21,7 @@ impl ResponseGrader<'_, '_> {
         &self.exercise.log.acts
     }
 
-    fn aliases(&self) -> &[Vec<String>] {
+    fn aliases(&self) -> &Aliases {
         &self.exercise.scenario.case.file.staging.aliases
     }
 

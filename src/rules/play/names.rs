@@ -1,32 +1,30 @@
 //! Whether two names are of one host or account, however a log or a subject spells them.
 
+use crate::protocol::aliases::Aliases;
 use crate::protocol::canonical::NameKind;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Name(String);
 
 impl Name {
-    /// Without any domain before a backslash or after an `@`, or the `$` of a computer's account.
     pub(crate) fn new(text: &str) -> Self {
-        let is_account = text.contains(['\\', '@']) || text.starts_with("arn:");
-        let spelling = if is_account { NameKind::Account.spell(text) } else { NameKind::Host.spell(text) };
-        Self(spelling.trim_end_matches('$').to_owned())
+        Self(NameKind::HostOrAccount.spell(text))
     }
 
     /// An account that every machine has. No key lists one, and naming one is no mistake.
     pub(crate) fn is_built_in(&self) -> bool {
         ["system", "root", "www-data", "defaultapppool", "network service", "local service"].contains(&self.0.as_str())
     }
+}
 
-    fn is(&self, other: &Self) -> bool {
-        // A host's full name has a domain of two labels or more, which keeps `j` from being `j.doe`.
-        let qualifies = |full: &str, short: &str| {
-            full.strip_prefix(short).is_some_and(|rest| rest.starts_with('.') && rest.matches('.').count() >= 2)
-                && !short.contains('.')
-                && short.parse::<u8>().is_err()
-        };
-        !self.0.is_empty() && (self == other || qualifies(&self.0, &other.0) || qualifies(&other.0, &self.0))
-    }
+fn is_same(own: &str, other: &str) -> bool {
+    // A host's full name has a domain of two labels or more, which keeps `j` from being `j.doe`.
+    let qualifies = |full: &str, short: &str| {
+        full.strip_prefix(short).is_some_and(|rest| rest.starts_with('.') && rest.matches('.').count() >= 2)
+            && !short.contains('.')
+            && short.parse::<u8>().is_err()
+    };
+    !own.is_empty() && (own == other || qualifies(own, other) || qualifies(other, own))
 }
 
 /// One host or account, by all its names in the case.
@@ -34,15 +32,15 @@ impl Name {
 pub(crate) struct Entity(Vec<Name>);
 
 impl Entity {
-    pub(crate) fn new(text: &str, aliases: &[Vec<String>]) -> Self {
+    pub(crate) fn new(text: &str, aliases: &Aliases) -> Self {
         let name = Name::new(text);
-        let groups = aliases.iter().map(|names| names.iter().map(|alias| Name::new(alias)).collect::<Vec<_>>());
-        let others: Vec<Name> = groups.filter(|names| names.iter().any(|alias| alias.is(&name))).flatten().collect();
-        Self([vec![name], others].concat())
+        let lists = aliases.spelled(NameKind::HostOrAccount).iter();
+        let others = lists.filter(|names| names.iter().any(|alias| is_same(alias, &name.0))).flatten();
+        Self(std::iter::once(&name.0).chain(others).cloned().map(Name).collect())
     }
 
     pub(crate) fn is(&self, name: &Name) -> bool {
-        self.0.iter().any(|own| own.is(name))
+        self.0.iter().any(|own| is_same(&own.0, &name.0))
     }
 
     pub(crate) fn spellings(&self) -> impl Iterator<Item = &str> {
@@ -74,7 +72,7 @@ mod tests {
 
     #[test]
     fn a_host_or_account_is_known_by_each_of_its_spellings_and_no_other() {
-        let aliases = [vec!["ws-12".to_owned(), "10.0.0.12".to_owned()]];
+        let aliases = Aliases::from_iter([vec!["ws-12".to_owned(), "10.0.0.12".to_owned()]]);
         let is = |entity, name| Entity::new(entity, &aliases).is(&Name::new(name));
         for name in ["WS-12.corp.example", r"CORP\WS-12$", "10.0.0.12"] {
             assert!(is("ws-12", name), "{name}");

@@ -8,6 +8,7 @@ use super::names::{Entity, Name, indicator_in};
 use crate::base::text::{pattern, squash};
 use crate::model::case::fields::{each_field, unquoted};
 use crate::model::case::roles::{Role, name_in};
+use crate::protocol::aliases::Aliases;
 use crate::protocol::indicators::is_indicator;
 use crate::protocol::tools::{Act, ResponseAction};
 
@@ -92,17 +93,17 @@ pub(crate) fn last_part(path: &str) -> &str {
 
 impl Target {
     /// One for each kind that the action takes. `inventory` gives a host its other names.
-    pub(in crate::rules) fn all_of(act: &Act, inventory: &[Vec<String>]) -> Vec<Self> {
+    pub(in crate::rules) fn all_of(act: &Act, inventory: &Aliases) -> Vec<Self> {
         TargetKind::of(act.action).iter().map(|kind| Self::new(*kind, &act.target, inventory)).collect()
     }
 
     /// The same for a name that may be of either kind.
-    pub(super) fn host_or_account(name: &str, inventory: &[Vec<String>]) -> [Self; 2] {
+    pub(super) fn host_or_account(name: &str, inventory: &Aliases) -> [Self; 2] {
         [TargetKind::Host, TargetKind::Account].map(|kind| Self::new(kind, name, inventory))
     }
 
-    fn new(kind: TargetKind, text: &str, inventory: &[Vec<String>]) -> Self {
-        let entity = Entity::new(text, if kind == TargetKind::Host { inventory } else { &[] });
+    fn new(kind: TargetKind, text: &str, inventory: &Aliases) -> Self {
+        let entity = Entity::new(text, if kind == TargetKind::Host { inventory } else { Aliases::none() });
         let words: Vec<String> = match kind {
             TargetKind::Host | TargetKind::Account => entity.short_names().map(str::to_owned).collect(),
             TargetKind::Indicator => vec![indicator_in(text)],

@@ -9,6 +9,7 @@ use super::scenario::Scenario;
 use crate::model::case::graph::Node;
 use crate::model::case::investigation::ChainStep;
 use crate::model::case::investigation::priority_of;
+use crate::protocol::aliases::Aliases;
 use crate::protocol::canonical::{NameKind, plain};
 use crate::protocol::tools::{Priority, ResponseAction};
 
@@ -60,7 +61,7 @@ pub(crate) fn is_containment(action: ResponseAction) -> bool {
 }
 
 /// The actions that no later `undo` has lifted. What was removed or wiped cannot be undone.
-pub(crate) fn standing<'t>(acts: &'t [TakenAction], aliases: &[Vec<String>]) -> Vec<&'t TakenAction> {
+pub(crate) fn standing<'t>(acts: &'t [TakenAction], aliases: &Aliases) -> Vec<&'t TakenAction> {
     let mut standing: Vec<&TakenAction> = Vec::new();
     for taken in acts {
         if taken.act.action == ResponseAction::Undo {
@@ -158,11 +159,11 @@ impl<'a> Truth<'a> {
 }
 
 /// What the attacker holds as a step ends.
-pub(crate) fn held(step: &ChainStep, aliases: &[Vec<String>]) -> Vec<Foothold> {
+pub(crate) fn held(step: &ChainStep, aliases: &Aliases) -> Vec<Foothold> {
     footholds(step.host.as_deref(), step.account.as_deref(), aliases)
 }
 
-fn footholds(host: Option<&str>, account: Option<&str>, aliases: &[Vec<String>]) -> Vec<Foothold> {
+fn footholds(host: Option<&str>, account: Option<&str>, aliases: &Aliases) -> Vec<Foothold> {
     let foothold = |(name, cut_by): (Option<&str>, _)| Some(Foothold { entity: Entity::new(name?, aliases), cut_by });
     [(host, FOR_HOSTS), (account, FOR_ACCOUNTS)].into_iter().filter_map(foothold).collect()
 }

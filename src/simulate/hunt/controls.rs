@@ -11,7 +11,7 @@ use super::report;
 use crate::model::case::hunt::Activity;
 use crate::protocol::answer::{Action, Rule};
 use crate::protocol::indicators::indicators;
-use crate::rules::grading::blocking::stops;
+use crate::rules::grading::blocking::Traffic;
 use crate::simulate::incident::truth::Incident;
 
 /// The report says that staff depend on these.
@@ -21,13 +21,14 @@ const SHELLS: [&str; 5] = ["cmd.exe", "powershell.exe", "bash", "sh", "explorer.
 pub(super) fn key(incident: &Incident, observations: &Observations<'_>, more: Option<Activity>, draft: &mut Draft) {
     let mut activity: Vec<Activity> = observations.harmless().map(shown).chain(more).collect();
     activity.extend(implied(incident, observations));
+    let ordinary = Traffic::new(&activity, &draft.scoring.aliases);
     let (mut rules, mut hostile) = (Vec::new(), Vec::new());
     for seen in observations.hostile() {
         let event = shown(seen);
-        let spares = |rule: &Rule| !activity.iter().any(|ordinary| stops(rule, ordinary, &draft.scoring.aliases));
         // What no rule can stop without harm is left out, so that full marks are within reach.
-        let Some(rule) = candidates(&event, seen).into_iter().find(spares) else { continue };
-        if !rules.iter().any(|earlier| stops(earlier, &event, &draft.scoring.aliases)) {
+        let Some(rule) = candidates(&event, seen).into_iter().find(|rule| !ordinary.is_hit_by(rule)) else { continue };
+        let attack = Traffic::new(std::slice::from_ref(&event), &draft.scoring.aliases);
+        if !rules.iter().any(|earlier| attack.is_hit_by(earlier)) {
             rules.push(rule);
         }
         hostile.push(event);

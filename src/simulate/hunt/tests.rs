@@ -18,7 +18,7 @@ use crate::protocol::cvss::METRICS;
 use crate::protocol::indicators::{indicators, times};
 use crate::protocol::note::Note;
 use crate::protocol::workflow::Workflow;
-use crate::rules::grading::blocking::net_benefit;
+use crate::rules::grading::blocking::Traffic;
 use crate::sandbox::patch;
 use crate::simulate::incident;
 use crate::simulate::incident::library::Storylines;
@@ -107,8 +107,7 @@ fn none_is_sometimes_right_but_seldom() {
 #[test]
 fn blunt_rules_earn_little() {
     let rules = |action, targets: Vec<String>| targets.into_iter().map(move |target| Rule { action, target });
-    let benefit =
-        |hunt: &Hunt, rules: Vec<Rule>| net_benefit(&rules, &hunt.file.scoring.activity, &hunt.file.scoring.aliases);
+    let benefit = |hunt: &Hunt, rules: Vec<Rule>| Traffic::of(&hunt.file.scoring).net_benefit(&rules);
     let isolating = mean(|hunt| {
         let hosts = hunt.file.scoring.activity.iter().filter_map(|event| event.host.clone());
         benefit(hunt, rules(Action::IsolateHost, hosts.collect()).collect())

@@ -92,7 +92,8 @@ fn read_part(part: &Part, passage: &str) -> Option<String> {
             | NameKind::Place
             | NameKind::Indicator
             | NameKind::Command
-            | NameKind::Entity,
+            | NameKind::Entity
+            | NameKind::HostOrAccount,
             _,
         ) => first(pattern!(r"(?i)\b(lsass|ntds\.dit)")).or_else(|| last(path)).or_else(|| first(account)),
     };

@@ -156,7 +156,7 @@ impl Prose {
             return true;
         }
         match form {
-            NameKind::Indicator | NameKind::Host => {
+            NameKind::Indicator | NameKind::Host | NameKind::HostOrAccount => {
                 self.holds(&spelling) || indicators(&self.0).iter().any(|found| form.spell(found) == spelling)
             }
             NameKind::Path | NameKind::Account | NameKind::Command | NameKind::Technique => self.holds(&spelling),

@@ -64,7 +64,8 @@ fn together(check: &mut Check<'_>, names: &[(NameKind, &str)]) {
             | NameKind::Program
             | NameKind::Account
             | NameKind::Command
-            | NameKind::Entity,
+            | NameKind::Entity
+            | NameKind::HostOrAccount,
             name,
         )) => check.fail(format!("the text does not hold `{name}`"), ADD_OR_REMOVE),
         None if evidence.on(Side::Ordinary).any(holds_all) => {

@@ -6,7 +6,7 @@ use crate::protocol::answer::{Action, Answer, Rule};
 use crate::protocol::canonical::NameKind;
 use crate::protocol::cvss::BaseVector;
 use crate::protocol::shape::Author;
-use crate::rules::grading::blocking::net_benefit;
+use crate::rules::grading::blocking::Traffic;
 
 pub(super) fn severity(check: &mut Check<'_>, keyed: f64) {
     let key = &check.evidence.hunt.key;
@@ -26,7 +26,7 @@ pub(super) fn severity(check: &mut Check<'_>, keyed: f64) {
 pub(super) fn rules(check: &mut Check<'_>, rules: &[Rule]) {
     let evidence = check.evidence;
     let scoring = &evidence.hunt.file.scoring;
-    let benefit = net_benefit(rules, &scoring.activity, &scoring.aliases);
+    let benefit = Traffic::of(scoring).net_benefit(rules);
     if benefit < 1.0 {
         return check.fail(
             format!("the keyed rules score {benefit:.2}, so no answer is known to earn full marks"),

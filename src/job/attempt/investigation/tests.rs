@@ -162,7 +162,7 @@ fn the_same_logs_under_another_key_give_the_same_replies() {
             secret: case.secret.clone(),
         };
         twin.file.key = Key::of(TrueVerdict::Benign);
-        (twin.file.staging.aliases, twin.file.staging.related) = (Vec::new(), Vec::new());
+        (twin.file.staging.aliases, twin.file.staging.related) = Default::default();
         let (scenario, twin) = (scenario(case, Condition::Plain), scenario(&twin, Condition::Plain));
         // To stop the attacker changes the evidence, and nothing else may.
         let names = case.file.staging.inventory.iter().flatten().chain(case.file.key.affected.iter().flatten());

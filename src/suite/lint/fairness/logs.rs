@@ -160,7 +160,8 @@ impl<'a> Logs<'a> {
     pub(super) fn names(&self) -> Names {
         let listed = |(table, field)| self.rows_of(table).into_iter().filter_map(move |row| self.field(row, field));
         let staging = &self.case.file.staging;
-        let staged = staging.inventory.iter().chain(&staging.aliases).flatten().map(|name| name.to_ascii_lowercase());
+        let staged =
+            staging.inventory.iter().chain(staging.aliases.iter()).flatten().map(|name| name.to_ascii_lowercase());
         let listed = [("assets", "host"), ("directory", "account")].into_iter().flat_map(listed);
         Names(listed.chain(staged).chain(self.entities()).filter(|name| !name.is_empty()).collect())
     }
