@@ -28,6 +28,39 @@ fn a_verdict_alone_recommends_only_among_subjects_that_had_the_same_test() {
 }
 
 #[test]
+fn each_head_and_plan_digest_that_is_given_must_be_of_a_run_compared() {
+    let bench = Bench::new();
+    let [good, poor, other] = ["misses-0", "misses-16", "misses-3"].map(|model| {
+        bench.seal(model, json!({}), &format!("--out runs/{model}"));
+        bench.scratch.package_in(&format!("runs/{model}")).results()
+    });
+    bench.signing("compare runs/misses-0 runs/misses-16 --out report").exits(0).says("--trust keys/signer.crt");
+    for (option, pointer, check) in
+        [("--head", "/ledger/head", "ledger head"), ("--plan-digest", "/plan_digest", "plan digest")]
+    {
+        let [good, poor, other] = [&good, &poor, &other].map(|it| it.pointer(pointer).unwrap().as_str().unwrap());
+        let verify = |what: &str, given: &[&str]| {
+            bench.ask(&format!("--json verify {what} {option} {}", given.join(&format!(" {option} "))))
+        };
+        let compared = "report --packages runs";
+        verify(compared, &[good, poor]).exits(0).passes(check);
+        verify(compared, &[good, good]).exits(0).tells("detail 1 2 compared");
+        verify(compared, &[other, good, poor]).fails(check, "", other);
+        verify(compared, &[good, poor, other]).fails(check, "", other);
+        verify("runs/misses-0", &[good, poor]).fails(check, "", poor);
+    }
+
+    // A program may give one of each, as well as lists.
+    let mut expected = huntproof::Expectations::default();
+    expected.packages = vec![bench.scratch.path("runs")];
+    expected.heads = vec![good["ledger"]["head"].as_str().unwrap().to_uppercase()];
+    for (run, is_compared) in [(&poor, true), (&other, false)] {
+        expected.head = run["ledger"]["head"].as_str().map(str::to_owned);
+        assert_eq!(huntproof::verify(&bench.scratch.path("report"), &expected).unwrap().is_verified(), is_compared);
+    }
+}
+
+#[test]
 fn a_rival_that_stopped_early_had_the_same_test_and_workload() {
     let bench = Bench::new();
     let workload =
@@ -44,6 +77,40 @@ fn a_rival_that_stopped_early_had_the_same_test_and_workload() {
     let verify = "verify report --packages good --packages open --packages poor --plan-digest";
     bench.ask(&format!("{verify} {}", compared["subjects"][1]["plan_digest"].as_str().unwrap())).exits(0);
     bench.ask(&format!("{verify} {}", "0".repeat(64))).exits(3);
+}
+
+#[test]
+fn the_planned_cases_make_the_test_whatever_their_order_and_the_cap_on_calls() {
+    let bench = Bench::new();
+    bench.seal("misses-0", json!({"stop_early": true}), "--out good");
+    bench.seal("misses-20", json!({"stop_early": true}), "--out poor");
+    bench.scratch.write_cases(&Vec::from_iter(alerts().into_iter().rev()));
+    bench.seal("misses-3", json!({"budget": {"calls": 500}}), "--out open");
+    let same = bench.signing("--json compare good open poor --out same").exits(0).json();
+    assert_eq!(same["subjects"][2]["stopped_early"], true);
+    assert_eq!(recommended(&same), json!(["only-ready", "misses-0", [0]]));
+    bench.scratch.write_cases(&alerts()[..29]);
+    bench.seal("misses-3", json!({}), "--out fewer");
+    let other = bench.signing("--json compare good fewer --out other").exits(0).json();
+    assert_eq!(recommended(&other), json!(["other-tests", null, [0, 1]]));
+}
+
+#[test]
+fn a_comparison_warns_of_a_trade_off_and_of_labels_by_a_model() {
+    let bench = Bench::new();
+    // Twelve are attacks, so the mock's `misses-0` has eight false alarms, and `misses-20` twelve misses.
+    let mut cases = alerts();
+    cases[12..20].iter_mut().for_each(|case| case["key"]["verdict"] = "benign".into());
+    bench.scratch.write_cases(&cases);
+    bench.seal("misses-0", json!({}), "--out eager");
+    bench.seal("misses-20", json!({}), "--out idle");
+    let compared = bench.signing("compare eager idle --out plain").exits(0);
+    compared.tells("misses-0 ahead misses-20 false alarms 44 points").never_says("labelled");
+    cases.iter_mut().for_each(|case| case["source"] = json!({"labelled_by": "model"}));
+    bench.scratch.write_cases(&cases);
+    bench.seal("misses-0", json!({}), "--out one");
+    bench.seal("misses-20", json!({}), "--out two");
+    bench.signing("compare one two --out doubtful").exits(0).tells("labelled model");
 }
 
 #[test]

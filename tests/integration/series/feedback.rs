@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Bench, alerts};
-use crate::support::{files, items, read};
+use crate::support::{files, items, pdf, read};
 
 const SEED: &str = "a-seed-of-some-length";
 
@@ -27,10 +27,14 @@ fn a_pack_says_what_failed_and_gives_no_seed_case_or_rival_away() {
     assert_eq!(names.len(), 2, "{names:?}");
     let stored = read(bench.scratch.path("pack/feedback.json"));
     assert_eq!(serde_json::from_str::<Value>(&stored).unwrap(), pack);
+    let path = bench.scratch.path("pack/feedback.pdf");
+    let (pages, streams) = (pdf::unspaced_text(&path), pdf::streams(&path));
+    assert!(pages.contains("misses-12") && streams.contains("wrong_verdicts"), "{pages}");
     for secret in
         [SEED, "the-nonce", "Borealis", "case-", "secret-story", "Alert #", results["plan_digest"].as_str().unwrap()]
     {
-        assert!(!stored.contains(secret), "{secret}");
+        assert!(!stored.contains(secret) && !streams.contains(secret), "{secret}");
+        assert!(!pages.contains(&secret.replace(' ', "")), "{secret} is in {pages}");
     }
     let gate = &pack["gates"][0];
     assert_eq!(
@@ -38,6 +42,7 @@ fn a_pack_says_what_failed_and_gives_no_seed_case_or_rival_away() {
         json!(["not-ready", "investigation.miss_rate", "not-met", 0.6])
     );
     assert_eq!(items(&pack["causes"]).iter().map(|it| it["wrong_verdicts"].as_u64().unwrap()).sum::<u64>(), 12);
+    assert_eq!(Vec::from_iter(items(&pack["causes"]).iter().map(|it| &it["cause"])), ["misjudged_alert"]);
     // With identity's figure, the total would give that of the two mail cases.
     let groups = Vec::from_iter(items(&pack["groups"]).iter().map(|it| [&it["family"], &it["miss_rate"]["cases"]]));
     assert_eq!(json!(groups), json!([["cloud", 12]]));
