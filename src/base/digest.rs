@@ -1,6 +1,6 @@
 //! SHA-256, as the lower-case hex that manifests and the ledger use.
 
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, Write};
 
 use ring::digest::{Context, Digest, SHA256, digest};
 
@@ -12,6 +12,23 @@ fn in_hex(digest: Digest) -> String {
     let mut digits = vec![0; 2 * SHA256.output_len()];
     hex::encode_to_slice(digest, &mut digits).expect("there are two digits for each byte");
     String::from_utf8(digits).expect("hex is ASCII")
+}
+
+/// Of all that `fill` writes, none of which is kept.
+pub(crate) fn sha256_of_written(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<String> {
+    struct Hasher(Context);
+    impl Write for Hasher {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0.update(bytes);
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let mut hasher = Hasher(Context::new(&SHA256));
+    fill(&mut hasher).map(|()| in_hex(hasher.0.finish()))
 }
 
 /// The SHA-256 and the length of a stream.

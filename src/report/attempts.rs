@@ -1,7 +1,9 @@
 //! `cases.csv`: a row for each of the subject's attempts.
 
+use std::io::{self, Write};
+
 use super::investigation::WORK;
-use super::tables::{blank_or, csv};
+use super::tables::{blank_or, write_csv};
 use crate::model::measure::Measure;
 use crate::model::plan::Plan;
 use crate::protocol::reply::Outcome;
@@ -18,16 +20,13 @@ const OF_INVESTIGATIONS: [&str; 10] =
     ["truth", "verdict", "failed", "fault", "cause", "source", "deciding", "deciding_shown", "steps", "searches"];
 const SPENT: [&str; 5] = ["seconds", "tokens", "cost", "first_entry", "last_entry"];
 
-/// None under rules whose packages lack it.
-pub(crate) fn table(scores: &Scores<'_>) -> Option<String> {
-    if !scores.plan.rules.lists_attempts() {
-        return None;
-    }
+/// Only some rules' packages have it. It may have a million rows, so it holds one at a time.
+pub(crate) fn write(scores: &Scores<'_>, out: &mut dyn Write) -> io::Result<()> {
     let investigations = diagnose(scores).into_iter().enumerate();
     let investigations = investigations.filter_map(|(position, diagnosis)| investigation(scores, position, diagnosis));
     let hunts = (0..scores.marks.len()).filter_map(|position| hunt(scores, position));
     let header = [&ABOUT[..], &OF_INVESTIGATIONS[..], &WORK.map(Measure::word)[..], &SPENT[..]].concat();
-    Some(csv(&header, investigations.chain(hunts)))
+    write_csv(&header, investigations.chain(hunts), out)
 }
 
 fn hunt(scores: &Scores<'_>, position: usize) -> Option<Vec<String>> {
@@ -35,7 +34,7 @@ fn hunt(scores: &Scores<'_>, position: usize) -> Option<Vec<String>> {
     let (case, strategy) = (&attempt.case.file.id, attempt.strategy?);
     let names = [&attempt.id, case, "hunt", strategy.word(), &attempt.trial.to_string(), &attempt.task.id];
     let about = about(scores, names, attempt.outcome, Some(scores.marks[position]));
-    Some([about, blanks(), spent(&attempt.calls, scores.plan)].concat())
+    Some(about.into_iter().chain(blanks()).chain(spent(&attempt.calls, scores.plan)).collect())
 }
 
 fn investigation(scores: &Scores<'_>, position: usize, diagnosis: Option<Diagnosis<'_>>) -> Option<Vec<String>> {

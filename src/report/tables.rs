@@ -1,5 +1,7 @@
 //! The CSV files: figures, groups, gates, controls and techniques.
 
+use std::io::{self, Write};
+
 use std::iter::repeat_n;
 
 use super::items::{item_id, open_items};
@@ -15,20 +17,30 @@ use crate::model::results::gates::{GateResult, GateStatus};
 use crate::model::results::{Results, TechniqueCount};
 use crate::protocol::reply::Outcome;
 
-/// Text that a spreadsheet would take for a formula gets an apostrophe before it.
 pub(crate) fn csv(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut text = Vec::new();
+    write_csv(header, rows, &mut text).expect("memory takes every write, and each row is as long as the header");
+    String::from_utf8(text).expect("text went in")
+}
+
+/// Text that a spreadsheet would take for a formula gets an apostrophe before it.
+pub(super) fn write_csv(
+    header: &[&str],
+    rows: impl IntoIterator<Item = Vec<String>>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    // A spreadsheet set to another separator starts a new cell within this one. Some drop unseen
+    // characters as they read, and some take the full-width signs for the plain ones.
+    let live = pattern!(r#"(^|[;\t\r\n])([\s\p{Cc}\p{Cf}"]*[=+@＝＋＠－-])"#);
     let harmless = |cell: String| {
-        // A spreadsheet set to another separator starts a new cell within this one. Some drop unseen
-        // characters as they read, and some take the full-width signs for the plain ones.
-        let live = pattern!(r#"(^|[;\t\r\n])([\s\p{Cc}\p{Cf}"]*[=+@＝＋＠－-])"#);
-        let is_safe = !live.is_match(&cell) || cell.parse::<f64>().is_ok_and(f64::is_finite);
+        let is_safe = cell.is_empty() || cell.parse::<f64>().is_ok_and(f64::is_finite) || !live.is_match(&cell);
         if is_safe { cell } else { live.replace_all(&cell, "$1'$2").into_owned() }
     };
-    let mut writer = csv::Writer::from_writer(Vec::new());
+    let mut writer = csv::Writer::from_writer(out);
     for row in std::iter::once(header.iter().map(ToString::to_string).collect()).chain(rows) {
-        writer.write_record(row.into_iter().map(harmless)).expect("each row is as long as the header");
+        writer.write_record(row.into_iter().map(harmless))?;
     }
-    String::from_utf8(writer.into_inner().expect("memory takes every write")).expect("text went in")
+    writer.flush()
 }
 
 pub(super) fn blank_or(value: Option<impl ToString>) -> String {

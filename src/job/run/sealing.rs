@@ -42,9 +42,11 @@ pub(super) fn seal(plan: &Plan, inputs: &Inputs, folder: &Path, signer: &Signer)
     for (name, bytes) in &inputs.files {
         write_over(&folder.join(INPUTS_FOLDER).join(name), bytes)?;
     }
-    let attempts = report::attempts::table(&scores).map(|table| (report::CASES_FILE, table));
-    for (name, text) in report::exports(plan, &results).into_iter().chain(attempts) {
+    for (name, text) in report::exports(plan, &results) {
         write_over(&folder.join(name), text.as_bytes())?;
+    }
+    if plan.rules.lists_attempts() {
+        stream_over(&folder.join(report::CASES_FILE), |table| report::attempts::write(&scores, table))?;
     }
     write_over(&folder.join(report::GUIDE_FILE), report::guide(&results).as_bytes())?;
     let viewer = Viewer { scores: &scores, results: &results, signer: &signer.identity(), edition: Edition::Original };

@@ -1,6 +1,7 @@
 //! Scores a package's ledger again, and compares the result with everything that the package claims.
 
 use std::io::{BufRead, Read};
+use std::thread;
 
 use serde_json::Value;
 
@@ -54,24 +55,31 @@ pub(super) fn recompute(package: &Package, reports: &[Result<SignedPdf>], is_sou
         })
     };
     let Some(rules) = is_sound.then(|| stated_rules(package)).transpose()?.flatten() else { return only_chain(None) };
-    let plan = match stored_plan(rules, |name, limit| package.read(name, limit)) {
-        Ok(plan) => plan,
-        Err(fault) => return only_chain(Some(fault)),
-    };
-    let scores = match grade(package, &plan) {
-        Ok(scores) => scores,
-        Err(fault) => return only_chain(Some(fault)),
-    };
-    let (ledger_summary, mut results) = (scores.observed.ledger_summary.clone(), assess(&scores));
-    let by_layer = [
-        (Layer::Seal, [inputs::log_faults(package, &plan), inputs::input_faults(package, &ledger_summary)].concat()),
-        (Layer::Arithmetic, arithmetic::faults(package, &results)),
-        (Layer::Presentation, presentation::faults(package, reports, &scores, &results)),
-    ];
-    let faults: Vec<_> =
-        by_layer.into_iter().flat_map(|(layer, faults)| faults.into_iter().map(move |it| (layer, it))).collect();
-    results.revision = revise(scores, &results, |case| inputs::logs_of(package, case));
-    Ok(Recomputed { ledger_summary, reached: Layer::Presentation, faults, scored: Some(Scored { plan, results }) })
+    thread::scope(|scope| {
+        let page = scope.spawn(move || presentation::page_faults(package, rules));
+        let plan = match stored_plan(rules, |name, limit| package.read(name, limit)) {
+            Ok(plan) => plan,
+            Err(fault) => return only_chain(Some(fault)),
+        };
+        let scores = match grade(package, &plan) {
+            Ok(scores) => scores,
+            Err(fault) => return only_chain(Some(fault)),
+        };
+        let (ledger_summary, mut results) = (scores.observed.ledger_summary.clone(), assess(&scores));
+        let page_faults = page.join().expect("reading the page does not panic");
+        let by_layer = [
+            (
+                Layer::Seal,
+                [inputs::log_faults(package, &plan), inputs::input_faults(package, &ledger_summary)].concat(),
+            ),
+            (Layer::Arithmetic, arithmetic::faults(package, &results)),
+            (Layer::Presentation, presentation::faults(package, reports, &scores, &results, page_faults)),
+        ];
+        let faults: Vec<_> =
+            by_layer.into_iter().flat_map(|(layer, faults)| faults.into_iter().map(move |it| (layer, it))).collect();
+        results.revision = revise(scores, &results, |case| inputs::logs_of(package, case));
+        Ok(Recomputed { ledger_summary, reached: Layer::Presentation, faults, scored: Some(Scored { plan, results }) })
+    })
 }
 
 /// Takes the recorded replies through the plan's rules again.

@@ -7,14 +7,14 @@ use serde_json::Value;
 use super::compare::{compare, parse};
 use super::facts::Run;
 use super::prose::Form;
-use crate::base::digest::sha256_hex;
+use crate::base::digest::sha256_of_written;
 use crate::base::error::Error;
 use crate::base::input::MIB;
 use crate::base::text::clip;
 use crate::evidence::package::Package;
 use crate::job::verify::differences::LARGEST_EXPORT;
 use crate::report::summary::SUMMARY_FILE;
-use crate::report::{self, CASES_FILE, GROUPS_FILE, LAYER_FILE, RESULTS_FILE};
+use crate::report::{self, CASES_FILE, GROUPS_FILE, LAYER_FILE, RESULTS_FILE, attempts};
 use crate::rules::figures::Scores;
 
 const MOST_COLUMNS: usize = 100;
@@ -32,12 +32,17 @@ pub(super) fn faults(package: &Package, run: &Run<'_>, scores: &Scores<'_>) -> V
         }
     };
     let mut exports = report::exports(run.plan, run.results);
-    exports.extend(report::attempts::table(scores).map(|table| (CASES_FILE, table)));
-    let is_stray = |file: &&str| package.holds(file) && exports.iter().all(|(name, _)| name != file);
-    let stray = [GROUPS_FILE, CASES_FILE].into_iter().filter(is_stray);
-    let stray: Vec<Error> = stray.map(|name| Error::unverified("it is no part of this run").in_file(name)).collect();
-    // It has no prose, and may have a million rows, which are read only to say where they differ.
-    exports.retain(|(name, ours)| *name != CASES_FILE || package.listed_digest(name) != Some(&*sha256_hex(ours)));
+    let lists_attempts = run.plan.rules.lists_attempts();
+    let expected = [(GROUPS_FILE, exports.iter().any(|(name, _)| *name == GROUPS_FILE)), (CASES_FILE, lists_attempts)];
+    let stray = expected.into_iter().filter(|(name, is_expected)| package.holds(name) && !is_expected);
+    let stray = stray.map(|(name, _)| Error::unverified("it is no part of this run").in_file(name));
+    // It has no prose, and may have a million rows, which are kept and read only to say where they differ.
+    let is_listed = |digest: String| package.listed_digest(CASES_FILE) == Some(&*digest);
+    if lists_attempts && !sha256_of_written(|out| attempts::write(scores, out)).is_ok_and(is_listed) {
+        let mut ours = Vec::new();
+        attempts::write(scores, &mut ours).expect("memory takes every write");
+        exports.push((CASES_FILE, String::from_utf8(ours).expect("text went in")));
+    }
     // Those two hold no prose, and are the layer before this one.
     let worded = exports.into_iter().filter(|(name, _)| ![RESULTS_FILE, SUMMARY_FILE].contains(name));
     worded.flat_map(faults_in).chain(stray).collect()

@@ -18,8 +18,6 @@ mod sentence;
 mod tests;
 mod viewer;
 
-use std::thread;
-
 use crate::base::digest::sha256_hex;
 use crate::base::error::{Error, Result};
 use crate::base::input::MIB;
@@ -28,6 +26,7 @@ use crate::evidence::signing::certificate::Identity;
 use crate::evidence::signing::pades::SignedPdf;
 use crate::model::plan::Plan;
 use crate::model::results::Results;
+use crate::model::rules::Rules;
 use crate::report::derived::{Kind, Stated};
 use crate::report::summary::{SUMMARY_FILE, SUMMARY_REPORT_FILE};
 use crate::report::viewer::{VIEWER_FILE, Viewer};
@@ -39,31 +38,33 @@ pub(super) const LARGEST_REPORT: u64 = 128 * MIB;
 /// Each PDF, and the file that it carries. A package need not have the second.
 pub(super) const REPORTS: [(&str, &str); 2] = [(REPORT_FILE, RESULTS_FILE), (SUMMARY_REPORT_FILE, SUMMARY_FILE)];
 
+/// Those that need no results, and so can be sought while the ledger is graded.
+pub(super) fn page_faults(package: &Package, rules: Rules) -> Vec<Error> {
+    if package.holds(VIEWER_FILE) { viewer::ledger_and_shell_faults(package, rules) } else { Vec::new() }
+}
+
 /// `reports` are in the order of [`REPORTS`].
 pub(super) fn faults(
     package: &Package,
     reports: &[Result<SignedPdf>],
     scores: &Scores<'_>,
     results: &Results,
+    page_faults: Vec<Error>,
 ) -> Vec<Error> {
     let signer = match package.check_signature() {
         Ok(signatory) => signatory.identity(),
         Err(fault) => return vec![fault],
     };
-    let (run, rules, has_viewer) = (Run::of(scores.plan, results), results.rules, package.holds(VIEWER_FILE));
-    thread::scope(|scope| {
-        let page = has_viewer.then(|| scope.spawn(|| viewer::ledger_and_shell_faults(package, rules)));
-        let mut faults = exports::faults(package, &run, scores);
-        faults.extend(report_faults(package, reports, scores.plan, results, &signer));
-        if let Some(page) = page {
-            let expected = Viewer { scores, results, signer: &signer, edition: Edition::Original };
-            faults.extend(viewer::list_faults(package, &run, &expected));
-            faults.extend(page.join().expect("reading the page does not panic"));
-            // Both readers stop at the same damage.
-            faults.dedup_by_key(|fault| fault.one_line());
-        }
-        faults
-    })
+    let run = Run::of(scores.plan, results);
+    let expected = Viewer { scores, results, signer: &signer, edition: Edition::Original };
+    let (of_files, of_lists) = rayon::join(
+        || [exports::faults(package, &run, scores), report_faults(package, reports, scores.plan, results, &signer)],
+        || if package.holds(VIEWER_FILE) { viewer::list_faults(package, &run, &expected) } else { Vec::new() },
+    );
+    let mut faults = [of_files.concat(), of_lists, page_faults].concat();
+    // Both readers of the page stop at the same damage.
+    faults.dedup_by_key(|fault| fault.one_line());
+    faults
 }
 
 fn report_faults(

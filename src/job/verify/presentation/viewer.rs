@@ -45,7 +45,7 @@ pub(super) fn list_faults(package: &Package, run: &Run<'_>, expected: &Viewer<'_
     })
 }
 
-/// It needs no results, so it can run beside the other checks. Blocks are compared as bytes, and nothing is hashed again.
+/// Blocks are compared as bytes, and nothing is hashed again.
 pub(super) fn ledger_and_shell_faults(package: &Package, rules: Rules) -> Vec<Error> {
     read(package, |page| {
         let before = page.open_list("run")?;
