@@ -22,8 +22,6 @@ use crate::protocol::tools::Form;
 use crate::protocol::workflow::Task;
 
 const MOST_ATTEMPTS: usize = 2_000_000;
-/// What the built-in analyst takes, as a guide. A subject may take up to its budget of steps.
-const USUAL_STEPS: usize = 25;
 
 pub(crate) struct Schedule<'a> {
     pub(crate) subject: &'a Settings,
@@ -47,7 +45,7 @@ impl<'a> Schedule<'a> {
         plan.schedule()
     }
 
-    fn pivot_count(&self) -> usize {
+    pub(in crate::rules) fn pivot_count(&self) -> usize {
         self.pivots.iter().map(|scenario| scenario.case.pivots().count()).sum()
     }
 
@@ -55,21 +53,6 @@ impl<'a> Schedule<'a> {
         self.investigations.len()
             + self.rounds.iter().map(|round| round.tasks.len()).sum::<usize>()
             + self.pivot_count()
-    }
-
-    /// The calls to expect and the most that it can take, both without repairs and retries.
-    pub(crate) fn calls(&self) -> (usize, usize) {
-        let fixed = self.rounds.iter().map(Round::calls).sum::<usize>() + self.pivot_count();
-        let turns = |most: usize| {
-            self.investigations
-                .iter()
-                .map(|each| match each.form == Form::Whole || each.abilities.is_watched {
-                    true => each.phases() as usize,
-                    false => most.min(each.steps as usize),
-                })
-                .sum::<usize>()
-        };
-        (fixed + turns(USUAL_STEPS), fixed + turns(usize::MAX))
     }
 
     /// One round of each hunt that runs.

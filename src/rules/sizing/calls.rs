@@ -1,8 +1,12 @@
 //! The calls to expect of a plan, before any is made.
 
+use crate::protocol::tools::Form;
+use crate::rules::play::round::Round;
 use crate::rules::play::scenario::Scenario;
 use crate::rules::play::schedule::Schedule;
 
+/// What the built-in analyst takes, as a guide. A subject may take up to its budget of steps.
+const USUAL_STEPS: usize = 25;
 /// With nothing to search, a subject may look once, and then it reports.
 const STEPS_WITHOUT_LOGS: usize = 2;
 
@@ -17,14 +21,17 @@ pub(crate) struct Calls {
 impl Calls {
     /// The usual ones, and those of a subject that takes all its steps in every investigation.
     pub(crate) fn of(schedule: &Schedule<'_>) -> [Self; 2] {
-        let investigations: Vec<Scenario<'_>> = without_logs(schedule).collect();
-        let bare = Schedule { investigations, rounds: Vec::new(), pivots: Vec::new(), stop: None, ..*schedule };
-        let ((usual, most), (as_with_logs, most_of_bare)) = (schedule.calls(), bare.calls());
-        let of_bare = as_with_logs.min(STEPS_WITHOUT_LOGS * bare.investigations.len());
-        [
-            Self { all: usual - as_with_logs + of_bare, without_logs: of_bare },
-            Self { all: most, without_logs: most_of_bare },
-        ]
+        let fixed = schedule.rounds.iter().map(Round::calls).sum::<usize>() + schedule.pivot_count();
+        let within = |most_steps: fn(&Scenario<'_>) -> usize| {
+            let turns = |each: Scenario<'_>| match each.form == Form::Whole || each.abilities.is_watched {
+                true => each.phases() as usize,
+                false => most_steps(&each).min(each.steps as usize),
+            };
+            let all = fixed + schedule.investigations.iter().copied().map(turns).sum::<usize>();
+            Self { all, without_logs: without_logs(schedule).map(turns).sum() }
+        };
+        let usual = |each: &Scenario<'_>| if each.case.file.logs.is_empty() { STEPS_WITHOUT_LOGS } else { USUAL_STEPS };
+        [within(usual), within(|_| usize::MAX)]
     }
 
     pub(crate) fn usual(schedule: &Schedule<'_>) -> usize {
