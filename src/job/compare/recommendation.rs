@@ -4,10 +4,10 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{ComparedSubject, Comparison, Pair};
-use crate::model::plan::file::PlanFile;
 use crate::model::results::gates::Verdict;
 use crate::report::wording::{count, listed};
 use crate::rules::figures::Scores;
+use crate::rules::play::schedule::Schedule;
 use crate::rules::series::pairing::{Pairing, Side};
 use crate::rules::series::recommendation::{Basis, Candidate, Field};
 use crate::rules::series::scorecard::Scorecard;
@@ -52,18 +52,22 @@ fn candidates(subjects: &[ComparedSubject], scores: &[Scores<'_>]) -> Vec<Candid
     let planned: Vec<Scorecard> = scores.iter().map(Scorecard::as_planned).collect();
     let sides = subjects.iter().zip(&planned).map(|(subject, card)| Side { name: subject.name.clone(), card });
     let shared = Pairing::of(sides.collect()).shared.len();
-    let of_side =
-        |side: usize| candidate(&subjects[side], &scores[side].plan.file, planned[side].cases.len() == shared);
+    let of_side = |side: usize| candidate(&subjects[side], &scores[side], planned[side].cases.len() == shared);
     (0..subjects.len()).map(of_side).collect()
 }
 
-fn candidate(subject: &ComparedSubject, file: &PlanFile, has_only_shared_cases: bool) -> Candidate {
-    let terms = json!([file.intended_use, file.gates, subject.rules, file.form(), file.investigation.steps]);
+fn candidate(subject: &ComparedSubject, scores: &Scores<'_>, has_only_shared_cases: bool) -> Candidate {
+    let file = &scores.plan.file;
+    let cap = file.budget.attempts.filter(|_| Schedule::of(scores.plan).left_out > 0);
+    let terms =
+        json!([file.intended_use, file.gates, subject.rules, file.form(), file.investigation.steps, file.trials, cap]);
+    // An outage or a spent budget is no fault of the subject's, and may be all that kept it from being ready.
+    let was_held_back = subject.verdict == Verdict::Inconclusive && scores.observed.ledger_summary.counts.gaps > 0;
     Candidate {
         verdict: subject.verdict,
         intended: subject.intended_use,
         has_weaker_gates: subject.weaker_gates,
-        test: has_only_shared_cases.then(|| terms.to_string()),
+        test: (has_only_shared_cases && !was_held_back).then(|| terms.to_string()),
     }
 }
 
@@ -119,7 +123,7 @@ fn reason(comparison: &Comparison, field: &Field, best: usize, basis: Basis) -> 
             "{name} is {ready}, but is worse on these cases than {those}, whose verdict is still open. Settle that with a fuller test before you choose."
         ),
         Basis::OtherTests => format!(
-            "{name} is {ready}, but was not judged on the same cases, gates and terms as {those}. Run them from one plan, changing only the subject."
+            "{name} is {ready}, but was not judged on the same cases, gates and terms as {those}. Run them from one plan, changing only the subject, and leave no gaps."
         ),
     };
     match basis.names_a_subject() && subject.effort.supplied {

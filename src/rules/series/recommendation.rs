@@ -27,7 +27,8 @@ pub(crate) struct Candidate {
     pub(crate) verdict: Verdict,
     pub(crate) intended: Use,
     pub(crate) has_weaker_gates: bool,
-    /// Equal for subjects that had the same cases, gates and terms. None for one with cases that not all had.
+    /// Equal for subjects that had the same cases, gates and terms. None for one with cases that not all had,
+    /// or with gaps that may have left it inconclusive.
     pub(crate) test: Option<String>,
 }
 

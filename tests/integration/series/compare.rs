@@ -80,7 +80,7 @@ fn a_rival_that_stopped_early_had_the_same_test_and_workload() {
 }
 
 #[test]
-fn the_planned_cases_make_the_test_whatever_their_order_and_the_cap_on_calls() {
+fn the_planned_cases_make_the_test_whatever_their_order_unless_a_budget_ran_out() {
     let bench = Bench::new();
     bench.seal("misses-0", json!({"stop_early": true}), "--out good");
     bench.seal("misses-20", json!({"stop_early": true}), "--out poor");
@@ -89,6 +89,10 @@ fn the_planned_cases_make_the_test_whatever_their_order_and_the_cap_on_calls() {
     let same = bench.signing("--json compare good open poor --out same").exits(0).json();
     assert_eq!(same["subjects"][2]["stopped_early"], true);
     assert_eq!(recommended(&same), json!(["only-ready", "misses-0", [0]]));
+    bench.seal("misses-0", json!({"budget": {"calls": 27}}), "--out starved");
+    let unfair = bench.signing("--json compare good starved --out unfair").exits(0).json();
+    assert_eq!(unfair["subjects"][1]["verdict"], "inconclusive");
+    assert_eq!(recommended(&unfair), json!(["other-tests", null, [0, 1]]));
     bench.scratch.write_cases(&alerts()[..29]);
     bench.seal("misses-3", json!({}), "--out fewer");
     let other = bench.signing("--json compare good fewer --out other").exits(0).json();
