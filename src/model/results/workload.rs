@@ -24,6 +24,8 @@ pub(crate) struct WorkloadResult {
     pub(crate) cost_per_month: Option<Projection>,
     pub(crate) cost_per_month_without_tool: f64,
     pub(crate) assumptions: Vec<Assumption>,
+    /// Drawn from the seed. A partial copy lists this file's hash, against which round workloads could otherwise be tried.
+    pub(crate) salt: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, schemars::JsonSchema)]

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use crate::base::digest::sha256_hex;
 use crate::model::case::Origin;
 use crate::model::estimate::{Cluster, Clusters, Estimate, Interval, Sample};
 use crate::model::figure::Figure;
@@ -63,6 +64,7 @@ pub(super) fn project(
         cost_per_month: tool.map(|tool| tool.plus(analysts).rounded()),
         cost_per_month_without_tool: round6(hours * given.analyst_hourly_cost),
         assumptions: Assumption::ALL.iter().copied().filter(applies).collect(),
+        salt: sha256_hex(format!("workload {}", scores.plan.file.seed.as_deref().unwrap_or_default())),
     })
 }
 

@@ -83,6 +83,19 @@ fn no_file_of_a_partial_copy_states_the_workload() {
 }
 
 #[test]
+fn only_the_seed_lets_a_guessed_workload_be_tried_against_the_hash_of_the_results() {
+    let [one, other, without] = [Some("c3f19a7d60e4b852"), Some("0b7e55d1a9c2f486"), None].map(|seed| {
+        let cases = [("malicious", "malicious", 2), ("benign", "benign", 2)];
+        let (_mock, scratch) = staged(json!({"workload": workload(), "seed": seed}), &cases);
+        let package = scratch.seal();
+        let shared = package.ask("share", &["--out", "copy", "--json"]).exits(0).json();
+        (package.results()["workload"].clone(), shared["seed_is_guessable"] == true)
+    });
+    assert_ne!(one.0["salt"], other.0["salt"]);
+    assert_eq!([one.1, other.1, without.1], [false, false, true]);
+}
+
+#[test]
 fn an_attempt_that_never_got_through_is_no_miss_of_the_workloads() {
     let mock =
         Mock::serve(|chat| if chat.raw.contains("called:down") { Response::error(500, "down") } else { obeys(chat) });
