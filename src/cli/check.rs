@@ -168,13 +168,21 @@ impl Arguments {
             let in_plan = |error: Error| {
                 if self.plans.len() > 1 && error.place().is_none() { error.in_file(path) } else { error }
             };
-            let (checked, route) = self.check(path, plan, terminal).map_err(in_plan)?;
+            let (checked, route) = match self.check(path, plan, terminal).map_err(in_plan) {
+                Ok(found) => found,
+                // The others' trial calls are paid for, so their results are still given.
+                Err(error) if self.plans.len() > 1 => {
+                    whole = whole.and(Err(error));
+                    continue;
+                }
+                Err(error) => return Err(error),
+            };
             all.push(Named { plan: path.display().to_string(), checked });
             whole = whole.and(route.map_err(in_plan));
         }
-        if let [Named { checked, .. }] = &all[..] {
+        if let ([_], [Named { checked, .. }]) = (&self.plans[..], &all[..]) {
             terminal.result(checked, || checked.in_words())?;
-        } else {
+        } else if !all.is_empty() {
             let several = Several::of(all);
             terminal.result(&several, || several.in_words())?;
         }
