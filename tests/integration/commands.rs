@@ -124,7 +124,7 @@ fn with_no_key_a_run_keeps_one_for_the_user_but_not_under_ci() {
     let (certificate, _) = files(&scratch.path("home")).into_iter().find(|(name, _)| name.ends_with(".crt")).unwrap();
     scratch.huntproof(&["verify", text(&ran["package"]), "--trust", &format!("home/{certificate}")]).exits(0);
     let kept = files(&scratch.path("home"));
-    scratch.huntproof(&["run", "plan.yaml", "--out", "again"]).exits(11).never_says(&home);
+    scratch.huntproof(&["run", "plan.yaml", "--out", "again"]).exits(11).never_says("Made a").says(&certificate);
     let after = files(&scratch.path("home"));
     assert!(kept.iter().all(|file| after.contains(file)));
 }
