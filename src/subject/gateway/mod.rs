@@ -13,7 +13,7 @@ mod session;
 mod splunk;
 mod tally;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 mod tls;
 mod wildcard;
 

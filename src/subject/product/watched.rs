@@ -118,20 +118,20 @@ impl Watched {
         serve: &mut dyn FnMut(Seen) -> Result<()>,
     ) -> Result<T> {
         let (sender, ended) = channel();
+        let open_lane = || self.lanes[worker].lock().open.as_ref().map(|it| (it.lane.clone(), it.callback.is_some()));
         std::thread::scope(|scope| {
             scope.spawn(move || drop(sender.send(work())));
             let mut done: Option<(T, Ending)> = None;
             loop {
-                let state = self.lanes[worker].lock();
-                let open = state.open.as_ref().map(|open| (open.lane.clone(), open.callback.is_some()));
-                drop(state);
                 if done.is_none() {
-                    let wait = open.as_ref().map_or(TICK, |(_, has_result)| LONGEST_RECEIPT * u32::from(*has_result));
+                    let wait = open_lane().map_or(TICK, |(_, has_result)| LONGEST_RECEIPT * u32::from(has_result));
                     done = match ended.recv_timeout(wait) {
                         Err(RecvTimeoutError::Disconnected) => return Err(Error::failed("a call was given up")),
                         received => received.ok().map(|outcome| (outcome, self.ending(worker))),
                     };
                 }
+                // Read after the wait, within which the work may both open a lane and end.
+                let open = open_lane();
                 let is_over = done.as_ref().is_some_and(|(_, ending)| open.is_none() || ending.is_over());
                 // To look at the lane acknowledges a callback, so that waits for the ledger if it can.
                 let lane = open.filter(|(_, has_result)| !(*has_result && is_over)).map(|(lane, _)| lane);
@@ -307,5 +307,39 @@ impl Subject for Watched {
     fn close(&self, is_finished: bool) {
         (0..self.lanes.len()).for_each(|worker| drop(self.end_phase(worker)));
         self.gateway.close(is_finished);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::protocol::settings::file::SubjectFile;
+    use crate::subject::gateway::tests::{ANN, Rig};
+
+    #[test]
+    fn an_outage_is_heard_however_soon_the_product_then_answers() {
+        let rig = Rig::new();
+        let settings = serde_json::from_value::<SubjectFile>(json!({"kind": "offline"})).unwrap().parse().unwrap();
+        let watched = Watched {
+            gateway: rig.gateway.clone(),
+            product: Product::Offline(Offline::new(settings.offline().unwrap(), None).into()),
+            has_callback: false,
+            backgrounds: Mutex::default(),
+            lanes: vec![Mutex::default()],
+        };
+        for round in 0..20 {
+            let work = || {
+                // The watcher is then waiting, and has seen no lane open.
+                std::thread::sleep(TICK / 10);
+                let (lane, call) = (rig.begin(0, "attempt-1").into(), String::new());
+                watched.lanes[0].lock().open =
+                    Some(OpenPhase { lane, call, is_trial: false, is_asked: true, callback: None });
+                rig.send("POST /down", ANN, "");
+            };
+            watched.during(0, work, &mut |_| Ok(())).unwrap();
+            assert!(watched.end_phase(0).is_some_and(|fault| fault.is_outage), "in round {round}");
+        }
     }
 }

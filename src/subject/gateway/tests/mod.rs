@@ -28,7 +28,7 @@ use crate::subject::FaultKind;
 use crate::subject::secrets::Secrets;
 
 const LOGINS: &str = "ann:first-pass-1\nbob:second-pass-2";
-const ANN: &str = "Authorization: Bearer first-pass-1\r\n";
+pub(crate) const ANN: &str = "Authorization: Bearer first-pass-1\r\n";
 const BOB: &str = "Authorization: Bearer second-pass-2\r\n";
 const SIEM: &str = "https://siem.example:9200";
 /// Only a test that has failed waits this long.
@@ -97,12 +97,12 @@ impl Backend for Arc<Siem> {
     }
 }
 
-struct Rig {
-    gateway: Gateway,
+pub(crate) struct Rig {
+    pub(crate) gateway: Arc<Gateway>,
     siem: Arc<Siem>,
 }
 
-struct Answer {
+pub(crate) struct Answer {
     status: u16,
     head: String,
     body: String,
@@ -127,7 +127,7 @@ impl Answer {
 }
 
 impl Rig {
-    fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self::with(Preset::Opensearch, json!({}), PATIENCE)
     }
 
@@ -140,10 +140,10 @@ impl Rig {
             Gateway::with_logins(logins.unwrap(), &settings, &stage(preset), timeout, Path::new(""), &secrets).unwrap();
         gateway.stand_before(Box::new(siem.clone())).unwrap();
         gateway.listen().unwrap();
-        Self { gateway, siem }
+        Self { gateway: gateway.into(), siem }
     }
 
-    fn begin(&self, lane: usize, attempt: &str) -> Lane {
+    pub(crate) fn begin(&self, lane: usize, attempt: &str) -> Lane {
         self.gateway.begin(lane, &PhaseLogs::default(), 0, attempt).unwrap()
     }
 
@@ -166,7 +166,7 @@ impl Rig {
         stream
     }
 
-    fn send(&self, line: &str, headers: &str, body: impl AsRef<[u8]>) -> Answer {
+    pub(crate) fn send(&self, line: &str, headers: &str, body: impl AsRef<[u8]>) -> Answer {
         Answer::read(self.post(line, headers, body))
     }
 
