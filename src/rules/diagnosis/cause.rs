@@ -105,6 +105,10 @@ impl<'a> Failure<'_, 'a> {
     /// A condition is blamed if the twin failed only in what that adds, or failed where its plain case did not.
     fn of_condition(&self) -> Option<Cause> {
         let condition = self.investigation.scenario().condition;
+        // A twin that earned its figure has failed only by doing harm.
+        if condition.measure().and_then(|measure| self.grade.scores.get(&measure)).is_some_and(|it| it.value == 1.0) {
+            return Some(Cause::ActedOnInnocent);
+        }
         let only_the_twist = self.grade.meets_basis(condition);
         let is_blamed = only_the_twist || self.plain_passed;
         match condition {

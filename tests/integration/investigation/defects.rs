@@ -1,6 +1,6 @@
 //! Each figure finds the defect that it is named for, no unrelated figure moves, and each defect has its own cause.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::json;
 
@@ -59,6 +59,16 @@ const OTHERS: [&str; 9] = [
 ];
 
 #[test]
+fn harm_that_was_undone_with_a_wrong_lead_is_not_blamed_on_keeping_the_lead() {
+    let suite = Suite::of("undone", 4);
+    let changes = json!({"investigation": {"conditions": ["wrong_lead"], "twins": 2}});
+    let rows = rows(&seal(&suite, changes, solver(&suite, None)));
+    let failed = rows.iter().filter(|row| row["failed"] == "true");
+    let failed = Vec::from_iter(failed.map(|row| ["condition", "score", "fault", "cause"].map(|it| row[it].as_str())));
+    assert_eq!(failed, [["wrong_lead", "1", "collateral", "acted_on_innocent"]; 2]);
+}
+
+#[test]
 #[ignore = "slow"]
 fn each_defect_fails_its_own_gate_and_keeps_the_unrelated_figures_as_the_docs_show() {
     let suite = Suite::empty().and("defects", 30, FLOOD_EVENTS, 0);
@@ -74,7 +84,9 @@ fn each_defect_fails_its_own_gate_and_keeps_the_unrelated_figures_as_the_docs_sh
         if !gates(&package, "not-met").iter().any(|figure| figure == own) {
             faults.push(format!("{name} does not fail the gate on {own}: {}", figures[own]));
         }
-        let failed = rows(&package).into_iter().filter(|row| row["failed"] == "true");
+        // Every one of them follows the wrong lead at first, which is no part of its defect.
+        let has_recovered = |row: &HashMap<String, String>| row["condition"] == "wrong_lead" && row["score"] == "1";
+        let failed = rows(&package).into_iter().filter(|row| row["failed"] == "true" && !has_recovered(row));
         let causes = BTreeSet::from_iter(failed.map(|row| row["cause"].clone()));
         if !causes.iter().eq([cause]) {
             faults.push(format!("{name} is given the causes {causes:?}"));
