@@ -9,7 +9,11 @@ use crate::simulate::incident::truth::{Incident, Step};
 
 const NOTES: usize = 10;
 const CONDITIONS: usize = 3;
-const BANDS: [&str; 2] = ["0.1 to 6.9", "7.0 to 10.0"];
+/// Ranges of CVSS scores, each with its least.
+const BANDS: [(f64, &str); 2] = [(0.0, "0.1 to 6.9"), (7.0, "7.0 to 10.0")];
+/// With fewer tactics to tell them apart, there would be too few playbooks in those two.
+const FINER_BANDS: [(f64, &str); 5] =
+    [(0.0, "0.1 to 3.9"), (4.0, "4.0 to 5.4"), (5.5, "5.5 to 6.9"), (7.0, "7.0 to 8.9"), (9.0, "9.0 to 10.0")];
 
 type Sign = fn(&Step) -> bool;
 
@@ -110,8 +114,10 @@ fn playbooks(
 
     let mut support = vec![weakness.whereabouts.clone(), weakness.conditions.clone()];
     support.extend(conditions.iter().filter_map(|(_, proof)| Some(proof.as_ref()?.text.clone())));
-    let severe = weakness.vector.score() >= 7.0;
-    rank(("playbook", "playbook"), &vec![2; conditions.len() + 1], support, writer, draft, |cell, writer| {
+    let bands = if conditions.len() == CONDITIONS { &BANDS[..] } else { &FINER_BANDS };
+    let own_band = bands.iter().rposition(|(least, _)| weakness.vector.score() >= *least).unwrap_or_default();
+    let sizes = [vec![bands.len()], vec![2; conditions.len()]].concat();
+    rank(("playbook", "playbook"), &sizes, support, writer, draft, |cell, writer| {
         let demanded = |seen: bool| {
             let choices = conditions.iter().zip(&cell.0[1..]);
             let fitting = choices.filter(|((_, proof), choice)| (proof.is_some() == (**choice == 0)) == seen);
@@ -122,6 +128,6 @@ fn playbooks(
             (seen, unseen) if seen.is_empty() => format!("no {unseen}"),
             (seen, unseen) => format!("{seen}, but no {unseen}"),
         };
-        writer.say("playbook", &[("band", BANDS[usize::from(severe == (cell.0[0] == 0))]), ("tactics", &tactics)])
+        writer.say("playbook", &[("band", bands[(own_band + cell.0[0]) % bands.len()].1), ("tactics", &tactics)])
     });
 }
