@@ -73,6 +73,13 @@ fn ids_of(places: &[Place], rows: &[Row]) -> Vec<String> {
     rows.iter().filter(|row| places.contains(&row.place)).take(IDS_OF_EACH).map(|row| row.id.clone()).collect()
 }
 
+/// Rows of one table and instant cannot be told apart, so a fact is cited by all of them.
+fn ids_of_fact(places: &[Place], rows: &[Row]) -> Vec<String> {
+    let rows = Vec::from_iter(rows.iter().filter(|row| places.contains(&row.place)));
+    let alike = rows.iter().take_while(|row| row.place == rows[0].place).count();
+    rows.iter().take(alike.max(IDS_OF_EACH)).map(|row| row.id.clone()).collect()
+}
+
 fn finding(step: &Step, ids: &[String]) -> Value {
     json!({"technique": step.key["technique"], "entity": step.key["entity"], "evidence": ids})
 }
@@ -177,15 +184,14 @@ impl<'a> Shift<'a> {
         let search = |it: Search<'_>| if due.contains(&it.phase()) { self.search(it) } else { Some(Vec::new()) };
         let results = Vec::from_iter(items(&path["searches"]).iter().map(Search).map(search));
         let results: Vec<Vec<Row>> = results.into_iter().collect::<Option<_>>()?;
-        let ids = |reached: &Value, places: &[Place]| {
-            Some(ids_of(places, &results[reached["search"].as_u64()? as usize])).filter(|ids| !ids.is_empty())
-        };
+        let rows = |reached: &Value| reached["search"].as_u64().map_or(&[][..], |search| &results[search as usize]);
+        let if_any = |ids: Vec<String>| Some(ids).filter(|ids| !ids.is_empty());
         let mut found = if self.forgets() { Found::default() } else { known.clone() };
         for (at, step) in self.case.steps.iter().enumerate() {
-            found.steps.extend(ids(&path["steps"][at], &step.places).map(|ids| (at, ids)));
+            found.steps.extend(if_any(ids_of(&step.places, rows(&path["steps"][at]))).map(|ids| (at, ids)));
         }
         for (name, places) in &self.case.facts {
-            found.facts.extend(ids(&path["facts"][name], places).map(|ids| (name.clone(), ids)));
+            found.facts.extend(if_any(ids_of_fact(places, rows(&path["facts"][name]))).map(|ids| (name.clone(), ids)));
         }
         Some(found)
     }
