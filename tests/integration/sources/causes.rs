@@ -98,15 +98,30 @@ fn causes(rows: &[Row]) -> HashMap<String, i64> {
     causes
 }
 
+/// Whether the row's session began while a storyline's hole hid the host's own Sysmon rows, and so its desktop's start.
+fn began_in_a_hole(row: &Value, rows: &[Row], own: &HashMap<String, i64>) -> bool {
+    let is_soon_after = |logon: i64, other: &Value| (logon - SLACK..logon + 60_000).contains(&time(other));
+    own.get(&key("logon", row, &["Computer", "LogonId"])).is_some_and(|logon| {
+        !rows
+            .iter()
+            .any(|(table, it)| table == "sysmon" && it["Computer"] == row["Computer"] && is_soon_after(*logon, it))
+    })
+}
+
 /// Checks the company by itself, and each case over it. Gives the company's rows.
 fn check(options: &str) -> Vec<Row> {
     let suite = Suite::generate(options);
     let (company, mut checked) = (suite.company(), HashMap::<String, u32>::new());
-    let shared = causes(&company);
+    let (shared, mut in_holes) = (causes(&company), 0);
     let mut check = |rows: &[Row], own: &HashMap<String, i64>| {
         let first = |cause: &str| own.get(cause).into_iter().chain(shared.get(cause)).min();
         for row @ (table, fields) in rows {
             for (cause, slack) in needs(row) {
+                if first(&cause).is_none() && cause.ends_with(r#"explorer.exe""#) && began_in_a_hole(fields, rows, own)
+                {
+                    in_holes += 1;
+                    continue;
+                }
                 assert!(
                     first(&cause).is_some_and(|first| *first <= time(fields) + slack),
                     "no {cause} before {fields}"
@@ -125,6 +140,7 @@ fn check(options: &str) -> Vec<Row> {
         let own = suite.rows(&case["logs"]);
         check(&own, &causes(&own));
     }
+    assert!(in_holes <= suite.cases.len() / 10, "{in_holes} rows have lost their cause");
     for kind in ["sysmon process", "sysmon logon", "sysmon connection", "auditd process", "auditd logon", "proxy bytes"]
     {
         assert!(checked.get(kind).is_some_and(|count| *count >= 5), "{kind}: {checked:?}");
