@@ -119,7 +119,10 @@ fn fifty_kills_lose_no_recorded_reply_and_leave_no_package_that_verifies_wrongly
         let awaited = &missing[dice.random_range(0..missing.len())];
         kills += usize::from(kill_when(&|| awaited.exists()));
     }
-    scratch.seal();
+    // The last kill may have come just after the seal.
+    if !witness.is_sealed() {
+        scratch.seal();
+    }
     assert!(witness.is_sealed() && mock.calls() == calls);
 }
 
