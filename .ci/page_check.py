@@ -29,7 +29,7 @@ def main(page):
             expected.append([])
         else:
             expected[-1] += filter(str.strip, body.splitlines())
-    script = "trap 'jobs -p | xargs -r kill' EXIT\n" + f"echo '{MARK}'\n".join(commands)
+    script = "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n" + f"echo '{MARK}'\n".join(commands)
     with tempfile.TemporaryFile("w+") as log:
         ended = subprocess.run(["bash", "-euo", "pipefail", "-c", script], stdout=log, stderr=log)
         log.seek(0)
