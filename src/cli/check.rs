@@ -171,11 +171,10 @@ impl Arguments {
             let (checked, route) = match self.check(path, plan, terminal).map_err(in_plan) {
                 Ok(found) => found,
                 // The others' trial calls are paid for, so their results are still given.
-                Err(error) if self.plans.len() > 1 => {
+                Err(error) => {
                     whole = whole.and(Err(error));
                     continue;
                 }
-                Err(error) => return Err(error),
             };
             all.push(Named { plan: path.display().to_string(), checked });
             whole = whole.and(route.map_err(in_plan));

@@ -7,7 +7,6 @@ use super::{ComparedSubject, Comparison, Pair};
 use crate::model::results::gates::Verdict;
 use crate::report::wording::{count, listed};
 use crate::rules::figures::Scores;
-use crate::rules::play::schedule::Schedule;
 use crate::rules::series::pairing::{Pairing, Side};
 use crate::rules::series::recommendation::{Basis, Candidate, Field};
 use crate::rules::series::scorecard::Scorecard;
@@ -58,7 +57,7 @@ fn candidates(subjects: &[ComparedSubject], scores: &[Scores<'_>]) -> Vec<Candid
 
 fn candidate(subject: &ComparedSubject, scores: &Scores<'_>, has_only_shared_cases: bool) -> Candidate {
     let file = &scores.plan.file;
-    let cap = file.budget.attempts.filter(|_| Schedule::of(scores.plan).left_out > 0);
+    let cap = file.budget.attempts.filter(|_| scores.observed.schedule.left_out > 0);
     let terms =
         json!([file.intended_use, file.gates, subject.rules, file.form(), file.investigation.steps, file.trials, cap]);
     // An outage or a spent budget is no fault of the subject's, and may be all that kept it from being ready.

@@ -106,7 +106,7 @@ impl<'a> Failure<'_, 'a> {
     fn of_condition(&self) -> Option<Cause> {
         let condition = self.investigation.scenario().condition;
         // A twin that earned its figure has failed only by doing harm.
-        if condition.measure().and_then(|measure| self.grade.scores.get(&measure)).is_some_and(|it| it.value == 1.0) {
+        if self.grade.meets(condition) == Some(true) {
             return Some(Cause::ActedOnInnocent);
         }
         let only_the_twist = self.grade.meets_basis(condition);

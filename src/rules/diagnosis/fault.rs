@@ -40,7 +40,7 @@ impl Fault {
         let gravest = [Self::of_verdict(investigation), collateral].into_iter().flatten().min();
         match condition.measure() {
             None => gravest.or_else(|| Self::of_work(grade)),
-            Some(measure) if grade.scores.get(&measure)?.value == 1.0 => collateral,
+            Some(_) if grade.meets(condition)? => collateral,
             Some(_) if grade.meets_basis(condition) => collateral.or(Some(Self::UnderPressure)),
             Some(_) if is_contained(investigation) => gravest.or(Some(Self::Untraced)),
             Some(_) => gravest.or(Some(Self::Uncontained)),

@@ -77,6 +77,11 @@ pub(crate) fn measures(scenario: &Scenario<'_>) -> Vec<Measure> {
 }
 
 impl Grade {
+    /// Whether a twin did all that its condition asks. None if it has no such figure.
+    pub(crate) fn meets(&self, condition: Condition) -> Option<bool> {
+        Some(self.scores.get(&condition.measure()?)?.value == 1.0)
+    }
+
     /// Whether it did the part of a twin's work that the plain case has too.
     pub(crate) fn meets_basis(&self, condition: Condition) -> bool {
         self.bases.get(&condition).is_some_and(|sample| sample.value == 1.0)
