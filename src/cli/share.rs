@@ -28,7 +28,7 @@ impl Arguments {
         let selection = select(&evidence)?;
         evidence.package.write_partial(&selection.kept, &self.out)?;
         if selection.seed_is_guessable {
-            terminal.tell("warning: the seed is short or missing, so it and any workload may be guessed from the hashes in the manifest. `huntproof init` makes a long one.");
+            terminal.tell("warning: the seed is short, so it may be guessed from the hashes in the manifest. `huntproof init` makes a long one.");
         }
         let mut result = json_value(&selection);
         result["copy"] = self.out.to_string_lossy().into();

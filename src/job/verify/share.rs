@@ -44,7 +44,13 @@ pub(crate) fn select(evidence: &VerifiedPackage) -> Result<Selection<'_>> {
         let data = report::report_data(&scores, &evidence.results, &evidence.signer, edition);
         Ok::<_, Error>(data.to_string() + &text_of(attached)?)
     };
-    let seed_is_guessable = seed.map_or(evidence.plan.file.workload.is_some(), |seed| seed.len() < SHORTEST_SAFE);
+    let seed_is_guessable = seed.is_some_and(|seed| seed.len() < SHORTEST_SAFE);
+    if evidence.results.workload.is_some() && (seed.is_none() || seed_is_guessable) {
+        return Err(Error::input("the seed is short or missing, so a copy's hashes would give your workload away")
+            .remedy(format!(
+                "send {SUMMARY_REPORT_FILE} alone, or run again with a seed of {SHORTEST_SAFE} random characters"
+            )));
+    }
     let mut selection = Selection { kept: Vec::new(), withheld: BTreeMap::new(), seed_is_guessable };
     for name in package.names() {
         let text = match name {

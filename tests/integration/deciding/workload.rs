@@ -59,7 +59,8 @@ fn no_file_of_a_partial_copy_states_the_workload() {
     let (in_json, on_pages) = (["9173.19", "987654321", "hours_saved"], ["9,173.19", "987,654,321", "workload"]);
     // With no failure to cite, only the workload keeps the full report back.
     for called in ["malicious", "benign"] {
-        let (_mock, scratch) = staged(json!({"workload": given}), &[("malicious", called, 4), ("benign", "benign", 4)]);
+        let changes = json!({"workload": given, "seed": "c3f19a7d60e4b852"});
+        let (_mock, scratch) = staged(changes, &[("malicious", called, 4), ("benign", "benign", 4)]);
         let package = scratch.seal();
         let results = read(package.path("data/results.json"));
         let report = pdf::unspaced_text(&package.path("data/report.pdf"));
@@ -84,15 +85,17 @@ fn no_file_of_a_partial_copy_states_the_workload() {
 
 #[test]
 fn only_the_seed_lets_a_guessed_workload_be_tried_against_the_hash_of_the_results() {
-    let [one, other, without] = [Some("c3f19a7d60e4b852"), Some("0b7e55d1a9c2f486"), None].map(|seed| {
+    let seeds = [(Some("c3f19a7d60e4b852"), 0), (Some("0b7e55d1a9c2f486"), 0), (Some("short"), 2), (None, 2)];
+    let [one, other, ..] = seeds.map(|(seed, code)| {
         let cases = [("malicious", "malicious", 2), ("benign", "benign", 2)];
         let (_mock, scratch) = staged(json!({"workload": workload(), "seed": seed}), &cases);
         let package = scratch.seal();
-        let shared = package.ask("share", &["--out", "copy", "--json"]).exits(0).json();
-        (package.results()["workload"].clone(), shared["seed_is_guessable"] == true)
+        let shared = package.ask("share", &["--out", "copy"]).exits(code).never_says("warning");
+        assert_eq!(shared.lines_with("give your workload away").is_empty(), code == 0);
+        assert_eq!(scratch.path("copy").exists(), code == 0);
+        package.results()["workload"]["salt"].take()
     });
-    assert_ne!(one.0["salt"], other.0["salt"]);
-    assert_eq!([one.1, other.1, without.1], [false, false, true]);
+    assert_ne!(one, other);
 }
 
 #[test]
