@@ -104,11 +104,13 @@ fn several_logins_need_the_product_to_be_told_which_is_whose() {
 #[test]
 fn after_a_kill_work_goes_on_in_its_own_lane_and_only_what_the_stop_spoiled_is_asked_again() {
     let (site, stage, given_up) = (Site::new(), Arc::new(AtomicUsize::new(0)), Arc::new(AtomicUsize::new(0)));
-    let (client, now, failed) = (site.client(), stage.clone(), given_up.clone());
+    let answered = Arc::new(AtomicUsize::new(0));
+    let (client, now, failed, looked) = (site.client(), stage.clone(), given_up.clone(), answered.clone());
     let mock = product(move |sent| {
         let (client, began) = (client.for_work(sent), now.load(SeqCst));
         let ids = |events: Vec<Value>| Vec::from_iter(events.into_iter().map(|mut event| event["event_id"].take()));
         let before = client.look(5000).map(ids);
+        looked.fetch_add(1, SeqCst);
         until(|| now.load(SeqCst) > 0);
         if began == 0 && client.user == "first" {
             failed.fetch_add(usize::from(client.look(1).is_none()), SeqCst);
@@ -122,7 +124,8 @@ fn after_a_kill_work_goes_on_in_its_own_lane_and_only_what_the_stop_spoiled_is_a
     let suite = Suite::of("phases", 2);
     let scratch = site.scratch(&suite, subject(&mock, BODY), json!({"concurrency": 2}));
     let running = Running::start(&mut run(&scratch));
-    until(|| count(&scratch, "query") == 2 && count(&scratch, "ticket") == 4);
+    // A search is in the ledger before its answer has reached the product.
+    until(|| answered.load(SeqCst) == 2 && count(&scratch, "query") == 2 && count(&scratch, "ticket") == 4);
     drop(running);
     stage.store(1, SeqCst);
     until(|| given_up.load(SeqCst) == 1);
